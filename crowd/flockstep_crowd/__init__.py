@@ -1,0 +1,1 @@
+"""Crowd studies: pairs, phrases, clusters, questions and votes."""

@@ -1,0 +1,1 @@
+"""What each feature is worth: the measures and the leaderboard."""

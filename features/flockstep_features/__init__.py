@@ -1,0 +1,1 @@
+"""Features: confinement, checks, values, the reference model, verdicts and review."""

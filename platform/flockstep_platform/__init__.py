@@ -1,0 +1,1 @@
+"""Accounts, projects, tables and jobs: what every other part stands on."""

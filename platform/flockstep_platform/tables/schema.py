@@ -1,0 +1,57 @@
+"""The words that describe a table, and the choices that an owner makes about one."""
+
+from dataclasses import dataclass, field
+from enum import StrEnum
+
+
+class Task(StrEnum):
+    BINARY = "binary"
+    MULTICLASS = "multiclass"
+    NUMERIC = "numeric"
+
+
+class Kind(StrEnum):
+    """What a column holds."""
+
+    NUMBER = "number"
+    BOOLEAN = "boolean"
+    CATEGORY = "category"
+    DATE = "date"
+    TEXT = "text"
+    IMAGE = "image"
+
+
+class Use(StrEnum):
+    """What a column is for. Features may read all but the target and the unavailable."""
+
+    INPUT = "input"
+    TARGET = "target"
+    ID = "id"
+    GROUP = "group"
+    TIME = "time"
+    UNAVAILABLE = "unavailable"
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Answers to what a file can leave ambiguous. Empty means: work it out, or refuse."""
+
+    date_order: str = ""  # "day-first" or "month-first"
+    decimal: str = ""  # "." or ","
+    encoding: str = ""
+    sheet: str = ""
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What the owner says about a table when creating a project."""
+
+    target: str
+    id: str = ""
+    group: str = ""
+    time: str = ""
+    exclude: tuple[str, ...] = ()
+    baseline: tuple[str, ...] | None = None  # None: every usable column
+    task: Task | None = None  # None: read from the target's values
+    positive: str = ""  # of a binary target; empty: the natural one
+    reading: ReadOptions = field(default_factory=ReadOptions)

@@ -1,0 +1,1 @@
+"""Pages, partials, the stylesheet and a little JavaScript."""
