@@ -1,0 +1,133 @@
+"""Fit the reference model on every fold."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import partial
+from typing import Any
+
+import lightgbm as lgb
+import numpy as np
+from numpy.typing import NDArray
+
+from flockstep_features.reference.encoding import Design, Floats, build_design, encode
+from flockstep_features.reference.losses import model_target, prior, row_losses
+from flockstep_features.reference.parallel import parallel_map
+from flockstep_features.reference.settings import booster_settings, checkpoints
+from flockstep_features.values import FeatureValues
+from flockstep_platform.tables.problem import Problem
+from flockstep_platform.tables.schema import Task
+
+
+@dataclass(frozen=True)
+class FoldModel:
+    """A row's raw score is `base` plus the booster's raw prediction."""
+
+    booster: lgb.Booster
+    text: str  # the booster in LightGBM's text format
+    base: Floats  # (outputs,)
+
+    def raw_scores(self, matrix: Floats) -> Floats:
+        return self.base + _predict(self.booster, matrix)
+
+
+@dataclass(frozen=True)
+class Reference:
+    problem: Problem
+    design: Design
+    models: tuple[FoldModel, ...]  # one per fold
+    scores: Floats  # out-of-fold, (rows, outputs); NaN where no fold tests a row
+
+    def test_matrix(self, fold: int) -> Floats:
+        return self.design.matrix(fold, self.problem.folds[fold].test)
+
+
+def fit_reference(problem: Problem, features: Sequence[FeatureValues]) -> Reference:
+    return fit_design(problem, build_design(len(problem.y), [encode(f) for f in features]))
+
+
+def fit_design(problem: Problem, design: Design) -> Reference:
+    """Boost all folds in step, and keep the one number of rounds that suits them best together.
+
+    That choice keeps a small or noisy table from being fitted into a loss worse than no model's.
+    """
+    y = model_target(problem)
+    settings = booster_settings(problem)
+    shared = None if design.reads_labels else _bin(design, 0, settings)
+    fits = parallel_map(
+        lambda k: _FoldFit(problem, design, y, k, shared, settings), range(len(problem.folds))
+    )
+    best_loss, best_rounds = np.inf, 0
+    best_scores: list[Floats] = []
+    for rounds in checkpoints(problem):
+        loss = sum(parallel_map(partial(_FoldFit.advance, rounds=rounds), fits))
+        if loss < best_loss:
+            best_loss, best_rounds, best_scores = loss, rounds, [fit.scores for fit in fits]
+        elif rounds >= 20:  # the first few rounds say little about the rest
+            break
+    scores = np.full((design.n_rows, len(fits[0].base)), np.nan)
+    for fold, fold_scores in zip(problem.folds, best_scores, strict=True):
+        scores[fold.test] = fold_scores
+    models = parallel_map(lambda fit: fit.finish(best_rounds), fits)
+    return Reference(problem, design, tuple(models), scores)
+
+
+class _FoldFit:
+    """One fold's booster while it grows, with the scores of its test rows so far."""
+
+    def __init__(
+        self,
+        problem: Problem,
+        design: Design,
+        y: NDArray[Any],
+        k: int,
+        shared: lgb.Dataset | None,
+        settings: dict[str, Any],
+    ) -> None:
+        fold = problem.folds[k]
+        self.task = problem.task
+        self.base = prior(problem, y[fold.train])
+        binned = _bin(design, k, settings) if shared is None else shared
+        train = binned.subset(fold.train.tolist()).construct()
+        if self.task is Task.NUMERIC:  # labels are held as float32, which a large mean would blur
+            train.set_label(y[fold.train] - self.base)
+            train.set_init_score(np.zeros(len(fold.train)))
+        else:
+            train.set_label(y[fold.train])
+            train.set_init_score(np.repeat(self.base, len(fold.train)))
+        self.booster = lgb.Booster(settings, train)
+        self.test_matrix = design.matrix(k, fold.test)
+        self.test_y = y[fold.test]
+        self.scores = np.tile(self.base, (len(fold.test), 1))
+
+    def advance(self, rounds: int) -> float:
+        """Boost up to `rounds` in all, and return the summed loss of the test rows."""
+        _silence_thread()
+        done = self.booster.current_iteration()
+        for _ in range(done, rounds):
+            if self.booster.update():  # nothing is left to split
+                break
+        if self.booster.current_iteration() > done:
+            self.scores = self.scores + _predict(self.booster, self.test_matrix, done)
+        return float(row_losses(self.task, self.test_y, self.scores).sum())
+
+    def finish(self, rounds: int) -> FoldModel:
+        _silence_thread()
+        text = self.booster.model_to_string(num_iteration=rounds)
+        return FoldModel(lgb.Booster(model_str=text), text, self.base)
+
+
+def _bin(design: Design, fold: int, settings: dict[str, Any]) -> lgb.Dataset:
+    """Binning reads no labels, so folds that see the same values can share it."""
+    return lgb.Dataset(
+        design.matrix(fold), categorical_feature=design.categorical, params=settings
+    ).construct()
+
+
+def _silence_thread() -> None:
+    """LightGBM prints to standard output until a call from the same thread lowers its log level."""
+    lgb.Dataset(np.zeros((1, 1)), params={"verbosity": -1, "num_threads": 1}).construct()
+
+
+def _predict(booster: lgb.Booster, matrix: Floats, first_round: int = 0) -> Floats:
+    raw = booster.predict(matrix, start_iteration=first_round, raw_score=True, num_threads=1)
+    return np.asarray(raw, dtype=np.float64).reshape(len(matrix), -1)
