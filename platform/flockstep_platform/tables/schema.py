@@ -3,6 +3,8 @@
 from dataclasses import dataclass, field
 from enum import StrEnum
 
+from flockstep_platform.errors import InputError
+
 
 class Task(StrEnum):
     BINARY = "binary"
@@ -55,3 +57,11 @@ class Setup:
     task: Task | None = None  # None: read from the target's values
     positive: str = ""  # of a binary target; empty: the natural one
     reading: ReadOptions = field(default_factory=ReadOptions)
+
+
+class AmbiguityError(InputError):
+    """A file can be read in more than one way. `option` is the field of ReadOptions to set."""
+
+    def __init__(self, message: str, option: str = "") -> None:
+        super().__init__(message)
+        self.option = option

@@ -1,0 +1,90 @@
+"""Pictures as participants see them: upright JPEGs of a modest size that say nothing else."""
+
+import hashlib
+import os
+import tempfile
+import weakref
+from collections.abc import Iterator
+from concurrent.futures import ThreadPoolExecutor
+from io import BytesIO
+from threading import Lock
+
+import numpy as np
+from PIL import Image, ImageOps
+
+from flockstep_platform.errors import InputError
+from flockstep_platform.tables import limits
+from flockstep_platform.tables.archives import Member
+
+MAX_SIDE = 1280
+_FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "BMP", "TIFF", "AVIF", "PPM")
+
+
+class ImageStore:
+    """Converted pictures, kept in a temporary file so that memory does not grow with them."""
+
+    def __init__(self) -> None:
+        self._file = tempfile.TemporaryFile()  # noqa: SIM115
+        self._places: dict[str, tuple[int, int]] = {}
+        self._lock = Lock()
+        weakref.finalize(self, self._file.close)
+
+    def __iter__(self) -> Iterator[tuple[str, bytes]]:
+        """In name order, so that not even the order of writing tells the class."""
+        for name, (start, size) in sorted(self._places.items()):
+            self._file.seek(start)
+            yield name, self._file.read(size)
+
+    def add_all(self, members: list[Member]) -> list[str | InputError]:
+        """For each file its opaque name, which copies share, or why it cannot be used."""
+        with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
+            return list(pool.map(self._add, members))
+
+    def _add(self, member: Member) -> str | InputError:
+        try:
+            jpeg = to_jpeg(member.read(limits.MAX_ITEM_BYTES))
+        except InputError as error:
+            return InputError(str(error))  # without the traceback, which holds the file's bytes
+        name = hashlib.sha256(jpeg).hexdigest()[:24] + ".jpg"
+        with self._lock:
+            if name not in self._places:
+                self._places[name] = (self._file.tell(), len(jpeg))
+                self._file.write(jpeg)
+        return name
+
+
+def to_jpeg(data: bytes) -> bytes:
+    too_large = InputError(f"more than {limits.MAX_PIXELS // 10**6} megapixels")
+    try:
+        with Image.open(BytesIO(data), formats=_FORMATS) as source:
+            if source.width * source.height > limits.MAX_PIXELS:
+                raise too_large
+            scale = min(1, MAX_SIDE / max(source.size))
+            source.draft(
+                "RGB", (round(source.width * scale) or 1, round(source.height * scale) or 1)
+            )
+            image = _as_rgb(source)
+            image.thumbnail((MAX_SIDE, MAX_SIDE))
+            ImageOps.exif_transpose(image, in_place=True)
+            image.info.clear()
+            image.save(output := BytesIO(), "JPEG", quality=88)
+    except Image.DecompressionBombError:
+        raise too_large from None
+    except (OSError, ValueError, SyntaxError, EOFError):
+        raise InputError("damaged, or not a picture") from None
+    return output.getvalue()
+
+
+def _as_rgb(image: Image.Image) -> Image.Image:
+    """Pillow's own conversion clips 16-bit greys, and shows whatever lies under transparency."""
+    image.load()
+    if image.mode.startswith(("I", "F")):
+        levels = np.nan_to_num(np.asarray(image, dtype=np.float32)).clip(0)
+        white = next((top for top in (1, 255, 4095) if levels.max() <= top), 65535)
+        plain = Image.fromarray((levels * (255 / white)).clip(0, 255).round().astype(np.uint8))
+    elif image.has_transparency_data:
+        plain = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
+    else:
+        return image if image.mode == "RGB" else image.convert("RGB")
+    plain.info = image.info
+    return plain.convert("RGB")

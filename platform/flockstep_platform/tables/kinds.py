@@ -1,0 +1,69 @@
+"""What a column holds, and whether it only tells rows apart."""
+
+import re
+
+import numpy as np
+import pandas as pd
+
+from flockstep_platform.tables.schema import Kind
+
+_SAMPLE = 2_000
+_ID_WORDS = {"id", "pid", "uid", "uuid", "guid", "key", "index", "idx", "row", "unnamed", "serial"}
+
+
+def kind_of(values: pd.Series) -> Kind:
+    """Text is free text when it runs to several words and seldom repeats, else a category."""
+    if pd.api.types.is_bool_dtype(values):
+        return Kind.BOOLEAN
+    if pd.api.types.is_numeric_dtype(values):
+        return Kind.NUMBER
+    if pd.api.types.is_datetime64_any_dtype(values):
+        return Kind.DATE
+    sample = _sample(values if values.count() > len(values) / 2 else values.dropna()).dropna()
+    distinct = [str(value) for value in sample.unique()]
+    if len(distinct) <= max(2, len(sample) / 4):
+        return Kind.CATEGORY
+    # Chinese, Japanese and Thai put no spaces between words, and take three bytes a letter.
+    words = np.mean(
+        [max(len(text.split()), (len(text.encode()) - len(text)) / 6) for text in distinct]
+    )
+    varied = len(distinct) > len(sample) / 2
+    return Kind.TEXT if words >= (3 if varied else 8) else Kind.CATEGORY
+
+
+def is_id(name: str, values: pd.Series, kind: Kind) -> bool:
+    """Codes that are all different, or whole numbers that count the rows or are named as an id.
+
+    A measurement can be all different by chance, so that alone does not make a number an id.
+    """
+    if kind is Kind.CATEGORY:
+        return values.count() > max(4, len(values) / 2) and _nearly_unique(values)
+    if not pd.api.types.is_integer_dtype(values) or len(values) < 3 or not _nearly_unique(values):
+        return False
+    if named_as_id(name):
+        return True
+    numbers = values.to_numpy()
+    span = float(numbers.max()) - float(numbers.min()) + 1
+    if span <= 1.1 * len(numbers):
+        return span == len(numbers) or len(numbers) >= 30
+    # So many draws from so narrow a range would have repeated a value about 20 times.
+    return len(numbers) ** 2 / (2 * span) > 20 and values.is_unique
+
+
+def named_as_id(name: str) -> bool:
+    words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)
+    if not words:
+        return name == "#"
+    first, last = words[0].lower(), words[-1].lower()
+    if last in ("index", "row", "key"):  # a price index is a measurement
+        return len(words) == 1
+    return last in _ID_WORDS or first == "id" or (len(words) > 1 and last in ("no", "nr", "number"))
+
+
+def _nearly_unique(values: pd.Series) -> bool:
+    """A few rows entered twice do not stop a column from being an id."""
+    return all(part.nunique() >= 0.98 * part.count() for part in (_sample(values), values))
+
+
+def _sample(values: pd.Series) -> pd.Series:
+    return values.iloc[:: max(1, len(values) // _SAMPLE)]

@@ -1,0 +1,104 @@
+"""Numbers as people write them: 1,234.5 and 1.234,5 and (12) and $40 and 7 kg."""
+
+import re
+
+import pyarrow as pa
+import pyarrow.compute as pc
+
+# What pandas reads as missing, less "None", which is often a real category.
+MISSING = (
+    *("", "NA", "N/A", "n/a", "<NA>", "#N/A", "#N/A N/A", "#NA", "NULL", "null"),
+    *("NaN", "nan", "-NaN", "-nan", "1.#IND", "-1.#IND", "1.#QNAN", "-1.#QNAN"),
+)
+# Among numbers or dates these mean missing too, in any letter case.
+NO_NUMBER = frozenset(word.lower() for word in MISSING) | {
+    *("none", "nat", "n.a.", "missing", "unknown", "?", ".", "..", "-", "--", "–", "—", "\\n"),
+    *("#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
+}
+
+_UNIT = re.compile(
+    r"(?P<before>[-+(]?(?:[A-Z]{0,2}[$€£¥₹]))?.*?(?P<after> ?[%$€£¥₹]| [^\d\s]{1,6})?\)?"
+)
+_RESPELLINGS = (
+    (r"^[−–]", "-"),
+    (r"^\+", ""),
+    (r"^\((.*)\)$", r"-\1"),
+    (r"^(.*\d)-$", r"-\1"),
+)
+
+
+def all_match(texts: pa.Array, pattern: str) -> bool:
+    """Whether every text matches in full. The first few settle most columns."""
+    return all(
+        pc.all(pc.match_substring_regex(part, f"^(?:{pattern})$"), min_count=0).as_py()
+        for part in (texts[:64], texts[64:])
+    )
+
+
+def read_plain(texts: pa.ChunkedArray) -> pa.ChunkedArray | None:
+    """The fast path, for numbers as programs write them, which only one reading fits."""
+    top = texts[:256].drop_null()
+    if not len(top) or not all_match(top, r"-?\d+(\.\d+)?([eE][-+]?\d+)?"):
+        return None
+    whole = all_match(top, r"-?\d+")
+    if not whole and all_match(top, _pattern(",")):
+        return None
+    try:
+        numbers = texts.cast(pa.int64() if whole else pa.float64())
+    except pa.ArrowInvalid:
+        return None
+    return None if whole and _are_codes(texts) else numbers
+
+
+def readings(texts: pa.Array) -> tuple[dict[str, pa.Array], str]:
+    """The numbers under each decimal mark that fits all the texts, and their unit, if any."""
+    if len(texts) > 64 and not readings(texts[:64])[0]:
+        return {}, ""
+    texts, unit = _without_unit(texts)
+    if _are_codes(texts) and all_match(texts, r"\+?\d+"):
+        return {}, ""
+    for old, new in _RESPELLINGS:
+        texts = pc.replace_substring_regex(texts, old, new)
+    marks = [mark for mark in ".," if all_match(texts, _pattern(mark))]
+    if len(marks) == 2 and (grouping := _grouping_mark(texts)):
+        marks.remove(grouping)
+    return {mark: _convert(texts, mark) for mark in marks}, unit
+
+
+def _pattern(decimal: str) -> str:
+    group = rf"[{'.' if decimal == ',' else ','} '’]"
+    whole = rf"\d+|[1-9]\d{{0,2}}({group}\d{{3}})+"
+    if decimal == ".":
+        whole += r"|[1-9]\d?(,\d\d)+,\d{3}"  # lakhs and crores
+    return rf"(?i)-?((({whole})([{decimal}]\d*)?|[{decimal}]\d+)(e[-+]?\d+)?|inf(inity)?)"
+
+
+def _grouping_mark(texts: pa.Array) -> str:
+    """In 950 beside 12,500 the comma groups thousands: decimals keep all their zeros, or none."""
+    if pc.any(pc.match_substring_regex(texts, r"^-?[1-9]\d*$")).as_py():
+        for mark in ".,":
+            if pc.any(pc.match_substring_regex(texts, rf"[{mark}]\d\d0$")).as_py():
+                return mark
+    return ""
+
+
+def _are_codes(texts: pa.Array) -> bool:
+    """Digits that a number would not keep: 00123, or more than a float holds. 07 is a number."""
+    lengths = pc.binary_length(texts)
+    padded = pc.and_(pc.starts_with(texts, "0"), pc.greater(lengths, 2))
+    return bool(pc.any(padded).as_py() or (pc.max(lengths).as_py() or 0) > 15)
+
+
+def _without_unit(texts: pa.Array) -> tuple[pa.Array, str]:
+    found = _UNIT.fullmatch(texts[0].as_py()[:40])
+    unit = (found["before"] or found["after"] or "").strip("-+( ") if found else ""
+    if not unit:
+        return texts, ""
+    sign = re.escape(unit)
+    return pc.replace_substring_regex(texts, rf"^([-+(]?){sign} ?| ?{sign}(\)?)$", r"\1\2"), unit
+
+
+def _convert(texts: pa.Array, decimal: str) -> pa.Array:
+    texts = pc.replace_substring_regex(texts, rf"[{'.' if decimal == ',' else ','} '’]", "")
+    texts = pc.replace_substring(texts, ",", ".")
+    return texts.cast(pa.int64() if all_match(texts, r"-?\d{1,18}") else pa.float64())

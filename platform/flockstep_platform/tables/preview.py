@@ -1,0 +1,71 @@
+"""A first look at an upload, with a suggested use for each column, before a project exists."""
+
+from dataclasses import dataclass
+from pathlib import Path
+
+import pandas as pd
+
+from flockstep_platform.tables.kinds import is_id, named_as_id
+from flockstep_platform.tables.reading import DEFAULTS, fold
+from flockstep_platform.tables.schema import Kind, ReadOptions, Use
+from flockstep_platform.tables.targets import MAX_CLASSES
+from flockstep_platform.tables.uploads import CLASS_COLUMN, read_upload
+from flockstep_platform.tables.wording import shorten, spell
+
+_TARGET_NAMES = ("target", "label", "class", "outcome", "y", "response", "survived", "churn")
+_ENOUGH_UNITS = 10
+
+
+@dataclass(frozen=True)
+class ColumnPreview:
+    name: str
+    kind: Kind
+    use: Use
+    examples: tuple[str, ...]
+
+
+@dataclass(frozen=True)
+class Preview:
+    rows: int
+    columns: tuple[ColumnPreview, ...]
+    notes: tuple[str, ...]
+
+
+def preview(path: Path, options: ReadOptions = DEFAULTS) -> Preview:
+    """Suggests at most one target, one id, and one group or time."""
+    upload = read_upload(path, options, target=CLASS_COLUMN, convert=False)
+    frame = upload.table.frame
+    uses = _suggest(frame, upload.kinds)
+    return Preview(
+        rows=len(frame),
+        columns=tuple(
+            ColumnPreview(name, kind, uses.get(name, Use.INPUT), _examples(frame[name]))
+            for name, kind in upload.kinds.items()
+        ),
+        notes=upload.table.notes,
+    )
+
+
+def _suggest(frame: pd.DataFrame, kinds: dict[str, Kind]) -> dict[str, Use]:
+    ids = [name for name, kind in kinds.items() if is_id(name, frame[name], kind)]
+    uses = dict.fromkeys(ids[:1], Use.ID)
+    others = [name for name in kinds if name not in ids]
+    groups = [n for n in others if named_as_id(n) and kinds[n] in (Kind.NUMBER, Kind.CATEGORY)]
+    times = [n for n in others if kinds[n] is Kind.DATE and not frame[n].hasnans]
+    for name in (*groups, *times):
+        if _ENOUGH_UNITS <= frame[name].nunique() and "birth" not in fold(name):
+            uses[name] = Use.GROUP if name in groups else Use.TIME
+            break
+    # The target is the column that is named like one, or else the last that could be one.
+    candidates = [name for name in reversed(others) if name not in uses]
+    candidates.sort(key=lambda name: fold(name) not in _TARGET_NAMES)
+    for name in candidates:
+        most = {Kind.NUMBER: len(frame), Kind.BOOLEAN: 2, Kind.CATEGORY: MAX_CLASSES}
+        if 2 <= frame[name].nunique() <= most.get(kinds[name], 0):
+            return uses | {name: Use.TARGET}
+    return uses
+
+
+def _examples(values: pd.Series) -> tuple[str, ...]:
+    distinct = values.dropna().head(10_000).drop_duplicates()
+    return tuple(shorten(spell(value)) for value in distinct.head(4))

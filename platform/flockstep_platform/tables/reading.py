@@ -1,0 +1,83 @@
+"""The one reader of tables, which every upload and command shares."""
+
+import difflib
+import gzip
+import zlib
+from collections.abc import Iterable
+from pathlib import Path
+from unicodedata import normalize
+
+import pandas as pd
+
+from flockstep_platform.errors import InputError
+from flockstep_platform.tables import limits
+from flockstep_platform.tables.archives import find_table, is_archive, open_archive
+from flockstep_platform.tables.columns import Table, text_columns, type_columns
+from flockstep_platform.tables.dates import ORDERS
+from flockstep_platform.tables.formats import read_cells
+from flockstep_platform.tables.layout import tidy, without_margins
+from flockstep_platform.tables.schema import AmbiguityError, ReadOptions
+from flockstep_platform.tables.wording import quote, some
+
+DEFAULTS = ReadOptions()
+
+
+def read_table(
+    path: Path, options: ReadOptions = DEFAULTS, *, as_text: bool = False
+) -> pd.DataFrame:
+    """Read CSV, TSV, Excel, Parquet or JSON Lines, zipped or not.
+
+    Columns are int64, float64 (whole numbers too, when some are missing), booleans, `str` or
+    datetime64. With `as_text` every cell is the `str` that was written, and none is missing.
+    """
+    if as_text:
+        return text_columns(tidy(read_cells(table_bytes(path), options)))
+    return parse_table(table_bytes(path), options).frame
+
+
+def parse_table(data: bytes, options: ReadOptions) -> Table:
+    for option, answers in (("decimal", (".", ",")), ("date_order", ORDERS)):
+        if (answer := getattr(options, option)) and answer not in answers:
+            flag = option.replace("_", "-")
+            raise AmbiguityError(
+                f"--{flag} is one of {some(answers)}, not {quote(answer)}.", option
+            )
+    return type_columns(without_margins(tidy(read_cells(data, options))), options)
+
+
+def table_bytes(path: Path) -> bytes:
+    if is_archive(path):
+        with open_archive(path) as members:
+            if table := find_table(members):
+                return table.read(limits.MAX_TABLE_BYTES)
+        raise InputError("There is no CSV, TSV, Excel, Parquet or JSON Lines file inside.")
+    limits.check_bytes("The table", path.stat().st_size, limits.MAX_TABLE_BYTES)
+    data = path.read_bytes()
+    if not data.startswith(b"\x1f\x8b"):
+        return data
+    try:
+        with gzip.open(path) as file:
+            data = file.read(limits.MAX_TABLE_BYTES + 1)
+    except (OSError, EOFError, zlib.error):
+        raise InputError("The file is damaged or cut short. Save or upload it again.") from None
+    limits.check_bytes("Unpacked, the table", len(data), limits.MAX_TABLE_BYTES)
+    return data
+
+
+def find_column(name: str, columns: Iterable[str]) -> str:
+    """The column that someone means by `name`, whatever its letter case and spacing."""
+    columns = list(columns)
+    if name in columns:
+        return name
+    alike = [column for column in columns if fold(column) == fold(name)]
+    if len(alike) == 1:
+        return alike[0]
+    by_key = {fold(column): column for column in columns}
+    nearest = alike or [by_key[key] for key in difflib.get_close_matches(fold(name), by_key, 1)]
+    hint = f"Did you mean {some(nearest)}?" if nearest else f"The columns are {some(columns, 12)}."
+    raise InputError(f"There is no column {quote(name)}. {hint}")
+
+
+def fold(text: str) -> str:
+    """The same key for spellings that differ only in letter case or spacing."""
+    return " ".join(normalize("NFC", text).casefold().split())

@@ -1,0 +1,170 @@
+"""Any upload as a table: a file, class folders of images or texts, or a table with its images."""
+
+import hashlib
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import pandas as pd
+
+from flockstep_platform.errors import InputError
+from flockstep_platform.tables import limits
+from flockstep_platform.tables.archives import Member, find_table, is_archive, open_archive
+from flockstep_platform.tables.columns import Table
+from flockstep_platform.tables.formats import decode
+from flockstep_platform.tables.kinds import kind_of
+from flockstep_platform.tables.reading import fold, parse_table, table_bytes
+from flockstep_platform.tables.schema import AmbiguityError, Kind, ReadOptions
+from flockstep_platform.tables.wording import count, quote, some, spell
+
+CLASS_COLUMN = "label"
+_IMAGES = {".jpg", ".jpeg", ".jfif", ".png", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".avif"}
+_IMAGES |= {".ppm", ".pgm"}
+_TEXTS = {".txt", ".md"}
+_SPLIT = re.compile(r"(train(ing)?|val(id(ation)?)?|test(ing)?|dev)([-_ ]?set)?", re.IGNORECASE)
+
+Skipped = defaultdict[str, list[object]]  # the files left out, by cause
+
+
+@dataclass(frozen=True)
+class Upload:
+    table: Table
+    kinds: dict[str, Kind]
+    item: str = ""  # the column of images, or of texts from files
+    images: Iterable[tuple[str, bytes]] = ()
+
+
+def read_upload(path: Path, options: ReadOptions, *, target: str, convert: bool) -> Upload:
+    """Folders' names go in the column `target`. Without `convert`, no image is opened."""
+    if not is_archive(path):
+        return _upload(parse_table(table_bytes(path), options))
+    skipped: Skipped = defaultdict(list)
+    with open_archive(path) as members:
+        pictures = [member for member in members if member.suffix in _IMAGES]
+        if found := find_table(members):
+            table = parse_table(found.read(limits.MAX_TABLE_BYTES), options)
+            item, files = _named_images(table.frame, pictures, skipped)
+            if item:
+                return _with_images(table, item, files, skipped, convert=convert)
+            if target in table.frame or len(set(_labels(pictures).values())) < 2:
+                skipped["not named in the table"] += [member.path for member in pictures]
+                return _upload(_noted(table, skipped))
+        texts = [member for member in members if member.suffix in _TEXTS]
+        kind = Kind.IMAGE if len(pictures) >= len(texts) else Kind.TEXT
+        labels = _labels(pictures if kind is Kind.IMAGE else texts)
+        if not labels:
+            raise InputError(
+                "There is no table inside, and no folder for each class that holds its images "
+                "(JPEG, PNG, GIF, WebP, BMP, TIFF or AVIF) or its texts (.txt)."
+            )
+        others = [member.path for member in members if member not in labels]
+        skipped[f"no {kind.value} in a class folder"] += others
+        item = kind.value if fold(target) != kind.value else "item"
+        cells = [_text(m, options, skipped) if kind is Kind.TEXT else m.path.name for m in labels]
+        table = Table(pd.DataFrame({item: cells, target: list(labels.values())}, dtype="str"))
+        if kind is Kind.TEXT:
+            return _upload(_noted(_shuffled(table, item), skipped), item, kind)
+        return _with_images(table, item, list(labels), skipped, convert=convert)
+
+
+def _upload(table: Table, item: str = "", kind: Kind = Kind.IMAGE) -> Upload:
+    frame = table.frame
+    return Upload(table, {n: kind if n == item else kind_of(frame[n]) for n in frame.columns}, item)
+
+
+def _labels(members: list[Member]) -> dict[Member, str]:
+    """Each file's class: the first folder in which paths differ, train and test folders aside."""
+    folders = {m: [p for p in m.path.parent.parts if not _SPLIT.fullmatch(p)] for m in members}
+    for depth in range(max(map(len, folders.values()), default=0)):
+        if len({parts[depth] for parts in folders.values() if len(parts) > depth}) > 1:
+            return {m: parts[depth].strip() for m, parts in folders.items() if len(parts) > depth}
+    # Nothing differs, so there is one class, or classes with names like "valid" and "test".
+    return {m: m.path.parent.name for m in members if m.path.parent.name}
+
+
+def _text(member: Member, options: ReadOptions, skipped: Skipped) -> str | None:
+    try:
+        text = decode(member.read(limits.MAX_ITEM_BYTES), options.encoding).strip()
+    except AmbiguityError as error:
+        raise AmbiguityError(f"{quote(member.path)}: {error}", error.option) from None
+    if not text:
+        skipped["empty"].append(member.path)
+    return text or None
+
+
+def _named_images(
+    frame: pd.DataFrame, pictures: list[Member], skipped: Skipped
+) -> tuple[str, list[Member | None]]:
+    """The column that names the most pictures, by path, file name or stem, and each row's file."""
+    known: defaultdict[str, list[Member]] = defaultdict(list)
+    for member in pictures:
+        for path in (member.path, member.path.with_suffix("")):
+            for start in range(len(path.parts)):
+                known[fold("/".join(path.parts[start:]))].append(member)
+
+    def matches(cell: object) -> list[Member]:
+        parts = fold(spell(cell)).replace("\\", "/").split("/")
+        endings = ("/".join(parts[start:]) for start in range(len(parts)))
+        return next((known[ending] for ending in endings if ending in known), [])
+
+    def score(name: str) -> tuple[int, bool]:
+        top = frame[name].head(500).dropna().unique()
+        return sum(bool(matches(cell)) for cell in top), kind_of(frame[name]) is not Kind.NUMBER
+
+    item = max(frame.columns, key=score) if pictures else ""
+    if not item or score(item)[0] < min(len(pictures), frame[item].head(500).count(), 500) / 2:
+        return "", []
+    files: list[Member | None] = []
+    for cell in frame[item]:
+        found = matches(cell)
+        if len(found) > 1:
+            raise InputError(
+                f"In the column {quote(item)}, {quote(cell)} could be any of "
+                f"{some([member.path for member in found])}. Write its folder too."
+            )
+        if not found and pd.notna(cell):
+            skipped["named in the table but not found"].append(cell)
+        files.append(found[0] if found else None)
+    named = set(files)
+    skipped["not named in the table"] += [m.path for m in pictures if m not in named]
+    return item, files
+
+
+def _with_images(
+    table: Table, item: str, files: list[Member | None], skipped: Skipped, *, convert: bool
+) -> Upload:
+    if not convert:
+        return _upload(_noted(table, skipped), item)
+    from flockstep_platform.tables.images import ImageStore
+
+    store, names = ImageStore(), {}
+    members = [member for member in dict.fromkeys(files) if member]
+    for member, result in zip(members, store.add_all(members), strict=True):
+        if isinstance(result, str):
+            names[member] = result
+        else:
+            skipped[str(result).rstrip(".")].append(member.path)
+    if not names:
+        raise InputError(f"No image can be used. {' '.join(_noted(table, skipped).notes)}")
+    column = pd.Series([names.get(member) if member else None for member in files], dtype="str")
+    table = _shuffled(replace(table, frame=table.frame.assign(**{item: column})), item)
+    return replace(_upload(_noted(table, skipped), item), images=store)
+
+
+def _shuffled(table: Table, item: str) -> Table:
+    """Rows in an order that comes from their items alone, without those that have no content."""
+    frame = table.frame if table.frame.shape[1] > 2 else table.frame.dropna(subset=item)
+    keys = [hashlib.sha256(str(cell).encode()).digest() for cell in frame[item]]
+    order = sorted(range(len(keys)), key=keys.__getitem__)
+    return replace(table, frame=frame.iloc[order].reset_index(drop=True))
+
+
+def _noted(table: Table, skipped: Skipped) -> Table:
+    notes = [
+        f"Skipped {count(len(paths), 'file')} ({cause}): {some(paths, 20)}."
+        for cause, paths in skipped.items()
+        if paths
+    ]
+    return replace(table, notes=(*table.notes, *notes))
