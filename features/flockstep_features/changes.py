@@ -1,0 +1,33 @@
+"""The one way in which a feature's status changes: logged, counted and announced."""
+
+from django.db.models import F
+
+from flockstep_features.models import Event, Feature, Status
+from flockstep_features.signals import features_changed
+from flockstep_platform.models import Project, User
+
+
+def set_status(
+    feature: Feature, status: Status, *, reason: str, actor: User | None = None, action: str = ""
+) -> None:
+    """Save the feature with its new status. Call it inside a transaction."""
+    set_changed = (feature.status == Status.ACCEPTED) != (status == Status.ACCEPTED)
+    feature.status = status
+    if status != Status.ACCEPTED:
+        feature.leak_concern = feature.pruning_reason = ""
+    feature.save()
+    log(feature, action or status.value, reason=reason, actor=actor)
+    announce(feature.project, accepted_set_changed=set_changed)
+
+
+def announce(project: Project, *, accepted_set_changed: bool) -> None:
+    if accepted_set_changed:
+        Project.objects.filter(pk=project.pk).update(revision=F("revision") + 1)
+        project.refresh_from_db(fields=["revision"])
+    features_changed.send(Feature, project=project)
+
+
+def log(feature: Feature, action: str, *, reason: str = "", actor: User | None = None) -> None:
+    Event.objects.create(
+        project=feature.project, feature=feature, actor=actor, action=action, reason=reason
+    )

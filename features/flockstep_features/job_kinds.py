@@ -1,0 +1,13 @@
+from flockstep_platform.jobs.kinds import JobKind
+from flockstep_platform.jobs.queue import Lane
+
+JUDGE = JobKind(
+    "judge",
+    "flockstep_features.evaluation.judge_feature",
+    Lane.QUICK,
+    coalesce=True,
+    warm_up="flockstep_features.evaluation.warm_up",
+)
+DRY_RUN = JobKind("dry-run", "flockstep_features.evaluation.run_dry", Lane.QUICK)
+FLAG_BASELINE = JobKind("flag-baseline", "flockstep_features.evaluation.flag_leaky_baseline")
+TABLE_DEMO = JobKind("table-demo", "flockstep_features.demo.build", coalesce=True)

@@ -1,0 +1,118 @@
+from django.db import models
+from django.urls import reverse
+
+from flockstep_platform.models import Column, Job, Project, User
+
+MAX_NAME_LENGTH = 200
+
+
+class Status(models.TextChoices):
+    PENDING = "pending"
+    ACCEPTED = "accepted"
+    HELD = "held"
+    DECLINED = "declined"
+    INVALID = "invalid"
+    RETIRED = "retired"
+
+
+class Origin(models.TextChoices):
+    COLUMN = "column"
+    CROWD = "crowd"
+    CODE = "code"
+
+
+class FeatureQuerySet(models.QuerySet["Feature"]):
+    def accepted(self) -> "FeatureQuerySet":
+        """The accepted set, in the order in which the model takes it."""
+        return self.filter(status=Status.ACCEPTED).select_related("column").order_by("pk")
+
+    def listed(self) -> "FeatureQuerySet":
+        """All but the old versions that no longer matter."""
+        return self.filter(models.Q(latest=True) | models.Q(status=Status.ACCEPTED))
+
+
+class Feature(models.Model):
+    """One version of a feature. Its source never changes: an edit is a new row."""
+
+    project = models.ForeignKey(Project, on_delete=models.CASCADE, related_name="features")
+    name = models.TextField()
+    description = models.TextField(blank=True)
+    origin = models.CharField(max_length=20, choices=Origin)
+    author = models.ForeignKey(User, on_delete=models.SET_NULL, null=True)
+    credit = models.TextField(blank=True)  # the author's name, or the study's; empty: baseline
+    story_url = models.TextField(blank=True)  # the page that tells where it came from
+    baseline = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    # It is either a column as it stands, or source whose output is stored.
+    column = models.ForeignKey(Column, on_delete=models.CASCADE, null=True, related_name="features")
+    source = models.TextField(blank=True)
+    inputs = models.JSONField(default=list)
+    values_files = models.JSONField(default=list)  # one, or one per fold if it reads labels
+    profile = models.JSONField(default=dict)  # of the first column of its output
+    printed = models.TextField(blank=True)
+
+    version = models.PositiveIntegerField(default=1)
+    latest = models.BooleanField(default=True)
+    previous = models.ForeignKey("self", on_delete=models.SET_NULL, null=True, related_name="+")
+    forked_from = models.ForeignKey("self", on_delete=models.SET_NULL, null=True, related_name="+")
+
+    status = models.CharField(max_length=20, choices=Status, default=Status.PENDING)
+    job = models.ForeignKey(Job, on_delete=models.SET_NULL, null=True, related_name="+")
+    message = models.TextField(blank=True)
+    next_step = models.TextField(blank=True)
+    line = models.PositiveIntegerField(null=True)  # of the source, where a check failed
+    gain = models.FloatField(null=True)  # when it was judged
+    gain_error = models.FloatField(null=True)
+    flags = models.JSONField(default=list)  # such as "leak" and "duplicate"
+    twin = models.ForeignKey("self", on_delete=models.SET_NULL, null=True, related_name="+")
+
+    # What a reviewer is asked about an accepted feature; empty when nothing is.
+    leak_concern = models.TextField(blank=True)
+    pruning_reason = models.TextField(blank=True)
+    reviewed = models.BooleanField(default=False)  # a person's decision, which no job overrides
+
+    objects = FeatureQuerySet.as_manager()
+
+    class Meta:
+        indexes = [models.Index(fields=["project", "status"])]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("feature", args=[self.project.slug, self.pk])
+
+    @property
+    def has_values(self) -> bool:
+        return self.column_id is not None or bool(self.values_files)
+
+
+class Event(models.Model):
+    """A line of the project's log. Without an actor, Flockstep did it."""
+
+    project = models.ForeignKey(Project, on_delete=models.CASCADE, related_name="events")
+    feature = models.ForeignKey(Feature, on_delete=models.CASCADE, null=True, related_name="events")
+    actor = models.ForeignKey(User, on_delete=models.SET_NULL, null=True, related_name="+")
+    action = models.TextField()  # in the past tense: "accepted", "kept"
+    reason = models.TextField(blank=True)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return self.action
+
+
+class Comment(models.Model):
+    feature = models.ForeignKey(Feature, on_delete=models.CASCADE, related_name="comments")
+    author = models.ForeignKey(User, on_delete=models.SET_NULL, null=True, related_name="+")
+    text = models.TextField()
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.text

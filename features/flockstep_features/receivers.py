@@ -1,0 +1,34 @@
+from typing import Any
+
+from django.dispatch import receiver
+
+from flockstep_features.changes import announce
+from flockstep_features.job_kinds import FLAG_BASELINE, TABLE_DEMO
+from flockstep_features.models import Feature, Origin, Status
+from flockstep_platform.models import Column, Project
+from flockstep_platform.signals import demo_requested, project_created
+
+
+@receiver(project_created)
+def accept_baseline(project: Project, baseline: list[Column], **kwargs: Any) -> None:
+    Feature.objects.bulk_create(
+        Feature(
+            project=project,
+            name=column.name,
+            origin=Origin.COLUMN,
+            column=column,
+            inputs=[column.name],
+            baseline=True,
+            status=Status.ACCEPTED,
+            message="A column of the table that the model started with.",
+        )
+        for column in baseline
+    )
+    if baseline:
+        FLAG_BASELINE.start("Looking for leaks", project=project)
+    announce(project, accepted_set_changed=True)
+
+
+@receiver(demo_requested)
+def start_demo(**kwargs: Any) -> None:
+    TABLE_DEMO.start_once("Loading the table demo")

@@ -1,0 +1,106 @@
+"""Offering a feature for a verdict."""
+
+from django.db import transaction
+
+from flockstep_features.changes import announce
+from flockstep_features.job_kinds import DRY_RUN, JUDGE
+from flockstep_features.models import MAX_NAME_LENGTH, Feature, Origin, Status
+from flockstep_platform.errors import InputError
+from flockstep_platform.models import Column, Job, Project, User
+
+MAX_SOURCE_LENGTH = 100_000
+
+
+@transaction.atomic
+def submit_source(
+    *,
+    project: Project,
+    source: str,
+    author: User | None = None,
+    credit: str = "",
+    name: str = "",
+    previous: Feature | None = None,
+    forked_from: Feature | None = None,
+) -> Feature:
+    """Record the source and start its judging. `name` serves if the source gives none."""
+    feature = Feature.objects.create(
+        project=project,
+        name=name[:MAX_NAME_LENGTH],
+        origin=Origin.CODE,
+        author=author,
+        credit=credit[:MAX_NAME_LENGTH] or str(author or "Command line"),
+        source=checked_source(source),
+        previous=previous,
+        forked_from=forked_from,
+    )
+    _start_judging(feature)
+    return feature
+
+
+def start_dry_run(*, project: Project, source: str, user: User) -> Job:
+    return DRY_RUN.start("Dry run", project=project, user=user, source=checked_source(source))
+
+
+def checked_source(source: str) -> str:
+    if not source.strip():
+        raise InputError("The source is empty. It should define one Feature(input, transformer).")
+    if len(source) > MAX_SOURCE_LENGTH:
+        raise InputError(f"The source is over the limit of {MAX_SOURCE_LENGTH:,} characters.")
+    if "\0" in source:
+        raise InputError("This is not Python source: it holds null bytes.")
+    return source.replace("\r\n", "\n")
+
+
+@transaction.atomic
+def submit_column(
+    *,
+    column: Column,
+    origin: Origin,
+    credit: str,
+    author: User | None = None,
+    description: str = "",
+    story_url: str = "",
+) -> Feature:
+    """Offer a saved column as a feature. Call it again whenever the column's values change.
+
+    New values are judged again, unless the feature is accepted (it stays so) or a reviewer has
+    decided. The features that read the column are computed again.
+    """
+    if not column.is_readable:
+        raise InputError(f"Features can't read “{column.name}”: it is {column.get_use_display()}.")
+    feature, created = Feature.objects.get_or_create(
+        project=column.project,
+        column=column,
+        defaults={
+            "name": column.name,
+            "inputs": [column.name],
+            "origin": origin,
+            "credit": credit,
+            "author": author,
+        },
+    )
+    feature.description, feature.story_url = description, story_url
+    feature.save(update_fields=["description", "story_url"])
+    if feature.status != Status.ACCEPTED and not feature.reviewed:
+        _start_judging(feature)
+    if not created:
+        announce(column.project, accepted_set_changed=feature.status == Status.ACCEPTED)
+        for reader in readers_of(column):
+            if reader.values_files and reader.status != Status.RETIRED:
+                _start_judging(reader)
+    return feature
+
+
+def readers_of(column: Column) -> list[Feature]:
+    features = Feature.objects.filter(project=column.project).listed()
+    return [feature for feature in features if column.name in feature.inputs]
+
+
+def _start_judging(feature: Feature) -> None:
+    feature.job = JUDGE.start(
+        f"Judging {feature.name or 'a new feature'}",
+        project=feature.project,
+        user=feature.author,
+        feature_id=feature.pk,
+    )
+    feature.save(update_fields=["job"])

@@ -1,0 +1,3 @@
+from flockstep_platform.cli import main
+
+main()

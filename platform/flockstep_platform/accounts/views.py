@@ -1,0 +1,63 @@
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth import login, update_session_auth_hash
+from django.contrib.auth.decorators import login_not_required
+from django.contrib.auth.forms import PasswordChangeForm
+from django.contrib.auth.views import LoginView
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect, render
+from django.views.decorators.cache import never_cache
+from django.views.decorators.http import require_POST
+
+from flockstep_platform.access import member
+from flockstep_platform.accounts import invitations
+from flockstep_platform.accounts.forms import NewAccountForm, TokenForm
+from flockstep_platform.accounts.tokens import create_token
+from flockstep_platform.models import User
+from flockstep_platform.web.forms import posted
+
+
+class SignIn(LoginView):
+    template_name = "platform/sign_in.html"
+
+    def get_context_data(self, **kwargs: Any) -> dict[str, Any]:
+        return super().get_context_data(has_accounts=User.objects.exists(), **kwargs)
+
+
+@login_not_required
+def invitation(request: HttpRequest, secret: str) -> HttpResponse:
+    found = invitations.find_invitation(secret)
+    if found is None:
+        return render(request, "platform/invitation_gone.html", status=404)
+    form = NewAccountForm(posted(request))
+    if request.method == "POST" and (request.user.is_authenticated or form.is_valid()):
+        user = member(request.user) if request.user.is_authenticated else form.save(commit=False)
+        invitations.accept(invitation=found, user=user)
+        login(request, user)
+        return redirect(found.project or "projects")
+    return render(request, "platform/invitation.html", {"invitation": found, "form": form})
+
+
+@never_cache
+def account(request: HttpRequest) -> HttpResponse:
+    user = member(request.user)
+    form = TokenForm(posted(request))
+    secret = create_token(user=user, name=form.cleaned_data["name"]) if form.is_valid() else ""
+    context = {"form": form, "secret": secret, "tokens": user.tokens.order_by("-pk")}
+    return render(request, "platform/account.html", context)
+
+
+@require_POST
+def revoke_token(request: HttpRequest, token_id: int) -> HttpResponse:
+    member(request.user).tokens.filter(pk=token_id).delete()
+    return redirect("account")
+
+
+def change_password(request: HttpRequest) -> HttpResponse:
+    form = PasswordChangeForm(member(request.user), posted(request))
+    if form.is_valid():
+        update_session_auth_hash(request, form.save())
+        messages.success(request, "Your password is changed.")
+        return redirect("account")
+    return render(request, "platform/password.html", {"form": form})

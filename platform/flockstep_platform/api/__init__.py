@@ -1,0 +1,1 @@
+"""The API of projects, teams and jobs, and what every endpoint shares."""

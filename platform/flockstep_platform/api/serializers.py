@@ -1,0 +1,94 @@
+from typing import Any
+
+from rest_framework import serializers
+from rest_framework.request import Request
+
+from flockstep_platform.accounts.invitations import DEFAULT_DAYS, MAX_DAYS
+from flockstep_platform.models import Invitation, Job, Membership, Project, Role
+from flockstep_platform.tables.schema import Task
+
+Plain = serializers.Serializer[Any]
+
+
+def validated(serializer: type[Plain], request: Request) -> dict[str, Any]:
+    """The request's body, checked. A bad one is a 400 that names its fields."""
+    body = serializer(data=request.data)
+    body.is_valid(raise_exception=True)
+    return dict(body.validated_data)
+
+
+class JobSerializer(serializers.ModelSerializer[Job]):
+    class Meta:
+        model = Job
+        fields = ["id", "title", "status", "progress", "message", "result", "created_at"]
+
+
+class ProjectSerializer(serializers.ModelSerializer[Project]):
+    class Meta:
+        model = Project
+        fields = [
+            "slug",
+            "name",
+            "description",
+            "target",
+            "task",
+            "classes",
+            "group_column",
+            "time_column",
+            "n_rows",
+            "n_labelled",
+            "n_holdout",
+            "n_folds",
+            "notes",
+        ]
+
+
+class ProjectChangeSerializer(Plain):
+    description = serializers.CharField(allow_blank=True, max_length=2000)
+
+
+class NewProjectSerializer(Plain):
+    """The options of `flockstep create`."""
+
+    name = serializers.CharField()
+    file = serializers.FileField()
+    target = serializers.CharField()
+    id = serializers.CharField(required=False)
+    group = serializers.CharField(required=False)
+    time = serializers.CharField(required=False)
+    exclude = serializers.ListField(child=serializers.CharField(), required=False)
+    baseline = serializers.ListField(
+        child=serializers.CharField(allow_blank=True),
+        required=False,
+        help_text="Leave it out for every usable column; send one empty value for none.",
+    )
+    task = serializers.ChoiceField([task.value for task in Task], required=False)
+    positive = serializers.CharField(required=False)
+    date_order = serializers.ChoiceField(["day-first", "month-first"], default="")
+    decimal = serializers.ChoiceField([".", ","], default="")
+    encoding = serializers.CharField(default="")
+    sheet = serializers.CharField(default="")
+
+
+class MemberSerializer(serializers.ModelSerializer[Membership]):
+    username = serializers.CharField(source="user.username", read_only=True)
+
+    class Meta:
+        model = Membership
+        fields = ["id", "username", "role"]
+
+
+class InvitationSerializer(serializers.ModelSerializer[Invitation]):
+    class Meta:
+        model = Invitation
+        fields = ["id", "role", "reusable", "expires_at"]
+
+
+class NewInvitationSerializer(Plain):
+    role = serializers.ChoiceField(Role.choices, default=Role.CONTRIBUTOR)
+    days = serializers.IntegerField(min_value=1, max_value=MAX_DAYS, default=DEFAULT_DAYS)
+    reusable = serializers.BooleanField(default=False)
+
+
+class LinkSerializer(Plain):
+    url = serializers.URLField()

@@ -1,0 +1,47 @@
+"""The `flockstep` program."""
+
+import os
+import sys
+
+USAGE = """\
+usage: flockstep COMMAND [--help]
+
+Run
+  serve        Serve the app, with its worker
+  worker       Run background jobs
+
+Projects
+  create       Create a project from a table or a ZIP of images
+  submit       Judge feature files
+  leaderboard  Print every feature's scores
+
+Tools
+  values       Write out what feature files compute
+  cluster      Cluster phrases by meaning
+  aggregate    Turn people's votes into answers
+
+State lives in FLOCKSTEP_HOME (default: your data folder)."""
+
+
+def main() -> None:
+    if sys.argv[1:] in ([], ["-h"], ["--help"], ["help"]):
+        print(USAGE)
+        return
+    if sys.argv[1:] == ["--version"]:
+        from importlib.metadata import version
+
+        print(version("flockstep"))
+        return
+
+    # Always ours, even in a shell that is set up for another Django project.
+    os.environ["DJANGO_SETTINGS_MODULE"] = "flockstep_platform.settings"
+    from django.core.management import execute_from_command_line
+
+    try:
+        execute_from_command_line(["flockstep", *sys.argv[1:]])
+    except KeyboardInterrupt:
+        sys.exit(130)
+    except BrokenPipeError:
+        os._exit(141)  # the reader has left, as `head` does; exiting normally would flush again
+    except OSError as error:
+        sys.exit(f"Error: {error}")

@@ -1,0 +1,1 @@
+"""Durable background work: a row in the database is the job, and Huey only announces it."""

@@ -1,0 +1,50 @@
+"""Declaring and starting jobs. Each app lists its kinds in a `job_kinds` module."""
+
+from dataclasses import dataclass
+from typing import Any
+
+from django.db import transaction
+
+from flockstep_platform.jobs.queue import Lane, announce
+from flockstep_platform.models import Job, Project, User
+
+KINDS: dict[str, "JobKind"] = {}
+
+
+@dataclass(frozen=True)
+class JobKind:
+    """`function` is a dotted path, so that only the process that runs it pays for its imports.
+
+    It is called as `function(run, **args)` and may return a JSON result. After a crash it is
+    called again, so its writes belong inside `run.fenced()`.
+    """
+
+    name: str  # stored with each job
+    function: str
+    lane: Lane = Lane.SLOW
+    coalesce: bool = False  # of the jobs with equal arguments, one runs and at most one waits
+    warm_up: str = ""  # a function that a worker calls as it starts
+
+    def __post_init__(self) -> None:
+        KINDS[self.name] = self
+
+    def start(
+        self, title: str, *, project: Project | None = None, user: User | None = None, **args: Any
+    ) -> Job:
+        """Record the job with the caller's transaction, and announce it when that commits."""
+        same = {"kind": self.name, "project": project, "args": args}
+        with transaction.atomic():
+            if self.coalesce and (job := Job.objects.filter(status="queued", **same).first()):
+                return job
+            job = Job.objects.create(title=title, user=user, **same)
+            self.announce(job)
+        return job
+
+    def start_once(self, title: str) -> None:
+        """Start it unless it has been done before, or is under way."""
+        if not Job.objects.filter(kind=self.name, status__in=[*Job.UNFINISHED, "done"]).exists():
+            self.start(title)
+
+    def announce(self, job: Job) -> None:
+        # A lost announcement only delays the job: workers also sweep the table.
+        transaction.on_commit(lambda: announce(self.lane, job.pk), robust=True)

@@ -1,0 +1,41 @@
+"""The Huey queues, which carry job ids to the workers."""
+
+from enum import StrEnum
+from functools import cache
+from typing import Any
+
+from django.conf import settings
+from django.db import close_old_connections
+
+
+class Lane(StrEnum):
+    """Each lane has its own threads, so long work never delays a verdict."""
+
+    QUICK = "quick"
+    SLOW = "slow"
+
+
+@cache
+def task_of(lane: Lane) -> Any:
+    """The lane's only Huey task. Its `huey` attribute is the queue."""
+    from huey import SqliteHuey
+
+    huey = SqliteHuey(
+        lane.value,
+        filename=str(settings.HOME / "queue.sqlite3"),
+        immediate=False,
+        results=False,
+        fsync=False,
+    )
+    return huey.task(name="run_job")(_run)
+
+
+def announce(lane: Lane, job_id: int) -> None:
+    task_of(lane)(job_id)
+
+
+def _run(job_id: int) -> None:
+    from flockstep_platform.jobs.runner import run_job
+
+    close_old_connections()
+    run_job(job_id)

@@ -1,0 +1,52 @@
+"""One attempt at a job, as the job's function sees it."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from datetime import timedelta
+from typing import Any
+
+from django.db import transaction
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from flockstep_platform.models import Job
+
+LEASE = timedelta(seconds=30)
+SECONDS_BETWEEN_REPORTS = 0.25
+
+
+class Superseded(Exception):
+    """The job was cancelled, or handed to another worker, while this run was at it."""
+
+
+class Run:
+    def __init__(self, job: Job) -> None:
+        self.job = job
+        self._reported_at = 0.0
+
+    def own_row(self) -> QuerySet[Job]:
+        """The job's row for as long as this run holds it, and nothing afterwards."""
+        return Job.objects.filter(pk=self.job.pk, claim=self.job.claim, status=Job.Status.RUNNING)
+
+    def renew(self, **changes: Any) -> None:
+        if not self.own_row().update(lease_until=timezone.now() + LEASE, **changes):
+            raise Superseded
+
+    def progress(self, fraction: float, message: str) -> None:
+        """Report progress; call it as often as you like. A cancelled job stops here."""
+        now = time.monotonic()
+        if message != self.job.message or now - self._reported_at > SECONDS_BETWEEN_REPORTS:
+            self._reported_at, self.job.message = now, message
+            self.renew(progress=fraction, message=message)
+
+    @contextmanager
+    def fenced(self) -> Iterator[None]:
+        """A transaction that happens only if the job is still this run's."""
+        with transaction.atomic():
+            self.renew()
+            yield
+
+    def done(self, result: dict[str, Any] | None = None) -> None:
+        """Finish the job. Inside `fenced()`, the work and its end are written together."""
+        self.own_row().update(status=Job.Status.DONE, progress=1, message="", result=result or {})

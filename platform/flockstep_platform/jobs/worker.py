@@ -1,0 +1,67 @@
+"""The worker process: Huey's consumers, and a sweep for the jobs that they can't know about."""
+
+import logging
+import os
+import signal
+import sys
+import threading
+from typing import NoReturn
+
+from django.db import DatabaseError
+from django.utils.module_loading import import_string
+
+from flockstep_platform.jobs.kinds import KINDS
+from flockstep_platform.jobs.queue import Lane, announce, task_of
+from flockstep_platform.jobs.runner import hand_back, recover_abandoned
+from flockstep_platform.models import Job
+
+THREADS_PER_LANE = 2
+SECONDS_BETWEEN_SWEEPS = 2
+
+logger = logging.getLogger(__name__)
+
+
+def work(*, until_stdin_closes: bool) -> NoReturn:
+    stop = threading.Event()
+    for lane in Lane:
+        # Huey's default poll backs off to ten seconds; someone is waiting for these jobs.
+        task_of(lane).huey.create_consumer(
+            workers=THREADS_PER_LANE, periodic=False, initial_delay=0.02, max_delay=0.05
+        ).start()
+    for number in (signal.SIGINT, signal.SIGTERM):
+        signal.signal(number, lambda *_: stop.set())
+    if until_stdin_closes:
+        threading.Thread(target=_stop_with_parent, args=[stop], daemon=True).start()
+    threading.Thread(target=_warm_up, daemon=True).start()
+
+    while not stop.is_set():
+        try:
+            _sweep()
+        except DatabaseError:
+            logger.exception("Could not look for waiting jobs")
+        stop.wait(SECONDS_BETWEEN_SWEEPS)
+    hand_back()
+    os._exit(0)  # threads may be deep in a fit, and their jobs are already back in the queue
+
+
+def _stop_with_parent(stop: threading.Event) -> None:
+    """The pipe from `serve` closes however `serve` ends, even by SIGKILL."""
+    os.read(sys.stdin.fileno(), 1)
+    stop.set()
+
+
+def _warm_up() -> None:
+    for path in sorted({kind.warm_up for kind in KINDS.values() if kind.warm_up}):
+        try:
+            import_string(path)()
+        except Exception as error:
+            logger.warning("%s", error)
+
+
+def _sweep() -> None:
+    recover_abandoned()
+    idle = {lane for lane in Lane if not task_of(lane).huey.pending_count()}
+    queued = Job.objects.filter(status=Job.Status.QUEUED, kind__in=KINDS).order_by("pk")
+    for job_id, kind in queued.values_list("pk", "kind"):
+        if KINDS[kind].lane in idle:
+            announce(KINDS[kind].lane, job_id)

@@ -1,0 +1,70 @@
+import csv
+from argparse import ArgumentParser
+from typing import Any
+
+from flockstep_platform.management.base import (
+    FlockstepCommand,
+    add_read_options,
+    existing_path,
+    read_options,
+)
+from flockstep_platform.tables.schema import Setup, Task
+
+
+def column_list(text: str) -> tuple[str, ...]:
+    """Names split at commas, as in a CSV line: quote a name that holds one."""
+    names = next(csv.reader([text], skipinitialspace=True), [])
+    return tuple(name.strip() for name in names if name.strip())
+
+
+class Command(FlockstepCommand):
+    help = "Create a project from a table, or from a ZIP of images with a folder per class."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("project", help="its name")
+        parser.add_argument("data", type=existing_path)
+        parser.add_argument("--target", required=True, metavar="COL", help="what to predict")
+        parser.add_argument("--id", default="", metavar="COL", help="identifies a row")
+        folds = parser.add_mutually_exclusive_group()
+        folds.add_argument("--group", default="", metavar="COL", help="keep a group in one fold")
+        folds.add_argument("--time", default="", metavar="COL", help="train on the past only")
+        parser.add_argument(
+            "--exclude",
+            type=column_list,
+            action="extend",
+            default=[],
+            metavar="COL,...",
+            help="columns that are unknown at prediction time",
+        )
+        parser.add_argument(
+            "--baseline",
+            type=column_list,
+            metavar="COL,...|none",
+            help="the columns that start in the accepted set (every usable one)",
+        )
+        parser.add_argument("--task", type=Task, choices=list(Task), help="(read from the target)")
+        parser.add_argument("--positive", default="", metavar="CLASS", help="of a binary target")
+        add_read_options(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        from flockstep_platform.projects.creation import create_project
+
+        setup = Setup(
+            target=options["target"],
+            id=options["id"],
+            group=options["group"],
+            time=options["time"],
+            exclude=tuple(options["exclude"]),
+            baseline=() if options["baseline"] == ("none",) else options["baseline"],
+            task=options["task"],
+            positive=options["positive"],
+            reading=read_options(options),
+        )
+        project = create_project(name=options["project"], path=options["data"], setup=setup)
+        for note in project.notes:
+            self.note(note)
+        self.finish_jobs(project)
+        self.stdout.write(
+            f"Created {project.slug}: {project.n_labelled:,} labelled rows, a {project.task} "
+            f"target, {project.n_folds} folds and {project.n_holdout:,} rows in the holdout."
+        )

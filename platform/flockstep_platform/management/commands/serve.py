@@ -1,0 +1,31 @@
+import signal
+from argparse import ArgumentParser
+from typing import Any
+
+from flockstep_platform.accounts.invitations import invite_first_owner
+from flockstep_platform.management.base import FlockstepCommand, port_number
+from flockstep_platform.server import listen, supervised_worker
+from flockstep_platform.signals import demo_requested
+
+
+class Command(FlockstepCommand):
+    help = "Serve the app, with its worker."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("--demo", action="store_true", help="load the demo projects")
+        parser.add_argument(
+            "--host", default="127.0.0.1", help="0.0.0.0 lets the local network in (%(default)s)"
+        )
+        parser.add_argument("--port", type=port_number, default=8000, help="(%(default)s)")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        server, url = listen(options["host"], options["port"])
+        if options["demo"]:
+            demo_requested.send(type(self))
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        with supervised_worker():
+            self.stdout.write(f"Flockstep is at {url}/ (Ctrl-C stops it)")
+            if path := invite_first_owner():
+                self.stdout.write(f"Make the first account with this one-time link:\n{url}{path}")
+            self.stdout.flush()
+            server.run()

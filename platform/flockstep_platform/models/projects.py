@@ -1,0 +1,87 @@
+import uuid
+
+from django.db import models
+from django.urls import reverse
+
+from flockstep_platform.models.accounts import User
+from flockstep_platform.tables.schema import Kind, Task, Use
+
+
+class Project(models.Model):
+    """One table, one target, frozen folds and a team. It exists only once its import is whole."""
+
+    key = models.UUIDField(default=uuid.uuid4, unique=True)  # names its folder in storage
+    slug = models.SlugField(max_length=100, unique=True, allow_unicode=True)
+    name = models.CharField(max_length=100)
+    description = models.TextField(blank=True)
+    is_demo = models.BooleanField(default=False)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    target = models.TextField()
+    task = models.CharField(max_length=20, choices=[(task.value, task.value) for task in Task])
+    classes = models.JSONField(default=list)  # labels in code order; binary: positive last
+    metric = models.CharField(max_length=30, blank=True)  # empty: the task's usual one
+    group_column = models.TextField(blank=True)
+    time_column = models.TextField(blank=True)
+
+    table_file = models.CharField(max_length=200)
+    splits_file = models.CharField(max_length=200)
+    n_rows = models.PositiveIntegerField()
+    n_labelled = models.PositiveIntegerField()
+    n_holdout = models.PositiveIntegerField()
+    n_folds = models.PositiveSmallIntegerField()
+    notes = models.JSONField(default=list)  # what the import left out or decided
+
+    revision = models.PositiveIntegerField(default=0)  # rises when the accepted set changes
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("project", args=[self.slug])
+
+    @property
+    def folder(self) -> str:
+        return f"projects/{self.key}"
+
+    @property
+    def n_development(self) -> int:
+        return self.n_labelled - self.n_holdout
+
+
+class Column(models.Model):
+    """A column of the table, or one that was added later, such as the crowd's answers."""
+
+    project = models.ForeignKey(Project, on_delete=models.CASCADE, related_name="columns")
+    name = models.TextField()
+    kind = models.CharField(max_length=20, choices=[(kind.value, kind.value) for kind in Kind])
+    use = models.CharField(max_length=20, choices=[(use.value, use.value) for use in Use])
+    description = models.TextField(blank=True)
+    profile = models.JSONField(default=dict)  # of the development rows
+    file = models.CharField(max_length=200, blank=True)  # empty: in the project's table
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_column_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+    @property
+    def is_readable(self) -> bool:
+        """Whether features may read it."""
+        return self.use not in (Use.TARGET, Use.UNAVAILABLE)
+
+
+class Upload(models.Model):
+    """A file that waits to become a project."""
+
+    id = models.UUIDField(primary_key=True, default=uuid.uuid4)
+    user = models.ForeignKey(User, on_delete=models.CASCADE)
+    name = models.TextField()
+    file = models.CharField(max_length=200)
+    answers = models.JSONField(default=dict)  # the set-up form, so that a refusal loses nothing
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return self.name

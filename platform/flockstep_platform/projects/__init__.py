@@ -1,0 +1,1 @@
+"""Creating projects, reading their tables and managing their teams."""

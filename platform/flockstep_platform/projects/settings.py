@@ -1,0 +1,14 @@
+"""What an owner can do to a project as a whole."""
+
+from flockstep_platform.models import Project
+from flockstep_platform.storage import delete_folder
+
+
+def describe_project(*, project: Project, description: str) -> None:
+    project.description = description
+    project.save(update_fields=["description"])
+
+
+def delete_project(*, project: Project) -> None:
+    project.delete()
+    delete_folder(project.folder)

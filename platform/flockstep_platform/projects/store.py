@@ -1,0 +1,81 @@
+"""Reading a project's table, labels and folds, and adding columns to it."""
+
+from collections.abc import Iterable
+from dataclasses import asdict
+from functools import lru_cache
+from typing import Any
+
+import pandas as pd
+
+from flockstep_platform.models import Column, Project
+from flockstep_platform.storage import load_frame, save_frame
+from flockstep_platform.tables.problem import Problem, build_problem
+from flockstep_platform.tables.schema import Kind, Task, Use
+
+_table = lru_cache(maxsize=4)(load_frame)
+_narrow_frame = lru_cache(maxsize=256)(load_frame)
+
+
+def load_splits(project: Project) -> pd.DataFrame:
+    """`y`, `part`, `unit` and `order` for every row. It holds the holdout's labels."""
+    return _narrow_frame(project.splits_file)
+
+
+def load_problem(project: Project) -> Problem:
+    return _problem(
+        project.splits_file, Task(project.task), len(project.classes), bool(project.time_column)
+    )
+
+
+@lru_cache(maxsize=16)
+def _problem(splits_file: str, task: Task, n_classes: int, ordered: bool) -> Problem:
+    return build_problem(_narrow_frame(splits_file), task=task, n_classes=n_classes, ordered=ordered)
+
+
+def load_column(project: Project, column: Column) -> "pd.Series[Any]":
+    """A column's value in every row of the table, the holdout included."""
+    if column.file:
+        return _narrow_frame(column.file)["values"].rename(column.name)
+    return _table(project.table_file)[column.name]
+
+
+def development_rows(project: Project, columns: Iterable[Column]) -> pd.DataFrame:
+    """These columns on the development rows, aligned with the problem's labels."""
+    rows = load_problem(project).rows
+    values = {column.name: load_column(project, column).array.take(rows) for column in columns}
+    return pd.DataFrame(values, index=pd.RangeIndex(len(rows)), copy=False)
+
+
+def profile_of(project: Project, values: "pd.Series[Any]", kind: Kind) -> dict[str, Any]:
+    """The stored form of the profile of values that are given for the development rows."""
+    from flockstep_platform.tables.profile import profile_column
+
+    return asdict(profile_column(values, kind, load_problem(project), tuple(project.classes)))
+
+
+def stage_column(
+    project: Project,
+    values: "pd.Series[Any]",
+    *,
+    kind: Kind,
+    name: str,
+    replacing: Column | None = None,
+) -> Column:
+    """Store one value per row of the table, and return the column for the caller to save.
+
+    This does the slow part, so call it before opening a transaction. A new column whose name
+    is taken gets a number.
+    """
+    column = replacing or Column(project=project, name=_free_name(project, name), use=Use.INPUT)
+    values = values.reset_index(drop=True)
+    development = values.iloc[load_problem(project).rows].reset_index(drop=True)
+    column.kind = kind
+    column.profile = profile_of(project, development, kind)
+    column.file = save_frame(f"{project.folder}/columns", values.to_frame("values"))
+    return column
+
+
+def _free_name(project: Project, name: str) -> str:
+    taken = set(project.columns.values_list("name", flat=True))
+    numbered = (f"{name} ({number})" for number in range(2, len(taken) + 3))
+    return next(candidate for candidate in (name, *numbered) if candidate not in taken)

@@ -1,0 +1,87 @@
+"""The web server, and the worker that it keeps alive."""
+
+import ipaddress
+import logging
+import socket
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
+from typing import Any
+
+import ifaddr
+import waitress
+from django.conf import settings
+from django.core.wsgi import get_wsgi_application
+
+from flockstep_platform.errors import InputError
+
+THREADS = 8
+EVERY_ADDRESS = ("0.0.0.0", "::")
+
+logger = logging.getLogger(__name__)
+
+
+def listen(host: str, port: int) -> tuple[Any, str]:
+    """Bind a server, and return it with the address to open."""
+    family = socket.AF_INET6 if ":" in host else socket.AF_INET
+    try:
+        listener = socket.create_server((host, port), family=family)
+    except OSError as error:
+        raise InputError(
+            f"Can't listen on {host}:{port}: {error.strerror}. Try another --port or --host."
+        ) from error
+
+    names = _network_addresses() if host in EVERY_ADDRESS else [host]
+    names = [f"[{name}]" if ":" in name else name for name in names]
+    url = f"http://{names[0]}:{listener.getsockname()[1]}"
+    settings.ALLOWED_HOSTS = [*settings.ALLOWED_HOSTS, *names, socket.gethostname()]
+    if host in EVERY_ADDRESS:  # the owner may browse on localhost, which no phone can reach
+        settings.PUBLIC_URL = settings.PUBLIC_URL or url
+    server = waitress.create_server(
+        get_wsgi_application(),
+        sockets=[listener],
+        threads=THREADS,
+        connection_limit=1000,
+        asyncore_use_poll=True,
+        max_request_body_size=settings.MAX_UPLOAD_BYTES,
+        ident="Flockstep",
+    )
+    return server, settings.PUBLIC_URL or url
+
+
+def _network_addresses() -> list[str]:
+    """This machine's IPv4 addresses, with the one that neighbours most likely reach first."""
+    found = [
+        ipaddress.ip_address(address.ip)
+        for adapter in ifaddr.get_adapters()
+        for address in adapter.ips
+        if isinstance(address.ip, str)
+    ]
+    return [str(ip) for ip in sorted(found, key=lambda ip: (ip.is_loopback, ip.is_link_local))]
+
+
+@contextmanager
+def supervised_worker() -> Iterator[None]:
+    """Run a worker for the length of the block, starting it again whenever it dies."""
+    # -P: a `flockstep.py` or `platform` folder in the working directory must not be imported.
+    command = [sys.executable, "-P", "-m", "flockstep_platform", "worker", "--supervised"]
+    stop = threading.Event()
+
+    def supervise() -> None:
+        while not stop.is_set():
+            # Its own session keeps Ctrl-C from it: it stops when its input closes.
+            with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as worker:
+                while worker.poll() is None and not stop.wait(0.5):
+                    pass
+            if not stop.wait(1):
+                logger.warning("The worker ended with status %s; restarting", worker.returncode)
+
+    supervisor = threading.Thread(target=supervise)
+    supervisor.start()
+    try:
+        yield
+    finally:
+        stop.set()
+        supervisor.join()

@@ -1,0 +1,9 @@
+"""How the platform tells the apps above it what happened, without importing them."""
+
+from django.dispatch import Signal
+
+# Sent with `project` and `baseline` (its columns), inside the transaction that creates it.
+project_created = Signal()
+
+# Sent by `serve --demo` at every start. Each app starts the job that makes its demo, if needed.
+demo_requested = Signal()

@@ -1,0 +1,37 @@
+"""Every route. Each app's `urls` holds both its pages and its part of the API."""
+
+from django.contrib.auth.views import LogoutView
+from django.urls import include, path
+
+from flockstep_platform.accounts import views as accounts
+from flockstep_platform.jobs import views as jobs
+from flockstep_platform.projects import creation_views, views
+
+PROJECT = "p/<str:slug>/"
+
+urlpatterns = [
+    path("", views.projects, name="projects"),
+    path("sign-in/", accounts.SignIn.as_view(), name="sign-in"),
+    path("sign-out/", LogoutView.as_view(), name="sign-out"),
+    path("invitation/<str:secret>/", accounts.invitation, name="invitation"),
+    path("account/", accounts.account, name="account"),
+    path("account/password/", accounts.change_password, name="change-password"),
+    path("account/tokens/<int:token_id>/revoke/", accounts.revoke_token, name="revoke-token"),
+    path("new/", creation_views.upload, name="new-project"),
+    path("new/<uuid:upload_id>/", creation_views.set_up, name="set-up"),
+    path("new/<uuid:upload_id>/<int:job_id>/", creation_views.importing, name="importing"),
+    path(PROJECT + "settings/", views.settings, name="settings"),
+    path(PROJECT + "settings/describe/", views.describe, name="describe-project"),
+    path(PROJECT + "settings/delete/", views.delete, name="delete-project"),
+    path(PROJECT + "members/<int:member_id>/", views.change_member, name="change-member"),
+    path(PROJECT + "invitations/", views.invite, name="invite"),
+    path(PROJECT + "invitations/<int:invitation_id>/", views.revoke, name="revoke-invitation"),
+    path(PROJECT + "jobs/", jobs.project_jobs, name="jobs"),
+    path("jobs/<int:job_id>/", jobs.job_progress, name="job-progress"),
+    path("jobs/<int:job_id>/cancel/", jobs.cancel_job, name="cancel-job"),
+    path("jobs/<int:job_id>/retry/", jobs.retry_job, name="retry-job"),
+    path("api/", include("flockstep_platform.api.urls")),
+    path("", include("flockstep_features.urls")),
+    path("", include("flockstep_crowd.urls")),
+    path("", include("flockstep_explain.urls")),
+]

@@ -1,0 +1,50 @@
+from collections.abc import Callable
+from typing import Any
+
+from django.contrib import messages
+from django.contrib.auth.middleware import LoginRequiredMiddleware
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import render
+from django.utils.deprecation import MiddlewareMixin
+from django_htmx.http import HttpResponseClientRefresh
+
+from flockstep_platform.errors import InputError
+from flockstep_platform.web.pages import back, is_htmx
+
+Handler = Callable[[HttpRequest], HttpResponse]
+
+# Bars are sized by style attributes. Scripts come from our own files and nowhere else.
+POLICY = (
+    "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
+    "object-src 'none'; base-uri 'none'; frame-ancestors 'none'"
+)
+
+
+def content_security_policy(get_response: Handler) -> Handler:
+    def add_header(request: HttpRequest) -> HttpResponse:
+        response = get_response(request)
+        response["Content-Security-Policy"] = POLICY
+        return response
+
+    return add_header
+
+
+class SignInRequired(LoginRequiredMiddleware):
+    """Every page needs an account unless it says otherwise."""
+
+    def handle_no_permission(self, request: HttpRequest, view_func: Any) -> Any:
+        if is_htmx(request):  # or the sign-in page would be swapped into a corner of another
+            return HttpResponseClientRefresh()
+        return super().handle_no_permission(request, view_func)
+
+
+class ShowInputErrors(MiddlewareMixin):
+    """A refused action returns to its page with the reason."""
+
+    def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
+        if not isinstance(error, InputError):
+            return None
+        if request.method != "POST":
+            return render(request, "400.html", {"exception": error}, status=400)
+        messages.error(request, str(error))
+        return back(request)

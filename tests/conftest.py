@@ -1,0 +1,125 @@
+"""The cast and the stage that all tests share."""
+
+import itertools
+import os
+
+import pytest
+from django.test import Client
+from hypothesis import HealthCheck, settings
+from rest_framework.test import APIClient
+
+from flockstep_platform.accounts.tokens import create_token
+from flockstep_platform.jobs.runner import finish
+from flockstep_platform.models import Job, Membership, Role, User
+from flockstep_platform.tables.schema import Setup
+from tests.support.browser import find_chromium
+from tests.support.server import serve
+from tests.support.tables import houses
+
+settings.register_profile(
+    "seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
+)
+settings.load_profile("seeded")
+
+
+def _person(name):
+    @pytest.fixture(name=name)
+    def person(db):
+        return User.objects.create_user(name, password=name)
+
+    return person
+
+
+_owner, _reviewer, _contributor, _outsider = map(
+    _person, ["owner", "reviewer", "contributor", "outsider"]
+)
+
+
+@pytest.fixture
+def run_jobs(db):
+    """Run every waiting job here, as a worker would. A job that fails fails the test."""
+
+    def run(*, may_fail=False):
+        finish(Job.objects.all())
+        failed = Job.objects.filter(status=Job.Status.FAILED).values_list("title", "message")
+        assert may_fail or not list(failed)
+
+    return run
+
+
+@pytest.fixture
+def make_project(tmp_path, owner, reviewer, contributor):
+    """A project with the cast as its team, from a frame or a file. Its jobs have not run."""
+    from flockstep_platform.projects.creation import create_project
+
+    numbers = itertools.count(1)
+
+    def make(data=None, *, target="price", name=None, **setup):
+        name = name or f"Project {next(numbers)}"
+        data = houses() if data is None else data
+        if not isinstance(data, os.PathLike):
+            data.to_csv(tmp_path / "table.csv", index=False)
+            data = tmp_path / "table.csv"
+        project = create_project(name=name, path=data, setup=Setup(target, **setup), owner=owner)
+        Membership.objects.create(project=project, user=reviewer, role=Role.REVIEWER)
+        Membership.objects.create(project=project, user=contributor, role=Role.CONTRIBUTOR)
+        return project
+
+    return make
+
+
+@pytest.fixture
+def project(make_project):
+    """Houses, with `width` and `depth` left out of the baseline for features to find."""
+    return make_project(name="Houses", baseline=("age", "district"))
+
+
+@pytest.fixture
+def client_of(db):
+    def signed_in(user):
+        client = Client()
+        client.force_login(user)
+        return client
+
+    return signed_in
+
+
+@pytest.fixture
+def api_of(db):
+    def with_token(user):
+        return APIClient(headers={"Authorization": f"Bearer {create_token(user=user, name='t')}"})
+
+    return with_token
+
+
+@pytest.fixture
+def server(tmp_path):
+    """A real server with its worker, in an empty home."""
+    with serve(tmp_path / "home") as running:
+        yield running
+
+
+@pytest.fixture
+def open_page():
+    """Open a page in a browser profile of its own. A script error or CSP refusal fails the test."""
+    from playwright.sync_api import sync_playwright
+
+    errors = []
+
+    def note(message):
+        if message.type == "error" and "Failed to load resource" not in message.text:
+            errors.append(message.text)
+
+    with sync_playwright() as playwright:
+        browser = playwright.chromium.launch(executable_path=find_chromium(playwright))
+
+        def open_(**options):
+            page = browser.new_context(**options).new_page()
+            page.set_default_timeout(90_000)
+            page.on("console", note)
+            page.on("pageerror", lambda error: errors.append(str(error)))
+            return page
+
+        yield open_
+        browser.close()
+    assert not errors

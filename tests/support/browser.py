@@ -1,0 +1,37 @@
+"""Chromium, driven as a person would."""
+
+import os
+import shutil
+
+import pytest
+
+PASSWORD = "correct horse battery"
+PHONE = {"viewport": {"width": 375, "height": 740}, "is_mobile": True, "has_touch": True}
+
+
+def skip_outside_ci(reason):
+    if os.environ.get("CI"):
+        pytest.fail(reason)
+    pytest.skip(reason)
+
+
+def find_chromium(playwright):
+    found = [shutil.which(name) for name in ("chromium", "chromium-browser", "google-chrome")]
+    path = next(filter(None, [*found, shutil.which(playwright.chromium.executable_path)]), None)
+    if path is None:
+        skip_outside_ci("needs Chromium on PATH, or `playwright install chromium`")
+    return path
+
+
+def create_account(page, link, username):
+    """Follow an invitation, or the first owner's link."""
+    page.goto(link)
+    page.get_by_label("Username").fill(username)
+    page.get_by_label("Password", exact=True).fill(PASSWORD)
+    page.get_by_label("Password again").fill(PASSWORD)
+    page.get_by_role("button", name="Create account").click()
+    page.get_by_role("button", name="Sign out").wait_for()
+
+
+def scrolls_sideways(page):
+    return page.evaluate("document.documentElement.scrollWidth > document.documentElement.clientWidth")

@@ -1,0 +1,54 @@
+"""The real program, in processes of its own."""
+
+import os
+import re
+import signal
+import subprocess
+import sys
+from contextlib import contextmanager
+from dataclasses import dataclass
+from pathlib import Path
+
+PROGRAM = [sys.executable, "-P", "-m", "flockstep_platform"]
+
+
+def environment(home, **extra):
+    return os.environ | {"FLOCKSTEP_HOME": str(home)} | extra
+
+
+def flockstep(home, *args, **extra_env):
+    """Run a command to its end."""
+    return subprocess.run(
+        [*PROGRAM, *map(str, args)],
+        env=environment(home, **extra_env),
+        capture_output=True,
+        text=True,
+        timeout=300,
+    )
+
+
+@dataclass(frozen=True)
+class Server:
+    url: str
+    first_owner_link: str
+    home: Path
+    process: subprocess.Popen
+
+
+@contextmanager
+def serve(home, *args, program=PROGRAM, cwd=None, **extra_env):
+    """`flockstep serve` on a free port, in a home that has no owner yet."""
+    process = subprocess.Popen(
+        [*program, "serve", "--port", "0", *args],
+        env=environment(home, **extra_env),
+        cwd=cwd,
+        stdout=subprocess.PIPE,
+        text=True,
+    )
+    try:
+        printed = "".join(process.stdout.readline() for _ in range(3))
+        url, link = re.findall(r"http://\S+", printed)
+        yield Server(url.rstrip("/"), link, Path(home), process)
+    finally:
+        process.send_signal(signal.SIGTERM)
+        process.communicate(timeout=30)
