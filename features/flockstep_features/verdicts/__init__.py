@@ -1,0 +1,1 @@
+"""Whether a feature joins the accepted set, and why. Start reading at `rule`."""

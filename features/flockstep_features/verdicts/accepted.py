@@ -1,0 +1,95 @@
+"""The accepted set, prepared once so that each candidate is compared with it in milliseconds."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+from flockstep_features.reference.encoding import Column, Floats, encode
+from flockstep_features.values import FeatureValues
+from flockstep_features.verdicts.binning import Binned, bin_values
+from flockstep_features.verdicts.duplicates import Fingerprint, fingerprint
+from flockstep_features.verdicts.layout import Layout
+from flockstep_platform.tables.schema import Task
+
+Singles = NDArray[np.float32]
+
+SAMPLE_ROWS = 6000
+ERROR_CLIP = 3.0
+SCORE_SUMMARIES = 4
+
+
+@dataclass(frozen=True)
+class Profile:
+    """One column of a feature, with what is worked out from its values alone."""
+
+    column: Column
+    fingerprint: Fingerprint
+    binned: Binned  # of the layout's rows, out of fold
+
+
+@dataclass(frozen=True)
+class Member:
+    """An accepted feature."""
+
+    id: int
+    name: str
+    profiles: tuple[Profile, ...]
+
+
+def profile(layout: Layout, values: FeatureValues) -> tuple[Profile, ...]:
+    return tuple(
+        Profile(
+            column,
+            fingerprint(column),
+            bin_values(layout.out_of_fold(column), categorical=column.categorical),
+        )
+        for column in encode(values)
+    )
+
+
+class AcceptedSet:
+    """The members, and what their model still gets wrong. Arrays follow the layout's rows."""
+
+    def __init__(self, layout: Layout, members: Sequence[Member], scores: Floats) -> None:
+        self.layout = layout
+        self.members = tuple(members)
+        self.all_scores = scores  # of every development row
+        self.scores = scores[layout.rows]
+        self.columns = [(member, p) for member in members for p in member.profiles]
+        self.loss_left = layout.yardstick.losses(scores).mean() / layout.yardstick.prior_loss
+        self.slopes, self.curvatures, self.spread = self._derivatives()
+        self.summaries = self._summaries()
+        self.summary_gram = (self.summaries @ self.summaries.T).astype(np.float64)
+        n_rows = len(layout.rows)
+        self.sample = np.sort(np.random.default_rng(0).permutation(n_rows)[:SAMPLE_ROWS])
+        self.sample_codes = np.array([p.binned.codes[self.sample] for _, p in self.columns])
+
+    def _derivatives(self) -> tuple[Singles, Singles, float]:
+        """Each row's log-likelihood's slope and curvature, and the unit of score they are in."""
+        errors = self.layout.errors(self.scores)
+        if self.layout.problem.task is Task.NUMERIC:
+            reach = ERROR_CLIP * np.sqrt(np.mean(errors**2))
+            errors = np.clip(errors, -reach, reach)
+            spread = float(np.sqrt(np.mean(errors**2))) or 1.0
+            return (errors / spread).astype(np.float32), np.ones(errors.shape, np.float32), spread
+        chances = self.layout.targets - errors
+        return errors.astype(np.float32), (chances * (1 - chances)).astype(np.float32), 1.0
+
+    def _summaries(self) -> Singles:
+        """One standardised number a row for each column and for the model's score, (p, rows)."""
+        scores = self.scores - self.scores.mean(axis=0)
+        scores = scores[:, np.argsort(-scores.std(axis=0))[:SCORE_SUMMARIES]].T
+        summaries = np.empty((len(self.columns) + len(scores), len(self.scores)), np.float32)
+        for j, (_, p) in enumerate(self.columns):
+            by_bin = p.binned.means(scores[0]) if p.binned.categorical else p.binned.normal_scores()
+            summaries[j] = _standardised(by_bin[p.binned.codes])
+        for j, score in enumerate(scores, start=len(self.columns)):
+            # Without features, scores differ only by each fold's prior, which mirrors its labels.
+            summaries[j] = _standardised(score) if self.columns else 0
+        return summaries
+
+
+def _standardised(values: Floats) -> Floats:
+    return (values - values.mean()) / (values.std() or 1.0)

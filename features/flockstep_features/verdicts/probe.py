@@ -1,0 +1,121 @@
+"""The quick test: does what is new in a candidate correct the model's held-out errors?
+
+Each fold learns a correction from the other folds' errors and is scored on its own rows. The
+correction is one Newton step: a ridge regression on the candidate's new curves, plus at most
+one product of a curve with an accepted column. Either part is left out unless the training rows
+speak clearly for it, so most useless candidates change nothing at all.
+"""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from flockstep_features.reference.encoding import Floats
+from flockstep_features.reference.losses import Gain, mean_with_error, row_losses
+from flockstep_features.verdicts.accepted import AcceptedSet, Profile, Singles
+from flockstep_features.verdicts.binning import bin_values
+from flockstep_features.verdicts.novelty import Neighbour, Novelty, novelty
+
+MIN_EVIDENCE = 1.5  # log Bayes factor
+SMOOTHNESS = np.array([8.0, 2.0, 0.0])  # a curve's prior variance is roughness ** -smoothness
+PRIOR_SIZES = np.geomspace(0.5, 1e6, 22)  # in units of the best-measured direction's noise
+PRODUCT_CURVES = 4
+PRODUCT_MARGIN = 4.0  # chi-square beyond the best that so many products reach by chance
+MAX_CORRECTION = 4.0  # in log-odds, or in spreads of the error
+STEPS = (0.5, 1.0)
+
+
+def probe(
+    accepted: AcceptedSet, profiles: Sequence[Profile], neighbours: Sequence[Neighbour | None]
+) -> list[Gain]:
+    """The held-out gain of a half step, which is the surer, and of a whole one."""
+    layout = accepted.layout
+    folds = range(len(layout.blocks))
+    correction = np.zeros_like(accepted.scores)
+    if any(len(p.column.versions) > 1 for p in profiles):
+        for k in folds:
+            columns = [
+                bin_values(p.column.for_fold(k)[layout.rows], categorical=p.column.categorical)
+                for p in profiles
+            ]
+            _correct(accepted, novelty(accepted, columns, neighbours), [k], correction)
+    else:
+        new = novelty(accepted, [p.binned for p in profiles], neighbours)
+        _correct(accepted, new, folds, correction)
+    correction = np.clip(correction, -MAX_CORRECTION, MAX_CORRECTION) * accepted.spread
+    task, unit = layout.problem.task, layout.yardstick.prior_loss
+    before = row_losses(task, layout.y, accepted.scores)
+    gains = []
+    for step in STEPS:
+        saved = before - row_losses(task, layout.y, accepted.scores + step * correction)
+        gains.append(Gain(*mean_with_error(saved / unit, layout.units)))
+    return gains
+
+
+def _correct(accepted: AcceptedSet, new: Novelty, folds: Sequence[int], out: Floats) -> None:
+    """Write these folds' corrections into their rows of `out`."""
+    if not len(new.roughness):
+        return
+    layout, curves = accepted.layout, new.curves
+    slopes = np.array([accepted.slopes[b].T @ curves[b] for b in layout.blocks])
+    grams = np.array(
+        [
+            [(curves[b] * weights[:, None]).T @ curves[b] for weights in accepted.curvatures[b].T]
+            for b in layout.blocks
+        ]
+    )
+    products = _Products(accepted, curves[:, np.argsort(new.roughness)[:PRODUCT_CURVES]])
+    for k in folds:
+        train, block = layout.trains[k], layout.blocks[k]
+        if train.any():
+            weights = _ridge(np.tensordot(train, grams, 1), np.tensordot(train, slopes, 1), new)
+            out[block] = curves[block] @ weights.T.astype(np.float32) + products.correction(k)
+
+
+def _ridge(grams: Floats, slopes: Floats, new: Novelty) -> Floats:
+    """Weights, (outputs, curves), under the prior that makes the training errors likeliest."""
+    best_evidence, best = MIN_EVIDENCE, np.zeros_like(slopes)
+    for smoothness in SMOOTHNESS if new.roughness.max() > 1 else SMOOTHNESS[:1]:
+        scale = new.roughness ** (-smoothness / 2)
+        precisions, directions = np.linalg.eigh(grams * scale * scale[:, None])
+        precisions = np.maximum(precisions, 0)
+        pulls = np.einsum("oc,ocd->od", slopes * scale, directions)
+        priors = PRIOR_SIZES[:, None, None] / (precisions.max() + 1e-9)
+        variances = priors / (1 + priors * precisions)
+        evidence = (pulls**2 * variances - np.log1p(priors * precisions)).sum(axis=(1, 2)) / 2
+        size = evidence.argmax()
+        if evidence[size] > best_evidence:
+            best_evidence = evidence[size]
+            best = np.einsum("ocd,od->oc", directions, pulls * variances[size]) * scale
+    return best
+
+
+class _Products:
+    """Every product of a leading curve with an accepted column, scored block by block."""
+
+    def __init__(self, accepted: AcceptedSet, curves: Singles) -> None:
+        self.accepted, self.curves = accepted, curves
+        slopes, curvatures = [], []
+        for b in accepted.layout.blocks:
+            partners, ours = accepted.summaries[:, b], curves[b, :, None]
+            n_rows = len(ours)
+            slopes.append(partners @ (ours * accepted.slopes[b, None]).reshape(n_rows, -1))
+            weighted = ours**2 * accepted.curvatures[b, None]
+            curvatures.append(partners**2 @ weighted.reshape(n_rows, -1))
+        shape = (len(slopes), -1, accepted.slopes.shape[1])  # blocks, products, outputs
+        self.slopes = np.reshape(slopes, shape)
+        self.curvatures = np.reshape(curvatures, shape)
+
+    def correction(self, fold: int) -> Floats | float:
+        train, block = self.accepted.layout.trains[fold], self.accepted.layout.blocks[fold]
+        slopes = np.tensordot(train, self.slopes, 1)
+        curvatures = np.tensordot(train, self.curvatures, 1) + 1
+        chi_square = slopes**2 / curvatures
+        best = int(chi_square.sum(axis=1).argmax())
+        n_products, n_outputs = slopes.shape
+        by_chance = (np.sqrt(n_outputs - 1) + np.sqrt(2 * np.log(n_products))) ** 2
+        if chi_square[best].sum() < by_chance + PRODUCT_MARGIN:
+            return 0.0
+        partner, curve = divmod(best, self.curves.shape[1])
+        product = self.accepted.summaries[partner, block] * self.curves[block, curve]
+        return np.outer(product, slopes[best] / curvatures[best])

@@ -1,0 +1,115 @@
+"""A finding as a plain reason and a next step."""
+
+import math
+
+from flockstep_features.reference.losses import Gain
+from flockstep_features.verdicts.duplicates import Likeness
+from flockstep_features.verdicts.findings import Finding
+from flockstep_features.verdicts.leaks import Suspicion
+
+INTERVAL = 1.96  # standard errors in a 95% interval
+MOSTLY_MISSING = 0.5
+TELLING_ALONE = 0.05
+
+LIKENESS = {
+    Likeness.SAME_ORDER: "Same ordering as “{}”, and the model uses only a column's order.",
+    Likeness.REVERSED_ORDER: "Same ordering as “{}”, reversed, which tells the model nothing new.",
+    Likeness.SAME_GROUPS: "Same groups of rows as “{}”, under other names.",
+    Likeness.ONE_CATEGORY: "It marks categories of “{}”, which the model can already pick out.",
+}
+
+
+def describe(finding: Finding) -> tuple[str, str]:
+    """The reason for the verdict, and what to do next."""
+    if finding.step == "constant":
+        return (
+            "It tells no rows apart: it has one value throughout, or text that never repeats.",
+            "Look at its values in a dry run. From free text, extract a number or a category.",
+        )
+    if finding.twin and finding.likeness:
+        return (
+            LIKENESS[finding.likeness].format(finding.twin.name),
+            "Combine it with another column. If yours is the more readable form, ask a reviewer "
+            f"to let it replace “{finding.twin.name}”.",
+        )
+    if finding.status == "held" and finding.suspicion:
+        return (
+            leak_reason(finding.suspicion),
+            "A reviewer will decide: is this value known at the time a prediction is made? "
+            "Say where it comes from in a comment.",
+        )
+    if finding.status == "accepted":
+        return _accepted(finding)
+    return _declined(finding)
+
+
+def leak_reason(suspicion: Suspicion) -> str:
+    if suspicion.partner:
+        return (
+            f"Together with “{suspicion.partner}” it gives the target exactly, "
+            "so it may be a leak: a part of the answer."
+        )
+    return (
+        f"By itself it explains {suspicion.strength:.0%} of the variation in the target, "
+        "so it may be a leak: a value recorded after the outcome, or computed from it."
+    )
+
+
+def gain_text(gain: Gain) -> str:
+    """The gain and its 95% interval, to as many places as the interval supports."""
+    margin = 100 * INTERVAL * gain.error
+    places = min(max(math.ceil(-math.log10(margin / 2)), 0), 3) if margin else 0
+    value = round(100 * gain.value, places) + 0.0  # never "-0.0"
+    return f"{value:.{places}f}% ± {margin:.{places}f}%".replace("-", "−")
+
+
+def _accepted(finding: Finding) -> tuple[str, str]:
+    how = (
+        "it corrects errors that the accepted features make"
+        if finding.step == "probe"
+        else "the model does better when refitted with it"
+    )
+    return (
+        f"Gain {gain_text(finding.gain)}: on held-out rows, {how}.{_attempt(finding)}",
+        "It is part of the model now. See how it ranks on the leaderboard.",
+    )
+
+
+def _declined(finding: Finding) -> tuple[str, str]:
+    if finding.passes_first_bar:
+        return (
+            f"The evidence would do for a first attempt, but not for this one.{_attempt(finding)}",
+            "Small changes and resubmitting won't help. Try another idea, or ask a reviewer.",
+        )
+    reason = _shortfall(finding.gain)
+    if finding.twin:
+        reason += f" It mostly repeats “{finding.twin.name}”."
+        step = f"Look for what “{finding.twin.name}” misses, or combine it with another column."
+    elif finding.known_share < MOSTLY_MISSING:
+        reason += f" Only {finding.known_share:.0%} of rows have a value."
+        step = "Give more rows a value, so that there is more evidence to judge it on."
+    elif finding.suspicion and finding.suspicion.strength >= TELLING_ALONE:
+        reason += " It is related to the target, but the accepted features tell much the same."
+        step = "Try a column that nobody has used, or a ratio or difference of two."
+    else:
+        step = "Try a column that nobody has used, or combine this one with another."
+    return reason + _attempt(finding), step
+
+
+def _shortfall(gain: Gain) -> str:
+    if gain.error == 0:
+        return "No gain: refitted with it, the model makes the same predictions."
+    if gain.z > INTERVAL:
+        return f"Gain {gain_text(gain)} is too slight to rule out luck."
+    if gain.z < -INTERVAL:
+        return f"Gain {gain_text(gain)}: the model does a little worse with it."
+    return f"Gain {gain_text(gain)} is within noise."
+
+
+def _attempt(finding: Finding) -> str:
+    if not finding.earlier_attempts:
+        return ""
+    return (
+        f" This is attempt {finding.earlier_attempts + 1} with this name or these columns, "
+        "so the bar was higher."
+    )
