@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from flockstep_features.verdicts.accepted import Member
 from flockstep_features.verdicts.identities import Identities
 from flockstep_features.verdicts.layout import Layout
-from flockstep_features.verdicts.leaks import Origin, Suspicion, examine, is_leak, is_suspect
+from flockstep_features.verdicts.leaks import Provenance, Suspicion, examine, is_leak, is_suspect
 from flockstep_features.verdicts.refit import refit
 
 
@@ -20,5 +20,5 @@ def baseline_leaks(
     return {
         id_: found
         for id_, found in suspects.items()
-        if is_leak(layout, found, Origin.NEW_COLUMNS, others)
+        if is_leak(layout, found, Provenance.NEW_COLUMNS, others)
     }

@@ -3,7 +3,6 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from flockstep_features.reference.encoding import Floats
 from flockstep_features.reference.losses import Gain
 from flockstep_features.verdicts.accepted import Member
 from flockstep_features.verdicts.duplicates import Likeness
@@ -23,4 +22,3 @@ class Finding:
     known_share: float = 1.0  # of rows that have a value
     earlier_attempts: int = 0
     passes_first_bar: bool = False  # declined only because of those attempts
-    scores: Floats | None = None  # of the model with the candidate, if that was fitted

@@ -10,7 +10,6 @@ import numpy as np
 
 from flockstep_features.reference.encoding import Column, Floats
 from flockstep_platform.tables.problem import Problem
-from flockstep_platform.tables.schema import Task
 
 SAMPLE_ROWS = 400
 MIN_ROWS = 20
@@ -19,10 +18,10 @@ BOTH_NEEDED = 50  # either alone must leave this many times more
 
 
 class Identities:
-    """Holds a sample of the table's numeric columns, given by name on the development rows."""
+    """A sample of the numeric columns, given on the development rows; none if y is a class."""
 
     def __init__(self, problem: Problem, columns: Mapping[str, Floats]) -> None:
-        self.names = list(columns) if problem.task is Task.NUMERIC else []
+        self.names = list(columns)
         self.rows = np.random.default_rng(0).permutation(len(problem.y))[:SAMPLE_ROWS]
         self.y = problem.y[self.rows]
         self.others = np.array([columns[name][self.rows] for name in self.names])

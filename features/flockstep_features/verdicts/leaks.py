@@ -26,7 +26,7 @@ MIN_PARTIAL = 0.2
 PARTIAL_Z = 3.5
 
 
-class Origin(Enum):
+class Provenance(Enum):
     """Where a feature's information comes from, which says how a leak could have got in."""
 
     NEW_COLUMNS = auto()  # it reads a column that the model doesn't use, or that is in doubt
@@ -56,16 +56,18 @@ def is_suspect(suspicion: Suspicion) -> bool:
     return suspicion.partner is not None or suspicion.strength >= SUSPECT
 
 
-def is_leak(layout: Layout, suspicion: Suspicion, origin: Origin, others: Floats | None) -> bool:
+def is_leak(
+    layout: Layout, suspicion: Suspicion, provenance: Provenance, others: Floats | None
+) -> bool:
     """`others` is the raw scores, on the layout's rows, of the other features, if there are any."""
     if not is_suspect(suspicion):
         return False
-    if origin is Origin.CROWD:
+    if provenance is Provenance.CROWD:
         return suspicion.strength >= PERFECT
     if others is None:
         return True
     lead = suspicion.strength - explained(layout.targets, layout.errors(others))
-    if origin is Origin.ACCEPTED_COLUMNS:  # unless labels were written into its source
+    if provenance is Provenance.ACCEPTED_COLUMNS:  # unless labels were written into its source
         return suspicion.strength >= PERFECT and lead > MODEL_LAG
     if suspicion.partner or suspicion.strongest is None or suspicion.strength >= CERTAIN:
         return True

@@ -18,7 +18,7 @@ from flockstep_features.verdicts.attempts import bar
 from flockstep_features.verdicts.duplicates import Likeness, likeness
 from flockstep_features.verdicts.findings import Finding
 from flockstep_features.verdicts.identities import Identities
-from flockstep_features.verdicts.leaks import Origin, examine, is_leak
+from flockstep_features.verdicts.leaks import Provenance, examine, is_leak
 from flockstep_features.verdicts.novelty import Neighbour, nearest
 from flockstep_features.verdicts.probe import probe
 from flockstep_features.verdicts.refit import refit
@@ -36,7 +36,7 @@ def decide(
     identities: Identities,
     candidate: Sequence[Profile],
     *,
-    origin: Origin,
+    provenance: Provenance,
     earlier_attempts: int,
 ) -> Finding:
     layout = accepted.layout
@@ -65,7 +65,7 @@ def decide(
         known_share=float(known.mean()),
         earlier_attempts=earlier_attempts,
     )
-    if is_leak(layout, suspicion, origin, accepted.scores if accepted.members else None):
+    if is_leak(layout, suspicion, provenance, accepted.scores if accepted.members else None):
         return replace(found, status="held", step="leak")
     if passes(probed, PROBE_BAR):
         return found
@@ -74,7 +74,7 @@ def decide(
     gain = layout.yardstick.compare(before=accepted.all_scores, after=scores)
     twin = _twin(accepted, neighbours)
     refit_bar = TWIN_REFIT_BAR if twin else REFIT_BAR
-    found = replace(found, step="refit", gain=gain, scores=scores)
+    found = replace(found, step="refit", gain=gain)
     if passes(gain, refit_bar):
         return found
     passes_first_bar = passes(half, PROBE_BAR, 0) or passes(gain, refit_bar, 0)

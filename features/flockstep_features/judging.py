@@ -1,0 +1,158 @@
+"""Applies the verdict rule to a project. It changes no feature: the caller records the result."""
+
+import importlib
+import threading
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from flockstep_features.models import Feature, Origin, Status
+from flockstep_features.score_cache import store_scores, stored_scores, values_key
+from flockstep_features.store import load_accepted, load_values
+from flockstep_features.values import FeatureValues
+from flockstep_features.verdicts.accepted import AcceptedSet, Member, Profile, profile
+from flockstep_features.verdicts.baseline import baseline_leaks
+from flockstep_features.verdicts.identities import Identities
+from flockstep_features.verdicts.layout import Layout
+from flockstep_features.verdicts.leaks import Provenance
+from flockstep_features.verdicts.refit import refit
+from flockstep_features.verdicts.rule import decide
+from flockstep_features.verdicts.wording import describe, leak_reason
+from flockstep_platform.models import Project
+from flockstep_platform.projects.store import load_column, load_problem
+from flockstep_platform.tables.schema import Kind, Task, Use
+
+FLAGS = {"duplicate": ("duplicate",), "leak": ("leak",)}
+
+
+@dataclass(frozen=True)
+class Judgement:
+    status: Status
+    message: str
+    next_step: str
+    gain: float
+    gain_error: float
+    flags: tuple[str, ...]
+    twin_id: int | None
+    revision: int  # of the accepted set; record the verdict only while this is current
+
+
+def judge(
+    *,
+    project: Project,
+    values: FeatureValues,
+    inputs: Sequence[str],
+    feature: Feature | None = None,
+) -> Judgement:
+    """Judge values against the accepted set, less `feature` itself. A dry run has no feature."""
+    revision, accepted = load_accepted(project)
+    others = [other for other in accepted if other != feature]
+    bench = _bench(project, project.splits_file)
+    finding = decide(
+        bench.accepted_set(others),
+        bench.identities,
+        profile(bench.layout, values),
+        provenance=_provenance(inputs, feature, others),
+        earlier_attempts=_earlier_attempts(project, inputs, feature),
+    )
+    message, next_step = describe(finding)
+    return Judgement(
+        status=Status(finding.status),
+        message=message,
+        next_step=next_step,
+        gain=finding.gain.value,
+        gain_error=finding.gain.error,
+        flags=FLAGS.get(finding.step, ()),
+        twin_id=finding.twin.id if finding.twin else None,
+        revision=revision,
+    )
+
+
+def flag_baseline(project: Project) -> dict[int, str]:
+    """Why each baseline feature that looks like a leak does so, by the feature's id."""
+    bench = _bench(project, project.splits_file)
+    members = bench.members([f for f in load_accepted(project)[1] if f.baseline])
+    leaks = baseline_leaks(bench.layout, bench.identities, members)
+    return {id_: leak_reason(suspicion) for id_, suspicion in leaks.items()}
+
+
+def warm_up() -> None:
+    """Pay for the slow import before anyone waits for a verdict."""
+    importlib.import_module("flockstep_features.reference.model")
+
+
+def _provenance(
+    inputs: Sequence[str], feature: Feature | None, accepted: Sequence[Feature]
+) -> Provenance:
+    if feature is not None and feature.origin == Origin.CROWD:
+        return Provenance.CROWD
+    trusted = {f.column.name for f in accepted if f.column is not None and not f.leak_concern}
+    if inputs and trusted.issuperset(inputs):
+        return Provenance.ACCEPTED_COLUMNS
+    return Provenance.NEW_COLUMNS
+
+
+def _earlier_attempts(project: Project, inputs: Sequence[str], feature: Feature | None) -> int:
+    """Declined features with this name or exactly these inputs.
+
+    A duplicate or a constant has no error, as it never had a chance to be lucky, and isn't counted.
+    """
+    declined = Feature.objects.filter(project=project, status=Status.DECLINED, gain_error__gt=0)
+    name = feature.name.casefold() if feature else ""
+    return sum(
+        set(their_inputs) == set(inputs) or (bool(name) and their_name.casefold() == name)
+        for id_, their_name, their_inputs in declined.values_list("pk", "name", "inputs")
+        if feature is None or id_ != feature.pk
+    )
+
+
+class _Bench:
+    """What this process keeps of a project from one verdict to the next."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.layout = Layout(load_problem(project))
+        self._profiles: dict[tuple[str, ...], tuple[Profile, ...]] = {}
+        self._latest: tuple[object, AcceptedSet] | None = None
+        self._lock = threading.Lock()  # two submissions at once share one fit
+
+    @cached_property
+    def identities(self) -> Identities:
+        problem = self.layout.problem
+        columns = self.project.columns.filter(kind=Kind.NUMBER).exclude(use=Use.TARGET)
+        numbers = {
+            column.name: load_column(self.project, column)
+            .iloc[problem.rows]
+            .to_numpy(np.float64, na_value=np.nan)
+            for column in (columns if problem.task is Task.NUMERIC else [])
+        }
+        return Identities(problem, numbers)
+
+    def members(self, features: Sequence[Feature]) -> list[Member]:
+        known = self._profiles
+        self._profiles = profiles = {
+            values_key(f): known.get(values_key(f))
+            or profile(self.layout, load_values(self.project, f))
+            for f in features
+        }
+        return [Member(f.pk, f.name, profiles[values_key(f)]) for f in features]
+
+    def accepted_set(self, features: Sequence[Feature]) -> AcceptedSet:
+        key = [(f.pk, f.name, values_key(f)) for f in features]
+        with self._lock:
+            if self._latest is None or self._latest[0] != key:
+                members = self.members(features)
+                scores = stored_scores(self.project, features)
+                if scores is None:
+                    scores = refit(self.layout.problem, [m.profiles for m in members])
+                    store_scores(self.project, features, scores)
+                self._latest = key, AcceptedSet(self.layout, members, scores)
+            return self._latest[1]
+
+
+@lru_cache(maxsize=4)
+def _bench(project: Project, splits_file: str) -> _Bench:
+    """`splits_file` is in the key because it changes with the labels."""
+    return _Bench(project)
