@@ -1,0 +1,1 @@
+"""From votes to answers, and what those answers are worth. No Django."""

@@ -1,0 +1,225 @@
+"""What the crowd's questions add: every source of predictions, on the project's own folds.
+
+Guessing which of two items is which is easier than classifying one, so models are scored at
+both tasks, and on the very pairs that people saw.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any, Literal, NamedTuple
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from flockstep_crowd.labels.estimates import (
+    Estimate,
+    ratio_estimate,
+    share_estimate,
+)
+from flockstep_crowd.labels.ridge import fit_ridge
+from flockstep_crowd.language.vectors import Vectors
+from flockstep_features.reference.encoding import Floats
+from flockstep_features.reference.losses import model_target, predictions, prior_scores
+from flockstep_features.reference.model import fit_reference
+from flockstep_features.values import FeatureValues
+from flockstep_platform.tables.problem import Problem
+from flockstep_platform.tables.schema import Task
+
+Source = Literal["majority", "guesses", "machine", "crowd", "hybrid"]
+
+_LABELS = {
+    "majority": "Majority class",
+    "guesses": "The crowd's direct guesses",
+    "machine": "Machine features alone",
+    "crowd": "Crowd features alone",
+    "hybrid": "Machine and crowd features together",
+}
+_DRAWN_PAIRS = 5000
+
+
+class Guess(NamedTuple):
+    """Someone saw two development rows, given by position, and said which was which."""
+
+    first: int
+    second: int
+    correct: bool
+    person: Any
+
+
+@dataclass(frozen=True)
+class Result:
+    source: Source
+    label: str
+    single: Estimate | None  # at predicting one item; people were never asked to
+    pairwise: Estimate | None  # the share of pairs put the right way round
+
+
+@dataclass(frozen=True)
+class Comparison:
+    metric: Literal["accuracy", "R²"]  # of `single` and `lift`
+    rows: int
+    pairs: int  # those that people guessed or, if there are none, a random draw
+    results: tuple[Result, ...]
+    lift: Estimate | None  # the hybrid minus machine features alone, paired row by row
+    summary: str
+    predictions: Floats  # of the fullest model, out of fold: (rows, classes), or (rows,) numbers
+
+
+def compare_sources(
+    problem: Problem,
+    *,
+    machine: pd.DataFrame | Vectors | None,
+    crowd: pd.DataFrame | None,
+    guesses: Sequence[Guess] = (),
+) -> Comparison:
+    """`machine` is columns or embeddings; it and `crowd` have a row per development row."""
+    predicted = _predict_by_source(problem, machine, crowd)
+    guesses = [
+        g for g, usable in zip(guesses, _can_be_scored(problem, guesses), strict=True) if usable
+    ]
+    pairs = _rows_of(guesses) if guesses else _draw_pairs(problem)
+    # Pairs that share an item (or its group) are not independent, nor are one person's guesses.
+    shared = problem.units[pairs]
+
+    results = [
+        Result(
+            source,
+            "The mean"
+            if source == "majority" and problem.task is Task.NUMERIC
+            else _LABELS[source],
+            _single_score(problem, values),
+            _pairwise_score(problem, values, pairs, source),
+        )
+        for source, values in predicted.items()
+    ]
+    if guesses:
+        people = pd.factorize(pd.Series([guess.person for guess in guesses]))[0]
+        correct = np.array([guess.correct for guess in guesses], dtype=np.float64)
+        guessed = share_estimate(correct, shared, people)
+        results.insert(1, Result("guesses", _LABELS["guesses"], None, guessed))
+
+    lift = _lift(problem, predicted) if "hybrid" in predicted else None
+    return Comparison(
+        metric="R²" if problem.task is Task.NUMERIC else "accuracy",
+        rows=len(problem.tested),
+        pairs=len(pairs),
+        results=tuple(results),
+        lift=lift,
+        summary=_summary(problem, lift, has_crowd="crowd" in predicted),
+        predictions=list(predicted.values())[-1],
+    )
+
+
+def _predict_by_source(
+    problem: Problem, machine: pd.DataFrame | Vectors | None, crowd: pd.DataFrame | None
+) -> dict[Source, Floats]:
+    features: dict[Source, list[FeatureValues]] = {}
+    if machine is not None and machine.size:
+        features["machine"] = [_as_feature(problem, machine)]
+    if crowd is not None and crowd.notna().any(axis=None):
+        features["crowd"] = [_as_feature(problem, crowd)]
+    if len(features) == 2:
+        features["hybrid"] = features["machine"] + features["crowd"]
+
+    scores: dict[Source, Floats] = {"majority": prior_scores(problem)}
+    scores |= {source: fit_reference(problem, used).scores for source, used in features.items()}
+    return {source: _readable(problem.task, raw) for source, raw in scores.items()}
+
+
+def _as_feature(problem: Problem, values: pd.DataFrame | Vectors) -> FeatureValues:
+    """Trees make poor use of embeddings, so each fold boils them down to a linear model's scores."""
+    if isinstance(values, pd.DataFrame):
+        return FeatureValues((values.reset_index(drop=True),))
+    y = model_target(problem)
+    outputs = np.eye(problem.n_classes)[y] if problem.task is Task.MULTICLASS else y[:, None] * 1.0
+    frames = []
+    for fold in problem.folds:
+        centred = values - values[fold.train].mean(axis=0)
+        ridge = fit_ridge(centred[fold.train], outputs[fold.train])
+        scores = centred @ ridge.weights
+        scores[fold.train] = ridge.left_out
+        frames.append(pd.DataFrame(scores))
+    return FeatureValues(tuple(frames))
+
+
+def _readable(task: Task, scores: Floats) -> Floats:
+    values = predictions(task, scores)
+    if task is Task.BINARY:
+        return np.hstack([1 - values, values])
+    return values[:, 0] if task is Task.NUMERIC else values
+
+
+def _row_credit(problem: Problem, predicted: Floats) -> tuple[Floats, Floats]:
+    """Per tested row, what was earned and what could be: the score is the ratio of their sums."""
+    y, predicted = problem.y[problem.tested], predicted[problem.tested]
+    if problem.task is Task.NUMERIC:
+        spread = (y - y.mean()) ** 2
+        return spread - (y - predicted) ** 2, spread
+    return (predicted.argmax(axis=1) == y).astype(np.float64), np.ones(len(y))
+
+
+def _single_score(problem: Problem, predicted: Floats) -> Estimate:
+    earned, possible = _row_credit(problem, predicted)
+    units = problem.units[problem.tested]
+    if problem.task is not Task.NUMERIC:
+        return share_estimate(earned, units)
+    score = ratio_estimate(earned, possible, units)
+    return Estimate(score.value, score.low, min(score.high, 1.0))
+
+
+def _lift(problem: Problem, predicted: dict[Source, Floats]) -> Estimate:
+    hybrid, possible = _row_credit(problem, predicted["hybrid"])
+    machine, _ = _row_credit(problem, predicted["machine"])
+    return ratio_estimate(hybrid - machine, possible, problem.units[problem.tested])
+
+
+def _pairwise_score(
+    problem: Problem, predicted: Floats, pairs: NDArray[np.intp], source: Source
+) -> Estimate | None:
+    """Like a participant, the model is told the two classes and picks the likelier way round."""
+    if len(pairs) == 0:
+        return None
+    if source == "majority":  # it says the same of both items, so it must toss a coin
+        return Estimate(0.5, 0.5, 0.5)
+    first, second = pairs.T
+    a, b = problem.y[first], problem.y[second]
+    if problem.task is Task.NUMERIC:
+        margin = (predicted[first] - predicted[second]) * (a - b)
+    else:
+        margin = (
+            predicted[first, a] * predicted[second, b] - predicted[first, b] * predicted[second, a]
+        )
+    return share_estimate((np.sign(margin) + 1) / 2, problem.units[pairs])
+
+
+def _rows_of(guesses: Sequence[Guess]) -> NDArray[np.intp]:
+    return np.array([guess[:2] for guess in guesses], dtype=np.intp).reshape(-1, 2)
+
+
+def _can_be_scored(problem: Problem, guesses: Sequence[Guess]) -> NDArray[np.bool_]:
+    pairs = _rows_of(guesses)
+    differ = problem.y[pairs[:, 0]] != problem.y[pairs[:, 1]]
+    return np.asarray(differ & np.isin(pairs, problem.tested).all(axis=1))
+
+
+def _draw_pairs(problem: Problem) -> NDArray[np.intp]:
+    pairs = np.random.default_rng(0).choice(problem.tested, size=(20 * _DRAWN_PAIRS, 2))
+    return pairs[problem.y[pairs[:, 0]] != problem.y[pairs[:, 1]]][:_DRAWN_PAIRS]
+
+
+def _summary(problem: Problem, lift: Estimate | None, *, has_crowd: bool) -> str:
+    if not has_crowd:
+        return "No question has answers yet, so there are no crowd features to compare."
+    if lift is None:
+        return "There are no machine features to set the crowd's against."
+    metric = "R²" if problem.task is Task.NUMERIC else "accuracy"
+    change = (
+        f"{100 * lift.value:+.1f} points of {metric} "
+        f"(95% interval {100 * lift.low:+.1f} to {100 * lift.high:+.1f})"
+    ).replace("-", "−")
+    if lift.low > 0:
+        return f"The crowd's questions improve on machine features alone: {change}."
+    if lift.high < 0:
+        return f"The crowd's questions make the model worse than machine features alone: {change}."
+    return f"The crowd's questions make no clear difference to machine features alone: {change}."

@@ -1,0 +1,63 @@
+"""Read votes out of a table of text, as people and labelling tools save them."""
+
+from collections import Counter
+from dataclasses import dataclass
+
+import pandas as pd
+
+from flockstep_platform.errors import InputError
+
+_HEADERS = {"item": ("item", "task"), "worker": ("worker",), "vote": ("vote", "label")}
+
+
+@dataclass(frozen=True)
+class VoteTable:
+    items: list[str]
+    people: list[str]
+    answers: list[str]
+    all_items: list[str]  # in the table's order, with those whose votes are all blank
+    notes: list[str]
+
+
+def read_votes(table: pd.DataFrame) -> VoteTable:
+    """A blank vote is no vote, and a repeated one counts once."""
+    votes = pd.DataFrame({role: table[_column(table, role)].str.strip() for role in _HEADERS})
+    all_items = votes["item"][votes["item"] != ""].unique().tolist()
+    votes = votes[votes["vote"] != ""]
+    if votes.empty:
+        raise InputError("The file holds no votes.")
+    for role in ("item", "worker"):
+        if (blank := (votes[role] == "").to_numpy()).any():
+            row = votes.index[blank][0] + 1
+            raise InputError(f"Row {row:,} below the header has a vote but no {role}.")
+
+    notes = []
+    if blanks := len(table) - len(votes):
+        notes.append(f"Rows without a vote were left out: {blanks:,}.")
+    votes = votes.assign(vote=_one_spelling(votes["vote"]))
+    distinct = votes.drop_duplicates()
+    if repeats := len(votes) - len(distinct):
+        notes.append(f"Repeats of a worker's vote on an item were counted once: {repeats:,}.")
+    items, people, answers = (distinct[role].tolist() for role in _HEADERS)
+    return VoteTable(items, people, answers, all_items, notes)
+
+
+def _column(table: pd.DataFrame, role: str) -> str:
+    by_name = {str(name).strip().casefold(): str(name) for name in table.columns}
+    for header in _HEADERS[role]:
+        if header in by_name:
+            return by_name[header]
+    raise InputError(
+        f"There is no “{role}” column. The file needs item, worker and vote (or task, worker "
+        f"and label), and has: {', '.join(map(str, table.columns[:20]))}."
+    )
+
+
+def _one_spelling(answers: pd.Series) -> pd.Series:
+    """ "Yes" and "yes" are one answer, written the commoner way. So are 1 and 1.0."""
+    spelling: dict[str, str] = {}
+    commonest = {
+        answer: spelling.setdefault(answer.casefold().removesuffix(".0"), answer)
+        for answer, _ in Counter(answers.tolist()).most_common()
+    }
+    return answers if len(spelling) == len(commonest) else answers.map(commonest)

@@ -1,0 +1,113 @@
+"""The English word lists behind phrases and questions."""
+
+import re
+from collections.abc import Iterable, Sequence
+
+
+def _listed(text: str) -> frozenset[str]:
+    """Entries are separated by spaces; an underscore is a space inside one."""
+    return frozenset(entry.replace("_", " ") for entry in text.split())
+
+
+ITEMS = _listed(
+    "one ones image images picture pictures pic photo photos photograph painting paintings "
+    "drawing review reviews text texts item items row rows example option"
+)
+CONJUNCTIONS = _listed(
+    "and & or but so yet because because_of becuase bc b/c cause_it cuz coz since due_to while "
+    "whilst whereas although though however therefore thus hence plus as_well_as if then "
+    "as_it as_they unless"
+)
+COLOURS = _listed(
+    "black white grey gray red orange yellow green blue purple pink brown gold silver beige "
+    "light dark"
+)
+FIXED_PAIRS = _listed(
+    "salt_and_pepper fish_and_chips mac_and_cheese bread_and_butter sweet_and_sour "
+    "bed_and_breakfast rock_and_roll back_and_forth up_and_down in_and_out over_and_over "
+    "again_and_again more_and_more more_or_less hit_or_miss hit_and_miss pros_and_cons "
+    "wear_and_tear left_and_right head_and_shoulders above_and_beyond so_so"
+)
+HEDGES = _listed(
+    "probably maybe perhaps definitely clearly obviously just also mostly usually generally "
+    "typically often honestly basically actually overall"
+)
+LINKS = _listed("not more less most much very highly likely unlikely to be of by from always")
+AUXILIARIES = _listed(
+    "is are was were has have had does do did can could will would should isn't aren't wasn't "
+    "weren't hasn't haven't doesn't don't didn't can't couldn't won't wouldn't doesnt dont didnt"
+)
+# Verbs that reasons use, in the third person, where they cannot be mistaken for a plural noun.
+VERBS = _listed(
+    "has looks seems appears shows contains includes mentions says talks describes uses feels "
+    "sounds complains praises recommends depicts lacks sits stands carries wears holds tastes "
+    "smells gives makes takes gets goes comes wants likes loves hates lives owns speaks eats "
+    "refers expresses suggests ends starts"
+)
+ADJECTIVES = COLOURS | _listed(
+    "big small large tiny long short tall wide narrow thin thick fat round flat sharp soft hard "
+    "smooth rough bright dull pale warm cold hot cool old young new high low good bad great poor "
+    "nice rude slow fast quick loud quiet cheap clean fresh stale bland sweet rich calm plain "
+    "simple formal polite vague abstract vivid sad male female single dense sparse huge wet dry"
+)
+LOOSE_ENDS = _listed("a an the of for to with like than as is are be by that which typical too")
+# A phrase made of these alone names no trait.
+EMPTY = (
+    ITEMS
+    | HEDGES
+    | AUXILIARIES
+    | LINKS
+    | LOOSE_ENDS
+    | _listed(
+        "i i'm im i'd me my we you it it's its this these those they they're them there here he "
+        "she in on at about what why how left right first second other both either neither side "
+        "no yes yeah nope none nothing something anything some any all same different similar "
+        "idk dunno know idea clue sure unsure think thought guess guessed guessing gut feeling "
+        "hunch intuition instinct random randomly reason tell say see look looks looked seem seems "
+        "seemed feel feels felt must chose choose picked pick obvious really pretty kind sort way "
+        "ok okay lol hmm um uh well na test testing blah thanks thank etc answer correct class "
+        "category cannot cant that's thats"
+    )
+)
+
+_KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
+_KEY_RUNS = [row[start : start + 4] for row in _KEY_ROWS for start in range(len(row) - 3)]
+_MASHED = re.compile(
+    "|".join(run for run in _KEY_RUNS if run != "erty")  # as in "property"
+    + r"|^(.{1,3})\1{2,}.?$|^[b-df-hj-np-tv-xz]{5,}$|^[asdfjkl]{7,}$|^asd$|^[a-z]$|^[a-z]{30,}$"
+)
+
+
+def any_of(entries: Iterable[str]) -> str:
+    """A pattern for any of the entries, longest first."""
+    return f"(?:{'|'.join(map(re.escape, sorted(entries, key=lambda e: (-len(e), e))))})"
+
+
+def words_of(text: str) -> list[str]:
+    """In lower case, without numbers."""
+    return re.findall(r"[^\W\d_]+(?:'[^\W\d_]+)?", text.casefold().replace("’", "'"))
+
+
+def is_gibberish(word: str) -> bool:
+    return _MASHED.search(word) is not None
+
+
+def singular(word: str) -> str:
+    return re.sub(
+        r"(?<=\w\w)ies$", "y", re.sub(r"(?<=ss|sh|ch)es$|(?<=\w[^sui])(?<!ie)s$", "", word)
+    )
+
+
+def name_pattern(names: Sequence[str]) -> str:
+    """A pattern for class names, singular or plural; empty if there are none to look for.
+
+    Classes called "yes", "1" or "high" are not looked for: a reason uses such words for its
+    own ends, and "no wings" must not lose its "no".
+    """
+    forms = set()
+    for name in names:
+        plain = " ".join(name.casefold().replace("_", " ").split())
+        if set(words_of(plain)) - EMPTY - {"true", "false", "high", "low", "medium", "k", "n", "y"}:
+            stem = singular(plain)
+            forms |= {plain, name.casefold(), stem, f"{stem}s", f"{stem}es", f"{stem[:-1]}ies"}
+    return any_of(forms) if forms else ""

@@ -1,0 +1,42 @@
+import csv
+from argparse import ArgumentParser
+from typing import Any
+
+from flockstep_platform.management.base import (
+    FlockstepCommand,
+    add_read_options,
+    existing_path,
+    read_options,
+)
+
+
+class Command(FlockstepCommand):
+    help = (
+        "Turn votes into answers, weighing people by their reliability. Prints "
+        "item,answer,confidence; the answer is empty where votes are tied."
+    )
+    uses_database = False
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument(
+            "votes", type=existing_path, help="a table of item,worker,vote or task,worker,label"
+        )
+        add_read_options(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        from flockstep_crowd.labels.aggregation import aggregate_columns
+        from flockstep_crowd.labels.vote_table import read_votes
+        from flockstep_platform.tables.reading import read_table
+
+        votes = read_votes(read_table(options["votes"], read_options(options), as_text=True))
+        for note in votes.notes:
+            self.note(note)
+        consensus = aggregate_columns(votes.items, votes.people, votes.answers)
+        writer = csv.writer(self.stdout, lineterminator="\n")
+        writer.writerow(["item", "answer", "confidence"])
+        writer.writerows(
+            (item, consensus.answers[item], round(consensus.confidence[item], 4))
+            if item in consensus.answers
+            else (item, "", "")
+            for item in votes.all_items
+        )
