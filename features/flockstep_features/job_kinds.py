@@ -10,4 +10,4 @@ JUDGE = JobKind(
 )
 DRY_RUN = JobKind("dry-run", "flockstep_features.evaluation.run_dry", Lane.QUICK)
 FLAG_BASELINE = JobKind("flag-baseline", "flockstep_features.evaluation.flag_leaky_baseline")
-TABLE_DEMO = JobKind("table-demo", "flockstep_features.demo.build", coalesce=True)
+TABLE_DEMO = JobKind("table-demo", "flockstep_features.demo.diabetes.build", coalesce=True)

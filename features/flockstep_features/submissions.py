@@ -5,10 +5,10 @@ from django.db import transaction
 from flockstep_features.changes import announce
 from flockstep_features.job_kinds import DRY_RUN, JUDGE
 from flockstep_features.models import MAX_NAME_LENGTH, Feature, Origin, Status
+from flockstep_features.sources import MAX_SOURCE_BYTES
 from flockstep_platform.errors import InputError
 from flockstep_platform.models import Column, Job, Project, User
-
-MAX_SOURCE_LENGTH = 100_000
+from flockstep_platform.tables.schema import Kind
 
 
 @transaction.atomic
@@ -23,13 +23,15 @@ def submit_source(
     forked_from: Feature | None = None,
 ) -> Feature:
     """Record the source and start its judging. `name` serves if the source gives none."""
+    if previous is not None and (previous.author != author or previous.origin != Origin.CODE):
+        raise InputError("Only its author can make a new version of a feature. Fork it instead.")
     feature = Feature.objects.create(
         project=project,
         name=name[:MAX_NAME_LENGTH],
         origin=Origin.CODE,
         author=author,
         credit=credit[:MAX_NAME_LENGTH] or str(author or "Command line"),
-        source=checked_source(source),
+        source=_checked(source),
         previous=previous,
         forked_from=forked_from,
     )
@@ -38,14 +40,12 @@ def submit_source(
 
 
 def start_dry_run(*, project: Project, source: str, user: User) -> Job:
-    return DRY_RUN.start("Dry run", project=project, user=user, source=checked_source(source))
+    return DRY_RUN.start("Dry run", project=project, user=user, source=_checked(source))
 
 
-def checked_source(source: str) -> str:
-    if not source.strip():
-        raise InputError("The source is empty. It should define one Feature(input, transformer).")
-    if len(source) > MAX_SOURCE_LENGTH:
-        raise InputError(f"The source is over the limit of {MAX_SOURCE_LENGTH:,} characters.")
+def _checked(source: str) -> str:
+    if len(source) > MAX_SOURCE_BYTES:
+        raise InputError(f"The source is over the limit of {MAX_SOURCE_BYTES // 1000} kB.")
     if "\0" in source:
         raise InputError("This is not Python source: it holds null bytes.")
     return source.replace("\r\n", "\n")
@@ -67,7 +67,7 @@ def submit_column(
     decided. The features that read the column are computed again.
     """
     if not column.is_readable:
-        raise InputError(f"Features can't read “{column.name}”: it is {column.get_use_display()}.")
+        raise InputError(f"Features can't read “{column}”: it is the target, or unavailable.")
     feature, created = Feature.objects.get_or_create(
         project=column.project,
         column=column,
@@ -89,6 +89,19 @@ def submit_column(
             if reader.values_files and reader.status != Status.RETIRED:
                 _start_judging(reader)
     return feature
+
+
+def offer_column(*, column: Column, author: User) -> Feature:
+    """A member asks for a verdict on one of the table's columns, as it stands."""
+    if column.kind in (Kind.TEXT, Kind.IMAGE):
+        raise InputError(f"The model can't use “{column}” as it stands. Write a feature on it.")
+    return column.features.first() or submit_column(
+        column=column,
+        origin=Origin.COLUMN,
+        credit=str(author),
+        author=author,
+        description=column.description,
+    )
 
 
 def readers_of(column: Column) -> list[Feature]:

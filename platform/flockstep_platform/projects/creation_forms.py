@@ -18,6 +18,18 @@ USES = [
     (Use.TIME, "Time: train on the past only"),
     (Use.UNAVAILABLE, "Unavailable when predicting"),
 ]
+ENCODINGS = [
+    ("", "Unicode"),
+    ("windows-1252", "Western European (windows-1252)"),
+    ("windows-1250", "Central European (windows-1250)"),
+    ("windows-1251", "Cyrillic (windows-1251)"),
+    ("macintosh", "Older Macs (macintosh)"),
+    ("shift_jis", "Japanese (shift_jis)"),
+    ("gbk", "Simplified Chinese (gbk)"),
+    ("big5", "Traditional Chinese (big5)"),
+    ("euc-kr", "Korean (euc-kr)"),
+    ("utf-16le", "UTF-16 without a mark (utf-16le)"),
+]
 
 
 class UploadForm(forms.Form):
@@ -38,7 +50,7 @@ class ReadingForm(forms.Form):
         required=False,
         choices=[("", "Work it out"), (".", "Point: 1.5"), (",", "Comma: 1,5")],
     )
-    encoding = forms.CharField(required=False, help_text="Such as cp1252.")
+    encoding = forms.ChoiceField(required=False, choices=ENCODINGS)
     sheet = forms.CharField(required=False, help_text="Of a workbook.")
 
     def options(self) -> ReadOptions:

@@ -29,7 +29,9 @@ def load_problem(project: Project) -> Problem:
 
 @lru_cache(maxsize=16)
 def _problem(splits_file: str, task: Task, n_classes: int, ordered: bool) -> Problem:
-    return build_problem(_narrow_frame(splits_file), task=task, n_classes=n_classes, ordered=ordered)
+    return build_problem(
+        _narrow_frame(splits_file), task=task, n_classes=n_classes, ordered=ordered
+    )
 
 
 def load_column(project: Project, column: Column) -> "pd.Series[Any]":

@@ -1,0 +1,101 @@
+from rest_framework import serializers
+
+from flockstep_features.models import Comment, Event, Feature, Status
+from flockstep_features.review import Decision
+from flockstep_platform.api.serializers import JobSerializer, Plain
+from flockstep_platform.models import Column
+from flockstep_platform.web.pages import public_url
+
+
+class FeatureSerializer(serializers.ModelSerializer[Feature]):
+    author = serializers.CharField(source="credit", help_text="Empty for the baseline.")
+
+    class Meta:
+        model = Feature
+        fields = [
+            "id",
+            "name",
+            "description",
+            "origin",
+            "author",
+            "status",
+            "message",
+            "next_step",
+            "gain",
+            "gain_error",
+            "flags",
+            "leak_concern",
+            "pruning_reason",
+            "inputs",
+            "version",
+            "previous",
+            "forked_from",
+            "created_at",
+        ]
+
+
+class FullFeatureSerializer(FeatureSerializer):
+    job = JobSerializer(allow_null=True)
+    url = serializers.SerializerMethodField()
+
+    class Meta(FeatureSerializer.Meta):
+        fields = [*FeatureSerializer.Meta.fields, "source", "line", "printed", "job", "url"]
+
+    def get_url(self, feature: Feature) -> str:
+        return public_url(self.context["request"], feature.get_absolute_url())
+
+
+class SearchSerializer(Plain):
+    q = serializers.CharField(default="", help_text="Words of a name, a column or an author.")
+    status = serializers.ChoiceField(Status.choices, default="")
+
+
+class SourceSerializer(Plain):
+    source = serializers.CharField(trim_whitespace=False)  # type: ignore[assignment]
+
+
+class SubmissionSerializer(SourceSerializer):
+    name = serializers.CharField(default="", allow_blank=True, help_text="If the source has none.")
+    previous = serializers.IntegerField(required=False, help_text="Makes a new version of it.")
+    forked_from = serializers.IntegerField(required=False)
+
+
+class FileSerializer(Plain):
+    file = serializers.FileField(help_text="A .py file, or a ZIP of a Ballet `contrib` folder.")
+
+
+class DecisionSerializer(Plain):
+    decision = serializers.ChoiceField(Decision.choices)
+    reason = serializers.CharField()
+    replaces = serializers.IntegerField(required=False, help_text="A feature to retire with it.")
+
+
+class CommentSerializer(serializers.ModelSerializer[Comment]):
+    author = serializers.CharField(read_only=True, allow_null=True)
+
+    class Meta:
+        model = Comment
+        fields = ["id", "author", "text", "created_at"]
+
+
+class EventSerializer(serializers.ModelSerializer[Event]):
+    actor = serializers.CharField(allow_null=True, help_text="Null where Flockstep did it.")
+
+    class Meta:
+        model = Event
+        fields = ["id", "feature", "actor", "action", "reason", "created_at"]
+
+
+class ColumnSerializer(serializers.ModelSerializer[Column]):
+    class Meta:
+        model = Column
+        fields = ["id", "name", "kind", "use", "description", "profile"]
+
+
+class ColumnDescriptionSerializer(Plain):
+    description = serializers.CharField(allow_blank=True)
+
+
+class AvailabilitySerializer(Plain):
+    available = serializers.BooleanField()
+    reason = serializers.CharField()

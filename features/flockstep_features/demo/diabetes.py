@@ -1,0 +1,66 @@
+"""The diabetes table that scikit-learn ships, with example features judged like any others."""
+
+import tempfile
+from pathlib import Path
+
+from sklearn.datasets import load_diabetes
+
+from flockstep_features.notes import describe_column
+from flockstep_features.sources import read_sources
+from flockstep_features.submissions import submit_source
+from flockstep_platform.jobs.run import Run
+from flockstep_platform.jobs.runner import finish
+from flockstep_platform.models import Project
+from flockstep_platform.projects.creation import create_project
+from flockstep_platform.tables.schema import Setup
+
+NAME = "Diabetes progression"
+DESCRIPTION = (
+    "How far will a patient's diabetes progress in a year? The model starts with what a nurse "
+    "can measure, and the example features draw on the blood tests. "
+    "Data: Efron, Hastie, Johnstone and Tibshirani (2004), as shipped with scikit-learn."
+)
+CREDIT = "Demo example"
+COLUMNS = {
+    "age": ("age", "In years."),
+    "sex": ("sex", "Coded 1 or 2."),
+    "bmi": ("body mass index", "Weight over height squared."),
+    "bp": ("blood pressure", "The patient's average."),
+    "s1": ("cholesterol", "Total, in serum."),
+    "s2": ("LDL", "Low-density lipoproteins."),
+    "s3": ("HDL", "High-density lipoproteins."),
+    "s4": ("cholesterol ratio", "Total cholesterol over HDL."),
+    "s5": ("log triglycerides", "Thought to be the logarithm of the serum level."),
+    "s6": ("glucose", "Blood sugar."),
+    "target": ("progression", "A measure of the disease one year later."),
+}
+BASELINE = ("age", "sex", "body mass index", "blood pressure")
+
+
+def build(run: Run) -> None:
+    """Each step is skipped if it is done, so a run that was cut short carries on."""
+    run.progress(0.1, "Creating the project")
+    project = Project.objects.filter(name=NAME, is_demo=True).first() or _create()
+    descriptions = dict(COLUMNS.values())
+    for column in project.columns.filter(name__in=descriptions):
+        describe_column(column=column, description=descriptions[column.name])
+
+    files = sorted(Path(__file__).with_name("examples").glob("[a-z]*.py"))
+    for done, path in enumerate(files):
+        run.progress(0.2 + 0.8 * done / len(files), "Judging the example features")
+        (example,) = read_sources(path)
+        feature = project.features.filter(source=example.text).first() or submit_source(
+            project=project, source=example.text, credit=CREDIT
+        )
+        finish(project.jobs.filter(pk=feature.job_id))  # in turn: each meets those before it
+
+
+def _create() -> Project:
+    table = load_diabetes(as_frame=True, scaled=False).frame
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, "diabetes.parquet")
+        table.rename(columns={code: name for code, (name, _) in COLUMNS.items()}).to_parquet(path)
+        setup = Setup(target="progression", baseline=BASELINE)
+        return create_project(
+            name=NAME, path=path, setup=setup, description=DESCRIPTION, is_demo=True
+        )

@@ -1,0 +1,1 @@
+"""Feature files that the demo submits, in the order of their names."""

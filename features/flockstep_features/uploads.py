@@ -1,0 +1,30 @@
+"""Submitting an uploaded file: one feature, or a ZIP of a Ballet project's `contrib` folder."""
+
+import tempfile
+from pathlib import Path
+
+from django.core.files.uploadedfile import UploadedFile
+from django.db import transaction
+
+from flockstep_features.models import Feature
+from flockstep_features.sources import read_sources
+from flockstep_features.submissions import submit_source
+from flockstep_platform.models import Project, User
+
+
+def submit_upload(*, project: Project, file: UploadedFile, author: User) -> list[Feature]:
+    with tempfile.NamedTemporaryFile() as copy:
+        copy.writelines(file.chunks())
+        copy.flush()
+        sources = read_sources(Path(copy.name), file.name or "")
+    with transaction.atomic():
+        return [
+            submit_source(
+                project=project,
+                source=source.text,
+                author=author,
+                credit=source.author,
+                name=source.name,
+            )
+            for source in sources
+        ]
