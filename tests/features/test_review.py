@@ -1,0 +1,84 @@
+import numpy as np
+import pytest
+
+from flockstep_features.review import Decision, decide, propose_prunings, review_queue
+from flockstep_platform.errors import InputError
+from tests.support.features import judged
+from tests.support.tables import AREA, feature_source, houses
+
+
+@pytest.fixture
+def leaky():
+    table = houses()
+    return table.assign(bid=table["price"] + np.random.default_rng(1).normal(0, 10, len(table)))
+
+
+def accepted(project):
+    return {feature.name for feature in project.features.accepted()}
+
+
+def test_a_held_feature_waits_for_a_reviewer(make_project, leaky, reviewer, api_of):
+    project = make_project(leaky, name="Houses", baseline=("age",))
+    feature = judged(project, feature_source("bid", name="Bid"))
+    api = api_of(reviewer)
+    assert [f["flags"] for f in api.get("/api/projects/houses/review/").json()] == [["leak"]]
+    assert accepted(project) == {"age"}
+
+    url = f"/api/projects/houses/features/{feature.pk}/decision/"
+    assert api.post(url, {"decision": "accept", "reason": " "}).status_code == 400
+    assert api.post(url, {"decision": "accept", "reason": "Bids come first"}).status_code == 200
+    assert (accepted(project), list(review_queue(project))) == ({"age", "Bid"}, [])
+    latest = api.get("/api/projects/houses/log/").json()[0]
+    assert (latest["actor"], latest["reason"]) == ("reviewer", "Bids come first")
+
+
+def test_a_leaky_baseline_column_is_flagged_and_not_removed(make_project, leaky, run_jobs):
+    project = make_project(leaky)
+    run_jobs()
+    assert [f.name for f in review_queue(project) if "leak" in f.flags] == ["bid"]
+    assert "bid" in accepted(project)
+
+
+def test_an_unavailable_column_withdraws_its_readers(project, reviewer, api_of):
+    area = judged(project, AREA)
+    project.refresh_from_db()
+    revision, width = project.revision, project.columns.get(name="width")
+    url = f"/api/projects/houses/columns/{width.pk}/availability/"
+    api_of(reviewer).put(url, {"available": False, "reason": "Measured after the sale"})
+    project.refresh_from_db()
+    assert (accepted(project), project.revision) == ({"age", "district"}, revision + 1)
+    assert judged(project, feature_source("width")).status == "invalid"
+
+    restore = {"feature": area, "decision": Decision.RESTORE, "reason": "x", "reviewer": reviewer}
+    with pytest.raises(InputError, match="unavailable"):
+        decide(**restore)
+    api_of(reviewer).put(url, {"available": True, "reason": "It is on the plans"})
+    decide(**restore)
+    assert "Area" in accepted(project)
+
+
+def test_a_more_readable_form_replaces_its_twin(project, reviewer, client_of):
+    newness = judged(project, feature_source("age", "lambda age: 80 - age", "Newness"))
+    assert (newness.status, newness.twin.name) == ("declined", "age")
+    client_of(reviewer).post(
+        f"/p/houses/features/{newness.pk}/decision/",
+        {"decision": "accept", "reason": "More is better", "replaces": newness.twin_id},
+    )
+    assert accepted(project) == {"Newness", "district"}
+    assert project.features.get(name="age").status == "retired"
+
+
+def test_what_a_reviewer_kept_is_not_proposed_for_pruning_again(project, reviewer):
+    age = project.features.get(name="age")
+    propose_prunings(project=project, reasons={age.pk: "Redundant."})
+    assert list(review_queue(project)) == [age]
+    assert "age" in accepted(project)
+    decide(feature=age, decision=Decision.KEEP, reason="People ask", reviewer=reviewer)
+    propose_prunings(project=project, reasons={age.pk: "Redundant."})
+    assert not review_queue(project)
+
+
+def test_an_invalid_feature_cannot_be_accepted(project, reviewer):
+    feature = judged(project, feature_source("price"))
+    with pytest.raises(InputError, match="it is invalid"):
+        decide(feature=feature, decision=Decision.ACCEPT, reason="Why not", reviewer=reviewer)
