@@ -17,6 +17,7 @@ _TABLES = {".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".
 _TABLES |= {".jsonl", ".ndjson"}
 _PERHAPS_TABLES = {".txt", ".json", ".data", ".dat"}
 _WORKBOOK_PARTS = {"[Content_Types].xml", "META-INF/manifest.xml"}
+_UNIX, _UTF8_FLAG = 3, 0x800
 _CLUTTER = {"__macosx", "thumbs.db", "desktop.ini"}
 
 
@@ -67,7 +68,7 @@ def open_archive(path: Path) -> Iterator[list[Member]]:
         return
     with zipfile.ZipFile(path) as archive:
         yield _listed(
-            Member(_clean(entry.filename), entry.file_size, partial(archive.read, entry))
+            Member(_clean(_name(entry)), entry.file_size, partial(_unpack, archive, entry))
             for entry in archive.infolist()
             if not entry.filename.endswith(("/", "\\"))
         )
@@ -81,6 +82,18 @@ def find_table(members: list[Member]) -> Member | None:
     if len(tables) > 1:
         raise InputError(f"There are several tables, {some([m.path for m in tables])}. Keep one.")
     return tables[0]
+
+
+def _name(entry: zipfile.ZipInfo) -> str:
+    """macOS and Linux write names in UTF-8 but may leave out the flag that says so."""
+    if entry.create_system != _UNIX or entry.flag_bits & _UTF8_FLAG:
+        return entry.filename
+    return entry.orig_filename.encode("cp437").decode(errors="replace")
+
+
+def _unpack(archive: zipfile.ZipFile, entry: zipfile.ZipInfo) -> bytes:
+    with archive.open(entry) as file:
+        return file.read(entry.file_size)  # never more than the size that was checked
 
 
 def _clean(name: str) -> PurePosixPath:

@@ -15,6 +15,7 @@ from flockstep_platform.tables.layout import Cells
 from flockstep_platform.tables.schema import AmbiguityError, ReadOptions
 from flockstep_platform.tables.wording import quote, spell
 
+_BOOLEANS = ("false", "true")
 _QUESTIONS = {
     "decimal": "Say which mark starts the decimals, with --decimal . or --decimal ,",
     "date_order": "Say which with --date-order day-first or --date-order month-first.",
@@ -84,9 +85,6 @@ def text_columns(cells: Cells) -> pd.DataFrame:
     return pd.DataFrame(frame, copy=False)
 
 
-_BOOLEANS = ("false", "true")
-
-
 def _read_texts(name: str, column: pa.ChunkedArray, notes: list[str]) -> pa.ChunkedArray | _Choice:
     if (plain := numbers.read_plain(column)) is not None:
         return plain
@@ -118,7 +116,11 @@ def _read_values(
         return _Choice("decimal", texts, readings, pc.index_in(column, texts))
     if readings := dates.readings(plain):
         return _Choice("date_order", texts, readings, pc.index_in(column, texts))
-    if stray := stray_text(texts):
+    if numbers.all_match(texts, dates.ANY_DATE):
+        notes.append(
+            f"{quote(name)} is kept as text: no order of day and month fits all its dates."
+        )
+    elif stray := stray_text(texts):
         row = pc.index(column, stray).as_py() + 1
         notes.append(f"{quote(name)} is kept as text, because row {row:,} holds {quote(stray)}.")
     return None
@@ -127,17 +129,25 @@ def _read_values(
 def stray_text(texts: pa.Array) -> str:
     """The first of a few texts that keep the rest from being numbers or dates."""
     for pattern in (r"[-+]?[\d.,]+", dates.ANY_DATE):
-        strays = texts.filter(pc.invert(pc.match_substring_regex(texts, f"^(?:{pattern})$")))
-        if 0 < len(strays) <= max(1, len(texts) // 20) and len(texts) > 3:
-            return str(strays[0].as_py())
+        for part in (texts[:1000], texts):
+            strays = part.filter(pc.invert(pc.match_substring_regex(part, f"^(?:{pattern})$")))
+            if len(strays) > max(1, len(part) // 20):
+                break
+        else:
+            return str(strays[0].as_py()) if len(strays) and len(texts) > 3 else ""
     return ""
 
 
 def _decide(
     name: str, choice: _Choice, options: ReadOptions, evidence: set[str], separator: str
 ) -> pd.Series:
-    """The owner's answer, or else the one that the file's other columns prove."""
+    """The only reading; or the owner's answer; or the one that the file itself proves."""
     answer = getattr(options, choice.option)
+    if separator == "," and "." in evidence and "." not in choice.readings and answer != ",":
+        if not answer:  # beside columns with decimal points, "1,2" may well be a list
+            at = pc.index(pc.match_substring(choice.texts, ","), True).as_py()
+            raise _ask(name, choice, at, "text", choice.readings[","][at].as_py())
+        return _series(choice.texts.take(choice.positions))
     if choice.settled:
         answer = next(iter(choice.readings))
     elif not answer and len(evidence) == 1:
@@ -145,16 +155,20 @@ def _decide(
     elif not answer:
         first, second = choice.readings.values()
         at = pc.index(pc.equal(first, second), False).as_py()
-        text = choice.texts[at].as_py()
-        # Only where cells are split by semicolons does a point commonly group thousands.
-        if choice.option == "decimal" and "." in text and separator != ";" and not evidence:
-            return _series(first.take(choice.positions))
-        raise AmbiguityError(
-            f"In the column {quote(name)}, {quote(text)} could be {spell(first[at].as_py())} or "
-            f"{spell(second[at].as_py())}. {_QUESTIONS[choice.option]}",
-            choice.option,
-        )
+        # Those who write decimal commas split their cells with semicolons.
+        points = choice.option == "decimal" and separator != ";" and not evidence
+        if not (points and numbers.suit_a_decimal_point(choice.texts)):
+            raise _ask(name, choice, at, first[at].as_py(), second[at].as_py())
+        answer = "."
     return _series(choice.readings[answer].take(choice.positions))
+
+
+def _ask(name: str, choice: _Choice, at: int, first: object, second: object) -> AmbiguityError:
+    return AmbiguityError(
+        f"In the column {quote(name)}, {quote(choice.texts[at])} could be {spell(first)} or "
+        f"{spell(second)}. {_QUESTIONS[choice.option]}",
+        choice.option,
+    )
 
 
 def _may_be_values(column: pa.ChunkedArray) -> bool:
@@ -197,9 +211,7 @@ def _storable(column: pa.ChunkedArray) -> pa.ChunkedArray:
     if types.is_boolean(kind) or types.is_null(kind):
         return column
     if types.is_integer(kind):
-        limits = pc.min_max(column).as_py()
-        exact = max(limits["max"] or 0, -(limits["min"] or 0)) < 10**15
-        return column.cast(pa.int64() if exact else pa.large_string())
+        return column.cast(pa.int64() if _largest(column) < 2**63 else pa.large_string())
     if types.is_floating(kind) or types.is_decimal(kind):
         return column.cast(pa.float64())
     if types.is_timestamp(kind) or types.is_date(kind):
@@ -210,10 +222,15 @@ def _storable(column: pa.ChunkedArray) -> pa.ChunkedArray:
     return pa.array([None if v is None else dump(v) for v in column.to_pylist()], pa.large_string())
 
 
+def _largest(integers: pa.ChunkedArray) -> int:
+    return max(abs(int(end or 0)) for end in pc.min_max(integers).as_py().values())
+
+
 def _series(column: pa.ChunkedArray) -> pd.Series:
     if pa.types.is_null(column.type):
         column = column.cast(pa.float64())
+    elif pa.types.is_integer(column.type) and column.null_count and _largest(column) > 2**53:
+        column = column.cast(pa.large_string())  # as floats, long ids would lose digits
     nullable = {pa.bool_(): pd.BooleanDtype()} if column.null_count else {}
     series: pd.Series = column.to_pandas(types_mapper=nullable.get)
-    # Arrow lends its numbers read-only, and callers expect to be able to write to a frame.
-    return series.copy()
+    return series.copy()  # Arrow lends its numbers read-only

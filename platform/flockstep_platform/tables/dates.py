@@ -38,8 +38,9 @@ def readings(texts: pa.Array) -> dict[str, pa.Array]:
 
     Times with a zone become UTC. A year of two digits is between 1969 and 2068, as in POSIX.
     """
-    if all_match(texts, _ISO):
-        return dict.fromkeys(ORDERS, dates) if (dates := _cast(texts)) else {}
+    for zone, kind in (("", DATE), (r"(Z|[-+]\d\d:\d\d)", pa.timestamp("us", "UTC"))):
+        if all_match(texts, _ISO + zone) and (dates := _cast(texts, kind)):
+            return dict.fromkeys(ORDERS, dates.cast(DATE))
     if not all_match(texts, ANY_DATE):
         return {}
     parts = pc.extract_regex(pc.utf8_lower(texts), rf"^{_WEEKDAY}(?P<day>.*?)(?P<time>{_TIME})$")
@@ -85,8 +86,8 @@ def _since_midnight(text: str) -> timedelta:
     return timedelta(hours=hours, minutes=minutes, seconds=seconds)
 
 
-def _cast(texts: pa.Array) -> pa.Array | None:
+def _cast(texts: pa.Array, kind: pa.DataType = DATE) -> pa.Array | None:
     try:
-        return texts.cast(DATE)
+        return texts.cast(kind)
     except pa.ArrowInvalid:
         return None

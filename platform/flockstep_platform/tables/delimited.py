@@ -18,9 +18,8 @@ from flockstep_platform.tables.wording import count, quote
 
 _SEPARATORS = "\t;,|"  # on a tie the earlier wins: decimal commas split rows evenly too
 _ONE_COLUMN = "\x1f"
-_TOP_CHARACTERS = 1 << 20
-_FENCE = re.compile(r"\A\s*```\w*\s*\n(.*)```\s*\Z", re.DOTALL)
-_EXCEL_HINT = re.compile(r'"?sep=([\t;,|])"?[\r\n]')
+_TOP_BYTES = 1 << 20
+_EXCEL_HINT = re.compile(rb'"?sep=([\t;,|])"?[\r\n]+')
 
 csv.field_size_limit(MAX_ITEM_BYTES)
 
@@ -31,45 +30,58 @@ class _Layout:
     header: list[str]
     above: list[list[str]]
     lines: int  # up to and including the header
-    start: int  # the character at which the data starts
-    fit: float  # the share of the first rows that are as wide as the header
+    start: int  # the byte at which the data starts
+    rows: int  # how many rows below the header were looked at
+    fit: float  # the share of them that are as wide as the header
     spaced: bool  # a space follows each separator
     quoted: bool = True
 
+    @property
+    def crowded(self) -> bool:
+        """Whether a line that the separator does not split stands right above the header."""
+        return bool(self.above) and len(self.above[-1]) == 1 and bool(self.above[-1][0])
 
-def read_delimited(text: str) -> Cells:
-    if fenced := _FENCE.match(text):
-        text = fenced[1]
-    layout = _find_layout(text[:_TOP_CHARACTERS])
-    if len(layout.header) > 1 and all(map(is_figure, filter(str.strip, layout.header))):
-        raise InputError(
-            f"The first row, {quote(layout.separator.join(layout.header))}, holds only numbers. "
-            "Add a header row that names the columns."
-        )
-    body = text[layout.start :].encode()
-    del text
-    check_shape(0, len(layout.header))
-    if b'"' not in body:
-        check_shape(body.count(b"\n"), len(layout.header))
+
+def read_delimited(data: bytes) -> Cells:
+    """`data` is UTF-8."""
+    hint = _EXCEL_HINT.match(data)
+    start = hint.end() if hint else 0
+    top = data[start : start + _TOP_BYTES].decode(errors="ignore")
+    layout = _find_layout(top, hint[1].decode() if hint else _SEPARATORS)
+    layout = replace(layout, lines=layout.lines + bool(hint))
+    _check_header(layout)
+    body = pa.py_buffer(data).slice(start + layout.start)
+    if data.find(b'"', start + layout.start) < 0:
         layout = replace(layout, quoted=False)
-    elif not layout.spaced and not _quotes_are_paired(body, layout.separator):
+    elif layout.spaced or not _quotes_are_paired(body, layout.separator):
         if layout.separator not in ("\t", _ONE_COLUMN):
             return _read_by_line(body, layout)
         layout = replace(layout, quoted=False)  # here a quote is just a character
+    if not layout.quoted:
+        check_shape(data.count(b"\n", start + layout.start), len(layout.header))
     try:
-        return _read_by_line(body, layout) if layout.spaced else _read_at_once(body, layout)
+        return _read_at_once(body, layout)
     except pa.ArrowInvalid:
         return _read_by_line(body, layout)
 
 
-def _find_layout(top: str) -> _Layout:
+def _find_layout(top: str, separators: str) -> _Layout:
     """The separator that splits the first rows most evenly, or a single column if none does."""
-    hint = _EXCEL_HINT.match(top)
-    layouts = [_try(top, separator) for separator in (hint[1] if hint else _SEPARATORS)]
-    tables = [layout for layout in layouts if _is_table(layout)]
+    tables = list(filter(_is_table, (_try(top, separator) for separator in separators)))
     if not tables:
         return _try(top, _ONE_COLUMN)
-    return max(tables, key=lambda layout: (round(layout.fit, 1), len(layout.header)))
+    return max(tables, key=lambda t: (round(t.fit, 1), not t.crowded, len(t.header)))
+
+
+def _check_header(layout: _Layout) -> None:
+    check_shape(0, len(layout.header))
+    names = [name for name in layout.header if name.strip()]
+    numbered = names == [str(i) for i in range(len(names))]  # as pandas names columns
+    if len(names) > 1 and all(map(is_figure, names)) and not numbered:
+        raise InputError(
+            f"The first row, {quote(layout.separator.join(names))}, holds only numbers. "
+            "Add a header row that names the columns."
+        )
 
 
 def _try(top: str, separator: str) -> _Layout:
@@ -77,8 +89,6 @@ def _try(top: str, separator: str) -> _Layout:
     reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
     records = [(row, reader.line_num, source.tell()) for row in islice(reader, TOP_ROWS)]
     rows = [row for row, _, _ in records]
-    if not any(cell.strip() for row in rows for cell in row) and separator != _ONE_COLUMN:
-        raise InputError("The file is empty.")
     at = find_header(rows)
     header, lines, start = records[at]
     widths = Counter(len(row) for row in rows[at + 1 :] if any(map(str.strip, row)))
@@ -88,7 +98,8 @@ def _try(top: str, separator: str) -> _Layout:
         header=header,
         above=rows[:at],
         lines=lines,
-        start=start,
+        start=len(top[:start].encode()),
+        rows=widths.total(),
         fit=(widths[len(header)] + widths[len(header) + 1] / 2 + 1) / (widths.total() + 1),
         spaced=line.count(separator + " ") >= max(1, len(header) - 1),
     )
@@ -101,20 +112,23 @@ def _is_table(layout: _Layout) -> bool:
     titles = [row for row in layout.above if any(row)]
     if not titles or len(titles[0]) > 1:
         return True
-    set_apart = not any(layout.above[-1])
-    is_data = all(map(is_figure, layout.header)) or (layout.spaced and not set_apart)
-    return layout.fit >= (0.7 if set_apart else 0.9) and not is_data
+    if all(map(is_figure, layout.header)):
+        return False
+    if layout.crowded:
+        return layout.fit >= 0.9 and layout.rows >= 3 and not layout.spaced
+    return layout.fit >= 0.7 and layout.rows >= 1
 
 
-def _quotes_are_paired(body: bytes, separator: str) -> bool:
+def _quotes_are_paired(body: pa.Buffer, separator: str) -> bool:
     """Arrow lets a quote that is never closed swallow the rows after it, without a word."""
     ends = rf"{separator}\r\n"
     cell = rf'(?:"(?:[^"]|"")*" *|[^"{ends}][^{ends}]*|)'
-    whole = pa.scalar(body, pa.large_binary())
-    return bool(pc.match_substring_regex(whole, rf"\A(?:{cell}[{ends}])*{cell}\z").as_py())
+    offsets = pa.array([0, body.size], pa.int64()).buffers()[1]
+    whole = pa.Array.from_buffers(pa.large_binary(), 1, [None, offsets, body])
+    return bool(pc.match_substring_regex(whole, rf"\A(?:{cell}[{ends}])*{cell}\z")[0].as_py())
 
 
-def _read_at_once(body: bytes, layout: _Layout) -> Cells:
+def _read_at_once(body: pa.Buffer, layout: _Layout) -> Cells:
     ids = [str(i) for i in range(len(layout.header))]
     table = pyarrow.csv.read_csv(
         pa.BufferReader(body),
@@ -124,16 +138,24 @@ def _read_at_once(body: bytes, layout: _Layout) -> Cells:
             quote_char='"' if layout.quoted else False,
             newlines_in_values=layout.quoted,
         ),
-        pyarrow.csv.ConvertOptions(column_types=dict.fromkeys(ids, pa.string()), check_utf8=False),
+        pyarrow.csv.ConvertOptions(
+            column_types=dict.fromkeys(ids, pa.large_string()),
+            null_values=[""],
+            strings_can_be_null=True,
+            check_utf8=False,
+        ),
     )
+    if layout.spaced:
+        table = pa.table([pc.ascii_ltrim(column, " ") for column in table.columns], names=ids)
     return Cells(table.rename_columns(layout.header), title_notes(layout.above), layout.separator)
 
 
-def _read_by_line(body: bytes, layout: _Layout) -> Cells:
+def _read_by_line(body: pa.Buffer, layout: _Layout) -> Cells:
     """Slower than Arrow, but it forgives blank cells and footnotes, and can name a bad line."""
     width = len(layout.header)
+    named = max(i for i, name in enumerate(layout.header, 1) if name.strip())
     reader = csv.reader(
-        io.StringIO(body.decode(), newline=""),
+        io.StringIO(str(body, "utf-8"), newline=""),
         delimiter=layout.separator,
         skipinitialspace=layout.spaced,
         quoting=csv.QUOTE_MINIMAL if layout.quoted else csv.QUOTE_NONE,
@@ -144,10 +166,10 @@ def _read_by_line(body: bytes, layout: _Layout) -> Cells:
     line = layout.lines + 1
     try:
         for row in reader:
-            if len(row) >= width and not "".join(row[width:]).strip():
+            if len(row) >= named and not "".join(row[width:]).strip():
                 if footnotes and any(row):
                     raise _uneven(*footnotes[0], layout)
-                rows.append(row[:width])
+                rows.append(row + [""] * (width - len(row)))
             elif "".join(row).strip():
                 if len(row) > 1:
                     raise _uneven(line, row, layout)

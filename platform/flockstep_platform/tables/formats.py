@@ -1,13 +1,14 @@
 """From the bytes of a file, in any format that we read, to cells."""
 
+import codecs
 import json
 import re
 import zipfile
 from datetime import date, datetime
 from io import BytesIO
 
-import charset_normalizer
 import pyarrow as pa
+import webencodings
 
 from flockstep_platform.errors import InputError
 from flockstep_platform.tables.delimited import read_delimited
@@ -17,7 +18,15 @@ from flockstep_platform.tables.schema import AmbiguityError, ReadOptions
 from flockstep_platform.tables.wording import quote, some, spell
 
 _WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
-_JSON = re.compile(r'\s*(\[\s*)?\{\s*["}]')
+_NOT_TABLES = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"Rar!", b"7z\xbc", b"SQLite format")
+_ENCODINGS = (
+    "Save the file as UTF-8, or name its encoding: --encoding windows-1252 is what Excel writes "
+    "in Western Europe and the Americas; others are windows-1250, windows-1251, shift_jis, gbk, "
+    "euc-kr and utf-16le."
+)
+_FENCE = re.compile(rb"\s*```\w*\r?\n(.*)```\s*", re.DOTALL)  # as copied from a chat or a README
+_BETWEEN_RECORDS = r"(?:\s|(?://|#).*)*+"
+_JSON = re.compile(_BETWEEN_RECORDS.encode() + rb'(\[\s*)?\{\s*["}]')
 
 
 def read_cells(data: bytes, options: ReadOptions) -> Cells:
@@ -26,17 +35,33 @@ def read_cells(data: bytes, options: ReadOptions) -> Cells:
         return _read_parquet(data)
     if data.startswith(_WORKBOOK):
         return _read_workbook(data, options.sheet)
-    text = decode(data, options.encoding)
-    return _read_json(text) if _JSON.match(text) else read_delimited(text)
+    if data.startswith(_NOT_TABLES):
+        raise InputError(
+            "The file is not a CSV, TSV, Excel, Parquet or JSON Lines table, or a ZIP."
+        )
+    data = decode(data, options.encoding).encode()
+    if b"\0" in data[:4]:
+        raise AmbiguityError(f"The file does not start with text. {_ENCODINGS}", "encoding")
+    if fenced := _FENCE.fullmatch(data):
+        data = fenced[1]
+    return _read_json(data.decode()) if _JSON.match(data) else read_delimited(data)
 
 
 def decode(data: bytes, encoding: str) -> str:
-    match = charset_normalizer.from_bytes(
-        data, cp_isolation=[encoding] if encoding else None
-    ).best()
-    if match is None:
-        raise AmbiguityError("The file is not text that can be read. Use --encoding.", "encoding")
-    return str(match)
+    """As the byte-order mark says, or else as `encoding` or UTF-8. A guess could garble names."""
+    try:
+        codec = webencodings.lookup(encoding or "utf-8") or codecs.lookup(encoding).name
+        text: str = webencodings.decode(data, codec, errors="strict")[0]
+    except LookupError:
+        raise AmbiguityError(
+            f"There is no encoding {quote(encoding)}. {_ENCODINGS}", "encoding"
+        ) from None
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise AmbiguityError(
+            f"Line {line:,} is not {encoding or 'UTF-8'} text. {_ENCODINGS}", "encoding"
+        ) from None
+    return text
 
 
 def _read_parquet(data: bytes) -> Cells:
@@ -54,7 +79,7 @@ def _read_parquet(data: bytes) -> Cells:
 
 def _read_json(text: str) -> Cells:
     """JSON Lines, or one array of objects."""
-    decoder, skip = json.JSONDecoder(), re.compile(r"\s*")
+    decoder, skip = json.JSONDecoder(), re.compile(_BETWEEN_RECORDS)
     records, at = [], 0
     try:
         while (gap := skip.match(text, at)) and gap.end() < len(text):
@@ -84,7 +109,8 @@ def _read_workbook(data: bytes, sheet: str) -> Cells:
                 "sheet",
             )
         visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
-        sheets = [book.get_sheet_by_name(name) for name in ([sheet] if sheet else visible)]
+        names = [sheet] if sheet else visible
+        sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
     except (CalamineError, zipfile.BadZipFile) as error:
         raise InputError(
             f"The file cannot be opened as a workbook ({error}). Save it again, with no password."

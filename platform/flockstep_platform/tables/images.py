@@ -3,6 +3,7 @@
 import hashlib
 import os
 import tempfile
+import warnings
 import weakref
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
@@ -10,7 +11,7 @@ from io import BytesIO
 from threading import Lock
 
 import numpy as np
-from PIL import Image, ImageOps
+from PIL import ExifTags, Image
 
 from flockstep_platform.errors import InputError
 from flockstep_platform.tables import limits
@@ -18,6 +19,17 @@ from flockstep_platform.tables.archives import Member
 
 MAX_SIDE = 1280
 _FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "BMP", "TIFF", "AVIF", "PPM")
+_TURNS = {
+    2: Image.Transpose.FLIP_LEFT_RIGHT,
+    3: Image.Transpose.ROTATE_180,
+    4: Image.Transpose.FLIP_TOP_BOTTOM,
+    5: Image.Transpose.TRANSPOSE,
+    6: Image.Transpose.ROTATE_270,
+    7: Image.Transpose.TRANSVERSE,
+    8: Image.Transpose.ROTATE_90,
+}
+
+warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # we have a limit of our own
 
 
 class ImageStore:
@@ -54,24 +66,23 @@ class ImageStore:
 
 
 def to_jpeg(data: bytes) -> bytes:
-    too_large = InputError(f"more than {limits.MAX_PIXELS // 10**6} megapixels")
     try:
         with Image.open(BytesIO(data), formats=_FORMATS) as source:
             if source.width * source.height > limits.MAX_PIXELS:
-                raise too_large
+                raise Image.DecompressionBombError
             scale = min(1, MAX_SIDE / max(source.size))
-            source.draft(
-                "RGB", (round(source.width * scale) or 1, round(source.height * scale) or 1)
-            )
+            source.draft("RGB", (int(source.width * scale) or 1, int(source.height * scale) or 1))
             image = _as_rgb(source)
             image.thumbnail((MAX_SIDE, MAX_SIDE))
-            ImageOps.exif_transpose(image, in_place=True)
+            # ImageOps.exif_transpose also rewrites the other tags, and fails on faulty ones.
+            if (turn := _TURNS.get(source.getexif().get(ExifTags.Base.Orientation, 1))) is not None:
+                image = image.transpose(turn)
             image.info.clear()
             image.save(output := BytesIO(), "JPEG", quality=88)
     except Image.DecompressionBombError:
-        raise too_large from None
-    except (OSError, ValueError, SyntaxError, EOFError):
-        raise InputError("damaged, or not a picture") from None
+        raise InputError(f"more than {limits.MAX_PIXELS // 10**6} megapixels") from None
+    except Exception:  # Pillow's decoders raise errors of many types on damaged files
+        raise InputError("damaged, or not JPEG, PNG, GIF, WebP, BMP, TIFF or AVIF") from None
     return output.getvalue()
 
 
@@ -86,5 +97,4 @@ def _as_rgb(image: Image.Image) -> Image.Image:
         plain = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))
     else:
         return image if image.mode == "RGB" else image.convert("RGB")
-    plain.info = image.info
     return plain.convert("RGB")

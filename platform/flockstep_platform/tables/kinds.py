@@ -5,9 +5,11 @@ import re
 import numpy as np
 import pandas as pd
 
-from flockstep_platform.tables.schema import Kind
+from flockstep_platform.tables.schema import Kind, Use
 
 _SAMPLE = 2_000
+_ENOUGH_UNITS = 10
+_BIRTH = re.compile(r"birth|\bdob\b", re.IGNORECASE)
 _ID_WORDS = {"id", "pid", "uid", "uuid", "guid", "key", "index", "idx", "row", "unnamed", "serial"}
 
 
@@ -40,17 +42,30 @@ def is_id(name: str, values: pd.Series, kind: Kind) -> bool:
         return values.count() > max(4, len(values) / 2) and _nearly_unique(values)
     if not pd.api.types.is_integer_dtype(values) or len(values) < 3 or not _nearly_unique(values):
         return False
-    if named_as_id(name):
+    if _named_as_id(name):
         return True
     numbers = values.to_numpy()
     span = float(numbers.max()) - float(numbers.min()) + 1
     if span <= 1.1 * len(numbers):
-        return span == len(numbers) or len(numbers) >= 30
+        return len(numbers) >= 200 or (numbers[0] in (0, 1) and values.is_monotonic_increasing)
     # So many draws from so narrow a range would have repeated a value about 20 times.
     return len(numbers) ** 2 / (2 * span) > 20 and values.is_unique
 
 
-def named_as_id(name: str) -> bool:
+def related_rows(frame: pd.DataFrame, kinds: dict[str, Kind]) -> tuple[str, Use] | None:
+    """A column that folds should perhaps follow: a repeated id as the group, or else a date."""
+    groups = [n for n in kinds if kinds[n] in (Kind.NUMBER, Kind.CATEGORY) and _named_as_id(n)]
+    times = [n for n in kinds if kinds[n] is Kind.DATE and not _BIRTH.search(n)]
+    for name in (*groups, *times):
+        values = frame[name]
+        if values.hasnans or values.nunique() < _ENOUGH_UNITS:
+            continue
+        if name in times or not _nearly_unique(values):
+            return name, Use.TIME if name in times else Use.GROUP
+    return None
+
+
+def _named_as_id(name: str) -> bool:
     words = re.findall(r"[A-Z]+(?![a-z])|[A-Z]?[a-z]+", name)
     if not words:
         return name == "#"

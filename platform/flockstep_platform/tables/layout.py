@@ -41,9 +41,7 @@ def find_header(rows: Sequence[Sequence[str]]) -> int:
         raise InputError("The file is empty.")
     uses = Counter(column for columns in filled.values() for column in columns)
     used = {column for column, n in uses.items() if n > len(filled) / 10}
-    details = {
-        i for i in filled if len(filled[i]) <= 2 and rows[i][0].strip().endswith(":") and i < 10
-    }
+    details = {i for i in filled if i < 10 and len(filled[i]) <= 2 and _is_detail(rows[i])}
     wide = [i for i in filled if len(filled[i]) > len(used) / 2 and i not in details]
     first = next(iter(filled))
     if not wide or (len(used) > 1 and used - filled[first] == {0}):
@@ -54,6 +52,14 @@ def find_header(rows: Sequence[Sequence[str]]) -> int:
             names_figures = any(map(is_figure, rows[i + 1])) if i + 1 < len(rows) else False
             return i if names_figures and not any(map(is_figure, rows[i])) else wide[0]
     return wide[0]
+
+
+def _is_detail(row: Sequence[str]) -> bool:
+    """A comment, or a label with its value, such as "Exported:" and a date."""
+    first, *rest = (cell.strip() for cell in row if cell.strip())
+    if rest:
+        return first.endswith(":") and not rest[0].endswith(":")
+    return first.startswith(("# ", "//"))
 
 
 def title_notes(rows_above: Sequence[Sequence[str]]) -> tuple[str, ...]:
@@ -102,17 +108,17 @@ def without_margins(cells: Cells) -> Cells:
 
 
 def _units(table: pa.Table) -> list[str]:
-    """The first row's words, if it has nothing but words that stand above figures."""
-    units = []
+    """The first row's words above columns of figures, if that row holds no data."""
+    units, words = [], 0
     for column in table.slice(0, 20).columns:
         first, *below = _texts(column)
-        if first.lower() in NO_NUMBER:
-            continue
-        figures = [is_figure(cell) for cell in below if cell.lower() not in NO_NUMBER]
-        if is_figure(first) or not figures or not all(figures):
+        if is_figure(first):
             return []
-        units.append(first)
-    return units if table.num_columns > 1 else []
+        figures = [is_figure(cell) for cell in below if cell.lower() not in NO_NUMBER]
+        if first.lower() not in NO_NUMBER:
+            words += 1
+            units += [first] if figures and all(figures) else []
+    return units if table.num_columns > 1 and len(units) > words / 2 else []
 
 
 def _total_label(table: pa.Table) -> str:

@@ -13,7 +13,7 @@ MISSING = (
 # Among numbers or dates these mean missing too, in any letter case.
 NO_NUMBER = frozenset(word.lower() for word in MISSING) | {
     *("none", "nat", "n.a.", "missing", "unknown", "?", ".", "..", "-", "--", "–", "—", "\\n"),
-    *("#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
+    *("0000-00-00", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
 }
 
 _UNIT = re.compile(
@@ -37,17 +37,16 @@ def all_match(texts: pa.Array, pattern: str) -> bool:
 
 def read_plain(texts: pa.ChunkedArray) -> pa.ChunkedArray | None:
     """The fast path, for numbers as programs write them, which only one reading fits."""
-    top = texts[:256].drop_null()
+    top = texts[:1000].drop_null()
     if not len(top) or not all_match(top, r"-?\d+(\.\d+)?([eE][-+]?\d+)?"):
         return None
     whole = all_match(top, r"-?\d+")
-    if not whole and all_match(top, _pattern(",")):
+    if _are_padded(texts) if whole else all_match(top, _pattern(",")):
         return None
     try:
-        numbers = texts.cast(pa.int64() if whole else pa.float64())
+        return texts.cast(pa.int64() if whole else pa.float64())
     except pa.ArrowInvalid:
         return None
-    return None if whole and _are_codes(texts) else numbers
 
 
 def readings(texts: pa.Array) -> tuple[dict[str, pa.Array], str]:
@@ -55,13 +54,12 @@ def readings(texts: pa.Array) -> tuple[dict[str, pa.Array], str]:
     if len(texts) > 64 and not readings(texts[:64])[0]:
         return {}, ""
     texts, unit = _without_unit(texts)
-    if _are_codes(texts) and all_match(texts, r"\+?\d+"):
+    too_long = pc.max(pc.binary_length(texts)).as_py() > 18
+    if (too_long or _are_padded(texts)) and all_match(texts, r"\+?\d+"):
         return {}, ""
     for old, new in _RESPELLINGS:
         texts = pc.replace_substring_regex(texts, old, new)
     marks = [mark for mark in ".," if all_match(texts, _pattern(mark))]
-    if len(marks) == 2 and (grouping := _grouping_mark(texts)):
-        marks.remove(grouping)
     return {mark: _convert(texts, mark) for mark in marks}, unit
 
 
@@ -73,20 +71,19 @@ def _pattern(decimal: str) -> str:
     return rf"(?i)-?((({whole})([{decimal}]\d*)?|[{decimal}]\d+)(e[-+]?\d+)?|inf(inity)?)"
 
 
-def _grouping_mark(texts: pa.Array) -> str:
-    """In 950 beside 12,500 the comma groups thousands: decimals keep all their zeros, or none."""
-    if pc.any(pc.match_substring_regex(texts, r"^-?[1-9]\d*$")).as_py():
-        for mark in ".,":
-            if pc.any(pc.match_substring_regex(texts, rf"[{mark}]\d\d0$")).as_py():
-                return mark
-    return ""
+def suit_a_decimal_point(texts: pa.Array) -> bool:
+    """True of 1.234, and of 950 beside 12,500: decimals keep all their last zeros, or none."""
+
+    def has(pattern: str) -> bool:
+        return bool(pc.any(pc.match_substring_regex(texts, pattern)).as_py())
+
+    return not has(",") or (has(r"^[^,]*[1-9][^,]*$") and has(r",\d\d0"))
 
 
-def _are_codes(texts: pa.Array) -> bool:
-    """Digits that a number would not keep: 00123, or more than a float holds. 07 is a number."""
-    lengths = pc.binary_length(texts)
-    padded = pc.and_(pc.starts_with(texts, "0"), pc.greater(lengths, 2))
-    return bool(pc.any(padded).as_py() or (pc.max(lengths).as_py() or 0) > 15)
+def _are_padded(texts: pa.Array) -> bool:
+    """00123 is a code, whose zeros matter. 07 is just July, or seven o'clock."""
+    long = pc.greater(pc.binary_length(texts), 2)
+    return bool(pc.any(long).as_py() and pc.any(pc.and_(long, pc.starts_with(texts, "0"))).as_py())
 
 
 def _without_unit(texts: pa.Array) -> tuple[pa.Array, str]:

@@ -8,7 +8,7 @@ import pandas as pd
 
 from flockstep_platform.errors import InputError
 from flockstep_platform.tables.folds import make_splits
-from flockstep_platform.tables.kinds import is_id
+from flockstep_platform.tables.kinds import is_id, related_rows
 from flockstep_platform.tables.reading import find_column
 from flockstep_platform.tables.schema import Kind, Setup, Task, Use
 from flockstep_platform.tables.targets import read_target
@@ -69,6 +69,11 @@ def prepare(path: Path, setup: Setup) -> Prepared:
     if ids := [name for name in free if is_id(name, frame[name], kinds[name])]:
         uses |= dict.fromkeys(ids, Use.ID)
         notes.append(f"Taken for ids, and left out of the baseline: {some(ids)}.")
+    if not by and (related := related_rows(frame, {name: kinds[name] for name in free})):
+        notes.append(
+            f"Rows are dealt to folds at random. If they are related through {quote(related[0])}, "
+            f"scores will be too high: use --{related[1]}."
+        )
     if chosen is None:
         chosen = [name for name in free if name not in uses and _is_usable(upload, name)]
     return Prepared(

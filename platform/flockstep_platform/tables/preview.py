@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from flockstep_platform.tables.kinds import is_id, named_as_id
+from flockstep_platform.tables.kinds import is_id, related_rows
 from flockstep_platform.tables.reading import DEFAULTS, fold
 from flockstep_platform.tables.schema import Kind, ReadOptions, Use
 from flockstep_platform.tables.targets import MAX_CLASSES
@@ -13,7 +13,6 @@ from flockstep_platform.tables.uploads import CLASS_COLUMN, read_upload
 from flockstep_platform.tables.wording import shorten, spell
 
 _TARGET_NAMES = ("target", "label", "class", "outcome", "y", "response", "survived", "churn")
-_ENOUGH_UNITS = 10
 
 
 @dataclass(frozen=True)
@@ -49,15 +48,10 @@ def preview(path: Path, options: ReadOptions = DEFAULTS) -> Preview:
 def _suggest(frame: pd.DataFrame, kinds: dict[str, Kind]) -> dict[str, Use]:
     ids = [name for name, kind in kinds.items() if is_id(name, frame[name], kind)]
     uses = dict.fromkeys(ids[:1], Use.ID)
-    others = [name for name in kinds if name not in ids]
-    groups = [n for n in others if named_as_id(n) and kinds[n] in (Kind.NUMBER, Kind.CATEGORY)]
-    times = [n for n in others if kinds[n] is Kind.DATE and not frame[n].hasnans]
-    for name in (*groups, *times):
-        if _ENOUGH_UNITS <= frame[name].nunique() and "birth" not in fold(name):
-            uses[name] = Use.GROUP if name in groups else Use.TIME
-            break
+    if related := related_rows(frame, kinds):
+        uses.update([related])
     # The target is the column that is named like one, or else the last that could be one.
-    candidates = [name for name in reversed(others) if name not in uses]
+    candidates = [name for name in reversed(kinds) if name not in uses and name not in ids]
     candidates.sort(key=lambda name: fold(name) not in _TARGET_NAMES)
     for name in candidates:
         most = {Kind.NUMBER: len(frame), Kind.BOOLEAN: 2, Kind.CATEGORY: MAX_CLASSES}

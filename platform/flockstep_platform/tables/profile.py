@@ -90,12 +90,10 @@ def _ranges(values: NDArray[Any]) -> _Bins:
     if len(distinct) <= MAX_BARS:
         codes = np.searchsorted(distinct, values)
         return _Bins(codes, _show_apart(distinct), codes, len(distinct), summary)
-    edges = _edges(ordered, distinct)
-    names = _show_apart(edges)
-    whole = values.dtype.kind == "f" and not (distinct[np.isfinite(distinct)] % 1).any()
-    lasts = _show_apart(edges[1:] - 1) if whole else names[1:]
-    inner = [a if a == b else f"{a} to {b}" for a, b in zip(names, lasts, strict=False)]
-    below, above = ("before", "or later") if values.dtype.kind == "M" else ("under", "or more")
+    if values.dtype.kind == "M":
+        edges, labels = _periods(ordered)
+    else:
+        edges, labels = _intervals(ordered, distinct[np.isfinite(distinct)])
     n_fine = int(np.clip(len(values) ** (1 / 3), 4, 32))
     cuts = np.unique(ordered[np.arange(1, n_fine) * len(ordered) // n_fine])
     # A value that fills a whole bin, as zero often does, gets that bin to itself.
@@ -104,22 +102,35 @@ def _ranges(values: NDArray[Any]) -> _Bins:
     cuts = np.union1d(cuts, distinct[after[after < len(distinct)]])
     return _Bins(
         codes=np.searchsorted(edges, values, "right"),
-        labels=[f"{below} {names[0]}", *inner, f"{names[-1]} {above}"],
+        labels=labels,
         fine=np.searchsorted(cuts, values, "right"),
         distinct=len(distinct),
         summary=summary,
     )
 
 
-def _edges(ordered: NDArray[Any], distinct: NDArray[Any]) -> NDArray[Any]:
+def _periods(ordered: NDArray[Any]) -> tuple[NDArray[Any], list[str]]:
+    """Whole years, months, days or smaller units: the largest of which there are five."""
+    for unit in ("Y", "M", "D", "h", "m", "s", "us"):
+        first, last = ordered[[0, -1]].astype(f"datetime64[{unit}]")
+        if (span := int((last - first).astype(int))) >= 4:
+            break
+    step = span // MAX_BARS + 1
+    starts = np.arange(first, last + 1, step)
+    labels = _spans(*([_period(p) for p in ends] for ends in (starts, starts + (step - 1))))
+    return starts[1:].astype(ordered.dtype), labels
+
+
+def _period(period: np.datetime64) -> str:
+    return str(period).replace("T", " ") + ("h" if period.dtype == "datetime64[h]" else "")
+
+
+def _spans(starts: list[str], ends: list[str]) -> list[str]:
+    return [a if a == b else f"{a} to {b}" for a, b in zip(starts, ends, strict=True)]
+
+
+def _intervals(ordered: NDArray[Any], distinct: NDArray[Any]) -> tuple[NDArray[Any], list[str]]:
     """Round edges over the bulk of the values, so that outliers do not squeeze the rest."""
-    if ordered.dtype.kind == "M":
-        for unit in "YMDhms":
-            first, last = ordered[[0, -1]].astype(f"datetime64[{unit}]")
-            if (span := int((last - first).astype(int))) >= 4:
-                return np.arange(first, last + 1, span // (MAX_BARS - 1) + 1).astype(ordered.dtype)
-        return distinct[:: len(distinct) // (MAX_BARS - 1) + 1]
-    distinct = distinct[np.isfinite(distinct)]
     tail = len(ordered) // 100
     low, high = ordered[[tail, -1 - tail]].clip(distinct[0], distinct[-1])
     if low == high:
@@ -127,13 +138,16 @@ def _edges(ordered: NDArray[Any], distinct: NDArray[Any]) -> NDArray[Any]:
     least = (high / 10 - low / 10) * 10 / (MAX_BARS - 2)
     power = 10.0 ** np.floor(np.log10(least))
     step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
-    step = step if (distinct % 1).any() else max(1.0, step)
+    whole = not (distinct % 1).any()
+    step = max(1.0, step) if whole else step
     multiples = np.arange(np.floor(low / step) + 1, np.floor(high / step) + 1)
-    edges: NDArray[Any] = np.array([float(f"{edge:.15g}") for edge in multiples * step] or [high])
-    return edges
+    edges = np.array([float(f"{edge:.15g}") for edge in multiples * step] or [high])
+    names = _show_apart(edges)
+    inner = _spans(names[:-1], _show_apart(edges[1:] - 1) if whole else names[1:])
+    return edges, [f"under {names[0]}", *inner, f"{names[-1]} or more"]
 
 
-def _show(value: Any, digits: int = 3) -> str:
+def _show(value: Any, digits: int = 4) -> str:
     if isinstance(value, np.datetime64):
         return spell(pd.Timestamp(value).floor("s"))
     return rounded(float(value), digits)
@@ -190,7 +204,11 @@ def _categories(values: pd.Series, kind: Kind) -> _Bins:
 
 
 def _percent(share: float) -> str:
-    return f"{share:.0%}" if 0.01 <= share <= 0.99 else f"{rounded(100 * share, 3)}%"
+    return (
+        f"{share:.0%}"
+        if 0.01 <= share <= 0.99
+        else f"{rounded(100 * share, 2 if share < 0.01 else 4)}%"
+    )
 
 
 def _class_counts(codes: Codes, problem: Problem) -> Codes:

@@ -15,7 +15,7 @@ from flockstep_platform.tables.archives import find_table, is_archive, open_arch
 from flockstep_platform.tables.columns import Table, text_columns, type_columns
 from flockstep_platform.tables.dates import ORDERS
 from flockstep_platform.tables.formats import read_cells
-from flockstep_platform.tables.layout import tidy, without_margins
+from flockstep_platform.tables.layout import Cells, tidy, without_margins
 from flockstep_platform.tables.schema import AmbiguityError, ReadOptions
 from flockstep_platform.tables.wording import quote, some
 
@@ -32,17 +32,17 @@ def read_table(
     """
     if as_text:
         return text_columns(tidy(read_cells(table_bytes(path), options)))
-    return parse_table(table_bytes(path), options).frame
+    return parse_table(read_cells(table_bytes(path), options), options).frame
 
 
-def parse_table(data: bytes, options: ReadOptions) -> Table:
+def parse_table(cells: Cells, options: ReadOptions) -> Table:
     for option, answers in (("decimal", (".", ",")), ("date_order", ORDERS)):
         if (answer := getattr(options, option)) and answer not in answers:
             flag = option.replace("_", "-")
             raise AmbiguityError(
                 f"--{flag} is one of {some(answers)}, not {quote(answer)}.", option
             )
-    return type_columns(without_margins(tidy(read_cells(data, options))), options)
+    return type_columns(without_margins(tidy(cells)), options)
 
 
 def table_bytes(path: Path) -> bytes:

@@ -16,8 +16,8 @@ from flockstep_platform.tables.schema import Kind, Setup, Task
 from flockstep_platform.tables.wording import count, quote, some, spell
 
 MAX_CLASSES = 100
-_YES = re.compile(r"(yes|y|true|t|pos|positive|success|ja|oui|s[ií])\b|>")
-_NO = re.compile(r"(no|not|non|n|false|neg|negative|nein)\b|<")
+_YES = re.compile(r"(yes|y|true|t|pos|positive|success|ja|oui|s[ií]|1)\b|>")
+_NO = re.compile(r"(no|not|non|n|false|neg|negative|nein|0)\b|<")
 
 
 @dataclass(frozen=True)
@@ -31,6 +31,8 @@ class Target:
 
 def read_target(table: Table, name: str, setup: Setup) -> Target:
     values = table.frame[name]
+    if setup.task is Task.NUMERIC and kind_of(values) not in (Kind.DATE, Kind.NUMBER):
+        values = _as_numbers(name, values)
     kind = kind_of(values)
     if not values.count():
         raise InputError(f"The target {quote(name)} is empty in every row.")
@@ -50,6 +52,20 @@ def read_target(table: Table, name: str, setup: Setup) -> Target:
         if guess and (n := values.nunique()) > 2:
             notes.append(f"{quote(name)} is read as {n} classes. For amounts, use --task numeric.")
     return _read_classes(name, values, table.spellings.get(name, {}), setup, notes)
+
+
+def _as_numbers(name: str, values: pd.Series) -> pd.Series:
+    numbers = pd.to_numeric(values, errors="coerce").astype(np.float64)
+    if (words := values[numbers.isna()].dropna()).size:
+        raise _not_a_number(name, words.iloc[0])
+    return numbers
+
+
+def _not_a_number(name: str, value: str) -> InputError:
+    return InputError(
+        f"The target {quote(name)} holds {quote(value)}, which is not a number. "
+        "Correct it, or use --task multiclass if the values are classes."
+    )
 
 
 def _are_class_codes(values: pd.Series) -> bool:
@@ -73,13 +89,8 @@ def _read_classes(
     sizes = np.bincount(codes[codes >= 0])
     labels = [spellings.get(value) or spell(value) for value in distinct]
     is_text = pd.api.types.is_string_dtype(values)
-    if is_text and (setup.task is Task.NUMERIC or (setup.task is None and len(labels) > 10)):
-        stray = stray_text(pa.array(labels))
-        if stray or setup.task:
-            raise InputError(
-                f"The target {quote(name)} holds {quote(stray or labels[0])}, which is not a "
-                "number. Correct it, or use --task multiclass if the values are classes."
-            )
+    if is_text and not setup.task and len(labels) > 10 and (stray := stray_text(pa.array(labels))):
+        raise _not_a_number(name, stray)
     spelling: dict[str, str] = {}  # the commonest one of each class
     for i in np.argsort(-sizes, kind="stable"):
         spelling.setdefault(fold(labels[i]), labels[i])
@@ -112,7 +123,7 @@ def _usable_classes(name: str, rows: pd.Series, notes: list[str]) -> list[str]:
     if len(rows) > MAX_CLASSES or len(rows) > max(2, rows.sum() / 2):
         raise InputError(
             f"The target {quote(name)} has {len(rows):,} different values in {rows.sum():,} rows, "
-            f"like an id or free text. Choose numbers, or at most {MAX_CLASSES} classes that repeat."
+            f"like an id or free text. Choose numbers, or up to {MAX_CLASSES} classes that repeat."
         )
     classes, lone = list(rows.index[rows > 1]), list(rows.index[rows == 1])
     if len(classes) < 2:

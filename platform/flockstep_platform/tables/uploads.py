@@ -5,7 +5,7 @@ import re
 from collections import defaultdict
 from collections.abc import Iterable
 from dataclasses import dataclass, replace
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 import pandas as pd
 
@@ -13,7 +13,7 @@ from flockstep_platform.errors import InputError
 from flockstep_platform.tables import limits
 from flockstep_platform.tables.archives import Member, find_table, is_archive, open_archive
 from flockstep_platform.tables.columns import Table
-from flockstep_platform.tables.formats import decode
+from flockstep_platform.tables.formats import decode, read_cells
 from flockstep_platform.tables.kinds import kind_of
 from flockstep_platform.tables.reading import fold, parse_table, table_bytes
 from flockstep_platform.tables.schema import AmbiguityError, Kind, ReadOptions
@@ -21,9 +21,9 @@ from flockstep_platform.tables.wording import count, quote, some, spell
 
 CLASS_COLUMN = "label"
 _IMAGES = {".jpg", ".jpeg", ".jfif", ".png", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".avif"}
-_IMAGES |= {".ppm", ".pgm"}
+_IMAGES |= {".ppm", ".pgm", ".heic"}
 _TEXTS = {".txt", ".md"}
-_SPLIT = re.compile(r"(train(ing)?|val(id(ation)?)?|test(ing)?|dev)([-_ ]?set)?", re.IGNORECASE)
+_SPLIT = re.compile(r"(?<![a-z])(train(ing)?|val(id(ation)?)?|test(ing)?|dev|pred)(set)?(?![a-z])")
 
 Skipped = defaultdict[str, list[object]]  # the files left out, by cause
 
@@ -39,17 +39,17 @@ class Upload:
 def read_upload(path: Path, options: ReadOptions, *, target: str, convert: bool) -> Upload:
     """Folders' names go in the column `target`. Without `convert`, no image is opened."""
     if not is_archive(path):
-        return _upload(parse_table(table_bytes(path), options))
+        return _upload(parse_table(read_cells(table_bytes(path), options), options))
     skipped: Skipped = defaultdict(list)
     with open_archive(path) as members:
         pictures = [member for member in members if member.suffix in _IMAGES]
         if found := find_table(members):
-            table = parse_table(found.read(limits.MAX_TABLE_BYTES), options)
+            table = parse_table(read_cells(found.read(limits.MAX_TABLE_BYTES), options), options)
             item, files = _named_images(table.frame, pictures, skipped)
             if item:
                 return _with_images(table, item, files, skipped, convert=convert)
             if target in table.frame or len(set(_labels(pictures).values())) < 2:
-                skipped["not named in the table"] += [member.path for member in pictures]
+                skipped["not named in the table"] += [m.path for m in members if m is not found]
                 return _upload(_noted(table, skipped))
         texts = [member for member in members if member.suffix in _TEXTS]
         kind = Kind.IMAGE if len(pictures) >= len(texts) else Kind.TEXT
@@ -75,13 +75,15 @@ def _upload(table: Table, item: str = "", kind: Kind = Kind.IMAGE) -> Upload:
 
 
 def _labels(members: list[Member]) -> dict[Member, str]:
-    """Each file's class: the first folder in which paths differ, train and test folders aside."""
-    folders = {m: [p for p in m.path.parent.parts if not _SPLIT.fullmatch(p)] for m in members}
-    for depth in range(max(map(len, folders.values()), default=0)):
-        if len({parts[depth] for parts in folders.values() if len(parts) > depth}) > 1:
-            return {m: parts[depth].strip() for m, parts in folders.items() if len(parts) > depth}
-    # Nothing differs, so there is one class, or classes with names like "valid" and "test".
-    return {m: m.path.parent.name for m in members if m.path.parent.name}
+    """Each file's class: its first folder below any that wrap all files or name a split."""
+    depth = 0
+    while True:
+        labels = {m: m.path.parts[depth] for m in members if len(m.path.parts) > depth + 1}
+        names = set(labels.values())
+        wraps = len(names) == 1 and any(len(m.path.parts) > depth + 2 for m in labels)
+        if not names or not (wraps or all(_SPLIT.search(name.lower()) for name in names)):
+            return {member: name.strip() for member, name in labels.items()}
+        depth += 1
 
 
 def _text(member: Member, options: ReadOptions, skipped: Skipped) -> str | None:
@@ -109,12 +111,14 @@ def _named_images(
         endings = ("/".join(parts[start:]) for start in range(len(parts)))
         return next((known[ending] for ending in endings if ending in known), [])
 
-    def score(name: str) -> tuple[int, bool]:
-        top = frame[name].head(500).dropna().unique()
-        return sum(bool(matches(cell)) for cell in top), kind_of(frame[name]) is not Kind.NUMBER
+    def score(name: str) -> int:
+        """A number that happens to be some file's stem is no evidence, unless most of them are."""
+        top = frame[name].dropna().head(500).unique()
+        hits = [cell for cell in top if matches(cell)]
+        are_files = any(PurePosixPath(spell(cell)).suffix.lower() in _IMAGES for cell in hits)
+        return len(hits) + are_files if are_files or len(hits) > max(2, len(top) / 2) else 0
 
-    item = max(frame.columns, key=score) if pictures else ""
-    if not item or score(item)[0] < min(len(pictures), frame[item].head(500).count(), 500) / 2:
+    if not pictures or not score(item := max(frame.columns, key=score)):
         return "", []
     files: list[Member | None] = []
     for cell in frame[item]:
