@@ -1,1 +1,22 @@
-"""The kit that contributors import."""
+"""The contributor's kit: write a `Feature`, and send it to a project with `Client`."""
+
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+if TYPE_CHECKING:
+    from flockstep.client import Client
+    from flockstep.errors import FlockstepError
+    from flockstep.feature import Feature
+
+__all__ = ["Client", "Feature", "FlockstepError"]
+
+# Names load on first use, so that `import flockstep` costs nothing.
+_HOMES = {"Client": "client", "Feature": "feature", "FlockstepError": "errors"}
+
+
+def __getattr__(name: str) -> Any:
+    if name == "eng":
+        return import_module("flockstep.eng")
+    if name not in _HOMES:
+        raise AttributeError(f"module 'flockstep' has no attribute {name!r}")
+    return getattr(import_module(f"flockstep.{_HOMES[name]}"), name)

@@ -1,0 +1,170 @@
+"""Turn whatever was given as a transformer into steps that fit and transform."""
+
+import inspect
+import re
+from collections.abc import Callable, Iterator
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from flockstep import frames
+from flockstep.errors import FeatureError
+
+Form = Callable[[Any], Any]
+FORMS: tuple[Form, ...] = (
+    frames.as_given,
+    frames.as_series,
+    frames.as_frame,
+    frames.as_array,
+    frames.as_2d_array,
+)
+# pandas once answered `frame[:, 0]` with a TypeError, and feature files count on that.
+WRONG_FORM = (ValueError, TypeError, pd.errors.InvalidIndexError)
+ABOUT_SHAPE = re.compile(r"Expected (a )?2|1-dimensional|Reshape your data|slice\(None")
+
+
+class Step:
+    """One function or transformer, fed the first form of its input that it can take."""
+
+    def __init__(self, transformer: Any) -> None:
+        self.transformer = transformer
+        self.form: Form = frames.as_given
+
+    def fit_transform(self, data: Any, y: Any) -> Any:
+        _allow_unseen_values(self.transformer)
+        errors: list[Exception] = []
+        for self.form in self._forms():
+            try:
+                if _is_transformer(self.transformer):
+                    fit(self.transformer, self.form(data), y)
+                return self.transform(data)
+            except Exception as error:
+                if not errors and not isinstance(error, WRONG_FORM):
+                    raise
+                errors.append(error)
+        # Complaints about shape are our doing; the first other error is the contributor's.
+        raise next((error for error in errors if not ABOUT_SHAPE.search(str(error))), errors[0])
+
+    def transform(self, data: Any) -> Any:
+        call = self.transformer.transform if _is_transformer(self.transformer) else self.transformer
+        return frames.ungroup(call(self.form(data)), data)
+
+    def names(self, given: list[str] | None, result: Any) -> list[str] | None:
+        """The names of the result's columns, carried through steps that return bare arrays."""
+        if names := frames.own_names(result):
+            return names
+        try:
+            return [str(name) for name in self.transformer.get_feature_names_out(given)]
+        except (AttributeError, TypeError, ValueError):
+            shape = getattr(result, "shape", ())
+            return given if given and len(given) == (shape[1] if len(shape) > 1 else 1) else None
+
+    def _forms(self) -> Iterator[Form]:
+        yield from FORMS
+        if _is_encoder(self.transformer):  # it can't sort text that was filled with a number
+            yield _as_text
+
+
+class Chain:
+    """Steps in turn. After a fit, `names` holds the result's column names, if it has any."""
+
+    def __init__(self, transformer: Any) -> None:
+        self.steps = [Step(part) for part in _flatten(transformer)]
+        self.names: list[str] | None = None
+
+    def fit_transform(self, data: Any, y: Any) -> Any:
+        self.names = frames.own_names(data)
+        for step in self.steps:
+            data = step.fit_transform(data, y)
+            self.names = step.names(self.names, data)
+        return data
+
+    def transform(self, data: Any) -> Any:
+        for step in self.steps:
+            data = step.transform(data)
+        return data
+
+
+def fit(transformer: Any, data: Any, y: Any) -> None:
+    """Fit, with the labels if `fit` has a place for them."""
+    signature = inspect.signature(transformer.fit)
+    if y is not None and _accepts(signature, data, y):
+        transformer.fit(data, y)
+    elif y is not None and "y" in signature.parameters:
+        transformer.fit(data, y=y)
+    elif _accepts(signature, data):
+        transformer.fit(data)
+    else:
+        transformer.fit(data, None)
+
+
+def _accepts(signature: inspect.Signature, *arguments: Any) -> bool:
+    try:
+        signature.bind(*arguments)
+    except TypeError:
+        return False
+    return True
+
+
+def _flatten(transformer: Any) -> Iterator[Any]:
+    if transformer is None:
+        return
+    if isinstance(transformer, list):
+        for part in transformer:
+            yield from _flatten(part)
+    elif isinstance(transformer, tuple):
+        yield _subset(transformer)
+    elif isinstance(transformer, type) and _is_transformer(transformer):
+        name = transformer.__name__
+        raise FeatureError(f"The transformer {name} is a class.", f"Call it: `{name}()`.")
+    elif _is_transformer(transformer) or callable(transformer):
+        yield transformer
+    else:
+        raise FeatureError(
+            f"A {type(transformer).__name__} can't be a transformer.",
+            "Give a function, an object with `fit` and `transform`, a list of those, or None.",
+        )
+
+
+def _subset(step: tuple[Any, ...]) -> Any:
+    from flockstep.eng import SubsetTransformer  # only now is scikit-learn needed
+
+    if len(step) not in (2, 3) or _is_transformer(step[0]):
+        raise FeatureError(
+            "A tuple among the steps must be (input, transformer) or (input, transformer, alias).",
+            "To run steps in turn, put them in a list.",
+        )
+    return SubsetTransformer(*step)
+
+
+def _is_transformer(thing: Any) -> bool:
+    return hasattr(thing, "fit") and hasattr(thing, "transform")
+
+
+def _is_encoder(thing: Any) -> bool:
+    return type(thing).__name__ in ("OneHotEncoder", "OrdinalEncoder")
+
+
+def _as_text(data: Any) -> pd.DataFrame:
+    return frames.as_frame(data).astype(str)
+
+
+def _allow_unseen_values(transformer: Any) -> None:
+    """A category that the training rows happened to lack must not sink a good feature."""
+    parts = [transformer]
+    if type(transformer).__module__.startswith("sklearn."):
+        parts += transformer.get_params(deep=True).values()
+    for part in parts:
+        kind = type(part).__name__
+        if kind == "MissingIndicator":
+            part.error_on_new = False
+        if not _is_encoder(part) or part.handle_unknown != "error":
+            continue
+        if not isinstance(part.categories, str):  # listed by hand, so a stranger is a mistake
+            continue
+        if kind == "OneHotEncoder":
+            part.handle_unknown = "ignore"
+        else:
+            part.handle_unknown = "use_encoded_value"
+            part.unknown_value = -2 if np.equal(part.encoded_missing_value, -1) else -1

@@ -1,0 +1,115 @@
+"""Reduce a feature's output to numbers, booleans, dates and text, and compare outputs."""
+
+import numbers
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from pandas.api.types import infer_dtype, is_list_like
+
+from flockstep.errors import FeatureError
+from flockstep_features.sandbox.limits import MAX_COLUMNS
+
+PLAIN = {np.dtype(np.float64), np.dtype(np.int64), np.dtype(bool)}
+# Sums differ in their last digits with the size of the batch, and more so in float32.
+RELATIVE_TOLERANCE = 1e-6
+SPREAD_TOLERANCE = 1e-5
+
+
+def plain_frame(frame: pd.DataFrame) -> pd.DataFrame:
+    count = frame.shape[1]
+    if count == 0:
+        raise FeatureError("The transformer returns no columns.", "Return at least one.")
+    if count > MAX_COLUMNS:
+        raise FeatureError(
+            f"The output has {count:,} columns; the limit is {MAX_COLUMNS:,}.",
+            "Keep the commonest values (max_categories= or max_features=), or return the "
+            "category as one column of text: it needs no encoding.",
+        )
+    frame = frame.reset_index(drop=True)
+    if set(frame.dtypes) <= PLAIN:
+        return frame
+    return pd.DataFrame({name: _plain_column(column) for name, column in frame.items()})
+
+
+def _plain_column(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    dtype = column.dtype
+    if isinstance(dtype, pd.StringDtype):
+        return column.astype("str")
+    if isinstance(dtype, pd.CategoricalDtype):
+        is_scale = dtype.ordered and dtype.categories.dtype.kind in "iuf"
+        return column.astype("float64" if is_scale else "str")
+    if dtype.kind == "b":
+        return column.astype("boolean" if column.hasnans else "bool")
+    if dtype.kind in "iuf":
+        is_whole = dtype.kind != "f" and not column.hasnans and column.max() < 2**63
+        return column.astype("int64" if is_whole else "float64")
+    if dtype.kind == "M":
+        return pd.to_datetime(column, utc=True).dt.tz_localize(None).dt.as_unit("us")
+    if dtype.kind == "m":
+        return (column / pd.Timedelta(days=1)).astype("float64")
+    return _from_objects(column.astype(object))
+
+
+def _from_objects(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    present = column.dropna()
+    kind = infer_dtype(present)
+    if kind == "string":
+        return column.astype("str")
+    if kind == "boolean":
+        return _plain_column(column.astype("boolean"))
+    if kind in ("date", "datetime", "datetime64"):
+        return _plain_column(pd.to_datetime(column, utc=True))
+    if kind in ("timedelta", "timedelta64"):
+        return _plain_column(pd.to_timedelta(column))
+    if kind == "decimal" or all(isinstance(value, numbers.Real | np.bool_) for value in present):
+        return present.astype("float64").reindex(column.index)
+    for value in present:
+        if is_list_like(value) or callable(value) or isinstance(value, complex) or _is_bare(value):
+            raise FeatureError(
+                f"The output holds a {type(value).__name__} in a cell: {value!r:.80}.",
+                "Each cell must be one number, boolean, date or piece of text. To return "
+                "several values a row, return several columns.",
+            )
+    return column.astype("str")
+
+
+def _is_bare(value: object) -> bool:
+    """Whether its text would be only an address in memory."""
+    return type(value).__repr__ is object.__repr__ and type(value).__str__ is object.__str__
+
+
+def tolerances(values: pd.DataFrame) -> NDArray[np.float64]:
+    """For each column, a difference that is negligible beside the spread of its values."""
+    is_float = np.array([dtype.kind == "f" for dtype in values.dtypes])
+    floats = values.iloc[:: len(values) // 1_000 + 1, is_float].to_numpy(np.float64)
+    low, high = np.quantile(np.nan_to_num(floats, posinf=0, neginf=0), [0.05, 0.95], axis=0)
+    spread = np.zeros(len(is_float))
+    spread[is_float] = high - low
+    return SPREAD_TOLERANCE * spread + 1e-12
+
+
+def differences(
+    expected: pd.DataFrame, found: pd.DataFrame, tolerance: NDArray[np.float64]
+) -> NDArray[np.bool_]:
+    """Which cells differ. A value may change type, as 1 to 1.0, when its row comes alone."""
+    if set(expected.dtypes) | set(found.dtypes) <= PLAIN:
+        return ~_close(expected.to_numpy(np.float64), found.to_numpy(np.float64), tolerance)
+    columns = zip(expected.items(), found.items(), tolerance, strict=True)
+    return np.column_stack([~_same_column(a, b, within) for (_, a), (_, b), within in columns])
+
+
+def _same_column(a: "pd.Series[Any]", b: "pd.Series[Any]", tolerance: float) -> NDArray[np.bool_]:
+    same = a.to_numpy(object, na_value=None) == b.to_numpy(object, na_value=None)
+    if same.all() or a.dtype == b.dtype == "str":
+        return np.asarray(same)
+    x, y = (pd.to_numeric(c, errors="coerce").to_numpy(float, na_value=np.nan) for c in (a, b))
+    same_text = a.astype("str").to_numpy() == b.astype("str").to_numpy()
+    return np.asarray(
+        same | same_text | (_close(x, y, tolerance) & ~np.isnan(x) & (a.dtype.kind != "M"))
+    )
+
+
+def _close(a: NDArray[np.float64], b: NDArray[np.float64], tolerance: Any) -> NDArray[np.bool_]:
+    return np.isclose(a, b, rtol=RELATIVE_TOLERANCE, atol=tolerance, equal_nan=True)

@@ -1,0 +1,213 @@
+"""Run a submitted feature confined, check it, and give its values."""
+
+import os
+from collections.abc import Callable, Mapping
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from flockstep.errors import FeatureError
+from flockstep.frames import named
+from flockstep_features.checks import confined, folds
+from flockstep_features.checks.inside import Fit
+from flockstep_features.checks.wording import find_line, show_row
+from flockstep_features.sandbox.child import Child, Reply
+from flockstep_features.sandbox.errors import garbled
+from flockstep_features.sandbox.limits import SHOWN_PRINTED_BYTES, Limits
+from flockstep_features.sandbox.pool import with_child
+from flockstep_features.values import FeatureValues
+from flockstep_platform.tables.problem import Fold, Problem
+from flockstep_platform.tables.targets import Target
+
+PARALLEL_FITS = min(4, os.cpu_count() or 1)
+
+
+@dataclass(frozen=True)
+class Failure:
+    message: str
+    advice: str
+    line: int | None
+
+
+@dataclass(frozen=True)
+class Checked:
+    """Either `values` or `failure` is set. The rest is filled in as far as it is known."""
+
+    name: str
+    description: str
+    inputs: tuple[str, ...]
+    printed: str
+    values: FeatureValues | None
+    failure: Failure | None
+
+
+def check_feature(
+    source: str, *, table: pd.DataFrame, problem: Problem, forbidden: Mapping[str, str]
+) -> Checked:
+    """Check a feature on the development rows, and compute it for every fold.
+
+    `table` holds the readable columns, aligned with `problem.y`. `forbidden` says why each
+    other column can't be read. Raises only `ConfinementUnavailable`.
+    """
+    run = _Run(source, table.set_axis(problem.rows + 1), forbidden)
+    return run.outcome(lambda: _checked_frames(run, problem))
+
+
+def compute_feature(
+    source: str, *, table: pd.DataFrame, target: Target, forbidden: Mapping[str, str]
+) -> Checked:
+    """Fit on the whole table and give its values, with no checks. They are not for scoring."""
+    run = _Run(source, table.set_axis(pd.RangeIndex(1, len(table) + 1)), forbidden)
+
+    def frames() -> tuple[pd.DataFrame, ...]:
+        fit, reply = run.first_fit()
+        if reply.frame is None:
+            labelled = np.flatnonzero(~np.isnan(target.y))
+            y = target.y[labelled].astype(np.int64 if target.classes else np.float64)
+            reply = run.compute(replace(fit, train=labelled, y=y), shown=True)
+        return (_frame(reply),)
+
+    return run.outcome(frames)
+
+
+class _Run:
+    """One file's way through confinement, and what is known of it so far."""
+
+    def __init__(self, source: str, table: pd.DataFrame, forbidden: Mapping[str, str]) -> None:
+        self.source = source.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+        self.table = table
+        self.forbidden = forbidden
+        self.limits = Limits.for_rows(len(table))
+        self.declared = confined.Declared()
+        self.printed = ""
+
+    def outcome(self, compute: Callable[[], tuple[pd.DataFrame, ...]]) -> Checked:
+        values = failure = None
+        try:
+            values = FeatureValues(tuple(self._named(frame) for frame in compute()))
+        except FeatureError as error:
+            failure = Failure(error.message, error.advice, error.line)
+        printed = confined.clean(self.printed, 2 * SHOWN_PRINTED_BYTES)
+        declared = self.declared
+        return Checked(
+            declared.name, declared.description, declared.inputs, printed, values, failure
+        )
+
+    def first_fit(self, **details: Any) -> tuple[Fit, Reply]:
+        """Learn which columns the feature reads, and fit it on them, as a rule in one child."""
+
+        def declare_and_fit(child: Child) -> tuple[Fit, Reply] | None:
+            self.declared = confined.describe(child, self.source)
+            if self.declared.columns is None:
+                # This child sees every readable column, so it computes no values.
+                self.declared = confined.describe(
+                    child, self.source, self.table.reset_index(drop=True)
+                )
+                return None
+            fit = self._fit(details)
+            return fit, confined.compute(child, fit)
+
+        if done := self._in_child(declare_and_fit, shown=True):
+            return done
+        fit = self._fit(details)
+        return fit, self.compute(fit, shown=True)
+
+    def compute(self, fit: Fit, *, shown: bool) -> Reply:
+        reply: Reply = self._in_child(lambda child: confined.compute(child, fit), shown=shown)
+        return reply
+
+    def _fit(self, details: dict[str, Any]) -> Fit:
+        confined.check_inputs(self.source, self.declared.inputs, self.table, self.forbidden)
+        if not self.declared.columns:
+            raise garbled()
+        inputs = self.table[list(self.declared.inputs)]
+        rows = np.arange(len(inputs))
+        return Fit(self.source, self.declared.columns, inputs, rows, rows, **details)
+
+    def _in_child(self, work: Callable[[Child], Any], *, shown: bool) -> Any:
+        """Of all the fits, only the first has its printing shown."""
+
+        def noting_printed(child: Child) -> Any:
+            try:
+                return work(child)
+            finally:
+                if shown:
+                    self.printed = child.printed
+
+        return with_child(self.limits, noting_printed)
+
+    def _named(self, frame: pd.DataFrame) -> pd.DataFrame:
+        try:
+            return named(frame, self.declared.output)
+        except FeatureError as error:
+            error.line = find_line(self.source, r"\boutput\s*=")
+            raise
+
+
+def _checked_frames(run: _Run, problem: Problem) -> tuple[pd.DataFrame, ...]:
+    """A feature is first fitted on all rows with no labels. For most, that is the only fit."""
+    first = problem.folds[0]
+    fit, reply = run.first_fit(ordered=problem.ordered, trial=(first.train, first.test))
+    # In time order, even what is learned without labels must come from the past alone.
+    if reply.frame is None or reply.facts.get("learns"):
+        frames = _fold_by_fold(run, fit, problem, with_labels=reply.frame is None)
+    else:
+        frames = (reply.frame,)
+    for frame in frames:
+        _check_finite(fit, frame)
+    return frames
+
+
+def _fold_by_fold(
+    run: _Run, whole: Fit, problem: Problem, *, with_labels: bool
+) -> tuple[pd.DataFrame, ...]:
+    """Every fit has a child of its own, so that none can remember another's labels."""
+    plan = folds.plan_fits(problem, cross_fit=with_labels)
+
+    def compute(rows: Fold) -> pd.DataFrame | None:
+        is_first = with_labels and rows is plan.fits[0]
+        fit = replace(
+            whole,
+            train=rows.train,
+            wanted=rows.test,
+            y=problem.y[rows.train] if with_labels else None,
+            trial=whole.trial if is_first else None,
+        )
+        try:
+            return _frame(run.compute(fit, shown=is_first))
+        except FeatureError:
+            if problem.ordered and len(rows.train) < len(problem.folds[0].train):
+                return None  # the very first rows may be too few to learn from
+            raise
+
+    pool = ThreadPoolExecutor(PARALLEL_FITS)
+    try:
+        return folds.assemble(plan, list(pool.map(compute, plan.fits)), problem)
+    finally:
+        pool.shutdown(cancel_futures=True)
+
+
+def _frame(reply: Reply) -> pd.DataFrame:
+    if reply.frame is None:
+        raise FeatureError(
+            "The feature reads labels in some fits and not in others.",
+            "Read `y` in every fit, or in none.",
+        )
+    return reply.frame
+
+
+def _check_finite(fit: Fit, values: pd.DataFrame) -> None:
+    infinite = np.flatnonzero(np.isinf(values.select_dtypes("float").to_numpy()).any(axis=1))
+    if len(infinite):
+        examples = " and ".join(show_row(fit.inputs, row) for row in infinite[:2])
+        raise FeatureError(
+            f"The output is infinite in {len(infinite):,} of the rows, such as {examples}.",
+            "A division by zero or the log of zero does that. Missing values are fine: end with "
+            "`.replace([np.inf, -np.inf], np.nan)`, or use np.log1p.",
+            find_line(
+                fit.source, r"\s/\s|[\])\w]/[\w(]+[\[.]|\blog(2|10)?\b|\.div|\bexp\b|\binf\b"
+            ),
+        )

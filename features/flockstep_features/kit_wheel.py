@@ -1,0 +1,54 @@
+"""A wheel of the kit alone, built from the installed package, for contributors to install."""
+
+import base64
+import hashlib
+import io
+import zipfile
+from functools import cache
+from importlib.metadata import version
+from pathlib import Path
+
+import flockstep
+
+# A name of its own, so that installing it never replaces a server's `flockstep`.
+DISTRIBUTION = f"flockstep_kit-{version('flockstep')}"
+WHEEL_NAME = f"{DISTRIBUTION}-py3-none-any.whl"
+METADATA = f"""\
+Metadata-Version: 2.1
+Name: flockstep-kit
+Version: {version("flockstep")}
+Summary: Write features for a Flockstep project, and submit them from a notebook
+Requires-Python: >=3.11
+Requires-Dist: numpy>=1.26
+Requires-Dist: pandas>=2.2
+Requires-Dist: pyarrow>=14
+Requires-Dist: scikit-learn>=1.4
+Requires-Dist: scipy>=1.11
+"""
+WHEEL = "Wheel-Version: 1.0\nGenerator: flockstep\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
+
+
+@cache
+def build_wheel() -> bytes:
+    """The same bytes every time."""
+    kit = Path(flockstep.__file__).parent
+    info = f"{DISTRIBUTION}.dist-info"
+    files = {
+        path.relative_to(kit.parent).as_posix(): path.read_bytes()
+        for path in [*sorted(kit.rglob("*.py")), kit / "py.typed"]
+    }
+    files |= {f"{info}/METADATA": METADATA.encode(), f"{info}/WHEEL": WHEEL.encode()}
+    record = "".join(f"{name},sha256={_digest(data)},{len(data)}\n" for name, data in files.items())
+    files[f"{info}/RECORD"] = f"{record}{info}/RECORD,,\n".encode()
+
+    wheel = io.BytesIO()
+    with zipfile.ZipFile(wheel, "w") as archive:
+        for name, data in files.items():
+            entry = zipfile.ZipInfo(name)
+            entry.external_attr = 0o100644 << 16
+            archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
+    return wheel.getvalue()
+
+
+def _digest(data: bytes) -> str:
+    return base64.urlsafe_b64encode(hashlib.sha256(data).digest()).rstrip(b"=").decode()

@@ -1,0 +1,49 @@
+"""The folders that confined code may read: Python's libraries, and nothing of ours."""
+
+import site
+import sys
+import sysconfig
+import zoneinfo
+from pathlib import Path
+
+from flockstep_features.sandbox.errors import ConfinementUnavailable
+
+# The dynamic loader's index, and what numerical libraries read to count cores and memory.
+SYSTEM_PATHS = ("/etc/ld.so.cache", "/sys/devices/system/cpu", "/sys/fs/cgroup", "/dev/urandom")
+
+
+def package_folders() -> list[str]:
+    """Where packages are installed. An editable install's checkout is not among them."""
+    installed = {*site.getsitepackages(), site.getusersitepackages()}
+    return [
+        entry
+        for entry in sys.path
+        if entry in installed or Path(entry).name in ("site-packages", "dist-packages")
+    ]
+
+
+def readable_paths(private: list[Path]) -> list[str]:
+    """Refuses if that would expose one of the private folders."""
+    candidates = [
+        sysconfig.get_path("stdlib"),
+        sysconfig.get_config_var("DESTSHARED"),
+        sysconfig.get_config_var("LIBDIR"),
+        *package_folders(),
+        *_c_library_folders(),
+        *zoneinfo.TZPATH,
+        *SYSTEM_PATHS,
+    ]
+    paths = {Path(path).resolve() for path in candidates if path and Path(path).exists()}
+    for folder in private:
+        for path in paths:
+            if folder.resolve().is_relative_to(path):
+                raise ConfinementUnavailable(
+                    f"{folder} lies within {path}, which features must be able to read. Keep "
+                    "FLOCKSTEP_HOME and the working directory outside Python's libraries."
+                )
+    return sorted(map(str, paths))
+
+
+def _c_library_folders() -> set[str]:
+    mapped = (Path(line.split()[-1]) for line in Path("/proc/self/maps").read_text().splitlines())
+    return {str(path.parent) for path in mapped if path.name.startswith(("libc.so", "libc-"))}

@@ -1,0 +1,35 @@
+"""Messages between this process and a confined child.
+
+Requests are pickled, since the child may trust us. Replies never are: each is a JSON object
+and some raw Arrow buffers, behind their two sizes.
+"""
+
+import json
+import pickle
+import struct
+from collections.abc import Sequence
+from typing import IO, Any
+
+REPLY_SIZES = struct.Struct("<QQ")
+MAX_JSON_BYTES = 2**20
+OUT_OF_MEMORY = 112  # the exit code of a child that has no room left to reply
+
+# The child's descriptors. What it prints goes to 1 and 2.
+CHANNEL = 3
+TRACE = 4  # where it stood when it crashed or ran out of time
+
+
+def pack_request(request: object) -> bytes:
+    return pickle.dumps(request, protocol=pickle.HIGHEST_PROTOCOL)
+
+
+def read_request(stream: IO[bytes]) -> Any:
+    """For the child's use only."""
+    return pickle.load(stream)
+
+
+def write_reply(stream: IO[bytes], header: dict[str, Any], buffers: Sequence[Any] = ()) -> None:
+    text = json.dumps(header).encode()
+    stream.write(REPLY_SIZES.pack(len(text), sum(len(buffer) for buffer in buffers)) + text)
+    stream.writelines(buffers)
+    stream.flush()
