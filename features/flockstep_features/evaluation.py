@@ -76,9 +76,9 @@ def judge_feature(run: Run, *, feature_id: int) -> None:
                 project=project, values=values, inputs=inputs, feature=feature
             )
         with run.fenced():
-            revision = Project.objects.select_for_update().get(pk=project.pk).revision
+            revision = Project.objects.get(pk=project.pk).revision
             if judgement is None or judgement.revision == revision:
-                _record(feature, computed, judgement and _verdict(judgement))
+                _record(feature, computed, _verdict(judgement) if judgement else None)
                 run.done()
                 return
 
@@ -116,7 +116,7 @@ def flag_leaky_baseline(run: Run) -> None:
             feature.leak_concern = concerns[feature.pk]
             feature.flags = sorted({*feature.flags, "leak"})
             feature.save(update_fields=["leak_concern", "flags"])
-            log(feature, "flagged as a likely leak", reason=feature.leak_concern)
+            log(feature, "suspected a leak in", reason=feature.leak_concern)
         run.done()
 
 
@@ -184,7 +184,8 @@ def _record(feature: Feature, computed: dict[str, Any], verdict: Verdict | None)
     if feature.status == Status.PENDING:
         link_to_previous(feature)
     vars(feature).update(vars(replace(verdict, status=Status(feature.status))))
-    set_status(feature, verdict.status, reason=verdict.message)
+    action = "found a fault in" if verdict.status == Status.INVALID else ""
+    set_status(feature, verdict.status, reason=verdict.message, action=action)
 
 
 def _profile(project: Project, values: FeatureValues) -> dict[str, Any]:

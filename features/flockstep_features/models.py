@@ -83,6 +83,10 @@ class Feature(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("feature", args=[self.project.slug, self.pk])
 
+    def judging(self) -> models.QuerySet[Job]:
+        """The job that judges it, in the form that can be waited for."""
+        return Job.objects.filter(pk__in=[self.job_id])
+
     @property
     def has_values(self) -> bool:
         return self.column_id is not None or bool(self.values_files)

@@ -1,12 +1,13 @@
 """Reviewers' decisions. Nothing leaves the accepted set except through here."""
 
-from django.db import models, transaction
+from django.db import models
 from django.db.models import Q
 
 from flockstep_features.changes import log, set_status
 from flockstep_features.models import Event, Feature, FeatureQuerySet, Status
 from flockstep_features.submissions import readers_of
 from flockstep_platform.errors import InputError
+from flockstep_platform.locks import writing
 from flockstep_platform.models import Column, Project, User
 from flockstep_platform.tables.schema import Use
 
@@ -45,7 +46,6 @@ def open_decisions(feature: Feature) -> list[Decision]:
     return by_status.get(feature.status, [])
 
 
-@transaction.atomic
 def decide(
     *,
     feature: Feature,
@@ -55,68 +55,75 @@ def decide(
     replaces: Feature | None = None,
 ) -> None:
     """`replaces` retires another feature in the same step: one that this says more readably."""
-    feature.refresh_from_db()
-    if not reason.strip():
-        raise InputError("Give a reason. It goes in the log, where the author will read it.")
-    if decision not in open_decisions(feature):
-        raise InputError(f"You can't {decision} “{feature}”: it is {feature.status}.")
-    status, action = OUTCOMES[decision]
-    if status == Status.ACCEPTED:
-        _require_available_inputs(feature)
-        feature.flags = [flag for flag in feature.flags if flag not in ("leak", "redundant")]
-    if replaces is not None:
-        if status != Status.ACCEPTED or replaces == feature:
-            raise InputError("Only a feature that you accept can replace another.")
-        why = f"Replaced by “{feature}”: {reason}"
-        decide(feature=replaces, decision=Decision.RETIRE, reason=why, reviewer=reviewer)
-        feature.flags = [flag for flag in feature.flags if flag != "duplicate"]
-        feature.twin = None
-    feature.reviewed = True
-    feature.leak_concern = feature.pruning_reason = feature.next_step = ""
-    feature.message = f"{action.capitalize()} by {reviewer or 'an owner'}: {reason.strip()}"
-    set_status(feature, status, reason=reason.strip(), actor=reviewer, action=action)
+    with writing(feature.project_id):
+        feature.refresh_from_db()
+        if not reason.strip():
+            raise InputError("Give a reason. It goes in the log, where the author will read it.")
+        if decision not in open_decisions(feature):
+            raise InputError(f"You can't {decision} “{feature}”: it is {feature.status}.")
+        status, action = OUTCOMES[decision]
+        if status == Status.ACCEPTED:
+            _require_available_inputs(feature)
+            feature.flags = [flag for flag in feature.flags if flag not in ("leak", "redundant")]
+        if replaces is not None:
+            if status != Status.ACCEPTED or replaces == feature:
+                raise InputError("Only a feature that you accept can replace another.")
+            why = f"Replaced by “{feature}”: {reason}"
+            decide(feature=replaces, decision=Decision.RETIRE, reason=why, reviewer=reviewer)
+            feature.flags = [flag for flag in feature.flags if flag != "duplicate"]
+            feature.twin = None
+        feature.reviewed = True
+        feature.leak_concern = feature.pruning_reason = feature.next_step = ""
+        feature.message = f"{action.capitalize()} by {reviewer or 'an owner'}: {reason.strip()}"
+        set_status(feature, status, reason=reason.strip(), actor=reviewer, action=action)
 
 
-@transaction.atomic
 def propose_prunings(*, project: Project, reasons: dict[int, str]) -> None:
     """Make these the proposed prunings, by feature id. What a reviewer chose to have stays."""
-    for feature in Feature.objects.filter(project=project, reviewed=False).accepted():
-        reason = reasons.get(feature.pk, "")
-        if reason and not feature.pruning_reason:
-            log(feature, "proposed for pruning", reason=reason)
-        if reason != feature.pruning_reason:
-            feature.pruning_reason = reason
-            feature.flags = [flag for flag in feature.flags if flag != "redundant"]
-            feature.flags += ["redundant"] if reason else []
-            feature.save(update_fields=["pruning_reason", "flags"])
+    with writing(project.pk):
+        for feature in Feature.objects.filter(project=project, reviewed=False).accepted():
+            reason = reasons.get(feature.pk, "")
+            if reason and not feature.pruning_reason:
+                log(feature, "proposed pruning", reason=reason)
+            if reason != feature.pruning_reason:
+                feature.pruning_reason = reason
+                feature.flags = [flag for flag in feature.flags if flag != "redundant"]
+                feature.flags += ["redundant"] if reason else []
+                feature.save(update_fields=["pruning_reason", "flags"])
 
 
-@transaction.atomic
 def set_availability(*, column: Column, available: bool, reason: str, reviewer: User) -> None:
     """Say whether a column is known at prediction time. If it isn't, its readers are retired."""
-    column.refresh_from_db()
-    if column.use == Use.TARGET:
-        raise InputError("The target is never available to features.")
-    if not reason.strip():
-        raise InputError("Give a reason. It goes in the log, where the team will read it.")
-    if available == column.is_readable:
-        return
-    project = column.project
-    roles = {project.group_column: Use.GROUP, project.time_column: Use.TIME}
-    column.use = roles.get(column.name, Use.INPUT) if available else Use.UNAVAILABLE
-    column.save(update_fields=["use"])
-    action = f"marked “{column.name}” as {'available' if available else 'unavailable'}"
-    Event.objects.create(project=project, actor=reviewer, action=action, reason=reason.strip())
-    if available:
-        return
-    for feature in readers_of(column):
-        if feature.status in (Status.ACCEPTED, Status.HELD, Status.DECLINED):
-            feature.reviewed = True
-            feature.message = f"It reads “{column.name}”, which is unavailable: {reason.strip()}"
-            feature.next_step = "Build it from columns that are known at prediction time."
-            set_status(
-                feature, Status.RETIRED, reason=feature.message, actor=reviewer, action="withdrew"
-            )
+    with writing(column.project_id):
+        column.refresh_from_db()
+        if column.use == Use.TARGET:
+            raise InputError("The target is never available to features.")
+        if not reason.strip():
+            raise InputError("Give a reason. It goes in the log, where the team will read it.")
+        if available == column.is_readable:
+            return
+        project = column.project
+        roles = {project.group_column: Use.GROUP, project.time_column: Use.TIME}
+        column.use = roles.get(column.name, Use.INPUT) if available else Use.UNAVAILABLE
+        column.save(update_fields=["use"])
+        action = f"marked “{column.name}” as {'available' if available else 'unavailable'}"
+        Event.objects.create(project=project, actor=reviewer, action=action, reason=reason.strip())
+        if available:
+            return
+        for feature in readers_of(column):
+            if feature.status in (Status.ACCEPTED, Status.HELD, Status.DECLINED):
+                feature.reviewed = True
+                feature.message = (
+                    f"It reads “{column.name}”, which is unavailable: {reason.strip()}"
+                )
+                feature.next_step = "Build it from columns that are known at prediction time."
+                set_status(
+                    feature,
+                    Status.RETIRED,
+                    reason=feature.message,
+                    actor=reviewer,
+                    action="withdrew",
+                )
 
 
 def _require_available_inputs(feature: Feature) -> None:

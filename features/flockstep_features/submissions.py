@@ -1,17 +1,22 @@
 """Offering a feature for a verdict."""
 
-from django.db import transaction
+from datetime import timedelta
+
+from django.utils import timezone
 
 from flockstep_features.changes import announce
 from flockstep_features.job_kinds import DRY_RUN, JUDGE
 from flockstep_features.models import MAX_NAME_LENGTH, Feature, Origin, Status
 from flockstep_features.sources import MAX_SOURCE_BYTES
+from flockstep_platform.access import role_in
 from flockstep_platform.errors import InputError
-from flockstep_platform.models import Column, Job, Project, User
+from flockstep_platform.locks import writing
+from flockstep_platform.models import Column, Job, Project, Role, User
 from flockstep_platform.tables.schema import Kind
 
+MAX_RUNS_PER_HOUR = 500
 
-@transaction.atomic
+
 def submit_source(
     *,
     project: Project,
@@ -23,23 +28,28 @@ def submit_source(
     forked_from: Feature | None = None,
 ) -> Feature:
     """Record the source and start its judging. `name` serves if the source gives none."""
-    if previous is not None and (previous.author != author or previous.origin != Origin.CODE):
-        raise InputError("Only its author can make a new version of a feature. Fork it instead.")
-    feature = Feature.objects.create(
-        project=project,
-        name=name[:MAX_NAME_LENGTH],
-        origin=Origin.CODE,
-        author=author,
-        credit=credit[:MAX_NAME_LENGTH] or str(author or "Command line"),
-        source=_checked(source),
-        previous=previous,
-        forked_from=forked_from,
-    )
-    _start_judging(feature)
-    return feature
+    with writing(project.pk):
+        _require_allowance(project, author)
+        if previous is not None and (previous.author != author or previous.origin != Origin.CODE):
+            raise InputError(
+                "Only its author can make a new version of a feature. Fork it instead."
+            )
+        feature = Feature.objects.create(
+            project=project,
+            name=name[:MAX_NAME_LENGTH],
+            origin=Origin.CODE,
+            author=author,
+            credit=credit[:MAX_NAME_LENGTH] or str(author or "Command line"),
+            source=_checked(source),
+            previous=previous,
+            forked_from=forked_from,
+        )
+        _start_judging(feature)
+        return feature
 
 
 def start_dry_run(*, project: Project, source: str, user: User) -> Job:
+    _require_allowance(project, user)
     return DRY_RUN.start("Dry run", project=project, user=user, source=_checked(source))
 
 
@@ -51,7 +61,6 @@ def _checked(source: str) -> str:
     return source.replace("\r\n", "\n")
 
 
-@transaction.atomic
 def submit_column(
     *,
     column: Column,
@@ -66,29 +75,30 @@ def submit_column(
     New values are judged again, unless the feature is accepted (it stays so) or a reviewer has
     decided. The features that read the column are computed again.
     """
-    if not column.is_readable:
-        raise InputError(f"Features can't read “{column}”: it is the target, or unavailable.")
-    feature, created = Feature.objects.get_or_create(
-        project=column.project,
-        column=column,
-        defaults={
-            "name": column.name,
-            "inputs": [column.name],
-            "origin": origin,
-            "credit": credit,
-            "author": author,
-        },
-    )
-    feature.description, feature.story_url = description, story_url
-    feature.save(update_fields=["description", "story_url"])
-    if feature.status != Status.ACCEPTED and not feature.reviewed:
-        _start_judging(feature)
-    if not created:
-        announce(column.project, accepted_set_changed=feature.status == Status.ACCEPTED)
-        for reader in readers_of(column):
-            if reader.values_files and reader.status != Status.RETIRED:
-                _start_judging(reader)
-    return feature
+    with writing(column.project_id):
+        if not column.is_readable:
+            raise InputError(f"Features can't read “{column}”: it is the target, or unavailable.")
+        feature, created = Feature.objects.get_or_create(
+            project=column.project,
+            column=column,
+            defaults={
+                "name": column.name,
+                "inputs": [column.name],
+                "origin": origin,
+                "credit": credit,
+                "author": author,
+            },
+        )
+        feature.description, feature.story_url = description, story_url
+        feature.save(update_fields=["description", "story_url"])
+        if feature.status != Status.ACCEPTED and not feature.reviewed:
+            _start_judging(feature)
+        if not created:
+            announce(column.project, accepted_set_changed=feature.status == Status.ACCEPTED)
+            for reader in readers_of(column):
+                if reader.values_files and reader.status != Status.RETIRED:
+                    _start_judging(reader)
+        return feature
 
 
 def offer_column(*, column: Column, author: User) -> Feature:
@@ -107,6 +117,18 @@ def offer_column(*, column: Column, author: User) -> Feature:
 def readers_of(column: Column) -> list[Feature]:
     features = Feature.objects.filter(project=column.project).listed()
     return [feature for feature in features if column.name in feature.inputs]
+
+
+def _require_allowance(project: Project, user: User | None) -> None:
+    """It is per account, so a classroom behind one address is not held back."""
+    if user is None or role_in(user, project) != Role.CONTRIBUTOR:
+        return
+    recent = project.jobs.filter(user=user, created_at__gt=timezone.now() - timedelta(hours=1))
+    if recent.count() >= MAX_RUNS_PER_HOUR:
+        raise InputError(
+            f"A contributor can submit or try {MAX_RUNS_PER_HOUR} features in an hour. Wait a "
+            "little, or ask a reviewer to import a large folder."
+        )
 
 
 def _start_judging(feature: Feature) -> None:

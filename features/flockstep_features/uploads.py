@@ -12,7 +12,7 @@ from flockstep_features.submissions import submit_source
 from flockstep_platform.models import Project, User
 
 
-def submit_upload(*, project: Project, file: UploadedFile, author: User) -> list[Feature]:
+def submit_upload(*, project: Project, file: "UploadedFile[bytes]", author: User) -> list[Feature]:
     with tempfile.NamedTemporaryFile() as copy:
         copy.writelines(file.chunks())
         copy.flush()

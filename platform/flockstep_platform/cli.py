@@ -3,12 +3,17 @@
 import os
 import sys
 
+from flockstep_platform.errors import InputError
+
 USAGE = """\
 usage: flockstep COMMAND [--help]
 
 Run
   serve        Serve the app, with its worker
   worker       Run background jobs
+  backup       Save the database and the files
+  restore      Bring a backup back
+  resetpassword  Print a link for someone who forgot theirs
 
 Projects
   create       Create a project from a table or a ZIP of images
@@ -35,7 +40,9 @@ def main() -> None:
 
     # Always ours, even in a shell that is set up for another Django project.
     os.environ["DJANGO_SETTINGS_MODULE"] = "flockstep_platform.settings"
+    os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     from django.core.management import execute_from_command_line
+    from django.db import OperationalError
 
     try:
         execute_from_command_line(["flockstep", *sys.argv[1:]])
@@ -43,5 +50,7 @@ def main() -> None:
         sys.exit(130)
     except BrokenPipeError:
         os._exit(141)  # the reader has left, as `head` does; exiting normally would flush again
-    except OSError as error:
+    except OperationalError as error:
+        sys.exit(f"Error: the database can't be used: {error}")
+    except (InputError, OSError) as error:
         sys.exit(f"Error: {error}")

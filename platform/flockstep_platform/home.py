@@ -1,11 +1,23 @@
-"""The folder that holds all state."""
+"""The folder that holds all state, and setting it up on first use."""
 
 import os
 import secrets
+from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from filelock import FileLock
 from platformdirs import user_data_path
+
+from flockstep_platform.errors import InputError
+
+if TYPE_CHECKING:
+    from django.db.backends.base.base import BaseDatabaseWrapper
+    from django.db.migrations.executor import MigrationExecutor
+
+KEY_FILE = "secret-key"
+MIGRATION_LOCK = 0x466C6F63  # any number that other programs on the database don't use
 
 
 def open_home() -> Path:
@@ -18,8 +30,8 @@ def open_home() -> Path:
 
 def secret_key(home: Path) -> str:
     """This home's own key, generated on first use."""
-    path = home / "secret-key"
-    with FileLock(home / "secret-key.lock"):
+    path = home / KEY_FILE
+    with FileLock(home / f"{KEY_FILE}.lock"):
         path.touch(mode=0o600)
         if not path.stat().st_size:
             path.write_text(secrets.token_urlsafe(50))
@@ -27,12 +39,34 @@ def secret_key(home: Path) -> str:
 
 
 def migrate(home: Path) -> None:
-    """Create the database or bring it up to date. Two commands may start at the same moment."""
+    """Create the database or bring it up to date. Several machines may start at once."""
     from django.core.management import call_command
-    from django.db import connection
-    from django.db.migrations.executor import MigrationExecutor
+    from django.db import connections
 
-    with FileLock(home / "migrate.lock"):
-        executor = MigrationExecutor(connection)
+    connection = connections["default"]
+    with FileLock(home / "migrate.lock"), _alone_on(connection):
+        executor = refuse_newer(connection, "The database")
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+
+
+def refuse_newer(connection: "BaseDatabaseWrapper", what: str) -> "MigrationExecutor":
+    """An older program would misread, or drop, what a newer one has stored."""
+    from django.db.migrations.executor import MigrationExecutor
+
+    executor = MigrationExecutor(connection)
+    if set(executor.loader.applied_migrations) - set(executor.loader.disk_migrations):
+        raise InputError(f"{what} was written by a newer Flockstep. Upgrade this one to open it.")
+    return executor
+
+
+@contextmanager
+def _alone_on(connection: "BaseDatabaseWrapper") -> Iterator[None]:
+    if connection.vendor != "postgresql":
+        yield
+        return
+    connection.cursor().execute("SELECT pg_advisory_lock(%s)", [MIGRATION_LOCK])
+    try:
+        yield
+    finally:
+        connection.cursor().execute("SELECT pg_advisory_unlock(%s)", [MIGRATION_LOCK])

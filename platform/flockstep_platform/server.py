@@ -19,6 +19,7 @@ from flockstep_platform.errors import InputError
 
 THREADS = 8
 EVERY_ADDRESS = ("0.0.0.0", "::")
+_PROXY = {"trusted_proxy": settings.TRUSTED_PROXY, "trusted_proxy_headers": "x-forwarded-for"}
 
 logger = logging.getLogger(__name__)
 
@@ -47,6 +48,8 @@ def listen(host: str, port: int) -> tuple[Any, str]:
         asyncore_use_poll=True,
         max_request_body_size=settings.MAX_UPLOAD_BYTES,
         ident="Flockstep",
+        url_scheme="https" if settings.HTTPS else "http",  # the proxy in front has the certificate
+        **(_PROXY if settings.TRUSTED_PROXY else {}),
     )
     return server, settings.PUBLIC_URL or url
 

@@ -1,12 +1,16 @@
 """Django's settings. docs/settings.md lists the environment variables."""
 
 import os
-from urllib.parse import urlsplit
+from typing import Any
+from urllib.parse import unquote, urlsplit
 
+import dj_database_url
+
+from flockstep_platform.errors import InputError
 from flockstep_platform.home import open_home, secret_key
 
 HOME = open_home()
-SECRET_KEY = secret_key(HOME)
+SECRET_KEY = os.environ.get("FLOCKSTEP_SECRET_KEY") or secret_key(HOME)
 DEBUG = False
 
 # The address that other people use. `serve` fills it in when it listens on the local network.
@@ -15,7 +19,11 @@ ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if PUBLIC_URL:
     ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
-SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = PUBLIC_URL.startswith("https:")
+HTTPS = PUBLIC_URL.startswith("https:")
+SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = HTTPS
+SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = HTTPS
+SECURE_HSTS_SECONDS = 180 * 24 * 3600 if HTTPS else 0
+TRUSTED_PROXY = os.environ.get("FLOCKSTEP_TRUSTED_PROXY", "")
 # Browsers share cookies between ports, so other local Django sites must not use these names.
 SESSION_COOKIE_NAME = "flockstep_session"
 CSRF_COOKIE_NAME = "flockstep_csrf"
@@ -33,6 +41,7 @@ INSTALLED_APPS = [
     "django.contrib.sessions",
     "django.contrib.staticfiles",
     "django.forms",
+    "axes",
     "django_ace",
     "django_htmx",
     "drf_spectacular",
@@ -40,6 +49,7 @@ INSTALLED_APPS = [
 ]
 
 MIDDLEWARE = [
+    "flockstep_platform.web.health.probes",
     "django.middleware.security.SecurityMiddleware",
     "whitenoise.middleware.WhiteNoiseMiddleware",
     "flockstep_platform.web.middleware.content_security_policy",
@@ -52,6 +62,7 @@ MIDDLEWARE = [
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
     "flockstep_platform.web.middleware.ShowInputErrors",
+    "axes.middleware.AxesMiddleware",
 ]
 
 ROOT_URLCONF = "flockstep_platform.urls"
@@ -75,7 +86,7 @@ TEMPLATES = [
     }
 ]
 
-DATABASES = {
+DATABASES: dict[str, Any] = {
     "default": {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": HOME / "flockstep.sqlite3",
@@ -89,9 +100,26 @@ DATABASES = {
         },
     }
 }
+DATABASE_URL = os.environ.get("DATABASE_URL", "")
+if DATABASE_URL:
+    if urlsplit(DATABASE_URL).scheme not in ("postgres", "postgresql"):
+        raise InputError("DATABASE_URL must start with postgresql://. Unset it to use SQLite.")
+    DATABASES["default"] = dj_database_url.parse(
+        DATABASE_URL, conn_max_age=None, conn_health_checks=True
+    )
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 MEDIA_ROOT = HOME / "files"
+if bucket := os.environ.get("FLOCKSTEP_S3_BUCKET"):  # boto3 reads its own AWS_* variables
+    STORAGES = {
+        "default": {
+            "BACKEND": "storages.backends.s3.S3Storage",
+            "OPTIONS": {"bucket_name": bucket},
+        },
+        "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
+    }
+JOB_LEASE_SECONDS = float(os.environ.get("FLOCKSTEP_LEASE_SECONDS", 30))
+
 STATIC_URL = "/static/"
 WHITENOISE_USE_FINDERS = True
 MAX_UPLOAD_BYTES = 4 * 1024**3
@@ -103,8 +131,29 @@ AUTH_PASSWORD_VALIDATORS = [
     {"NAME": "django.contrib.auth.password_validation.MinimumLengthValidator"},
     {"NAME": "django.contrib.auth.password_validation.CommonPasswordValidator"},
 ]
+AUTHENTICATION_BACKENDS = [
+    "axes.backends.AxesStandaloneBackend",
+    "django.contrib.auth.backends.ModelBackend",
+]
+# By name and address together: a classroom shares an address, and anyone can type your name.
+AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
+AXES_FAILURE_LIMIT = 10
+AXES_COOLOFF_TIME = 0.25  # hours
+AXES_RESET_ON_SUCCESS = AXES_DISABLE_ACCESS_LOG = True
+AXES_LOCKOUT_TEMPLATE = "platform/locked_out.html"
+AXES_ENABLE_ADMIN = AXES_VERBOSE = False
+PASSWORD_RESET_TIMEOUT = 24 * 3600
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
 LOGIN_REDIRECT_URL = "projects"
+
+_smtp = urlsplit(os.environ.get("FLOCKSTEP_SMTP_URL", ""))
+EMAIL_HOST = _smtp.hostname or ""
+EMAIL_USE_SSL = _smtp.scheme == "smtps"
+EMAIL_USE_TLS = not EMAIL_USE_SSL and bool(_smtp.password)  # never a password in the clear
+EMAIL_PORT = _smtp.port or (465 if EMAIL_USE_SSL else 587)
+EMAIL_HOST_USER, EMAIL_HOST_PASSWORD = unquote(_smtp.username or ""), unquote(_smtp.password or "")
+EMAIL_TIMEOUT = 20
+DEFAULT_FROM_EMAIL = os.environ.get("FLOCKSTEP_MAIL_FROM", f"flockstep@{ALLOWED_HOSTS[-1]}")
 
 TIME_ZONE = "UTC"
 USE_I18N = False

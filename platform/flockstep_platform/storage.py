@@ -2,7 +2,7 @@
 
 import io
 import uuid
-from contextlib import suppress
+from collections.abc import Iterator
 from typing import TYPE_CHECKING
 
 from django.core.files.base import ContentFile
@@ -28,11 +28,24 @@ def load_frame(name: str) -> "pd.DataFrame":
     return frame
 
 
+def files_under(folder: str) -> Iterator[str]:
+    folders, files = _entries(folder)
+    yield from files
+    for inner in folders:
+        yield from files_under(inner)
+
+
 def delete_folder(folder: str) -> None:
-    with suppress(FileNotFoundError):
+    folders, files = _entries(folder)
+    for inner in folders:
+        delete_folder(inner)
+    for name in [*files, folder]:
+        default_storage.delete(name)
+
+
+def _entries(folder: str) -> tuple[list[str], list[str]]:
+    try:
         folders, files = default_storage.listdir(folder)
-        for name in files:
-            default_storage.delete(f"{folder}/{name}")
-        for name in folders:
-            delete_folder(f"{folder}/{name}")
-        default_storage.delete(folder)
+    except FileNotFoundError:
+        return [], []
+    return [f"{folder}/{name}" for name in folders], [f"{folder}/{name}" for name in files]

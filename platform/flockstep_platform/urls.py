@@ -3,6 +3,7 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
+from flockstep_platform.accounts import recovery
 from flockstep_platform.accounts import views as accounts
 from flockstep_platform.jobs import views as jobs
 from flockstep_platform.projects import creation_views, views
@@ -13,6 +14,9 @@ urlpatterns = [
     path("", views.projects, name="projects"),
     path("sign-in/", accounts.SignIn.as_view(), name="sign-in"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
+    path("forgot-password/", recovery.ForgotPassword.as_view(), name="forgot-password"),
+    path("reset/<uidb64>/<token>/", recovery.ResetPassword.as_view(), name="reset-password"),
+    path("people/", recovery.people, name="people"),
     path("invitation/<str:secret>/", accounts.invitation, name="invitation"),
     path("account/", accounts.account, name="account"),
     path("account/password/", accounts.change_password, name="change-password"),

@@ -52,7 +52,7 @@ def build(run: Run) -> None:
         feature = project.features.filter(source=example.text).first() or submit_source(
             project=project, source=example.text, credit=CREDIT
         )
-        finish(project.jobs.filter(pk=feature.job_id))  # in turn: each meets those before it
+        finish(feature.judging())  # in turn: each meets those before it
 
 
 def _create() -> Project:

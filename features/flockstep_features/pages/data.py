@@ -2,7 +2,7 @@
 
 from django.contrib import messages
 from django.core.paginator import Paginator
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_GET, require_POST
 
@@ -53,7 +53,7 @@ def column(request: HttpRequest, slug: str, column_id: int) -> HttpResponse:
 
 
 @require_GET
-def picture(request: HttpRequest, slug: str, column_id: int, position: int) -> HttpResponse:
+def picture(request: HttpRequest, slug: str, column_id: int, position: int) -> FileResponse:
     """`position` counts development rows, so no address leads to the holdout."""
     from flockstep_platform.projects.images import image_response
     from flockstep_platform.projects.store import development_rows

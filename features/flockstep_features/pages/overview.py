@@ -3,6 +3,7 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import reverse
 from django.views.decorators.http import require_GET
 
+from flockstep_features.kit_wheel import WHEEL_NAME, build_wheel
 from flockstep_features.review import review_queue
 from flockstep_platform.access import project_for
 from flockstep_platform.models import Job
@@ -11,8 +12,6 @@ from flockstep_platform.web.pages import public_url, render_project
 
 @require_GET
 def overview(request: HttpRequest, slug: str) -> HttpResponse:
-    from flockstep_features.kit_wheel import WHEEL_NAME
-
     project = project_for(request.user, slug)
     context = {
         "n_accepted": project.features.accepted().count(),
@@ -28,8 +27,6 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
 @login_not_required  # pip has no session, and the kit holds nothing of anyone's
 @require_GET
 def kit(request: HttpRequest, name: str) -> HttpResponse:
-    from flockstep_features.kit_wheel import WHEEL_NAME, build_wheel
-
     if name != WHEEL_NAME:
         raise Http404
     return HttpResponse(build_wheel(), content_type="application/zip")

@@ -38,3 +38,9 @@ def drawn_bars(profile: dict[str, Any], task: str) -> list[DrawnBar]:
         )
         for bar in bars
     ]
+
+
+@register.filter
+def rare_percent(share: float) -> str:
+    """A share that is above zero, and must never read as zero."""
+    return "under 0.1%" if share < 0.001 else f"{share:.1%}"

@@ -1,4 +1,5 @@
 from django import forms
+from django.conf import settings
 from django.contrib.auth.forms import UserCreationForm
 
 from flockstep_platform.models import User
@@ -7,8 +8,11 @@ from flockstep_platform.models import User
 class NewAccountForm(UserCreationForm):  # type: ignore[type-arg]
     class Meta:
         model = User
-        fields = ["username"]
-        help_texts = {"username": "Shown beside your features. Letters, digits and @ . + - _"}
+        fields = ["username", "email"] if settings.EMAIL_HOST else ["username"]
+        help_texts = {
+            "username": "Shown beside your features. Letters, digits and @ . + - _",
+            "email": "Optional, and used only if you forget your password.",
+        }
 
     password1 = forms.CharField(
         label="Password",

@@ -51,7 +51,7 @@ def invite_first_owner() -> str | None:
 @transaction.atomic
 def accept(*, invitation: Invitation, user: User) -> None:
     """Join, saving `user` if they are new. An invitation never lowers a member's role."""
-    if not open_invitations().select_for_update().filter(pk=invitation.pk).exists():
+    if not open_invitations().select_for_update().filter(pk=invitation.pk).first():
         raise InputError("Someone has just used this invitation. Ask for a new one.")
     if invitation.project is None:
         user.is_superuser = True

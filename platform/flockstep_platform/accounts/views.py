@@ -1,5 +1,6 @@
 from typing import Any
 
+from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required
@@ -34,7 +35,7 @@ def invitation(request: HttpRequest, secret: str) -> HttpResponse:
     if request.method == "POST" and (request.user.is_authenticated or form.is_valid()):
         user = member(request.user) if request.user.is_authenticated else form.save(commit=False)
         invitations.accept(invitation=found, user=user)
-        login(request, user)
+        login(request, user, settings.AUTHENTICATION_BACKENDS[-1])
         return redirect(found.project or "projects")
     return render(request, "platform/invitation.html", {"invitation": found, "form": form})
 

@@ -6,6 +6,7 @@ from typing import Any
 from django.db import transaction
 
 from flockstep_platform.jobs.queue import Lane, announce
+from flockstep_platform.locks import writing
 from flockstep_platform.models import Job, Project, User
 
 KINDS: dict[str, "JobKind"] = {}
@@ -33,7 +34,7 @@ class JobKind:
     ) -> Job:
         """Record the job with the caller's transaction, and announce it when that commits."""
         same = {"kind": self.name, "project": project, "args": args}
-        with transaction.atomic():
+        with writing(project.pk if project else None):
             if self.coalesce and (job := Job.objects.filter(status="queued", **same).first()):
                 return job
             job = Job.objects.create(title=title, user=user, **same)

@@ -5,7 +5,7 @@ from functools import cache
 from typing import Any
 
 from django.conf import settings
-from django.db import close_old_connections
+from django.db import close_old_connections, connection
 
 
 class Lane(StrEnum):
@@ -18,15 +18,15 @@ class Lane(StrEnum):
 @cache
 def task_of(lane: Lane) -> Any:
     """The lane's only Huey task. Its `huey` attribute is the queue."""
-    from huey import SqliteHuey
+    from huey import PostgresHuey, SqliteHuey
 
-    huey = SqliteHuey(
-        lane.value,
-        filename=str(settings.HOME / "queue.sqlite3"),
-        immediate=False,
-        results=False,
-        fsync=False,
-    )
+    shared = {"immediate": False, "results": False}
+    if connection.vendor == "postgresql":
+        huey = PostgresHuey(lane.value, connection=_connect, **shared)
+    else:  # in a file of its own, so that polling never waits for the main database
+        huey = SqliteHuey(
+            lane.value, filename=settings.HOME / "queue.sqlite3", fsync=False, **shared
+        )
     return huey.task(name="run_job")(_run)
 
 
@@ -39,3 +39,7 @@ def _run(job_id: int) -> None:
 
     close_old_connections()
     run_job(job_id)
+
+
+def _connect() -> Any:
+    return connection.get_new_connection(connection.get_connection_params())

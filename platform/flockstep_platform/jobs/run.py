@@ -6,13 +6,14 @@ from contextlib import contextmanager
 from datetime import timedelta
 from typing import Any
 
-from django.db import transaction
+from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from flockstep_platform.locks import writing
 from flockstep_platform.models import Job
 
-LEASE = timedelta(seconds=30)
+LEASE = timedelta(seconds=settings.JOB_LEASE_SECONDS)
 SECONDS_BETWEEN_REPORTS = 0.25
 
 
@@ -43,7 +44,7 @@ class Run:
     @contextmanager
     def fenced(self) -> Iterator[None]:
         """A transaction that happens only if the job is still this run's."""
-        with transaction.atomic():
+        with writing(self.job.project_id):
             self.renew()
             yield
 

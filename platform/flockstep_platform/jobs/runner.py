@@ -6,7 +6,7 @@ import time
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
 
-from django.db import DatabaseError, connection, transaction
+from django.db import Error, InterfaceError, OperationalError, connection
 from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
@@ -14,9 +14,11 @@ from django.utils.module_loading import import_string
 from flockstep_platform.errors import InputError
 from flockstep_platform.jobs.kinds import KINDS
 from flockstep_platform.jobs.run import LEASE, Run, Superseded
+from flockstep_platform.locks import writing
 from flockstep_platform.models import Job
 
 MAX_CRASHES = 3
+MAX_RUNNING_PER_PROJECT = 2  # in each lane
 
 logger = logging.getLogger(__name__)
 _running: set[Run] = set()
@@ -28,6 +30,7 @@ def run_job(job_id: int) -> bool:
     if run is None:
         return False
     job, kind = run.job, KINDS[run.job.kind]
+    started = time.monotonic()
     try:
         with _holding(run):
             run.done(import_string(kind.function)(run, **job.args))
@@ -35,6 +38,8 @@ def run_job(job_id: int) -> bool:
         pass
     except InputError as error:
         run.own_row().update(status=Job.Status.FAILED, message=str(error))
+    except (InterfaceError, OperationalError):
+        raise  # the database is away; the lease will run out, and the job will be tried again
     except Exception as error:
         # The text of an unforeseen error may quote data, so it goes to the log alone.
         logger.exception("Job %s (%s) failed", job.pk, job.kind)
@@ -43,9 +48,9 @@ def run_job(job_id: int) -> bool:
     except KeyboardInterrupt:
         run.own_row().update(status=Job.Status.QUEUED)
         raise
-    if kind.coalesce:
-        for waiting in _like(job).filter(status=Job.Status.QUEUED):
-            kind.announce(waiting)
+    logger.info("Job %s (%s) ended after %.2f s", job.pk, job.kind, time.monotonic() - started)
+    for waiting in _in_lane_of(job).filter(status=Job.Status.QUEUED).order_by("pk")[:3]:
+        kind.announce(waiting)  # they may have been turned away while this one ran
     return True
 
 
@@ -80,21 +85,30 @@ def hand_back() -> None:
         run.own_row().update(status=Job.Status.QUEUED)
 
 
-def _like(job: Job) -> QuerySet[Job]:
-    return Job.objects.filter(kind=job.kind, project=job.project_id, args=job.args)
-
-
 def _claim(job_id: int) -> Run | None:
-    with transaction.atomic():
-        job = Job.objects.select_for_update().filter(pk=job_id, status=Job.Status.QUEUED).first()
-        if job is None:
-            return None
-        if KINDS[job.kind].coalesce and _like(job).filter(status=Job.Status.RUNNING).exists():
-            return None
+    job = Job.objects.filter(pk=job_id, status=Job.Status.QUEUED).first()
+    if job is None:
+        return None
+    with writing(job.project_id):
+        unclaimed = Job.objects.filter(pk=job_id, status=Job.Status.QUEUED, claim=job.claim)
         job.status, job.claim = Job.Status.RUNNING, job.claim + 1
-        job.lease_until = timezone.now() + LEASE
-        job.save(update_fields=["status", "claim", "lease_until"])
-    return Run(job)
+        won = not _must_wait(job) and unclaimed.update(
+            status=job.status, claim=job.claim, lease_until=timezone.now() + LEASE
+        )
+    return Run(job) if won else None
+
+
+def _must_wait(job: Job) -> bool:
+    """No project may fill a lane, and a coalesced job doesn't run beside its like."""
+    running = _in_lane_of(job).filter(status=Job.Status.RUNNING)
+    if job.project_id is not None and running.count() >= MAX_RUNNING_PER_PROJECT:
+        return True
+    return KINDS[job.kind].coalesce and running.filter(kind=job.kind, args=job.args).exists()
+
+
+def _in_lane_of(job: Job) -> QuerySet[Job]:
+    kinds = [name for name, kind in KINDS.items() if kind.lane == KINDS[job.kind].lane]
+    return Job.objects.filter(project=job.project_id, kind__in=kinds)
 
 
 @contextmanager
@@ -104,9 +118,9 @@ def _holding(run: Run) -> Iterator[None]:
 
     def keep_alive() -> None:
         while not over.wait(LEASE.total_seconds() / 4):
-            with suppress(Superseded, DatabaseError):
+            with suppress(Superseded, Error):
                 run.renew()
-        connection.close()
+            connection.close()
 
     _running.add(run)
     threading.Thread(target=keep_alive, daemon=True).start()

@@ -7,7 +7,7 @@ import sys
 import threading
 from typing import NoReturn
 
-from django.db import DatabaseError
+from django.db import close_old_connections
 from django.utils.module_loading import import_string
 
 from flockstep_platform.jobs.kinds import KINDS
@@ -15,18 +15,19 @@ from flockstep_platform.jobs.queue import Lane, announce, task_of
 from flockstep_platform.jobs.runner import hand_back, recover_abandoned
 from flockstep_platform.models import Job
 
-THREADS_PER_LANE = 2
+THREADS_PER_LANE = 4
 SECONDS_BETWEEN_SWEEPS = 2
 
 logger = logging.getLogger(__name__)
 
 
 def work(*, until_stdin_closes: bool) -> NoReturn:
+    logging.getLogger("flockstep_platform.jobs").setLevel(logging.INFO)
     stop = threading.Event()
     for lane in Lane:
         # Huey's default poll backs off to ten seconds; someone is waiting for these jobs.
         task_of(lane).huey.create_consumer(
-            workers=THREADS_PER_LANE, periodic=False, initial_delay=0.02, max_delay=0.05
+            workers=THREADS_PER_LANE, periodic=False, initial_delay=0.05, max_delay=0.1
         ).start()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
@@ -36,12 +37,15 @@ def work(*, until_stdin_closes: bool) -> NoReturn:
 
     while not stop.is_set():
         try:
+            close_old_connections()
             _sweep()
-        except DatabaseError:
-            logger.exception("Could not look for waiting jobs")
+        except Exception as error:
+            logger.warning("Could not look for waiting jobs: %s", error)
         stop.wait(SECONDS_BETWEEN_SWEEPS)
-    hand_back()
-    os._exit(0)  # threads may be deep in a fit, and their jobs are already back in the queue
+    try:
+        hand_back()
+    finally:
+        os._exit(0)  # threads may be deep in a fit, and their jobs are already back in the queue
 
 
 def _stop_with_parent(stop: threading.Event) -> None:

@@ -1,6 +1,5 @@
 """What Flockstep's commands share."""
 
-import sys
 from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 from typing import Any
@@ -16,7 +15,7 @@ from flockstep_platform.tables.schema import ReadOptions
 
 
 class FlockstepCommand(BaseCommand):
-    """Sets up the database on first use, and ends bad input with one message."""
+    """Sets up the database on first use."""
 
     requires_system_checks: list[str] = []
     suppressed_base_arguments = {
@@ -34,12 +33,6 @@ class FlockstepCommand(BaseCommand):
         if self.uses_database:
             home.migrate(settings.HOME)
         return super().execute(*args, **options)
-
-    def run_from_argv(self, argv: list[str]) -> None:
-        try:
-            super().run_from_argv(argv)
-        except InputError as error:
-            sys.exit(f"Error: {error}")
 
     def note(self, text: str) -> None:
         """Tell of progress, on standard error."""

@@ -1,5 +1,6 @@
 """What an owner can do to a project as a whole."""
 
+from flockstep_platform.locks import writing
 from flockstep_platform.models import Project
 from flockstep_platform.storage import delete_folder
 
@@ -10,5 +11,6 @@ def describe_project(*, project: Project, description: str) -> None:
 
 
 def delete_project(*, project: Project) -> None:
-    project.delete()
+    with writing(project.pk):
+        project.delete()
     delete_folder(project.folder)

@@ -1,23 +1,23 @@
 """Changing who is in a project."""
 
-from django.db import transaction
 
 from flockstep_platform.errors import InputError
+from flockstep_platform.locks import writing
 from flockstep_platform.models import Membership, Role
 
 
-@transaction.atomic
 def change_role(*, membership: Membership, role: Role) -> None:
-    if role != Role.OWNER:
-        _keep_an_owner(membership)
-    membership.role = role
-    membership.save(update_fields=["role"])
+    with writing(membership.project_id):
+        if role != Role.OWNER:
+            _keep_an_owner(membership)
+        membership.role = role
+        membership.save(update_fields=["role"])
 
 
-@transaction.atomic
 def remove_member(*, membership: Membership) -> None:
-    _keep_an_owner(membership)
-    membership.delete()
+    with writing(membership.project_id):
+        _keep_an_owner(membership)
+        membership.delete()
 
 
 def _keep_an_owner(leaving: Membership) -> None:

@@ -17,7 +17,7 @@ from flockstep_platform.tables.schema import ReadOptions, Setup, Task
 KEPT_FOR = timedelta(days=2)
 
 
-def stage_upload(*, user: User, file: UploadedFile) -> Upload:
+def stage_upload(*, user: User, file: "UploadedFile[bytes]") -> Upload:
     for forgotten in Upload.objects.filter(created_at__lt=timezone.now() - KEPT_FOR):
         discard_upload(upload=forgotten)
     stored = default_storage.save(f"uploads/{uuid.uuid4().hex}", file)

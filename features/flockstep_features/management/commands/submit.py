@@ -55,7 +55,7 @@ def _submit(project: Project, source: SourceFile, author: str) -> dict[str, Any]
     feature = submit_source(
         project=project, source=source.text, credit=source.author or author, name=source.name
     )
-    job = Job.objects.filter(pk=feature.job_id)
+    job = feature.judging()
     finish(job)
     if (ended := job.get()).status != Job.Status.DONE:
         feature.delete()

@@ -1,5 +1,6 @@
 import signal
 from argparse import ArgumentParser
+from contextlib import nullcontext
 from typing import Any
 
 from flockstep_platform.accounts.invitations import invite_first_owner
@@ -17,13 +18,14 @@ class Command(FlockstepCommand):
             "--host", default="127.0.0.1", help="0.0.0.0 lets the local network in (%(default)s)"
         )
         parser.add_argument("--port", type=port_number, default=8000, help="(%(default)s)")
+        parser.add_argument("--no-worker", action="store_true", help="workers run elsewhere")
 
     def handle(self, *args: Any, **options: Any) -> None:
         server, url = listen(options["host"], options["port"])
         if options["demo"]:
             demo_requested.send(type(self))
         signal.signal(signal.SIGTERM, signal.default_int_handler)
-        with supervised_worker():
+        with nullcontext() if options["no_worker"] else supervised_worker():
             self.stdout.write(f"Flockstep is at {url}/ (Ctrl-C stops it)")
             if path := invite_first_owner():
                 self.stdout.write(f"Make the first account with this one-time link:\n{url}{path}")

@@ -1,0 +1,51 @@
+"""Getting back into an account: by mail where there is a mail server, and by link anywhere."""
+
+from django.conf import settings
+from django.contrib.auth import views
+from django.contrib.auth.tokens import default_token_generator
+from django.core.exceptions import PermissionDenied
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, render
+from django.urls import reverse, reverse_lazy
+from django.utils.http import urlsafe_base64_encode
+from django.views.decorators.cache import never_cache
+
+from flockstep_platform.access import member
+from flockstep_platform.models import User
+from flockstep_platform.web.pages import public_url
+
+
+def reset_path(user: User) -> str:
+    """It works once, for a day."""
+    identity = urlsafe_base64_encode(str(user.pk).encode())
+    return reverse("reset-password", args=[identity, default_token_generator.make_token(user)])
+
+
+class ForgotPassword(views.PasswordResetView):
+    template_name = "platform/forgot_password.html"
+    subject_template_name = "platform/reset_subject.txt"
+    email_template_name = "platform/reset_mail.txt"
+    success_url = "?sent"
+    extra_context = {"can_mail": bool(settings.EMAIL_HOST)}
+    http_method_names = ["get", "post"] if settings.EMAIL_HOST else ["get"]
+
+
+class ResetPassword(views.PasswordResetConfirmView):
+    template_name = "platform/reset_password.html"
+    post_reset_login = True
+    post_reset_login_backend = settings.AUTHENTICATION_BACKENDS[-1]
+    success_url = reverse_lazy("projects")
+
+
+@never_cache
+def people(request: HttpRequest) -> HttpResponse:
+    """Only the server's owner: a project's owner could otherwise take over whom they invite."""
+    if not member(request.user).is_superuser:
+        raise PermissionDenied(
+            "Only the server's first account can reset other people's passwords."
+        )
+    context: dict[str, object] = {"people": User.objects.order_by("username")}
+    if request.method == "POST":
+        person = get_object_or_404(User, username=request.POST.get("username", ""))
+        context |= {"person": person, "link": public_url(request, reset_path(person))}
+    return render(request, "platform/people.html", context)

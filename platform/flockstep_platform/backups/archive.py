@@ -1,0 +1,92 @@
+"""Making a backup, and restoring one."""
+
+import shutil
+import tempfile
+import zipfile
+import zlib
+from contextlib import suppress
+from pathlib import Path
+
+from django.conf import settings
+from django.core.files import File
+from django.core.files.storage import default_storage
+from django.db import DatabaseError
+
+from flockstep_platform.backups import database
+from flockstep_platform.errors import InputError
+from flockstep_platform.home import KEY_FILE
+from flockstep_platform.models import Project, User
+from flockstep_platform.storage import files_under
+
+DATABASE = "flockstep.sqlite3"
+FILES = "files/"
+FOLDERS = ("projects", "uploads")
+
+
+def back_up(path: Path) -> None:
+    """The database goes first. Files are never rewritten, so all that it names is still there."""
+    if path.exists():
+        raise InputError(f"“{path}” exists already. Choose another name.")
+    if not path.parent.is_dir():
+        raise InputError(f"There is no folder “{path.parent}”.")
+    with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
+        snapshot, partial = Path(scratch, DATABASE), Path(scratch, "backup.zip")
+        database.save_database(snapshot)
+        partial.touch(mode=0o600)
+        with zipfile.ZipFile(partial, "w") as archive:
+            archive.write(snapshot, DATABASE, zipfile.ZIP_DEFLATED, compresslevel=1)
+            archive.writestr(KEY_FILE, settings.SECRET_KEY)
+            for name in _stored_files():
+                _add(archive, name)
+        with database.opened(snapshot):
+            saved = set(Project.objects.using(database.ARCHIVE).values_list("key", flat=True))
+        if saved - set(Project.objects.values_list("key", flat=True)):
+            raise InputError("A project was deleted during the backup. Run it again.")
+        partial.replace(path)
+
+
+def restore(path: Path, *, overwrite: bool) -> None:
+    """Nothing that is here is touched until the whole backup has been read and found sound."""
+    if not overwrite and (User.objects.exists() or Project.objects.exists()):
+        raise InputError("There are accounts or projects here. To replace them, add --overwrite.")
+    try:
+        with zipfile.ZipFile(path) as archive, tempfile.TemporaryDirectory() as scratch:
+            if damaged := archive.testzip():
+                raise InputError(f"“{path}” is damaged, at {damaged}.")
+            key = archive.read(KEY_FILE)
+            with database.opened(Path(archive.extract(DATABASE, scratch))):
+                names = _restore_files(archive)
+                database.replace_rows(source=database.ARCHIVE, target="default")
+    except (zipfile.BadZipFile, zlib.error, KeyError, DatabaseError) as error:
+        raise InputError(f"“{path}” can't be restored as a Flockstep backup: {error}") from error
+    (settings.HOME / KEY_FILE).write_bytes(key)
+    for name in set(_stored_files()) - names:
+        default_storage.delete(name)
+
+
+def _stored_files() -> list[str]:
+    return [name for folder in FOLDERS for name in files_under(folder)]
+
+
+def _add(archive: zipfile.ZipFile, name: str) -> None:
+    """A file that has gone since it was listed was a cache or a finished upload."""
+    with (
+        suppress(FileNotFoundError),
+        default_storage.open(name) as source,
+        archive.open(FILES + name, "w", force_zip64=True) as copy,
+    ):
+        shutil.copyfileobj(source, copy)
+
+
+def _restore_files(archive: zipfile.ZipFile) -> set[str]:
+    names = set()
+    for entry in archive.infolist():
+        if entry.filename.startswith(FILES) and not entry.is_dir():
+            name = entry.filename.removeprefix(FILES)
+            names.add(name)
+            if default_storage.exists(name) and default_storage.size(name) == entry.file_size:
+                continue
+            default_storage.delete(name)  # the stump of a restore that was cut short
+            with archive.open(entry) as source:
+                default_storage.save(name, File(source))
+    return names

@@ -1,0 +1,21 @@
+"""One writer at a time for each project, on any database."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+from django.db import connection, transaction
+
+from flockstep_platform.models import Project
+
+
+@contextmanager
+def writing(project_id: int | None) -> Iterator[None]:
+    """A transaction in which what is read of the project stays true until the end.
+
+    SQLite's transactions already exclude each other. On PostgreSQL the project's row is the
+    lock, and since it is always the first one taken, writers can't deadlock.
+    """
+    with transaction.atomic():
+        if project_id is not None and connection.features.has_select_for_update:
+            Project.objects.select_for_update(no_key=True).filter(pk=project_id).exists()
+        yield

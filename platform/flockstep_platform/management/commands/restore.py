@@ -1,0 +1,17 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from flockstep_platform.backups.archive import restore
+from flockstep_platform.management.base import FlockstepCommand, existing_path
+
+
+class Command(FlockstepCommand):
+    help = "Bring back the database and the files of a backup. Stop the server and workers first."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("file", type=existing_path)
+        parser.add_argument("--overwrite", action="store_true", help="replace all that is here")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        restore(options["file"], overwrite=options["overwrite"])
+        self.stdout.write(f"Restored {options['file']}.")
