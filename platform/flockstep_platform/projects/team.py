@@ -1,6 +1,5 @@
 """Changing who is in a project."""
 
-
 from flockstep_platform.errors import InputError
 from flockstep_platform.locks import writing
 from flockstep_platform.models import Membership, Role
