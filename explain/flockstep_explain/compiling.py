@@ -1,0 +1,28 @@
+"""How kernels are compiled: free of the GIL, and once per machine rather than once per run."""
+
+import tempfile
+from collections.abc import Callable
+from typing import ParamSpec, TypeVar, cast
+
+import numba
+
+Arguments = ParamSpec("Arguments")
+Result = TypeVar("Result")
+
+# Fused multiply-adds only: the other fast-math flags would lose track of NaN.
+OPTIONS = {"nogil": True, "fastmath": {"contract"}, "error_model": "numpy"}
+
+
+def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:
+    """Compile on first call.
+
+    numba caches in NUMBA_CACHE_DIR, beside the source or in the user's cache folder, whichever
+    it can first write to. With none of them it refuses, and gets a private temporary folder.
+    """
+    compile_cached = numba.njit(cache=True, **OPTIONS)  # type: ignore[call-overload]
+    try:
+        compiled = compile_cached(function)
+    except RuntimeError:
+        numba.config.CACHE_DIR = tempfile.mkdtemp(prefix="flockstep-kernels-")  # type: ignore[attr-defined]
+        compiled = compile_cached(function)
+    return cast(Callable[Arguments, Result], compiled)

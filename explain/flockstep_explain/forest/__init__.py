@@ -1,0 +1,1 @@
+"""A LightGBM model as arrays, and the kernels that run on them. Start at `explainer.py`."""

@@ -1,0 +1,73 @@
+"""Explain a LightGBM model: by the kernels where they can represent it, else by the library."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Protocol
+
+import numpy as np
+
+from flockstep_explain.forest import swapping, tree_shap
+from flockstep_explain.forest.arrays import Floats, Ints, PastLimits, read_forest
+
+if TYPE_CHECKING:
+    import lightgbm as lgb
+
+Groups = Sequence[Sequence[int]]
+
+
+class Explainer(Protocol):
+    """Matrices are (rows, columns), with NaN for missing. Any thread may call the methods."""
+
+    def shap_values(self, matrix: Floats) -> Floats:
+        """(outputs, columns, rows): each value's contribution to the raw score."""
+
+    def score_changes(self, matrix: Floats, groups: Groups, pool: Floats, donors: Ints) -> Floats:
+        """(groups, outputs, rows, repeats): the change in raw score when a row takes one group
+        of columns from row `donors[row, repeat]` of `pool`."""
+
+
+def explainer_for(booster: "lgb.Booster", text: str) -> Explainer:
+    """`text` is `booster.model_to_string()`."""
+    try:
+        return KernelExplainer(text)
+    except PastLimits:
+        return LibraryExplainer(booster)
+
+
+class KernelExplainer:
+    def __init__(self, text: str) -> None:
+        self.forest = read_forest(text)
+        self.quadrature = tree_shap.prepare(self.forest)
+
+    def shap_values(self, matrix: Floats) -> Floats:
+        codes = self.forest.codebook.encode(matrix)
+        return tree_shap.shap_values(self.forest, self.quadrature, codes)
+
+    def score_changes(self, matrix: Floats, groups: Groups, pool: Floats, donors: Ints) -> Floats:
+        codes = self.forest.codebook.encode(matrix)
+        pool_codes = codes if pool is matrix else self.forest.codebook.encode(pool)
+        return swapping.score_changes(self.forest, codes, pool_codes.take(donors, axis=1), groups)
+
+
+class LibraryExplainer:
+    """LightGBM's own TreeSHAP, which is also what `shap.TreeExplainer` calls."""
+
+    def __init__(self, booster: "lgb.Booster") -> None:
+        self.booster = booster
+
+    def shap_values(self, matrix: Floats) -> Floats:
+        values = np.asarray(self.booster.predict(matrix, pred_contrib=True, num_threads=1))
+        return values.reshape(len(matrix), -1, matrix.shape[1] + 1)[..., :-1].transpose(1, 2, 0)
+
+    def score_changes(self, matrix: Floats, groups: Groups, pool: Floats, donors: Ints) -> Floats:
+        before = self._scores(matrix)
+        changes = np.empty((len(groups), *before.shape, donors.shape[1]))
+        for index, columns in enumerate(groups):
+            changed = matrix.copy()
+            for repeat, rows in enumerate(donors.T):
+                changed[:, columns] = pool[np.ix_(rows, columns)]
+                changes[index, ..., repeat] = self._scores(changed) - before
+        return changes
+
+    def _scores(self, matrix: Floats) -> Floats:
+        scores = np.asarray(self.booster.predict(matrix, raw_score=True, num_threads=1))
+        return scores.reshape(len(matrix), -1).T

@@ -1,0 +1,10 @@
+from flockstep_platform.jobs.kinds import JobKind
+from flockstep_platform.jobs.queue import Lane
+
+SCORE = JobKind(
+    "score-features",
+    "flockstep_explain.jobs.refresh.refresh_scores",
+    coalesce=True,
+    warm_up="flockstep_explain.measures.warm_up.warm_up",
+)
+REFIT = JobKind("refit-features", "flockstep_explain.jobs.refits.refit", Lane.SLOW, coalesce=True)

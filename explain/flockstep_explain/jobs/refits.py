@@ -1,0 +1,113 @@
+"""What only real refits can tell: how the score grew, who is to thank, and exact gains.
+
+Each part is saved as it is done, and a change to the accepted set ends the job.
+"""
+
+from contextlib import suppress
+from dataclasses import asdict
+
+import numpy as np
+
+from flockstep_explain.contributors import contributor_of
+from flockstep_explain.jobs.fitting import Fitting, Outdated, key_of
+from flockstep_explain.jobs.pruning import propose_redundant
+from flockstep_explain.jobs.refresh import as_stored
+from flockstep_explain.measures.credit import share_credit
+from flockstep_explain.measures.metrics import evaluate
+from flockstep_explain.measures.results import Floors
+from flockstep_explain.models import Score
+from flockstep_explain.standings import is_current, ranked_features
+from flockstep_features.models import Feature, Status
+from flockstep_features.reference.encoding import Floats
+from flockstep_features.reference.losses import Yardstick
+from flockstep_platform.jobs.run import Run
+
+GROWTH_POINTS = 12
+EXACT_GAINS = 20
+
+
+def refit(run: Run) -> None:
+    fitting = Fitting(run)
+    if fitting.board.revision != fitting.revision:
+        return  # a refresh is on its way, and will start this again
+    features = [f for f in ranked_features(fitting.project) if is_current(f, fitting.revision)]
+    accepted = [feature for feature in features if feature.status == Status.ACCEPTED]
+    with suppress(Outdated):
+        _trace_growth(fitting)
+        _share_credit(fitting, features)
+        if fitting.board.refitted_revision != fitting.revision:
+            _refit_gains(fitting, accepted)
+            propose_redundant(fitting, accepted)
+            with fitting.saving("refitted_revision"):
+                fitting.board.refitted_revision = fitting.revision
+
+
+def _trace_growth(fitting: Fitting) -> None:
+    """The baseline, then the contributions in the order in which they were submitted."""
+    added = [feature for feature in fitting.accepted if not feature.baseline]
+    known = {point["key"]: point["metrics"] for point in fitting.board.growth}
+    known[key_of(fitting.baseline)] = fitting.board.baseline_metrics
+    known[key_of(fitting.accepted)] = fitting.board.metrics
+    stride = 1
+    while len(added) > stride * GROWTH_POINTS:
+        stride *= 2  # so that most points are those of the last time
+    growth = []
+    for count in [*range(0, len(added), stride), len(added)]:
+        features = [f for f in fitting.accepted if f.baseline or f in added[:count]]
+        if (key := key_of(features)) not in known:
+            fitting.step(0.2 * count / len(added), "Tracing how the score grew")
+            known[key] = as_stored(evaluate(fitting.problem, fitting.fit(features)))
+        name, origin = (added[count - 1].name, added[count - 1].origin) if count else ("", "")
+        growth.append(
+            {"key": key, "count": count, "name": name, "origin": origin, "metrics": known[key]}
+        )
+    with fitting.saving("growth"):
+        fitting.board.growth = growth
+
+
+def _share_credit(fitting: Fitting, features: list[Feature]) -> None:
+    """Declined features count too, since some were declined only for coming second."""
+    floors = Floors(**fitting.board.floors)
+    counted = [f for f in features if not f.baseline and _earns_credit(f, floors)]
+    counted.sort(key=lambda feature: (feature.name, contributor_of(feature), feature.pk))
+    names = sorted({contributor_of(feature) for feature in counted})
+    if (key := key_of([*fitting.baseline, *counted])) == fitting.board.credit_key:
+        return
+    yardstick, progress = (
+        Yardstick(fitting.problem),
+        iter(np.linspace(0.2, 0.5, 2 * len(names) + 2)),
+    )
+
+    def losses(team: frozenset[int]) -> Floats:
+        fitting.step(float(next(progress)), "Sharing out credit")
+        theirs = [f for f in counted if names.index(contributor_of(f)) in team]
+        return yardstick.losses(fitting.fit([*fitting.baseline, *theirs]))
+
+    saved = share_credit(len(names), losses)
+    with fitting.saving("credit", "credit_key"):
+        fitting.board.credit_key = key
+        fitting.board.credit = {
+            name: asdict(yardstick.gain(own)) for name, own in zip(names, saved, strict=True)
+        }
+
+
+def _earns_credit(feature: Feature, floors: Floors) -> bool:
+    if feature.status != Status.DECLINED:
+        return feature.status == Status.ACCEPTED
+    refused = feature.reviewed or "leak" in feature.flags
+    return not refused and feature.score.measures.mi.clears(floors.mi)
+
+
+def _refit_gains(fitting: Fitting, accepted: list[Feature]) -> None:
+    """Replace the quick estimates: contributions first, then what the model leans on most."""
+    yardstick = Yardstick(fitting.problem)
+    chosen = sorted(accepted, key=lambda f: (f.baseline, -f.score.measures.permutation.value))
+    for done, feature in enumerate(chosen[:EXACT_GAINS]):
+        if feature.score.gain_refitted:
+            continue
+        fitting.step(0.5 + 0.4 * done / EXACT_GAINS, f"Refitting without “{feature}”")
+        without = fitting.fit([other for other in fitting.accepted if other != feature])
+        feature.score.gain = asdict(yardstick.compare(before=without, after=fitting.scores))
+        with fitting.saving():
+            current = Score.objects.filter(feature=feature, revision=fitting.revision)
+            current.update(gain=feature.score.gain, gain_refitted=True)

@@ -1,0 +1,94 @@
+"""Bring a project's scores up to date: the accepted set first, then held and declined features."""
+
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import asdict, replace
+from functools import cached_property
+from itertools import count
+from typing import Any
+
+from flockstep_explain.job_kinds import REFIT
+from flockstep_explain.jobs.fitting import Fitting, Outdated
+from flockstep_explain.measures.metrics import evaluate
+from flockstep_explain.measures.results import Estimate, FeatureMeasures
+from flockstep_explain.measures.scoring import Scorer
+from flockstep_explain.models import Score
+from flockstep_explain.standings import is_current, ranked_features
+from flockstep_features.models import Feature, Status
+from flockstep_features.score_cache import store_scores, values_key
+from flockstep_platform.jobs.run import Run
+
+BEYOND_DOUBT = 3  # standard errors
+
+
+def refresh_scores(run: Run) -> None:
+    refresh = _Refresh(run)
+    with suppress(Outdated):
+        if refresh.board.revision != refresh.revision:
+            refresh.score_accepted()
+        refresh.score_others()
+        with run.fenced():
+            REFIT.start("Refitting for exact gains and credit", project=refresh.project)
+
+
+def as_stored(estimates: dict[str, Estimate]) -> dict[str, Any]:
+    return {key: asdict(estimate) for key, estimate in estimates.items()}
+
+
+class _Refresh(Fitting):
+    @cached_property
+    def scorer(self) -> Scorer:
+        return Scorer(self.problem, [self.columns(feature) for feature in self.accepted])
+
+    def score_accepted(self) -> None:
+        """Once begun this runs to its end, so a stream of acceptances can't starve the board."""
+        stages = count(1)
+        measured = self.scorer.measure_accepted(
+            lambda message: self.run.progress(next(stages) / 5, message)
+        )
+        self.scores = now = measured.scores
+        store_scores(self.project, self.accepted, now)
+        before = now if self.baseline == self.accepted else self.fit(self.baseline)
+        self.keep_baseline(before)
+
+        board = self.board
+        board.revision, board.floors = self.revision, asdict(measured.floors)
+        board.metrics = as_stored(evaluate(self.problem, now))
+        board.baseline_metrics = as_stored(evaluate(self.problem, before))
+        board.change = as_stored(evaluate(self.problem, now, less=before))
+        with self.saving("revision", "floors", "metrics", "baseline_metrics", "change"):
+            self._save(self.accepted, measured.features)
+
+    def score_others(self) -> None:
+        others = ranked_features(self.project).exclude(status=Status.ACCEPTED)
+        stale = [feature for feature in others if not is_current(feature, self.revision)]
+        # A reviewer is waiting for the held ones, and an author for the newest.
+        stale.sort(key=lambda feature: (feature.status != Status.HELD, -feature.pk))
+        for done, feature in enumerate(stale):
+            self.step(0.6 + 0.4 * done / len(stale), f"Measuring “{feature}”")
+            measures = self.scorer.measure_candidate(self.columns(feature), self.scores)
+            with self.saving():
+                self._save([feature], [measures])
+
+    def _save(self, features: Sequence[Feature], measured: Sequence[FeatureMeasures]) -> None:
+        existing = set(self.project.features.values_list("pk", flat=True))
+        old = Score.objects.in_bulk([f.pk for f in features], field_name="feature_id")
+        scores = []
+        for feature, measures in zip(features, measured, strict=True):
+            twins = (replace(t, feature=self.accepted[t.feature].pk) for t in measures.twins)
+            score = Score(
+                feature_id=feature.pk,
+                revision=self.revision,
+                values_key=values_key(feature),
+                gain_refitted=feature.status != Status.ACCEPTED,
+                **asdict(replace(measures, twins=tuple(twins))),
+            )
+            score.was_needed = measures.gain.value > BEYOND_DOUBT * measures.gain.error
+            if previous := old.get(feature.pk):
+                score.was_needed |= previous.was_needed
+                if previous.gain_refitted and previous.revision == self.revision:
+                    score.gain = score.gain if score.gain_refitted else previous.gain
+                    score.gain_refitted = True
+            scores.append(score)
+        Score.objects.filter(feature__in=old).delete()
+        Score.objects.bulk_create(score for score in scores if score.feature_id in existing)

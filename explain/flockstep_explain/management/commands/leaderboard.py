@@ -1,0 +1,79 @@
+import json
+from argparse import ArgumentParser
+from typing import Any
+
+from flockstep_explain.job_kinds import SCORE
+from flockstep_explain.measures.results import MEASURES
+from flockstep_explain.report import report
+from flockstep_explain.rounding import digits_for, measure_text, number
+from flockstep_explain.services import start_scoring
+from flockstep_explain.standings import Entry, Standings, load_standings
+from flockstep_features.job_kinds import FLAG_BASELINE, JUDGE
+from flockstep_features.reference.startup import import_lightgbm_alone
+from flockstep_platform.errors import InputError
+from flockstep_platform.jobs.runner import finish
+from flockstep_platform.management.base import FlockstepCommand, find_project
+from flockstep_platform.models import Job, Project
+
+WAITED_FOR = [JUDGE.name, FLAG_BASELINE.name, SCORE.name]
+
+
+class Command(FlockstepCommand):
+    help = "Print every feature's scores, after finishing any scoring that is pending."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("project")
+        parser.add_argument(
+            "--refresh", action="store_true", help="refit and rescore the accepted set"
+        )
+        parser.add_argument("--json", action="store_true", help="print JSON")
+        parser.add_argument("--sort", choices=[*MEASURES, "name"], default=MEASURES[0])
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        project = find_project(options["project"])
+        if options["refresh"]:
+            start_scoring(project=project, afresh=True)
+        standings = self._current_standings(project)
+        entries = standings.select(sort=options["sort"])
+        as_json = options["json"]
+        self.stdout.write(
+            json.dumps(report(standings, entries)) if as_json else _table(standings, entries)
+        )
+
+    def _current_standings(self, project: Project) -> Standings:
+        """Verdicts may still arrive while it scores, so it asks again until nothing is stale."""
+        jobs = Job.objects.filter(project=project, kind__in=WAITED_FOR)
+        while True:
+            idle = not jobs.filter(status__in=Job.UNFINISHED).exists()
+            if idle and not (standings := load_standings(project)).stale:
+                return standings
+            import_lightgbm_alone()
+            scoring = start_scoring(project=project)
+            finish(jobs, announce=self.note)
+            scoring.refresh_from_db()
+            if scoring.can_retry:
+                raise InputError(f"The features were not scored. {scoring.message}")
+
+
+def _table(standings: Standings, entries: list[Entry]) -> str:
+    assert standings.headline is not None
+    now, baseline = standings.headline.now, standings.headline.baseline
+    digits = digits_for(now, most=9)
+    headline = (
+        f"{standings.metric.label} {number(now.value, digits)} ± {number(now.margin, digits)} "
+        f"(baseline {number(baseline.value, digits)}), "
+        f"{standings.project.n_labelled:,} labelled rows"
+    )
+    rows = [["Status", "Permutation", "Gain", "SHAP", "MI", "Feature"]]
+    for entry in entries:
+        texts = (measure_text(name, getattr(entry.measures, name)) for name in MEASURES)
+        # A name is someone else's text, and must not be able to steer the terminal.
+        name = "".join(char if char.isprintable() else " " for char in entry.feature.name)
+        flags = f" [{', '.join(entry.flags)}]" if entry.flags else ""
+        rows.append([entry.feature.status, *map(" ± ".join, texts), name + flags])
+    widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
+    lines = [
+        "  ".join([status.ljust(widths[0]), *map(str.rjust, cells, widths[1:]), name])
+        for status, *cells, name in rows
+    ]
+    return "\n".join([headline, "", *lines])

@@ -1,0 +1,29 @@
+"""A sentence on why a feature's measures disagree."""
+
+from collections.abc import Sequence
+
+from flockstep_explain.measures.results import MEASURES, FeatureMeasures, Floors
+
+
+def remark(measures: FeatureMeasures, floors: Floors, twin_names: Sequence[str]) -> str:
+    """Empty when all four agree that it matters."""
+    used, needed, moves, related = (
+        getattr(measures, name).clears(getattr(floors, name)) for name in MEASURES
+    )
+    if twin_names and measures.joint is not None:
+        names = ", ".join(f"“{name}”" for name in twin_names[:2])
+        more = f" and {len(twin_names) - 2} more" if len(twin_names) > 2 else ""
+        effect = "but not the same" if needed else "so one can stand in for the other"
+        together = f"{max(measures.joint.value, 0):.1%}"
+        return f"A twin of {names}{more}, {effect}. Shuffled together: {together}."
+    if (used or needed) and not related:
+        return "Says little alone: it works through an interaction."
+    if used and not needed:
+        return "The model leans on it, but other features could make up for it."
+    if used or needed:
+        return ""
+    if related:
+        return "Related to the target, but the model gains nothing more from it."
+    if moves:
+        return "Moves predictions without making them better."
+    return "No measure tells it from noise."

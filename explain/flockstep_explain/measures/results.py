@@ -1,0 +1,57 @@
+"""What the measures return. Pages read these too, so nothing heavy is imported here."""
+
+from dataclasses import dataclass
+
+Z_95 = 1.96
+MEASURES = ("permutation", "gain", "shap", "mi")
+
+
+@dataclass(frozen=True)
+class Estimate:
+    value: float
+    error: float  # one standard error
+
+    @property
+    def margin(self) -> float:
+        """Half of the 95% interval."""
+        return Z_95 * self.error
+
+    @property
+    def low(self) -> float:
+        return self.value - self.margin
+
+    @property
+    def high(self) -> float:
+        return self.value + self.margin
+
+    def clears(self, floor: float) -> bool:
+        """Whether it is above both what noise scores and its own uncertainty."""
+        return self.value > floor and self.low > 0
+
+
+@dataclass(frozen=True)
+class Twin:
+    feature: int
+    similarity: float  # 1 for the same information
+
+
+@dataclass(frozen=True)
+class FeatureMeasures:
+    """Permutation and gain are shares of the loss of a model with no features."""
+
+    permutation: Estimate
+    gain: Estimate
+    shap: Estimate  # in the target's units, or in log-odds
+    mi: Estimate  # in nats
+    twins: tuple[Twin, ...] = ()
+    joint: Estimate | None = None  # permutation importance together with its twins
+
+
+@dataclass(frozen=True)
+class Floors:
+    """What a column of random numbers can score."""
+
+    permutation: float
+    gain: float
+    shap: float
+    mi: float

@@ -1,0 +1,122 @@
+"""All the measures: of the accepted set, and of one more feature beside it."""
+
+from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass
+
+import numpy as np
+
+from flockstep_explain.measures.bins import bin_column, bin_target
+from flockstep_explain.measures.gain import DropOne
+from flockstep_explain.measures.importance import Compact, Rows, row_effects
+from flockstep_explain.measures.information import (
+    as_one_column,
+    joint_information,
+    mutual_information,
+)
+from flockstep_explain.measures.noise import noise_floors
+from flockstep_explain.measures.results import Estimate, FeatureMeasures, Floors, Twin
+from flockstep_explain.measures.twins import find_twins, twin_groups
+from flockstep_features.reference.encoding import Column, Floats, build_design
+from flockstep_features.reference.losses import Yardstick, mean_with_error
+from flockstep_features.reference.model import Reference, fit_design
+from flockstep_features.reference.parallel import parallel_map
+from flockstep_platform.tables.problem import Problem
+
+
+@dataclass(frozen=True)
+class SetMeasures:
+    features: tuple[FeatureMeasures, ...]
+    floors: Floors
+    scores: Floats  # out of fold
+
+
+class Scorer:
+    """Measures features against one accepted set. A twin's number is its place in that set."""
+
+    def __init__(self, problem: Problem, accepted: Sequence[Sequence[Column]]) -> None:
+        self.problem, self.accepted = problem, accepted
+        self.yardstick, self.target = Yardstick(problem), bin_target(problem)
+        self.views = parallel_map(lambda columns: _View(problem, columns), accepted)
+
+    def measure_accepted(self, step: Callable[[str], None] = lambda _: None) -> SetMeasures:
+        """`step` is told as each stage begins."""
+        design = build_design(len(self.problem.y), self.accepted)
+        step("Fitting the model on every fold")
+        with ThreadPoolExecutor(1) as beside:
+            floors = beside.submit(noise_floors, self.problem, design, self.yardstick.prior_loss)
+            reference = fit_design(self.problem, design)
+        if not self.accepted:
+            return SetMeasures((), floors.result(), reference.scores)
+
+        step("Measuring each feature")
+        twins = find_twins([view.outline for view in self.views])
+        drop_one = DropOne(reference, [bins for view in self.views for bins in view.bins])
+        found = parallel_map(lambda pair: drop_one.look_alikes(*pair), enumerate(twins))
+        stand_ins = {i: rows for i, rows in enumerate(found) if rows is not None}
+        effects = row_effects(reference, design.groups, stand_ins)
+        joint = self._joint_importance(reference, twin_groups(twins))
+        step("Estimating what each feature adds")
+
+        def measure(i: int) -> FeatureMeasures:
+            return FeatureMeasures(
+                permutation=self._share(effects.damage[i], effects.rows),
+                gain=self._share(drop_one.loss_added(i, effects), effects.rows),
+                shap=self._mean(effects.shap[i], effects.rows),
+                mi=self._information(self.views[i]),
+                twins=twins[i],
+                joint=joint.get(i),
+            )
+
+        measures = parallel_map(measure, range(len(self.accepted)))
+        return SetMeasures(tuple(measures), floors.result(), reference.scores)
+
+    def measure_candidate(self, columns: Sequence[Column], scores: Floats) -> FeatureMeasures:
+        """From a refit with the feature added. `scores` are the accepted set's."""
+        design = build_design(len(self.problem.y), [*self.accepted, columns])
+        reference = fit_design(self.problem, design)
+        effects = row_effects(reference, design.groups[-1:])
+        view, place = _View(self.problem, columns), len(self.accepted)
+        twins: tuple[Twin, ...] = find_twins([v.outline for v in (*self.views, view)])[place]
+        together = [[place, *(twin.feature for twin in twins)]] if twins else []
+        gain = self.yardstick.compare(before=scores, after=reference.scores)
+        return FeatureMeasures(
+            permutation=self._share(effects.damage[0], effects.rows),
+            gain=Estimate(gain.value, gain.error),
+            shap=self._mean(effects.shap[0], effects.rows),
+            mi=self._information(view),
+            twins=twins,
+            joint=self._joint_importance(reference, together).get(place),
+        )
+
+    def _information(self, view: "_View") -> Estimate:
+        if view.whole is None:
+            return joint_information(self.problem, view.columns, view.bins)
+        return mutual_information(view.whole, self.target, self.problem.units)
+
+    def _joint_importance(
+        self, reference: Reference, groups: list[list[int]]
+    ) -> dict[int, Estimate]:
+        """The permutation importance of each group of features, filed under every member."""
+        if not groups:
+            return {}
+        columns = [[j for i in group for j in reference.design.groups[i]] for group in groups]
+        effects = row_effects(reference, columns)
+        shares = [self._share(damage, effects.rows) for damage in effects.damage]
+        return {i: share for group, share in zip(groups, shares, strict=True) for i in group}
+
+    def _mean(self, values: Floats | Compact, rows: Rows) -> Estimate:
+        return Estimate(*mean_with_error(values.astype(np.float64), self.problem.units[rows]))
+
+    def _share(self, losses: Floats | Compact, rows: Rows) -> Estimate:
+        return self._mean(losses / self.yardstick.prior_loss, rows)
+
+
+class _View:
+    """A feature in bins: column by column, and as a whole where that is possible."""
+
+    def __init__(self, problem: Problem, columns: Sequence[Column]) -> None:
+        self.columns = columns
+        self.bins = [bin_column(problem, column) for column in columns]
+        self.whole = as_one_column(self.bins)
+        self.outline = [self.whole] if self.whole else self.bins

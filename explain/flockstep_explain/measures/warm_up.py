@@ -1,0 +1,17 @@
+"""Compile every kernel, or load it from the cache, before anyone is waiting for it."""
+
+import numpy as np
+
+from flockstep_explain.measures.scoring import Scorer
+from flockstep_features.reference.encoding import Column
+from flockstep_platform.tables.problem import Fold, Problem
+from flockstep_platform.tables.schema import Task
+
+
+def warm_up() -> None:
+    rows = np.arange(60)
+    halves = rows[::2], rows[1::2]
+    folds = Fold(*halves), Fold(*halves[::-1])
+    problem = Problem(Task.NUMERIC, rows / 60, 0, folds, units=rows, rows=rows)
+    features = [[Column((1.0 * rows,), categorical=False)], [Column((rows % 3.0,), True)]]
+    Scorer(problem, features).measure_accepted()
