@@ -27,8 +27,12 @@ class Column:
     versions: tuple[Floats, ...]  # one, or one per fold if the feature reads labels
     categorical: bool
 
+    @property
+    def reads_labels(self) -> bool:
+        return len(self.versions) > 1
+
     def for_fold(self, fold: int) -> Floats:
-        return self.versions[fold if len(self.versions) > 1 else 0]
+        return self.versions[fold if self.reads_labels else 0]
 
 
 @dataclass(frozen=True)
@@ -46,7 +50,7 @@ class Design:
     @property
     def reads_labels(self) -> bool:
         """Whether the matrix differs from fold to fold."""
-        return any(len(column.versions) > 1 for column in self.columns)
+        return any(column.reads_labels for column in self.columns)
 
     def matrix(self, fold: int, rows: NDArray[np.intp] | None = None) -> Floats:
         """A new column-major array of `rows` (by default all) as `fold` sees them.

@@ -15,7 +15,7 @@ from flockstep_platform.tables.problem import Problem
 from flockstep_platform.tables.schema import Task
 
 TAIL = 0.01
-TAIL_REACH = 1.0
+STRETCHES = 24
 
 
 @dataclass(frozen=True)
@@ -40,7 +40,7 @@ def model_target(problem: Problem) -> NDArray[Any]:
         return problem.y
     low = np.quantile(problem.y, TAIL, method="higher")
     high = np.quantile(problem.y, 1 - TAIL, method="lower")
-    reach = TAIL_REACH * (high - low)
+    reach = high - low
     # In a target that is nearly always one value, the exceptions are all there is to learn.
     common = max(np.mean(problem.y == low), np.mean(problem.y == high)) > 0.9
     return problem.y if common else np.clip(problem.y, low - reach, high + reach)
@@ -90,6 +90,14 @@ def row_losses(task: Task, y: NDArray[Any], scores: Floats) -> Floats:
     return losses
 
 
+def independent_units(problem: Problem) -> NDArray[np.intp]:
+    """The problem's units. Neighbouring periods err alike, so they are joined into stretches."""
+    if not problem.ordered:
+        return problem.units
+    _, first_rows, periods = np.unique(problem.units, return_index=True, return_inverse=True)
+    return first_rows[periods] * STRETCHES // len(periods)
+
+
 def mean_with_error(values: Floats, units: NDArray[np.intp]) -> tuple[float, float]:
     """The mean over rows, and its standard error when only whole units are independent."""
     mean = float(values.mean())
@@ -107,7 +115,7 @@ class Yardstick:
         self.task = problem.task
         self.tested = problem.tested
         self.y = model_target(problem)[self.tested]
-        self.units = problem.units[self.tested]
+        self.units = independent_units(problem)[self.tested]
         self.prior_losses = self.losses(prior_scores(problem))
         self.prior_loss = float(self.prior_losses.mean()) or 1.0
 

@@ -17,6 +17,7 @@ Singles = NDArray[np.float32]
 
 SAMPLE_ROWS = 6000
 ERROR_CLIP = 3.0
+VARIANCE_FLOOR = 0.2
 SCORE_SUMMARIES = 4
 
 
@@ -73,7 +74,15 @@ class AcceptedSet:
             reach = ERROR_CLIP * np.sqrt(np.mean(errors**2))
             errors = np.clip(errors, -reach, reach)
             spread = float(np.sqrt(np.mean(errors**2))) or 1.0
-            return (errors / spread).astype(np.float32), np.ones(errors.shape, np.float32), spread
+            # Errors often grow with the prediction, and the rows with smaller ones say more.
+            sizes = bin_values(self.scores[:, 0], categorical=False, limit=8)
+            variances = sizes.means((errors[:, 0] / spread) ** 2)[sizes.codes, None]
+            weights = (1 + VARIANCE_FLOOR) / (variances + VARIANCE_FLOOR)
+            return (
+                (weights * errors / spread).astype(np.float32),
+                weights.astype(np.float32),
+                spread,
+            )
         chances = self.layout.targets - errors
         return errors.astype(np.float32), (chances * (1 - chances)).astype(np.float32), 1.0
 

@@ -7,7 +7,7 @@ def bar(first: float, *, earlier_attempts: int, n_units: int) -> float:
     """Try number n gets 1/n² of the first try's chance of passing by luck.
 
     Those shares add up to 1.65, so even endless resubmitting doesn't double that chance, while
-    the bar itself climbs slowly: from 2.3 to 3.7 in ten tries.
+    the bar itself climbs slowly: from 2.0 to 3.5 in ten tries.
     """
     normal = NormalDist()
     z = -normal.inv_cdf(normal.cdf(-first) / (earlier_attempts + 1) ** 2)

@@ -33,7 +33,7 @@ class Fingerprint:
 
 
 def fingerprint(column: Column) -> Fingerprint:
-    values = column.for_fold(0)
+    values = column.versions[-1]
     known = ~np.isnan(values)
     distinct, positions = np.unique(values[known], return_inverse=True)
     ranks = np.full(len(values), -1, dtype=np.int32)
@@ -68,7 +68,7 @@ def likeness(
 
 
 def _marks_one_category(new: Column, old: Column) -> bool:
-    values, categories = new.for_fold(0), old.for_fold(0)
+    values, categories = new.versions[-1], old.versions[-1]
     known = ~np.isnan(values)
     if not known.any() or not np.isnan(categories[~known]).all():
         return False

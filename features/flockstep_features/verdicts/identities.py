@@ -30,7 +30,7 @@ class Identities:
         """The table column that completes the target with this one, if there is one."""
         if column.categorical or not self.names:
             return None
-        triple = (self.y, column.for_fold(0)[self.rows], self.others)
+        triple = (self.y, column.versions[-1][self.rows], self.others)
         with np.errstate(all="ignore"):  # a logarithm or a ratio that doesn't exist matches nothing
             exact = _completes(*triple) | _completes(*map(np.log, triple))
         return self.names[exact.argmax()] if exact.any() else None
@@ -52,6 +52,7 @@ def _completes(y: Floats, ours: Floats, others: Floats) -> np.ndarray:
     left_alone = 1 - np.maximum(a**2, b**2)
     exact: np.ndarray = (
         (n_rows >= max(MIN_ROWS, len(usable[0]) // 10))
+        & (between**2 < 1 - 1e-6)  # not the column itself
         & (left < UNEXPLAINED)
         & (left_alone > np.maximum(BOTH_NEEDED * left, UNEXPLAINED))
     )

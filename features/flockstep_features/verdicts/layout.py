@@ -5,7 +5,12 @@ from itertools import pairwise
 import numpy as np
 
 from flockstep_features.reference.encoding import Column, Floats
-from flockstep_features.reference.losses import Yardstick, model_target, predictions
+from flockstep_features.reference.losses import (
+    Yardstick,
+    independent_units,
+    model_target,
+    predictions,
+)
 from flockstep_platform.tables.problem import Problem
 from flockstep_platform.tables.schema import Task
 
@@ -24,7 +29,7 @@ class Layout:
         # trains[k, b] is 1 if fold k may learn from block b.
         self.trains = np.array([np.isin(firsts, fold.train) for fold in problem.folds], dtype=float)
         self.y = model_target(problem)[self.rows]
-        self.units = problem.units[self.rows]
+        self.units = independent_units(problem)[self.rows]
         self.n_units = len(np.unique(self.units))
         self.targets = self._targets()
 

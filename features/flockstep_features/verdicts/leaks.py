@@ -11,7 +11,7 @@ from enum import Enum, auto
 import numpy as np
 
 from flockstep_features.reference.encoding import Floats
-from flockstep_features.verdicts.accepted import Profile
+from flockstep_features.verdicts.accepted import Member, Profile
 from flockstep_features.verdicts.binning import Binned, bin_values
 from flockstep_features.verdicts.identities import Identities
 from flockstep_features.verdicts.layout import Layout
@@ -22,6 +22,7 @@ SUSPECT = 0.72  # r = 0.85
 CERTAIN = 0.93
 PERFECT = 0.98
 MODEL_LAG = 0.15
+TWIN_LAG = 0.02
 MIN_PARTIAL = 0.2
 PARTIAL_Z = 3.5
 
@@ -57,11 +58,17 @@ def is_suspect(suspicion: Suspicion) -> bool:
 
 
 def is_leak(
-    layout: Layout, suspicion: Suspicion, provenance: Provenance, others: Floats | None
+    layout: Layout,
+    suspicion: Suspicion,
+    provenance: Provenance,
+    others: Floats | None,
+    twin: Member | None = None,
 ) -> bool:
     """`others` is the raw scores, on the layout's rows, of the other features, if there are any."""
     if not is_suspect(suspicion):
         return False
+    if twin and any(strength(layout, p) > suspicion.strength - TWIN_LAG for p in twin.profiles):
+        return False  # it owes its strength to the accepted feature that it resembles
     if provenance is Provenance.CROWD:
         return suspicion.strength >= PERFECT
     if others is None:

@@ -18,7 +18,7 @@ CURVES = 16  # per numeric column
 CATEGORIES = 48
 TOTAL_CURVES = 64  # a wide feature gets fewer for each column
 COARSE_BINS = 8
-RELATED_Z = 3.0
+RELATED_Z = 4.0
 LEFTOVER = 0.01  # a curve with less than this share left over is taken as known
 
 
@@ -79,7 +79,11 @@ def novelty(
         parts.append(part)
         roughness.append(bends)
         variances.append(binned.counts @ table**2)
-    curves = _without_trends(accepted, np.hstack(parts) if len(parts) > 1 else parts[0])
+    curves = np.hstack(parts) if len(parts) > 1 else parts[0]
+    if accepted.layout.problem.ordered:  # or anything that drifts would stand in for the date
+        for block in accepted.layout.blocks:
+            curves[block] -= curves[block].mean(axis=0)
+    curves = _without_trends(accepted, curves)
     new = _squares(curves) > LEFTOVER * np.concatenate(variances)
     return Novelty(curves if new.all() else curves[:, new], np.concatenate(roughness)[new])
 

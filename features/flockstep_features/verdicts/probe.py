@@ -20,19 +20,19 @@ MIN_EVIDENCE = 1.5  # log Bayes factor
 SMOOTHNESS = np.array([8.0, 2.0, 0.0])  # a curve's prior variance is roughness ** -smoothness
 PRIOR_SIZES = np.geomspace(0.5, 1e6, 22)  # in units of the best-measured direction's noise
 PRODUCT_CURVES = 4
-PRODUCT_MARGIN = 4.0  # chi-square beyond the best that so many products reach by chance
+PRODUCT_MARGIN = 6.0  # chi-square beyond the best that so many products reach by chance
 MAX_CORRECTION = 4.0  # in log-odds, or in spreads of the error
-STEPS = (0.5, 1.0)
+STEPS = (0.5, 1.0, 1.5)
 
 
 def probe(
     accepted: AcceptedSet, profiles: Sequence[Profile], neighbours: Sequence[Neighbour | None]
 ) -> list[Gain]:
-    """The held-out gain of a half step, which is the surer, and of a whole one."""
+    """The held-out gain of each step size. The shortest is the surest, if not the largest."""
     layout = accepted.layout
     folds = range(len(layout.blocks))
     correction = np.zeros_like(accepted.scores)
-    if any(len(p.column.versions) > 1 for p in profiles):
+    if profiles[0].column.reads_labels:
         for k in folds:
             columns = [
                 bin_values(p.column.for_fold(k)[layout.rows], categorical=p.column.categorical)
@@ -64,12 +64,26 @@ def _correct(accepted: AcceptedSet, new: Novelty, folds: Sequence[int], out: Flo
             for b in layout.blocks
         ]
     )
-    products = _Products(accepted, curves[:, np.argsort(new.roughness)[:PRODUCT_CURVES]])
+    leading = curves[:, np.argsort(new.roughness, kind="stable")[:PRODUCT_CURVES]]
+    repeats = _design_effect(accepted, leading)
+    slopes, grams = slopes / repeats, grams / repeats
+    products = _Products(accepted, leading, repeats)
     for k in folds:
         train, block = layout.trains[k], layout.blocks[k]
         if train.any():
             weights = _ridge(np.tensordot(train, grams, 1), np.tensordot(train, slopes, 1), new)
             out[block] = curves[block] @ weights.T.astype(np.float32) + products.correction(k)
+
+
+def _design_effect(accepted: AcceptedSet, curves: Singles) -> float:
+    """How many rows carry one row's worth of evidence, when a group's rows say the same thing."""
+    layout = accepted.layout
+    if layout.n_units == len(curves):
+        return 1.0
+    terms = [curve * slope for curve in curves.T for slope in accepted.slopes.T]
+    together = sum(float((np.bincount(layout.units, term) ** 2).sum()) for term in terms)
+    apart = sum(float(term @ term) for term in terms)
+    return max(together / apart, 1.0) if apart else 1.0
 
 
 def _ridge(grams: Floats, slopes: Floats, new: Novelty) -> Floats:
@@ -93,7 +107,7 @@ def _ridge(grams: Floats, slopes: Floats, new: Novelty) -> Floats:
 class _Products:
     """Every product of a leading curve with an accepted column, scored block by block."""
 
-    def __init__(self, accepted: AcceptedSet, curves: Singles) -> None:
+    def __init__(self, accepted: AcceptedSet, curves: Singles, repeats: float) -> None:
         self.accepted, self.curves = accepted, curves
         slopes, curvatures = [], []
         for b in accepted.layout.blocks:
@@ -103,8 +117,8 @@ class _Products:
             weighted = ours**2 * accepted.curvatures[b, None]
             curvatures.append(partners**2 @ weighted.reshape(n_rows, -1))
         shape = (len(slopes), -1, accepted.slopes.shape[1])  # blocks, products, outputs
-        self.slopes = np.reshape(slopes, shape)
-        self.curvatures = np.reshape(curvatures, shape)
+        self.slopes = np.reshape(slopes, shape) / repeats
+        self.curvatures = np.reshape(curvatures, shape) / repeats
 
     def correction(self, fold: int) -> Floats | float:
         train, block = self.accepted.layout.trains[fold], self.accepted.layout.blocks[fold]

@@ -24,7 +24,8 @@ from flockstep_features.verdicts.probe import probe
 from flockstep_features.verdicts.refit import refit
 
 # In standard errors. The probe's bar can be the lower, since it seldom corrects for noise at all.
-PROBE_BAR = 2.3
+PROBE_BAR = 2.0
+LABELS_PROBE_BAR = 2.8  # folds that read each other's labels share their luck
 REFIT_BAR = 2.8
 TWIN_REFIT_BAR = 3.5  # a blurred copy can steady the trees without telling them anything
 TWIN_OVERLAP = 0.8
@@ -53,8 +54,10 @@ def decide(
         return gain.z > needed and gain.value > MIN_GAIN * accepted.loss_left
 
     neighbours = [nearest(accepted, p.binned) for p in fresh]
-    half, whole = probe(accepted, fresh, neighbours)
-    probed = whole if whole.value > half.value and passes(whole, PROBE_BAR) else half
+    twin = _twin(accepted, neighbours)
+    probe_bar = LABELS_PROBE_BAR if fresh[0].column.reads_labels else PROBE_BAR
+    steps = probe(accepted, fresh, neighbours)
+    probed = max(steps, key=lambda gain: (passes(gain, probe_bar), gain.value))
     suspicion = examine(layout, identities, fresh)
     known = np.any([p.binned.codes < p.binned.n_bins for p in fresh], axis=0)
     found = Finding(
@@ -65,19 +68,18 @@ def decide(
         known_share=float(known.mean()),
         earlier_attempts=earlier_attempts,
     )
-    if is_leak(layout, suspicion, provenance, accepted.scores if accepted.members else None):
+    if is_leak(layout, suspicion, provenance, accepted.scores if accepted.members else None, twin):
         return replace(found, status="held", step="leak")
-    if passes(probed, PROBE_BAR):
+    if passes(probed, probe_bar):
         return found
 
     scores = refit(layout.problem, [*(member.profiles for member in accepted.members), candidate])
     gain = layout.yardstick.compare(before=accepted.all_scores, after=scores)
-    twin = _twin(accepted, neighbours)
     refit_bar = TWIN_REFIT_BAR if twin else REFIT_BAR
     found = replace(found, step="refit", gain=gain)
     if passes(gain, refit_bar):
         return found
-    passes_first_bar = passes(half, PROBE_BAR, 0) or passes(gain, refit_bar, 0)
+    passes_first_bar = passes(steps[0], probe_bar, 0) or passes(gain, refit_bar, 0)
     return replace(found, status="declined", twin=twin, passes_first_bar=passes_first_bar)
 
 

@@ -26,12 +26,11 @@ def strength(layout: Layout, profile: Profile) -> float:
     found = [explained(layout.targets, errors)]
     known = binned.codes < binned.n_bins
     if known.all() or np.count_nonzero(known) >= MIN_KNOWN_ROWS:
-        targets = layout.targets if known.all() else layout.targets[known]
         if not known.all():
-            found.append(explained(targets, errors[known]))
-        if not binned.categorical and targets.shape[1] == 1:
+            found.append(explained(layout.targets[known], errors[known]))
+        if not binned.categorical:  # classes too may have an order, as ratings do
             for values in (layout.out_of_fold(profile.column), binned.codes):
-                found.append(correlation(values[known], targets[:, 0]) ** 2)
+                found.append(correlation(values[known], layout.y[known]) ** 2)
     return max(found)
 
 

@@ -71,7 +71,7 @@ def _accepted(finding: Finding) -> tuple[str, str]:
     )
     return (
         f"Gain {gain_text(finding.gain)}: on held-out rows, {how}.{_attempt(finding)}",
-        "It is part of the model now. See how it ranks on the leaderboard.",
+        "The leaderboard scores accepted features with the full model: see how it ranks.",
     )
 
 

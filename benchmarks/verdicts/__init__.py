@@ -1,0 +1,1 @@
+"""How often verdicts are right, and how long they take. Run `python -m benchmarks.verdicts`."""

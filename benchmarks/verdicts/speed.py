@@ -1,0 +1,67 @@
+"""From submission to a recorded verdict on a warm worker, beside a five-fold refit."""
+
+import statistics
+import tempfile
+import time
+from pathlib import Path
+
+from django.conf import settings
+
+from benchmarks.timing import seconds
+from benchmarks.verdicts.tables import Table
+from flockstep_features import evaluation
+from flockstep_features.models import Status
+from flockstep_features.reference.model import fit_reference
+from flockstep_features.store import load_accepted, load_values
+from flockstep_features.submissions import submit_source
+from flockstep_platform import home
+from flockstep_platform.jobs.runner import finish
+from flockstep_platform.models import Job, Project
+from flockstep_platform.projects.creation import create_project
+from flockstep_platform.projects.store import load_problem
+from flockstep_platform.tables.schema import Setup
+
+USEFUL = ["x1", "x2", "x3", "x4", "x5"]
+USELESS = ["x50", "x51", "x52", "x53"]
+WIDTH = 54
+
+
+def time_to_verdict(table: Table) -> list[str]:
+    """Each submission is a source file: saved, run confined, checked, judged and recorded.
+
+    The leaderboard catches up between submissions, untimed. The wait in the queue is left out.
+    """
+    home.migrate(settings.HOME)
+    evaluation.warm_up()
+    baseline = tuple(name for name in table.columns if name not in USEFUL + USELESS)
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder) / "table.csv"
+        table.columns.assign(y=table.y).to_csv(path, index=False)
+        setup = Setup("y", baseline=baseline, task=table.task)
+        project = create_project(name=table.name, path=path, setup=setup, owner=None)
+    _submit(project, USELESS[0])  # warms the worker
+    outcomes = [_submit(project, name) for name in USEFUL + USELESS[1:]]
+    values = [load_values(project, feature) for feature in load_accepted(project)[1]]
+    refit = seconds(lambda: fit_reference(load_problem(project), values))
+
+    accepted = statistics.median(took for status, took in outcomes if status == Status.ACCEPTED)
+    worst = max(took for _, took in outcomes)
+    return [
+        f"{table.name}, {len(table.y):,} rows",
+        f"{refit:.2f} s",
+        f"{accepted:.3f} s ({accepted / refit:.2f} refits)",
+        f"{worst:.2f} s ({worst / refit:.2f} refits)",
+    ]
+
+
+def _submit(project: Project, column: str) -> tuple[str, float]:
+    finish(Job.objects.filter(project=project, kind="score-features"))
+    source = f"from flockstep import Feature\nfeature = Feature({column!r}, lambda x: x.copy())\n"
+    start = time.perf_counter()
+    feature = submit_source(project=project, source=source, name=column)
+    finish(Job.objects.filter(pk=feature.job_id))
+    took = time.perf_counter() - start
+    feature.refresh_from_db()
+    if feature.status not in (Status.ACCEPTED, Status.DECLINED):
+        raise RuntimeError(f"{column} is {feature.status}: {feature.message}")
+    return feature.status, took
