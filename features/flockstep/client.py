@@ -100,7 +100,7 @@ class Client:
             return feature
         if not isinstance(feature, str | os.PathLike):
             raise FlockstepError(
-                f"A {type(feature).__name__} is not a feature. Wrap it: Feature(input, transformer)."
+                f"A {type(feature).__name__} is no feature. Wrap it in Feature(input, ...)."
             )
         return decode_source(Path(feature).read_bytes())
 

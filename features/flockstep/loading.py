@@ -1,5 +1,6 @@
 """Run a feature file and find its feature. This runs the file's code, unconfined."""
 
+import ast
 import logging
 import sys
 from collections.abc import Iterator
@@ -7,6 +8,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import Any
 
+from flockstep import ballet_era
 from flockstep.errors import FeatureError
 from flockstep.feature import Feature
 
@@ -16,10 +18,13 @@ MODULE_NAME = "flockstep_feature_file"
 
 def load_feature(source: str) -> Feature:
     """The one feature that this source defines, unfitted and with fresh module state."""
-    if "ballet" in source:
-        provide_ballet_names()
     module = sys.modules[MODULE_NAME] = ModuleType(MODULE_NAME)
-    exec(compile(source, FILE_NAME, "exec", dont_inherit=True), vars(module))
+    tree = ast.parse(source, FILE_NAME)
+    if "ballet" in source and ballet_era.imports_ballet(tree):
+        provide_ballet_names()
+        ballet_era.modernise(tree)
+        setattr(module, ballet_era.HELPERS, ballet_era)
+    exec(compile(tree, FILE_NAME, "exec", dont_inherit=True), vars(module))
 
     found = {value: name for name, value in vars(module).items() if isinstance(value, Feature)}
     steps = {inner for feature in found for inner in _features_in(feature.transformer)}

@@ -34,7 +34,8 @@ class Step:
     def fit_transform(self, data: Any, y: Any) -> Any:
         _allow_unseen_values(self.transformer)
         errors: list[Exception] = []
-        for self.form in self._forms():
+        for form in self._forms():
+            self.form = form
             try:
                 if _is_transformer(self.transformer):
                     fit(self.transformer, self.form(data), y)
@@ -143,7 +144,12 @@ def _is_transformer(thing: Any) -> bool:
 
 
 def _is_encoder(thing: Any) -> bool:
-    return type(thing).__name__ in ("OneHotEncoder", "OrdinalEncoder")
+    return _sklearn_name(thing) in ("OneHotEncoder", "OrdinalEncoder")
+
+
+def _sklearn_name(thing: Any) -> str:
+    """Going by name spares features that don't use scikit-learn from importing it."""
+    return type(thing).__name__ if type(thing).__module__.startswith("sklearn.") else ""
 
 
 def _as_text(data: Any) -> pd.DataFrame:
@@ -153,10 +159,12 @@ def _as_text(data: Any) -> pd.DataFrame:
 def _allow_unseen_values(transformer: Any) -> None:
     """A category that the training rows happened to lack must not sink a good feature."""
     parts = [transformer]
-    if type(transformer).__module__.startswith("sklearn."):
+    if _sklearn_name(transformer):
         parts += transformer.get_params(deep=True).values()
+    elif _is_transformer(transformer):
+        parts += getattr(transformer, "__dict__", {}).values()
     for part in parts:
-        kind = type(part).__name__
+        kind = _sklearn_name(part)
         if kind == "MissingIndicator":
             part.error_on_new = False
         if not _is_encoder(part) or part.handle_unknown != "error":

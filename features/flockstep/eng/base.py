@@ -104,7 +104,7 @@ class GroupwiseTransformer(BaseTransformer):
     def _transform_group(self, key: Any, rows: Any) -> pd.DataFrame:
         if key not in self.chains_ and self.handle_unknown == "error":
             raise FeatureError(
-                f"GroupwiseTransformer meets the group {key!r}, which it was not fitted on.",
+                f"GroupwiseTransformer meets the group “{key}”, which it was not fitted on.",
                 'Give it handle_unknown="ignore".',
             )
         if chain := self.chains_.get(key):
@@ -119,13 +119,9 @@ class GroupwiseTransformer(BaseTransformer):
         """The call's result on the selected columns, labelled as they are."""
         selected = rows if self.column_selection is None else rows[self.column_selection]
         columns = frames.as_frame(selected).columns
-        result = frames.as_rows(call(selected), len(rows))
-        if result.shape[1] == 0:
-            raise FeatureError(
-                "GroupwiseTransformer's transformer returns no columns for a group, as an "
-                "imputer does when all of the group's values are missing.",
-                'Give it handle_error="ignore".',
-            )
+        result = frames.as_rows(call(selected), len(rows)).set_axis(rows.index)
+        if result.shape[1] == 0:  # as from an imputer, when the group has no values to go by
+            return frames.as_frame(selected)
         return result.set_axis(columns, axis=1) if result.shape[1] == len(columns) else result
 
 

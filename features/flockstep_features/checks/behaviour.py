@@ -23,9 +23,11 @@ Transform = Callable[[pd.DataFrame], pd.DataFrame]
 BATCH_ROWS = 300
 LONE_ROWS = 6
 # Calls that are most often to blame, for pointing at a line.
-CHANCE = r"random|\.sample\(|shuffle|uuid|\bnow\(|time\(|KMeans\(|Forest|Projection\(|SVD\("
+CHANCE = r"random|\.sample\(|shuffle|uuid|\bnow\(|time\(|(KMeans|Regressor|Classifier|Projection|SVD|PCA)\("
 SORTING = r"sort|\[::-1\]|\.sample\(|merge\(|concat\(|groupby\("
-NEIGHBOURS = r"shift\(|diff\(|rolling\(|cum\w+\(|[bf]fill\(|interpolate\(|Lag|\.index\b|arange\("
+NEIGHBOURS = (
+    r"shift\(|diff\(|rolling\(|cum\w+\(|[bf]fill|interpolate\(|[Ll]agg|LagImp|\.index\b|arange\("
+)
 STATISTICS = (
     r"\.(mean|median|mode|std|var|min|max|sum|rank|quantile|value_counts|transform|duplicated)\("
     r"(?!axis=1)|q?cut\(|get_dummies|factorize|\.codes|fit_transform|zscore|Grouped|\blen\("
@@ -35,6 +37,7 @@ LEARN_IN_FIT = (
     "SimpleImputer, StandardScaler, KBinsDiscretizer or GroupwiseTransformer, or a class of "
     "your own."
 )
+STAND_ALONE = f"A prediction may be asked for one row, with any of its values. {LEARN_IN_FIT}"
 
 
 @dataclass(frozen=True)
@@ -69,14 +72,20 @@ class Fitted:
         return FeatureError(message, advice, find_line(self.source, *suspects))
 
 
+class FailsOnly(Exception):
+    """The plain run worked, and a check's run raised `__cause__`."""
+
+    def __init__(self, circumstance: str, advice: str) -> None:
+        self.circumstance = circumstance
+        self.advice = advice
+
+
 @contextmanager
-def noting(circumstance: str) -> Iterator[None]:
-    """An error in a check has to say what was different: the plain run worked."""
+def noting(circumstance: str, advice: str = "") -> Iterator[None]:
     try:
         yield
     except Exception as error:
-        error.add_note(f"The feature fails {circumstance}.")
-        raise
+        raise FailsOnly(circumstance, advice) from error
 
 
 def check_index(source: str, index: pd.Index) -> None:
@@ -112,7 +121,7 @@ def check_rows_stand_alone(fitted: Fitted) -> None:
     for rows in (batch, *telling[:LONE_ROWS, np.newaxis]):
         company = "alone" if len(rows) == 1 else f"among {len(rows)} rows"
         which = show_row(fitted.inputs, rows[0]) if len(rows) == 1 else "a sample of the rows"
-        with noting(f"when it gets only {which}"):
+        with noting(f"when it gets only {which}", STAND_ALONE):
             found = fitted.rerun(rows)
         if found:
             check_same_twice(fitted, fitted.transform(fitted.inputs))
@@ -124,7 +133,7 @@ def check_looks_only_back(fitted: Fitted) -> None:
     count = len(fitted.inputs)
     ends = {0, min(BATCH_ROWS, count // 3), count // 2, *_telling_rows(fitted.inputs)[:3]}
     for end in sorted(ends):
-        with noting(f"when it gets only the first {end + 1:,} of the rows"):
+        with noting(f"when it gets only the first {end + 1:,} of the rows", STAND_ALONE):
             found = fitted.rerun(np.arange(end + 1))
         if found:
             check_same_twice(fitted, fitted.transform(fitted.inputs))

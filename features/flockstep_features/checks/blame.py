@@ -8,6 +8,7 @@ import pandas as pd
 from flockstep.errors import FeatureError
 from flockstep.loading import FILE_NAME
 from flockstep.steps import Step
+from flockstep_features.checks.behaviour import FailsOnly
 from flockstep_features.checks.wording import find_line, nearest, quoted
 from flockstep_features.sandbox import watch
 from flockstep_features.sandbox.errors import out_of_memory
@@ -38,6 +39,8 @@ ADVICE = {
     r"only use .dt accessor": "Convert the column first, with pd.to_datetime.",
     r"unexpected keyword argument 'sparse'": "scikit-learn now calls that `sparse_output`.",
     r"unexpected keyword argument 'method'": "pandas now has `.ffill()` for that.",
+    r"Invalid value .* for dtype": "The column can't hold that value. Convert it first: `.astype`.",
+    r"no callable \w+ method": "The column holds objects. Convert it first: `.astype(float)`.",
     r"read-only": "pandas hands out read-only arrays. Take a copy: `.to_numpy(copy=True)`.",
     r"^(ModuleNotFound|Import)Error": (
         "A feature is one file. It can import the standard library, flockstep, NumPy, pandas, "
@@ -57,6 +60,10 @@ def explain(error: BaseException, source: str, inputs: list[str]) -> FeatureErro
             "Look at this line and the one before it.",
             error.lineno,
         )
+    if isinstance(error, FailsOnly) and error.__cause__:
+        cause = explain(error.__cause__, source, inputs)
+        message = f"The feature fails {error.circumstance}. {cause.message}"
+        return FeatureError(message, error.advice or cause.advice, cause.line)
     message, advice = _describe(error, source, inputs)
     return FeatureError(message, advice, _line(error, source))
 

@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from flockstep.errors import FeatureError
 from flockstep.feature import Feature, choose_columns
 from flockstep.loading import load_feature
 from flockstep_features.checks import behaviour
@@ -35,26 +36,26 @@ class Fit:
     inputs: pd.DataFrame  # indexed by the rows' numbers, for messages
     train: Positions
     wanted: Positions
-    y: Any = None  # the training rows' labels; without them, reading labels is reported
+    y: Any = None  # the training rows' labels; without them, reading any ends the fit
     ordered: bool = False
     trial: tuple[Positions, Positions] | None = None  # to check: rows to fit on, and new rows
 
 
-def run(task: Callable[..., Answer], source: str, *arguments: Any) -> Answer:
+def run(task: Callable[..., Answer], source: str, argument: Any) -> Answer:
     """Do a task, and turn whatever the feature does wrong into a failure."""
     _start_watching()
     try:
-        answer = task(source, *arguments)
-        failure = None
+        answer = task(source, argument)
     except BaseException as error:
-        if Tripwire.tripped:
-            return {"reads_labels": True}, None
-        inputs = [list(fit.inputs) for fit in arguments if isinstance(fit, Fit)]
-        failure = explain(error, source, inputs[0] if inputs else [])
-        failure.message = " ".join([*getattr(error, "__notes__", [])[-1:], failure.message])
-    if failure := next(iter(watch.attempts), failure):
-        return {"failure": [failure.message, failure.advice, failure.line]}, None
-    return ({"reads_labels": True}, None) if Tripwire.tripped else answer
+        inputs = list(argument.inputs) if isinstance(argument, Fit) else []
+        answer = _failed(explain(error, source, inputs))
+    if watch.attempts:
+        return _failed(watch.attempts[0])
+    return ({}, None) if Tripwire.tripped else answer
+
+
+def _failed(error: FeatureError) -> Answer:
+    return {"failure": [error.message, error.advice, error.line]}, None
 
 
 @cache

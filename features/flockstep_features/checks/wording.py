@@ -13,9 +13,9 @@ SHOWN_INPUTS = 3
 
 def find_line(source: str, *patterns: str) -> int | None:
     """The first line of code that matches the first pattern to match, or the transformer's."""
-    not_code = re.compile(r"\s*(#|import\b|from\b|name\s*=|description\s*=|\"\"\")")
+    not_code = re.compile(r"\s*(#|(import|from)\b[^;]*$|name\s*=|description\s*=|\"\"\")")
     lines = [(n, line) for n, line in enumerate(source.split("\n"), 1) if not not_code.match(line)]
-    for pattern in (*patterns, r"^transformer\s*=", r"\bFeature\("):
+    for pattern in (*patterns, r"\btransformer\s*=", r"\bFeature\("):
         for number, line in lines:
             if re.search(pattern, line):
                 return number
