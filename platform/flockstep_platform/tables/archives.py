@@ -13,6 +13,7 @@ from flockstep_platform.errors import InputError
 from flockstep_platform.tables import limits
 from flockstep_platform.tables.wording import quote, some
 
+DAMAGED = "The file is damaged or cut short. Save or upload it again."
 _TABLES = {".csv", ".tsv", ".tab", ".xlsx", ".xlsm", ".xlsb", ".xls", ".ods", ".parquet"}
 _TABLES |= {".jsonl", ".ndjson"}
 _PERHAPS_TABLES = {".txt", ".json", ".data", ".dat"}
@@ -35,15 +36,22 @@ class Member:
         limits.check_bytes(quote(self.path), self.size, limit)
         try:
             return self._read()
-        except (zipfile.BadZipFile, zlib.error, OSError, EOFError, RuntimeError) as error:
+        except (
+            zipfile.BadZipFile,
+            zlib.error,
+            OSError,
+            EOFError,
+            RuntimeError,
+            ValueError,
+        ) as error:
             cause = "it has a password" if "password" in str(error) else error
             raise InputError(f"{quote(self.path)} cannot be read: {cause}.") from None
 
 
 def is_archive(path: Path) -> bool:
     """A folder, or a ZIP that is not a workbook."""
-    if path.is_dir():
-        return True
+    if path.is_dir() or path.is_fifo():  # to look into a pipe would use up its start
+        return path.is_dir()
     try:
         with path.open("rb") as file:
             if file.read(4) not in (b"PK\x03\x04", b"PK\x05\x06"):
@@ -52,8 +60,8 @@ def is_archive(path: Path) -> bool:
             return _WORKBOOK_PARTS.isdisjoint(archive.namelist())
     except OSError as error:
         raise InputError(f"{quote(path.name)} cannot be opened: {error.strerror}.") from None
-    except zipfile.BadZipFile:
-        raise InputError("The file is damaged or cut short. Save or upload it again.") from None
+    except (zipfile.BadZipFile, NotImplementedError, ValueError):
+        raise InputError(DAMAGED) from None
 
 
 @contextmanager

@@ -1,8 +1,8 @@
 """Dates as people write them: 2024-01-31, 31/01/2024, 1/31/24 2:05 PM, 31 Jan 2024."""
 
 import re
-from datetime import timedelta
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 
@@ -18,7 +18,8 @@ _MONTH_NAMES = (
 _MONTHS = "|".join(f"{name}|{name[:3]}" for name in _MONTH_NAMES) + "|sept"
 _ISO = r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?)?"
 _ZONE = r"(?:z|utc|gmt|[-+]\d\d(?::?\d\d)?)"
-_TIME = rf"(?:(?:t|,? | at )\d\d?:\d\d(?::\d\d(?:\.\d+)?)?(?: ?[ap]m)?(?: ?{_ZONE})?)?"
+_BEFORE_HOUR = r"(?:t|,? | at )"
+_AFTER_HOUR = rf":[0-5]\d(?::[0-6]\d(?:\.\d+)?)?(?: ?[ap]m)?(?: ?{_ZONE})?"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _YEAR = r"(\d{4}|\d\d)"
 # Each spelling, with where its year, month and day stand when the day comes first and when not.
@@ -30,7 +31,19 @@ _SPELLINGS = (
     (rf"(\d\d?)(?:st|nd|rd|th|\.)?[- ]?({_MONTHS})[-., ]*{_YEAR}", r"\3-\2-\1", r"\3-\2-\1"),
     (rf"({_MONTHS})[-. ]+(\d\d?)(?:st|nd|rd|th)?[-, ]+{_YEAR}", r"\3-\1-\2", r"\3-\1-\2"),
 )
-ANY_DATE = rf"(?i){_WEEKDAY}(?:{'|'.join(pattern for pattern, _, _ in _SPELLINGS)}){_TIME}"
+_ANY_DAY = re.sub(r"\((?!\?)", "(?:", "|".join(pattern for pattern, _, _ in _SPELLINGS))
+ANY_DATE = rf"(?i){_WEEKDAY}(?:{_ANY_DAY})(?:{_BEFORE_HOUR}(?:[01]?\d|2[0-4]){_AFTER_HOUR})?"
+_DAY_AND_HOUR = rf"^{_WEEKDAY}(?P<day>{_ANY_DAY})(?:{_BEFORE_HOUR}(?P<hour>\d\d?))?$"
+_REST = re.compile(r"(\d*):?([\d.]*) ?([ap]m)? ?(?:([-+])(\d\d):?(\d*))?")
+
+
+def plain_readings(texts: pa.ChunkedArray) -> dict[str, pa.ChunkedArray]:
+    """The fast path of `readings`, for ISO 8601."""
+    top = texts[:1000].drop_null()
+    if not len(top) or not all_match(top, rf"{_ISO}(Z|[-+]\d\d:\d\d)?"):
+        return {}
+    dates = _cast(texts, DATE if all_match(top, _ISO) else pa.timestamp("us", "UTC"))
+    return dict.fromkeys(ORDERS, dates.cast(DATE)) if dates else {}
 
 
 def readings(texts: pa.Array) -> dict[str, pa.Array]:
@@ -38,19 +51,24 @@ def readings(texts: pa.Array) -> dict[str, pa.Array]:
 
     Times with a zone become UTC. A year of two digits is between 1969 and 2068, as in POSIX.
     """
-    for zone, kind in (("", DATE), (r"(Z|[-+]\d\d:\d\d)", pa.timestamp("us", "UTC"))):
-        if all_match(texts, _ISO + zone) and (dates := _cast(texts, kind)):
-            return dict.fromkeys(ORDERS, dates.cast(DATE))
     if not all_match(texts, ANY_DATE):
         return {}
-    parts = pc.extract_regex(pc.utf8_lower(texts), rf"^{_WEEKDAY}(?P<day>.*?)(?P<time>{_TIME})$")
-    days, times = parts.field("day").dictionary_encode(), parts.field("time").dictionary_encode()
-    try:
-        clock = pa.array(map(_since_midnight, times.dictionary.to_pylist()), pa.duration("us"))
-    except ValueError:
-        return {}
+    # Cut at the first colon, and each side has few distinct values even in a million timestamps.
+    colon, nothing = pa.scalar(":", texts.type), pa.scalar("", texts.type)
+    sides = pc.split_pattern(
+        pc.binary_join_element_wise(pc.ascii_lower(texts), nothing, colon), ":", max_splits=1
+    )
+    left, right = (pc.list_element(sides, i).dictionary_encode() for i in (0, 1))
+    parts = pc.extract_regex(left.dictionary, _DAY_AND_HOUR)
+    hours = (
+        pc.ascii_lpad(parts.field("hour"), 1, "0").cast(pa.int64()).take(left.indices).to_numpy()
+    )
+    rests = np.array([_after_hour(text) for text in right.dictionary.to_pylist()])
+    wrap, microseconds = rests[right.indices.to_numpy()].T
+    clock = pa.array(hours % wrap * 3600 * 10**6 + microseconds, pa.duration("us"))
+    days = parts.field("day").dictionary_encode()
     return {
-        order: pc.add(dates.take(days.indices), clock.take(times.indices))
+        order: pc.add(dates.take(days.indices).take(left.indices), clock)
         for order in ORDERS
         if (dates := _cast(_as_iso(days.dictionary, order)))
     }
@@ -72,18 +90,13 @@ def _as_iso(days: pa.Array, order: str) -> pa.Array:
     return days
 
 
-def _since_midnight(text: str) -> timedelta:
-    found = re.search(r"(\d+):(\d+):?([\d.]*) ?([ap]m)? ?(?:([-+])(\d\d):?(\d*))?", text)
-    if not found:
-        return timedelta()
-    hours, minutes, seconds = int(found[1]), int(found[2]), float(found[3] or 0)
-    if hours > 24 or minutes > 59 or seconds >= 61:
-        raise ValueError(text)
-    if found[4]:
-        hours = hours % 12 + (12 if found[4] == "pm" else 0)
-    if found[5]:
-        minutes -= int(found[5] + "1") * (60 * int(found[6]) + int(found[7] or 0))
-    return timedelta(hours=hours, minutes=minutes, seconds=seconds)
+def _after_hour(text: str) -> tuple[int, int]:
+    """For "05:30 pm +01:00": where the hour wraps round, and the microseconds to add to it."""
+    minutes, seconds, half, sign, zone_hours, zone_minutes = _REST.findall(text)[0]
+    total = int(minutes or 0) + (12 * 60 if half == "pm" else 0)
+    if sign:
+        total -= int(sign + "1") * (60 * int(zone_hours) + int(zone_minutes or 0))
+    return 12 if half else 25, round((60 * total + float(seconds or 0)) * 10**6)
 
 
 def _cast(texts: pa.Array, kind: pa.DataType = DATE) -> pa.Array | None:

@@ -4,9 +4,11 @@ import csv
 import io
 import re
 from collections import Counter
+from contextlib import suppress
 from dataclasses import dataclass, replace
 from itertools import islice
 
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
 import pyarrow.csv
@@ -18,7 +20,7 @@ from flockstep_platform.tables.wording import count, quote
 
 _SEPARATORS = "\t;,|"  # on a tie the earlier wins: decimal commas split rows evenly too
 _ONE_COLUMN = "\x1f"
-_TOP_BYTES = 1 << 20
+_TOP_BYTES = 1 << 18
 _EXCEL_HINT = re.compile(rb'"?sep=([\t;,|])"?[\r\n]+')
 
 csv.field_size_limit(MAX_ITEM_BYTES)
@@ -34,6 +36,7 @@ class _Layout:
     rows: int  # how many rows below the header were looked at
     fit: float  # the share of them that are as wide as the header
     spaced: bool  # a space follows each separator
+    broken: bool  # some cell holds a line break
     quoted: bool = True
 
     @property
@@ -51,23 +54,39 @@ def read_delimited(data: bytes) -> Cells:
     layout = replace(layout, lines=layout.lines + bool(hint))
     _check_header(layout)
     body = pa.py_buffer(data).slice(start + layout.start)
-    if data.find(b'"', start + layout.start) < 0:
-        layout = replace(layout, quoted=False)
-    elif layout.spaced or not _quotes_are_paired(body, layout.separator):
-        if layout.separator not in ("\t", _ONE_COLUMN):
-            return _read_by_line(body, layout)
-        layout = replace(layout, quoted=False)  # here a quote is just a character
-    if not layout.quoted:
-        check_shape(data.count(b"\n", start + layout.start), len(layout.header))
-    try:
-        return _read_at_once(body, layout)
-    except pa.ArrowInvalid:
+    quoted = data.find(b'"', start + layout.start) >= 0
+    if quoted and layout.separator in ("\t", _ONE_COLUMN):
+        quoted = _quotes_are_paired(body, layout.separator)  # or else they are just characters
+    layout = replace(layout, quoted=quoted)
+    lines = _count_lines(body)
+    if not quoted:
+        check_shape(lines, len(layout.header))
+    if quoted and layout.spaced:
         return _read_by_line(body, layout)
+    # Arrow is faster when it need not look for line breaks in cells, and most files have none.
+    if not (quoted and layout.broken):
+        with suppress(pa.ArrowInvalid):
+            cells = _read_at_once(body, layout, line_breaks=False)
+            if not quoted or len(cells.table) == lines:
+                return cells
+    if quoted and _quotes_are_paired(body, layout.separator):
+        with suppress(pa.ArrowInvalid):
+            return _read_at_once(body, layout, line_breaks=True)
+    return _read_by_line(body, layout)
+
+
+def _count_lines(body: pa.Buffer) -> int:
+    """Several times faster than bytes.count."""
+    codes = np.frombuffer(body, np.uint8)[:-1]
+    blocks = np.array_split(codes, len(codes) // _TOP_BYTES + 1)
+    return 1 + sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks)
 
 
 def _find_layout(top: str, separators: str) -> _Layout:
     """The separator that splits the first rows most evenly, or a single column if none does."""
-    tables = list(filter(_is_table, (_try(top, separator) for separator in separators)))
+    tables = list(
+        filter(_is_table, (_try(top, separator) for separator in separators if separator in top))
+    )
     if not tables:
         return _try(top, _ONE_COLUMN)
     return max(tables, key=lambda t: (round(t.fit, 1), not t.crowded, len(t.header)))
@@ -100,6 +119,7 @@ def _try(top: str, separator: str) -> _Layout:
         lines=lines,
         start=len(top[:start].encode()),
         rows=widths.total(),
+        broken=reader.line_num > len(rows),
         fit=(widths[len(header)] + widths[len(header) + 1] / 2 + 1) / (widths.total() + 1),
         spaced=line.count(separator + " ") >= max(1, len(header) - 1),
     )
@@ -128,7 +148,7 @@ def _quotes_are_paired(body: pa.Buffer, separator: str) -> bool:
     return bool(pc.match_substring_regex(whole, rf"\A(?:{cell}[{ends}])*{cell}\z")[0].as_py())
 
 
-def _read_at_once(body: pa.Buffer, layout: _Layout) -> Cells:
+def _read_at_once(body: pa.Buffer, layout: _Layout, *, line_breaks: bool) -> Cells:
     ids = [str(i) for i in range(len(layout.header))]
     table = pyarrow.csv.read_csv(
         pa.BufferReader(body),
@@ -136,7 +156,7 @@ def _read_at_once(body: pa.Buffer, layout: _Layout) -> Cells:
         pyarrow.csv.ParseOptions(
             delimiter=layout.separator,
             quote_char='"' if layout.quoted else False,
-            newlines_in_values=layout.quoted,
+            newlines_in_values=line_breaks,
         ),
         pyarrow.csv.ConvertOptions(
             column_types=dict.fromkeys(ids, pa.large_string()),

@@ -1,7 +1,6 @@
 """Pictures as participants see them: upright JPEGs of a modest size that say nothing else."""
 
 import hashlib
-import os
 import tempfile
 import warnings
 import weakref
@@ -49,7 +48,7 @@ class ImageStore:
 
     def add_all(self, members: list[Member]) -> list[str | InputError]:
         """For each file its opaque name, which copies share, or why it cannot be used."""
-        with ThreadPoolExecutor(min(4, os.cpu_count() or 1)) as pool:
+        with ThreadPoolExecutor(limits.THREADS) as pool:
             return list(pool.map(self._add, members))
 
     def _add(self, member: Member) -> str | InputError:

@@ -7,7 +7,7 @@ import pandas as pd
 
 from flockstep_platform.tables.schema import Kind, Use
 
-_SAMPLE = 2_000
+_SAMPLE = 1_000
 _ENOUGH_UNITS = 10
 _BIRTH = re.compile(r"birth|\bdob\b", re.IGNORECASE)
 _ID_WORDS = {"id", "pid", "uid", "uuid", "guid", "key", "index", "idx", "row", "unnamed", "serial"}
@@ -21,15 +21,15 @@ def kind_of(values: pd.Series) -> Kind:
         return Kind.NUMBER
     if pd.api.types.is_datetime64_any_dtype(values):
         return Kind.DATE
-    sample = _sample(values if values.count() > len(values) / 2 else values.dropna()).dropna()
-    distinct = [str(value) for value in sample.unique()]
-    if len(distinct) <= max(2, len(sample) / 4):
+    sample = _sample(values)
+    distinct = [str(value) for value in sample.unique().tolist() if pd.notna(value)]
+    if len(distinct) <= max(2, sample.count() / 4):
         return Kind.CATEGORY
     # Chinese, Japanese and Thai put no spaces between words, and take three bytes a letter.
     words = np.mean(
         [max(len(text.split()), (len(text.encode()) - len(text)) / 6) for text in distinct]
     )
-    varied = len(distinct) > len(sample) / 2
+    varied = len(distinct) > sample.count() / 2
     return Kind.TEXT if words >= (3 if varied else 8) else Kind.CATEGORY
 
 
@@ -39,7 +39,7 @@ def is_id(name: str, values: pd.Series, kind: Kind) -> bool:
     A measurement can be all different by chance, so that alone does not make a number an id.
     """
     if kind is Kind.CATEGORY:
-        return values.count() > max(4, len(values) / 2) and _nearly_unique(values)
+        return _nearly_unique(values) and values.count() > max(4, len(values) / 2)
     if not pd.api.types.is_integer_dtype(values) or len(values) < 3 or not _nearly_unique(values):
         return False
     if _named_as_id(name):
@@ -81,4 +81,8 @@ def _nearly_unique(values: pd.Series) -> bool:
 
 
 def _sample(values: pd.Series) -> pd.Series:
-    return values.iloc[:: max(1, len(values) // _SAMPLE)]
+    """Values from all over the column, of which most are not missing."""
+    sample = values.iloc[:: max(1, len(values) // _SAMPLE)]
+    if sample.count() < len(sample) / 2:
+        return _sample(values.dropna())
+    return sample

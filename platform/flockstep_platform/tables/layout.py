@@ -14,7 +14,7 @@ from flockstep_platform.tables.limits import check_shape
 from flockstep_platform.tables.numbers import NO_NUMBER
 from flockstep_platform.tables.wording import count, quote, some, spell
 
-TOP_ROWS = 100  # how many rows are looked at to find the header
+TOP_ROWS = 60  # how many rows are looked at to find the header
 _FIGURE = re.compile(r"[-+−($€£]*\d[\d.,:/\s-]*(e[-+]?\d+)?[)%]?", re.IGNORECASE)
 _TOTAL = re.compile(r"(grand |sub)?totals?:?|sum(me)?:?|gesamt:?", re.IGNORECASE)
 

@@ -1,4 +1,6 @@
-"""How much one upload may hold."""
+"""How much one upload may hold, and use."""
+
+import os
 
 from flockstep_platform.errors import InputError
 
@@ -10,6 +12,7 @@ MAX_CELLS = 400_000_000
 MAX_FILES = 200_000
 MAX_ITEM_BYTES = 100 * 10**6  # one image or text in an archive
 MAX_PIXELS = 120_000_000
+THREADS = min(4, os.cpu_count() or 1)
 
 
 def check_bytes(what: str, size: int, limit: int) -> None:

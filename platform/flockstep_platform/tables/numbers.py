@@ -35,18 +35,30 @@ def all_match(texts: pa.Array, pattern: str) -> bool:
     )
 
 
-def read_plain(texts: pa.ChunkedArray) -> pa.ChunkedArray | None:
-    """The fast path, for numbers as programs write them, which only one reading fits."""
+def plain_readings(texts: pa.ChunkedArray) -> dict[str, pa.ChunkedArray]:
+    """The fast path of `readings`, for numbers as programs write them, when one reading fits."""
     top = texts[:1000].drop_null()
-    if not len(top) or not all_match(top, r"-?\d+(\.\d+)?([eE][-+]?\d+)?"):
-        return None
-    whole = all_match(top, r"-?\d+")
-    if _are_padded(texts) if whole else all_match(top, _pattern(",")):
-        return None
+    if not len(top) or not all_match(top, r"-?\d+([.,]\d+)?([eE][-+]?\d+)?"):
+        return {}
     try:
-        return texts.cast(pa.int64() if whole else pa.float64())
+        if all_match(top, r"-?\d+"):
+            return {} if _are_padded(texts) else dict.fromkeys(".,", texts.cast(pa.int64()))
+        marks = [mark for mark in ".," if all_match(top, spelling(mark))]
+        if marks == ["."]:
+            return {".": texts.cast(pa.float64())}
+        if marks == [","]:
+            return {",": _with_marks_swapped(texts.combine_chunks()).cast(pa.float64())}
     except pa.ArrowInvalid:
-        return None
+        pass
+    return {}
+
+
+def _with_marks_swapped(texts: pa.Array) -> pa.Array:
+    """Commas for points and points for commas, straight on the bytes."""
+    valid, offsets, data = texts.buffers()
+    swapped = pa.py_buffer(data.to_pybytes().translate(bytes.maketrans(b".,", b",.")))
+    buffers = [valid, offsets, swapped]
+    return pa.Array.from_buffers(texts.type, len(texts), buffers, offset=texts.offset)
 
 
 def readings(texts: pa.Array) -> tuple[dict[str, pa.Array], str]:
@@ -59,11 +71,12 @@ def readings(texts: pa.Array) -> tuple[dict[str, pa.Array], str]:
         return {}, ""
     for old, new in _RESPELLINGS:
         texts = pc.replace_substring_regex(texts, old, new)
-    marks = [mark for mark in ".," if all_match(texts, _pattern(mark))]
+    marks = [mark for mark in ".," if all_match(texts, spelling(mark))]
     return {mark: _convert(texts, mark) for mark in marks}, unit
 
 
-def _pattern(decimal: str) -> str:
+def spelling(decimal: str) -> str:
+    """The pattern of a number with this decimal mark."""
     group = rf"[{'.' if decimal == ',' else ','} '’]"
     whole = rf"\d+|[1-9]\d{{0,2}}({group}\d{{3}})+"
     if decimal == ".":

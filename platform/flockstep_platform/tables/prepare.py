@@ -69,7 +69,7 @@ def prepare(path: Path, setup: Setup) -> Prepared:
     if ids := [name for name in free if is_id(name, frame[name], kinds[name])]:
         uses |= dict.fromkeys(ids, Use.ID)
         notes.append(f"Taken for ids, and left out of the baseline: {some(ids)}.")
-    if not by and (related := related_rows(frame, {name: kinds[name] for name in free})):
+    if not by and (related := related_rows(frame, {n: kinds[n] for n in free if n not in ids})):
         notes.append(
             f"Rows are dealt to folds at random. If they are related through {quote(related[0])}, "
             f"scores will be too high: use --{related[1]}."

@@ -4,6 +4,7 @@ import difflib
 import gzip
 import zlib
 from collections.abc import Iterable
+from io import BytesIO
 from pathlib import Path
 from unicodedata import normalize
 
@@ -11,7 +12,7 @@ import pandas as pd
 
 from flockstep_platform.errors import InputError
 from flockstep_platform.tables import limits
-from flockstep_platform.tables.archives import find_table, is_archive, open_archive
+from flockstep_platform.tables.archives import DAMAGED, find_table, is_archive, open_archive
 from flockstep_platform.tables.columns import Table, text_columns, type_columns
 from flockstep_platform.tables.dates import ORDERS
 from flockstep_platform.tables.formats import read_cells
@@ -56,10 +57,10 @@ def table_bytes(path: Path) -> bytes:
     if not data.startswith(b"\x1f\x8b"):
         return data
     try:
-        with gzip.open(path) as file:
+        with gzip.open(BytesIO(data)) as file:
             data = file.read(limits.MAX_TABLE_BYTES + 1)
     except (OSError, EOFError, zlib.error):
-        raise InputError("The file is damaged or cut short. Save or upload it again.") from None
+        raise InputError(DAMAGED) from None
     limits.check_bytes("Unpacked, the table", len(data), limits.MAX_TABLE_BYTES)
     return data
 

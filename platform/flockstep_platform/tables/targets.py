@@ -9,10 +9,11 @@ import pyarrow as pa
 from numpy.typing import NDArray
 
 from flockstep_platform.errors import InputError
-from flockstep_platform.tables.columns import Table, stray_text
+from flockstep_platform.tables.columns import Table
 from flockstep_platform.tables.kinds import kind_of
 from flockstep_platform.tables.reading import fold
 from flockstep_platform.tables.schema import Kind, Setup, Task
+from flockstep_platform.tables.texts import stray_text
 from flockstep_platform.tables.wording import count, quote, some, spell
 
 MAX_CLASSES = 100

@@ -3,8 +3,11 @@
 import csv
 import gzip
 import io
+import os
 import unicodedata
 from contextlib import suppress
+from datetime import datetime
+from threading import Thread
 
 import numpy as np
 import openpyxl
@@ -321,3 +324,37 @@ def test_a_damaged_file_is_read_or_refused_and_never_crashes(saved, form, data):
     with suppress(InputError):
         frame = read_table(saved(bytes(content)))
         assert len(frame) and frame.columns.is_unique
+
+
+@reusing_one_file
+@given(
+    moments=st.lists(st.datetimes(datetime(1970, 1, 1), datetime(2068, 1, 1)), min_size=1),
+    spelling=st.sampled_from(
+        ["%d/%m/%Y %H:%M:%S.%f", "%d.%m.%y %I:%M:%S.%f %p", "%b %d %y %H:%M:%S.%f", "%d %B %y"]
+    ),
+)
+def test_dates_come_back_exactly(saved, moments, spelling):
+    cells = [moment.strftime(spelling) for moment in moments]
+    expected = [datetime.strptime(cell, spelling) for cell in cells]
+    assert column(saved, cells, date_order="day-first").tolist() == expected
+
+
+@pytest.mark.parametrize(
+    ("late", "value"),
+    [("2,5", 2.5), ("1.234", 1234), ("1.234,5", 1234.5), (" 7 ", 7), ("-", np.nan)],
+)
+@pytest.mark.parametrize("usual", ["3", "0,25"])
+def test_an_unusual_cell_far_down_is_read_as_it_would_be_at_the_top(saved, usual, late, value):
+    values = column(saved, [usual] * 30_000 + [late], separator=";", decimal=",")
+    np.testing.assert_equal(values.to_numpy()[[0, -1]], [float(usual.replace(",", ".")), value])
+
+
+def test_a_line_break_in_a_cell_far_down_is_kept(saved):
+    cells = ["a, b"] * 500 + ["two\nlines", "c"]
+    assert column(saved, cells).tolist() == cells
+
+
+def test_a_pipe_is_read_whole(tmp_path):
+    os.mkfifo(pipe := tmp_path / "pipe")
+    Thread(target=pipe.write_bytes, args=[CLEAN.encode()], daemon=True).start()
+    pd.testing.assert_frame_equal(read_table(pipe), EXPECTED)
