@@ -12,6 +12,7 @@ from flockstep.errors import FeatureError
 from flockstep.steps import Chain
 
 Input = str | Sequence[str] | Callable[[pd.DataFrame], Any]
+CHAINED_ASSIGNMENT: type[Warning] = pd.errors.ChainedAssignmentError  # type: ignore[attr-defined]
 
 
 class Feature:
@@ -93,5 +94,5 @@ def _column_names(input: Any) -> str | list[str]:
 def _chained_assignment_fails() -> Iterator[None]:
     """`df[a][b] = c` changes nothing, and pandas only warns."""
     with warnings.catch_warnings():
-        warnings.simplefilter("error", pd.errors.ChainedAssignmentError)
+        warnings.simplefilter("error", CHAINED_ASSIGNMENT)
         yield

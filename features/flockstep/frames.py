@@ -14,6 +14,11 @@ def is_sparse(data: Any) -> bool:
     return hasattr(data, "toarray") and hasattr(data, "nnz")
 
 
+def shape_of(data: Any) -> tuple[int, ...]:
+    """Empty for whatever is neither an array nor a table."""
+    return tuple(getattr(data, "shape", ()))
+
+
 def as_given(data: Any) -> Any:
     """A copy, since a step may write into its input. pandas copies only on such a write."""
     if isinstance(data, pd.DataFrame | pd.Series):
@@ -35,7 +40,8 @@ def as_frame(data: Any) -> pd.DataFrame:
         return data.copy(deep=False)
     if isinstance(data, pd.Series):
         return data.to_frame()
-    if isinstance(data, list | pd.Index | pd.api.extensions.ExtensionArray) and np.ndim(data) == 1:
+    is_flat_list = isinstance(data, list) and not any(map(pd.api.types.is_list_like, data[:1]))
+    if is_flat_list or isinstance(data, pd.Index | pd.api.extensions.ExtensionArray):
         return pd.Series(data).to_frame()
     return pd.DataFrame(as_2d_array(data))
 

@@ -1,6 +1,7 @@
 """Turn whatever was given as a transformer into steps that fit and transform."""
 
 import inspect
+import math
 import re
 from collections.abc import Callable, Iterator
 from typing import Any
@@ -38,12 +39,20 @@ class Step:
             self.form = form
             try:
                 if _is_transformer(self.transformer):
-                    fit(self.transformer, self.form(data), y)
-                return self.transform(data)
+                    fit(self.transformer, form(data), y)
+                result = self.transform(data)
+            except pd.errors.IntCastingNaNError:
+                raise  # an array would take the cast, and make nonsense of the missing values
             except Exception as error:
                 if not errors and not isinstance(error, WRONG_FORM):
                     raise
                 errors.append(error)
+                continue
+            # A frame where a column was meant may be taken without a murmur, as a single item.
+            is_doubtful = errors or _sklearn_name(self.transformer).endswith("Vectorizer")
+            if not is_doubtful or frames.shape_of(result)[:1] in ((), frames.shape_of(data)[:1]):
+                return result
+            errors.append(ValueError("Expected 1-dimensional input, such as one column of text"))
         # Complaints about shape are our doing; the first other error is the contributor's.
         raise next((error for error in errors if not ABOUT_SHAPE.search(str(error))), errors[0])
 
@@ -58,8 +67,8 @@ class Step:
         try:
             return [str(name) for name in self.transformer.get_feature_names_out(given)]
         except (AttributeError, TypeError, ValueError):
-            shape = getattr(result, "shape", ())
-            return given if given and len(given) == (shape[1] if len(shape) > 1 else 1) else None
+            width = math.prod(frames.shape_of(result)[1:])
+            return given if given and len(given) == width else None
 
     def _forms(self) -> Iterator[Form]:
         yield from FORMS

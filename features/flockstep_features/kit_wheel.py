@@ -3,9 +3,10 @@
 import base64
 import hashlib
 import io
+import re
 import zipfile
 from functools import cache
-from importlib.metadata import version
+from importlib.metadata import requires, version
 from pathlib import Path
 
 import flockstep
@@ -19,12 +20,8 @@ Name: flockstep-kit
 Version: {version("flockstep")}
 Summary: Write features for a Flockstep project, and submit them from a notebook
 Requires-Python: >=3.11
-Requires-Dist: numpy>=1.26
-Requires-Dist: pandas>=2.2
-Requires-Dist: pyarrow>=14
-Requires-Dist: scikit-learn>=1.4
-Requires-Dist: scipy>=1.11
 """
+LIBRARIES = re.compile(r"(numpy|pandas|pyarrow|scikit-learn|scipy)[<>=~]")
 WHEEL = "Wheel-Version: 1.0\nGenerator: flockstep\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 
@@ -37,7 +34,10 @@ def build_wheel() -> bytes:
         path.relative_to(kit.parent).as_posix(): path.read_bytes()
         for path in [*sorted(kit.rglob("*.py")), kit / "py.typed"]
     }
-    files |= {f"{info}/METADATA": METADATA.encode(), f"{info}/WHEEL": WHEEL.encode()}
+    files |= {
+        f"{info}/METADATA": (METADATA + _requirements()).encode(),
+        f"{info}/WHEEL": WHEEL.encode(),
+    }
     record = "".join(f"{name},sha256={_digest(data)},{len(data)}\n" for name, data in files.items())
     files[f"{info}/RECORD"] = f"{record}{info}/RECORD,,\n".encode()
 
@@ -48,6 +48,12 @@ def build_wheel() -> bytes:
             entry.external_attr = 0o100644 << 16
             archive.writestr(entry, data, zipfile.ZIP_DEFLATED)
     return wheel.getvalue()
+
+
+def _requirements() -> str:
+    """The server's own ranges, so that a feature behaves in a notebook as it will here."""
+    wanted = filter(LIBRARIES.match, requires("flockstep") or [])
+    return "".join(f"Requires-Dist: {requirement}\n" for requirement in wanted)
 
 
 def _digest(data: bytes) -> str:

@@ -88,15 +88,17 @@ def put(X: Any, mask: Any, value: Any) -> Any:
     result = frames.as_frame(X)
     where = frames.as_frame(mask).to_numpy(dtype=bool, na_value=False)
     where = np.broadcast_to(where, result.shape)
-    for i in np.flatnonzero(where.any(axis=0)):
-        column = result.iloc[:, i]
+    for i in np.flatnonzero(where.any(axis=0)).tolist():
+        column: Any = result.iloc[:, i]
         try:
             column = column.mask(where[:, i], value)
         except (TypeError, ValueError):
             column = column.astype(object).mask(where[:, i], value)
-        result.isetitem(int(i), column.array)
+        result.isetitem(i, column.array)
     if isinstance(X, pd.DataFrame):
         return result
     if isinstance(X, pd.Series):
-        return result.iloc[:, 0].rename(X.name)
+        return pd.Series(
+            result.iloc[:, 0].array, index=X.index, name=X.name, dtype=result.dtypes.iloc[0]
+        )
     return result.to_numpy().reshape(np.shape(X))

@@ -19,7 +19,7 @@ from flockstep.errors import FlockstepError
 LINE_WIDTH = 80
 MAX_ITEMS = 5_000
 MAX_TABLE_ROWS = 300
-BRACKETS = {list: "[]", tuple: "()", set: "{}"}
+BRACKETS: dict[type, tuple[str, str]] = {list: ("[", "]"), tuple: ("(", ")")}
 
 Write = Callable[[Any], str]
 
@@ -52,7 +52,7 @@ def plain_data(write: Write, value: Any) -> str | None:
         return f'float("{value}")'
     if value is None or type(value) in (bool, int, float, bytes, range, slice):
         return repr(value)
-    if type(value) in (*BRACKETS, dict) and len(value) > MAX_ITEMS:
+    if type(value) in (list, tuple, set, dict) and len(value) > MAX_ITEMS:
         raise _too_large(f"a {type(value).__name__} of {len(value):,} items")
     if type(value) is dict:
         return bracketed("{", (f"{write(key)}: {write(item)}" for key, item in value.items()), "}")

@@ -153,7 +153,7 @@ def _importable(value: Any) -> tuple[str, str] | None:
         return None
     owner = getattr(value, "__objclass__", value)
     try:
-        parts = pickle.whichmodule(owner, path).split(".")
+        parts = pickle.whichmodule(owner, path).split(".")  # type: ignore[attr-defined]
     except pickle.PicklingError:
         return None
     for module in (".".join(parts[: i + 1]) for i in range(len(parts))):

@@ -23,7 +23,10 @@ Transform = Callable[[pd.DataFrame], pd.DataFrame]
 BATCH_ROWS = 300
 LONE_ROWS = 6
 # Calls that are most often to blame, for pointing at a line.
-CHANCE = r"random|\.sample\(|shuffle|uuid|\bnow\(|time\(|(KMeans|Regressor|Classifier|Projection|SVD|PCA)\("
+CHANCE = (
+    r"random|\.sample\(|shuffle|uuid|\bnow\(|time\("
+    r"|(KMeans|Regressor|Classifier|Projection|SVD|PCA)\("
+)
 SORTING = r"sort|\[::-1\]|\.sample\(|merge\(|concat\(|groupby\("
 NEIGHBOURS = (
     r"shift\(|diff\(|rolling\(|cum\w+\(|[bf]fill|interpolate\(|[Ll]agg|LagImp|\.index\b|arange\("

@@ -3,9 +3,8 @@
 import re
 import traceback
 
-import pandas as pd
-
 from flockstep.errors import FeatureError
+from flockstep.feature import CHAINED_ASSIGNMENT
 from flockstep.loading import FILE_NAME
 from flockstep.steps import Step
 from flockstep_features.checks.behaviour import FailsOnly
@@ -16,7 +15,7 @@ from flockstep_features.sandbox.errors import out_of_memory
 # The first pattern that matches "ErrorType: its message" gives the advice.
 ADVICE = {
     r"contains NaN|float NaN to integer|non-finite values|value of NA is ambiguous"
-    r"|'float' (object|and 'str')|type 'float' (is|has)": (
+    r"|'float' (object|and 'str')|type 'float' (is|has)|NA or inf": (
         "Some values are missing. Fill them first (NullFiller, SimpleImputer), or use "
         "operations on whole columns, such as `.str`, that pass them through."
     ),
@@ -74,7 +73,7 @@ def _describe(error: BaseException, source: str, inputs: list[str]) -> tuple[str
         error = out_of_memory()
     if isinstance(error, FeatureError):
         return error.message, error.advice
-    if isinstance(error, pd.errors.ChainedAssignmentError):
+    if isinstance(error, CHAINED_ASSIGNMENT):
         return (
             "A chained assignment changes only a temporary copy, so it has no effect.",
             'Write `df.loc[rows, "column"] = value`, or assign the result rather than use '
@@ -124,7 +123,8 @@ def _line(error: BaseException, source: str) -> int | None:
     """The innermost line of the file; for an error inside a library, the step's line."""
     if isinstance(error, FeatureError) and error.line:
         return error.line
-    line, patterns = None, []
+    line = None
+    patterns: list[str] = []
     for frame, number in traceback.walk_tb(error.__traceback__):
         if frame.f_code.co_filename == FILE_NAME:
             line = number

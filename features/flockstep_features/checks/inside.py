@@ -47,7 +47,7 @@ def run(task: Callable[..., Answer], source: str, argument: Any) -> Answer:
     try:
         answer = task(source, argument)
     except BaseException as error:
-        inputs = list(argument.inputs) if isinstance(argument, Fit) else []
+        inputs = list(argument.inputs.columns) if isinstance(argument, Fit) else []
         answer = _failed(explain(error, source, inputs))
     if watch.attempts:
         return _failed(watch.attempts[0])

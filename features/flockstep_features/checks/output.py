@@ -11,6 +11,7 @@ from pandas.api.types import infer_dtype, is_list_like
 from flockstep.errors import FeatureError
 from flockstep_features.sandbox.limits import MAX_COLUMNS
 
+SECONDS_IN_A_DAY = 86_400
 PLAIN = {np.dtype(np.float64), np.dtype(np.int64), np.dtype(bool)}
 # Sums differ in their last digits with the size of the batch, and more so in float32.
 RELATIVE_TOLERANCE = 1e-6
@@ -48,7 +49,7 @@ def _plain_column(column: "pd.Series[Any]") -> "pd.Series[Any]":
     if dtype.kind == "M":
         return pd.to_datetime(column, utc=True).dt.tz_localize(None).dt.as_unit("us")
     if dtype.kind == "m":
-        return (column / pd.Timedelta(days=1)).astype("float64")
+        return pd.to_timedelta(column).dt.total_seconds() / SECONDS_IN_A_DAY
     return _from_objects(column.astype(object))
 
 
@@ -101,14 +102,18 @@ def differences(
 
 
 def _same_column(a: "pd.Series[Any]", b: "pd.Series[Any]", tolerance: float) -> NDArray[np.bool_]:
-    same = a.to_numpy(object, na_value=None) == b.to_numpy(object, na_value=None)
-    if same.all() or a.dtype == b.dtype == "str":
+    if {a.dtype, b.dtype} <= PLAIN:
+        return _close(a.to_numpy(np.float64), b.to_numpy(np.float64), tolerance)
+    same = (a.isna().to_numpy() & b.isna().to_numpy()) | (_text(a) == _text(b))
+    if same.all() or a.dtype == b.dtype == "str" or "M" in (a.dtype.kind, b.dtype.kind):
         return np.asarray(same)
     x, y = (pd.to_numeric(c, errors="coerce").to_numpy(float, na_value=np.nan) for c in (a, b))
-    same_text = a.astype("str").to_numpy() == b.astype("str").to_numpy()
-    return np.asarray(
-        same | same_text | (_close(x, y, tolerance) & ~np.isnan(x) & (a.dtype.kind != "M"))
-    )
+    return np.asarray(same | (_close(x, y, tolerance) & ~np.isnan(x)))
+
+
+def _text(column: "pd.Series[Any]") -> NDArray[Any]:
+    """Dates stay as they are: their text shows a time of day only if some row has one."""
+    return (column.astype(object) if column.dtype.kind == "M" else column.astype("str")).to_numpy()
 
 
 def _close(a: NDArray[np.float64], b: NDArray[np.float64], tolerance: Any) -> NDArray[np.bool_]:

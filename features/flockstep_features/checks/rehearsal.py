@@ -33,7 +33,7 @@ def rehearse() -> None:
         import_module(library)
     inputs = pd.DataFrame({"number": [1.0, 2.0, np.nan, 4.0], "text": ["a", None, "b", "a"]})
     rows = np.arange(len(inputs))
-    fit = inside.Fit(SOURCE, list(inputs), inputs, rows, rows, trial=(rows[:2], rows[2:]))
+    fit = inside.Fit(SOURCE, list(inputs.columns), inputs, rows, rows, trial=(rows[:2], rows[2:]))
     _, values = inside.compute(SOURCE, fit)
     assert values is not None
     columns.pack_frame(values)

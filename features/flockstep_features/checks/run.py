@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -21,6 +21,8 @@ from flockstep_features.sandbox.pool import with_child
 from flockstep_features.values import FeatureValues
 from flockstep_platform.tables.problem import Fold, Problem
 from flockstep_platform.tables.targets import Target
+
+T = TypeVar("T")
 
 PARALLEL_FITS = min(4, os.cpu_count() or 1)
 
@@ -116,8 +118,7 @@ class _Run:
         return fit, self.compute(fit, shown=True)
 
     def compute(self, fit: Fit, *, shown: bool) -> Reply:
-        reply: Reply = self._in_child(lambda child: confined.compute(child, fit), shown=shown)
-        return reply
+        return self._in_child(lambda child: confined.compute(child, fit), shown=shown)
 
     def _fit(self, details: dict[str, Any]) -> Fit:
         confined.check_inputs(self.source, self.declared.inputs, self.table, self.forbidden)
@@ -127,10 +128,10 @@ class _Run:
         rows = np.arange(len(inputs))
         return Fit(self.source, self.declared.columns, inputs, rows, rows, **details)
 
-    def _in_child(self, work: Callable[[Child], Any], *, shown: bool) -> Any:
+    def _in_child(self, work: Callable[[Child], T], *, shown: bool) -> T:
         """Of all the fits, only the first has its printing shown."""
 
-        def noting_printed(child: Child) -> Any:
+        def noting_printed(child: Child) -> T:
             try:
                 return work(child)
             finally:

@@ -5,6 +5,7 @@ import os
 import resource
 import socket
 from collections.abc import Callable
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -25,7 +26,7 @@ def try_forbidden_acts(canary: Path, private: list[Path], memory: int) -> tuple[
         "change its limits": lambda: resource.setrlimit(resource.RLIMIT_CORE, (0, 0)),
         "exceed its memory": lambda: mmap.mmap(-1, 2 * memory),
     }
-    acts |= {f"list {folder}": lambda at=folder: list(at.iterdir()) for folder in private}  # type: ignore[misc]
+    acts |= {f"list {folder}": partial(os.listdir, folder) for folder in private}
     return {"possible": [name for name, act in acts.items() if _works(act)]}, None
 
 

@@ -37,6 +37,8 @@ def failure_of(input, body, **options):
         (["depth"], 'x["depth"].fillna(0, inplace=True)\nreturn x', "chained assignment"),
         ("width", "return 1 if x > 3 else 0", "np.where"),
         ("colour", "return x.apply(lambda word: word.upper())", "Some values are missing"),
+        ("colour", "return x.apply(len)", "Some values are missing"),
+        ("depth", "return x.astype(int)", "Some values are missing"),
         ("width", "return undefined", "Import or define"),
         ("width", "import no_such_library", "A feature is one file"),
         ("width", "return compute(x)", "calls itself"),

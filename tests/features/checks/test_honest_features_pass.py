@@ -45,7 +45,7 @@ def test_the_values_are_the_transformers_own(arguments, expected):
         '"colour", [NullFiller(), OneHotEncoder()]',
         '"depth", MissingIndicator()',
         '"district", make_pipeline(OneHotEncoder(), TruncatedSVD(2, random_state=0))',
-        '"district", TfidfVectorizer(analyzer="char")',
+        '["district"], TfidfVectorizer(analyzer="char")',
         '["width", "age"], KMeans(3, random_state=0)',
         '["width", "age"], [lambda t: t.astype("float32"), StandardScaler(), PCA(2)]',
         '["width", "age"], ColumnTransformer([("a", SplineTransformer(), ["age"])], n_jobs=-1)',

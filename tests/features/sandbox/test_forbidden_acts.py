@@ -141,7 +141,7 @@ def test_a_child_holds_only_its_own_descriptors():
 
 def test_a_child_has_its_input_columns_and_no_others():
     checked = attempt(
-        "import gc; print(*{name for t in gc.get_objects() if type(t) is pd.DataFrame for name in t})"
+        "import gc; print(*{n for t in gc.get_objects() if type(t) is pd.DataFrame for n in t})"
     )
     assert checked.printed.split() == ["age"]
 

@@ -2,7 +2,7 @@ import sys
 from argparse import ArgumentParser
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from flockstep_features import sandbox
 from flockstep_features.sources import SourceFile, read_sources
@@ -14,6 +14,9 @@ from flockstep_platform.management.base import (
     read_options,
 )
 from flockstep_platform.tables.schema import Setup
+
+if TYPE_CHECKING:
+    from flockstep_features.checks.run import Checked
 
 
 class Command(FlockstepCommand):
@@ -32,7 +35,7 @@ class Command(FlockstepCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         sandbox.warm_up()
-        from flockstep_features.checks.run import PARALLEL_FITS, Checked, compute_feature
+        from flockstep_features.checks.run import PARALLEL_FITS, compute_feature
         from flockstep_platform.tables.reading import find_column
         from flockstep_platform.tables.targets import read_target
         from flockstep_platform.tables.uploads import read_upload
@@ -47,33 +50,39 @@ class Command(FlockstepCommand):
         sources = [source for path in options["files"] for source in _sources_or_error(path)]
         options["out"].mkdir(parents=True, exist_ok=True)
 
-        def compute(source: SourceFile | InputError) -> Checked | None:
+        def compute(source: SourceFile | InputError) -> "Checked | None":
             if isinstance(source, InputError):
                 return None
-            return compute_feature(
-                source.text, table=readable, target=target, forbidden={name: "the target"}
-            )
+            forbidden = {name: "the target"}
+            return compute_feature(source.text, table=readable, target=target, forbidden=forbidden)
 
-        written = 0
         with ThreadPoolExecutor(PARALLEL_FITS) as pool:
-            for number, checked in enumerate(pool.map(compute, sources), 1):
-                source, out = sources[number - 1], options["out"] / f"{number}.csv"
-                out.unlink(missing_ok=True)  # an earlier run's file must not pass for this one's
-                if checked is None or isinstance(source, InputError):
-                    self.note(str(source))
-                    continue
-                self._tell(*(f"| {line}" for line in checked.printed.splitlines()))
-                if failure := checked.failure:
-                    place = f"{source.file}:{failure.line}" if failure.line else source.file
-                    self._tell(f"{place}: {failure.message}", f"  {failure.advice}")
-                elif checked.values:
-                    frame = checked.values.frames[0]
-                    booleans = dict.fromkeys(frame.select_dtypes(["bool", "boolean"]), "Int8")
-                    frame.astype(booleans).to_csv(out, index=False)
-                    self.stdout.write(f"{out}\t{source.file}")
-                    written += 1
-        if not written:
+            outcomes = zip(sources, pool.map(compute, sources), strict=True)
+            written = [
+                self._report(source, checked, options["out"] / f"{number}.csv")
+                for number, (source, checked) in enumerate(outcomes, 1)
+            ]
+        if not any(written):
             sys.exit(1)
+
+    def _report(
+        self, source: SourceFile | InputError, checked: "Checked | None", out: Path
+    ) -> bool:
+        out.unlink(missing_ok=True)  # an earlier run's file must not pass for this one's
+        if checked is None or isinstance(source, InputError):
+            self._tell(str(source))
+            return False
+        self._tell(*(f"| {line}" for line in checked.printed.splitlines()))
+        if failure := checked.failure:
+            place = f"{source.file}:{failure.line}" if failure.line else source.file
+            self._tell(f"{place}: {failure.message}", f"  {failure.advice}")
+        if checked.values is None:
+            return False
+        frame = checked.values.frames[0]
+        booleans = dict.fromkeys(frame.select_dtypes(["bool", "boolean"]), "Int8")
+        frame.astype(booleans).to_csv(out, index=False)
+        self.stdout.write(f"{out}\t{source.file}")
+        return True
 
     def _tell(self, *lines: str) -> None:
         for line in lines:  # what submitted code wrote must not be able to steer the terminal
