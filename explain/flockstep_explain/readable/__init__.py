@@ -1,0 +1,1 @@
+"""Explanations in people's own words: units, labels, display forms and concepts."""

@@ -1,0 +1,1 @@
+"""How features relate: correlation, elimination, components, clusters and groups."""

@@ -1,0 +1,1 @@
+"""Frozen models that predict without the server, and their reports."""
