@@ -9,5 +9,7 @@ JUDGE = JobKind(
     warm_up="flockstep_features.evaluation.warm_up",
 )
 DRY_RUN = JobKind("dry-run", "flockstep_features.evaluation.run_dry", Lane.QUICK)
-FLAG_BASELINE = JobKind("flag-baseline", "flockstep_features.evaluation.flag_leaky_baseline")
+FLAG_BASELINE = JobKind(
+    "flag-baseline", "flockstep_features.evaluation.flag_leaky_baseline", Lane.QUICK
+)
 TABLE_DEMO = JobKind("table-demo", "flockstep_features.demo.diabetes.build", coalesce=True)

@@ -88,6 +88,13 @@ class Feature(models.Model):
         return Job.objects.filter(pk__in=[self.job_id])
 
     @property
+    def values_key(self) -> tuple[str, ...]:
+        """Changes whenever the feature's values do, since a file's name is written only once."""
+        if self.column is not None:
+            return (self.column.file, self.column.name)
+        return tuple(self.values_files)
+
+    @property
     def has_values(self) -> bool:
         return self.column_id is not None or bool(self.values_files)
 

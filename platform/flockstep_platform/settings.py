@@ -1,6 +1,8 @@
 """Django's settings. docs/settings.md lists the environment variables."""
 
 import os
+from importlib.metadata import distribution
+from pathlib import Path
 from typing import Any
 from urllib.parse import unquote, urlsplit
 
@@ -34,6 +36,10 @@ INSTALLED_APPS = [
     "flockstep_features",
     "flockstep_crowd",
     "flockstep_explain",
+    "flockstep_explain.readable",
+    "flockstep_explain.relations",
+    "flockstep_explain.releases",
+    "flockstep_explain.workbench",
     "django.contrib.auth",
     "django.contrib.contenttypes",
     "django.contrib.humanize",
@@ -121,6 +127,10 @@ if bucket := os.environ.get("FLOCKSTEP_S3_BUCKET"):  # boto3 reads its own AWS_*
 JOB_LEASE_SECONDS = float(os.environ.get("FLOCKSTEP_LEASE_SECONDS", 30))
 
 STATIC_URL = "/static/"
+# Plotly's script comes from its Python package, which is slow to import and never needed here.
+STATICFILES_DIRS = [
+    ("plotly", Path(str(distribution("plotly").locate_file("plotly/package_data"))))
+]
 WHITENOISE_USE_FINDERS = True
 MAX_UPLOAD_BYTES = 4 * 1024**3
 DATA_UPLOAD_MAX_NUMBER_FIELDS = 25_000  # the set-up form has a field or two per column

@@ -38,4 +38,8 @@ urlpatterns = [
     path("", include("flockstep_features.urls")),
     path("", include("flockstep_crowd.urls")),
     path("", include("flockstep_explain.urls")),
+    path("", include("flockstep_explain.readable.urls")),
+    path("", include("flockstep_explain.relations.urls")),
+    path("", include("flockstep_explain.releases.urls")),
+    path("", include("flockstep_explain.workbench.urls")),
 ]

@@ -39,7 +39,6 @@ def test_the_command_judges_files_in_order(project, tmp_path):
     assert lines[0]["gain"] > 0.1
     assert "Area" in lines[1]["message"]
     assert (lines[3]["line"], lines[3]["gain"], lines[3]["name"]) == (1, None, "f3")
-    assert not Job.objects.filter(status__in=Job.UNFINISHED).exists()
 
 
 def test_a_dry_run_changes_nothing(project, tmp_path):

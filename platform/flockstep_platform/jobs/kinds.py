@@ -49,3 +49,7 @@ class JobKind:
     def announce(self, job: Job) -> None:
         # A lost announcement only delays the job: workers also sweep the table.
         transaction.on_commit(lambda: announce(self.lane, job.pk), robust=True)
+
+
+def kinds_in(lane: Lane) -> list[str]:
+    return [name for name, kind in KINDS.items() if kind.lane == lane]

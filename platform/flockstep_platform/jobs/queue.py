@@ -13,6 +13,7 @@ class Lane(StrEnum):
 
     QUICK = "quick"
     SLOW = "slow"
+    SPARE = "spare"  # refinements that nobody is waiting for
 
 
 @cache

@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from flockstep_platform.errors import InputError
-from flockstep_platform.jobs.kinds import KINDS
+from flockstep_platform.jobs.kinds import KINDS, kinds_in
 from flockstep_platform.jobs.run import LEASE, Run, Superseded
 from flockstep_platform.locks import writing
 from flockstep_platform.models import Job
@@ -107,8 +107,7 @@ def _must_wait(job: Job) -> bool:
 
 
 def _in_lane_of(job: Job) -> QuerySet[Job]:
-    kinds = [name for name, kind in KINDS.items() if kind.lane == KINDS[job.kind].lane]
-    return Job.objects.filter(project=job.project_id, kind__in=kinds)
+    return Job.objects.filter(project=job.project_id, kind__in=kinds_in(KINDS[job.kind].lane))
 
 
 @contextmanager

@@ -15,7 +15,7 @@ from flockstep_platform.jobs.queue import Lane, announce, task_of
 from flockstep_platform.jobs.runner import hand_back, recover_abandoned
 from flockstep_platform.models import Job
 
-THREADS_PER_LANE = 4
+THREADS = {Lane.QUICK: 4, Lane.SLOW: 4, Lane.SPARE: 1}
 SECONDS_BETWEEN_SWEEPS = 2
 
 logger = logging.getLogger(__name__)
@@ -27,7 +27,7 @@ def work(*, until_stdin_closes: bool) -> NoReturn:
     for lane in Lane:
         # Huey's default poll backs off to ten seconds; someone is waiting for these jobs.
         task_of(lane).huey.create_consumer(
-            workers=THREADS_PER_LANE, periodic=False, initial_delay=0.05, max_delay=0.1
+            workers=THREADS[lane], periodic=False, initial_delay=0.05, max_delay=0.1
         ).start()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())

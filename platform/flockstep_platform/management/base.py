@@ -9,8 +9,7 @@ from django.core.management.base import BaseCommand
 
 from flockstep_platform import home
 from flockstep_platform.errors import InputError
-from flockstep_platform.jobs.runner import finish
-from flockstep_platform.models import Job, Project
+from flockstep_platform.models import Project
 from flockstep_platform.tables.schema import ReadOptions
 
 
@@ -37,10 +36,6 @@ class FlockstepCommand(BaseCommand):
     def note(self, text: str) -> None:
         """Tell of progress, on standard error."""
         self.stderr.write(text, style_func=str)
-
-    def finish_jobs(self, project: Project) -> None:
-        """Do the project's pending work here and now, or wait for the worker that has it."""
-        finish(Job.objects.filter(project=project), announce=self.note)
 
 
 def find_project(name: str) -> Project:

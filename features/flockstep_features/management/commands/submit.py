@@ -47,8 +47,6 @@ class Command(FlockstepCommand):
             report = {"file": source.file} | {key: outcome[key] for key in KEYS}
             self.stdout.write(json.dumps(report) if options["json"] else _in_words(report))
             self.stdout.flush()
-        if not options["dry_run"]:
-            self.finish_jobs(project)
 
 
 def _submit(project: Project, source: SourceFile, author: str) -> dict[str, Any]:

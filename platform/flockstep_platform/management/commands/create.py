@@ -2,6 +2,9 @@ import csv
 from argparse import ArgumentParser
 from typing import Any
 
+from flockstep_platform.jobs.kinds import kinds_in
+from flockstep_platform.jobs.queue import Lane
+from flockstep_platform.jobs.runner import finish
 from flockstep_platform.management.base import (
     FlockstepCommand,
     add_read_options,
@@ -63,7 +66,7 @@ class Command(FlockstepCommand):
         project = create_project(name=options["project"], path=options["data"], setup=setup)
         for note in project.notes:
             self.note(note)
-        self.finish_jobs(project)
+        finish(project.jobs.filter(kind__in=kinds_in(Lane.QUICK)))  # scoring waits for a reader
         self.stdout.write(
             f"Created {project.slug}: {project.n_labelled:,} labelled rows, a {project.task} "
             f"target, {project.n_folds} folds and {project.n_holdout:,} rows in the holdout."
