@@ -1,0 +1,101 @@
+"""Write a column's values as the person knows them: "$83,000", "7 years", "missing"."""
+
+import math
+from collections.abc import Mapping
+from dataclasses import dataclass, field
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_bool_dtype, is_datetime64_any_dtype, is_numeric_dtype
+
+from flockstep_explain.rounding import number
+
+MISSING = "missing"
+CURRENCIES = "$€£¥₹₩"
+TIGHT_UNITS = ("%", "°", "°C", "°F")
+FIGURES = 4
+MAX_TEXT = 80
+YEARS = range(1000, 2200)
+
+
+@dataclass(frozen=True)
+class Notation:
+    """A stored number times `scale` is in `unit`. `labels` are keyed by `label_key`."""
+
+    name: str
+    unit: str = ""
+    scale: float = 1.0
+    labels: Mapping[str, str] = field(default_factory=dict)
+    yes_no: bool = False  # 0 and 1 stand for no and yes
+
+    @property
+    def prefix(self) -> str:
+        return self.unit if self.unit and self.unit[-1] in CURRENCIES else ""
+
+    @property
+    def suffix(self) -> str:
+        if self.prefix or not self.unit:
+            return ""
+        return self.unit if self.unit in TIGHT_UNITS else f" {self.unit}"
+
+    @property
+    def title(self) -> str:
+        return f"{self.name} ({self.unit})" if self.unit else self.name
+
+    def amount(self, real: float, *, signed: bool = False) -> str:
+        """A number that is already in real units."""
+        if math.isnan(real):
+            return MISSING
+        size = abs(real)
+        if size.is_integer() and int(size) in YEARS and not self.unit and not signed:
+            digits = f"{size:.0f}"
+        elif size == 0 or 1e-6 <= size < 1e15:
+            decimals = max(FIGURES - 1 - math.floor(math.log10(size or 1)), 0)
+            digits = number(size, decimals)
+            digits = digits.rstrip("0").rstrip(".") if decimals else digits
+            if self.prefix and size >= 1 and not size.is_integer() and 0 < decimals:
+                digits = number(size, 2)
+        else:
+            digits = f"{size:.{FIGURES}g}"
+        sign = "−" if real < 0 else "+" if signed else ""
+        return f"{sign}{self.prefix}{digits}{self.suffix}"
+
+    def text(self, stored: Any) -> str:
+        """One value as the table holds it."""
+        if pd.isna(stored):
+            return MISSING
+        if (label := self.labels.get(label_key(stored))) is not None:
+            return label
+        if isinstance(stored, bool | np.bool_) or (self.yes_no and stored in (0, 1)):
+            return "yes" if stored else "no"
+        if isinstance(stored, pd.Timestamp):
+            return f"{stored:%Y-%m-%d %H:%M}".removesuffix(" 00:00")
+        if isinstance(stored, int | float | np.number):
+            return self.amount(float(stored) * self.scale)
+        written = str(stored)
+        return written if len(written) <= MAX_TEXT else written[: MAX_TEXT - 1] + "…"
+
+    def texts(self, stored: "pd.Series[Any]") -> list[str]:
+        codes, distinct = pd.factorize(stored)
+        written = np.array([*map(self.text, distinct), MISSING], dtype=object)
+        return list(written[codes])
+
+    def axis(self, stored: "pd.Series[Any]") -> "pd.Series[Any]":
+        """Floats in real units, dates, or else text. Missing values stay missing."""
+        if is_datetime64_any_dtype(stored):
+            return stored
+        if is_numeric_dtype(stored) and not is_bool_dtype(stored) and not self.yes_no:
+            return pd.Series(stored.to_numpy(float, na_value=np.nan) * self.scale, stored.index)
+        return pd.Series(self.texts(stored), stored.index, dtype="str").mask(stored.isna())
+
+
+def label_key(value: Any) -> str:
+    """One spelling for 1, 1.0, "01" and true, since a dictionary is typed apart from its table."""
+    written = str(value).strip()
+    if (truth := {"true": "1", "false": "0"}.get(written.casefold())) is not None:
+        return truth
+    try:
+        return f"{float(written) + 0.0:.15g}"
+    except ValueError:
+        return written

@@ -1,0 +1,87 @@
+"""Recognise, from values alone, a feature that only re-expresses its inputs for the model."""
+
+import os
+from collections import defaultdict
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_bool_dtype, is_numeric_dtype
+
+RISING_SHARE = 0.8  # of the steps between neighbouring values; the rest may be clipped
+MAX_FALLS = 2  # a stand-in for "missing", such as 0 or 999, that was filled in
+SEPARATORS = "_=:.- "
+
+
+def shows_as_inputs(inputs: pd.DataFrame, output: pd.DataFrame) -> bool:
+    """Whether the feature encodes, scales or fills its inputs, and so is best read as them.
+
+    A reversed scale is no such feature: showing its input would turn its direction around.
+    """
+    if inputs.shape[1] == 1 and not _is_number(inputs.iloc[:, 0]):
+        if output.shape[1] > 1:
+            return True
+        column, result = inputs.iloc[:, 0], output.iloc[:, 0]
+        if is_bool_dtype(column) or not _is_number(result):
+            known = column.notna().to_numpy()
+            return bool((column[known].to_numpy(object) == result[known].to_numpy(object)).all())
+        return column.dtype == "str" and not is_yes_no(result)
+    if inputs.shape[1] == 1 and output.shape[1] > 1:
+        return True
+    return inputs.shape[1] == output.shape[1] and all(
+        _rises_with(inputs.iloc[:, j], output.iloc[:, j]) for j in range(inputs.shape[1])
+    )
+
+
+def is_yes_no(values: "pd.Series[Any]") -> bool:
+    return is_numeric_dtype(values) and bool(values.dropna().astype(float).isin([0, 1]).all())
+
+
+def is_one_hot(frame: pd.DataFrame) -> bool:
+    """Yes-or-no columns of which no row has two."""
+    if frame.shape[1] < 2 or not all(is_yes_no(values) for _, values in frame.items()):
+        return False
+    return bool(frame.to_numpy(float, na_value=0).sum(axis=1).max() == 1)
+
+
+def without_stem(names: list[str]) -> list[str]:
+    """The values in the names of one-hot columns: colour_red and colour_rose give red and rose."""
+    shared = os.path.commonprefix(names)
+    cut = max(shared.rfind(separator) for separator in SEPARATORS) + 1
+    return [name[cut:] or name for name in names]
+
+
+def one_hot_blocks(frame: pd.DataFrame) -> dict[str, list[str]]:
+    """By stem, the columns of a table that arrived with a category already spread out."""
+    by_stem = defaultdict(list)
+    for name in frame.columns:
+        for cut in range(1, len(name) - 1):
+            if name[cut] in "_=:":
+                by_stem[name[:cut]].append(name)
+    blocks: dict[str, list[str]] = {}
+    taken: set[str] = set()
+    for stem in sorted(by_stem, key=lambda stem: (-len(by_stem[stem]), -len(stem))):
+        names = by_stem[stem]
+        if taken.isdisjoint(names) and is_one_hot(frame[names]) and _covers_rows(frame[names]):
+            blocks[stem] = names
+            taken.update(names)
+    return blocks
+
+
+def _covers_rows(block: pd.DataFrame) -> bool:
+    """Two rare flags that never meet are not one category."""
+    return block.shape[1] > 2 or bool(block.to_numpy(float, na_value=0).sum(axis=1).all())
+
+
+def _is_number(values: "pd.Series[Any]") -> bool:
+    return is_numeric_dtype(values) and not is_bool_dtype(values)
+
+
+def _rises_with(column: "pd.Series[Any]", result: "pd.Series[Any]") -> bool:
+    if not (_is_number(column) and _is_number(result)):
+        return False
+    x, y = (values.to_numpy(float, na_value=np.nan) for values in (column, result))
+    known = ~(np.isnan(x) | np.isnan(y))
+    steps = np.diff(y[known][np.unique(x[known], return_index=True)[1]])
+    falls = np.count_nonzero(steps < 0)
+    return len(steps) > 0 and falls <= MAX_FALLS and bool(np.mean(steps > 0) >= RISING_SHARE)
