@@ -36,7 +36,7 @@ def cold_python() -> None:
 def confined_run() -> None:
     """Fork, confine, load a feature file, reply and kill."""
     source = f'{IMPORTS}feature = Feature("x0", None)'
-    with_child(Limits(), lambda child: confined.describe(child, source))
+    with_child(source, Limits(), lambda child: confined.describe(child, source))
 
 
 def overhead() -> Iterator[list[str]]:

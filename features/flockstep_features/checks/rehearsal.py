@@ -15,25 +15,25 @@ LIBRARIES = (
     "sklearn.decomposition",
     "sklearn.feature_extraction.text",
 )
-SOURCE = """
-from flockstep import Feature
-from flockstep.eng import NullFiller
-from flockstep.eng.external import OneHotEncoder
-
-feature = Feature(
-    ["number", "text"],
-    [("text", [NullFiller("none"), OneHotEncoder()]), lambda df: df.assign(text="a")],
-)
-"""
 
 
 def rehearse() -> None:
+    _run('lambda table: table.assign(number=table["number"] / 2)')
+
+
+def rehearse_libraries() -> None:
+    """scikit-learn takes twice as long to import as pandas, and many features don't use it."""
     provide_ballet_names()
     for library in LIBRARIES:
         import_module(library)
+    _run('("text", [flockstep.eng.NullFiller("none"), flockstep.eng.external.OneHotEncoder()])')
+
+
+def _run(transformer: str) -> None:
     inputs = pd.DataFrame({"number": [1.0, 2.0, np.nan, 4.0], "text": ["a", None, "b", "a"]})
-    rows = np.arange(len(inputs))
-    fit = inside.Fit(SOURCE, list(inputs.columns), inputs, rows, rows, trial=(rows[:2], rows[2:]))
-    _, values = inside.compute(SOURCE, fit)
+    names, rows = list(inputs.columns), np.arange(len(inputs))
+    source = f"import flockstep\nfeature = flockstep.Feature({names}, {transformer})"
+    fit = inside.Fit(source, names, inputs, rows, rows, trial=(rows[:2], rows[2:]))
+    _, values = inside.compute(source, fit)
     assert values is not None
     columns.pack_frame(values)

@@ -138,7 +138,7 @@ class _Run:
                 if shown:
                     self.printed = child.printed
 
-        return with_child(self.limits, noting_printed)
+        return with_child(self.source, self.limits, noting_printed)
 
     def _named(self, frame: pd.DataFrame) -> pd.DataFrame:
         try:

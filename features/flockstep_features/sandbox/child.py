@@ -46,7 +46,7 @@ class Child:
         self._printed = bytearray()
         self._printed_size = 0
         try:
-            socket.send_fds(control, [b"f"], [end.fileno() for end in theirs])
+            socket.send_fds(control, [wire.FORK], [end.fileno() for end in theirs])
         except OSError as error:
             self.close()
             raise ServerLost from error
@@ -136,7 +136,7 @@ class Child:
         return left
 
     def _cause_of_death(self) -> Exception:
-        self._lifeline.settimeout(GRACE_SECONDS)
+        self._lifeline.settimeout(max(self._deadline - time.monotonic(), GRACE_SECONDS))
         try:
             status = self._lifeline.recv(16)
         except TimeoutError:  # it lives on, with its channel closed

@@ -1,4 +1,4 @@
-"""The folders that confined code may read: Python's libraries, and nothing of ours."""
+"""The folders that confined code may read: Python's libraries and the contributor's kit."""
 
 import site
 import sys
@@ -6,6 +6,7 @@ import sysconfig
 import zoneinfo
 from pathlib import Path
 
+import flockstep
 from flockstep_features.sandbox.errors import ConfinementUnavailable
 
 # The dynamic loader's index, and what numerical libraries read to count cores and memory.
@@ -29,6 +30,7 @@ def readable_paths(private: list[Path]) -> list[str]:
         sysconfig.get_config_var("DESTSHARED"),
         sysconfig.get_config_var("LIBDIR"),
         *package_folders(),
+        *flockstep.__path__,
         *_c_library_folders(),
         *zoneinfo.TZPATH,
         *SYSTEM_PATHS,

@@ -2,6 +2,7 @@
 
 import atexit
 import contextlib
+import re
 import socket
 import subprocess
 import sys
@@ -13,7 +14,7 @@ from pathlib import Path
 from typing import TypeVar
 
 from flockstep.errors import FeatureError
-from flockstep_features.sandbox import paths
+from flockstep_features.sandbox import paths, wire
 from flockstep_features.sandbox.child import Child
 from flockstep_features.sandbox.errors import ConfinementUnavailable, ServerLost
 from flockstep_features.sandbox.limits import Limits
@@ -23,6 +24,8 @@ T = TypeVar("T")
 
 PRELOAD = "flockstep_features.checks.rehearsal"
 START_SECONDS = 180
+# A guess that only saves time: a child can import what the server hasn't.
+USES_LIBRARIES = re.compile(r"sklearn|scipy|ballet|\beng\b")
 # All that the server and its children find in their environment. A child can't start threads.
 SETTINGS = {
     "ARROW_DEFAULT_MEMORY_POOL": "system",
@@ -46,6 +49,7 @@ class ForkServer:
         readable = paths.readable_paths(private)
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._spare: Child | None = None
+        self._has_libraries = False
         with theirs, tempfile.TemporaryFile() as log:
             module = "flockstep_features.sandbox.server"
             self.process = subprocess.Popen(
@@ -77,6 +81,18 @@ class ForkServer:
         self._spare = Child(self._control)
         child.limit(limits)
         return child
+
+    def load_libraries(self) -> None:
+        if self._has_libraries:
+            return
+        if self._spare:
+            self._spare.close()
+        try:
+            self._control.send(wire.LOAD_LIBRARIES)
+            self._control.recv(1)
+        except OSError as error:
+            raise ServerLost from error
+        self._spare, self._has_libraries = Child(self._control), True
 
     def stop(self) -> None:
         atexit.unregister(self.stop)
@@ -111,23 +127,30 @@ _lock = threading.Lock()
 _server: ForkServer | None = None
 
 
-def warm_up() -> None:
-    """Start the server in the background. If it can't confine, the first run says so."""
+def warm_up(*sources: str) -> None:
+    """Get ready, in the background, for these feature files or else for any.
+
+    If the server can't confine, the first run says so.
+    """
 
     def start() -> None:
-        with _lock, contextlib.suppress(ConfinementUnavailable):
-            _running_server()
+        with _lock, contextlib.suppress(ConfinementUnavailable, ServerLost):
+            server = _running_server()
+            if not sources or any(map(USES_LIBRARIES.search, sources)):
+                server.load_libraries()
 
     threading.Thread(target=start, name="fork server start", daemon=True).start()
 
 
-def with_child(limits: Limits, work: Callable[[Child], T]) -> T:
-    """Do some work with a fresh child, and kill it. If the server dies, start over, once."""
+def with_child(source: str, limits: Limits, work: Callable[[Child], T]) -> T:
+    """Work on a feature file in a fresh child, and kill it. If the server dies, try again."""
     for _ in range(2):
         server = None
         try:
             with _lock:
                 server = _running_server()
+                if USES_LIBRARIES.search(source):
+                    server.load_libraries()
                 child = server.take(limits)
             with contextlib.closing(child):
                 return work(child)

@@ -16,6 +16,7 @@ import socket
 import sys
 import warnings
 from importlib import import_module
+from types import ModuleType
 from typing import NoReturn
 
 from flockstep_features.sandbox import columns, wire
@@ -24,7 +25,7 @@ PR_SET_PDEATHSIG = 1
 prctl = ctypes.CDLL(None).prctl
 
 
-def serve(control: socket.socket, readable: list[str]) -> None:
+def serve(control: socket.socket, readable: list[str], rehearsal: ModuleType) -> None:
     children: dict[int, tuple[int, int]] = {}  # by pidfd: its pid and its lifeline
     lifelines: dict[int, int] = {}  # pid by lifeline, until the asker lets go
     while True:
@@ -46,6 +47,11 @@ def serve(control: socket.socket, readable: list[str]) -> None:
             message, descriptors, _, _ = socket.recv_fds(control, 1, 4)
             if not message:
                 return
+            if message == wire.LOAD_LIBRARIES:
+                rehearsal.rehearse_libraries()
+                gc.freeze()
+                control.send(message)
+                continue
             channel, printed, trace, lifeline = descriptors
             server = os.getpid()
             if (pid := os.fork()) == 0:
@@ -85,6 +91,7 @@ def _answer_requests(readable: list[str]) -> None:
 
     requests = os.fdopen(wire.CHANNEL, "rb", closefd=False)
     replies = os.fdopen(wire.CHANNEL, "wb", closefd=False)
+    sys.dont_write_bytecode = True
     limits = wire.read_request(requests)
     faulthandler.enable(wire.TRACE, all_threads=False)
     faulthandler.register(signal.SIGALRM, wire.TRACE, all_threads=False, chain=True)
@@ -108,11 +115,11 @@ def main() -> None:
     import_module("flockstep_features.sandbox.proof")
     import_module("flockstep_features.sandbox.watch").READABLE[:] = readable
     import_module("flockstep_features.sandbox.limits")
-    import_module(preload).rehearse()
+    rehearsal = import_module(preload)
+    rehearsal.rehearse()
     sys.path[:] = [entry for entry in sys.path if os.path.realpath(entry) in readable]
-    sys.dont_write_bytecode = True
     gc.freeze()  # or a child's first collection would copy every page
-    serve(socket.socket(fileno=int(control)), readable)
+    serve(socket.socket(fileno=int(control)), readable, rehearsal)
     os._exit(0)
 
 

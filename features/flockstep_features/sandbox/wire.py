@@ -14,6 +14,10 @@ REPLY_SIZES = struct.Struct("<QQ")
 MAX_JSON_BYTES = 2**20
 OUT_OF_MEMORY = 112  # the exit code of a child that has no room left to reply
 
+# Orders to the fork server
+FORK = b"f"
+LOAD_LIBRARIES = b"l"  # echoed when done
+
 # The child's descriptors. What it prints goes to 1 and 2.
 CHANNEL = 3
 TRACE = 4  # where it stood when it crashed or ran out of time

@@ -16,9 +16,11 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from flockstep_features.checks.run import check_feature
 from flockstep_features.sandbox import ConfinementUnavailable, paths, pool
 from flockstep_features.sandbox.columns import pack_frame, unpack_frame
-from tests.features.checks.stage import HOMES, values_of
+from tests.features.checks.stage import HOMES, problem_of, values_of
+from tests.support.tables import feature_source
 
 NOBODY = 65534
 # Another Flockstep process: it reports what its features see, then runs one that never ends.
@@ -120,6 +122,14 @@ def test_an_ordinary_user_is_confined_too_and_the_server_dies_with_its_parent():
     assert (printed.split(), failure) == ([str(os.getuid() or NOBODY), "-1", "None"], None)
     assert len(family) > 1
     eventually(lambda: not any(map(is_running, family)))
+
+
+def test_a_child_can_import_what_the_server_has_not(monkeypatch):
+    monkeypatch.setattr(pool, "_server", server := pool.ForkServer())
+    source = feature_source(["age"], '("age", np.sqrt)')  # a tuple step needs scikit-learn
+    checked = check_feature(source, table=HOMES, problem=problem_of(HOMES["price"]), forbidden={})
+    server.stop()
+    assert checked.values.frames[0]["age"].equals(np.sqrt(HOMES["age"]))
 
 
 def test_a_server_that_fails_its_proof_is_refused(monkeypatch, tmp_path):

@@ -34,7 +34,8 @@ class Command(FlockstepCommand):
         add_read_options(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        sandbox.warm_up()
+        sources = [source for path in options["files"] for source in _sources_or_error(path)]
+        sandbox.warm_up(*(source.text for source in sources if isinstance(source, SourceFile)))
         from flockstep_features.checks.run import PARALLEL_FITS, compute_feature
         from flockstep_platform.tables.reading import find_column
         from flockstep_platform.tables.targets import read_target
@@ -47,7 +48,6 @@ class Command(FlockstepCommand):
         name = find_column(name, table.frame.columns)
         target = read_target(table, name, Setup(name))
         readable = table.frame.drop(columns=name)
-        sources = [source for path in options["files"] for source in _sources_or_error(path)]
         options["out"].mkdir(parents=True, exist_ok=True)
 
         def compute(source: SourceFile | InputError) -> "Checked | None":
