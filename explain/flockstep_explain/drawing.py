@@ -10,9 +10,9 @@ from flockstep_features.models import Status
 
 LABELS = {"permutation": "Permutation", "gain": "Gain", "shap": "SHAP", "mi": "Mutual information"}
 QUESTIONS = {
-    "permutation": "How much the model leans on it",
+    "permutation": "How much it is relied on",
     "gain": "What only it can add",
-    "shap": "How far it moves predictions",
+    "shap": "Its pull on predictions",
     "mi": "What it says on its own",
 }
 

@@ -1,21 +1,20 @@
 """What people can do to a leaderboard."""
 
-from django.db import transaction
-
 from flockstep_explain.job_kinds import SCORE
 from flockstep_explain.metric_names import METRICS, Metric
 from flockstep_explain.models import Board
 from flockstep_platform.errors import InputError
+from flockstep_platform.locks import writing
 from flockstep_platform.models import Job, Project
 from flockstep_platform.tables.schema import Task
 
 
-@transaction.atomic
 def start_scoring(*, project: Project, afresh: bool = False) -> Job:
     """Score what is missing or stale. `afresh` refits the accepted set even if it is current."""
-    if afresh:
-        Board.objects.filter(project=project).update(revision=None)
-    return SCORE.start("Scoring the features", project=project)
+    with writing(project.pk):
+        if afresh:
+            Board.objects.filter(project=project).update(revision=None)
+        return SCORE.start("Scoring the features", project=project)
 
 
 def metric_of(project: Project) -> Metric:

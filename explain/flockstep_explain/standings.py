@@ -14,7 +14,6 @@ from flockstep_features.models import Feature, FeatureQuerySet, Status
 from flockstep_platform.models import Job, Project
 
 RANKED = (Status.ACCEPTED, Status.HELD, Status.DECLINED)
-IDENTICAL = 0.999
 
 
 @dataclass(frozen=True)
@@ -122,7 +121,7 @@ def _entry(
     twins = [features[twin.feature] for twin in links]
     flags = list(feature.flags)
     if links and "duplicate" not in flags:
-        flags.append("duplicate" if links[0].similarity >= IDENTICAL else "twin")
+        flags.append("duplicate" if links[0].identical else "twin")
     return Entry(
         feature=feature,
         measures=measures,

@@ -81,8 +81,8 @@ def read_forest(text: str) -> Forest:
 
     categorical = (rule & CATEGORICAL) > 0
     bits = np.zeros((len(rule), 2), np.int64)  # where each split's set of categories lies
-    set_of_split = _starts(fields.numbers("num_cat"))[tree] + threshold * categorical
-    bits[categorical] = _category_sets(fields)[set_of_split[categorical].astype(np.int64)]
+    first_set = _starts(fields.numbers("num_cat"))[tree[categorical]]
+    bits[categorical] = _category_sets(fields)[first_set + threshold[categorical].astype(np.int64)]
     codebook, last_left = build_codebook(
         n_columns, column, threshold, categorical, 32 * (bits[:, 1] - bits[:, 0])
     )

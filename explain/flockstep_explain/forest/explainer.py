@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, Protocol
 
 import numpy as np
 
-from flockstep_explain.forest import swapping, tree_shap
+from flockstep_explain.forest import predicting, swapping, tree_shap
 from flockstep_explain.forest.arrays import Floats, Ints, PastLimits, read_forest
 
 if TYPE_CHECKING:
@@ -16,6 +16,9 @@ Groups = Sequence[Sequence[int]]
 
 class Explainer(Protocol):
     """Matrices are (rows, columns), with NaN for missing. Any thread may call the methods."""
+
+    def raw_scores(self, matrix: Floats) -> Floats:
+        """(rows, outputs), as the booster predicts them."""
 
     def shap_values(self, matrix: Floats) -> Floats:
         """(outputs, columns, rows): each value's contribution to the raw score."""
@@ -38,6 +41,9 @@ class KernelExplainer:
         self.forest = read_forest(text)
         self.quadrature = tree_shap.prepare(self.forest)
 
+    def raw_scores(self, matrix: Floats) -> Floats:
+        return predicting.raw_scores(self.forest, self.forest.codebook.encode(matrix))
+
     def shap_values(self, matrix: Floats) -> Floats:
         codes = self.forest.codebook.encode(matrix)
         return tree_shap.shap_values(self.forest, self.quadrature, codes)
@@ -59,15 +65,15 @@ class LibraryExplainer:
         return values.reshape(len(matrix), -1, matrix.shape[1] + 1)[..., :-1].transpose(1, 2, 0)
 
     def score_changes(self, matrix: Floats, groups: Groups, pool: Floats, donors: Ints) -> Floats:
-        before = self._scores(matrix)
+        before = self.raw_scores(matrix).T
         changes = np.empty((len(groups), *before.shape, donors.shape[1]))
         for index, columns in enumerate(groups):
             changed = matrix.copy()
             for repeat, rows in enumerate(donors.T):
                 changed[:, columns] = pool[np.ix_(rows, columns)]
-                changes[index, ..., repeat] = self._scores(changed) - before
+                changes[index, ..., repeat] = self.raw_scores(changed).T - before
         return changes
 
-    def _scores(self, matrix: Floats) -> Floats:
+    def raw_scores(self, matrix: Floats) -> Floats:
         scores = np.asarray(self.booster.predict(matrix, raw_score=True, num_threads=1))
-        return scores.reshape(len(matrix), -1).T
+        return scores.reshape(len(matrix), -1)

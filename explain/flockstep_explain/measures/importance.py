@@ -1,12 +1,13 @@
 """Permutation and SHAP importance, with each row explained by the model that didn't train on it."""
 
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass
+from functools import reduce
 
 import numpy as np
 from numpy.typing import NDArray
 
-from flockstep_explain.forest.explainer import Explainer, explainer_for
+from flockstep_explain.forest.explainer import Explainer, Groups, explainer_for
 from flockstep_features.reference.encoding import Floats
 from flockstep_features.reference.losses import model_target, row_losses
 from flockstep_features.reference.model import Reference
@@ -17,7 +18,7 @@ Compact = NDArray[np.float32]
 Neighbours = NDArray[np.int32]
 
 REPEATS = 5
-BLOCK_CELLS = 250_000  # features x outputs x rows, in one piece of work
+BLOCK_CELLS = 100_000  # features x outputs x rows, in one piece of work
 MAX_CELLS = 60_000_000  # beyond this many, a random sample of the rows is explained
 
 
@@ -28,97 +29,109 @@ class RowEffects:
     rows: Rows
     shap: Compact  # the size of its SHAP value, averaged over outputs
     damage: Compact  # the loss added by swapping in another row's values
-    # For gain, values are swapped between look-alike rows where a group has them.
+    joint_damage: Compact  # the same, for each of the wider groups
+    # These two serve gain, and come from look-alike rows where a group has them.
     shift: Compact  # (groups, outputs, rows): the mean change in raw score
     jitter: Compact  # the loss that a mean of only a few swaps adds to that of very many
 
 
 def row_effects(
     reference: Reference,
-    groups: Sequence[Sequence[int]],
+    groups: Groups,
+    *,
+    wider_groups: Groups = (),
     look_alikes: Mapping[int, Neighbours] | None = None,
 ) -> RowEffects:
     """`look_alikes[g]` is (development rows, 2): rows that could stand in for each in group g."""
-    problem, n_outputs = reference.problem, reference.scores.shape[1]
-    cells_per_row = max(len(reference.design.columns), 1) * n_outputs
-    share = min(1.0, MAX_CELLS / (cells_per_row * len(problem.tested)))
-    rng = np.random.default_rng(0)
-    blocks, n_rows = [], 0
-    for k, fold in enumerate(problem.folds):
-        rows = fold.test if share == 1 else fold.test[rng.random(len(fold.test)) < share]
-        for block in np.array_split(rows, 1 + len(rows) // max(BLOCK_CELLS // cells_per_row, 256)):
-            blocks.append((k, block, slice(n_rows, n_rows + len(block))))
-            n_rows += len(block)
+    blocks = _blocks(reference)
+    rows = np.concatenate([block for _, block, _ in blocks])
     effects = RowEffects(
-        rows=np.concatenate([block for _, block, _ in blocks]),
-        shap=np.empty((len(groups), n_rows), np.float32),
-        damage=np.empty((len(groups), n_rows), np.float32),
-        shift=np.empty((len(groups), n_outputs, n_rows), np.float32),
-        jitter=np.empty((len(groups), n_rows), np.float32),
+        rows=rows,
+        shap=np.empty((len(groups), len(rows)), np.float32),
+        damage=np.empty((len(groups), len(rows)), np.float32),
+        joint_damage=np.empty((len(wider_groups), len(rows)), np.float32),
+        shift=np.empty((len(groups), reference.scores.shape[1], len(rows)), np.float32),
+        jitter=np.empty((len(groups), len(rows)), np.float32),
     )
     explainers = parallel_map(lambda fit: explainer_for(fit.booster, fit.text), reference.models)
-    y = model_target(problem)
+    y = model_target(reference.problem)
 
-    def explain(block: tuple[int, Rows, slice]) -> None:
-        k, rows, place = block
-        scored = _Scored(reference, y[rows], reference.scores[rows])
-        matrix = reference.design.matrix(k, rows)
-        values = explainers[k].shap_values(matrix)
-        changes = _swap_at_random(reference, explainers[k], k, matrix, groups, seed=place.start)
+    def explain(fold: int, rows: Rows, place: slice) -> None:
+        block = _Block(reference, explainers[fold], fold, rows, y[rows])
+        values = block.explainer.shap_values(block.matrix)
         for g, columns in enumerate(groups):
             effects.shap[g, place] = np.abs(values[:, columns].sum(axis=1)).mean(axis=0)
-            effects.damage[g, place], effects.shift[g, :, place], effects.jitter[g, place] = (
-                scored.summarise(changes[g])
-            )
+        donors = block.random_donors(seed=place.start)
+        swaps = block.swap(groups, *donors)
+        effects.damage[:, place], effects.shift[..., place], effects.jitter[:, place] = swaps
+        if wider_groups:
+            effects.joint_damage[:, place] = block.swap(wider_groups, *donors)[0]
         if look_alikes:
-            pool = np.zeros((2 * len(rows), matrix.shape[1]), order="F")
-            for g, stand_ins in look_alikes.items():
-                for j in groups[g]:
-                    pool[:, j] = reference.design.columns[j].for_fold(k)[stand_ins[rows].ravel()]
-            donors = np.arange(len(pool)).reshape(-1, 2)
-            swapped = [groups[g] for g in look_alikes]
-            changes = explainers[k].score_changes(matrix, swapped, pool, donors)
-            for g, change in zip(look_alikes, changes, strict=True):
-                _, effects.shift[g, :, place], effects.jitter[g, place] = scored.summarise(change)
+            which = list(look_alikes)
+            swapped = [groups[g] for g in which]
+            swaps = block.swap(swapped, *block.chosen_donors(swapped, look_alikes.values()))
+            effects.shift[which, :, place], effects.jitter[which, place] = swaps[1:]
 
-    parallel_map(explain, blocks)
+    parallel_map(lambda block: explain(*block), blocks)
     return effects
 
 
-def _swap_at_random(
-    reference: Reference,
-    explainer: Explainer,
-    k: int,
-    matrix: Floats,
-    groups: Sequence[Sequence[int]],
-    *,
-    seed: int,
-) -> Floats:
-    """Values come from the training rows: a test fold of one day or one shop has too few."""
-    rng = np.random.default_rng(seed)
-    train = reference.problem.folds[k].train
-    pool = rng.choice(train, min(len(train), max(len(matrix), 1000)), replace=False)
-    donors = rng.integers(len(pool), size=(len(matrix), REPEATS))
-    return explainer.score_changes(matrix, groups, reference.design.matrix(k, pool), donors)
+def _blocks(reference: Reference) -> list[tuple[int, Rows, slice]]:
+    """Pieces of work: a fold, some of its test rows, and their place among all explained rows."""
+    cells_per_row = max(len(reference.design.columns), 1) * reference.scores.shape[1]
+    share = MAX_CELLS / (cells_per_row * len(reference.problem.tested))
+    rng = np.random.default_rng(0)
+    blocks, start = [], 0
+    for k, fold in enumerate(reference.problem.folds):
+        rows = fold.test[rng.random(len(fold.test)) < max(share, 256 / len(fold.test))]
+        for block in np.array_split(rows, 1 + len(rows) // max(BLOCK_CELLS // cells_per_row, 256)):
+            blocks.append((k, block, slice(start, start + len(block))))
+            start += len(block)
+    return blocks
 
 
-class _Scored:
-    """Some rows' labels and out-of-fold scores."""
+class _Block:
+    """Some test rows of one fold."""
 
-    def __init__(self, reference: Reference, y: Floats, scores: Floats) -> None:
-        self.task, self.y, self.scores = reference.problem.task, y, scores
-        self.losses = row_losses(self.task, y, scores)
+    def __init__(
+        self, reference: Reference, explainer: Explainer, fold: int, rows: Rows, y: Floats
+    ) -> None:
+        self.problem, self.design, self.explainer = reference.problem, reference.design, explainer
+        self.fold, self.rows, self.y, self.scores = fold, rows, y, reference.scores[rows]
+        self.matrix = self.design.matrix(fold, rows)
 
-    def summarise(self, changes: Floats) -> tuple[Floats, Floats, Floats]:
-        """Damage, shift and jitter, from changes of shape (outputs, rows, repeats).
+    def random_donors(self, *, seed: int) -> tuple[Floats, Rows]:
+        """They are training rows, since a test fold of one day or one shop has too few values."""
+        rng = np.random.default_rng(seed)
+        train = self.problem.folds[self.fold].train
+        pool = np.sort(rng.choice(train, min(len(train), max(len(self.rows), 1000)), replace=False))
+        donors = rng.integers(len(pool), size=(len(self.rows), REPEATS))
+        return self.design.matrix(self.fold, pool), donors
+
+    def chosen_donors(self, groups: Groups, stand_ins: Iterable[Neighbours]) -> tuple[Floats, Rows]:
+        pool = np.zeros((2 * len(self.rows), self.matrix.shape[1]), order="F")
+        for columns, neighbours in zip(groups, stand_ins, strict=True):
+            for j in columns:
+                pool[:, j] = self.design.columns[j].for_fold(self.fold)[
+                    neighbours[self.rows].ravel()
+                ]
+        return pool, np.arange(len(pool)).reshape(-1, 2)
+
+    def swap(self, groups: Groups, pool: Floats, donors: Rows) -> tuple[Floats, Floats, Floats]:
+        """Damage, shift and jitter.
 
         The mean of R draws adds 1/R of the loss that their spread adds to a single draw, so the
         gap between the two losses is R - 1 times the jitter.
         """
-        draws = np.ascontiguousarray(changes.transpose(2, 0, 1))
-        repeats, shift = len(draws), draws.mean(axis=0)
-        changed = (self.scores.T + draws).transpose(0, 2, 1).reshape(-1, len(shift))
-        single = row_losses(self.task, np.tile(self.y, repeats), changed)
-        single = single.reshape(repeats, -1).mean(axis=0)
-        averaged = row_losses(self.task, self.y, self.scores + shift.T)
-        return single - self.losses, shift, (single - averaged) / (repeats - 1)
+        changes = self.explainer.score_changes(self.matrix, groups, pool, donors)
+        draws = np.moveaxis(changes, -1, 0)
+        shift = reduce(np.add, draws) / len(draws)
+        single = reduce(np.add, map(self._losses, draws)) / len(draws)
+        damage = single - row_losses(self.problem.task, self.y, self.scores)
+        return damage, shift, (single - self._losses(shift)) / (len(draws) - 1)
+
+    def _losses(self, changes: Floats) -> Floats:
+        """(groups, outputs, rows) of changes in raw score -> (groups, rows) of losses."""
+        scores = (changes.transpose(0, 2, 1) + self.scores).reshape(-1, self.scores.shape[1])
+        losses = row_losses(self.problem.task, np.tile(self.y, len(changes)), scores)
+        return losses.reshape(len(changes), -1)

@@ -5,41 +5,52 @@ from dataclasses import replace
 import numpy as np
 
 from flockstep_explain.measures.bins import bin_target
-from flockstep_explain.measures.importance import REPEATS, row_effects
+from flockstep_explain.measures.importance import row_effects
 from flockstep_explain.measures.information import chance_level
 from flockstep_explain.measures.results import Floors
 from flockstep_features.reference.encoding import Column, Design, Floats
-from flockstep_features.reference.losses import mean_with_error
-from flockstep_features.reference.model import fit_design
+from flockstep_features.reference.losses import mean_with_error, model_target, row_losses
+from flockstep_features.reference.model import Reference, fit_design
 from flockstep_platform.tables.problem import Problem
 
 N_DECOYS = 4
-# Both are set so that few noise columns pass, on the simulated tables of benchmarks/gain.py.
-REACH = 3.5  # standard errors
+# These are set so that few noise columns pass; benchmarks/gain.py counts those that do.
+SHUFFLE_ERRORS = 3.5
+REFIT_ERRORS = 2.0
 SHAP_HEADROOM = 1.5
 
 
-def noise_floors(problem: Problem, design: Design, prior_loss: float) -> Floors:
-    """Fit one fold again with decoys. The model that is reported on never sees them."""
+def fit_with_decoys(problem: Problem, design: Design) -> Reference:
+    """One fold again, with random columns at the end. The reported model never sees them."""
     k = len(problem.folds) // 2
     rng = np.random.default_rng(0)
     columns = [Column((column.for_fold(k),), column.categorical) for column in design.columns]
     decoys = [range(len(columns) + i, len(columns) + i + 1) for i in range(N_DECOYS)]
     columns += [Column((rng.random(design.n_rows),), categorical=False) for _ in decoys]
     widened = Design(design.n_rows, tuple(columns), (*design.groups, *decoys))
-    effects = row_effects(fit_design(replace(problem, folds=(problem.folds[k],)), widened), decoys)
+    return fit_design(replace(problem, folds=(problem.folds[k],)), widened)
 
-    # Noise scores 0 give or take its error, which all folds together would shrink.
-    shrinkage = (len(effects.rows) / len(problem.tested)) ** 0.5
 
-    def floor(losses: Floats) -> float:
-        errors = [mean_with_error(row, problem.units[effects.rows])[1] for row in losses]
-        return float(REACH * shrinkage * np.sqrt(np.mean(np.square(errors))) / prior_loss)
+def noise_floors(reference: Reference, with_decoys: Reference, prior_loss: float) -> Floors:
+    problem = reference.problem
+    effects = row_effects(with_decoys, with_decoys.design.groups[-N_DECOYS:])
+    rows, y = effects.rows, model_target(problem)[effects.rows]
 
-    damage = effects.damage.astype(np.float64)
+    def error(losses: Floats) -> float:
+        """Noise scores 0 give or take this, once all folds are pooled."""
+        on_one_fold = mean_with_error(losses, problem.units[rows])[1] / prior_loss
+        return float(on_one_fold * np.sqrt(len(rows) / len(problem.tested)))
+
+    shuffling = np.sqrt(np.mean([error(row.astype(np.float64)) ** 2 for row in effects.damage]))
+    # Any change of columns grows other trees, which is most of the noise in a gain.
+    before, after = (
+        row_losses(problem.task, y, fit.scores[rows]) for fit in (reference, with_decoys)
+    )
+    # The decoys share the splits that are spent on noise, which a lone noise column would not.
+    crowding = np.sqrt(1 + N_DECOYS / max(len(reference.design.columns), 1))
     return Floors(
-        permutation=floor(damage),
-        gain=floor(damage - REPEATS * effects.jitter),
-        shap=SHAP_HEADROOM * float(effects.shap.mean(axis=1).max()),
-        mi=chance_level(design.n_rows, bin_target(problem)),
+        permutation=float(SHUFFLE_ERRORS * shuffling),
+        gain=REFIT_ERRORS * error(before - after),
+        shap=SHAP_HEADROOM * float(crowding * effects.shap.mean(axis=1).max()),
+        mi=chance_level(len(problem.y), bin_target(problem)),
     )

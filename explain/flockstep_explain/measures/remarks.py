@@ -13,17 +13,18 @@ def remark(measures: FeatureMeasures, floors: Floors, twin_names: Sequence[str])
     if twin_names and measures.joint is not None:
         names = ", ".join(f"“{name}”" for name in twin_names[:2])
         more = f" and {len(twin_names) - 2} more" if len(twin_names) > 2 else ""
-        effect = "but not the same" if needed else "so one can stand in for the other"
+        differs = needed and not measures.twins[0].identical
+        likeness = "Close to" if differs else "Can stand in for"
         together = f"{max(measures.joint.value, 0):.1%}"
-        return f"A twin of {names}{more}, {effect}. Shuffled together: {together}."
+        return f"{likeness} {names}{more}. Shuffled together, they score {together}."
     if (used or needed) and not related:
         return "Says little alone: it works through an interaction."
     if used and not needed:
-        return "The model leans on it, but other features could make up for it."
+        return "The model uses it, but others could make up for it."
     if used or needed:
         return ""
     if related:
-        return "Related to the target, but the model gains nothing more from it."
+        return "Informative alone, but adds nothing to the others."
     if moves:
         return "Moves predictions without making them better."
     return "No measure tells it from noise."

@@ -3,6 +3,7 @@
 from dataclasses import dataclass
 
 Z_95 = 1.96
+IDENTICAL = 0.999
 MEASURES = ("permutation", "gain", "shap", "mi")
 
 
@@ -33,6 +34,10 @@ class Estimate:
 class Twin:
     feature: int
     similarity: float  # 1 for the same information
+
+    @property
+    def identical(self) -> bool:
+        return self.similarity >= IDENTICAL
 
 
 @dataclass(frozen=True)

@@ -14,12 +14,12 @@ from flockstep_explain.measures.information import (
     joint_information,
     mutual_information,
 )
-from flockstep_explain.measures.noise import noise_floors
-from flockstep_explain.measures.results import Estimate, FeatureMeasures, Floors, Twin
+from flockstep_explain.measures.noise import fit_with_decoys, noise_floors
+from flockstep_explain.measures.results import Estimate, FeatureMeasures, Floors
 from flockstep_explain.measures.twins import find_twins, twin_groups
-from flockstep_features.reference.encoding import Column, Floats, build_design
+from flockstep_features.reference.encoding import Column, Design, Floats, build_design
 from flockstep_features.reference.losses import Yardstick, mean_with_error
-from flockstep_features.reference.model import Reference, fit_design
+from flockstep_features.reference.model import fit_design
 from flockstep_features.reference.parallel import parallel_map
 from flockstep_platform.tables.problem import Problem
 
@@ -44,18 +44,25 @@ class Scorer:
         design = build_design(len(self.problem.y), self.accepted)
         step("Fitting the model on every fold")
         with ThreadPoolExecutor(1) as beside:
-            floors = beside.submit(noise_floors, self.problem, design, self.yardstick.prior_loss)
+            with_decoys = beside.submit(fit_with_decoys, self.problem, design)
             reference = fit_design(self.problem, design)
+        floors = noise_floors(reference, with_decoys.result(), self.yardstick.prior_loss)
         if not self.accepted:
-            return SetMeasures((), floors.result(), reference.scores)
+            return SetMeasures((), floors, reference.scores)
 
         step("Measuring each feature")
         twins = find_twins([view.outline for view in self.views])
         drop_one = DropOne(reference, [bins for view in self.views for bins in view.bins])
         found = parallel_map(lambda pair: drop_one.look_alikes(*pair), enumerate(twins))
         stand_ins = {i: rows for i, rows in enumerate(found) if rows is not None}
-        effects = row_effects(reference, design.groups, stand_ins)
-        joint = self._joint_importance(reference, twin_groups(twins))
+        families = twin_groups(twins)
+        wider = [_columns_of(design, family) for family in families]
+        effects = row_effects(reference, design.groups, wider_groups=wider, look_alikes=stand_ins)
+        joint = {
+            member: self._share(damage, effects.rows)
+            for family, damage in zip(families, effects.joint_damage, strict=True)
+            for member in family
+        }
         step("Estimating what each feature adds")
 
         def measure(i: int) -> FeatureMeasures:
@@ -69,16 +76,16 @@ class Scorer:
             )
 
         measures = parallel_map(measure, range(len(self.accepted)))
-        return SetMeasures(tuple(measures), floors.result(), reference.scores)
+        return SetMeasures(tuple(measures), floors, reference.scores)
 
     def measure_candidate(self, columns: Sequence[Column], scores: Floats) -> FeatureMeasures:
         """From a refit with the feature added. `scores` are the accepted set's."""
         design = build_design(len(self.problem.y), [*self.accepted, columns])
         reference = fit_design(self.problem, design)
-        effects = row_effects(reference, design.groups[-1:])
         view, place = _View(self.problem, columns), len(self.accepted)
-        twins: tuple[Twin, ...] = find_twins([v.outline for v in (*self.views, view)])[place]
-        together = [[place, *(twin.feature for twin in twins)]] if twins else []
+        twins = find_twins([v.outline for v in (*self.views, view)])[place]
+        wider = [_columns_of(design, [place, *(twin.feature for twin in twins)])] if twins else []
+        effects = row_effects(reference, design.groups[-1:], wider_groups=wider)
         gain = self.yardstick.compare(before=scores, after=reference.scores)
         return FeatureMeasures(
             permutation=self._share(effects.damage[0], effects.rows),
@@ -86,7 +93,7 @@ class Scorer:
             shap=self._mean(effects.shap[0], effects.rows),
             mi=self._information(view),
             twins=twins,
-            joint=self._joint_importance(reference, together).get(place),
+            joint=self._share(effects.joint_damage[0], effects.rows) if twins else None,
         )
 
     def _information(self, view: "_View") -> Estimate:
@@ -94,22 +101,15 @@ class Scorer:
             return joint_information(self.problem, view.columns, view.bins)
         return mutual_information(view.whole, self.target, self.problem.units)
 
-    def _joint_importance(
-        self, reference: Reference, groups: list[list[int]]
-    ) -> dict[int, Estimate]:
-        """The permutation importance of each group of features, filed under every member."""
-        if not groups:
-            return {}
-        columns = [[j for i in group for j in reference.design.groups[i]] for group in groups]
-        effects = row_effects(reference, columns)
-        shares = [self._share(damage, effects.rows) for damage in effects.damage]
-        return {i: share for group, share in zip(groups, shares, strict=True) for i in group}
-
     def _mean(self, values: Floats | Compact, rows: Rows) -> Estimate:
         return Estimate(*mean_with_error(values.astype(np.float64), self.problem.units[rows]))
 
     def _share(self, losses: Floats | Compact, rows: Rows) -> Estimate:
         return self._mean(losses / self.yardstick.prior_loss, rows)
+
+
+def _columns_of(design: Design, features: Sequence[int]) -> list[int]:
+    return [column for feature in features for column in design.groups[feature]]
 
 
 class _View:
