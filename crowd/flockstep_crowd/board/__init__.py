@@ -1,0 +1,1 @@
+"""Step 2: the reasons' phrases, sorted into clusters that the owner can edit."""

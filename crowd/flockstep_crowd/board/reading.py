@@ -1,0 +1,83 @@
+"""A round's board, as pages, the API and the naming stage read it."""
+
+from collections import defaultdict
+from dataclasses import dataclass
+
+from django.db.models import QuerySet
+
+from flockstep_crowd.language.question_warnings import question_warnings
+from flockstep_crowd.language.questions import draft_question
+from flockstep_crowd.models import Phrase, Question, Round, Study
+from flockstep_crowd.naming.ballots import Candidate, candidates_by_cluster
+from flockstep_crowd.studies.columns import noun_for, shown_columns
+
+
+@dataclass(frozen=True)
+class Pile:
+    """A cluster with all that is known of it."""
+
+    id: int
+    title: str
+    people: int
+    phrases: list[Phrase]  # the most central first
+    discarded: bool
+    draft: str
+    candidates: list[Candidate]  # the crowd's favourite first
+    asked: list[Question]
+
+    @property
+    def proposal(self) -> str:
+        return self.candidates[0].text if self.candidates else self.draft
+
+
+@dataclass(frozen=True)
+class Board:
+    clusters: list[Pile]  # ranked by how many different people said it
+    discarded_clusters: list[Pile]
+    unsorted: list[Phrase]
+    discarded_phrases: list[Phrase]
+    new_phrases: int  # those that came after the last sorting
+
+
+def counted_phrases(round: Round) -> QuerySet[Phrase]:
+    return round.phrases.exclude(participant__excluded=True).order_by("-centrality", "pk")
+
+
+def read_board(round: Round) -> Board:
+    phrases = list(counted_phrases(round))
+    members: defaultdict[int | None, list[Phrase]] = defaultdict(list)
+    for phrase in phrases:
+        if not phrase.discarded:
+            members[phrase.cluster_id].append(phrase)
+    noun = noun_for(shown_columns(round.study))
+    candidates = candidates_by_cluster(round)
+    asked = list(round.study.questions.filter(status=Question.Status.ASKED))
+    piles = [
+        Pile(
+            id=cluster.pk,
+            title=own[0].text,
+            people=len({phrase.participant_id for phrase in own} - {None}),
+            phrases=own,
+            discarded=cluster.discarded,
+            draft=draft_question(own[0].text, noun=noun),
+            candidates=candidates.get(cluster.pk, []),
+            asked=[question for question in asked if question.cluster_id == cluster.pk],
+        )
+        for cluster in round.clusters.all()
+        if (own := members[cluster.pk])
+    ]
+    piles.sort(key=lambda pile: (-pile.people, -len(pile.phrases), pile.id))
+    return Board(
+        clusters=[pile for pile in piles if not pile.discarded],
+        discarded_clusters=[pile for pile in piles if pile.discarded],
+        unsorted=members[None],
+        discarded_phrases=[phrase for phrase in phrases if phrase.discarded],
+        new_phrases=sum(p.x is None and not p.discarded and not p.pinned for p in phrases),
+    )
+
+
+def warnings_about(study: Study, text: str, others: list[str]) -> list[str]:
+    project = study.project
+    return question_warnings(
+        text, target=project.target, class_names=project.classes, others=others
+    )

@@ -1,0 +1,65 @@
+from typing import Any
+
+from rest_framework import serializers
+
+from flockstep_crowd.board.edits import PILES
+from flockstep_crowd.models import Phrase
+from flockstep_platform.api.serializers import Plain
+
+
+class PhraseSerializer(serializers.ModelSerializer[Phrase]):
+    class Meta:
+        model = Phrase
+        fields = ["id", "text", "x", "y"]
+
+
+class CandidateSerializer(Plain):
+    text = serializers.CharField()
+    is_draft = serializers.BooleanField()
+    votes = serializers.IntegerField()
+    shown = serializers.IntegerField()
+
+
+class ClusterSerializer(Plain):
+    id = serializers.IntegerField()
+    title = serializers.CharField()
+    people = serializers.IntegerField()
+    phrases = PhraseSerializer(many=True)
+    draft = serializers.CharField()
+    candidates = CandidateSerializer(many=True)
+    proposal = serializers.CharField(help_text="The crowd's favourite wording, or the draft.")
+
+
+class BoardSerializer(Plain):
+    clusters = ClusterSerializer(many=True)
+    discarded_clusters = ClusterSerializer(many=True)
+    unsorted = PhraseSerializer(many=True)
+    discarded_phrases = PhraseSerializer(many=True)
+    new_phrases = serializers.IntegerField()
+
+
+class MoveSerializer(Plain):
+    phrase_ids = serializers.ListField(
+        child=serializers.IntegerField(min_value=0, max_value=2**62),
+        max_length=10_000,
+        default=list,
+    )
+    to = serializers.RegexField(
+        rf"^({'|'.join(PILES)}|[0-9]{{1,18}})\Z", help_text=f"A cluster's id, or one of {PILES}."
+    )
+
+    def validate_to(self, to: str) -> Any:
+        return to if to in PILES else int(to)
+
+
+class MergeSerializer(Plain):
+    into = serializers.IntegerField(min_value=0, max_value=2**62)
+
+
+class DiscardSerializer(Plain):
+    discarded = serializers.BooleanField()
+
+
+class NewClusterSerializer(Plain):
+    id = serializers.IntegerField(read_only=True)
+    text = serializers.CharField(write_only=True)

@@ -1,0 +1,79 @@
+"""The job that embeds a round's phrases and clusters them, around the owner's edits."""
+
+import numpy as np
+from django.db.models import F
+from numpy.typing import NDArray
+
+from flockstep_crowd.board.reading import counted_phrases
+from flockstep_crowd.language.clustering import (
+    UNASSIGNED,
+    assign_to_clusters,
+    cluster_phrases,
+    most_central,
+)
+from flockstep_crowd.language.embedding import embed_texts
+from flockstep_crowd.language.phrase_map import map_phrases
+from flockstep_crowd.language.vectors import Vectors
+from flockstep_crowd.models import Cluster, Phrase, Round
+from flockstep_platform.jobs.run import Run
+
+
+def sort_phrases(run: Run, *, round_id: int) -> None:
+    """If the owner edits the board meanwhile, their edit stands and the sorting starts again."""
+    rounds = Round.objects.filter(pk=round_id)
+    while (round := rounds.first()) and not _sort_once(run, round):
+        pass
+
+
+def _sort_once(run: Run, round: Round) -> bool:
+    phrases = list(counted_phrases(round).filter(discarded=False).order_by("pk"))
+    if not phrases:
+        return True
+    kept = set(round.clusters.filter(kept=True).values_list("pk", flat=True))
+    run.progress(0.1, "Reading the phrases")
+    vectors = embed_texts([phrase.text for phrase in phrases])
+    run.progress(0.7, "Finding the clusters")
+    homes, fresh = _place(phrases, vectors, kept)
+    centrality = _centrality(vectors, homes) + _centrality(vectors, fresh)
+    points = map_phrases(vectors)
+
+    with run.fenced():
+        if not Round.objects.filter(pk=round.pk, edits=round.edits).update(edits=F("edits") + 1):
+            return False
+        round.clusters.filter(kept=False).delete()
+        new = Cluster.objects.bulk_create(Cluster(round=round) for _ in range(fresh.max() + 1))
+        for n, phrase in enumerate(phrases):
+            phrase.cluster_id = int(homes[n]) if homes[n] != UNASSIGNED else None
+            if fresh[n] != UNASSIGNED:
+                phrase.cluster_id = new[fresh[n]].pk
+            phrase.centrality = float(centrality[n])
+            phrase.x, phrase.y = map(float, points[n])
+        Phrase.objects.bulk_update(phrases, ["cluster", "centrality", "x", "y"], batch_size=100)
+    return True
+
+
+def _place(
+    phrases: list[Phrase], vectors: Vectors, kept: set[int]
+) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
+    """For each phrase, the id of its kept cluster, and the number of its new one."""
+    homes = np.array([p.cluster_id if p.cluster_id in kept else UNASSIGNED for p in phrases])
+    settled = homes != UNASSIGNED
+    free = ~settled & np.array([not phrase.pinned for phrase in phrases])
+    # Only newcomers and strays may join a kept cluster, or it would swallow its neighbours.
+    loose = free & np.array([phrase.cluster_id is None for phrase in phrases])
+    if loose.any() and settled.any():
+        homes[loose] = assign_to_clusters(vectors[loose], vectors[settled], homes[settled])
+    rest = free & (homes == UNASSIGNED)
+    fresh = np.full(len(phrases), UNASSIGNED)
+    if rest.any():
+        fresh[rest] = cluster_phrases(vectors[rest])
+    return homes, fresh
+
+
+def _centrality(vectors: Vectors, labels: NDArray[np.intp]) -> NDArray[np.float64]:
+    """Each member's closeness to its cluster's most central phrase; 0 outside any cluster."""
+    closeness = np.zeros(len(labels))
+    for label in np.unique(labels[labels != UNASSIGNED]):
+        members = vectors[labels == label]
+        closeness[labels == label] = members @ members[most_central(members)]
+    return closeness

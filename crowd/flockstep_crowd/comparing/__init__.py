@@ -1,0 +1,1 @@
+"""Step 1: which of two items is which, and why."""

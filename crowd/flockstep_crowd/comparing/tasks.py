@@ -1,0 +1,116 @@
+"""Handing out a pair, and recording the guess and the reason."""
+
+import random
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+from django.db.models import F
+
+from flockstep_crowd.language.phrases import split_reason
+from flockstep_crowd.models import Participant, Phrase, Reason, Round, Task
+from flockstep_crowd.studies.items import shuffled_rows
+from flockstep_crowd.work.reply import Reply
+from flockstep_platform.errors import InputError
+from flockstep_platform.models import Project
+from flockstep_platform.tables import schema
+
+if TYPE_CHECKING:
+    from flockstep_crowd.comparing.pairs import Rows
+
+DRAWS = 30  # tries at a pair that is new to this person
+SKIPS = 10  # in a round; after that, skipping is no way to browse the items
+_CODES = {"yes", "no", "true", "false", "y", "n", "t", "f"}
+
+
+def compared_rows(participant: Participant) -> set[int]:
+    """The items whose class this person has learned, or may be about to."""
+    pairs = participant.tasks.filter(kind=Task.Kind.COMPARE).values_list("rows", flat=True)
+    return {row for pair in pairs for row in pair}
+
+
+def new_comparison(participant: Participant, round: Round) -> Task | None:
+    from flockstep_crowd.comparing.pairs import nth_pair
+
+    study = participant.study
+    own = participant.tasks.filter(kind=Task.Kind.COMPARE, round=round)
+    statuses = list(own.values_list("status", flat=True))
+    if len(statuses) - min(statuses.count(Task.Status.SKIPPED), SKIPS) >= study.pairs_each:
+        return None
+    pools = _pools(round, study.key, tuple(study.columns))
+    if len(pools) < 2:
+        return None
+    barred = compared_rows(participant).union(study.hidden_rows)
+    for skipped in range(DRAWS):
+        pair = nth_pair(pools, round.pairs_drawn + skipped)
+        if barred.isdisjoint(pair):
+            if not participant.preview:
+                Round.objects.filter(pk=round.pk).update(pairs_drawn=F("pairs_drawn") + skipped + 1)
+            round.pairs_drawn += skipped + 1
+            return Task.objects.create(
+                study=study,
+                participant=participant,
+                kind=Task.Kind.COMPARE,
+                round=round,
+                rows=random.SystemRandom().sample(pair, 2),
+            )
+    return None
+
+
+@lru_cache(maxsize=64)
+def _pools(round: Round, *version: object) -> "list[Rows]":
+    import numpy as np
+
+    from flockstep_crowd.comparing.pairs import make_pools
+
+    project = round.study.project
+    rows = np.random.default_rng(round.pk).permutation(shuffled_rows(round.study))
+    numeric = project.task == schema.Task.NUMERIC
+    return make_pools(_targets(project), rows, round.rows, numeric=numeric)
+
+
+def comparison_prompt(project: Project, task: Task, noun: str) -> tuple[str, str]:
+    """A heading and a hint, which are the same whichever way round the items stand."""
+    if project.task == schema.Task.NUMERIC:
+        return f"Which {noun} has the higher {project.target}?", "Go with your best guess."
+    other, asked = (project.classes[int(code)] for code in sorted(_targets(project)[task.rows]))
+    if asked.lower() in _CODES or not any(letter.isalpha() for letter in asked[:1]):
+        return (
+            f"Which {noun} has {project.target} “{asked}”?",
+            f"The other has {project.target} “{other}”.",
+        )
+    return f"Which {noun} is “{asked}”?", f"The other is “{other}”."
+
+
+def record_reason(task: Task, reply: Reply) -> None:
+    if reply.choice not in (0, 1):
+        raise InputError("Choose one of the two.")
+    if not reply.text.strip():
+        raise InputError("Write what made you choose it. A few words will do.")
+    if task.participant.preview or task.round is None:
+        return
+    project = task.participant.study.project
+    reason = Reason.objects.create(
+        task=task,
+        round=task.round,
+        participant=task.participant,
+        chosen_row=task.rows[reply.choice],
+        other_row=task.rows[1 - reply.choice],
+        correct=reply.choice == right_choice(project, task),
+        text=reply.text,
+        pasted=reply.pasted,
+    )
+    Phrase.objects.bulk_create(
+        Phrase(round=task.round, reason=reason, participant=task.participant, text=text)
+        for text in split_reason(reply.text, class_names=project.classes)
+    )
+
+
+def right_choice(project: Project, task: Task) -> int:
+    """People are asked for the higher number, or the later of the two classes."""
+    return int(_targets(project)[task.rows].argmax())
+
+
+def _targets(project: Project) -> Any:
+    from flockstep_platform.projects.store import load_splits
+
+    return load_splits(project)["y"].to_numpy()

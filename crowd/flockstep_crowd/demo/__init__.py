@@ -1,0 +1,1 @@
+"""A project of drawn pictures, and a simulated crowd that studies them."""

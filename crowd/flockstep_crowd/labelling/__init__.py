@@ -1,0 +1,1 @@
+"""Step 4: the questions are answered for each item, and become features."""

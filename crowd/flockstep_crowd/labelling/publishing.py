@@ -1,0 +1,83 @@
+"""A question's aggregated answers become a column, and the column a feature."""
+
+from collections.abc import Sequence
+
+import pandas as pd
+
+from flockstep_crowd.labelling.gaps import usable_slots
+from flockstep_crowd.models import Answer, Question, Slot
+from flockstep_features.models import Feature, Origin
+from flockstep_features.submissions import submit_column
+from flockstep_platform.jobs.run import Run
+from flockstep_platform.projects.store import load_column, stage_column
+from flockstep_platform.storage import load_frame
+from flockstep_platform.tables.schema import Kind
+
+# Each new set of values gets a new verdict, and many looks would let noise through.
+GROWTH_BETWEEN_INTERIM_VERDICTS = 2
+FEWEST_INTERIM_ANSWERS = 30
+
+
+def answers_by_row(question: Question, slots: Sequence[Slot]) -> pd.DataFrame:
+    """For every row of the table, `value` (true, false or unknown) and its `source`.
+
+    The stand-in answers only where nobody was asked: a tie or "can't tell" stays unknown.
+    """
+    study = question.study
+    rows = pd.RangeIndex(study.project.n_rows)
+    value, source = pd.Series(pd.NA, rows, dtype="boolean"), pd.Series("", rows)
+    if question.use_stand_in and question.stand_in_file:
+        guesses = load_frame(question.stand_in_file)["yes"]
+        value = (guesses > 0.5).astype("boolean").mask(guesses.isna())
+        source = source.mask(guesses.notna(), "model-labelled")
+    known = [slot for slot in usable_slots(study, slots) if slot.votes or slot.gold]
+    readings: dict[str, bool] = {Answer.YES: True, Answer.NO: False}
+    at = [slot.row for slot in known]
+    value.iloc[at] = pd.array([readings.get(slot.answer) for slot in known], dtype="boolean")
+    people = "simulated" if study.simulated else "people"
+    source.iloc[at] = pd.array(["gold" if slot.gold else people for slot in known], dtype="str")
+    return pd.DataFrame({"value": value, "source": source})
+
+
+def publish(run: Run, question: Question, slots: Sequence[Slot], *, interim: bool) -> None:
+    study, project = question.study, question.study.project
+    answers = answers_by_row(question, slots)
+    values, labels = answers["value"], sum(slot.votes for slot in slots)
+    if question.column is None:
+        if question.status != Question.Status.ASKED or not values.count():
+            return
+    elif load_column(project, question.column).astype("boolean").equals(values):
+        return
+    grown = labels >= GROWTH_BETWEEN_INTERIM_VERDICTS * question.published_labels
+    complete = all(slot.tier == Slot.SETTLED for slot in slots)
+    if interim and not complete and not (grown and values.count() >= FEWEST_INTERIM_ANSWERS):
+        return
+
+    modelled = int((answers["source"] == "model-labelled").sum())
+    who = "a simulated crowd" if study.simulated else "the crowd"
+    description = f"Answered by {who} for {values.count() - modelled:,} items."
+    credit = study.credit
+    if modelled:
+        description += f" Another {modelled:,} are model-labelled."
+        credit += " (partly model-labelled)"
+    column = stage_column(
+        project, values, kind=Kind.BOOLEAN, name=question.text, replacing=question.column
+    )
+    column.description = description
+    with run.fenced():
+        current = Question.objects.filter(pk=question.pk).first()
+        if current is None or current.column_id != question.column_id:
+            return
+        column.save(update_fields=["file", "profile", "description"] if column.pk else None)
+        question.column, question.published_labels = column, labels
+        question.save(update_fields=["column", "published_labels"])
+        column.refresh_from_db(fields=["use"])
+        if column.is_readable:
+            feature = submit_column(
+                column=column,
+                origin=Origin.CROWD,
+                credit=credit,
+                description=description,
+                story_url=question.get_absolute_url(),
+            )
+            Feature.objects.filter(pk=feature.pk).update(credit=credit)

@@ -1,0 +1,131 @@
+"""Asking, rewording and dropping questions, and setting their gold answers."""
+
+from collections.abc import Sequence
+
+from flockstep_crowd.board.edits import keep
+from flockstep_crowd.labelling.slots import open_slots, request_tally, requeue
+from flockstep_crowd.models import Question, Slot, Stage, Study
+from flockstep_crowd.studies.items import shuffled_rows
+from flockstep_platform.errors import InputError
+from flockstep_platform.locks import writing
+
+MAX_QUESTION_LENGTH = 180
+MAX_QUESTIONS = 50  # being asked at one time
+
+
+def clean_question(text: str) -> str:
+    text = " ".join(text.split())
+    if "\0" in text or not any(letter.isalnum() for letter in text):
+        raise InputError("Write a question that can be answered with yes or no.")
+    if len(text) > MAX_QUESTION_LENGTH:
+        raise InputError(f"Keep the question to {MAX_QUESTION_LENGTH} characters.")
+    return text[0].upper() + text[1:] + ("" if text[-1] in "?？؟" else "?")
+
+
+def ask_questions(*, study: Study, questions: Sequence[tuple[str, int | None]]) -> list[Question]:
+    """Start labelling. Each question is a text, and the id of the cluster that it came from."""
+    if not questions:
+        raise InputError("Tick at least one question to ask.")
+    rows = shuffled_rows(study)
+    with writing(study.project_id):
+        asked = []
+        for text, cluster_id in questions:
+            if cluster_id is not None:
+                round = study.rounds.filter(clusters=cluster_id).first()
+                keep(round or study.current_round(), [cluster_id])
+            question = Question(study=study, text=clean_question(text), cluster_id=cluster_id)
+            _check_room(question)
+            question.save()
+            open_slots(question, rows)
+            asked.append(question)
+        study.stage = Stage.LABEL
+        study.save(update_fields=["stage"])
+    return asked
+
+
+def reword(*, question: Question, text: str) -> Question:
+    """Ask a new version afresh. The old one keeps its answers and its feature."""
+    rows = shuffled_rows(question.study)
+    with writing(question.study.project_id):
+        _check_current(question)
+        new = Question(
+            study=question.study,
+            cluster=question.cluster,
+            text=clean_question(text),
+            version=question.version + 1,
+            previous=question,
+        )
+        if new.text == question.text:
+            raise InputError("That is the present wording. Change it to make a new version.")
+        _stop(question, Question.Status.REWORDED)
+        _check_room(new)
+        new.save()
+        open_slots(new, rows)
+    return new
+
+
+def change_question(*, question: Question, dropped: bool | None, use_stand_in: bool | None) -> None:
+    if use_stand_in is not None:
+        _set_stand_in(question, use_stand_in)
+    if dropped is not None:
+        _set_dropped(question, dropped)
+
+
+def _set_dropped(question: Question, dropped: bool) -> None:
+    """Stop asking it, or ask it again. Its answers are kept either way."""
+    rows = shuffled_rows(question.study)
+    with writing(question.study.project_id):
+        _check_current(question)
+        if dropped:
+            _stop(question, Question.Status.DROPPED)
+        else:
+            _check_room(question)
+            question.status = Question.Status.ASKED
+            question.save(update_fields=["status"])
+            open_slots(question, rows)
+        request_tally(question.study)
+
+
+def set_gold(*, question: Question, row: int, answer: str) -> None:
+    """Fix an item's answer, to test people against. An empty answer makes it ordinary again."""
+    with writing(question.study.project_id):
+        slot = question.slots.filter(row=row).first()
+        if slot is None:
+            raise InputError(f"Row {row} is not among the items that are labelled.")
+        slot.gold = answer
+        slot.save(update_fields=["gold"])
+        requeue(question.study, question, slot)
+        request_tally(question.study)
+
+
+def _set_stand_in(question: Question, use: bool) -> None:
+    with writing(question.study.project_id):
+        if use and not question.stand_in_file:
+            raise InputError(
+                question.stand_in.get("reason")
+                or "There is no stand-in yet. Analyse the study first."
+            )
+        question.use_stand_in = use
+        question.save(update_fields=["use_stand_in"])
+        request_tally(question.study)
+
+
+def _stop(question: Question, status: Question.Status) -> None:
+    question.status = status
+    question.save(update_fields=["status"])
+    question.slots.update(tier=Slot.SETTLED)
+
+
+def _check_current(question: Question) -> None:
+    question.refresh_from_db(fields=["status"])
+    if question.status == Question.Status.REWORDED:
+        raise InputError("This question has been reworded. Change its newest version instead.")
+
+
+def _check_room(question: Question) -> None:
+    others = question.study.questions.filter(status=Question.Status.ASKED).exclude(pk=question.pk)
+    texts = [other.text.casefold() for other in others]
+    if question.text.casefold() in texts:
+        raise InputError(f"“{question}” is already being asked.")
+    if len(texts) >= MAX_QUESTIONS:
+        raise InputError(f"A study asks at most {MAX_QUESTIONS} questions at once. Drop some.")

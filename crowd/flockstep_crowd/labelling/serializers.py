@@ -1,0 +1,50 @@
+from rest_framework import serializers
+
+from flockstep_crowd.models import Answer, Question
+from flockstep_platform.api.serializers import Plain
+
+
+class QuestionSerializer(serializers.ModelSerializer[Question]):
+    feature = serializers.IntegerField(source="feature.pk", default=None, allow_null=True)
+
+    class Meta:
+        model = Question
+        fields = [
+            *("id", "text", "version", "previous", "status", "cluster", "feature", "summary"),
+            *("stand_in", "use_stand_in"),
+        ]
+
+
+class QuestionProgressSerializer(Plain):
+    question = QuestionSerializer()
+    items = serializers.IntegerField()
+    covered = serializers.IntegerField()
+    settled = serializers.IntegerField()
+    labels = serializers.IntegerField()
+
+
+class QuestionStorySerializer(Plain):
+    question = QuestionSerializer()
+    warnings = serializers.ListField(child=serializers.CharField())
+    reasons = serializers.ListField(child=serializers.CharField())
+
+
+class WordingSerializer(Plain):
+    text = serializers.CharField()
+
+
+class NewQuestionSerializer(WordingSerializer):
+    cluster = serializers.IntegerField(default=None, allow_null=True, min_value=0, max_value=2**62)
+
+
+class NewQuestionsSerializer(Plain):
+    questions = NewQuestionSerializer(many=True)
+
+
+class QuestionChangeSerializer(Plain):
+    dropped = serializers.BooleanField(default=None, allow_null=True)
+    use_stand_in = serializers.BooleanField(default=None, allow_null=True)
+
+
+class GoldSerializer(Plain):
+    answer = serializers.ChoiceField(Answer.choices, allow_blank=True, help_text="Empty: none.")

@@ -1,0 +1,80 @@
+"""The queue of items to label: a pilot, then every item once, then wherever doubt is greatest.
+
+An item's place depends on chance and on its own answers, never on the target or the model.
+"""
+
+from collections.abc import Sequence
+from itertools import islice
+from typing import TYPE_CHECKING
+
+from django.db.models import F
+
+from flockstep_crowd.job_kinds import TALLY
+from flockstep_crowd.labels.pilot import PILOT_ITEMS, PILOT_VOTES
+from flockstep_crowd.labels.stopping import doubt, needs_vote
+from flockstep_crowd.models import Label, Question, Slot, Study
+from flockstep_platform.locks import writing
+
+if TYPE_CHECKING:
+    from flockstep_crowd.comparing.pairs import Rows
+
+DOUBT_STEPS = 10
+FEWEST_BETWEEN_TALLIES = 30
+GROWTH_BETWEEN_TALLIES = 0.15
+
+
+def open_slots(question: Question, rows: "Rows") -> None:
+    """Add the slots that the question lacks. `rows` are the study's, shuffled."""
+    study = question.study
+    slots = [
+        Slot(study=study, question=question, row=int(row), order=order)
+        for order, row in islice(enumerate(rows), question.slots.count(), study.max_items)
+    ]
+    for slot in slots:
+        slot.tier = tier_of(study, question, slot, [], [])
+    Slot.objects.bulk_create(slots, ignore_conflicts=True)
+
+
+def tier_of(
+    study: Study,
+    question: Question,
+    slot: Slot,
+    answers: Sequence[str],
+    reliabilities: Sequence[float | None],
+) -> int:
+    wanted = question.status == Question.Status.ASKED and slot.order < study.max_items
+    if not wanted or slot.gold or slot.row in study.hidden_rows:
+        return Slot.SETTLED
+    if slot.order < PILOT_ITEMS and len(answers) < min(PILOT_VOTES, study.max_votes):
+        return Slot.PILOT
+    if not answers:
+        return Slot.UNCOVERED
+    if not needs_vote(answers, reliabilities, max_votes=study.max_votes):
+        return Slot.SETTLED
+    return Slot.DOUBTFUL + int((1 - doubt(answers, reliabilities)) * DOUBT_STEPS)
+
+
+def requeue(study: Study, question: Question, slot: Slot) -> None:
+    """Put a slot back where its answers now place it. Needs a transaction."""
+    given = list(
+        Label.objects.filter(slot=slot).counted().values_list("answer", "participant__reliability")
+    )
+    tier = tier_of(study, question, slot, [a for a, _ in given], [r for _, r in given])
+    Slot.objects.filter(pk=slot.pk).update(tier=tier, votes=len(given), changes=F("changes") + 1)
+
+
+def tally_if_due(study: Study) -> None:
+    """Tallies grow further apart, so that their total cost stays linear in the labels."""
+    if study.untallied >= max(FEWEST_BETWEEN_TALLIES, GROWTH_BETWEEN_TALLIES * study.spent):
+        request_tally(study, interim=True)
+
+
+def request_tally(study: Study, *, interim: bool = False) -> None:
+    if not study.questions.exists():
+        return
+    with writing(study.project_id):
+        study.untallied = 0
+        Study.objects.filter(pk=study.pk).update(
+            untallied=0, full_tallies_asked=F("full_tallies_asked") + int(not interim)
+        )
+        TALLY.start(f"Counting the answers of {study}", project=study.project, study_id=study.pk)

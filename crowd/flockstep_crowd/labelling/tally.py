@@ -1,0 +1,132 @@
+"""The job that weighs people, aggregates their labels, requeues items and publishes columns."""
+
+from collections import Counter, defaultdict
+from dataclasses import asdict
+from typing import Any
+
+from flockstep_crowd.labelling.gaps import usable_slots
+from flockstep_crowd.labelling.publishing import publish
+from flockstep_crowd.labelling.slots import tier_of
+from flockstep_crowd.labels.aggregation import Consensus, aggregate
+from flockstep_crowd.labels.agreement import agreement
+from flockstep_crowd.labels.conduct import TimedAnswer, flag_people
+from flockstep_crowd.labels.pilot import assess_pilot
+from flockstep_crowd.labels.votes import Vote
+from flockstep_crowd.models import Answer, Label, Participant, Question, Slot, Study
+from flockstep_platform.jobs.run import Run
+
+BATCH = 500  # ids to a query
+
+
+def tally_study(run: Run, *, study_id: int) -> None:
+    study = Study.objects.select_related("project").filter(pk=study_id).first()
+    if study is None:
+        return
+    interim = study.full_tallies_done == study.full_tallies_asked
+    questions = list(study.questions.select_related("column"))
+    # Slots are read before labels: one that is answered meanwhile then shows as changed.
+    slots = {question.pk: list(question.slots.order_by("order")) for question in questions}
+    labels = Label.objects.filter(participant__study=study).given()
+    fields = ("slot__question", "slot", "participant", "answer", "seconds")
+    given = [TimedAnswer(*label) for label in labels.values_list(*fields)]
+    people = {person.pk: person for person in study.participants.filter(preview=False)}
+
+    votes: defaultdict[int, list[Vote]] = defaultdict(list)
+    for label in given:
+        if label.person in people and not people[label.person].excluded:
+            votes[label.question].append(Vote(label.item, label.person, label.answer))
+    gold = {slot.pk: slot.gold for own in slots.values() for slot in own if slot.gold}
+    results = {
+        pk: aggregate(votes[pk], gold={slot.pk: slot.gold for slot in own if slot.gold})
+        for pk, own in slots.items()
+    }
+    _assess_people(people, given, votes, results, gold)
+    with run.fenced():
+        fields_assessed = ["reliability", "gold_right", "gold_seen", "flags"]
+        Participant.objects.bulk_update(people.values(), fields_assessed, batch_size=100)
+
+    for done, question in enumerate(questions):
+        run.progress(done / len(questions), question.text)
+        own = slots[question.pk]
+        _update_slots(run, question, own, votes[question.pk], results[question.pk], people)
+        with run.fenced():
+            summary = _summary(study, own, votes[question.pk])
+            Question.objects.filter(pk=question.pk).update(summary=summary)
+        publish(run, question, own, interim=interim)
+    with run.fenced():
+        Study.objects.filter(pk=study_id).update(full_tallies_done=study.full_tallies_asked)
+
+
+def _assess_people(
+    people: dict[int, Participant],
+    given: list[TimedAnswer],
+    votes: dict[int, list[Vote]],
+    results: dict[int, Consensus],
+    gold: dict[int, str],
+) -> None:
+    """Reliability is averaged over a person's labels. Excluded people keep their last one."""
+    right: defaultdict[int, float] = defaultdict(float)
+    total = Counter[int]()
+    for question, cast in votes.items():
+        for person, count in Counter(vote.person for vote in cast).items():
+            right[person] += count * results[question].reliability[person]
+            total[person] += count
+    tests = [label for label in given if label.item in gold]
+    seen = Counter(label.person for label in tests)
+    passed = Counter(label.person for label in tests if label.answer == gold[label.item])
+    flags = flag_people(given)
+    for pk, person in people.items():
+        person.reliability = right[pk] / total[pk] if total[pk] else person.reliability
+        person.gold_seen, person.gold_right = seen[pk], passed[pk]
+        person.flags = [{"kind": f.kind, "reason": f.reason} for f in flags if f.person == pk]
+
+
+def _update_slots(
+    run: Run,
+    question: Question,
+    slots: list[Slot],
+    votes: list[Vote],
+    result: Consensus,
+    people: dict[int, Participant],
+) -> None:
+    by_slot: defaultdict[int, list[Vote]] = defaultdict(list)
+    for vote in votes:
+        by_slot[vote.item].append(vote)
+    # Slots that get the same values share one UPDATE.
+    answers: defaultdict[tuple[str, float | None], list[int]] = defaultdict(list)
+    places: defaultdict[tuple[int, int, int], list[int]] = defaultdict(list)
+    for slot in slots:
+        cast = by_slot[slot.pk]
+        weights = [people[vote.person].reliability for vote in cast]
+        tier = tier_of(question.study, question, slot, [vote.answer for vote in cast], weights)
+        answer = slot.gold or result.answers.get(slot.pk) or ""
+        confidence = round(result.confidence[slot.pk], 2) if cast and not slot.gold else None
+        if (answer, confidence) != (slot.answer, slot.confidence):
+            answers[answer, confidence].append(slot.pk)
+        if (tier, len(cast)) != (slot.tier, slot.votes):
+            places[tier, len(cast), slot.changes].append(slot.pk)
+        slot.answer, slot.confidence, slot.tier, slot.votes = answer, confidence, tier, len(cast)
+
+    with run.fenced():
+        for (answer, confidence), ids in answers.items():
+            for some in _batches(ids):
+                Slot.objects.filter(pk__in=some).update(answer=answer, confidence=confidence)
+        if Question.objects.filter(pk=question.pk, status=question.status).exists():
+            for (tier, count, changes), ids in places.items():
+                for some in _batches(ids):
+                    Slot.objects.filter(pk__in=some, changes=changes).update(tier=tier, votes=count)
+
+
+def _batches(ids: list[int]) -> list[list[int]]:
+    return [ids[start : start + BATCH] for start in range(0, len(ids), BATCH)]
+
+
+def _summary(study: Study, slots: list[Slot], votes: list[Vote]) -> dict[str, Any]:
+    answered = Counter(slot.answer or "tied" for slot in slots if slot.votes or slot.gold)
+    usable = sum(bool(slot.votes or slot.gold) for slot in usable_slots(study, slots))
+    return {
+        "answers": {answer: answered[answer] for answer in [*Answer.values, "tied"]},
+        "held_back": answered.total() - usable,
+        "agreement": asdict(agreement(votes)),
+        "pilot": asdict(assess_pilot(votes, unsure=Answer.UNSURE.value)),
+    }

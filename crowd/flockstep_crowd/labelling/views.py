@@ -1,0 +1,80 @@
+from django.contrib import messages
+from django.core.paginator import Paginator
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_GET, require_POST
+
+from flockstep_crowd.labelling import questions
+from flockstep_crowd.labelling.serializers import (
+    GoldSerializer,
+    QuestionChangeSerializer,
+    WordingSerializer,
+)
+from flockstep_crowd.labelling.story import reasons_behind, warnings_for
+from flockstep_crowd.models import Answer, Question
+from flockstep_crowd.studies.items import show_to_members
+from flockstep_crowd.studies.lookup import form_values, own_study, question_for, render_study
+from flockstep_platform.models import Role
+from flockstep_platform.web.pages import back
+
+ITEMS_PER_PAGE = 12
+
+
+@require_POST
+def ask(request: HttpRequest, slug: str, study_id: int) -> HttpResponse:
+    """From the board, each ticked cluster has a `text-ID`. From the dashboard, there is `text`."""
+    study = own_study(request.user, slug, study_id)
+    ticked = [pk for pk in request.POST.getlist("cluster") if pk.isdecimal() and len(pk) < 19]
+    new: list[tuple[str, int | None]] = [(text, None) for text in request.POST.getlist("text")]
+    new += [(request.POST.get(f"text-{pk}", ""), int(pk)) for pk in ticked]
+    for question in questions.ask_questions(study=study, questions=new):
+        _warn(request, question)
+    return redirect(study)
+
+
+@require_GET
+def question(request: HttpRequest, slug: str, study_id: int, question_id: int) -> HttpResponse:
+    question = question_for(request.user, slug, study_id, question_id, Role.CONTRIBUTOR)
+    slots = question.slots.order_by("order")
+    shown = request.GET.get("answer", "")
+    if shown in Answer.values:
+        slots = slots.filter(answer=shown)
+    page = Paginator(slots, ITEMS_PER_PAGE).get_page(request.GET.get("page"))
+    items = show_to_members(question.study, [slot.row for slot in page])
+    context = {
+        "question": question,
+        "warnings": warnings_for(question),
+        "reasons": reasons_behind(question),
+        "answers": Answer,
+        "shown": shown,
+        "page": page,
+        "items": list(zip(page, items, strict=True)),
+    }
+    return render_study(request, question.study, "question", context)
+
+
+@require_POST
+def change(request: HttpRequest, slug: str, study_id: int, question_id: int) -> HttpResponse:
+    question = question_for(request.user, slug, study_id, question_id)
+    questions.change_question(question=question, **form_values(QuestionChangeSerializer, request))
+    return back(request)
+
+
+@require_POST
+def reword(request: HttpRequest, slug: str, study_id: int, question_id: int) -> HttpResponse:
+    question = question_for(request.user, slug, study_id, question_id)
+    return redirect(questions.reword(question=question, **form_values(WordingSerializer, request)))
+
+
+@require_POST
+def gold(
+    request: HttpRequest, slug: str, study_id: int, question_id: int, row: int
+) -> HttpResponse:
+    question = question_for(request.user, slug, study_id, question_id)
+    questions.set_gold(question=question, row=row, **form_values(GoldSerializer, request))
+    return back(request)
+
+
+def _warn(request: HttpRequest, question: Question) -> None:
+    for warning in warnings_for(question):
+        messages.warning(request, f"“{question}” {warning}")

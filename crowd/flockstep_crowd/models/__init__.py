@@ -1,0 +1,20 @@
+from flockstep_crowd.models.labels import Answer, Label, Question, Slot
+from flockstep_crowd.models.reasons import Cluster, Phrase, Reason, Wording
+from flockstep_crowd.models.studies import Participant, Round, Stage, Study
+from flockstep_crowd.models.tasks import Task
+
+__all__ = [
+    "Answer",
+    "Cluster",
+    "Label",
+    "Participant",
+    "Phrase",
+    "Question",
+    "Reason",
+    "Round",
+    "Slot",
+    "Stage",
+    "Study",
+    "Task",
+    "Wording",
+]

@@ -1,0 +1,117 @@
+from django.db import models
+from django.urls import reverse
+
+from flockstep_crowd.models.reasons import Cluster
+from flockstep_crowd.models.studies import Participant, Study
+from flockstep_crowd.models.tasks import Task
+from flockstep_features.models import Feature
+from flockstep_platform.models import Column
+
+
+class Answer(models.TextChoices):
+    YES = "yes"
+    NO = "no"
+    UNSURE = "unsure", "Can't tell"
+
+
+class Question(models.Model):
+    """One version of a question. Its text never changes, since answers are to these very words."""
+
+    class Status(models.TextChoices):
+        ASKED = "asked"
+        DROPPED = "dropped"
+        REWORDED = "reworded"
+
+    study = models.ForeignKey(Study, on_delete=models.CASCADE, related_name="questions")
+    cluster = models.ForeignKey(
+        Cluster, on_delete=models.SET_NULL, null=True, related_name="questions"
+    )
+    text = models.TextField()
+    version = models.PositiveIntegerField(default=1)
+    previous = models.OneToOneField(
+        "self", on_delete=models.SET_NULL, null=True, related_name="successor"
+    )
+    status = models.CharField(max_length=20, choices=Status, default=Status.ASKED)
+
+    summary = models.JSONField(default=dict)  # of the last tally
+    column = models.ForeignKey(Column, on_delete=models.SET_NULL, null=True, related_name="+")
+    published_labels = models.PositiveIntegerField(default=0)  # those behind the column's values
+
+    stand_in = models.JSONField(default=dict)  # its quality, from the last analysis
+    stand_in_file = models.CharField(max_length=200, blank=True)  # empty unless it is good enough
+    use_stand_in = models.BooleanField(default=False)
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.text
+
+    def get_absolute_url(self) -> str:
+        return reverse("question", args=[self.study.project.slug, self.study_id, self.pk])
+
+    @property
+    def feature(self) -> Feature | None:
+        return next(iter(self.column.features.all()), None) if self.column else None
+
+
+class Slot(models.Model):
+    """One question about one item, and its place in the queue: by tier, then by order."""
+
+    PILOT = 0
+    UNCOVERED = 1
+    DOUBTFUL = 2  # and upwards, as doubt falls
+    SETTLED = 99
+
+    study = models.ForeignKey(Study, on_delete=models.CASCADE, related_name="slots", db_index=False)
+    question = models.ForeignKey(
+        Question, on_delete=models.CASCADE, related_name="slots", db_index=False
+    )
+    row = models.PositiveIntegerField()
+    order = models.PositiveIntegerField()  # random, and the same for every question
+    tier = models.PositiveSmallIntegerField()
+    leased_until = models.DateTimeField(null=True)
+    changes = models.PositiveIntegerField(default=0)  # lets a tally see that it is out of date
+    votes = models.PositiveSmallIntegerField(default=0)  # the labels that count
+    gold = models.CharField(max_length=10, choices=Answer, blank=True)
+
+    # From the last tally. Empty: nobody has answered, or they are tied.
+    answer = models.CharField(max_length=10, choices=Answer, blank=True)
+    confidence = models.FloatField(null=True)
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["question", "row"], name="one_slot")]
+        indexes = [
+            models.Index(fields=["study", "tier", "order"]),
+            models.Index(fields=["question", "tier", "order"]),
+            models.Index(fields=["question", "gold"]),
+        ]
+
+    def __str__(self) -> str:
+        return f"Row {self.row}"
+
+
+class LabelQuerySet(models.QuerySet["Label"]):
+    def given(self) -> "LabelQuerySet":
+        return self.exclude(answer="").filter(participant__preview=False)
+
+    def counted(self) -> "LabelQuerySet":
+        return self.given().filter(participant__excluded=False)
+
+
+class Label(models.Model):
+    """One person's answer for a slot. It is blank from hand-out until answered, or if skipped."""
+
+    slot = models.ForeignKey(Slot, on_delete=models.CASCADE, related_name="labels", db_index=False)
+    participant = models.ForeignKey(Participant, on_delete=models.CASCADE, related_name="labels")
+    task = models.ForeignKey(Task, on_delete=models.CASCADE, related_name="labels")
+    answer = models.CharField(max_length=10, choices=Answer, blank=True)
+    seconds = models.FloatField(null=True)
+
+    objects = LabelQuerySet.as_manager()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["slot", "participant"], name="one_label")]
+
+    def __str__(self) -> str:
+        return self.answer

@@ -1,0 +1,65 @@
+from django.db import models
+
+from flockstep_crowd.models.studies import Participant, Round
+from flockstep_crowd.models.tasks import Task
+
+
+class Reason(models.Model):
+    """A guess at which of two items is which, and why, exactly as it was written."""
+
+    task = models.OneToOneField(Task, on_delete=models.CASCADE)
+    round = models.ForeignKey(Round, on_delete=models.CASCADE, related_name="reasons")
+    participant = models.ForeignKey(Participant, on_delete=models.CASCADE, related_name="reasons")
+    chosen_row = models.PositiveIntegerField()
+    other_row = models.PositiveIntegerField()
+    correct = models.BooleanField()
+    text = models.TextField()
+    pasted = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Cluster(models.Model):
+    """Phrases that say one thing. Its title is its most central phrase."""
+
+    round = models.ForeignKey(Round, on_delete=models.CASCADE, related_name="clusters")
+    kept = models.BooleanField(default=False)  # edited or in use, so sorting leaves it standing
+    discarded = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return f"Cluster {self.pk}"
+
+
+class Phrase(models.Model):
+    """A part of a reason, or an idea that the owner added."""
+
+    round = models.ForeignKey(Round, on_delete=models.CASCADE, related_name="phrases")
+    reason = models.ForeignKey(Reason, on_delete=models.CASCADE, null=True, related_name="phrases")
+    participant = models.ForeignKey(Participant, on_delete=models.CASCADE, null=True)
+    text = models.TextField()
+    cluster = models.ForeignKey(
+        Cluster, on_delete=models.SET_NULL, null=True, related_name="phrases"
+    )
+    pinned = models.BooleanField(default=False)  # the owner put it where it is
+    discarded = models.BooleanField(default=False)
+
+    # From the last sorting; a phrase that came later has no place on the map yet.
+    centrality = models.FloatField(default=0)
+    x = models.FloatField(null=True)
+    y = models.FloatField(null=True)
+
+    def __str__(self) -> str:
+        return self.text
+
+
+class Wording(models.Model):
+    """A question proposed for a cluster. A draft belongs to whoever wrote its phrase."""
+
+    cluster = models.ForeignKey(Cluster, on_delete=models.CASCADE, related_name="wordings")
+    participant = models.ForeignKey(Participant, on_delete=models.CASCADE, null=True)
+    text = models.TextField()
+    is_draft = models.BooleanField(default=False)
+
+    def __str__(self) -> str:
+        return self.text

@@ -1,0 +1,204 @@
+import secrets
+
+from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
+from django.db import models
+from django.urls import reverse
+
+from flockstep_platform.models import Job, Project, User
+
+MAX_ITEMS = 50_000
+
+
+def new_key() -> str:
+    """Short enough to type from a slide, and without letters that look alike."""
+    return "".join(secrets.choice("abcdefghjkmnpqrstuvwxyz23456789") for _ in range(12))
+
+
+def _between(low: int, high: int) -> list[MinValueValidator | MaxValueValidator]:
+    return [MinValueValidator(low), MaxValueValidator(high)]
+
+
+class Stage(models.TextChoices):
+    COMPARE = "compare"
+    NAME = "name"
+    LABEL = "label"
+
+
+class Study(models.Model):
+    """One crowd effort, behind one link."""
+
+    class Status(models.TextChoices):
+        OPEN = "open"
+        PAUSED = "paused"
+        FINISHED = "finished"
+
+    project = models.ForeignKey(Project, on_delete=models.CASCADE, related_name="studies")
+    owner = models.ForeignKey(User, on_delete=models.SET_NULL, null=True, related_name="+")
+    key = models.CharField(max_length=20, unique=True, default=new_key)
+    simulated = models.BooleanField(default=False)
+    status = models.CharField(max_length=20, choices=Status, default=Status.OPEN)
+    stage = models.CharField(max_length=20, choices=Stage, default=Stage.COMPARE)
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    name = models.CharField(max_length=100, help_text="Participants see it.")
+    columns = models.JSONField(default=list, help_text="The columns that participants see.")
+    instructions = models.TextField(
+        blank=True, max_length=5000, help_text="Shown before people start."
+    )
+    consent = models.TextField(
+        "consent text", blank=True, max_length=10_000, help_text="People must agree to it to join."
+    )
+    pairs_each = models.PositiveSmallIntegerField(
+        "comparisons per person",
+        default=6,
+        validators=_between(1, 100),
+        help_text="In each round.",
+    )
+    max_items = models.PositiveIntegerField(
+        "items to label",
+        default=2000,
+        validators=_between(1, MAX_ITEMS),
+        help_text="At most. They are drawn at random.",
+    )
+    max_votes = models.PositiveSmallIntegerField(
+        "answers per item",
+        default=7,
+        validators=_between(1, 15),
+        help_text="At most. Two that agree usually settle an item.",
+    )
+    grid = models.BooleanField("label pictures six at a time", default=False)
+    budget = models.PositiveIntegerField(
+        null=True,
+        blank=True,
+        validators=_between(1, 10**9),
+        help_text="The answers that you can afford in all. Empty: no limit.",
+    )
+    quota = models.PositiveIntegerField(
+        "answers per person",
+        null=True,
+        blank=True,
+        validators=_between(1, 10**6),
+        help_text="People are finished after this many. Empty: when the work runs out.",
+    )
+
+    id_parameter = models.CharField(
+        max_length=50,
+        blank=True,
+        validators=[RegexValidator(r"^[A-Za-z0-9_.-]+\Z", "Use letters, digits and _ . - only.")],
+        help_text="The part of the link that holds a person's id. On Prolific: PROLIFIC_PID.",
+    )
+    completion_code = models.CharField(max_length=100, blank=True)
+    completion_url = models.CharField(
+        "return address",
+        max_length=500,
+        blank=True,
+        help_text="Such as https://app.prolific.com/submissions/complete?cc={code}. "
+        "{code} and {id} are filled in.",
+    )
+    no_work_code = models.CharField("code when no work is left", max_length=100, blank=True)
+    no_work_url = models.CharField(
+        "return address when no work is left",
+        max_length=500,
+        blank=True,
+        help_text="Empty: the return address above, with the code for no work.",
+    )
+
+    hidden_rows = models.JSONField(default=list)  # reported items that the owner has withdrawn
+
+    # Counters, so that handing out a task never counts answers.
+    joined = models.PositiveIntegerField(default=0)
+    spent = models.PositiveIntegerField(default=0)  # answers of every kind
+    untallied = models.PositiveIntegerField(default=0)  # labels since a tally was last asked for
+    # A full tally publishes every change; an interim one, only where the labels have doubled.
+    full_tallies_asked = models.PositiveIntegerField(default=0)
+    full_tallies_done = models.PositiveIntegerField(default=0)
+
+    report = models.JSONField(default=dict)  # of the last analysis
+    embeddings = models.JSONField(default=dict)  # stored files, by model and column
+    analysis_job = models.ForeignKey(Job, on_delete=models.SET_NULL, null=True, related_name="+")
+
+    class Meta:
+        ordering = ["-pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+    def get_absolute_url(self) -> str:
+        return reverse("study", args=[self.project.slug, self.pk])
+
+    @property
+    def join_path(self) -> str:
+        return reverse("join", args=[self.key])
+
+    @property
+    def credit(self) -> str:
+        return f"Simulated crowd: {self.name}" if self.simulated else self.name
+
+    @property
+    def uses_panel(self) -> bool:
+        return bool(self.id_parameter or self.completion_code or self.completion_url)
+
+    def current_round(self) -> "Round":
+        return self.rounds.latest("number")
+
+
+class Round(models.Model):
+    """One pass of comparing and naming. Labelling is never confined to a round's rows."""
+
+    study = models.ForeignKey(Study, on_delete=models.CASCADE, related_name="rounds")
+    number = models.PositiveSmallIntegerField()
+    focus = models.TextField(blank=True)  # what its rows are; empty: all development rows
+    rows = models.JSONField(default=list)
+    pairs_drawn = models.PositiveIntegerField(default=0)
+    edits = models.PositiveIntegerField(default=0)  # rises with every change to its board
+    sorting_job = models.ForeignKey(Job, on_delete=models.SET_NULL, null=True, related_name="+")
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [models.UniqueConstraint(fields=["study", "number"], name="one_round")]
+
+    def __str__(self) -> str:
+        return f"Round {self.number}"
+
+
+class Participant(models.Model):
+    """Someone who joined by the link. Everything that they gave is deleted with them."""
+
+    class Outcome(models.TextChoices):
+        COMPLETED = "completed"
+        NO_WORK = "no work"
+
+    study = models.ForeignKey(Study, on_delete=models.CASCADE, related_name="participants")
+    number = models.PositiveIntegerField()
+    panel_id = models.CharField(max_length=200, blank=True)
+    parameters = models.JSONField(default=dict)  # the rest of a panel's entry link
+    preview = models.BooleanField(default=False)  # the owner, trying the study out
+    excluded = models.BooleanField(default=False)
+    joined_at = models.DateTimeField(auto_now_add=True)  # also when they consented
+    answered_at = models.DateTimeField(null=True)
+    finished_at = models.DateTimeField(null=True)
+    outcome = models.CharField(max_length=20, choices=Outcome, blank=True)
+    answers = models.PositiveIntegerField(default=0)
+
+    # People stay with one question for a run of items, since switching invites slips.
+    run_question = models.ForeignKey(
+        "crowd.Question", on_delete=models.SET_NULL, null=True, related_name="+"
+    )
+    run_length = models.PositiveIntegerField(default=0)
+
+    # From the last tally.
+    reliability = models.FloatField(null=True)
+    gold_right = models.PositiveIntegerField(default=0)
+    gold_seen = models.PositiveIntegerField(default=0)
+    flags = models.JSONField(default=list)  # each with a `kind` and a `reason`
+
+    class Meta:
+        ordering = ["number"]
+        constraints = [
+            models.UniqueConstraint(
+                fields=["study", "panel_id"], condition=~models.Q(panel_id=""), name="one_panel_id"
+            )
+        ]
+
+    def __str__(self) -> str:
+        return f"{'Simulated person' if self.study.simulated else 'Person'} {self.number}"

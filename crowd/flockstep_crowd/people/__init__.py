@@ -1,0 +1,1 @@
+"""Participants: joining, panels, and the owner's say over them."""

@@ -1,0 +1,49 @@
+"""Joining a study without an account. A signed token stands for the participant."""
+
+from collections.abc import Mapping
+
+from django.core.signing import BadSignature, Signer
+
+from flockstep_crowd.models import Participant, Study
+from flockstep_crowd.people.panels import other_parameters, panel_id_in
+from flockstep_platform.errors import InputError
+from flockstep_platform.locks import writing
+
+_SALT = "flockstep.participant"
+
+
+def join(*, study: Study, consents: bool, parameters: Mapping[str, str]) -> Participant:
+    """Someone who comes back with the same panel id carries on where they were."""
+    with writing(study.project_id):
+        panel_id = panel_id_in(study, parameters)
+        if study.consent and not consents:
+            raise InputError("To take part, you must agree to the consent text.")
+        joined = Study.objects.values_list("joined", flat=True).get(pk=study.pk)
+        if panel_id and (known := study.participants.filter(panel_id=panel_id).first()):
+            return known
+        Study.objects.filter(pk=study.pk).update(joined=joined + 1)
+        return Participant.objects.create(
+            study=study,
+            number=joined + 1,
+            panel_id=panel_id,
+            parameters=other_parameters(study, parameters),
+        )
+
+
+def start_preview(*, study: Study) -> Participant:
+    with writing(study.project_id):
+        study.participants.filter(preview=True).delete()
+        return Participant.objects.create(study=study, number=0, preview=True)
+
+
+def token_of(participant: Participant) -> str:
+    return Signer(salt=_SALT).sign(f"{participant.study.key}.{participant.pk}")
+
+
+def participant_of(token: str) -> Participant | None:
+    try:
+        key, _, pk = Signer(salt=_SALT).unsign(token).partition(".")
+    except BadSignature:
+        return None
+    people = Participant.objects.select_related("study__project").defer("study__report")
+    return people.filter(pk=int(pk), study__key=key).first()

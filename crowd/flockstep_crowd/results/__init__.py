@@ -1,0 +1,1 @@
+"""What a study was worth, and where to look next."""

@@ -1,0 +1,143 @@
+"""The job behind the results page: stand-ins, the comparison, and where the model is weak."""
+
+from dataclasses import asdict
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from django.db.models import QuerySet
+from django.utils import timezone
+
+from flockstep_crowd.job_kinds import TALLY
+from flockstep_crowd.labelling.publishing import answers_by_row
+from flockstep_crowd.labelling.slots import request_tally
+from flockstep_crowd.labels.comparison import Guess, compare_sources
+from flockstep_crowd.labels.stand_in import train_stand_in
+from flockstep_crowd.labels.weak_spots import weak_regions, worst_errors
+from flockstep_crowd.models import Question, Reason, Study
+from flockstep_crowd.results.inputs import Inputs, read_inputs, table_columns
+from flockstep_features.reference.encoding import Floats
+from flockstep_platform.errors import InputError
+from flockstep_platform.jobs.run import Run
+from flockstep_platform.jobs.runner import finish
+from flockstep_platform.models import Job
+from flockstep_platform.projects.store import development_rows, load_problem
+from flockstep_platform.storage import save_frame
+from flockstep_platform.tables.problem import Problem
+
+WORST_SHARE = 0.1
+MOST_FOCUS_ROWS = 300
+MOST_REGIONS = 3
+
+
+def analyse_study(run: Run, *, study_id: int) -> None:
+    _await_tallies(run, study_id)
+    study = Study.objects.select_related("project").filter(pk=study_id).first()
+    if study is None:
+        return
+    if not study.report:  # embedding may take minutes, and the crowd's own results need none
+        _report(run, study, None, note="Machine features are still to come.")
+    try:
+        inputs = read_inputs(run, study)
+    except InputError as error:
+        _report(run, study, None, note=f"There are no machine features or stand-ins. {error}")
+        return
+    run.progress(0.7, "Training the stand-ins")
+    for question in _answered(study):
+        _train(run, question, inputs)
+    if _answered(study).filter(use_stand_in=True).exists():
+        request_tally(study)
+        _await_tallies(run, study_id)
+    run.progress(0.85, "Comparing the models")
+    _report(run, study, inputs)
+
+
+def _answered(study: Study) -> QuerySet[Question]:
+    return study.questions.filter(status=Question.Status.ASKED, column__isnull=False)
+
+
+def _report(run: Run, study: Study, inputs: Inputs | None, *, note: str = "") -> None:
+    project, asked = study.project, _answered(study)
+    problem = load_problem(project)
+    columns = [question.column for question in asked if question.column]
+    answers = development_rows(project, [column for column in columns if column.is_readable])
+    comparison = compare_sources(
+        problem,
+        machine=inputs.machine if inputs else None,
+        crowd=answers.astype("float64"),
+        guesses=_guesses(study, problem),
+    )
+    described = pd.concat([answers, development_rows(project, table_columns(project))], axis=1)
+    report = {
+        "metric": comparison.metric,
+        "rows": comparison.rows,
+        "pairs": comparison.pairs,
+        "summary": comparison.summary,
+        "results": [asdict(result) for result in comparison.results],
+        "lift": asdict(comparison.lift) if comparison.lift else None,
+        "machine": inputs.description if inputs else "",
+        "coverage": float(answers.notna().to_numpy().mean()) if answers.size else 0.0,
+        "model_labelled": asked.filter(use_stand_in=True).exclude(stand_in_file="").exists(),
+        "note": note,
+        "weak_spots": _weak_spots(problem, comparison.predictions, described),
+        "spent": study.spent,
+        "made_at": timezone.now().isoformat(timespec="seconds"),
+    }
+    with run.fenced():
+        Study.objects.filter(pk=study.pk).update(report=report)
+
+
+def _await_tallies(run: Run, study_id: int) -> None:
+    run.progress(0.05, "Counting the answers")
+    tallies = Job.objects.filter(kind=TALLY.name, args__study_id=study_id)
+    waiting = tallies.filter(status__in=Job.UNFINISHED).values_list("pk", flat=True)
+    finish(Job.objects.filter(pk__in=list(waiting)))
+
+
+def _train(run: Run, question: Question, inputs: Inputs) -> None:
+    """It learns from people's answers alone: not from the target, nor from its own guesses."""
+    answers = answers_by_row(question, list(question.slots.order_by("order")))
+    given = answers["value"].mask(answers["source"] == "model-labelled")
+    known = given.to_numpy(np.float64, na_value=np.nan)
+    stand_in = train_stand_in(inputs.items, known[inputs.rows])
+    file = ""
+    if stand_in.usable and stand_in.probabilities is not None:
+        yes = pd.Series(stand_in.probabilities, inputs.rows).reindex(answers.index)
+        file = save_frame(f"{question.study.project.folder}/stand-ins", yes.to_frame("yes"))
+    quality = {name: value for name, value in vars(stand_in).items() if name != "probabilities"}
+    with run.fenced():
+        Question.objects.filter(pk=question.pk).update(stand_in=quality, stand_in_file=file)
+
+
+def _guesses(study: Study, problem: Problem) -> list[Guess]:
+    """Not those of a focused round: its pairs were picked for being hard for the model."""
+    reasons = Reason.objects.filter(
+        round__study=study, round__focus="", participant__excluded=False
+    )
+    position = pd.Series(np.arange(len(problem.rows)), problem.rows)
+    return [
+        Guess(int(position[r.chosen_row]), int(position[r.other_row]), r.correct, r.participant_id)
+        for r in reasons
+    ]
+
+
+def _weak_spots(
+    problem: Problem, predictions: Floats, columns: pd.DataFrame
+) -> list[dict[str, Any]]:
+    count = min(max(round(WORST_SHARE * len(problem.tested)), 20), MOST_FOCUS_ROWS)
+    worst = worst_errors(problem, predictions, count=count)
+    spots = [(f"The model's {len(worst)} worst errors", worst, None)] + [
+        (region.description, region.rows, region.error / region.overall_error)
+        for region in weak_regions(problem, predictions, columns)[:MOST_REGIONS]
+    ]
+    rng = np.random.default_rng(0)
+    return [
+        {
+            "focus": focus,
+            "size": len(positions),
+            "error_ratio": ratio,
+            "rows": rng.permutation(problem.rows[positions])[:MOST_FOCUS_ROWS].tolist(),
+        }
+        for focus, positions, ratio in spots
+        if len(positions) >= 2
+    ]

@@ -1,0 +1,44 @@
+from django.contrib import messages
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import redirect
+from django.views.decorators.http import require_GET, require_POST
+
+from flockstep_crowd.models import Question
+from flockstep_crowd.studies.items import show_to_members
+from flockstep_crowd.studies.lifecycle import request_analysis, start_round
+from flockstep_crowd.studies.lookup import form_values, own_study, render_study, study_for
+from flockstep_crowd.studies.serializers import RoundSerializer
+from flockstep_platform.web.pages import back
+
+EXAMPLES = 4
+
+
+@require_GET
+def results(request: HttpRequest, slug: str, study_id: int) -> HttpResponse:
+    study = study_for(request.user, slug, study_id)
+    asked = study.questions.filter(status=Question.Status.ASKED)
+    spots = [
+        (spot, [item for item in show_to_members(study, spot["rows"][:EXAMPLES]) if item.picture])
+        for spot in study.report.get("weak_spots", [])
+    ]
+    context = {
+        "report": study.report,
+        "questions": asked.prefetch_related("column__features"),
+        "spots": spots,
+    }
+    return render_study(request, study, "results", context)
+
+
+@require_POST
+def analyse(request: HttpRequest, slug: str, study_id: int) -> HttpResponse:
+    request_analysis(study=own_study(request.user, slug, study_id))
+    return back(request)
+
+
+@require_POST
+def new_round(request: HttpRequest, slug: str, study_id: int) -> HttpResponse:
+    """Any page can start a round, by posting a `rows` for each row and a `focus`."""
+    study = own_study(request.user, slug, study_id)
+    round = start_round(study=study, **form_values(RoundSerializer, request))
+    messages.success(request, f"{round} has begun. The link is the same as before.")
+    return redirect(study)

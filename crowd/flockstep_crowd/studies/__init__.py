@@ -1,0 +1,1 @@
+"""Setting up a study, steering it and watching it."""

@@ -1,0 +1,53 @@
+"""Which columns participants may see."""
+
+from flockstep_crowd.models import Study
+from flockstep_platform.errors import InputError
+from flockstep_platform.models import Column, Project
+from flockstep_platform.tables.schema import Kind, Use
+
+DEFAULT_FIELDS = 8
+MAX_FIELDS = 30
+
+
+def showable_columns(project: Project) -> list[Column]:
+    """Not the target, ids (often in class order), unavailable columns or suspected leaks."""
+    suspects = project.features.filter(column__isnull=False).exclude(leak_concern="")
+    columns = project.columns.filter(file="", use__in=[Use.INPUT, Use.GROUP, Use.TIME])
+    return list(columns.exclude(pk__in=suspects.values("column")))
+
+
+def default_columns(project: Project) -> list[str]:
+    inputs = [column for column in showable_columns(project) if column.use == Use.INPUT]
+    for kind in (Kind.IMAGE, Kind.TEXT):
+        if item := next((column for column in inputs if column.kind == kind), None):
+            return [item.name]
+    return [column.name for column in inputs[:DEFAULT_FIELDS]]
+
+
+def check_columns(project: Project, names: list[str]) -> None:
+    showable = {column.name: column for column in showable_columns(project)}
+    if not 0 < len(names) <= MAX_FIELDS:
+        raise InputError(f"Choose from 1 to {MAX_FIELDS} columns for participants to see.")
+    for name in names:
+        if name not in showable:
+            raise InputError(
+                f"“{name}” can't be shown: it is not a column, or it could give the answer away."
+            )
+    if sum(showable[name].kind == Kind.IMAGE for name in set(names)) > 1:
+        raise InputError("Choose only one column of pictures.")
+
+
+def shown_columns(study: Study) -> list[Column]:
+    """A column drops out as soon as it is marked as unavailable or suspected of leaking."""
+    return [column for column in showable_columns(study.project) if column.name in study.columns]
+
+
+def main_column(columns: list[Column]) -> Column | None:
+    """The picture, or a text that is shown alone. Otherwise an item is a row."""
+    picture = next((column for column in columns if column.kind == Kind.IMAGE), None)
+    return picture or (columns[0] if [c.kind for c in columns] == [Kind.TEXT] else None)
+
+
+def noun_for(columns: list[Column]) -> str:
+    main = main_column(columns)
+    return "row" if main is None else "picture" if main.kind == Kind.IMAGE else "text"

@@ -1,0 +1,101 @@
+"""A study's data as CSV. `row` counts the table's rows from 0; the holdout's are left out."""
+
+from collections.abc import Callable, Iterator, Sequence
+
+from django.http import Http404, HttpResponse
+
+from flockstep_crowd.models import Label, Reason, Study
+from flockstep_crowd.people.moderation import people_of
+from flockstep_crowd.studies.lookup import study_for
+from flockstep_platform.access import Visitor
+from flockstep_platform.models import Role
+from flockstep_platform.tables.schema import Use
+from flockstep_platform.web.downloads import csv_response
+
+Rows = Iterator[Sequence[object]]  # the header first
+
+
+def export(user: Visitor, slug: str, study_id: int, name: str) -> HttpResponse:
+    if name not in EXPORTS:
+        raise Http404
+    make, needs = EXPORTS[name]
+    study = study_for(user, slug, study_id, needs)
+    rows = make(study)
+    header = [str(cell) for cell in next(rows)]
+    return csv_response(f"{slug}-study-{study.pk}-{name}.csv", header, rows)
+
+
+def _names(study: Study) -> dict[int, str]:
+    return {person.pk: str(person) for person in study.participants.all()}
+
+
+def _reasons(study: Study) -> Rows:
+    yield ["round", "person", "chosen_row", "other_row", "correct", "reason", "pasted", "excluded"]
+    names = _names(study)
+    reasons = Reason.objects.filter(round__study=study).order_by("pk")
+    for r in reasons.select_related("round", "participant"):
+        guess = [r.chosen_row, r.other_row, r.correct, r.text, r.pasted]
+        yield [r.round.number, names[r.participant_id], *guess, r.participant.excluded]
+
+
+def _labels(study: Study) -> Rows:
+    yield ["person", "question", "version", "row", "answer", "seconds", "excluded"]
+    names = _names(study)
+    labels = Label.objects.filter(participant__study=study).given().order_by("pk")
+    for person, *rest in labels.values_list(
+        *("participant", "slot__question__text", "slot__question__version", "slot__row"),
+        *("answer", "seconds", "participant__excluded"),
+    ).iterator():
+        yield [names[person], *rest]
+
+
+def _answers(study: Study) -> Rows:
+    from flockstep_crowd.labelling.publishing import answers_by_row
+    from flockstep_platform.projects.store import load_column, load_splits
+    from flockstep_platform.tables.problem import HOLDOUT
+
+    yield ["question", "version", "row", "id", "answer", "confidence", "labels", "source"]
+    project = study.project
+    id_column = project.columns.filter(use=Use.ID).first()
+    ids = load_column(project, id_column).tolist() if id_column else [""] * project.n_rows
+    unsealed = load_splits(project)["part"] != HOLDOUT
+    for question in study.questions.all():
+        slots = list(question.slots.order_by("order"))
+        asked = [question.text, question.version]
+        people = "simulated" if study.simulated else "people"
+        known = {slot.row: slot for slot in slots if slot.votes or slot.gold}
+        for row, slot in sorted(known.items()):
+            answer = slot.gold or slot.answer or "unresolved"
+            source = "gold" if slot.gold else people
+            yield [*asked, row, ids[row], answer, slot.confidence, slot.votes, source]
+        answers = answers_by_row(question, slots)
+        modelled = answers["value"][unsealed & (answers["source"] == "model-labelled")]
+        for row, yes in zip(modelled.index, modelled, strict=True):
+            if row not in known:
+                yield [*asked, row, ids[row], "yes" if yes else "no", None, 0, "model-labelled"]
+
+
+def _people(study: Study) -> Rows:
+    people = list(people_of(study))
+    extra = sorted({name for person in people for name in person.parameters})
+    yield [
+        *("person", "panel_id", "joined_at", "finished_at", "outcome", "answers", "reliability"),
+        *("gold_right", "gold_seen", "flags", "excluded", *extra),
+    ]
+    for p in people:
+        times = [
+            time and time.isoformat(timespec="seconds") for time in (p.joined_at, p.finished_at)
+        ]
+        flags = " ".join(flag["kind"] for flag in p.flags)
+        yield [
+            *(str(p), p.panel_id, *times, p.outcome, p.answers, p.reliability),
+            *(p.gold_right, p.gold_seen, flags, p.excluded, *map(p.parameters.get, extra)),
+        ]
+
+
+EXPORTS: dict[str, tuple[Callable[[Study], Rows], Role]] = {
+    "reasons": (_reasons, Role.CONTRIBUTOR),
+    "labels": (_labels, Role.CONTRIBUTOR),
+    "answers": (_answers, Role.CONTRIBUTOR),
+    "people": (_people, Role.OWNER),
+}

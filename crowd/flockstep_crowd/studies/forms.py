@@ -1,0 +1,42 @@
+from typing import Any
+
+from django import forms
+
+from flockstep_crowd.models import Study
+from flockstep_crowd.studies import lifecycle
+from flockstep_crowd.studies.columns import default_columns, showable_columns
+from flockstep_platform.models import Project
+from flockstep_platform.tables.schema import Kind
+
+
+class StudyForm(forms.ModelForm):  # type: ignore[type-arg]
+    columns = forms.MultipleChoiceField(
+        label="What people see of each item",
+        widget=forms.CheckboxSelectMultiple(attrs={"class": "choices"}),
+        help_text="The target, ids and columns that could give the answer away are never shown.",
+    )
+
+    class Meta:
+        model = Study
+        fields = lifecycle.SETTINGS
+        widgets = {name: forms.Textarea({"rows": 3}) for name in ("instructions", "consent")}
+
+    def __init__(self, data: Any, *, project: Project, instance: Study | None = None) -> None:
+        initial = None if instance else {"columns": default_columns(project), "name": project.name}
+        super().__init__(data, instance=instance, initial=initial, label_suffix="")
+        columns = showable_columns(project)
+        self.fields["columns"].choices = [(c.name, c.name) for c in columns]  # type: ignore[attr-defined]
+        if not any(column.kind == Kind.IMAGE for column in columns):
+            del self.fields["grid"]
+
+    def basics(self) -> list[forms.BoundField]:
+        return self._group(lifecycle.BASIC_SETTINGS)
+
+    def amounts(self) -> list[forms.BoundField]:
+        return self._group(lifecycle.WORK_SETTINGS)
+
+    def panel(self) -> list[forms.BoundField]:
+        return self._group(lifecycle.PANEL_SETTINGS)
+
+    def _group(self, names: list[str]) -> list[forms.BoundField]:
+        return [self[name] for name in names if name in self.fields]

@@ -1,0 +1,108 @@
+"""Creating a study, changing its settings, and moving it along."""
+
+from collections.abc import Sequence
+from typing import Any
+
+from flockstep_crowd.job_kinds import ANALYSE
+from flockstep_crowd.labelling.slots import open_slots, request_tally
+from flockstep_crowd.models import Question, Round, Stage, Study
+from flockstep_crowd.people.panels import check_return_addresses
+from flockstep_crowd.studies.columns import check_columns, default_columns
+from flockstep_crowd.studies.items import shuffled_rows
+from flockstep_platform.errors import InputError
+from flockstep_platform.locks import writing
+from flockstep_platform.models import Job, Project, User
+
+BASIC_SETTINGS = ["name", "columns", "instructions", "consent"]
+WORK_SETTINGS = ["pairs_each", "max_items", "max_votes", "budget", "grid"]
+PANEL_SETTINGS = [
+    *("id_parameter", "quota", "completion_code", "completion_url", "no_work_code", "no_work_url")
+]
+SETTINGS = [*BASIC_SETTINGS, *WORK_SETTINGS, *PANEL_SETTINGS]
+
+
+def create_study(*, project: Project, owner: User | None, **settings: Any) -> Study:
+    settings.setdefault("columns", default_columns(project))
+    study = Study(project=project, owner=owner, **settings)
+    check_columns(project, study.columns)
+    check_return_addresses(study)
+    with writing(project.pk):
+        study.save()
+        Round.objects.create(study=study, number=1)
+    return study
+
+
+def change_study(*, study: Study, **settings: Any) -> None:
+    before = Study.objects.get(pk=study.pk)
+    for name, value in settings.items():
+        setattr(study, name, value)
+    check_columns(study.project, study.columns)
+    check_return_addresses(study)
+    asked = list(study.questions.filter(status=Question.Status.ASKED))
+    if set(study.columns) != set(before.columns) and study.questions.exists():
+        raise InputError(
+            "The columns can't change once labelling has begun: earlier answers were about the "
+            "old ones. Start another study instead."
+        )
+    rows = shuffled_rows(study)
+    with writing(study.project_id):
+        study.save(update_fields=list(settings))
+        if asked and (study.max_items, study.max_votes) != (before.max_items, before.max_votes):
+            for question in asked:
+                open_slots(question, rows)
+            request_tally(study)
+
+
+def set_status(*, study: Study, status: str) -> None:
+    """Answers that are under way are still saved after a pause or the finish."""
+    with writing(study.project_id):
+        study.status = status
+        study.save(update_fields=["status"])
+        if status == Study.Status.FINISHED and study.questions.exists():
+            request_analysis(study=study)
+        elif study.untallied:
+            request_tally(study)
+
+
+def delete_study(*, study: Study) -> None:
+    with writing(study.project_id):
+        if study.questions.filter(column__isnull=False).exists():
+            raise InputError(
+                "Features come from this study, so it stays as their record. Finish it instead; "
+                "you can erase participants one by one."
+            )
+        study.delete()
+
+
+def request_analysis(*, study: Study) -> Job:
+    with writing(study.project_id):
+        request_tally(study)
+        job = ANALYSE.start(f"Analysing {study}", project=study.project, study_id=study.pk)
+        study.analysis_job = job
+        study.save(update_fields=["analysis_job"])
+        return job
+
+
+def start_round(*, study: Study, rows: Sequence[int] = (), focus: str = "") -> Round:
+    """Compare again, drawing pairs from `rows` of the table (from 0), or from all of them."""
+    usable = set(shuffled_rows(study).tolist())
+    chosen = sorted(usable.intersection(rows))
+    if rows and len(chosen) < 2:
+        raise InputError("A round needs at least two development rows that have an item to show.")
+    with writing(study.project_id):
+        number = study.current_round().number + 1
+        study.stage, study.status = Stage.COMPARE, Study.Status.OPEN
+        study.save(update_fields=["stage", "status"])
+        focus = (focus or "Chosen rows") if chosen else ""
+        return Round.objects.create(study=study, number=number, rows=chosen, focus=focus)
+
+
+def hide_item(*, study: Study, row: int, hidden: bool) -> None:
+    """Stop showing an item that somebody reported, or show it again."""
+    with writing(study.project_id):
+        if not study.tasks.filter(reported_row=row).exists() and row not in study.hidden_rows:
+            raise InputError("Only an item that somebody has reported can be withdrawn.")
+        rows = set(Study.objects.get(pk=study.pk).hidden_rows)
+        study.hidden_rows = sorted(rows | {row} if hidden else rows - {row})
+        study.save(update_fields=["hidden_rows"])
+        request_tally(study)

@@ -1,0 +1,146 @@
+"""How far a study has come, how long it has to go, and what its owner should do next."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+
+from django.db.models import Count, Min, Q, Sum
+from django.utils import timezone
+
+from flockstep_crowd.models import Question, Round, Slot, Stage, Study, Task
+
+RECENT = timedelta(minutes=5)
+LABELS_PER_ITEM = 2.6  # to settle one, on average
+LABELS_PER_DOUBT = 1.5  # more, for one that has some already
+
+
+@dataclass(frozen=True)
+class QuestionProgress:
+    question: Question
+    items: int = 0
+    covered: int = 0
+    settled: int = 0
+    labels: int = 0
+
+
+@dataclass(frozen=True)
+class Progress:
+    round: Round
+    people: int
+    active: int  # in the last few minutes
+    reasons: int  # this and the next three are of the current round
+    clusters: int
+    wordings: int
+    ballots: int
+    questions: list[QuestionProgress]
+    items: int  # this and the next two are summed over the questions being asked
+    covered: int
+    settled: int
+    labels_left: int  # an estimate
+    minutes_left: int | None  # at the recent pace
+
+
+def read_progress(study: Study) -> Progress:
+    round = study.current_round()
+    questions = question_progress(study)
+    asked = [entry for entry in questions if entry.question.status == Question.Status.ASKED]
+    items = sum(entry.items for entry in asked)
+    covered = sum(entry.covered for entry in asked)
+    settled = sum(entry.settled for entry in asked)
+    left = int(
+        (items - covered) * min(LABELS_PER_ITEM, study.max_votes)
+        + (covered - settled) * LABELS_PER_DOUBT
+    )
+    people = study.participants.filter(preview=False)
+    named = round.tasks.filter(status=Task.Status.ANSWERED, participant__preview=False)
+    return Progress(
+        round=round,
+        people=people.count(),
+        active=people.filter(answered_at__gt=timezone.now() - RECENT).count(),
+        reasons=round.reasons.count(),
+        clusters=round.clusters.filter(discarded=False, phrases__isnull=False).distinct().count(),
+        wordings=named.filter(kind=Task.Kind.WRITE).count(),
+        ballots=named.filter(kind=Task.Kind.VOTE).count(),
+        questions=questions,
+        items=items,
+        covered=covered,
+        settled=settled,
+        labels_left=left,
+        minutes_left=_minutes_for(study, left),
+    )
+
+
+def question_progress(study: Study) -> list[QuestionProgress]:
+    settled = Q(tier=Slot.SETTLED)
+    slots = study.slots.filter(order__lt=study.max_items).values("question")
+    counted = slots.annotate(
+        items=Count("pk"),
+        covered=Count("pk", Q(votes__gt=0) | settled),
+        settled=Count("pk", settled),
+        labels=Sum("votes"),
+    )
+    counts = {c["question"]: (c["items"], c["covered"], c["settled"], c["labels"]) for c in counted}
+    questions = study.questions.prefetch_related("column__features")
+    return [QuestionProgress(question, *counts.get(question.pk, ())) for question in questions]
+
+
+def _minutes_for(study: Study, labels: int) -> int | None:
+    now = timezone.now()
+    recent = study.tasks.filter(
+        closed_at__gt=now - RECENT,
+        kind=Task.Kind.LABEL,
+        status=Task.Status.ANSWERED,
+        participant__preview=False,
+    ).aggregate(labels=Sum("size"), since=Min("closed_at"))
+    if study.budget:
+        labels = min(labels, max(study.budget - study.spent, 0))
+    if not labels or (recent["labels"] or 0) < 10 or study.status != Study.Status.OPEN:
+        return None
+    minutes = (now - recent["since"]) / timedelta(minutes=1)
+    return max(1, round(float(labels * minutes / recent["labels"])))
+
+
+@dataclass(frozen=True)
+class Advice:
+    step: str  # which button goes with it
+    text: str
+
+
+def advise(study: Study, progress: Progress) -> Advice:
+    if study.status == Study.Status.FINISHED:
+        return Advice("results", "The study is finished. See what its questions are worth.")
+    if study.status == Study.Status.PAUSED:
+        return Advice("resume", "The study is paused. People who are in it wait for you.")
+    if study.budget and study.spent >= study.budget:
+        return Advice("budget", "The budget is spent. Raise it, or finish the study.")
+    if study.stage == Stage.COMPARE:
+        return _comparing_advice(study, progress)
+    if study.stage == Stage.NAME:
+        return Advice(
+            "choose",
+            "People are writing questions and voting on them. When the votes slow down, choose "
+            "the questions to ask.",
+        )
+    if not progress.items:
+        return Advice("choose", "No question is being asked. Choose some on the board.")
+    if progress.settled == progress.items:
+        return Advice("finish", "Every item is settled. Finish the study to see its results.")
+    return Advice(
+        "label",
+        "People are answering the questions. Drop any that fail their pilot. Features appear as "
+        "answers come in, so you can finish at any time.",
+    )
+
+
+def _comparing_advice(study: Study, progress: Progress) -> Advice:
+    if progress.clusters:
+        return Advice("board", "The reasons are grouped. Check the clusters and move on.")
+    if not progress.reasons:
+        return Advice(
+            "share", "Share the link. People will compare items and write why they differ."
+        )
+    due = progress.people * study.pairs_each
+    if progress.reasons >= min(max(0.8 * due, 10), 200):
+        return Advice("group", "There are enough reasons to group them into clusters.")
+    return Advice(
+        "group", "Reasons are coming in. Group them when most people have written theirs."
+    )

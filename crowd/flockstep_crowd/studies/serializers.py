@@ -1,0 +1,76 @@
+from rest_framework import serializers
+
+from flockstep_crowd.models import Round, Study
+from flockstep_crowd.studies.lifecycle import SETTINGS
+from flockstep_crowd.work.serializers import ItemSerializer
+from flockstep_platform.api.serializers import Plain
+
+
+class StudySerializer(serializers.ModelSerializer[Study]):
+    columns = serializers.ListField(
+        child=serializers.CharField(trim_whitespace=False),
+        required=False,
+        help_text="What participants see. By default the picture, the text or the first columns.",
+    )
+
+    class Meta:
+        model = Study
+        read_only_fields = ["id", "status", "stage", "simulated", "joined", "spent", "created_at"]
+        fields = [*read_only_fields, *SETTINGS]
+
+
+class PublicStudySerializer(serializers.ModelSerializer[Study]):
+    class Meta:
+        model = Study
+        fields = ["id", "name", "status", "stage", "simulated", "joined", "spent", "created_at"]
+
+
+class StudyLinkSerializer(Plain):
+    key = serializers.CharField()
+    url = serializers.URLField()
+
+
+class StudyStatusSerializer(Plain):
+    status = serializers.ChoiceField(Study.Status.choices)
+
+
+class ProgressSerializer(Plain):
+    round = serializers.IntegerField(source="round.number")
+    people = serializers.IntegerField()
+    active = serializers.IntegerField(help_text="In the last five minutes.")
+    reasons = serializers.IntegerField()
+    clusters = serializers.IntegerField()
+    wordings = serializers.IntegerField()
+    ballots = serializers.IntegerField()
+    items = serializers.IntegerField(help_text="Summed over the questions being asked.")
+    covered = serializers.IntegerField()
+    settled = serializers.IntegerField()
+    labels_left = serializers.IntegerField()
+    minutes_left = serializers.IntegerField(allow_null=True)
+
+
+class DashboardSerializer(Plain):
+    study = PublicStudySerializer()
+    progress = ProgressSerializer()
+    next_step = serializers.CharField()
+
+
+class RoundSerializer(serializers.ModelSerializer[Round]):
+    rows = serializers.ListField(
+        child=serializers.IntegerField(min_value=0),
+        required=False,
+        help_text="Rows of the table, from 0. Empty: all development rows.",
+    )
+    focus = serializers.CharField(required=False, allow_blank=True, max_length=500)
+
+    class Meta:
+        model = Round
+        fields = ["number", "focus", "rows"]
+        read_only_fields = ["number"]
+
+
+class ReportSerializer(Plain):
+    row = serializers.IntegerField(read_only=True)
+    item = ItemSerializer(read_only=True)
+    notes = serializers.ListField(child=serializers.CharField(), read_only=True)
+    hidden = serializers.BooleanField()

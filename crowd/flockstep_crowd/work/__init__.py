@@ -1,0 +1,1 @@
+"""The participant's side: tasks are handed out, shown and answered."""

@@ -1,0 +1,84 @@
+"""Saving a participant's answer exactly once, and taking a label back."""
+
+from uuid import UUID
+
+from django.db.models import F
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+
+from flockstep_crowd.comparing.tasks import compared_rows, record_reason, right_choice
+from flockstep_crowd.labelling.slots import tally_if_due
+from flockstep_crowd.labelling.tasks import clear_labels, record_labels, release
+from flockstep_crowd.models import Participant, Study, Task
+from flockstep_crowd.naming.tasks import record_ballot, record_wording
+from flockstep_crowd.work.handout import catch_up
+from flockstep_crowd.work.reply import Reply
+from flockstep_platform.errors import InputError
+from flockstep_platform.locks import writing
+
+_RECORDERS = {
+    Task.Kind.COMPARE: record_reason,
+    Task.Kind.WRITE: record_wording,
+    Task.Kind.VOTE: record_ballot,
+    Task.Kind.LABEL: record_labels,
+}
+
+
+def answer(*, participant: Participant, key: UUID, reply: Reply) -> bool | None:
+    """The first answer stands, so sending it again is harmless. Says if a guess was right."""
+    with writing(participant.study.project_id):
+        task = _own_task(participant, key)
+        if task.is_closed:
+            return None
+        if reply.report is not None:
+            if reply.report not in range(len(task.rows)):
+                raise InputError("Choose the item to report.")
+            if not participant.preview:
+                task.reported_row, task.report = task.rows[reply.report], reply.text
+        skipped = reply.skip or reply.report is not None
+        if not skipped:
+            _RECORDERS[Task.Kind(task.kind)](task, reply)
+            _count(task, task.size)
+        release(task)
+        task.status = Task.Status.SKIPPED if skipped else Task.Status.ANSWERED
+        task.closed_at = timezone.now()
+        task.save()
+        if task.kind == Task.Kind.COMPARE and not skipped:
+            return reply.choice == right_choice(participant.study.project, task)
+        return None
+
+
+def undo(*, participant: Participant, key: UUID) -> None:
+    """Reopen a labelling task. A guess can't be taken back: its answer has been shown."""
+    with writing(participant.study.project_id):
+        task = _own_task(participant, key)
+        if task.kind != Task.Kind.LABEL or participant.outcome:
+            raise InputError("This answer can't be taken back.")
+        if not compared_rows(participant).isdisjoint(task.rows):
+            raise InputError("This answer can't be changed now that you have compared the item.")
+        if task.status == Task.Status.ANSWERED:
+            clear_labels(task)
+            _count(task, -task.size)
+        if task.is_closed:
+            task.status, task.closed_at = Task.Status.OPEN, None
+            task.save(update_fields=["status", "closed_at"])
+
+
+def _own_task(participant: Participant, key: UUID) -> Task:
+    catch_up(participant)
+    return get_object_or_404(participant.tasks, key=key)
+
+
+def _count(task: Task, answers: int) -> None:
+    participant, study = task.participant, task.participant.study
+    participant.answers += answers
+    participant.answered_at = timezone.now()
+    participant.save(update_fields=["answers", "answered_at"])
+    if participant.preview:
+        return
+    labels = task.size if task.kind == Task.Kind.LABEL else 0
+    Study.objects.filter(pk=study.pk).update(
+        spent=F("spent") + answers, untallied=F("untallied") + labels
+    )
+    study.refresh_from_db(fields=["spent", "untallied"])
+    tally_if_due(study)

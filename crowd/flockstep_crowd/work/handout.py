@@ -1,0 +1,151 @@
+"""What a participant should do now. One link carries them from stage to stage."""
+
+from dataclasses import dataclass
+from datetime import timedelta
+from enum import StrEnum
+
+from django.db.models import Sum
+from django.utils import timezone
+
+from flockstep_crowd.comparing.tasks import new_comparison
+from flockstep_crowd.labelling.slots import request_tally
+from flockstep_crowd.labelling.tasks import GRID, may_get_more, new_labelling_task, release
+from flockstep_crowd.models import Participant, Question, Round, Stage, Study, Task
+from flockstep_crowd.naming.tasks import new_naming_task
+from flockstep_crowd.studies.columns import noun_for, shown_columns
+from flockstep_platform.errors import InputError
+from flockstep_platform.locks import writing
+
+IN_HAND = 3  # the task on the screen, and those loaded behind it
+LEASE = timedelta(minutes=2)
+
+
+class State(StrEnum):
+    WORKING = "working"
+    WAIT = "wait"  # nothing just now, but more may come
+    PAUSED = "paused"
+    DONE = "done"
+
+
+@dataclass(frozen=True)
+class Work:
+    state: State
+    tasks: list[Task]
+
+
+def work_for(*, participant: Participant) -> Work:
+    """The tasks in their hands, topped up. Asking again gives the same ones."""
+    study = participant.study
+    if not participant.preview:
+        if study.status == Study.Status.PAUSED and not participant.outcome:
+            return Work(State.PAUSED, [])
+        if participant.outcome or participant.excluded or study.status == Study.Status.FINISHED:
+            return _done(participant)
+    with writing(participant.study.project_id):
+        catch_up(participant)
+        round = None if study.stage == Stage.LABEL else study.current_round()
+        tasks = _still_wanted(participant, round)
+        while len(tasks) < IN_HAND and (task := _new_task(participant, round, tasks)):
+            tasks.append(task)
+    if tasks:
+        return Work(State.WORKING, tasks)
+    if _is_spent(participant) or (study.stage == Stage.LABEL and not may_get_more(participant)):
+        return _done(participant)
+    return Work(State.WAIT, [])
+
+
+def finish(*, participant: Participant) -> None:
+    """Record that they are through, before any code is shown."""
+    with writing(participant.study.project_id):
+        catch_up(participant)
+        if participant.outcome:
+            return
+        for task in participant.tasks.filter(status=Task.Status.OPEN):
+            _withdraw(task)
+        outcomes = Participant.Outcome
+        participant.outcome = outcomes.COMPLETED if participant.answers else outcomes.NO_WORK
+        participant.finished_at = timezone.now()
+        participant.save(update_fields=["outcome", "finished_at"])
+
+
+def leave(*, participant: Participant) -> None:
+    """Let someone who is paid for their time go, rather than wait for more work."""
+    if work_for(participant=participant).state is State.WORKING:
+        raise InputError("There is more work for you now.")
+    finish(participant=participant)
+
+
+def catch_up(participant: Participant) -> None:
+    """Read what their last request left, which may have been in another tab."""
+    participant.refresh_from_db(fields=["answers", "outcome", "run_question", "run_length"])
+
+
+def _done(participant: Participant) -> Work:
+    """Unpaid people are never closed out: the same link brings them into a later round."""
+    study = participant.study
+    if study.uses_panel and not participant.outcome:
+        finish(participant=participant)
+    if study.untallied:
+        request_tally(study)
+    return Work(State.DONE, [])
+
+
+def _still_wanted(participant: Participant, round: Round | None) -> list[Task]:
+    study, wanted = participant.study, []
+    in_hand = participant.tasks.filter(status=Task.Status.OPEN).select_related("question")
+    for task in sorted(in_hand, key=lambda task: task.pk):
+        if task.question:
+            current = task.question.status == Question.Status.ASKED
+        else:
+            stage = Stage.COMPARE if task.kind == Task.Kind.COMPARE else Stage.NAME
+            current = round is not None and task.round_id == round.pk and study.stage == stage
+        if current and set(task.rows).isdisjoint(study.hidden_rows):
+            wanted.append(task)
+        else:
+            _withdraw(task)
+    return wanted
+
+
+def _withdraw(task: Task) -> None:
+    release(task)
+    task.status = Task.Status.WITHDRAWN
+    task.save(update_fields=["status", "leased_until"])
+
+
+def _new_task(participant: Participant, round: Round | None, in_hand: list[Task]) -> Task | None:
+    """The stage's own work comes first; anyone who has none labels what is left to label."""
+    study, until = participant.study, timezone.now() + LEASE
+    room = _room(participant, in_hand)
+    if room < 1:
+        return None
+    task = None
+    if round:
+        new = new_comparison if study.stage == Stage.COMPARE else new_naming_task
+        task = new(participant, round)
+    if task is None:
+        in_grid = study.grid and noun_for(shown_columns(study)) == "picture"
+        task = new_labelling_task(participant, until=until, most=room if in_grid else 1)
+    if task and not participant.preview:
+        task.leased_until = until
+        task.save(update_fields=["leased_until"])
+    return task
+
+
+def _room(participant: Participant, in_hand: list[Task]) -> int:
+    """How many answers one more task may ask for, within the quota and the budget."""
+    study, room = participant.study, GRID
+    if study.quota:
+        room = min(room, study.quota - participant.answers - sum(task.size for task in in_hand))
+    if study.budget and not participant.preview:
+        study.refresh_from_db(fields=["spent"])
+        leased = study.tasks.filter(leased_until__gt=timezone.now())
+        room = min(room, study.budget - study.spent - (leased.aggregate(n=Sum("size"))["n"] or 0))
+    return room
+
+
+def _is_spent(participant: Participant) -> bool:
+    study = participant.study
+    return bool(
+        (study.quota and participant.answers >= study.quota)
+        or (study.budget and study.spent >= study.budget)
+    )

@@ -1,0 +1,54 @@
+// The cluster board: ties the map to the list, and keeps the owner's typing across edits.
+
+const board = document.getElementById("board");
+const mover = document.getElementById("move");
+const all = (selector) => [...board.querySelectorAll(selector)];
+
+board.addEventListener("pointerover", (event) => {
+  const pile = event.target.closest("[data-pile]")?.dataset.pile;
+  for (const part of all("[data-pile]")) part.classList.toggle("lit", part.dataset.pile === pile);
+});
+
+function showTicked() {
+  const ids = new Set(all("[name=phrase_ids]:checked").map((box) => box.value));
+  for (const dot of all("[data-phrase]")) dot.classList.toggle("ticked", ids.has(dot.dataset.phrase));
+  mover.hidden = !ids.size;
+  document.getElementById("ticked").textContent = ids.size === 1 ? "1 phrase" : `${ids.size} phrases`;
+}
+
+// Every edit reloads the page. Only what the owner changed is remembered, so new votes still show.
+const key = `flockstep:board:${board.dataset.round}`;
+const typed = JSON.parse(sessionStorage.getItem(key) ?? "{}");
+const nameOf = (input) => (input.type === "checkbox" ? `tick-${input.value}` : input.name);
+const propertyOf = (input) => (input.type === "checkbox" ? "checked" : "value");
+
+function remember(input) {
+  typed[nameOf(input)] = input[propertyOf(input)];
+  sessionStorage.setItem(key, JSON.stringify(typed));
+}
+
+for (const input of all("[form=ask]")) {
+  if (nameOf(input) in typed) input[propertyOf(input)] = typed[nameOf(input)];
+}
+
+board.addEventListener("input", (event) => {
+  if (event.target.matches("[form=ask]")) remember(event.target);
+  if (event.target.name === "phrase_ids") showTicked();
+});
+
+// Enter in a wording would start labelling, which is too much for a slip of the hand.
+board.addEventListener("keydown", (event) => {
+  if (event.key === "Enter" && event.target.matches("[form=ask]")) event.preventDefault();
+});
+
+board.addEventListener("click", (event) => {
+  const { phrase, wording } = event.target.dataset;
+  if (phrase) board.querySelector(`[name=phrase_ids][value="${phrase}"]`)?.click();
+  if (wording) {
+    const input = event.target.closest("[data-pile]").querySelector("[name^=text-]");
+    input.value = wording;
+    remember(input);
+  }
+});
+
+mover?.addEventListener("reset", () => setTimeout(showTicked));

@@ -1,0 +1,94 @@
+// Builds the screen for each kind of task, from the page's templates. Text only ever goes in as text.
+
+const SIDES = ["A", "B"];
+const TILE_ANSWERS = { no: "yes", yes: "unsure", unsure: "no" }; // what a tap turns each into
+const TILE_WORDS = { no: "No", yes: "Yes", unsure: "Can't tell" };
+
+function make(tag, properties = {}, ...children) {
+  const element = Object.assign(document.createElement(tag), properties);
+  element.append(...children);
+  return element;
+}
+
+function keyed(element, key) {
+  element.dataset.key = key;
+  return element;
+}
+
+const keyHint = (key) => make("kbd", { ariaHidden: "true" }, key);
+
+export function fromTemplate(name, heading, hint) {
+  const screen = document.getElementById(name).content.firstElementChild.cloneNode(true);
+  screen.querySelector("h1").textContent = heading;
+  screen.querySelector("[data-hint]")?.append(hint);
+  return screen;
+}
+
+function content(item) {
+  const parts = [];
+  if (item.picture) parts.push(make("img", { src: item.picture, alt: "A picture", draggable: false }));
+  if (item.text) parts.push(make("p", { className: "prose", dir: "auto" }, item.text));
+  const cells = item.cells.flatMap((cell) => [make("dt", {}, cell.name), make("dd", {}, cell.value)]);
+  if (cells.length) parts.push(make("dl", { className: "cells" }, ...cells));
+  return parts;
+}
+
+function framed(item, name, body) {
+  const frame = make("div", { className: item.picture ? "frame picture" : "frame" }, body);
+  if (item.picture) {
+    const zoom = make("button", { type: "button", className: "zoom", ariaLabel: `Enlarge ${name}` });
+    zoom.dataset.zoom = item.picture;
+    frame.append(zoom);
+  }
+  return frame;
+}
+
+function side(item, position) {
+  const name = SIDES[position];
+  const radio = make("input", { type: "radio", name: "choice", value: position, required: true, ariaLabel: name });
+  const caption = make("span", { className: "caption" }, keyed(radio, `${position + 1} ${name.toLowerCase()}`), name, keyHint(position + 1));
+  return framed(item, name, make("label", { className: "item" }, ...content(item), caption));
+}
+
+function tile(item, position) {
+  const button = make("button", { type: "button", className: "item" }, ...content(item), make("span", { className: "mark" }));
+  button.dataset.position = position;
+  setTile(keyed(button, position + 1), "no");
+  return framed(item, `picture ${position + 1}`, button);
+}
+
+export function setTile(button, answer = TILE_ANSWERS[button.value]) {
+  const number = Number(button.dataset.position) + 1;
+  button.value = answer;
+  button.ariaLabel = `Picture ${number}: ${TILE_WORDS[answer]}`;
+  button.querySelector(".mark").replaceChildren(keyHint(number), TILE_WORDS[answer]);
+}
+
+function option(text, position) {
+  const button = make("button", { type: "button", className: "option" }, make("span", { dir: "auto" }, text), keyHint(position + 1));
+  button.dataset.choice = position;
+  return keyed(button, position + 1);
+}
+
+const ITEMS = {
+  compare: side,
+  grid: tile,
+  label: (item) => framed(item, "the picture", make("div", { className: "item" }, ...content(item))),
+};
+
+export function buildScreen(task) {
+  const name = task.kind === "label" && task.items.length > 1 ? "grid" : task.kind;
+  const screen = fromTemplate(name, task.prompt, task.hint);
+  screen.dataset.task = task.id;
+  screen.dataset.kind = name;
+  screen.querySelector("[data-items]")?.append(...task.items.map(ITEMS[name]));
+  screen.querySelector("[data-phrases]")?.append(...task.phrases.map((text) => make("li", { dir: "auto" }, text)));
+  screen.querySelector("[data-options]")?.append(...task.options.map(option));
+  screen.classList.toggle("texts", Boolean(task.items[0]?.text));
+  return screen;
+}
+
+export function itemOptions(task) {
+  const name = (position) => (task.kind === "compare" ? SIDES[position] : `Item ${position + 1}`);
+  return task.items.map((_, position) => make("option", { value: position }, name(position)));
+}
