@@ -128,7 +128,7 @@ def _predict_by_source(
 
 
 def _as_feature(problem: Problem, values: pd.DataFrame | Vectors) -> FeatureValues:
-    """Trees make poor use of embeddings, so each fold boils them down to a linear model's scores."""
+    """Trees make poor use of embeddings, so each fold boils them down to linear scores."""
     if isinstance(values, pd.DataFrame):
         return FeatureValues((values.reset_index(drop=True),))
     y = model_target(problem)

@@ -17,7 +17,7 @@ from sklearn.model_selection import StratifiedKFold
 
 from flockstep_crowd.labels.ridge import fit_ridge
 from flockstep_crowd.language.passages import Passages
-from flockstep_crowd.language.vectors import Vectors, centred, unit
+from flockstep_crowd.language.vectors import Vectors, centred, distinct, unit
 from flockstep_features.reference.encoding import Floats, encode
 from flockstep_features.values import FeatureValues
 
@@ -90,7 +90,7 @@ def _topic_matches(passages: Passages) -> Vectors:
     """For each of the topics that clauses fall into, how close a text's closest clause comes."""
     clauses = centred(passages.clauses)
     step = len(clauses) // _MOST_CLAUSES + 1
-    sample = np.unique(clauses[::step], axis=0)
+    sample = distinct(clauses[::step])[0]
     topics = KMeans(min(_TOPICS, len(sample)), init="random", n_init=1, max_iter=10, random_state=0)
     return np.maximum.reduceat(
         clauses @ unit(topics.fit(sample).cluster_centers_).T, passages.starts

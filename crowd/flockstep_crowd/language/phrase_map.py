@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from flockstep_crowd.language.vectors import Vectors, centred, nearest
+from flockstep_crowd.language.vectors import Vectors, centred, distinct, nearest
 
 _MOST_LAID_OUT = 1000
 _FEWEST_FOR_NEIGHBOURS = 8
@@ -18,7 +18,7 @@ def map_phrases(vectors: Vectors) -> NDArray[np.float64]:
         return np.zeros((0, 2))
     random = np.random.default_rng(0)
     points = centred(vectors)
-    placed = random.permutation(np.unique(points, axis=0))[:_MOST_LAID_OUT]
+    placed = random.permutation(distinct(points)[0])[:_MOST_LAID_OUT]
     layout = _fit_to_square(_lay_out(placed))[nearest(points, placed)[0]]
     # Copies of a phrase are spread a little, so that each can be seen and picked.
     return np.asarray(0.03 + 0.94 * layout + random.uniform(-0.01, 0.01, layout.shape))

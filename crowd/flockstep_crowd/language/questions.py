@@ -18,25 +18,44 @@ _DEGREE = re.compile(
 _PLACE = words.any_of(["on", "in", "at", "near", "under", "over", "above", "below", "inside"])
 _MOVABLE = ["is", "are", "was", "were", "can", "could", "will", "would", "should"]
 _DO = {"has": "Does", "have": "Do", "had": "Did", "does": "Does", "do": "Do", "did": "Did"}
+_SHOWS = {"picture": "show", "image": "show", "text": "mention", "review": "mention"}
+_TELLING = {"shows", "depicts", "mentions", "says", "talks", "describes", "complains", "praises"}
+_INNER_CLAUSE = re.compile(r"\b(?:who|that|which|to|said|\w+ (?:they|he|she|we|i))\b", re.I)
+_PAST = re.compile(
+    r"(?:(?:the |their )?\w+ (?:\w{3,}ed|took|came|got|went|said|felt|left) |(?:they|he|she) ).+",
+    re.I,
+)
 _CLAUSE = re.compile(
     rf"(?P<subject>.*?)\b(?P<verb>{any_of([*_MOVABLE, *_DO, *words.VERBS])})\b(?P<rest> .+)", re.I
 )
 
 
 def draft_question(phrase: str, *, noun: str = "item") -> str:
-    """ "no visible wings" -> "Does this picture have visible wings?", for the owner to edit."""
+    """From "no visible wings", "Does this picture show visible wings?": for the owner to edit."""
     plain = _positive(" ".join(phrase.replace("’", "'").split()).strip(" .!?"))
-    this = f"this {noun}"
     if clause := _CLAUSE.fullmatch(plain):
-        subject = clause["subject"].strip()
-        if not re.search(r"\b(?:who|that|which|to)\b", subject):
-            subject = this if subject.lower() in ("", "it", "this") else subject
-            return _inverted(subject, clause["verb"].lower(), clause["rest"])
-    if _is_description(plain):
-        return f"Is {this} {_DEGREE.sub('', plain)}?"
-    if len(plain.split()) <= 5:
-        return f"Does {this} {'mention' if noun in ('text', 'review') else 'have'} {plain}?"
+        subject, verb = clause["subject"].strip(), clause["verb"].lower()
+        if subject.lower() in ("", "it", "this"):
+            # What has wings is the insect, not the picture; what complains is the review.
+            subject = f"this {noun}" if verb in _TELLING else "it"
+        if not _INNER_CLAUSE.search(subject):
+            return _inverted(subject, verb, clause["rest"])
+    elif _is_description(plain):
+        return f"Is it {_DEGREE.sub('', plain)}?"
+    elif past := _PAST.fullmatch(plain):
+        return f"Is it true that {past[0]}?"
+    elif len(plain.split()) <= 7 and plain.isascii():
+        return f"Does this {noun} {_SHOWS.get(noun, 'have')} {_with_article(plain)}?"
     return f"Is this true of the {noun}: “{plain}”?"
+
+
+def _with_article(phrase: str) -> str:
+    """Give "thin waist" its "a", where the phrase is plainly adjectives and a singular noun."""
+    *before, last = phrase.split() or [""]
+    countable = last.isalpha() and last == words.singular(last) and last not in words.UNCOUNTABLE
+    if before and countable and all(map(_is_adjective, before)):
+        return f"{'an' if phrase[0] in 'aeiou' else 'a'} {phrase}"
+    return phrase
 
 
 def _positive(phrase: str) -> str:
@@ -50,11 +69,10 @@ def _positive(phrase: str) -> str:
 
 def _inverted(subject: str, verb: str, rest: str) -> str:
     if verb in _MOVABLE:
-        return f"{verb.capitalize()} {subject}{rest}?"
-    if verb in ("does", "do", "did"):
-        return f"{_DO[verb]} {subject}{rest}?"
+        return f"{'Is' if (subject, verb) == ('it', 'are') else verb.capitalize()} {subject}{rest}?"
     if verb in _DO:
-        return f"{'Does' if subject.startswith('this ') else _DO[verb]} {subject} have{rest}?"
+        does = "Does" if subject == "it" else _DO[verb]
+        return f"{does} {subject}{' have' if verb.startswith('ha') else ''}{rest}?"
     return f"Does {subject} {'go' if verb == 'goes' else words.singular(verb)}{rest}?"
 
 

@@ -32,3 +32,10 @@ def nearest(vectors: Vectors, among: Vectors) -> tuple[NDArray[np.intp], NDArray
         *((block.argmax(axis=1), block.max(axis=1)) for block in blocks), strict=True
     )
     return np.concatenate(rows), np.concatenate(cosines)
+
+
+def distinct(vectors: Vectors) -> tuple[Vectors, NDArray[np.intp]]:
+    """Each row once, in an order that ignores the input's, and where each input row went."""
+    rows = np.ascontiguousarray(vectors).view(f"V{vectors.shape[1] * vectors.itemsize}").ravel()
+    _, first, position = np.unique(rows, return_index=True, return_inverse=True)
+    return vectors[first], position

@@ -48,7 +48,7 @@ ADJECTIVES = COLOURS | _listed(
     "big small large tiny long short tall wide narrow thin thick fat round flat sharp soft hard "
     "smooth rough bright dull pale warm cold hot cool old young new high low good bad great poor "
     "nice rude slow fast quick loud quiet cheap clean fresh stale bland sweet rich calm plain "
-    "simple formal polite vague abstract vivid sad male female single dense sparse huge wet dry"
+    "simple formal polite vague abstract vivid sad male female single dense sparse huge wet dry clear"
 )
 LOOSE_ENDS = _listed("a an the of for to with like than as is are be by that which typical too")
 # A phrase made of these alone names no trait.
@@ -66,8 +66,17 @@ EMPTY = (
         "hunch intuition instinct random randomly reason tell say see look looks looked seem seems "
         "seemed feel feels felt must chose choose picked pick obvious really pretty kind sort way "
         "ok okay lol hmm um uh well na test testing blah thanks thank etc answer correct class "
-        "category cannot cant that's thats"
+        "result category cannot cant that's thats"
     )
+)
+
+_FRAMING = (EMPTY - _listed("left right first second side")) | _listed(
+    "show contain mention include visible present true and or label target"
+)
+UNCOUNTABLE = _listed(
+    "hair fur pollen water food service music grass sand dirt soil skin light snow fog texture "
+    "contrast detail noise humour humor sarcasm praise slang language money experience income "
+    "education people antennae children men women teeth feet sky paint lighting parking staff"
 )
 
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
@@ -96,6 +105,21 @@ def singular(word: str) -> str:
     return re.sub(
         r"(?<=\w\w)ies$", "y", re.sub(r"(?<=ss|sh|ch)es$|(?<=\w[^sui])(?<!ie)s$", "", word)
     )
+
+
+def telling_words(text: str) -> list[str]:
+    """The words and numbers that say what a text is about. `SalePrice` is two words."""
+    spaced = re.sub(r"(?<=[a-z])(?=[A-Z])", " ", text)
+    return [
+        word
+        for word in words_of(spaced) + re.findall(r"\d+(?:[.,]\d+)*", text)
+        if word not in _FRAMING and singular(word) not in _FRAMING
+    ]
+
+
+def topic(text: str) -> set[str]:
+    """Rough stems of the telling words."""
+    return {re.sub(r"(?<=\w{3})(?:ed|ing|e)$", "", singular(w)) for w in telling_words(text)}
 
 
 def name_pattern(names: Sequence[str]) -> str:
