@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from pandas.api.types import is_numeric_dtype
 
 from flockstep_explain.readable import recognition
-from flockstep_explain.readable.models import Wording
+from flockstep_explain.readable.models import Entry, Wording
 from flockstep_explain.readable.notation import Notation, label_key
 from flockstep_explain.readable.vocabulary import Concept, Term, Vocabulary
 from flockstep_features.models import Feature
@@ -61,11 +62,32 @@ def columns_by_name(project: Project) -> dict[str, Column]:
 
 
 def notation_of(column: Column) -> Notation:
-    yes_no = column.kind == Kind.BOOLEAN
-    if not hasattr(column, "entry"):
-        return Notation(column.name, yes_no=yes_no)
-    entry = column.entry
-    return Notation(entry.label or column.name, entry.unit, entry.scale, entry.value_labels, yes_no)
+    entry = entry_of(column)
+    number = column.kind == Kind.NUMBER
+    yes_no = column.kind == Kind.BOOLEAN or (
+        number and not entry.unit and _is_flag(column, column.project.table_file, column.file)
+    )
+    return Notation(
+        name=entry.label or column.name,
+        unit=entry.unit,
+        scale=entry.scale,
+        labels=entry.value_labels,
+        yes_no=yes_no,
+        quantity=number and not yes_no,
+    )
+
+
+def entry_of(column: Column) -> Entry:
+    """Its line in the dictionary, which may be blank and unsaved."""
+    return column.entry if hasattr(column, "entry") else Entry(column_id=column.pk)
+
+
+@lru_cache(maxsize=8192)
+def _is_flag(column: Column, *files: str) -> bool:
+    """`files` is here for the cache: it changes when the values do."""
+    rows = load_problem(column.project).rows
+    values = load_column(column.project, column)
+    return all(recognition.is_yes_no(values.iloc[some]) for some in (rows[:100], rows))
 
 
 def wordings_of(project: Project, features: Sequence[Feature]) -> dict[int, Wording]:
@@ -96,6 +118,11 @@ class Shown:
     def texts(self, feature_id: int) -> list[str]:
         term = self.vocabulary.term(feature_id)
         return term.texts(self.table, self._output(term))
+
+    def frame(self, feature_id: int) -> pd.DataFrame:
+        """The stored values that the feature is shown by."""
+        term = self.vocabulary.term(feature_id)
+        return term.shown(self.table, self._output(term)).reset_index(drop=True)
 
     def axis(self, feature_id: int) -> "pd.Series[Any]":
         term = self.vocabulary.term(feature_id)
@@ -135,7 +162,6 @@ def _term(project: Project, feature: Feature, wording: Wording, columns: dict[st
 def _shape(
     project: Project, feature: Feature, files: tuple[str, ...], inputs: tuple[Column, ...]
 ) -> Shape:
-    """`files` is here for the cache: it changes when the values do."""
     rows = _sample(project)
     output = load_values(project, feature).for_fold(0).iloc[rows].reset_index(drop=True)
     as_inputs = (
@@ -147,7 +173,10 @@ def _shape(
     names = [str(name) for name in output.columns]
     names = recognition.without_stem(names) if one_hot else names
     flags = [recognition.is_yes_no(values) for _, values in output.items()]
-    outputs = [Notation(name, yes_no=flag) for name, flag in zip(names, flags, strict=True)]
+    outputs = [
+        Notation(name, yes_no=flag, quantity=is_numeric_dtype(dtype) and not flag)
+        for name, flag, dtype in zip(names, flags, output.dtypes, strict=True)
+    ]
     return Shape(as_inputs, one_hot, tuple(outputs))
 
 
@@ -155,8 +184,8 @@ def _spread_categories(
     project: Project, features: Sequence[Feature], columns: dict[str, Column]
 ) -> list[Concept]:
     plain = {f.inputs[0]: f.pk for f in features if f.column_id is not None}
-    flags = [columns[name] for name in plain if columns[name].kind == Kind.BOOLEAN]
-    flags = [column for column in flags if not column.file and not notation_of(column).labels]
+    notations = {columns[name]: notation_of(columns[name]) for name in plain}
+    flags = [c for c, n in notations.items() if n.yes_no and not n.labels and not c.file]
     return [
         Concept(stem, tuple(plain[n] for n in names), tuple(n[len(stem) + 1 :] for n in names))
         for stem, names in _blocks(project, project.table_file, tuple(flags)).items()

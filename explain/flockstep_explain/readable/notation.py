@@ -28,6 +28,7 @@ class Notation:
     scale: float = 1.0
     labels: Mapping[str, str] = field(default_factory=dict)
     yes_no: bool = False  # 0 and 1 stand for no and yes
+    quantity: bool = False  # it holds numbers that measure something
 
     @property
     def prefix(self) -> str:
@@ -54,7 +55,7 @@ class Notation:
             decimals = max(FIGURES - 1 - math.floor(math.log10(size or 1)), 0)
             digits = number(size, decimals)
             digits = digits.rstrip("0").rstrip(".") if decimals else digits
-            if self.prefix and size >= 1 and not size.is_integer() and 0 < decimals:
+            if self.prefix and size >= 1 and not size.is_integer() and decimals > 0:
                 digits = number(size, 2)
         else:
             digits = f"{size:.{FIGURES}g}"

@@ -1,7 +1,7 @@
 """Recognise, from values alone, a feature that only re-expresses its inputs for the model."""
 
-import os
 from collections import defaultdict
+from itertools import takewhile
 from typing import Any
 
 import numpy as np
@@ -18,23 +18,24 @@ def shows_as_inputs(inputs: pd.DataFrame, output: pd.DataFrame) -> bool:
 
     A reversed scale is no such feature: showing its input would turn its direction around.
     """
+    if inputs.shape[1] == 1 and output.shape[1] > 1:
+        return True
     if inputs.shape[1] == 1 and not _is_number(inputs.iloc[:, 0]):
-        if output.shape[1] > 1:
-            return True
         column, result = inputs.iloc[:, 0], output.iloc[:, 0]
         if is_bool_dtype(column) or not _is_number(result):
             known = column.notna().to_numpy()
             return bool((column[known].to_numpy(object) == result[known].to_numpy(object)).all())
         return column.dtype == "str" and not is_yes_no(result)
-    if inputs.shape[1] == 1 and output.shape[1] > 1:
-        return True
     return inputs.shape[1] == output.shape[1] and all(
         _rises_with(inputs.iloc[:, j], output.iloc[:, j]) for j in range(inputs.shape[1])
     )
 
 
 def is_yes_no(values: "pd.Series[Any]") -> bool:
-    return is_numeric_dtype(values) and bool(values.dropna().astype(float).isin([0, 1]).all())
+    if not is_numeric_dtype(values):
+        return False
+    numbers = values.to_numpy(float, na_value=0)
+    return bool(((numbers == 0) | (numbers == 1)).all())
 
 
 def is_one_hot(frame: pd.DataFrame) -> bool:
@@ -46,7 +47,8 @@ def is_one_hot(frame: pd.DataFrame) -> bool:
 
 def without_stem(names: list[str]) -> list[str]:
     """The values in the names of one-hot columns: colour_red and colour_rose give red and rose."""
-    shared = os.path.commonprefix(names)
+    agreed = takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False))
+    shared = "".join(letters[0] for letters in agreed)
     cut = max(shared.rfind(separator) for separator in SEPARATORS) + 1
     return [name[cut:] or name for name in names]
 

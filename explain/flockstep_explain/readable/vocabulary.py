@@ -41,13 +41,18 @@ class Term:
         name = self.name if alone else f"{self.name}: {self.notation.name}"
         return f"{name} ({self.notation.unit})" if self.notation.unit else name
 
+    @property
+    def shown_by(self) -> tuple[str, ...]:
+        """The columns that `texts` reads."""
+        return self.display[:1] if self.display else self.columns
+
     def texts(self, table: pd.DataFrame, output: pd.DataFrame) -> list[str]:
         if self.display is not None:
             column, notation = self.display
             return notation.texts(table[column])
         if self.one_hot:
             return list(self.axis(table, output).fillna(MISSING))
-        shown = self._shown(table, output)
+        shown = self.shown(table, output)
         parts = [n.texts(shown.iloc[:, j]) for j, n in enumerate(self.notations[:MAX_PARTS])]
         if len(self.notations) == 1:
             return parts[0]
@@ -61,13 +66,13 @@ class Term:
     def axis(self, table: pd.DataFrame, output: pd.DataFrame) -> "pd.Series[Any]":
         """Floats in real units, dates or text, with missing values. Of several, the first."""
         if not self.one_hot:
-            return self.notation.axis(self._shown(table, output).iloc[:, 0]).reset_index(drop=True)
+            return self.notation.axis(self.shown(table, output).iloc[:, 0]).reset_index(drop=True)
         hot = output.to_numpy(float, na_value=np.nan)
         names = np.array([notation.name for notation in self.notations], dtype=object)
         picked = np.where((hot == 1).any(axis=1), names[(hot == 1).argmax(axis=1)], "other")
         return pd.Series(picked, dtype="str").mask(np.isnan(hot).all(axis=1))
 
-    def _shown(self, table: pd.DataFrame, output: pd.DataFrame) -> pd.DataFrame:
+    def shown(self, table: pd.DataFrame, output: pd.DataFrame) -> pd.DataFrame:
         return table[list(self.columns)] if self.columns else output
 
 

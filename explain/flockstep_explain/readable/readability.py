@@ -1,0 +1,89 @@
+"""How interpretable each feature is: its name, description and units, and what members think."""
+
+import re
+from collections import Counter
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+from flockstep_explain.readable.loading import (
+    Shown,
+    columns_by_name,
+    entry_of,
+    load_vocabulary,
+    sample_rows,
+    wordings_of,
+)
+from flockstep_explain.readable.models import Opinion
+from flockstep_explain.readable.vocabulary import Term
+from flockstep_features.models import Feature
+from flockstep_platform.models import Project, User
+
+EXAMPLES = 3
+PLACEHOLDERS = {"col", "column", "feat", "feature", "field", "unnamed", "value", "var", "variable"}
+
+
+@dataclass(frozen=True)
+class Readability:
+    feature: Feature
+    term: Term
+    description: str
+    concept: str
+    examples: list[str]
+    named: bool
+    in_real_units: bool  # or it needs none
+    meaningful: int  # members who find it so
+    unclear: int
+    own_opinion: bool | None
+
+    @property
+    def checks(self) -> list[tuple[str, bool, str]]:
+        """Each with what it is called when it holds, and when it doesn't."""
+        return [
+            ("Readable name", self.named, "Name reads as code"),
+            ("Described", bool(self.description), "No description"),
+            ("Real units", self.in_real_units, "No unit"),
+        ]
+
+    @property
+    def complete(self) -> bool:
+        return all(holds for _, holds, _ in self.checks)
+
+
+def is_readable_name(name: str) -> bool:
+    """Whether it has a real word, and is not joined up as programs' names are."""
+    if re.search(r"_|[a-z]{2}[A-Z]|[a-z]\.[a-z]", name):
+        return False
+    words = [word for word in re.findall(r"[^\W\d]+", name.lower()) if word not in PLACEHOLDERS]
+    return any(not w.isascii() or (len(w) > 2 and set(w) & set("aeiouy")) for w in words)
+
+
+def assess(project: Project, features: Sequence[Feature], viewer: User) -> list[Readability]:
+    vocabulary = load_vocabulary(project, features)
+    shown = Shown(project, vocabulary, features, sample_rows(project.n_development, 30))
+    columns, wordings = columns_by_name(project), wordings_of(project, features)
+    concepts = {pk: concept.name for concept in vocabulary.concepts for pk in concept.features}
+    opinions = list(Opinion.objects.filter(feature__project=project))
+    counts = Counter((opinion.feature_id, opinion.meaningful) for opinion in opinions)
+    own = {o.feature_id: o.meaningful for o in opinions if o.member_id == viewer.pk}
+
+    def one(feature: Feature, term: Term) -> Readability:
+        column = columns[term.columns[0]] if len(term.columns) == 1 else None
+        labelled = wordings[feature.pk].label or (column and entry_of(column).label)
+        bare = [n for n in term.notations if n.quantity and not (n.unit or n.labels)]
+        description = feature.description or (column.description if column else "")
+        if column and feature.column_id is not None:
+            description = column.description or description
+        return Readability(
+            feature=feature,
+            term=term,
+            description=description,
+            concept=concepts.get(feature.pk, ""),
+            examples=list(dict.fromkeys(shown.texts(feature.pk)))[:EXAMPLES],
+            named=bool(labelled) or is_readable_name(term.name),
+            in_real_units=term.display is not None or not bare,
+            meaningful=counts[feature.pk, True],
+            unclear=counts[feature.pk, False],
+            own_opinion=own.get(feature.pk),
+        )
+
+    return list(map(one, features, vocabulary.terms))
