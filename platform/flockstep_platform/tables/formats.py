@@ -74,7 +74,8 @@ def _read_parquet(data: bytes) -> Cells:
         file = pyarrow.parquet.ParquetFile(pa.BufferReader(data))
         check_shape(file.metadata.num_rows, file.metadata.num_columns)
         table = file.read()
-    except (pa.ArrowException, OSError) as error:
+        table.validate(full=True)
+    except (pa.ArrowException, OSError, ValueError) as error:
         raise InputError(f"The Parquet file is damaged: {error}") from None
     row_numbers = [name for name in table.column_names if name.startswith("__index_level_")]
     return Cells(table.drop_columns(row_numbers))

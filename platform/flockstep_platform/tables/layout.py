@@ -109,15 +109,19 @@ def without_margins(cells: Cells) -> Cells:
 
 def _units(table: pa.Table) -> list[str]:
     """The first row's words above columns of figures, if that row holds no data."""
-    units, words = [], 0
+    units, words, dashes = [], 0, []
     for column in table.slice(0, 20).columns:
         first, *below = _texts(column)
         if is_figure(first):
             return []
         figures = [is_figure(cell) for cell in below if cell.lower() not in NO_NUMBER]
-        if first.lower() not in NO_NUMBER:
+        if first == "-":
+            dashes.append(first)
+        elif first.lower() not in NO_NUMBER:
             words += 1
             units += [first] if figures and all(figures) else []
+    if not words:
+        return dashes[:1]
     return units if table.num_columns > 1 and len(units) > words / 2 else []
 
 

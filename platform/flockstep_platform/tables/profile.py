@@ -240,7 +240,7 @@ def _strength(codes: Codes, problem: Problem) -> float:
     sizes = np.bincount(codes)
     n, bins = len(codes), np.count_nonzero(sizes)
     if problem.task is Task.NUMERIC:
-        centred = problem.y - problem.y.mean()
+        centred = (problem.y - problem.y.mean()) / (np.ptp(problem.y) or 1)
         total = float(np.square(centred).sum())
         between = (np.bincount(codes, centred) ** 2 / sizes.clip(1)).sum()
     else:

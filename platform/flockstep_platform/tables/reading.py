@@ -70,7 +70,7 @@ def find_column(name: str, columns: Iterable[str]) -> str:
     columns = list(columns)
     if name in columns:
         return name
-    alike = [column for column in columns if fold(column) == fold(name)]
+    alike = [column for column in columns if _squeezed(column) == _squeezed(name)]
     if len(alike) == 1:
         return alike[0]
     by_key = {fold(column): column for column in columns}
@@ -79,6 +79,10 @@ def find_column(name: str, columns: Iterable[str]) -> str:
     raise InputError(f"There is no column {quote(name)}. {hint}")
 
 
+def _squeezed(name: str) -> str:
+    return fold(name).replace(" ", "").replace("_", "")
+
+
 def fold(text: str) -> str:
     """The same key for spellings that differ only in letter case or spacing."""
-    return " ".join(normalize("NFC", text).casefold().split())
+    return " ".join(normalize("NFKC", text).casefold().split())

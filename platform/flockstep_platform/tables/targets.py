@@ -94,14 +94,14 @@ def _read_classes(
         raise _not_a_number(name, stray)
     spelling: dict[str, str] = {}  # the commonest one of each class
     for i in np.argsort(-sizes, kind="stable"):
-        spelling.setdefault(fold(labels[i]), labels[i])
+        spelling.setdefault(_key(labels[i]), labels[i])
     if len(spelling) < len(labels):
-        merged = [label for label in labels if spelling[fold(label)] != label]
+        merged = [label for label in labels if spelling[_key(label)] != label]
         notes.append(f"Merged with the class of the same name: {some(merged)}.")
-    labels = [spelling[fold(label)] for label in labels]
+    labels = [spelling[_key(label)] for label in labels]
     rows = pd.Series(sizes, index=labels).groupby(level=0, sort=False).sum()
     if is_text:
-        rows = rows.loc[sorted(rows.index, key=fold)]
+        rows = rows.loc[sorted(rows.index, key=_key)]
         values = pd.Series(pd.array(labels, dtype="str").take(codes, allow_fill=True))
     classes = _usable_classes(name, rows, notes)
     if len(classes) == 2:
@@ -141,12 +141,17 @@ def _positive(classes: list[str], rows: pd.Series, chosen: str, *, is_text: bool
     """The chosen class; or the one that says yes; or the larger number; or the rarer word."""
     if chosen:
         for label in classes:
-            if fold(label) == fold(chosen):
+            if _key(label) == _key(chosen):
                 return label
         raise InputError(f"--positive is one of {some(classes)}, not {quote(chosen)}.")
     if not is_text:
         return classes[-1]
     return max(
         reversed(classes),
-        key=lambda c: (bool(_YES.match(fold(c))) - bool(_NO.match(fold(c))), -rows[c]),
+        key=lambda c: (bool(_YES.match(_key(c))) - bool(_NO.match(_key(c))), -rows[c]),
     )
+
+
+def _key(label: str) -> str:
+    """The same for spellings of one class: "Yes", " yes" and "yes."."""
+    return fold(label).removesuffix(".")

@@ -40,7 +40,7 @@ def visits():
     [
         (["<=50K", ">50K", ">50K"], Task.BINARY, ("<=50K", ">50K")),
         (["TRUE", "TRUE", "FALSE"], Task.BINARY, ("FALSE", "TRUE")),
-        (["Yes", "Yes", "Yes", " yes", "No", "No", "NO "], Task.BINARY, ("No", "Yes")),
+        (["Yes", "Yes", "Yes", " yes", "No", "No", "NO ", "no."], Task.BINARY, ("No", "Yes")),
         (["churned", "stayed", "stayed"], Task.BINARY, ("stayed", "churned")),
         (["spam", "spam", "not spam"], Task.BINARY, ("not spam", "spam")),
         ([1, 1, -1, np.nan], Task.BINARY, ("-1", "1")),

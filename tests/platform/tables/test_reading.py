@@ -78,6 +78,7 @@ SAME = {
     "export details": "# Source: till\nExported:,2024-12-02\n" + CLEAN,
     "group names": "Who,,When,How much,,Status\n" + CLEAN,
     "units": HEADER + ",,,EUR,pieces,\n" + BODY,
+    "no units": HEADER + ",,,-,-,\n" + BODY,
     "empty rows": HEADER + "\n   \n,,,,,\n" + BODY + ",,,,,\n",
     "totals": CLEAN + "Total,,,1233.75,46203,\n",
     "footnote": CLEAN + "\nSource: the till\n",
@@ -289,7 +290,7 @@ def test_a_frame_can_be_written_to(saved):
 
 
 def test_a_column_is_found_whatever_its_case_or_else_the_nearest_is_named():
-    assert find_column(" saleprice", ["Id", "SalePrice"]) == "SalePrice"
+    assert find_column(" sale_price", ["Id", "SalePrice"]) == "SalePrice"
     with pytest.raises(InputError, match="Did you mean “SalePrice”"):
         find_column("sale_prise", ["Id", "SalePrice"])
 
