@@ -39,12 +39,12 @@ def fit(matrix, y, categories):
 
 
 def our_shap(model, matrix):
-    explainer = explainer_for(model.booster_, model.booster_.model_to_string())
+    explainer = explainer_for(model.booster_.model_to_string())
     return explainer.shap_values(matrix)[0].T
 
 
 def our_permutation(model, matrix, y, donors):
-    explainer = explainer_for(model.booster_, model.booster_.model_to_string())
+    explainer = explainer_for(model.booster_.model_to_string())
     scores = explainer.raw_scores(matrix)
     groups = [[j] for j in range(matrix.shape[1])]
     labels, before = y.repeat(REPEATS), scores.repeat(REPEATS, axis=0)

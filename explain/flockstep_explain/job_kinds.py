@@ -7,4 +7,4 @@ SCORE = JobKind(
     coalesce=True,
     warm_up="flockstep_explain.measures.warm_up.warm_up",
 )
-REFIT = JobKind("refit-features", "flockstep_explain.jobs.refits.refit", Lane.SLOW, coalesce=True)
+REFIT = JobKind("refit-features", "flockstep_explain.jobs.refits.refit", Lane.SPARE, coalesce=True)

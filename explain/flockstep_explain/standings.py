@@ -80,12 +80,10 @@ def ranked_features(project: Project) -> FeatureQuerySet:
 
 
 def is_current(feature: Feature, revision: int) -> bool:
-    from flockstep_features.score_cache import values_key
-
     if not hasattr(feature, "score"):
         return False
     score = feature.score
-    return score.revision == revision and tuple(score.values_key) == values_key(feature)
+    return score.revision == revision and tuple(score.values_key) == feature.values_key
 
 
 def load_standings(project: Project) -> Standings:

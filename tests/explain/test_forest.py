@@ -67,7 +67,8 @@ def test_random_models_agree_with_the_libraries(seed):
     leaves, depth = rng.choice([2, 7, 31, 64]), rng.choice([-1, 6])
     booster = train(matrix, signal, rng.choice([0, 2, 3, 6]), num_leaves=leaves, max_depth=depth)
     rows = awkward_rows(rng, booster, matrix)
-    ours, library = KernelExplainer(booster.model_to_string()), LibraryExplainer(booster)
+    text = booster.model_to_string()
+    ours, library = KernelExplainer(text), LibraryExplainer(text)
 
     np.testing.assert_allclose(ours.raw_scores(rows), library.raw_scores(rows), atol=1e-9, rtol=0)
     expected = library_shap(booster, rows)
@@ -109,7 +110,7 @@ def test_single_leaf_trees_add_nothing(least_gain):
 def test_a_model_past_the_limits_takes_the_librarys_path(settings):
     matrix, signal = random_table(np.random.default_rng(0), 500, 5)
     booster = train(matrix, signal, **settings)
-    explainer = explainer_for(booster, booster.model_to_string())
+    explainer = explainer_for(booster.model_to_string())
     assert isinstance(explainer, LibraryExplainer)
     np.testing.assert_allclose(explainer.shap_values(matrix), library_shap(booster, matrix))
 

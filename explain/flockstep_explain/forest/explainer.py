@@ -1,15 +1,12 @@
 """Explain a LightGBM model: by the kernels where they can represent it, else by the library."""
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING, Protocol
+from typing import Protocol
 
 import numpy as np
 
 from flockstep_explain.forest import predicting, swapping, tree_shap
 from flockstep_explain.forest.arrays import Floats, Ints, PastLimits, read_forest
-
-if TYPE_CHECKING:
-    import lightgbm as lgb
 
 Groups = Sequence[Sequence[int]]
 
@@ -28,12 +25,12 @@ class Explainer(Protocol):
         of columns from row `donors[row, repeat]` of `pool`."""
 
 
-def explainer_for(booster: "lgb.Booster", text: str) -> Explainer:
+def explainer_for(text: str) -> Explainer:
     """`text` is `booster.model_to_string()`."""
     try:
         return KernelExplainer(text)
     except PastLimits:
-        return LibraryExplainer(booster)
+        return LibraryExplainer(text)
 
 
 class KernelExplainer:
@@ -57,8 +54,10 @@ class KernelExplainer:
 class LibraryExplainer:
     """LightGBM's own TreeSHAP, which is also what `shap.TreeExplainer` calls."""
 
-    def __init__(self, booster: "lgb.Booster") -> None:
-        self.booster = booster
+    def __init__(self, text: str) -> None:
+        import lightgbm
+
+        self.booster = lightgbm.Booster(model_str=text)
 
     def shap_values(self, matrix: Floats) -> Floats:
         values = np.asarray(self.booster.predict(matrix, pred_contrib=True, num_threads=1))

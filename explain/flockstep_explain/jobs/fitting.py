@@ -12,7 +12,7 @@ from flockstep_explain.models import Board
 from flockstep_features.models import Feature
 from flockstep_features.reference.encoding import Column, Floats, build_design, encode
 from flockstep_features.reference.model import fit_design
-from flockstep_features.score_cache import stored_scores, values_key
+from flockstep_features.score_cache import stored_scores
 from flockstep_features.store import load_accepted, load_values
 from flockstep_platform.jobs.run import Run
 from flockstep_platform.models import Project
@@ -26,7 +26,7 @@ class Outdated(Exception):
 
 def key_of(features: Iterable[Feature]) -> str:
     """Equal for the same values in the same order, which give the same fit."""
-    return hashlib.sha256(repr([values_key(feature) for feature in features]).encode()).hexdigest()
+    return hashlib.sha256(repr([feature.values_key for feature in features]).encode()).hexdigest()
 
 
 class Fitting:

@@ -15,7 +15,7 @@ from flockstep_explain.measures.scoring import Scorer
 from flockstep_explain.models import Score
 from flockstep_explain.standings import is_current, ranked_features
 from flockstep_features.models import Feature, Status
-from flockstep_features.score_cache import store_scores, values_key
+from flockstep_features.score_cache import store_scores
 from flockstep_platform.jobs.run import Run
 
 BEYOND_DOUBT = 3  # standard errors
@@ -24,9 +24,10 @@ BEYOND_DOUBT = 3  # standard errors
 def refresh_scores(run: Run) -> None:
     refresh = _Refresh(run)
     with suppress(Outdated):
-        if refresh.board.revision != refresh.revision:
+        stale = [f for f in ranked_features(refresh.project) if not is_current(f, refresh.revision)]
+        if refresh.board.revision != refresh.revision or set(stale) & set(refresh.accepted):
             refresh.score_accepted()
-        refresh.score_others()
+        refresh.score_others([feature for feature in stale if feature.status != Status.ACCEPTED])
         with run.fenced():
             REFIT.start("Refitting for exact gains and credit", project=refresh.project)
 
@@ -59,9 +60,7 @@ class _Refresh(Fitting):
         with self.saving("revision", "floors", "metrics", "baseline_metrics", "change"):
             self._save(self.accepted, measured.features)
 
-    def score_others(self) -> None:
-        others = ranked_features(self.project).exclude(status=Status.ACCEPTED)
-        stale = [feature for feature in others if not is_current(feature, self.revision)]
+    def score_others(self, stale: list[Feature]) -> None:
         # A reviewer is waiting for the held ones, and an author for the newest.
         stale.sort(key=lambda feature: (feature.status != Status.HELD, -feature.pk))
         for done, feature in enumerate(stale):
@@ -79,7 +78,7 @@ class _Refresh(Fitting):
             score = Score(
                 feature_id=feature.pk,
                 revision=self.revision,
-                values_key=values_key(feature),
+                values_key=feature.values_key,
                 gain_refitted=feature.status != Status.ACCEPTED,
                 **asdict(replace(measures, twins=tuple(twins))),
             )

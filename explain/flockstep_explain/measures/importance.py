@@ -53,7 +53,7 @@ def row_effects(
         shift=np.empty((len(groups), reference.scores.shape[1], len(rows)), np.float32),
         jitter=np.empty((len(groups), len(rows)), np.float32),
     )
-    explainers = parallel_map(lambda fit: explainer_for(fit.booster, fit.text), reference.models)
+    explainers = parallel_map(lambda fit: explainer_for(fit.text), reference.models)
     y = model_target(reference.problem)
 
     def explain(fold: int, rows: Rows, place: slice) -> None:

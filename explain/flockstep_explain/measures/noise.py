@@ -17,7 +17,7 @@ N_DECOYS = 4
 # These are set so that few noise columns pass; benchmarks/gain.py counts those that do.
 SHUFFLE_ERRORS = 3.5
 REFIT_ERRORS = 2.0
-SHAP_HEADROOM = 1.5
+SHAP_HEADROOM = 2.0
 
 
 def fit_with_decoys(problem: Problem, design: Design) -> Reference:

@@ -1,10 +1,11 @@
 """Find features that say nearly the same thing."""
 
 from collections.abc import Sequence
-from itertools import combinations
 
 import numpy as np
+from numpy.typing import NDArray
 
+from flockstep_explain.forest.codes import Codes
 from flockstep_explain.measures.bins import Binned
 from flockstep_explain.measures.information import mutual_information
 from flockstep_explain.measures.results import Twin
@@ -57,16 +58,20 @@ def _similarities(columns: list[Binned]) -> Floats:
         for codes, column in zip(sample, columns, strict=True)
     ]
     own = [mutual_information(column, column, units).value for column in coarse]
-    for i, j in combinations(range(len(columns)), 2):
+    categories = [i for i, column in enumerate(columns) if not column.ordered]
+    pairs = (
+        (i, j) for i in categories for j, other in enumerate(columns) if other.ordered or j > i
+    )
+    for i, j in pairs:
         less, more = sorted((own[i], own[j]))
-        if not (columns[i].ordered and columns[j].ordered) and less > TWIN**2 * more:
+        if less > TWIN**2 * more:
             # The root puts this near the scale of a correlation.
             shared = (mutual_information(coarse[i], coarse[j], units).value / more) ** 0.5
             similarity[i, j] = similarity[j, i] = min(shared, 1)
     return similarity
 
 
-def _unit_ranks(codes: np.ndarray, column: Binned) -> np.ndarray:
+def _unit_ranks(codes: Codes, column: Binned) -> NDArray[np.float32]:
     """Centred mid-ranks of length 1, with missing in the middle. All 0 for a category."""
     counts = np.bincount(codes, minlength=column.size)
     known = counts[:-1]
