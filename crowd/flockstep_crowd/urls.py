@@ -82,6 +82,7 @@ urlpatterns = [
     path("api/work/<uuid:key>/", work_api.TaskAnswer.as_view()),
     path("p/<str:slug>/crowd/", studies.studies, name="studies"),
     path("p/<str:slug>/crowd/new/", studies.new_study, name="new-study"),
+    path("p/<str:slug>/crowd/round-buttons/", results.round_buttons, name="round-buttons"),
     path("p/<str:slug>/crowd/<int:study_id>/", include(study_pages)),
     path("api/projects/<str:slug>/studies/", studies_api.Studies.as_view()),
     path("api/projects/<str:slug>/studies/<int:study_id>/", include(study_api)),

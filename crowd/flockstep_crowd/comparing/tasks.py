@@ -73,12 +73,9 @@ def comparison_prompt(project: Project, task: Task, noun: str) -> tuple[str, str
     if project.task == schema.Task.NUMERIC:
         return f"Which {noun} has the higher {project.target}?", "Go with your best guess."
     other, asked = (project.classes[int(code)] for code in sorted(_targets(project)[task.rows]))
-    if asked.lower() in _CODES or not any(letter.isalpha() for letter in asked[:1]):
-        return (
-            f"Which {noun} has {project.target} “{asked}”?",
-            f"The other has {project.target} “{other}”.",
-        )
-    return f"Which {noun} is “{asked}”?", f"The other is “{other}”."
+    is_code = asked.lower() in _CODES or not asked[:1].isalpha()
+    verb = f"has {project.target}" if is_code else "is"
+    return f"Which {noun} {verb} “{asked}”?", f"The other's {project.target} is “{other}”."
 
 
 def record_reason(task: Task, reply: Reply) -> None:
@@ -101,7 +98,7 @@ def record_reason(task: Task, reply: Reply) -> None:
     )
     Phrase.objects.bulk_create(
         Phrase(round=task.round, reason=reason, participant=task.participant, text=text)
-        for text in split_reason(reply.text, class_names=project.classes)
+        for text in split_reason(reply.text, class_names=project.classes, target=project.target)
     )
 
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import pandas as pd
 
 from flockstep_crowd.labelling.gaps import usable_slots
-from flockstep_crowd.models import Answer, Question, Slot
+from flockstep_crowd.models import Answer, Question, Slot, Study
 from flockstep_features.models import Feature, Origin
 from flockstep_features.submissions import submit_column
 from flockstep_platform.jobs.run import Run
@@ -13,6 +13,7 @@ from flockstep_platform.projects.store import load_column, stage_column
 from flockstep_platform.storage import load_frame
 from flockstep_platform.tables.schema import Kind
 
+MODELLED = "model-labelled"
 # Each new set of values gets a new verdict, and many looks would let noise through.
 GROWTH_BETWEEN_INTERIM_VERDICTS = 2
 FEWEST_INTERIM_ANSWERS = 30
@@ -29,14 +30,17 @@ def answers_by_row(question: Question, slots: Sequence[Slot]) -> pd.DataFrame:
     if question.use_stand_in and question.stand_in_file:
         guesses = load_frame(question.stand_in_file)["yes"]
         value = (guesses > 0.5).astype("boolean").mask(guesses.isna())
-        source = source.mask(guesses.notna(), "model-labelled")
+        source = source.mask(guesses.notna(), MODELLED)
     known = [slot for slot in usable_slots(study, slots) if slot.votes or slot.gold]
     readings: dict[str, bool] = {Answer.YES: True, Answer.NO: False}
     at = [slot.row for slot in known]
     value.iloc[at] = pd.array([readings.get(slot.answer) for slot in known], dtype="boolean")
-    people = "simulated" if study.simulated else "people"
-    source.iloc[at] = pd.array(["gold" if slot.gold else people for slot in known], dtype="str")
+    source.iloc[at] = pd.array([source_of(study, slot) for slot in known], dtype="str")
     return pd.DataFrame({"value": value, "source": source})
+
+
+def source_of(study: Study, slot: Slot) -> str:
+    return "gold" if slot.gold else "simulated" if study.simulated else "people"
 
 
 def publish(run: Run, question: Question, slots: Sequence[Slot], *, interim: bool) -> None:
@@ -53,7 +57,7 @@ def publish(run: Run, question: Question, slots: Sequence[Slot], *, interim: boo
     if interim and not complete and not (grown and values.count() >= FEWEST_INTERIM_ANSWERS):
         return
 
-    modelled = int((answers["source"] == "model-labelled").sum())
+    modelled = int((answers["source"] == MODELLED).sum())
     who = "a simulated crowd" if study.simulated else "the crowd"
     description = f"Answered by {who} for {values.count() - modelled:,} items."
     credit = study.credit

@@ -19,6 +19,7 @@ if TYPE_CHECKING:
     from flockstep_crowd.comparing.pairs import Rows
 
 DOUBT_STEPS = 10
+MOST_SKIPS = 3  # or an item that nobody can answer would be put to everyone in turn
 FEWEST_BETWEEN_TALLIES = 30
 GROWTH_BETWEEN_TALLIES = 0.15
 
@@ -43,7 +44,7 @@ def tier_of(
     reliabilities: Sequence[float | None],
 ) -> int:
     wanted = question.status == Question.Status.ASKED and slot.order < study.max_items
-    if not wanted or slot.gold or slot.row in study.hidden_rows:
+    if not wanted or slot.gold or slot.skips >= MOST_SKIPS or slot.row in study.hidden_rows:
         return Slot.SETTLED
     if slot.order < PILOT_ITEMS and len(answers) < min(PILOT_VOTES, study.max_votes):
         return Slot.PILOT
@@ -60,7 +61,9 @@ def requeue(study: Study, question: Question, slot: Slot) -> None:
         Label.objects.filter(slot=slot).counted().values_list("answer", "participant__reliability")
     )
     tier = tier_of(study, question, slot, [a for a, _ in given], [r for _, r in given])
-    Slot.objects.filter(pk=slot.pk).update(tier=tier, votes=len(given), changes=F("changes") + 1)
+    Slot.objects.filter(pk=slot.pk).update(
+        tier=tier, votes=len(given), skips=slot.skips, changes=F("changes") + 1
+    )
 
 
 def tally_if_due(study: Study) -> None:

@@ -68,18 +68,27 @@ def record_labels(task: Task, reply: Reply) -> None:
     if len(reply.answers) != len(task.rows) or not set(reply.answers) <= set(Answer.values):
         raise InputError(f"Give {len(task.rows)} answer(s), each of them yes, no or unsure.")
     answers = dict(zip(task.rows, reply.answers, strict=True))
-    _write(task, answers, reply.seconds if len(answers) == 1 else None)
+    _write(task, answers, seconds=reply.seconds if len(answers) == 1 else None)
+
+
+def record_skip(task: Task) -> None:
+    _write(task, {}, skips=1)
 
 
 def clear_labels(task: Task) -> None:
-    _write(task, dict.fromkeys(task.rows, ""), None)
+    _write(task, {}, skips=-1 if task.status == Task.Status.SKIPPED else 0)
 
 
-def _write(task: Task, answers: dict[int, str], seconds: float | None) -> None:
+def _write(
+    task: Task, answers: dict[int, str], *, seconds: float | None = None, skips: int = 0
+) -> None:
+    """Skipping a whole grid says nothing about any one of its items."""
     question = Question.objects.only("status").get(pk=task.question_id or 0)
     for label in task.labels.select_related("slot").order_by("slot"):
-        label.answer, label.seconds = answers[label.slot.row], seconds
+        label.answer, label.seconds = answers.get(label.slot.row, ""), seconds
         label.save(update_fields=["answer", "seconds"])
+        if task.size == 1 and not task.participant.preview:
+            label.slot.skips += skips
         requeue(task.participant.study, question, label.slot)
 
 

@@ -73,6 +73,7 @@ class Slot(models.Model):
     leased_until = models.DateTimeField(null=True)
     changes = models.PositiveIntegerField(default=0)  # lets a tally see that it is out of date
     votes = models.PositiveSmallIntegerField(default=0)  # the labels that count
+    skips = models.SmallIntegerField(default=0)
     gold = models.CharField(max_length=10, choices=Answer, blank=True)
 
     # From the last tally. Empty: nobody has answered, or they are tied.

@@ -9,7 +9,7 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from flockstep_crowd.job_kinds import TALLY
-from flockstep_crowd.labelling.publishing import answers_by_row
+from flockstep_crowd.labelling.publishing import MODELLED, answers_by_row
 from flockstep_crowd.labelling.slots import request_tally
 from flockstep_crowd.labels.comparison import Guess, compare_sources
 from flockstep_crowd.labels.stand_in import train_stand_in
@@ -97,7 +97,7 @@ def _await_tallies(run: Run, study_id: int) -> None:
 def _train(run: Run, question: Question, inputs: Inputs) -> None:
     """It learns from people's answers alone: not from the target, nor from its own guesses."""
     answers = answers_by_row(question, list(question.slots.order_by("order")))
-    given = answers["value"].mask(answers["source"] == "model-labelled")
+    given = answers["value"].mask(answers["source"] == MODELLED)
     known = given.to_numpy(np.float64, na_value=np.nan)
     stand_in = train_stand_in(inputs.items, known[inputs.rows])
     file = ""
@@ -105,6 +105,7 @@ def _train(run: Run, question: Question, inputs: Inputs) -> None:
         yes = pd.Series(stand_in.probabilities, inputs.rows).reindex(answers.index)
         file = save_frame(f"{question.study.project.folder}/stand-ins", yes.to_frame("yes"))
     quality = {name: value for name, value in vars(stand_in).items() if name != "probabilities"}
+    quality["unlabelled"] = int(answers["source"].iloc[inputs.rows].isin(["", MODELLED]).sum())
     with run.fenced():
         Question.objects.filter(pk=question.pk).update(stand_in=quality, stand_in_file=file)
 

@@ -8,7 +8,8 @@ from flockstep_crowd.studies.items import show_to_members
 from flockstep_crowd.studies.lifecycle import request_analysis, start_round
 from flockstep_crowd.studies.lookup import form_values, own_study, render_study, study_for
 from flockstep_crowd.studies.serializers import RoundSerializer
-from flockstep_platform.web.pages import back
+from flockstep_platform.access import project_for
+from flockstep_platform.web.pages import back, render_project
 
 EXAMPLES = 4
 
@@ -33,6 +34,14 @@ def results(request: HttpRequest, slug: str, study_id: int) -> HttpResponse:
 def analyse(request: HttpRequest, slug: str, study_id: int) -> HttpResponse:
     request_analysis(study=own_study(request.user, slug, study_id))
     return back(request)
+
+
+@require_GET
+def round_buttons(request: HttpRequest, slug: str) -> HttpResponse:
+    """Submit buttons for another page's form of rows, one for each study that can take them."""
+    project = project_for(request.user, slug)
+    context = {"studies": project.studies.filter(simulated=False)}
+    return render_project(request, project, "crowd/partials/round_buttons.html", context)
 
 
 @require_POST

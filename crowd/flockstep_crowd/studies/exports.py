@@ -50,7 +50,7 @@ def _labels(study: Study) -> Rows:
 
 
 def _answers(study: Study) -> Rows:
-    from flockstep_crowd.labelling.publishing import answers_by_row
+    from flockstep_crowd.labelling.publishing import MODELLED, answers_by_row, source_of
     from flockstep_platform.projects.store import load_column, load_splits
     from flockstep_platform.tables.problem import HOLDOUT
 
@@ -62,17 +62,16 @@ def _answers(study: Study) -> Rows:
     for question in study.questions.all():
         slots = list(question.slots.order_by("order"))
         asked = [question.text, question.version]
-        people = "simulated" if study.simulated else "people"
         known = {slot.row: slot for slot in slots if slot.votes or slot.gold}
         for row, slot in sorted(known.items()):
             answer = slot.gold or slot.answer or "unresolved"
-            source = "gold" if slot.gold else people
+            source = source_of(study, slot)
             yield [*asked, row, ids[row], answer, slot.confidence, slot.votes, source]
         answers = answers_by_row(question, slots)
-        modelled = answers["value"][unsealed & (answers["source"] == "model-labelled")]
+        modelled = answers["value"][unsealed & (answers["source"] == MODELLED)]
         for row, yes in zip(modelled.index, modelled, strict=True):
             if row not in known:
-                yield [*asked, row, ids[row], "yes" if yes else "no", None, 0, "model-labelled"]
+                yield [*asked, row, ids[row], "yes" if yes else "no", None, 0, MODELLED]
 
 
 def _people(study: Study) -> Rows:

@@ -85,6 +85,8 @@ def request_analysis(*, study: Study) -> Job:
 
 def start_round(*, study: Study, rows: Sequence[int] = (), focus: str = "") -> Round:
     """Compare again, drawing pairs from `rows` of the table (from 0), or from all of them."""
+    if study.simulated:
+        raise InputError("People can't join a simulated study. Start the round in another one.")
     usable = set(shuffled_rows(study).tolist())
     chosen = sorted(usable.intersection(rows))
     if rows and len(chosen) < 2:

@@ -8,7 +8,7 @@ from django.utils import timezone
 
 from flockstep_crowd.comparing.tasks import compared_rows, record_reason, right_choice
 from flockstep_crowd.labelling.slots import tally_if_due
-from flockstep_crowd.labelling.tasks import clear_labels, record_labels, release
+from flockstep_crowd.labelling.tasks import clear_labels, record_labels, record_skip, release
 from flockstep_crowd.models import Participant, Study, Task
 from flockstep_crowd.naming.tasks import record_ballot, record_wording
 from flockstep_crowd.work.handout import catch_up
@@ -39,6 +39,8 @@ def answer(*, participant: Participant, key: UUID, reply: Reply) -> bool | None:
         if not skipped:
             _RECORDERS[Task.Kind(task.kind)](task, reply)
             _count(task, task.size)
+        elif task.kind == Task.Kind.LABEL:
+            record_skip(task)
         release(task)
         task.status = Task.Status.SKIPPED if skipped else Task.Status.ANSWERED
         task.closed_at = timezone.now()
@@ -56,12 +58,13 @@ def undo(*, participant: Participant, key: UUID) -> None:
             raise InputError("This answer can't be taken back.")
         if not compared_rows(participant).isdisjoint(task.rows):
             raise InputError("This answer can't be changed now that you have compared the item.")
+        if not task.is_closed:
+            return
+        clear_labels(task)
         if task.status == Task.Status.ANSWERED:
-            clear_labels(task)
             _count(task, -task.size)
-        if task.is_closed:
-            task.status, task.closed_at = Task.Status.OPEN, None
-            task.save(update_fields=["status", "closed_at"])
+        task.status, task.closed_at, task.reported_row = Task.Status.OPEN, None, None
+        task.save(update_fields=["status", "closed_at", "reported_row"])
 
 
 def _own_task(participant: Participant, key: UUID) -> Task:

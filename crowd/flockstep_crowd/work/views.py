@@ -15,7 +15,9 @@ from flockstep_crowd.people.panels import panel_id_in
 from flockstep_crowd.studies.columns import noun_for, shown_columns
 from flockstep_crowd.studies.items import picture_of
 from flockstep_crowd.studies.lookup import own_study
+from flockstep_platform.access import role_in
 from flockstep_platform.errors import InputError
+from flockstep_platform.models import Role
 
 COOKIE = "flockstep_participant"
 COOKIE_SECONDS = 90 * 24 * 3600
@@ -73,6 +75,7 @@ def _work_page(request: HttpRequest, participant: Participant) -> HttpResponse:
         "study": participant.study,
         "token": joining.token_of(participant),
         "preview": participant.preview,
+        "is_owner": role_in(request.user, participant.study.project) == Role.OWNER,
     }
     return render(request, "crowd/work.html", context)
 
