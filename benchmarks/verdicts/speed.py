@@ -7,11 +7,11 @@ from pathlib import Path
 
 from django.conf import settings
 
-from benchmarks.timing import seconds
 from benchmarks.verdicts.tables import Table
 from flockstep_features import evaluation
 from flockstep_features.models import Status
 from flockstep_features.reference.model import fit_reference
+from flockstep_features.score_cache import store_scores
 from flockstep_features.store import load_accepted, load_values
 from flockstep_features.submissions import submit_source
 from flockstep_platform import home
@@ -21,15 +21,15 @@ from flockstep_platform.projects.creation import create_project
 from flockstep_platform.projects.store import load_problem
 from flockstep_platform.tables.schema import Setup
 
-USEFUL = ["x1", "x2", "x3", "x4", "x5"]
-USELESS = ["x50", "x51", "x52", "x53"]
-WIDTH = 54
+USEFUL = ["x1", "x2", "x3", "x4"]
+USELESS = ["x50", "x51", "x52"]
+WIDTH = 55
 
 
 def time_to_verdict(table: Table) -> list[str]:
     """Each submission is a source file: saved, run confined, checked, judged and recorded.
 
-    The leaderboard catches up between submissions, untimed. The wait in the queue is left out.
+    The wait in the queue is left out.
     """
     home.migrate(settings.HOME)
     evaluation.warm_up()
@@ -39,11 +39,14 @@ def time_to_verdict(table: Table) -> list[str]:
         table.columns.assign(y=table.y).to_csv(path, index=False)
         setup = Setup("y", baseline=baseline, task=table.task)
         project = create_project(name=table.name, path=path, setup=setup, owner=None)
+    refits = [_refit(project)]
     _submit(project, USELESS[0])  # warms the worker
-    outcomes = [_submit(project, name) for name in USEFUL + USELESS[1:]]
-    values = [load_values(project, feature) for feature in load_accepted(project)[1]]
-    refit = seconds(lambda: fit_reference(load_problem(project), values))
-
+    outcomes = []
+    for name in USEFUL + USELESS[1:]:
+        outcomes.append(_submit(project, name))
+        if outcomes[-1][0] == Status.ACCEPTED:
+            refits.append(_refit(project))
+    refit = statistics.median(refits)
     accepted = statistics.median(took for status, took in outcomes if status == Status.ACCEPTED)
     worst = max(took for _, took in outcomes)
     return [
@@ -54,8 +57,18 @@ def time_to_verdict(table: Table) -> list[str]:
     ]
 
 
+def _refit(project: Project) -> float:
+    """Time a fit of the accepted set, and store its scores, as the leaderboard's job does."""
+    accepted = load_accepted(project)[1]
+    values = [load_values(project, feature) for feature in accepted]
+    start = time.perf_counter()
+    scores = fit_reference(load_problem(project), values).scores
+    took = time.perf_counter() - start
+    store_scores(project, accepted, scores)
+    return took
+
+
 def _submit(project: Project, column: str) -> tuple[str, float]:
-    finish(Job.objects.filter(project=project, kind="score-features"))
     source = f"from flockstep import Feature\nfeature = Feature({column!r}, lambda x: x.copy())\n"
     start = time.perf_counter()
     feature = submit_source(project=project, source=source, name=column)

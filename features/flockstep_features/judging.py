@@ -9,7 +9,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from flockstep_features.models import Feature, Origin, Status
-from flockstep_features.score_cache import store_scores, stored_scores, values_key
+from flockstep_features.score_cache import store_scores, stored_scores
 from flockstep_features.store import load_accepted, load_values
 from flockstep_features.values import FeatureValues
 from flockstep_features.verdicts.accepted import AcceptedSet, Member, Profile, profile
@@ -133,14 +133,14 @@ class _Bench:
     def members(self, features: Sequence[Feature]) -> list[Member]:
         known = self._profiles
         self._profiles = profiles = {
-            values_key(f): known.get(values_key(f))
+            f.values_key: known.get(f.values_key)
             or profile(self.layout, load_values(self.project, f))
             for f in features
         }
-        return [Member(f.pk, f.name, profiles[values_key(f)]) for f in features]
+        return [Member(f.pk, f.name, profiles[f.values_key]) for f in features]
 
     def accepted_set(self, features: Sequence[Feature]) -> AcceptedSet:
-        key = [(f.pk, f.name, values_key(f)) for f in features]
+        key = [(f.pk, f.name, f.values_key) for f in features]
         with self._lock:
             if self._latest is None or self._latest[0] != key:
                 members = self.members(features)

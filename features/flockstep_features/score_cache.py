@@ -17,13 +17,6 @@ from flockstep_platform.projects.store import load_problem
 from flockstep_platform.storage import delete_folder
 
 
-def values_key(feature: Feature) -> tuple[str, ...]:
-    """Changes whenever the feature's values do, since a file's name is written only once."""
-    if feature.column is not None:
-        return (feature.column.file, feature.column.name)
-    return tuple(feature.values_files)
-
-
 def store_scores(project: Project, accepted: Sequence[Feature], scores: Floats) -> None:
     """Keep the reference model's scores for these features, in place of any older ones."""
     name = _name(project, accepted)
@@ -46,5 +39,5 @@ def stored_scores(project: Project, accepted: Sequence[Feature]) -> Floats | Non
 def _name(project: Project, accepted: Sequence[Feature]) -> str:
     problem = load_problem(project)
     model = (booster_settings(problem), checkpoints(problem))
-    key = repr((project.splits_file, model, [values_key(feature) for feature in accepted]))
+    key = repr((project.splits_file, model, [feature.values_key for feature in accepted]))
     return f"{project.folder}/scores/{hashlib.sha256(key.encode()).hexdigest()[:32]}.npy"

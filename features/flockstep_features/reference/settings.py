@@ -20,23 +20,23 @@ def checkpoints(problem: Problem) -> tuple[int, ...]:
 
 def booster_settings(problem: Problem) -> dict[str, Any]:
     n_rows = len(problem.y)
-    leaf_rows = int(np.clip(n_rows // 30, 2, 20))
+    group_rows = int(np.clip(n_rows // 30, 2, 20))
     if problem.task is not Task.NUMERIC:  # a leaf must be able to hold a typical class alone
-        leaf_rows = min(leaf_rows, max(2, n_rows // (3 * problem.n_classes)))
+        group_rows = min(group_rows, max(2, n_rows // (3 * problem.n_classes)))
     return {
         "objective": OBJECTIVES[problem.task],
         "num_class": problem.n_classes if problem.task is Task.MULTICLASS else 1,
         "learning_rate": 0.2 if problem.n_classes >= MANY_CLASSES else 0.1,
         "num_leaves": int(np.clip(np.sqrt(n_rows) / 4, 4, 31)),
         "max_depth": 6,
-        "min_data_in_leaf": leaf_rows,
+        "min_data_in_leaf": min(group_rows, max(2, int(np.sqrt(n_rows) / 4))),
         "lambda_l2": 1.0,
         "max_bin": 63 if n_rows < 5000 else 255,
         "min_data_in_bin": 1 if n_rows < 300 else 3,
         "bin_construct_sample_cnt": 50_000,
-        "min_data_per_group": leaf_rows,
-        "cat_smooth": min(leaf_rows, 10),
-        "cat_l2": min(leaf_rows, 10),
+        "min_data_per_group": group_rows,
+        "cat_smooth": min(group_rows, 10),
+        "cat_l2": min(group_rows, 10),
         "boost_from_average": False,
         "feature_pre_filter": False,
         "metric": "none",

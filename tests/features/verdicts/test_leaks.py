@@ -1,0 +1,114 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from benchmarks.verdicts.tables import made_up
+from benchmarks.verdicts.trials import Trials, problem_of
+from flockstep_features.verdicts.baseline import baseline_leaks
+from flockstep_features.verdicts.leaks import Provenance
+from flockstep_features.verdicts.wording import describe
+from flockstep_platform.tables.schema import Task
+
+ROWS = 800
+
+
+@pytest.fixture
+def rng():
+    return np.random.default_rng(0)
+
+
+def with_correlation(r, y, rng):
+    return y + rng.normal(0, y.std() * np.sqrt(1 / r**2 - 1), len(y))
+
+
+def trials_of(y, task=Task.NUMERIC, accepted=None, **columns):
+    return Trials(pd.DataFrame(columns), problem_of(y, task), accepted)
+
+
+def flagged(trials):
+    members = trials.accepted.members
+    return {members[id_].name for id_ in baseline_leaks(trials.layout, trials.identities, members)}
+
+
+@pytest.mark.parametrize("task", Task)
+@pytest.mark.parametrize("accepted", [None, []], ids=["full set", "empty set"])
+def test_a_noisy_copy_of_the_target_is_held_and_a_strong_column_passes(task, accepted, rng):
+    table = made_up(task, ROWS, seed=1, width=12)
+    trials, y = Trials(table.columns, problem_of(table.y, task), accepted), table.y
+    corrupted = np.where(rng.random(ROWS) < 0.08, rng.permutation(y), y)
+    leaks = [
+        y,
+        with_correlation(0.9, y, rng),
+        corrupted,
+        np.where(rng.random(ROWS) < 0.3, y, np.nan),
+    ]
+    if task is not Task.NUMERIC:
+        leaks += [corrupted.astype(str), pd.get_dummies(y)]
+    assert [trials.judge(leak).status for leak in leaks] == ["held"] * len(leaks)
+    assert trials.judge(with_correlation(0.7, y, rng)).status == "accepted"
+
+
+def test_a_leak_hidden_in_missingness_or_across_columns_is_held(rng):
+    y, mask = rng.integers(0, 2, ROWS), rng.normal(0, 3, ROWS)
+    trials = trials_of(y, Task.BINARY, x=rng.normal(size=ROWS))
+    assert trials.judge(np.where(y == 1, mask, np.nan)).status == "held"
+    assert trials.judge(np.column_stack([y + mask, mask])).status == "held"
+
+
+def test_a_dominant_cause_passes_where_a_copy_as_strong_is_held(rng):
+    main, minor, noise = rng.normal(size=(3, ROWS))
+    y = 2.2 * main + minor + 0.3 * noise
+    trials = trials_of(y, minor=minor)
+    assert trials.judge(main).status == "accepted"
+    assert trials.judge(with_correlation(0.9, y, rng)).status == "held"
+    assert flagged(trials_of(y, main=main, minor=minor, bid=with_correlation(0.9, y, rng))) == {
+        "bid"
+    }
+
+
+def test_a_blurred_copy_of_a_strong_accepted_column_is_declined_not_held(rng):
+    main, noise, blur = rng.normal(size=(3, ROWS))
+    assert trials_of(3 * main + noise, main=main).judge(main + blur / 20).status == "declined"
+
+
+def test_two_leaks_do_not_vouch_for_each_other(rng):
+    x = rng.normal(size=ROWS)
+    y = x + rng.normal(size=ROWS)
+    bid = with_correlation(0.92, y, rng)
+    assert flagged(trials_of(y, x=x, bid=bid, fee=with_correlation(0.99, bid, rng))) == {
+        "bid",
+        "fee",
+    }
+
+
+def test_parts_of_a_sum_or_a_product_are_caught_though_weak_alone(rng):
+    casual, registered = rng.poisson(30, (2, ROWS))
+    columns = {"casual": casual, "registered": registered, "wind": rng.normal(size=ROWS)}
+    assert flagged(trials_of(casual + registered, **columns)) == {"casual", "registered"}
+    finding = trials_of(casual + registered, accepted=["wind"], **columns).judge(casual)
+    assert finding.status == "held"
+    assert "Together with “registered”" in describe(finding)[0]
+
+    area = rng.lognormal(4, 0.4, ROWS)
+    price = area * rng.lognormal(7, 0.3, ROWS)
+    assert trials_of(price, area=area).judge((price / area).round()).status == "held"
+
+
+def test_a_formula_of_accepted_columns_may_be_as_good_as_it_likes(rng):
+    width, depth = rng.uniform(1, 5, (2, ROWS))
+    trials = trials_of(width * depth + rng.normal(0, 0.3, ROWS), width=width, depth=depth)
+    assert trials.judge(width * depth, Provenance.ACCEPTED_COLUMNS).status == "accepted"
+
+
+def test_labels_looked_up_from_an_accepted_column_are_held(rng):
+    y = rng.normal(size=ROWS)
+    assert (
+        trials_of(y, serial=np.arange(ROWS)).judge(y, Provenance.ACCEPTED_COLUMNS).status == "held"
+    )
+
+
+def test_a_very_good_crowd_question_passes_but_one_that_is_the_label_is_held(rng):
+    y = np.arange(200) % 2
+    trials = trials_of(y, Task.BINARY)
+    assert trials.judge((y == 1) ^ (rng.random(200) < 0.04), Provenance.CROWD).status == "accepted"
+    assert trials.judge(y == 1, Provenance.CROWD).status == "held"
