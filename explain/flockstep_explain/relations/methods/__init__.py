@@ -1,0 +1,1 @@
+"""The arithmetic of each view, with no Django."""

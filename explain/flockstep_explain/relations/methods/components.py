@@ -1,0 +1,52 @@
+"""Principal components of standardised variables."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.float64]
+
+
+@dataclass(frozen=True)
+class Standard:
+    """Each variable's mean and standard deviation; 1 stands in for a deviation of 0."""
+
+    means: Floats
+    spreads: Floats
+
+    def apply(self, values: Floats) -> Floats:
+        """A missing value counts as the mean."""
+        return np.nan_to_num((values - self.means) / self.spreads)
+
+
+@dataclass(frozen=True)
+class Components:
+    shares: Floats  # of the variance, descending
+    weights: Floats  # (components, variables), each of length 1
+    loadings: Floats  # the same shape: each component's correlation with each variable
+
+
+def known_means(values: Floats) -> Floats:
+    """Of each column's known values; NaN if it has none."""
+    counts = np.count_nonzero(~np.isnan(values), axis=0)
+    means: Floats = np.nansum(values, axis=0) / np.where(counts, counts, np.nan)
+    return means
+
+
+def standard_of(values: Floats) -> Standard:
+    means = np.nan_to_num(known_means(values))
+    spreads = np.sqrt(np.nan_to_num(known_means((values - means) ** 2)))
+    return Standard(means, np.where(spreads > 1e-12 * np.abs(means), spreads, 1.0))
+
+
+def principal_components(standardised: Floats) -> Components:
+    """Signs are chosen so that each component rises with the variable that it weighs most."""
+    covariance = standardised.T @ standardised / len(standardised)
+    variances, vectors = np.linalg.eigh(covariance)
+    variances, weights = variances[::-1].clip(0), vectors.T[::-1]
+    heaviest = weights[np.arange(len(weights)), np.abs(weights).argmax(axis=1)]
+    weights = weights * np.sign(heaviest)[:, None]
+    spreads = np.sqrt(np.diag(covariance))
+    loadings = weights * np.sqrt(variances)[:, None] / np.where(spreads > 1e-9, spreads, np.inf)
+    return Components(variances / (variances.sum() or 1), weights, loadings)

@@ -1,0 +1,117 @@
+"""Recursive feature elimination: fit, drop the features that the splits use least, fit again.
+
+Each fold eliminates by its own training rows, so a size's score owes nothing to the labels that it
+is scored on. One more run, on all rows, names the features of each size.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass, replace
+
+import numpy as np
+from numpy.typing import NDArray
+
+from flockstep_explain.measures.metrics import evaluate
+from flockstep_explain.measures.results import Estimate
+from flockstep_explain.relations.methods.splits import split_totals
+from flockstep_features.reference.encoding import Column, Floats, build_design
+from flockstep_features.reference.losses import Gain, Yardstick, prior_scores
+from flockstep_features.reference.model import fit_design
+from flockstep_platform.tables.problem import Fold, Problem
+
+Features = Sequence[Sequence[Column]]
+
+ONE_BY_ONE = 12  # above this many features, each step drops a share of them
+STEP_SHARE = 0.2
+
+
+@dataclass(frozen=True)
+class Step:
+    size: int
+    gain: Gain  # over a model with no features
+    lost: Gain  # against the model with all of them
+    metrics: dict[str, Estimate]
+
+
+@dataclass(frozen=True)
+class Elimination:
+    order: list[int]  # the last to go comes first, so a step keeps `order[:size]`
+    steps: list[Step]  # the largest first
+
+
+def sizes_from(n_features: int) -> list[int]:
+    sizes = [n_features]
+    while (size := sizes[-1]) > 1:
+        sizes.append(max(int(size * (1 - STEP_SHARE)), min(size - 1, ONE_BY_ONE)))
+    return sizes
+
+
+def eliminate(
+    problem: Problem, features: Features, progress: Callable[[float, str], None]
+) -> Elimination:
+    n_rows, sizes = len(problem.y), sizes_from(len(features))
+    yardstick, prior = Yardstick(problem), prior_scores(problem)
+    whole = replace(problem, folds=(Fold(np.arange(n_rows), np.arange(n_rows)),))
+    order = list(range(len(features)))
+    by_fold = [order] * len(problem.folds)
+    steps: list[Step] = []
+    for size in sizes:
+        progress(len(steps) / len(sizes), f"Fitting {size} of {len(features)} features")
+        kept = [set(ranking[:size]) for ranking in by_fold]
+        used = sorted(set().union(*kept))
+        design = build_design(n_rows, [_only_in(features[i], [i in k for k in kept]) for i in used])
+        reference = fit_design(problem, design)
+        if not steps:
+            full = reference.scores
+        gain = yardstick.compare(before=prior, after=reference.scores)
+        lost = yardstick.compare(before=reference.scores, after=full)
+        steps.append(Step(size, gain, lost, evaluate(problem, reference.scores)))
+        by_fold = [
+            [i for i in _by_use(used, split_totals(design, model, "gain")) if i in own]
+            for model, own in zip(reference.models, kept, strict=True)
+        ]
+        left = sorted(order[:size])
+        design = build_design(n_rows, [features[i] for i in left])
+        rounds = reference.models[0].booster.current_iteration()
+        totals = split_totals(design, fit_design(whole, design).models[0], "gain", rounds)
+        order[:size] = _by_use(left, totals)
+    return Elimination(order, steps)
+
+
+def on_rows(
+    problem: Problem, features: Features, rows: NDArray[np.intp]
+) -> tuple[Problem, Features]:
+    """The same folds and features on fewer rows, which must be ascending."""
+    folds = [
+        Fold(np.flatnonzero(np.isin(rows, fold.train)), np.flatnonzero(np.isin(rows, fold.test)))
+        for fold in problem.folds
+    ]
+    if len(rows) == len(problem.y) or not all(len(f.train) and len(f.test) for f in folds):
+        return problem, features
+    fewer = replace(
+        problem,
+        y=problem.y[rows],
+        folds=tuple(folds),
+        units=problem.units[rows],
+        rows=problem.rows[rows],
+    )
+    return fewer, [
+        [replace(column, versions=tuple(v[rows] for v in column.versions)) for column in feature]
+        for feature in features
+    ]
+
+
+def _only_in(feature: Sequence[Column], folds: list[bool]) -> Sequence[Column]:
+    """A fold that has dropped the feature sees a constant in its place."""
+    if all(folds):
+        return feature
+    constant = np.zeros(len(feature[0].for_fold(0)))
+    return [
+        replace(
+            c, versions=tuple(c.for_fold(k) if has else constant for k, has in enumerate(folds))
+        )
+        for c in feature
+    ]
+
+
+def _by_use(features: list[int], totals: Floats) -> list[int]:
+    return [features[i] for i in np.argsort(-totals, kind="stable")]

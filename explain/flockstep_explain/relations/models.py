@@ -1,0 +1,27 @@
+from django.db import models
+
+from flockstep_platform.models import Project
+
+
+class View(models.TextChoices):
+    CORRELATION = "correlation"
+    IMPORTANCE = "importance"
+    ELIMINATION = "elimination"
+    COMPONENTS = "components"
+    CLUSTERS = "clusters"
+    GROUPS = "groups", "Mind the Gap"
+
+
+class Result(models.Model):
+    """The latest numbers of one view with one set of options. Names are added when it is read."""
+
+    project = models.ForeignKey(Project, on_delete=models.CASCADE, related_name="+")
+    key = models.CharField(max_length=64)  # of the view and its options
+    stamp = models.CharField(max_length=64)  # of those, and of the values that it was made from
+    data = models.JSONField()
+
+    class Meta:
+        constraints = [models.UniqueConstraint(fields=["project", "key"], name="one_relation")]
+
+    def __str__(self) -> str:
+        return f"Relations of {self.project}"
