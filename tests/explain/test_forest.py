@@ -100,7 +100,8 @@ def test_single_leaf_trees_add_nothing(least_gain):
     y = np.where(signal > 1, 2, rng.random(300) < 0.01)  # class 1 can't be learned
     settings = {"objective": "multiclass", "num_class": 3, "min_gain_to_split": least_gain}
     booster = lgb.train(settings | QUIET, lgb.Dataset(matrix, y), 4)
-    assert "num_leaves=1\n" in (text := booster.model_to_string())
+    text = booster.model_to_string()
+    assert "num_leaves=1\n" in text
     ours = KernelExplainer(text)
     np.testing.assert_allclose(ours.shap_values(matrix), library_shap(booster, matrix), atol=1e-9)
     np.testing.assert_allclose(ours.raw_scores(matrix), booster.predict(matrix, raw_score=True))

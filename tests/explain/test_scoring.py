@@ -48,9 +48,10 @@ def test_quick_gains_are_close_to_refits_without_each_feature(task, rng):
         design = build_design(N, [columns_of(features[name]) for name in names])
         return fit_design(problem, design).scores
 
+    with_all = fit(features)
     for name in features:
         without = fit([other for other in features if other != name])
-        true = Yardstick(problem).compare(before=without, after=fit(features))
+        true = Yardstick(problem).compare(before=without, after=with_all)
         assert found[name].gain.value == pytest.approx(true.value, rel=0.2, abs=0.015)
 
 
@@ -135,6 +136,15 @@ def test_a_tiny_table_gets_finite_scores(task, n_rows, rng):
     assert np.isfinite([[e.value, e.error] for e in estimates]).all()
     assert np.isfinite(list(vars(floors).values())).all()
     assert n_rows < 30 or found["x"].permutation.value > 0.2
+
+
+@pytest.mark.parametrize("unit", [1e-25, 1e20])
+def test_the_targets_unit_changes_no_share(unit, rng):
+    x = rng.normal(size=500)
+    y = target_from(x, Task.NUMERIC, rng)
+    usual, scaled = (measure(problem_of(scale * y), x=x)[0]["x"] for scale in (1, unit))
+    assert scaled.gain.value == pytest.approx(usual.gain.value, abs=0.05)
+    assert scaled.permutation.value == pytest.approx(usual.permutation.value, abs=0.1)
 
 
 def test_a_sample_of_a_huge_table_gives_the_same_answer(rng, monkeypatch):

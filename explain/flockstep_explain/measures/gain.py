@@ -27,9 +27,9 @@ NEGLIGIBLE = 1e-5  # of the variance of the model's scores
 
 
 class DropOne:
-    def __init__(self, reference: Reference, bins: Sequence[Binned]) -> None:
+    def __init__(self, reference: Reference, bins: Sequence[Binned], prior_loss: float) -> None:
         """`bins` has an entry for each column of the design."""
-        self.reference, self.bins = reference, bins
+        self.reference, self.bins, self.prior_loss = reference, bins, prior_loss
         self.y = model_target(reference.problem)
         self.fitter = CrossFitter(bins, reference.problem.units)
         self.spread = float(np.nanvar(reference.scores, axis=0).mean())
@@ -61,7 +61,7 @@ class DropOne:
             )
             without[:, output] += shift - recovered[rows]
         added = row_losses(task, self.y[rows], without) - row_losses(task, self.y[rows], scores)
-        return added - effects.jitter[feature]
+        return added / self.prior_loss - effects.jitter[feature]
 
     def _standardised(self, column: Binned) -> Floats:
         """A number's bin, or the model's mean score for a category, with mean 0 and variance 1."""

@@ -24,7 +24,10 @@ MAX_CELLS = 60_000_000  # beyond this many, a random sample of the rows is expla
 
 @dataclass(frozen=True)
 class RowEffects:
-    """What each group of columns does in each explained row. Arrays are (groups, rows)."""
+    """What each group of columns does in each explained row.
+
+    Arrays are (groups, rows). Losses are shares of the loss of a model with no features.
+    """
 
     rows: Rows
     shap: Compact  # the size of its SHAP value, averaged over outputs
@@ -39,6 +42,7 @@ def row_effects(
     reference: Reference,
     groups: Groups,
     *,
+    prior_loss: float,
     wider_groups: Groups = (),
     look_alikes: Mapping[int, Neighbours] | None = None,
 ) -> RowEffects:
@@ -57,7 +61,7 @@ def row_effects(
     y = model_target(reference.problem)
 
     def explain(fold: int, rows: Rows, place: slice) -> None:
-        block = _Block(reference, explainers[fold], fold, rows, y[rows])
+        block = _Block(reference, explainers[fold], fold, rows, y[rows], prior_loss)
         values = block.explainer.shap_values(block.matrix)
         for g, columns in enumerate(groups):
             effects.shap[g, place] = np.abs(values[:, columns].sum(axis=1)).mean(axis=0)
@@ -94,11 +98,17 @@ class _Block:
     """Some test rows of one fold."""
 
     def __init__(
-        self, reference: Reference, explainer: Explainer, fold: int, rows: Rows, y: Floats
+        self,
+        reference: Reference,
+        explainer: Explainer,
+        fold: int,
+        rows: Rows,
+        y: Floats,
+        prior_loss: float,
     ) -> None:
         self.problem, self.design, self.explainer = reference.problem, reference.design, explainer
         self.fold, self.rows, self.y, self.scores = fold, rows, y, reference.scores[rows]
-        self.matrix = self.design.matrix(fold, rows)
+        self.matrix, self.prior_loss = self.design.matrix(fold, rows), prior_loss
 
     def random_donors(self, *, seed: int) -> tuple[Floats, Rows]:
         """They are training rows, since a test fold of one day or one shop has too few values."""
@@ -127,11 +137,11 @@ class _Block:
         draws = np.moveaxis(changes, -1, 0)
         shift = reduce(np.add, draws) / len(draws)
         single = reduce(np.add, map(self._losses, draws)) / len(draws)
-        damage = single - row_losses(self.problem.task, self.y, self.scores)
+        damage = single - self._losses(np.zeros_like(shift[:1]))
         return damage, shift, (single - self._losses(shift)) / (len(draws) - 1)
 
     def _losses(self, changes: Floats) -> Floats:
         """(groups, outputs, rows) of changes in raw score -> (groups, rows) of losses."""
         scores = (changes.transpose(0, 2, 1) + self.scores).reshape(-1, self.scores.shape[1])
         losses = row_losses(self.problem.task, np.tile(self.y, len(changes)), scores)
-        return losses.reshape(len(changes), -1)
+        return losses.reshape(len(changes), -1) / self.prior_loss

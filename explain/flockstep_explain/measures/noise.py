@@ -33,12 +33,12 @@ def fit_with_decoys(problem: Problem, design: Design) -> Reference:
 
 def noise_floors(reference: Reference, with_decoys: Reference, prior_loss: float) -> Floors:
     problem = reference.problem
-    effects = row_effects(with_decoys, with_decoys.design.groups[-N_DECOYS:])
+    effects = row_effects(with_decoys, with_decoys.design.groups[-N_DECOYS:], prior_loss=prior_loss)
     rows, y = effects.rows, model_target(problem)[effects.rows]
 
     def error(losses: Floats) -> float:
         """Noise scores 0 give or take this, once all folds are pooled."""
-        on_one_fold = mean_with_error(losses, problem.units[rows])[1] / prior_loss
+        on_one_fold = mean_with_error(losses, problem.units[rows])[1]
         return float(on_one_fold * np.sqrt(len(rows) / len(problem.tested)))
 
     shuffling = np.sqrt(np.mean([error(row.astype(np.float64)) ** 2 for row in effects.damage]))
@@ -50,7 +50,7 @@ def noise_floors(reference: Reference, with_decoys: Reference, prior_loss: float
     crowding = np.sqrt(1 + N_DECOYS / max(len(reference.design.columns), 1))
     return Floors(
         permutation=float(SHUFFLE_ERRORS * shuffling),
-        gain=REFIT_ERRORS * error(before - after),
+        gain=REFIT_ERRORS * error((before - after) / prior_loss),
         shap=SHAP_HEADROOM * float(crowding * effects.shap.mean(axis=1).max()),
         mi=chance_level(len(problem.y), bin_target(problem)),
     )

@@ -37,6 +37,7 @@ class Scorer:
     def __init__(self, problem: Problem, accepted: Sequence[Sequence[Column]]) -> None:
         self.problem, self.accepted = problem, accepted
         self.yardstick, self.target = Yardstick(problem), bin_target(problem)
+        self.prior_loss = self.yardstick.prior_loss
         self.views = parallel_map(lambda columns: _View(problem, columns), accepted)
 
     def measure_accepted(self, step: Callable[[str], None] = lambda _: None) -> SetMeasures:
@@ -46,20 +47,28 @@ class Scorer:
         with ThreadPoolExecutor(1) as beside:
             with_decoys = beside.submit(fit_with_decoys, self.problem, design)
             reference = fit_design(self.problem, design)
-        floors = noise_floors(reference, with_decoys.result(), self.yardstick.prior_loss)
+        floors = noise_floors(reference, with_decoys.result(), self.prior_loss)
         if not self.accepted:
             return SetMeasures((), floors, reference.scores)
 
         step("Measuring each feature")
         twins = find_twins([view.outline for view in self.views])
-        drop_one = DropOne(reference, [bins for view in self.views for bins in view.bins])
+        drop_one = DropOne(
+            reference, [bins for view in self.views for bins in view.bins], self.prior_loss
+        )
         found = parallel_map(lambda pair: drop_one.look_alikes(*pair), enumerate(twins))
         stand_ins = {i: rows for i, rows in enumerate(found) if rows is not None}
         families = twin_groups(twins)
         wider = [_columns_of(design, family) for family in families]
-        effects = row_effects(reference, design.groups, wider_groups=wider, look_alikes=stand_ins)
+        effects = row_effects(
+            reference,
+            design.groups,
+            prior_loss=self.prior_loss,
+            wider_groups=wider,
+            look_alikes=stand_ins,
+        )
         joint = {
-            member: self._share(damage, effects.rows)
+            member: self._mean(damage, effects.rows)
             for family, damage in zip(families, effects.joint_damage, strict=True)
             for member in family
         }
@@ -67,8 +76,8 @@ class Scorer:
 
         def measure(i: int) -> FeatureMeasures:
             return FeatureMeasures(
-                permutation=self._share(effects.damage[i], effects.rows),
-                gain=self._share(drop_one.loss_added(i, effects), effects.rows),
+                permutation=self._mean(effects.damage[i], effects.rows),
+                gain=self._mean(drop_one.loss_added(i, effects), effects.rows),
                 shap=self._mean(effects.shap[i], effects.rows),
                 mi=self._information(self.views[i]),
                 twins=twins[i],
@@ -85,15 +94,17 @@ class Scorer:
         view, place = _View(self.problem, columns), len(self.accepted)
         twins = find_twins([v.outline for v in (*self.views, view)])[place]
         wider = [_columns_of(design, [place, *(twin.feature for twin in twins)])] if twins else []
-        effects = row_effects(reference, design.groups[-1:], wider_groups=wider)
+        effects = row_effects(
+            reference, design.groups[-1:], prior_loss=self.prior_loss, wider_groups=wider
+        )
         gain = self.yardstick.compare(before=scores, after=reference.scores)
         return FeatureMeasures(
-            permutation=self._share(effects.damage[0], effects.rows),
+            permutation=self._mean(effects.damage[0], effects.rows),
             gain=Estimate(gain.value, gain.error),
             shap=self._mean(effects.shap[0], effects.rows),
             mi=self._information(view),
             twins=twins,
-            joint=self._share(effects.joint_damage[0], effects.rows) if twins else None,
+            joint=self._mean(effects.joint_damage[0], effects.rows) if twins else None,
         )
 
     def _information(self, view: "_View") -> Estimate:
@@ -103,9 +114,6 @@ class Scorer:
 
     def _mean(self, values: Floats | Compact, rows: Rows) -> Estimate:
         return Estimate(*mean_with_error(values.astype(np.float64), self.problem.units[rows]))
-
-    def _share(self, losses: Floats | Compact, rows: Rows) -> Estimate:
-        return self._mean(losses / self.yardstick.prior_loss, rows)
 
 
 def _columns_of(design: Design, features: Sequence[int]) -> list[int]:

@@ -9,9 +9,9 @@ from flockstep_platform.tables.schema import Task
 
 
 def warm_up() -> None:
-    rows = np.arange(60)
+    rows, x = np.arange(60), np.arange(60, dtype=np.float64)
     halves = rows[::2], rows[1::2]
     folds = Fold(*halves), Fold(*halves[::-1])
-    problem = Problem(Task.NUMERIC, rows / 60, 0, folds, units=rows, rows=rows)
-    features = [[Column((1.0 * rows,), categorical=False)], [Column((rows % 3.0,), True)]]
+    problem = Problem(Task.NUMERIC, x, 0, folds, units=rows, rows=rows)
+    features = [[Column((x,), categorical=False)], [Column((x % 3,), categorical=True)]]
     Scorer(problem, features).measure_accepted()
