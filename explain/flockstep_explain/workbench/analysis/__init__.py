@@ -1,0 +1,1 @@
+"""The arithmetic behind the views: plain functions, with no Django."""

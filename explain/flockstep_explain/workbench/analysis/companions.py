@@ -1,0 +1,53 @@
+"""The column that moves most closely with a feature.
+
+A dependence plot changes one feature and holds the rest. Where another follows it closely, that
+makes up rows unlike any that the model has seen.
+"""
+
+from collections.abc import Sequence
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from flockstep_explain.workbench.analysis.fitted import Fitted
+from flockstep_explain.workbench.analysis.grids import Grid
+from flockstep_features.reference.encoding import Floats
+
+CLOSE = 0.7
+COMMON_CATEGORIES = 3
+
+
+def closest_companion(
+    fitted: Fitted, grid: Grid, columns: Sequence[int]
+) -> tuple[int, float] | None:
+    """The other column and its correlation ratio with the grid's points, if that is close."""
+    ranks, column_of = _standard_ranks(fitted)
+    points = np.unique(grid.point_of_row, return_inverse=True)[1]
+    counts, n_rows = np.bincount(points), len(points)
+    if n_rows < 2 * len(counts):  # neighbours share a point, or any column would seem to follow
+        points = points // 4
+        counts = np.bincount(points)
+    sums = (points == np.arange(len(counts))[:, None]) @ ranks
+    explained = (sums**2 / counts[:, None]).sum(axis=0) / n_rows
+    beyond_chance = 1 - (1 - explained) * (n_rows - 1) / max(n_rows - len(counts), 1)
+    beyond_chance[np.isin(column_of, columns)] = 0
+    best = beyond_chance.argmax()
+    if beyond_chance[best] < CLOSE**2:
+        return None
+    return int(column_of[best]), float(np.sqrt(beyond_chance[best]))
+
+
+@lru_cache(maxsize=2)
+def _standard_ranks(fitted: Fitted) -> tuple[Floats, NDArray[np.intp]]:
+    """The sample's ranks, with a yes-or-no column for each common category, and their sources."""
+    parts, column_of = [], []
+    for j, column in enumerate(fitted.design.columns):
+        values = column.for_fold(0)[fitted.sample]
+        flags = [1.0 * (values == code) for code in range(COMMON_CATEGORIES)]
+        parts += flags if column.categorical else [values]
+        column_of += [j] * (len(parts) - len(column_of))
+    ranks = pd.DataFrame(np.column_stack(parts)).rank()
+    standard = (ranks - ranks.mean()).fillna(0)
+    return (standard / standard.std(ddof=0)).fillna(0).to_numpy(), np.array(column_of)

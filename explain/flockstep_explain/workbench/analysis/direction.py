@@ -1,0 +1,65 @@
+"""Which way a prediction moves along a feature, and a sentence that says so."""
+
+from collections.abc import Callable
+from enum import StrEnum
+
+import numpy as np
+
+from flockstep_explain.workbench.analysis.grids import Grid, Scale
+from flockstep_features.reference.encoding import Floats
+
+FLAT = 0.01  # of the predictions' standard deviation
+STEADY = 0.7  # correlation between the curve and the rows' ranks
+
+
+class Direction(StrEnum):
+    UP = "up"
+    DOWN = "down"
+    MIXED = "mixed"  # it turns, or the values have no order
+    FLAT = "flat"
+
+
+def direction_of(grid: Grid, curve: Floats, spread: float) -> Direction:
+    """`curve` is the mean prediction at each point; `spread` the predictions' deviation."""
+    known = len(grid.places)
+    curve, counts = curve[:known], grid.counts[:known]
+    if known < 2 or np.ptp(curve) <= FLAT * spread:
+        return Direction.FLAT
+    if grid.scale is Scale.CATEGORY:
+        return Direction.MIXED
+    moments = np.cov(np.cumsum(counts) - counts / 2, curve, fweights=counts)
+    correlation = moments[0, 1] / np.sqrt(moments[0, 0] * moments[1, 1])
+    if abs(correlation) < STEADY or correlation * (curve[-1] - curve[0]) <= 0:
+        return Direction.MIXED
+    return Direction.UP if correlation > 0 else Direction.DOWN
+
+
+def direction_sentence(
+    grid: Grid,
+    curve: Floats,
+    direction: Direction,
+    *,
+    name: str,
+    outcome: str,
+    write: Callable[[float], str],
+) -> str:
+    """`outcome` is such as "predicted price", and `write` spells a prediction."""
+    known = len(grid.places)
+    word = {Scale.NUMBER: "at", Scale.DATE: "on"}.get(grid.scale, "for")
+
+    def at(point: int) -> str:
+        return f"{write(curve[point])} {word} {grid.labels[point]}"
+
+    if direction is Direction.FLAT:
+        where = " where that is known" if grid.has_missing else ""
+        sentence = f"The {outcome} hardly changes with {name}{where}."
+    elif direction is Direction.MIXED:
+        how = "depends on" if grid.scale is Scale.CATEGORY else "goes both ways with"
+        low, high = int(curve[:known].argmin()), int(curve[:known].argmax())
+        sentence = f"The {outcome} {how} {name}: lowest {at(low)}, highest {at(high)}."
+    else:
+        how = "rises" if direction is Direction.UP else "falls"
+        sentence = f"The {outcome} {how} with {name}: from {at(0)} to {at(known - 1)}."
+    if grid.has_missing:
+        sentence += f" Where the value is {grid.labels[-1]}, it is {write(curve[-1])}."
+    return sentence

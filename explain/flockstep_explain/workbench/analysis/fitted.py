@@ -1,0 +1,124 @@
+"""The folds' models as one: every row is answered by the model that didn't train on it."""
+
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import TYPE_CHECKING, Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+from flockstep_features.reference.encoding import Design, Floats
+from flockstep_features.reference.losses import model_target, predictions, row_losses
+from flockstep_platform.tables.problem import Problem
+from flockstep_platform.tables.schema import Task
+
+if TYPE_CHECKING:  # numba loads with the first model, not with the site
+    from flockstep_explain.forest.explainer import Explainer
+
+Rows = NDArray[np.intp]  # positions among the development rows
+
+SAMPLE_ROWS = 2000
+SAMPLE_CELLS = 3_000_000  # outputs x columns x rows
+
+
+@dataclass(frozen=True, eq=False)
+class Fitted:
+    """Whatever takes a pass over all rows is worked out once and kept."""
+
+    problem: Problem
+    design: Design
+    explainers: Sequence["Explainer"]  # one per fold
+    bases: Floats  # (folds, outputs)
+    scores: Floats  # out of fold, (development rows, outputs); NaN where no fold tests a row
+
+    @cached_property
+    def fold_of(self) -> NDArray[np.intp]:
+        """-1 where no fold tests a row."""
+        folds = np.full(len(self.scores), -1)
+        for k, fold in enumerate(self.problem.folds):
+            folds[fold.test] = k
+        return folds
+
+    @cached_property
+    def shuffled(self) -> Rows:
+        """The tested rows, so that the first few of any subset are a fair sample of it."""
+        return np.random.default_rng(0).permutation(self.problem.tested)
+
+    @cached_property
+    def sample(self) -> Rows:
+        cells = len(self.design.columns) * self.scores.shape[1]
+        return self.shuffled[: np.clip(SAMPLE_CELLS // cells, 100, SAMPLE_ROWS)]
+
+    @cached_property
+    def predictions(self) -> Floats:
+        return predictions(self.problem.task, self.scores)
+
+    @cached_property
+    def answers(self) -> NDArray[Any]:
+        """The predicted number, or the likeliest class."""
+        if self.problem.task is Task.NUMERIC:
+            return self.scores[:, 0]
+        if self.problem.task is Task.BINARY:
+            return (self.scores[:, 0] > 0).astype(np.int64)
+        return np.asarray(self.scores.argmax(axis=1))
+
+    @cached_property
+    def errors(self) -> Floats:
+        """The prediction less the truth; for classes, 1 if it is wrong."""
+        if self.problem.task is Task.NUMERIC:
+            return np.asarray(self.answers - self.problem.y)
+        return np.asarray(self.answers != self.problem.y, np.float64)
+
+    @cached_property
+    def losses(self) -> Floats:
+        return row_losses(self.problem.task, model_target(self.problem), self.scores)
+
+    @cached_property
+    def best_first(self) -> Rows:
+        return self.shuffled[np.argsort(self.losses[self.shuffled], kind="stable")]
+
+    @cached_property
+    def sample_shap(self) -> Floats:
+        return self.shap(self.sample)
+
+    @cached_property
+    def column_weights(self) -> Floats:
+        """The mean size of each column's SHAP values."""
+        return np.asarray(np.abs(self.sample_shap).mean(axis=(0, 2)))
+
+    def by_fold(self, rows: Rows) -> Iterator[tuple[int, Rows, Floats]]:
+        """Each fold, the places among `rows` that it tests, and its matrix of them."""
+        folds = self.fold_of[rows]
+        for k in np.unique(folds):
+            places = np.flatnonzero(folds == k)
+            yield int(k), places, self.design.matrix(k, rows[places])
+
+    def shap(self, rows: Rows) -> Floats:
+        """(outputs, columns, rows) of contributions to the raw score."""
+        values = np.empty((self.scores.shape[1], len(self.design.columns), len(rows)))
+        for k, places, matrix in self.by_fold(rows):
+            values[..., places] = self.explainers[k].shap_values(matrix)
+        return values
+
+    def by_feature(self, shap: Floats) -> Floats:
+        """Sum (outputs, columns, rows) into (outputs, features, rows)."""
+        return np.add.reduceat(shap, [group.start for group in self.design.groups], axis=1)
+
+    def ice(self, rows: Rows, moves: Sequence[tuple[Sequence[int], Rows]]) -> Floats:
+        """(outputs, points, rows) of predictions.
+
+        A move is some columns, and for each point the row from which they take their values.
+        """
+        from flockstep_explain.workbench.analysis.ice import ice_curves
+
+        sources = [(column, donors) for columns, donors in moves for column in columns]
+        scores = np.empty((self.scores.shape[1], len(moves[0][1]), len(rows)))
+        for k, places, matrix in self.by_fold(rows):
+            grid = [self.design.columns[j].for_fold(k)[donors] for j, donors in sources]
+            curves = ice_curves(
+                self.explainers[k], matrix, [j for j, _ in sources], np.column_stack(grid)
+            )
+            scores[..., places] = self.bases[k][:, None, None] + curves
+        flat = scores.reshape(len(scores), -1).T
+        return predictions(self.problem.task, flat).T.reshape(scores.shape)

@@ -1,0 +1,96 @@
+"""The points at which a feature is tried. Each is the value of a real row, its *donor*.
+
+So a point can be labelled as people know it while the model gets the donor's encoded columns,
+whether those are scaled, filled in or one-hot.
+"""
+
+from collections.abc import Callable
+from dataclasses import dataclass
+from enum import StrEnum
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
+
+from flockstep_explain.readable.notation import MISSING
+from flockstep_features.reference.encoding import Floats
+
+POINTS = 30
+MAX_CATEGORIES = 15
+TRIMMED_FROM = 100  # distinct values; of so many, the outer 1% would only stretch the axis
+
+
+class Scale(StrEnum):
+    NUMBER = "number"
+    DATE = "date"
+    BOOLEAN = "boolean"
+    CATEGORY = "category"
+
+
+@dataclass(frozen=True)
+class Grid:
+    """The known points come first. If any row lacks a value, one more stands for that."""
+
+    scale: Scale
+    labels: list[str]
+    places: Floats  # of the known points: real units, seconds, or else 0, 1, 2...
+    donors: NDArray[np.intp]
+    point_of_row: NDArray[np.intp]  # the nearest; -1 for a category too rare to have one
+    place_of_row: Floats  # NaN if missing or too rare
+
+    @property
+    def has_missing(self) -> bool:
+        return len(self.labels) > len(self.places)
+
+    @property
+    def counts(self) -> NDArray[np.intp]:
+        return np.bincount(self.point_of_row + 1, minlength=len(self.labels) + 1)[1:]
+
+
+def build_grid(values: "pd.Series[Any]", write: Callable[[float], str], most: int = POINTS) -> Grid:
+    """`values` are numbers, dates or text, and `write` spells a number."""
+    missing = values.isna().to_numpy()
+    if is_datetime64_any_dtype(values) or is_numeric_dtype(values):
+        scale = Scale.NUMBER if is_numeric_dtype(values) else Scale.DATE
+        place_of_row = as_numbers(values)
+        places = _spread(place_of_row[~missing], most)
+        labels = list(map(write if scale is Scale.NUMBER else date_text, places))
+        point_of_row = np.searchsorted((places[1:] + places[:-1]) / 2, place_of_row)
+    else:
+        seen = values.value_counts().index.tolist()
+        scale = Scale.BOOLEAN if set(seen) <= {"no", "yes"} else Scale.CATEGORY
+        labels = sorted(seen) if scale is Scale.BOOLEAN else seen[: min(most, MAX_CATEGORIES)]
+        places = np.arange(len(labels), dtype=np.float64)
+        point_of_row = pd.Index(labels, dtype="str").get_indexer(pd.Index(values))
+        place_of_row = np.where(point_of_row < 0, np.nan, point_of_row)
+    donors = [np.argmax(place_of_row == place) for place in places]
+    if missing.any():
+        point_of_row = np.where(missing, len(labels), point_of_row)
+        labels.append("unknown" if scale is Scale.BOOLEAN else MISSING)
+        donors.append(np.argmax(missing))
+    return Grid(scale, labels, places, np.array(donors), point_of_row, place_of_row)
+
+
+def as_numbers(values: "pd.Series[Any]") -> Floats:
+    """Numbers as they are, and dates in seconds."""
+    if is_datetime64_any_dtype(values):
+        values = (values.dt.tz_localize(None) - pd.Timestamp(0, unit="s")).dt.total_seconds()
+    return values.to_numpy(np.float64, na_value=np.nan)
+
+
+def date_text(seconds: float) -> str:
+    return str(np.datetime64(round(seconds), "s"))[:16].replace("T", " ").removesuffix(" 00:00")
+
+
+def _spread(known: Floats, most: int) -> Floats:
+    """Half the points follow the rows, and half the distinct values, so no tie takes them all."""
+    distinct = np.unique(known)
+    if len(distinct) <= most:
+        return distinct
+    edge = 0.01 if len(distinct) >= TRIMMED_FROM else 0.0
+    ends = np.linspace(edge, 1 - edge, most - most // 2)
+    between = (np.arange(most // 2) + 0.5) / (most // 2)
+    by_value = np.quantile(distinct, ends, method="nearest")
+    return np.union1d(by_value, np.quantile(known, between, method="nearest"))

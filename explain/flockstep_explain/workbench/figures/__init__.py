@@ -1,0 +1,1 @@
+"""Reports as Plotly figures, for charts.js."""

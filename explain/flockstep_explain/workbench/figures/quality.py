@@ -1,0 +1,80 @@
+"""ROC, precision-recall, calibration and residuals."""
+
+from django.urls import reverse
+
+from flockstep_explain.readable.contributions import contribution_text
+from flockstep_explain.workbench.bench import Bench
+from flockstep_explain.workbench.figures.parts import (
+    BLUE,
+    ORANGE,
+    Figure,
+    amount_axis,
+    dots,
+    guide,
+    line,
+    row_links,
+)
+from flockstep_explain.workbench.reports.quality import ClassQuality, Residuals
+
+CURVE = {"name": "The model", "line": {"color": BLUE, "width": 2}}
+
+
+def class_figures(bench: Bench, report: ClassQuality) -> dict[str, Figure]:
+    """Clicking a curve moves the threshold there."""
+    curves, rate = report.curves, report.curves.base_rate
+    path = f"{reverse('quality', args=[bench.project.slug])}?output={report.output}&threshold="
+    notes = [f"From a chance of {threshold:.1%}" for threshold in curves.thresholds]
+    links = [f"{path}{threshold:.3g}" for threshold in curves.thresholds]
+    more = CURVE | {"mode": "lines", "customdata": links}
+    roc = dots([0, *curves.false_alarms], [0, *curves.recall], ["", *notes], **more)
+    roc["customdata"] = [f"{path}1", *links]
+    precision = dots(curves.recall, curves.precision, notes, **more)
+    bins = curves.calibration
+    calibration = dots(
+        [part.predicted for part in bins],
+        [part.observed for part in bins],
+        [f"Said {b.predicted:.0%}, was {b.observed:.0%} ({b.rows:,} rows)" for b in bins],
+        **CURVE | {"mode": "lines+markers"},
+    )
+    return {
+        "roc": _square(roc, guide([0, 1], [0, 1], "Guessing"), "False positive rate", "Recall"),
+        "precision": _square(
+            precision, guide([0, 1], [rate] * 2, "Guessing"), "Recall", "Precision"
+        ),
+        "calibration": _square(
+            calibration, guide([0, 1], [0, 1], "Exact"), "Predicted chance", "Share that really is"
+        ),
+    }
+
+
+def residual_figures(bench: Bench, report: Residuals) -> dict[str, Figure]:
+    notes = [
+        f"Row {row}: {contribution_text(bench.vocabulary, error)}"
+        for row, error in zip(report.rows, report.errors, strict=True)
+    ]
+    rows = dots(
+        *(report.predictions, report.errors, notes),
+        name="Rows",
+        customdata=row_links(bench, report.rows),
+        marker={"color": BLUE, "size": 5, "opacity": 0.5},
+    )
+    style = {"name": "Mean error", "line": {"color": ORANGE, "width": 3}}
+    mean = line(report.band_predictions, report.band_errors, **style)
+    error = amount_axis(bench, "Prediction less truth")
+    bars = {"type": "bar", "x": report.bar_errors, "y": report.bar_rows}
+    return {
+        "residuals": {
+            "data": [rows, mean],
+            "layout": {"height": 380, "xaxis": amount_axis(bench, "Prediction"), "yaxis": error},
+        },
+        "histogram": {
+            "data": [bars | {"hovertemplate": "%{y:,} rows<extra></extra>"}],
+            "layout": {"height": 380, "xaxis": error, "yaxis": {"title": {"text": "Rows"}}},
+        },
+    }
+
+
+def _square(curve: Figure, chance: Figure, across: str, up: str) -> Figure:
+    axis = {"tickformat": "~%", "range": [-0.02, 1.02], "zeroline": False}
+    layout = {"xaxis": axis | {"title": {"text": across}}, "yaxis": axis | {"title": {"text": up}}}
+    return {"data": [curve, chance], "layout": layout}

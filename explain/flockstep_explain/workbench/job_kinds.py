@@ -1,0 +1,5 @@
+from flockstep_platform.jobs.kinds import JobKind
+
+SNAPSHOT = JobKind(
+    "prepare-workbench", "flockstep_explain.workbench.snapshots.take_snapshot", coalesce=True
+)

@@ -1,0 +1,35 @@
+from django.db import models
+
+from flockstep_features.models import Feature
+from flockstep_platform.models import Project, User
+
+
+class Snapshot(models.Model):
+    """The folds' models at one revision of the accepted set, and the slow findings about them."""
+
+    project = models.OneToOneField(Project, on_delete=models.CASCADE, related_name="+")
+    revision = models.PositiveIntegerField()
+    models_file = models.CharField(max_length=200)  # each fold's text and base
+    scores_file = models.CharField(max_length=200)  # out of fold
+    interactions = models.JSONField()  # of [a feature's position, another's, share]
+    slices = models.JSONField()  # of {"conditions", "loss_ratio", "z"}
+
+    def __str__(self) -> str:
+        return f"Workbench of {self.project}"
+
+
+class Trend(models.TextChoices):
+    UP = "up"
+    DOWN = "down"
+
+
+class Expectation(models.Model):
+    """The way that somebody expects a prediction to move as a feature grows."""
+
+    feature = models.OneToOneField(Feature, on_delete=models.CASCADE, related_name="+")
+    trend = models.CharField(max_length=10, choices=Trend, blank=True)  # empty: none after all
+    output = models.PositiveIntegerField(default=0)  # the class, if the target has several
+    author = models.ForeignKey(User, on_delete=models.SET_NULL, null=True, related_name="+")
+
+    def __str__(self) -> str:
+        return f"Expectation of {self.feature}"

@@ -1,0 +1,1 @@
+"""What each view says, as plain data. The API returns it and the pages draw it."""

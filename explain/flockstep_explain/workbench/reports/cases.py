@@ -1,0 +1,121 @@
+"""Rows as cards, and a small varied set of them."""
+
+from dataclasses import dataclass
+
+import numpy as np
+from django.urls import reverse
+
+from flockstep_explain.readable.contributions import contribution_text
+from flockstep_explain.readable.loading import table_rows
+from flockstep_explain.workbench.analysis.fitted import Rows
+from flockstep_explain.workbench.bench import Bench
+from flockstep_features.reference.encoding import Floats
+from flockstep_platform.tables.schema import Kind, Task
+from flockstep_platform.tables.wording import shorten
+
+EACH = 3
+POOL = 20
+EXCERPT = 160
+
+
+@dataclass(frozen=True)
+class RowCase:
+    row: int
+    truth: str
+    prediction: str
+    is_wrong: bool | None  # null for a numeric target
+    picture: str  # the address of its first picture, if it has one
+    text: str  # the start of its first text
+    main_reason: str
+
+
+@dataclass(frozen=True)
+class VariedCases:
+    worst: list[RowCase]
+    typical: list[RowCase]
+    best: list[RowCase]
+
+
+def varied_cases(bench: Bench, best_first: Rows) -> VariedCases:
+    """From each end and the middle, rows that the model answers for different reasons."""
+    size = min(POOL, max(len(best_first) // 10, EACH))
+    worst, rest = best_first[::-1][:size], best_first[:-size]
+    best, rest = rest[:size], rest[size:]
+    pools = [worst, rest[max(len(rest) - size, 0) // 2 :][:size], best]
+    contributions = bench.contributions(np.concatenate(pools))
+    points = contributions.reshape(-1, contributions.shape[2]).T
+    starts = np.cumsum([0, *map(len, pools)])
+    picks = [
+        [start + i for i in _far_apart(points[start : start + len(pool)])]
+        for start, pool in zip(starts, pools, strict=False)
+    ]
+    chosen = [place for pick in picks for place in pick]
+    cases = iter(cases_of(bench, np.concatenate(pools)[chosen], contributions[..., chosen]))
+    return VariedCases(*([next(cases) for _ in pick] for pick in picks))
+
+
+def cases_of(bench: Bench, rows: Rows, contributions: Floats) -> list[RowCase]:
+    pictures, texts = pictures_of(bench, rows), texts_of(bench, rows)
+    outputs = bench.fitted.answers[rows] if bench.task is Task.MULTICLASS else 0 * rows
+    cases = []
+    for i, (row, number) in enumerate(zip(rows, bench.numbers(rows), strict=True)):
+        own = contributions[outputs[i], :, i]
+        main = int(np.abs(own).argmax())
+        value = shorten(bench.texts(main, rows[i : i + 1])[0], 40)
+        amount = contribution_text(bench.vocabulary, own[main])
+        case = RowCase(
+            row=number,
+            truth=truth_text(bench, row),
+            prediction=answer_text(bench, bench.fitted.predictions[row]),
+            is_wrong=bool(bench.fitted.errors[row]) if bench.classes else None,
+            picture=next(iter(pictures[i].values()), ""),
+            text=shorten(next(iter(texts[i].values()), ""), EXCERPT),
+            main_reason=f"{bench.vocabulary.terms[main].name}: {value} ({amount})",
+        )
+        cases.append(case)
+    return cases
+
+
+def truth_text(bench: Bench, row: int) -> str:
+    truth = bench.problem.y[row]
+    return bench.classes[truth] if bench.classes else bench.write(truth * bench.scale)
+
+
+def answer_text(bench: Bench, prediction: Floats) -> str:
+    """From one row's outputs: a number, or the likeliest class with its chance."""
+    if not bench.classes:
+        return bench.write(prediction[0] * bench.scale)
+    chances = np.array([1 - prediction[0], prediction[0]]) if len(prediction) == 1 else prediction
+    return f"{bench.classes[chances.argmax()]} ({bench.write(chances.max())})"
+
+
+def pictures_of(bench: Bench, rows: Rows) -> list[dict[str, str]]:
+    """For each row, addresses by column name."""
+    slug, columns = bench.project.slug, bench.columns
+    return [
+        {name: reverse("picture", args=[slug, columns[name].pk, int(row)]) for name in cells}
+        for row, cells in zip(rows, _cells(bench, rows, Kind.IMAGE), strict=True)
+    ]
+
+
+def texts_of(bench: Bench, rows: Rows) -> list[dict[str, str]]:
+    return _cells(bench, rows, Kind.TEXT)
+
+
+def _cells(bench: Bench, rows: Rows, kind: Kind) -> list[dict[str, str]]:
+    columns = [c for c in bench.columns.values() if c.kind == kind and c.is_readable]
+    table = table_rows(bench.project, columns, rows)
+    return [
+        {str(name): str(cell) for name, cell in row.dropna().items()} for _, row in table.iterrows()
+    ]
+
+
+def _far_apart(points: Floats) -> list[int]:
+    """The first point, and then each time the one farthest from all that were taken."""
+    taken: list[int] = []
+    nearest = np.full(len(points), np.inf)
+    for _ in range(min(EACH, len(points))):
+        taken.append(int(nearest.argmax()))
+        nearest = np.minimum(nearest, ((points - points[taken[-1]]) ** 2).sum(axis=1))
+        nearest[taken] = -1
+    return taken

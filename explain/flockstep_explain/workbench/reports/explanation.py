@@ -1,0 +1,208 @@
+"""One prediction: why it was made, rows like it, and what would change it."""
+
+from collections.abc import Mapping
+from dataclasses import dataclass
+from functools import lru_cache
+
+import numpy as np
+import pandas as pd
+from django.http import Http404
+
+from flockstep_explain.readable.contributions import contribution_text
+from flockstep_explain.readable.notation import MISSING
+from flockstep_explain.readable.vocabulary import Reason
+from flockstep_explain.workbench.analysis.conditions import read_date
+from flockstep_explain.workbench.analysis.fitted import Fitted, Rows
+from flockstep_explain.workbench.analysis.grids import Scale, as_numbers, build_grid, date_text
+from flockstep_explain.workbench.analysis.typed import typed_amount
+from flockstep_explain.workbench.bench import Bench, Part
+from flockstep_explain.workbench.reports.cases import (
+    RowCase,
+    answer_text,
+    cases_of,
+    pictures_of,
+    texts_of,
+)
+from flockstep_platform.errors import InputError
+from flockstep_platform.tables.schema import Task
+from flockstep_platform.tables.wording import quote, shorten, some
+
+SIMILAR = 6
+LEVERS = 12
+MAX_TEXT = 5000
+
+
+@dataclass(frozen=True)
+class Contribution:
+    name: str
+    value: str
+    feature: int | None
+    amount: float
+    amount_text: str
+
+
+@dataclass(frozen=True)
+class ContributionLine(Contribution):
+    parts: list[Contribution]  # a concept's features
+
+
+@dataclass(frozen=True)
+class Lever:
+    """Something to change in a what-if."""
+
+    key: str
+    name: str
+    value: str
+    scale: Scale
+    choices: list[str]  # the commonest values of a category, or those of a boolean
+
+
+@dataclass(frozen=True)
+class RowExplanation:
+    """`base` and the contributions add up to `prediction`."""
+
+    case: RowCase
+    output: int
+    outcome: str
+    sentence: str
+    base: float
+    prediction: float
+    contributions: list[ContributionLine]
+    pictures: dict[str, str]
+    texts: dict[str, str]
+    similar: list[RowCase]
+    levers: list[Lever]
+
+
+@dataclass(frozen=True)
+class WhatIf:
+    before: float
+    after: float
+    sentence: str
+    changes: list[str]  # as they were made: a number becomes the nearest one in the data
+
+
+def explain_row(bench: Bench, number: int, output: int | None = None) -> RowExplanation:
+    fitted, rows = bench.fitted, _rows_numbered(bench, number)
+    output = _output_for(bench, rows, output)
+    base, contributions = bench.readable(rows, fitted.by_feature(fitted.shap(rows)))
+    own = contributions[output, :, 0]
+    texts = [bench.texts(position, rows)[0] for position in range(len(own))]
+    lines = [
+        ContributionLine(
+            **vars(_line(bench, reason)), parts=[_line(bench, p) for p in reason.parts]
+        )
+        for reason in bench.vocabulary.reasons(own.tolist(), texts)
+    ]
+    start, end = float(base[output, 0]), float(base[output, 0] + own.sum())
+    sentence = f"The {bench.outcome(output)} is {bench.write(end)}, against {bench.write(start)} "
+    sentence += "for an average row."
+    for verb, sign in (("raises", 1), ("lowers", -1)):
+        if line := next((line for line in lines if sign * line.amount > 0), None):
+            value = f" ({shorten(line.value, 40)})" if line.value else ""
+            sentence += f" “{line.name}”{value} {verb} it most, by {line.amount_text[1:]}."
+
+    distances = ((bench.sample_contributions - contributions) ** 2).sum(axis=(0, 1))
+    nearest = np.argsort(distances, kind="stable")
+    nearest = nearest[fitted.sample[nearest] != rows[0]][:SIMILAR]
+    return RowExplanation(
+        case=cases_of(bench, rows, contributions)[0],
+        output=output,
+        outcome=bench.outcome(output),
+        sentence=sentence,
+        base=start,
+        prediction=end,
+        contributions=lines,
+        pictures=pictures_of(bench, rows)[0],
+        texts={name: text[:MAX_TEXT] for name, text in texts_of(bench, rows)[0].items()},
+        similar=cases_of(bench, fitted.sample[nearest], bench.sample_contributions[..., nearest]),
+        levers=_levers(bench, rows),
+    )
+
+
+def what_if(
+    bench: Bench, number: int, changes: Mapping[str, str], output: int | None = None
+) -> WhatIf:
+    """Each change is a lever's key and a value as the pages show it."""
+    fitted, rows = bench.fitted, _rows_numbered(bench, number)
+    output, parts = _output_for(bench, rows, output), _parts_by_key(bench)
+    if unknown := [key for key in changes if key not in parts]:
+        raise InputError(f"No accepted feature has the key {some(unknown)}.")
+    pool = np.append(rows, fitted.sample)
+    moves, made = [], []
+    for key, typed in changes.items():
+        donor, label = _donor(parts[key], bench.values(parts[key], pool), typed)
+        moves.append((parts[key].columns, pool[donor : donor + 1]))
+        made.append(f"{parts[key].name}: {label}")
+    now = fitted.predictions[rows[0]]
+    then = fitted.ice(rows, moves)[:, 0, 0] if moves else now
+    before, after = (float(bench.scale * prediction[output]) for prediction in (now, then))
+    outcome = bench.outcome(output)
+    sentence = f"The {outcome} goes from {bench.write(before)} to {bench.write(after)}."
+    if np.isclose(before, after, rtol=1e-9, atol=0):
+        sentence = f"The {outcome} stays at {bench.write(before)}."
+    if bench.classes:
+        sentence += f" The model answers {answer_text(bench, then)}."
+    return WhatIf(before, after, sentence, made)
+
+
+def _rows_numbered(bench: Bench, number: int) -> Rows:
+    """A holdout row is answered just as one that doesn't exist."""
+    places = _tested_by_number(bench.fitted)
+    if number not in places.index:
+        raise Http404
+    return np.array([places[number]])
+
+
+@lru_cache(maxsize=3)
+def _tested_by_number(fitted: Fitted) -> "pd.Series[int]":
+    return pd.Series(fitted.shuffled, fitted.problem.rows[fitted.shuffled] + 1)
+
+
+def _output_for(bench: Bench, rows: Rows, output: int | None) -> int:
+    several = bench.task is Task.MULTICLASS
+    return bench.checked_output(output, int(bench.fitted.answers[rows[0]]) if several else 0)
+
+
+def _line(bench: Bench, reason: Reason) -> Contribution:
+    text = contribution_text(bench.vocabulary, reason.contribution)
+    return Contribution(reason.name, reason.value, reason.feature, reason.contribution, text)
+
+
+def _parts_by_key(bench: Bench) -> dict[str, Part]:
+    return {
+        f"{feature.pk}.{part.index}": part
+        for position, feature in enumerate(bench.features)
+        for part in bench.parts(position)
+    }
+
+
+def _levers(bench: Bench, rows: Rows) -> list[Lever]:
+    parts = sorted(_parts_by_key(bench).items(), key=lambda pair: -bench.weight(pair[1]))
+    levers = []
+    for key, part in parts[:LEVERS]:
+        values = bench.values(part, np.append(rows, bench.fitted.sample))
+        grid, own = (build_grid(of, part.notation.amount) for of in (values, values[:1]))
+        choices = grid.labels if grid.scale in (Scale.BOOLEAN, Scale.CATEGORY) else []
+        levers.append(Lever(key, part.name, own.labels[0], grid.scale, choices))
+    return levers
+
+
+def _donor(part: Part, values: "pd.Series[str]", typed: str) -> tuple[int, str]:
+    """The first of `values` that is the typed one, or the nearest number or date."""
+    scale = build_grid(values, part.notation.amount).scale
+    ordered = scale in (Scale.NUMBER, Scale.DATE)
+    matches = np.zeros(len(values), bool) if ordered else (values == typed).to_numpy(bool)
+    if not matches.any() and typed.casefold() in (MISSING, "unknown"):
+        matches = values.isna().to_numpy()
+    elif ordered and values.notna().any():
+        places, is_date = as_numbers(values), scale is Scale.DATE
+        wanted = read_date(typed).timestamp() if is_date else typed_amount(typed, part.notation)
+        nearest = int(np.nanargmin(np.abs(places - wanted)))
+        label = (date_text if is_date else part.notation.amount)(places[nearest])
+        return nearest, label + (
+            "" if np.isclose(places[nearest], wanted, 1e-9, 0) else " (the nearest in the data)"
+        )
+    if not matches.any():
+        raise InputError(f"“{part.name}” is never {quote(typed)} in the sample of rows.")
+    return int(matches.argmax()), typed

@@ -1,0 +1,153 @@
+"""Choosing rows: by conditions on columns or on the model's answers, and by a lasso.
+
+A condition is written `column:test:value`. Its column is a column's id or a name in `MODEL_FIELDS`.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, replace
+from functools import lru_cache
+from typing import Any
+from urllib.parse import urlencode
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_bool_dtype, is_numeric_dtype
+
+from flockstep_explain.readable.loading import notation_of
+from flockstep_explain.readable.notation import Notation
+from flockstep_explain.workbench.analysis.conditions import TESTS, Condition, Mask, read_number
+from flockstep_explain.workbench.analysis.fitted import Fitted
+from flockstep_explain.workbench.analysis.lasso import Plane
+from flockstep_explain.workbench.analysis.typed import typed_as_stored
+from flockstep_explain.workbench.bench import Bench
+from flockstep_features.reference.encoding import Floats
+from flockstep_platform.errors import InputError
+from flockstep_platform.models import Column, Project
+from flockstep_platform.projects.store import load_column, load_problem
+from flockstep_platform.tables.schema import Kind, Task
+from flockstep_platform.tables.wording import quote, some
+
+MODEL_FIELDS = ("truth", "predicted", "prediction", "error")
+MAX_CORNERS = 100
+LANE_WIDTH = 0.7
+
+
+@dataclass(frozen=True)
+class Selection:
+    where: Sequence[str] = ()
+    lasso: str = ""  # corners in the plot of predictions: x,y,x,y...
+    output: int | None = None  # the class whose chance is plotted; by default each row's own
+
+    @property
+    def query(self) -> str:
+        given = {key: value for key, value in vars(self).items() if value not in ("", None)}
+        return urlencode(given, doseq=True, safe=":,")
+
+
+@dataclass(frozen=True)
+class Selected:
+    mask: Mask  # over the development rows; an untested row may be in it
+    clauses: list[tuple[str, Selection]]  # each in words, and the selection without it
+
+
+def select(bench: Bench, selection: Selection) -> Selected:
+    bench.checked_output(selection.output)
+    mask, clauses = np.ones(len(bench.problem.y), bool), []
+    for index, written in enumerate(selection.where):
+        condition = _parse(written)
+        values, notation = _field(bench, condition.column, selection.output)
+        if condition.column in MODEL_FIELDS:
+            mask &= condition.holds(values)
+        else:
+            column = filterable(bench)[condition.column]
+            mask &= _holds(
+                bench.project, column, column.file or bench.project.table_file, condition
+            )
+        others = [*selection.where[:index], *selection.where[index + 1 :]]
+        clauses.append((condition.text(values, notation), replace(selection, where=others)))
+    if selection.lasso:
+        mask &= plane_of(bench.fitted, selection.output).inside(_corners(bench, selection.lasso))
+        clauses.append(("inside the lasso", replace(selection, lasso="")))
+    return Selected(mask, clauses)
+
+
+def add_condition(
+    bench: Bench, selection: Selection, *, column: str, test: str, value: str
+) -> Selection:
+    """`value` is as the pages show it: a label, or an amount in real units."""
+    values, notation = _field(bench, column, selection.output)
+    is_number = is_numeric_dtype(values) and not is_bool_dtype(values)
+    choices = list(notation.labels.values()) if column in MODEL_FIELDS else []
+    if choices and value.casefold() not in [choice.casefold() for choice in choices]:
+        raise InputError(f"{quote(value)} is not among {some(choices)}.")
+    stored = "" if test == "missing" else typed_as_stored(value, notation, is_number=is_number)
+    extended = replace(selection, where=[*selection.where, f"{column}:{test}:{stored}"])
+    select(bench, extended)
+    return extended
+
+
+def filterable(bench: Bench) -> dict[str, Column]:
+    columns = bench.columns.values()
+    return {str(c.pk): c for c in columns if c.is_readable and c.kind != Kind.IMAGE}
+
+
+def model_notations(bench: Bench, output: int | None) -> dict[str, Notation]:
+    target = bench.vocabulary.target
+    if not bench.classes:
+        names = {"truth": f"true {target.name}", "prediction": "prediction", "error": "error"}
+        return {key: replace(target, name=name, labels={}) for key, name in names.items()}
+    labels = {str(code): label for code, label in enumerate(bench.classes)}
+    own = output is None and bench.task is Task.MULTICLASS
+    chance = "chance of the true class" if own else bench.outcome(output or 0)
+    return {
+        "truth": Notation(f"true {target.name}", labels=labels),
+        "predicted": Notation(f"predicted {target.name}", labels=labels),
+        "prediction": Notation(chance, "%", 100),
+        "error": Notation("the prediction", labels={"0": "right", "1": "wrong"}),
+    }
+
+
+@lru_cache(maxsize=6)
+def plane_of(fitted: Fitted, output: int | None) -> Plane:
+    """Where each row is drawn: the prediction across, and the truth up.
+
+    Each class has a lane, over which its rows are scattered.
+    """
+    y = fitted.problem.y
+    own = output is None and fitted.problem.task is Task.MULTICLASS
+    x = fitted.predictions[np.arange(len(y)), y if own else output or 0]
+    if fitted.problem.task is Task.NUMERIC:
+        return Plane(x, y)
+    return Plane(x, y + LANE_WIDTH * (np.random.default_rng(0).random(len(y)) - 0.5))
+
+
+def _field(bench: Bench, key: str, output: int | None) -> tuple["pd.Series[Any]", Notation]:
+    """A column's values are every row's: they only tell what kind of thing it holds."""
+    if notation := model_notations(bench, output).get(key):
+        fitted, chances = bench.fitted, plane_of(bench.fitted, output).x
+        arrays = (bench.problem.y, fitted.answers, chances, fitted.errors)
+        return pd.Series(arrays[MODEL_FIELDS.index(key)], copy=False), notation
+    if (column := filterable(bench).get(key)) is None:
+        raise InputError(f"There is no column {quote(key)} to filter by.")
+    return load_column(bench.project, column), notation_of(column)
+
+
+@lru_cache(maxsize=128)
+def _holds(project: Project, column: Column, file: str, condition: Condition) -> Mask:
+    """`file` is here for the cache: it changes when the values do."""
+    return condition.holds(load_column(project, column))[load_problem(project).rows]
+
+
+def _parse(written: str) -> Condition:
+    column, test, value, *_ = [*written.split(":", 2), "", ""]
+    if test not in TESTS:
+        tests = ", ".join(TESTS)
+        raise InputError(f"Write {quote(written)} as column:test:value, with a test from {tests}.")
+    return Condition(column, test, value)
+
+
+def _corners(bench: Bench, lasso: str) -> Floats:
+    numbers = lasso.split(",")
+    if len(numbers) % 2 or not 3 <= len(numbers) // 2 <= MAX_CORNERS:
+        raise InputError(f"A lasso is 3 to {MAX_CORNERS} corners, written x,y,x,y and so on.")
+    return np.array([read_number(number) for number in numbers]).reshape(-1, 2) / bench.scale

@@ -1,0 +1,39 @@
+"""What people can do on the workbench."""
+
+from flockstep_explain.workbench.job_kinds import SNAPSHOT
+from flockstep_explain.workbench.models import Expectation
+from flockstep_features.changes import log
+from flockstep_features.models import Feature, Origin
+from flockstep_platform.access import role_in
+from flockstep_platform.errors import InputError
+from flockstep_platform.locks import writing
+from flockstep_platform.models import Job, Project, Role, User
+
+
+def request_snapshot(*, project: Project, user: User) -> Job:
+    """The job for the present accepted set. One that failed waits for its starter to retry it."""
+    with writing(project.pk):
+        jobs = project.jobs.filter(kind=SNAPSHOT.name, args__revision=project.revision)
+        job = jobs.order_by("pk").last()
+        if job and (job.is_unfinished or (job.can_retry and job.user == user)):
+            return job
+        return SNAPSHOT.start(
+            "Preparing the workbench", project=project, user=user, revision=project.revision
+        )
+
+
+def may_expect(user: User, feature: Feature) -> bool:
+    """Code has an author who knows what it means. A column is everybody's."""
+    role = role_in(user, feature.project)
+    is_reviewer = role is not None and role.covers(Role.REVIEWER)
+    return feature.origin != Origin.CODE or feature.author_id == user.pk or is_reviewer
+
+
+def set_expectation(*, feature: Feature, trend: str, output: int, user: User) -> None:
+    if not may_expect(user, feature):
+        raise InputError(f"Only the author of “{feature}” or a reviewer can say what to expect.")
+    with writing(feature.project_id):
+        values = {"trend": trend, "output": output, "author": user}
+        Expectation.objects.update_or_create(feature=feature, defaults=values)
+        reason = f"The prediction should go {trend} as it grows." if trend else "None."
+        log(feature, "set the expected direction of", reason=reason, actor=user)
