@@ -8,7 +8,8 @@ RUN apt-get update \
 COPY . /src
 RUN PIP_EXTRA_INDEX_URL=https://download.pytorch.org/whl/cpu \
     pip install --no-cache-dir --constraint /src/constraints.txt /src \
-    && rm -rf /src
+    && rm -rf /src \
+    && python -c 'from flockstep_explain.measures.warm_up import warm_up; warm_up()'
 
 RUN useradd --create-home --uid 10001 flockstep \
     && install -d -m 700 -o flockstep /data

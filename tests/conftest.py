@@ -115,7 +115,7 @@ def open_page():
 
         def open_(**options):
             page = browser.new_context(**options).new_page()
-            page.set_default_timeout(90_000)
+            page.set_default_timeout(60_000)
             page.on("console", note)
             page.on("pageerror", lambda error: errors.append(str(error)))
             return page

@@ -43,8 +43,8 @@ class SourceForm(forms.Form):
     )
 
 
-def editor(request: HttpRequest, slug: str) -> HttpResponse:
-    """`?from=` starts from a feature, and `?column=` from a column."""
+def editor(request: HttpRequest, slug: str, draft: str = "") -> HttpResponse:
+    """`?from=` starts from a feature, `?column=` from a column, and another view from `draft`."""
     project = project_for(request.user, slug)
     user = member(request.user)
     base: Feature | None = _chosen(request, "from", project.features.all())
@@ -57,7 +57,7 @@ def editor(request: HttpRequest, slug: str) -> HttpResponse:
         offered.insert(0, question_starter(base.name, text))
     first = base.source if base and base.source else offered[0].source if offered else ""
 
-    form = SourceForm(posted(request), initial={"source": first})
+    form = SourceForm(posted(request), initial={"source": draft or first})
     if form.is_valid():
         try:
             feature = submit_source(

@@ -35,7 +35,7 @@ class Command(FlockstepCommand):
         from flockstep_features import sandbox
         from flockstep_features.reference.startup import import_lightgbm_alone
 
-        sandbox.warm_up()
+        sandbox.warm_up(*(source.text for source in sources))
         import_lightgbm_alone()
         from flockstep_features.evaluation import dry_run
 
