@@ -17,16 +17,11 @@ from flockstep_crowd.labels.estimates import (
     ratio_estimate,
     share_estimate,
 )
-from flockstep_crowd.labels.ridge import fit_ridge
+from flockstep_crowd.labels.source_models import Source, predict_by_source
 from flockstep_crowd.language.vectors import Vectors
 from flockstep_features.reference.encoding import Floats
-from flockstep_features.reference.losses import model_target, predictions, prior_scores
-from flockstep_features.reference.model import fit_reference
-from flockstep_features.values import FeatureValues
 from flockstep_platform.tables.problem import Problem
 from flockstep_platform.tables.schema import Task
-
-Source = Literal["majority", "guesses", "machine", "crowd", "hybrid"]
 
 _LABELS = {
     "majority": "Majority class",
@@ -74,7 +69,7 @@ def compare_sources(
     guesses: Sequence[Guess] = (),
 ) -> Comparison:
     """`machine` is columns or embeddings; it and `crowd` have a row per development row."""
-    predicted = _predict_by_source(problem, machine, crowd)
+    predicted = predict_by_source(problem, machine, crowd)
     guesses = [
         g for g, usable in zip(guesses, _can_be_scored(problem, guesses), strict=True) if usable
     ]
@@ -89,7 +84,7 @@ def compare_sources(
             if source == "majority" and problem.task is Task.NUMERIC
             else _LABELS[source],
             _single_score(problem, values),
-            _pairwise_score(problem, values, pairs, source),
+            _pairwise_score(problem, values, predicted["majority"], pairs),
         )
         for source, values in predicted.items()
     ]
@@ -109,45 +104,6 @@ def compare_sources(
         summary=_summary(problem, lift, has_crowd="crowd" in predicted),
         predictions=list(predicted.values())[-1],
     )
-
-
-def _predict_by_source(
-    problem: Problem, machine: pd.DataFrame | Vectors | None, crowd: pd.DataFrame | None
-) -> dict[Source, Floats]:
-    features: dict[Source, list[FeatureValues]] = {}
-    if machine is not None and machine.size:
-        features["machine"] = [_as_feature(problem, machine)]
-    if crowd is not None and crowd.notna().any(axis=None):
-        features["crowd"] = [_as_feature(problem, crowd)]
-    if len(features) == 2:
-        features["hybrid"] = features["machine"] + features["crowd"]
-
-    scores: dict[Source, Floats] = {"majority": prior_scores(problem)}
-    scores |= {source: fit_reference(problem, used).scores for source, used in features.items()}
-    return {source: _readable(problem.task, raw) for source, raw in scores.items()}
-
-
-def _as_feature(problem: Problem, values: pd.DataFrame | Vectors) -> FeatureValues:
-    """Trees make poor use of embeddings, so each fold boils them down to linear scores."""
-    if isinstance(values, pd.DataFrame):
-        return FeatureValues((values.reset_index(drop=True),))
-    y = model_target(problem)
-    outputs = np.eye(problem.n_classes)[y] if problem.task is Task.MULTICLASS else y[:, None] * 1.0
-    frames = []
-    for fold in problem.folds:
-        centred = values - values[fold.train].mean(axis=0)
-        ridge = fit_ridge(centred[fold.train], outputs[fold.train])
-        scores = centred @ ridge.weights
-        scores[fold.train] = ridge.left_out
-        frames.append(pd.DataFrame(scores))
-    return FeatureValues(tuple(frames))
-
-
-def _readable(task: Task, scores: Floats) -> Floats:
-    values = predictions(task, scores)
-    if task is Task.BINARY:
-        return np.hstack([1 - values, values])
-    return values[:, 0] if task is Task.NUMERIC else values
 
 
 def _row_credit(problem: Problem, predicted: Floats) -> tuple[Floats, Floats]:
@@ -175,21 +131,25 @@ def _lift(problem: Problem, predicted: dict[Source, Floats]) -> Estimate:
 
 
 def _pairwise_score(
-    problem: Problem, predicted: Floats, pairs: NDArray[np.intp], source: Source
+    problem: Problem, predicted: Floats, base_rates: Floats, pairs: NDArray[np.intp]
 ) -> Estimate | None:
-    """Like a participant, the model is told the two classes and picks the likelier way round."""
+    """Like a participant, the model is told the two classes and picks the likelier way round.
+
+    Two items may come from different folds, so each fold's base rate is taken out first: it is
+    lowest for the class that the fold's own test rows hold most of.
+    """
     if len(pairs) == 0:
         return None
-    if source == "majority":  # it says the same of both items, so it must toss a coin
-        return Estimate(0.5, 0.5, 0.5)
     first, second = pairs.T
     a, b = problem.y[first], problem.y[second]
     if problem.task is Task.NUMERIC:
-        margin = (predicted[first] - predicted[second]) * (a - b)
+        excess = predicted - base_rates
+        margin = (excess[first] - excess[second]) * (a - b)
     else:
-        margin = (
-            predicted[first, a] * predicted[second, b] - predicted[first, b] * predicted[second, a]
-        )
+        lift = predicted / base_rates
+        margin = lift[first, a] * lift[second, b] - lift[first, b] * lift[second, a]
+    if not margin.any():  # it says the same of every item, so it must toss a coin
+        return Estimate(0.5, 0.5, 0.5)
     return share_estimate((np.sign(margin) + 1) / 2, problem.units[pairs])
 
 
@@ -204,8 +164,12 @@ def _can_be_scored(problem: Problem, guesses: Sequence[Guess]) -> NDArray[np.boo
 
 
 def _draw_pairs(problem: Problem) -> NDArray[np.intp]:
-    pairs = np.random.default_rng(0).choice(problem.tested, size=(20 * _DRAWN_PAIRS, 2))
-    return pairs[problem.y[pairs[:, 0]] != problem.y[pairs[:, 1]]][:_DRAWN_PAIRS]
+    """Each from one fold, so that one model judges both items."""
+    random = np.random.default_rng(0)
+    pairs = np.vstack([random.choice(fold.test, (4 * _DRAWN_PAIRS, 2)) for fold in problem.folds])
+    return random.permutation(pairs[problem.y[pairs[:, 0]] != problem.y[pairs[:, 1]]])[
+        :_DRAWN_PAIRS
+    ]
 
 
 def _summary(problem: Problem, lift: Estimate | None, *, has_crowd: bool) -> str:

@@ -50,7 +50,9 @@ def ratio_estimate(
     ratio = float(earned.sum()) / total
     n_units = len(np.unique(units))
     residuals = np.bincount(units, weights=earned - ratio * possible)
-    error = math.sqrt((residuals**2).sum() * n_units / max(n_units - 1, 1)) / total
+    # One imagined row more keeps the interval open when two models happen to agree on all.
+    squares = (residuals**2).sum() + possible.mean() ** 2
+    error = math.sqrt(squares * n_units / max(n_units - 1, 1)) / total
     return Estimate(ratio, ratio - _Z * error, ratio + _Z * error)
 
 

@@ -48,7 +48,7 @@ def assess_pilot(votes: Sequence[Vote], *, unsure: Any) -> Pilot:
         answer
         for tally in tallies(votes)
         for answer, count in tally.items()
-        if tally.total() > 1 and 2 * count > tally.total()
+        if answer != unsure and tally.total() > 1 and 2 * count > tally.total()
     )
     if len(winners) == 1:
         return Pilot(

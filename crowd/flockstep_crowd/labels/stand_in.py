@@ -9,6 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
+from scipy.special import expit
 from sklearn.cluster import KMeans
 from sklearn.ensemble import ExtraTreesClassifier
 from sklearn.linear_model import LogisticRegression
@@ -39,7 +40,7 @@ class StandIn:
     auc: float | None = None  # cross-validated, with its 95% interval
     low: float | None = None
     high: float | None = None
-    probabilities: Floats | None = None  # of yes, for every item
+    probabilities: Floats | None = None  # of yes, for every item; publish them only if usable
 
 
 def train_stand_in(items: Passages | Vectors | pd.DataFrame, answers: Floats) -> StandIn:
@@ -47,16 +48,20 @@ def train_stand_in(items: Passages | Vectors | pd.DataFrame, answers: Floats) ->
     known = np.flatnonzero(~np.isnan(answers))
     y = answers[known] > 0.5
     yes, no = int(y.sum()), int((~y).sum())
-    if min(yes, no) < FEWEST_OF_EACH:
-        reason = (
-            f"A stand-in needs {FEWEST_OF_EACH} items answered yes and {FEWEST_OF_EACH} answered "
-            f"no. So far there are {yes} and {no}."
-        )
-        return StandIn(labelled=len(known), usable=False, reason=reason)
+    too_few = (
+        f"A stand-in needs {FEWEST_OF_EACH} items answered yes and {FEWEST_OF_EACH} answered "
+        f"no. So far there are {yes} and {no}."
+    )
+    if min(yes, no) == 0:
+        return StandIn(len(known), usable=False, reason=too_few)
 
     learn = _forest if isinstance(items, pd.DataFrame) else _linear
     inputs = _inputs(items)
     seen = inputs[known]
+    probabilities = learn(seen, y, inputs)
+    if min(yes, no) < FEWEST_OF_EACH:
+        return StandIn(len(known), usable=False, reason=too_few, probabilities=probabilities)
+
     held_out = np.zeros(len(y))
     for train, test in StratifiedKFold(_FOLDS, shuffle=True, random_state=0).split(seen, y):
         held_out[test] = learn(seen[train], y[train], seen[test])
@@ -73,7 +78,7 @@ def train_stand_in(items: Passages | Vectors | pd.DataFrame, answers: Floats) ->
         auc=auc,
         low=low,
         high=high,
-        probabilities=learn(seen, y, inputs),
+        probabilities=probabilities,
     )
 
 
@@ -119,7 +124,8 @@ def _linear(inputs: Vectors, y: NDArray[np.bool_], asked: Vectors) -> Floats:
     ridge = fit_ridge(inputs, y[:, None] * 1.0)
     spread = ridge.left_out.std() or 1.0
     curve = LogisticRegression().fit(ridge.left_out / spread, y)
-    return np.asarray(curve.predict_proba(asked @ ridge.weights / spread)[:, 1])
+    slope = max(curve.coef_.item(), 0.01)  # where it learned nothing, chance must not flip it
+    return np.asarray(expit(curve.intercept_ + slope * ridge.scores(asked)[:, 0] / spread))
 
 
 def _forest(inputs: Vectors, y: NDArray[np.bool_], asked: Vectors) -> Floats:

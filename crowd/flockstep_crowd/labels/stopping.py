@@ -1,13 +1,13 @@
 """Whether an item needs another vote. It reads that item's votes alone, so it runs at each vote."""
 
 import math
-from collections import defaultdict
+from collections import Counter, defaultdict
 from collections.abc import Sequence
 from typing import Any
 
 MAX_VOTES = 7
 ORDINARY = 0.8  # the reliability of someone of whom nothing is known
-SETTLED = 1.5  # the lead that settles an item, in ordinary votes
+SETTLED = 1.3  # the lead that settles an item, in ordinary votes
 
 
 def needs_vote(
@@ -16,8 +16,12 @@ def needs_vote(
     *,
     max_votes: int = MAX_VOTES,
 ) -> bool:
-    """Ask until one answer leads by two ordinary votes, or by their worth in weighted ones."""
-    return len(answers) < max_votes and _lead(answers, reliabilities) < SETTLED
+    """Ask until one answer leads by two ordinary votes, or by one from a proven person.
+
+    A tie in the count is always asked again, whoever voted.
+    """
+    first, second, *_ = sorted([*Counter(answers).values(), 0, 0], reverse=True)
+    return len(answers) < max_votes and (first == second or _lead(answers, reliabilities) < SETTLED)
 
 
 def doubt(answers: Sequence[Any], reliabilities: Sequence[float | None] | None = None) -> float:

@@ -1,6 +1,5 @@
 """Read votes out of a table of text, as people and labelling tools save them."""
 
-from collections import Counter
 from dataclasses import dataclass
 
 import pandas as pd
@@ -12,9 +11,9 @@ _HEADERS = {"item": ("item", "task"), "worker": ("worker",), "vote": ("vote", "l
 
 @dataclass(frozen=True)
 class VoteTable:
-    items: list[str]
-    people: list[str]
-    answers: list[str]
+    items: pd.Series
+    people: pd.Series
+    answers: pd.Series
     all_items: list[str]  # in the table's order, with those whose votes are all blank
     notes: list[str]
 
@@ -38,7 +37,7 @@ def read_votes(table: pd.DataFrame) -> VoteTable:
     distinct = votes.drop_duplicates()
     if repeats := len(votes) - len(distinct):
         notes.append(f"Repeats of a worker's vote on an item were counted once: {repeats:,}.")
-    items, people, answers = (distinct[role].tolist() for role in _HEADERS)
+    items, people, answers = (distinct[role] for role in _HEADERS)
     return VoteTable(items, people, answers, all_items, notes)
 
 
@@ -54,10 +53,10 @@ def _column(table: pd.DataFrame, role: str) -> str:
 
 
 def _one_spelling(answers: pd.Series) -> pd.Series:
-    """ "Yes" and "yes" are one answer, written the commoner way. So are 1 and 1.0."""
+    """Make one answer of "Yes" and "yes", or of 1 and 1.0, written the commoner way."""
     spelling: dict[str, str] = {}
     commonest = {
         answer: spelling.setdefault(answer.casefold().removesuffix(".0"), answer)
-        for answer, _ in Counter(answers.tolist()).most_common()
+        for answer in answers.value_counts().index
     }
     return answers if len(spelling) == len(commonest) else answers.map(commonest)

@@ -118,10 +118,10 @@ def _splits(name: str, column: pd.Series) -> Iterator[tuple[_Condition, _Conditi
     known = column.dropna()
 
     def split(
-        holds: pd.Series, relation: str, opposite: str, value: str
+        holds: pd.Series, relation: str, opposite: str, value: str, other: str = ""
     ) -> tuple[_Condition, _Condition]:
         mask = holds.to_numpy(np.bool_, na_value=False)
-        rest = f"{value} or unknown" if unknown.any() and opposite != "is not" else value
+        rest = (other or value) + (" or unknown" if unknown.any() and opposite != "is not" else "")
         condition = _Condition(name, relation, value, mask)
         return condition, replace(condition, relation=opposite, value=rest, holds=~mask)
 
@@ -131,8 +131,8 @@ def _splits(name: str, column: pd.Series) -> Iterator[tuple[_Condition, _Conditi
         return
     quantiles = np.linspace(0, 1, _CUTS + 2)[:-1]
     if infer_dtype(known) == "boolean":
-        yield split(column.eq(True), "is", "is not", "yes")
-        yield split(column.eq(False), "is", "is not", "no")
+        yield split(column.eq(True), "is", "is", "yes", "no")
+        yield split(column.eq(False), "is", "is", "no", "yes")
     elif is_datetime64_any_dtype(column.dtype):
         for day in known.quantile(quantiles).dt.normalize().unique():
             yield split(column < day, "is before", "is on or after", f"{day:%Y-%m-%d}")

@@ -37,7 +37,7 @@ AUXILIARIES = _listed(
     "is are was were has have had does do did can could will would should isn't aren't wasn't "
     "weren't hasn't haven't doesn't don't didn't can't couldn't won't wouldn't doesnt dont didnt"
 )
-# Verbs that reasons use, in the third person, where they cannot be mistaken for a plural noun.
+# Verbs that reasons use, in the third person.
 VERBS = _listed(
     "has looks seems appears shows contains includes mentions says talks describes uses feels "
     "sounds complains praises recommends depicts lacks sits stands carries wears holds tastes "
@@ -48,7 +48,8 @@ ADJECTIVES = COLOURS | _listed(
     "big small large tiny long short tall wide narrow thin thick fat round flat sharp soft hard "
     "smooth rough bright dull pale warm cold hot cool old young new high low good bad great poor "
     "nice rude slow fast quick loud quiet cheap clean fresh stale bland sweet rich calm plain "
-    "simple formal polite vague abstract vivid sad male female single dense sparse huge wet dry clear"
+    "simple formal polite vague abstract vivid sad male female single dense sparse huge "
+    "wet dry clear"
 )
 LOOSE_ENDS = _listed("a an the of for to with like than as is are be by that which typical too")
 # A phrase made of these alone names no trait.

@@ -1,0 +1,1 @@
+"""What a user would run instead. These need `pip install umap-learn crowd-kit`."""
