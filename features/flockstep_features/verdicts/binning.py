@@ -28,6 +28,16 @@ class Binned:
         """The mean of `values` in each bin, missing included; 0 for an empty one."""
         return np.bincount(self.codes, values, self.n_bins + 1) / np.maximum(self.counts, 1)
 
+    def coarsened(self, n_bins: int) -> "Binned":
+        """Neighbouring bins joined, or all but the commonest categories."""
+        if self.n_bins <= n_bins:
+            return self
+        fine = np.arange(self.n_bins)
+        joined = np.minimum(fine, n_bins - 1) if self.categorical else fine * n_bins // self.n_bins
+        return Binned(
+            np.append(joined, n_bins).astype(np.uint8)[self.codes], n_bins, self.categorical
+        )
+
     def normal_scores(self) -> Floats:
         """Where each bin's middle would lie on a bell curve; 0 for missing."""
         counts = self.counts[:-1]

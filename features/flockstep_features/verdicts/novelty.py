@@ -19,6 +19,7 @@ CATEGORIES = 48
 TOTAL_CURVES = 64  # a wide feature gets fewer for each column
 COARSE_BINS = 8
 RELATED_Z = 4.0
+TWIN_OVERLAP = 0.8
 LEFTOVER = 0.01  # a curve with less than this share left over is taken as known
 
 
@@ -27,7 +28,7 @@ class Neighbour:
     """The accepted column that best foretells one of the candidate's."""
 
     position: int  # in AcceptedSet.columns
-    overlap: float  # the share of the candidate's variation that it accounts for
+    is_twin: bool  # it accounts for most of that column's variation
 
 
 @dataclass(frozen=True)
@@ -40,12 +41,7 @@ def nearest(accepted: AcceptedSet, binned: Binned) -> Neighbour | None:
     """Search by chi-square on a sample, which also sees curved and categorical relations."""
     if not accepted.columns:
         return None
-    codes = binned.codes[accepted.sample].astype(np.intp)
-    if binned.categorical:
-        coarse = np.minimum(codes, COARSE_BINS - 1)
-    else:
-        coarse = codes * COARSE_BINS // binned.n_bins
-    coarse[codes == binned.n_bins] = COARSE_BINS
+    coarse = binned.coarsened(COARSE_BINS).codes[accepted.sample].astype(np.intp)
     width = COARSE_BINS + 1
     tables = np.array(
         [
@@ -55,13 +51,14 @@ def nearest(accepted: AcceptedSet, binned: Binned) -> Neighbour | None:
     ).reshape(-1, width, MAX_BINS + 1)
     ours, theirs = tables[0].sum(axis=1), tables.sum(axis=1)
     shares = tables**2 / np.maximum(ours, 1)[:, None]
-    chi_square = len(codes) * ((shares.sum(axis=1) / np.maximum(theirs, 1)).sum(axis=1) - 1)
+    chi_square = len(coarse) * ((shares.sum(axis=1) / np.maximum(theirs, 1)).sum(axis=1) - 1)
     freedom = (np.count_nonzero(ours) - 1) * (np.count_nonzero(theirs, axis=1) - 1)
     excess = chi_square - freedom
     position = int(excess.argmax())
     if excess[position] <= RELATED_Z * np.sqrt(2 * freedom[position]):
         return None
-    return Neighbour(position, _overlap(binned, accepted.columns[position][1].binned))
+    overlap = _overlap(binned, accepted.columns[position][1].binned)
+    return Neighbour(position, overlap >= TWIN_OVERLAP)
 
 
 def novelty(
@@ -74,6 +71,9 @@ def novelty(
         part = np.take(table.astype(np.float32), binned.codes, axis=0)
         if neighbour is not None:
             known = accepted.columns[neighbour.position][1].binned
+            if not neighbour.is_twin and not known.categorical:
+                # Fine bins would foretell what no model can learn: a family's size from its fare.
+                known = known.coarsened(max(round(len(part) ** (1 / 3) / 2), 6))
             expected = _given(binned, known) @ table
             part -= np.take(expected.astype(np.float32), known.codes, axis=0)
         parts.append(part)

@@ -28,7 +28,6 @@ PROBE_BAR = 2.0
 LABELS_PROBE_BAR = 2.8  # folds that read each other's labels share their luck
 REFIT_BAR = 2.8
 TWIN_REFIT_BAR = 3.5  # a blurred copy can steady the trees without telling them anything
-TWIN_OVERLAP = 0.8
 MIN_GAIN = 2e-4  # of the loss that is left: on a million rows, anything is significant
 
 
@@ -91,5 +90,5 @@ def _original(accepted: AcceptedSet, new: Profile) -> tuple[Member, Likeness] | 
 
 
 def _twin(accepted: AcceptedSet, neighbours: Sequence[Neighbour | None]) -> Member | None:
-    close = [n for n in neighbours if n is not None and n.overlap >= TWIN_OVERLAP]
+    close = [n for n in neighbours if n is not None and n.is_twin]
     return accepted.columns[close[0].position][0] if len(close) == len(neighbours) else None

@@ -87,7 +87,7 @@ def test_the_refit_finds_what_only_the_trees_can_use():
         (lambda t: 2020 - t["age"], "Same ordering as “age”, reversed"),
         (lambda t: t["town"].str.upper(), "Same groups of rows as “town”"),
         (
-            lambda t: t["town"].map({"a": 3, "b": 1, "c": 9, "d": 0, "e": 2}),
+            lambda t: t["town"].map("caebd".index),
             "Same groups of rows as “town”",
         ),
         (lambda t: t["town"] != "c", "categories of “town”"),
