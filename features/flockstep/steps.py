@@ -6,7 +6,6 @@ import re
 from collections.abc import Callable, Iterator
 from typing import Any
 
-import numpy as np
 import pandas as pd
 
 from flockstep import frames
@@ -33,7 +32,7 @@ class Step:
         self.form: Form = frames.as_given
 
     def fit_transform(self, data: Any, y: Any) -> Any:
-        _allow_unseen_values(self.transformer)
+        _mend_defaults(self.transformer, y)
         errors: list[Exception] = []
         for form in self._forms():
             self.form = form
@@ -165,8 +164,8 @@ def _as_text(data: Any) -> pd.DataFrame:
     return frames.as_frame(data).astype(str)
 
 
-def _allow_unseen_values(transformer: Any) -> None:
-    """A category that the training rows happened to lack must not sink a good feature."""
+def _mend_defaults(transformer: Any, y: Any) -> None:
+    """Change the defaults of scikit-learn's that would sink a good feature."""
     parts = [transformer]
     if _sklearn_name(transformer):
         parts += transformer.get_params(deep=True).values()
@@ -176,12 +175,13 @@ def _allow_unseen_values(transformer: Any) -> None:
         kind = _sklearn_name(part)
         if kind == "MissingIndicator":
             part.error_on_new = False
-        if not _is_encoder(part) or part.handle_unknown != "error":
-            continue
-        if not isinstance(part.categories, str):  # listed by hand, so a stranger is a mistake
-            continue
-        if kind == "OneHotEncoder":
-            part.handle_unknown = "ignore"
-        else:
-            part.handle_unknown = "use_encoded_value"
-            part.unknown_value = -2 if np.equal(part.encoded_missing_value, -1) else -1
+        elif kind == "TargetEncoder" and part.target_type == "auto":
+            if type(y) is pd.Series and y.dtype.kind == "f":  # it takes round prices for classes
+                part.target_type = "continuous"
+        # Unless they are listed by hand, the training rows may happen to lack a category.
+        elif _is_encoder(part) and part.handle_unknown == "error" and type(part.categories) is str:
+            if kind == "OneHotEncoder":
+                part.handle_unknown = "ignore"
+            else:
+                part.handle_unknown = "use_encoded_value"
+                part.unknown_value = -2 if part.encoded_missing_value == -1 else -1

@@ -1,5 +1,6 @@
 """The server's answer to a feature, as text and as a card in Jupyter."""
 
+import re
 from dataclasses import dataclass
 from html import escape
 from typing import Any, Self
@@ -58,12 +59,12 @@ class Verdict:
         parts = [
             f'<div><span style="{badge}">{escape(self._outcome())}</span> '
             f"<strong>{escape(self.name)}</strong></div>",
-            _paragraph(escape(self.message)),
+            _paragraph(_prose(self.message)),
         ]
         if code := [_code_line(n, text, n == self.line) for n, text in self._excerpt()]:
             parts.append(f'<pre style="{CODE_STYLE}">{"".join(code)}</pre>')
         if self.next_step:
-            parts.append(_paragraph(f"<strong>Next:</strong> {escape(self.next_step)}"))
+            parts.append(_paragraph(f"<strong>Next:</strong> {_prose(self.next_step)}"))
         if self.preview is not None:
             parts.append(self.preview.to_html(index=False, border=0))
         if self.printed:
@@ -83,6 +84,10 @@ class Verdict:
     def _excerpt(self) -> list[tuple[int, str]]:
         lines = enumerate(self.source.splitlines(), 1)
         return [(n, text) for n, text in lines if self.line and abs(n - self.line) <= LINES_AROUND]
+
+
+def _prose(text: str) -> str:
+    return re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text))
 
 
 def _paragraph(html: str) -> str:

@@ -11,6 +11,10 @@ from pandas.api.types import infer_dtype, is_list_like
 from flockstep.errors import FeatureError
 from flockstep_features.sandbox.limits import MAX_COLUMNS
 
+FEWER_COLUMNS = (
+    "Keep the commonest values (`max_categories=` or `max_features=`), or return the category "
+    "as one column of text: it needs no encoding."
+)
 SECONDS_IN_A_DAY = 86_400
 PLAIN = {np.dtype(np.float64), np.dtype(np.int64), np.dtype(bool)}
 # Sums differ in their last digits with the size of the batch, and more so in float32.
@@ -25,8 +29,7 @@ def plain_frame(frame: pd.DataFrame) -> pd.DataFrame:
     if count > MAX_COLUMNS:
         raise FeatureError(
             f"The output has {count:,} columns; the limit is {MAX_COLUMNS:,}.",
-            "Keep the commonest values (max_categories= or max_features=), or return the "
-            "category as one column of text: it needs no encoding.",
+            FEWER_COLUMNS,
         )
     frame = frame.reset_index(drop=True)
     if set(frame.dtypes) <= PLAIN:

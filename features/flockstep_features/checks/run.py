@@ -4,7 +4,7 @@ import os
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
-from typing import Any, TypeVar
+from typing import TYPE_CHECKING, Any, TypeVar
 
 import numpy as np
 import pandas as pd
@@ -13,6 +13,7 @@ from flockstep.errors import FeatureError
 from flockstep.frames import named
 from flockstep_features.checks import confined, folds
 from flockstep_features.checks.inside import Fit
+from flockstep_features.checks.output import FEWER_COLUMNS
 from flockstep_features.checks.wording import find_line, show_row
 from flockstep_features.sandbox.child import Child, Reply
 from flockstep_features.sandbox.errors import garbled
@@ -20,7 +21,9 @@ from flockstep_features.sandbox.limits import SHOWN_PRINTED_BYTES, Limits
 from flockstep_features.sandbox.pool import with_child
 from flockstep_features.values import FeatureValues
 from flockstep_platform.tables.problem import Fold, Problem
-from flockstep_platform.tables.targets import Target
+
+if TYPE_CHECKING:
+    from flockstep_platform.tables.targets import Target
 
 T = TypeVar("T")
 
@@ -59,7 +62,7 @@ def check_feature(
 
 
 def compute_feature(
-    source: str, *, table: pd.DataFrame, target: Target, forbidden: Mapping[str, str]
+    source: str, *, table: pd.DataFrame, target: "Target", forbidden: Mapping[str, str]
 ) -> Checked:
     """Fit on the whole table and give its values, with no checks. They are not for scoring."""
     run = _Run(source, table.set_axis(pd.RangeIndex(1, len(table) + 1)), forbidden)
@@ -120,6 +123,15 @@ class _Run:
     def compute(self, fit: Fit, *, shown: bool) -> Reply:
         return self._in_child(lambda child: confined.compute(child, fit), shown=shown)
 
+    def check_size(self, columns: int) -> None:
+        """As the model will hold the values, however compactly they were sent."""
+        most = self.limits.output // (8 * len(self.table))
+        if columns > most:
+            raise FeatureError(
+                f"The output has {columns:,} columns; with this many rows the limit is {most:,}.",
+                FEWER_COLUMNS,
+            )
+
     def _fit(self, details: dict[str, Any]) -> Fit:
         confined.check_inputs(self.source, self.declared.inputs, self.table, self.forbidden)
         if not self.declared.columns:
@@ -156,6 +168,7 @@ def _checked_frames(run: _Run, problem: Problem) -> tuple[pd.DataFrame, ...]:
     if reply.frame is None or reply.facts.get("learns"):
         frames = _fold_by_fold(run, fit, problem, with_labels=reply.frame is None)
     else:
+        run.check_size(reply.frame.shape[1])
         frames = (reply.frame,)
     for frame in frames:
         _check_finite(fit, frame)
@@ -186,9 +199,11 @@ def _fold_by_fold(
 
     pool = ThreadPoolExecutor(PARALLEL_FITS)
     try:
-        return folds.assemble(plan, list(pool.map(compute, plan.fits)), problem)
+        results = list(pool.map(compute, plan.fits))
     finally:
         pool.shutdown(cancel_futures=True)
+    run.check_size(len({name for result in results if result is not None for name in result}))
+    return folds.assemble(plan, results, problem)
 
 
 def _frame(reply: Reply) -> pd.DataFrame:

@@ -66,6 +66,11 @@ def test_any_use_of_the_labels_is_noticed(use):
     np.testing.assert_allclose(values.frames[0].iloc[fold.test, 0], expected)
 
 
+def test_whole_prices_are_not_taken_for_classes():
+    code = 'feature = Feature("district", TargetEncoder())'
+    assert values_of(code, y=HOMES["price"].round(), folds=2).frames[0].shape[1] == 1
+
+
 def test_one_hot_columns_line_up_across_folds():
     values = values_of(
         """

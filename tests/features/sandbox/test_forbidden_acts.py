@@ -154,6 +154,7 @@ def test_a_child_has_its_input_columns_and_no_others():
         ("hog = [b'x' * 2**20 + bytes(n) for n in range(9999)]", {"memory": 64 * MIB}, "memory"),
         ("while True: print('x' * 2**20)", {}, "prints more than 32 MB"),
         ("return x.map(lambda _: 'x' * 10_000)", {"output": MIB}, "the limit is 1 MB"),
+        ("return np.ones((len(x), 600), bool)", {"output": MIB}, "the limit is 546"),
         ("os._exit(3)", {}, "exit code 3"),
         ("os.write(3, b'\\xff' * 16)", {}, "interfered"),
         ("os.write(3, (1).to_bytes(16, 'little') + b'{')", {}, "interfered"),
