@@ -55,6 +55,7 @@ study_api = [
     path("tally/", studies_api.Tally.as_view()),
     path("reports/", studies_api.Reports.as_view()),
     path("reports/<int:row>/", studies_api.OneReport.as_view()),
+    path("items/<int:row>/picture/", studies_api.Picture.as_view()),
     path("exports/<str:name>.csv", studies_api.Export.as_view()),
     path("rounds/", studies_api.Rounds.as_view()),
     path(ROUND + "board/", board_api.Board.as_view()),

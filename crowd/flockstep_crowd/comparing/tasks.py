@@ -29,6 +29,7 @@ def compared_rows(participant: Participant) -> set[int]:
 
 
 def new_comparison(participant: Participant, round: Round) -> Task | None:
+    """The next pair that is new to this person, for the caller to save."""
     from flockstep_crowd.comparing.pairs import nth_pair
 
     study = participant.study
@@ -46,7 +47,7 @@ def new_comparison(participant: Participant, round: Round) -> Task | None:
             if not participant.preview:
                 Round.objects.filter(pk=round.pk).update(pairs_drawn=F("pairs_drawn") + skipped + 1)
             round.pairs_drawn += skipped + 1
-            return Task.objects.create(
+            return Task(
                 study=study,
                 participant=participant,
                 kind=Task.Kind.COMPARE,

@@ -93,7 +93,6 @@ def set_gold(*, question: Question, row: int, answer: str) -> None:
         if slot is None:
             raise InputError(f"Row {row} is not among the items that are labelled.")
         slot.gold = answer
-        slot.save(update_fields=["gold"])
         requeue(question.study, question, slot)
         request_tally(question.study)
 

@@ -56,14 +56,13 @@ def tier_of(
 
 
 def requeue(study: Study, question: Question, slot: Slot) -> None:
-    """Put a slot back where its answers now place it. Needs a transaction."""
+    """Save a slot where its answers now place it, in the transaction that read it."""
     given = list(
         Label.objects.filter(slot=slot).counted().values_list("answer", "participant__reliability")
     )
     tier = tier_of(study, question, slot, [a for a, _ in given], [r for _, r in given])
-    Slot.objects.filter(pk=slot.pk).update(
-        tier=tier, votes=len(given), skips=slot.skips, changes=F("changes") + 1
-    )
+    slot.tier, slot.votes, slot.changes = tier, len(given), slot.changes + 1
+    slot.save(update_fields=["tier", "votes", "changes", "skips", "gold", "leased_until"])
 
 
 def tally_if_due(study: Study) -> None:

@@ -11,42 +11,60 @@ from flockstep_crowd.models import Answer, Label, Participant, Question, Slot, T
 from flockstep_crowd.work.reply import Reply
 from flockstep_platform.errors import InputError
 
-RUN = 20  # items of one question in a row
-GRID = 6
+BATCH = 6  # slots are leased this many at a time: as one grid, or as a task each
+RUN = 4 * BATCH  # items of one question in a row
 
 
-def new_labelling_task(participant: Participant, *, until: datetime, most: int) -> Task | None:
-    """Lease up to `most` slots of one question. A preview leases nothing."""
+def new_labelling_tasks(
+    participant: Participant, *, until: datetime | None, most: int, grid: bool
+) -> list[Task]:
+    """Up to `most` slots of one question, leased `until` then. A preview leases nothing."""
+    slots = _next_slots(participant, most)
+    if not slots:
+        return []
+    question = Question.objects.get(pk=slots[0].question_id)
+    groups = [slots] if grid else [[slot] for slot in slots]
+    tasks = Task.objects.bulk_create(
+        Task(
+            study=participant.study,
+            participant=participant,
+            kind=Task.Kind.LABEL,
+            question=question,
+            rows=[slot.row for slot in group],
+            size=len(group),
+            leased_until=until,
+        )
+        for group in groups
+    )
+    Label.objects.bulk_create(
+        Label(slot=slot, participant=participant, task=task)
+        for task, group in zip(tasks, groups, strict=True)
+        for slot in group
+    )
+    if until:
+        Slot.objects.filter(pk__in=[slot.pk for slot in slots]).update(leased_until=until)
+    return tasks
+
+
+def _next_slots(participant: Participant, most: int) -> list[Slot]:
+    """Each run starts with a gold item, if there is one that they haven't had."""
     untried = _untried(participant)
     free = _wanted(untried).filter(Q(leased_until=None) | Q(leased_until__lte=timezone.now()))
     head = free.filter(study=participant.study).first()
     if head is None:
-        return None
+        return []
+    # A run may go on among doubtful items, but never ahead of a pilot or an uncovered item.
+    free = free.filter(tier__lte=head.tier) if head.tier < Slot.DOUBTFUL else free
     slots = []
     if participant.run_question_id and participant.run_length < RUN:
-        # A run may go on among doubtful items, but never ahead of a pilot or an uncovered item.
-        last_tier = head.tier if head.tier < Slot.DOUBTFUL else Slot.SETTLED
-        same = free.filter(question=participant.run_question_id, tier__lte=last_tier)
-        slots = list(same[:most])
+        slots = list(free.filter(question=participant.run_question_id)[:most])
     if not slots:
         participant.run_question_id, participant.run_length = head.question_id, 0
         gold = untried.filter(question=head.question_id, gold__in=Answer.values)[:1]
         slots = [*gold, *free.filter(question=head.question_id)[:most]][:most]
     participant.run_length += len(slots)
     participant.save(update_fields=["run_question", "run_length"])
-
-    task = Task.objects.create(
-        study=participant.study,
-        participant=participant,
-        kind=Task.Kind.LABEL,
-        question_id=participant.run_question_id,
-        rows=[slot.row for slot in slots],
-        size=len(slots),
-    )
-    Label.objects.bulk_create(Label(slot=s, participant=participant, task=task) for s in slots)
-    if not participant.preview:
-        Slot.objects.filter(pk__in=[slot.pk for slot in slots]).update(leased_until=until)
-    return task
+    return slots
 
 
 def may_get_more(participant: Participant) -> bool:
@@ -83,18 +101,12 @@ def _write(
     task: Task, answers: dict[int, str], *, seconds: float | None = None, skips: int = 0
 ) -> None:
     """Skipping a whole grid says nothing about any one of its items."""
-    question = Question.objects.only("status").get(pk=task.question_id or 0)
-    for label in task.labels.select_related("slot").order_by("slot"):
-        label.answer, label.seconds = answers.get(label.slot.row, ""), seconds
-        label.save(update_fields=["answer", "seconds"])
+    for label in task.labels.select_related("slot"):
+        slot = label.slot
+        Label.objects.filter(pk=label.pk).update(answer=answers.get(slot.row, ""), seconds=seconds)
         if task.size == 1 and not task.participant.preview:
-            label.slot.skips += skips
-        requeue(task.participant.study, question, label.slot)
-
-
-def release(task: Task) -> None:
-    """End the task's lease. If that ran out, the slots may be someone else's by now."""
-    if task.kind == Task.Kind.LABEL and task.leased_until:
-        slots = Slot.objects.filter(pk__in=task.labels.values("slot"))
-        slots.filter(leased_until=task.leased_until).update(leased_until=None)
-    task.leased_until = None
+            slot.skips += skips
+        if slot.leased_until == task.leased_until:  # otherwise it is someone else's by now
+            slot.leased_until = None
+        if task.question:
+            requeue(task.participant.study, task.question, slot)

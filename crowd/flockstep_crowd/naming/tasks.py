@@ -56,7 +56,7 @@ def new_naming_task(participant: Participant, round: Round) -> Task | None:
                 if len(ids) < 2:
                     continue
                 options = random.sample(ids, min(len(ids), OPTIONS))
-            return Task.objects.create(
+            return Task(
                 study=participant.study,
                 participant=participant,
                 kind=kind,

@@ -45,5 +45,7 @@ def participant_of(token: str) -> Participant | None:
         key, _, pk = Signer(salt=_SALT).unsign(token).partition(".")
     except BadSignature:
         return None
-    people = Participant.objects.select_related("study__project").defer("study__report")
+    people = Participant.objects.select_related("study__project").defer(
+        "study__report", "study__embeddings"
+    )
     return people.filter(pk=int(pk), study__key=key).first()

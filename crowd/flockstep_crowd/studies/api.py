@@ -1,4 +1,4 @@
-from django.http import HttpResponse
+from django.http import FileResponse, HttpResponse
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
@@ -9,6 +9,7 @@ from flockstep_crowd.labelling.slots import request_tally
 from flockstep_crowd.people.joining import start_preview, token_of
 from flockstep_crowd.studies import lifecycle
 from flockstep_crowd.studies.exports import EXPORTS, export
+from flockstep_crowd.studies.items import picture_of
 from flockstep_crowd.studies.lookup import own_study, study_for
 from flockstep_crowd.studies.progress import advise, read_progress
 from flockstep_crowd.studies.reports import read_reports
@@ -151,6 +152,14 @@ class OneReport(APIView):
         study = own_study(request.user, slug, study_id)
         lifecycle.hide_item(study=study, row=row, **validated(ReportSerializer, request))
         return Response(status=204)
+
+
+@in_studies
+class Picture(APIView):
+    @extend_schema(responses={(200, "image/jpeg"): OpenApiTypes.BINARY})
+    def get(self, request: Request, slug: str, study_id: int, row: int) -> FileResponse:
+        """The picture of a development row."""
+        return picture_of(study_for(request.user, slug, study_id), row)
 
 
 @in_studies

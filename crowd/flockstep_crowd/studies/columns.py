@@ -1,5 +1,7 @@
 """Which columns participants may see."""
 
+from django.db.models import QuerySet
+
 from flockstep_crowd.models import Study
 from flockstep_platform.errors import InputError
 from flockstep_platform.models import Column, Project
@@ -9,11 +11,11 @@ DEFAULT_FIELDS = 8
 MAX_FIELDS = 30
 
 
-def showable_columns(project: Project) -> list[Column]:
+def showable_columns(project: Project) -> QuerySet[Column]:
     """Not the target, ids (often in class order), unavailable columns or suspected leaks."""
     suspects = project.features.filter(column__isnull=False).exclude(leak_concern="")
     columns = project.columns.filter(file="", use__in=[Use.INPUT, Use.GROUP, Use.TIME])
-    return list(columns.exclude(pk__in=suspects.values("column")))
+    return columns.exclude(pk__in=suspects.values("column")).defer("profile")
 
 
 def default_columns(project: Project) -> list[str]:
@@ -39,7 +41,7 @@ def check_columns(project: Project, names: list[str]) -> None:
 
 def shown_columns(study: Study) -> list[Column]:
     """A column drops out as soon as it is marked as unavailable or suspected of leaking."""
-    return [column for column in showable_columns(study.project) if column.name in study.columns]
+    return list(showable_columns(study.project).filter(name__in=study.columns))
 
 
 def main_column(columns: list[Column]) -> Column | None:

@@ -8,10 +8,9 @@ from django.utils import timezone
 
 from flockstep_crowd.comparing.tasks import compared_rows, record_reason, right_choice
 from flockstep_crowd.labelling.slots import tally_if_due
-from flockstep_crowd.labelling.tasks import clear_labels, record_labels, record_skip, release
+from flockstep_crowd.labelling.tasks import clear_labels, record_labels, record_skip
 from flockstep_crowd.models import Participant, Study, Task
 from flockstep_crowd.naming.tasks import record_ballot, record_wording
-from flockstep_crowd.work.handout import catch_up
 from flockstep_crowd.work.reply import Reply
 from flockstep_platform.errors import InputError
 from flockstep_platform.locks import writing
@@ -41,10 +40,18 @@ def answer(*, participant: Participant, key: UUID, reply: Reply) -> bool | None:
             _count(task, task.size)
         elif task.kind == Task.Kind.LABEL:
             record_skip(task)
-        release(task)
         task.status = Task.Status.SKIPPED if skipped else Task.Status.ANSWERED
-        task.closed_at = timezone.now()
-        task.save()
+        task.closed_at, task.leased_until = timezone.now(), None
+        task.save(
+            update_fields=[
+                "status",
+                "closed_at",
+                "leased_until",
+                "choice",
+                "reported_row",
+                "report",
+            ]
+        )
         if task.kind == Task.Kind.COMPARE and not skipped:
             return reply.choice == right_choice(participant.study.project, task)
         return None
@@ -68,20 +75,21 @@ def undo(*, participant: Participant, key: UUID) -> None:
 
 
 def _own_task(participant: Participant, key: UUID) -> Task:
-    catch_up(participant)
-    return get_object_or_404(participant.tasks, key=key)
+    return get_object_or_404(participant.tasks.select_related("question"), key=key)
 
 
 def _count(task: Task, answers: int) -> None:
     participant, study = task.participant, task.participant.study
     participant.answers += answers
-    participant.answered_at = timezone.now()
-    participant.save(update_fields=["answers", "answered_at"])
+    Participant.objects.filter(pk=participant.pk).update(
+        answers=F("answers") + answers, answered_at=timezone.now()
+    )
     if participant.preview:
         return
     labels = task.size if task.kind == Task.Kind.LABEL else 0
     Study.objects.filter(pk=study.pk).update(
         spent=F("spent") + answers, untallied=F("untallied") + labels
     )
-    study.refresh_from_db(fields=["spent", "untallied"])
+    study.spent += answers
+    study.untallied += labels
     tally_if_due(study)

@@ -1,5 +1,6 @@
 """The participant's API. Their page is a client of it."""
 
+from dataclasses import asdict
 from typing import Any, cast
 from uuid import UUID
 
@@ -80,7 +81,7 @@ class ParticipantView(APIView):
         return cast(Participant, self.request.auth)
 
     def desk(self, correct: bool | None = None) -> Response:
-        return Response(DeskSerializer(desk_of(self.participant, correct=correct)).data)
+        return Response(asdict(desk_of(self.participant, correct=correct)))
 
 
 @extend_schema(tags=["participants"])

@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from flockstep_crowd.comparing.tasks import new_comparison
 from flockstep_crowd.labelling.slots import request_tally
-from flockstep_crowd.labelling.tasks import GRID, may_get_more, new_labelling_task, release
+from flockstep_crowd.labelling.tasks import BATCH, clear_labels, may_get_more, new_labelling_tasks
 from flockstep_crowd.models import Participant, Question, Round, Stage, Study, Task
 from flockstep_crowd.naming.tasks import new_naming_task
 from flockstep_crowd.studies.columns import noun_for, shown_columns
@@ -17,7 +17,7 @@ from flockstep_platform.errors import InputError
 from flockstep_platform.locks import writing
 
 IN_HAND = 3  # the task on the screen, and those loaded behind it
-LEASE = timedelta(minutes=2)
+LEASE = timedelta(minutes=3)
 
 
 class State(StrEnum):
@@ -41,14 +41,13 @@ def work_for(*, participant: Participant) -> Work:
             return Work(State.PAUSED, [])
         if participant.outcome or participant.excluded or study.status == Study.Status.FINISHED:
             return _done(participant)
-    with writing(participant.study.project_id):
-        catch_up(participant)
-        round = None if study.stage == Stage.LABEL else study.current_round()
-        tasks = _still_wanted(participant, round)
-        while len(tasks) < IN_HAND and (task := _new_task(participant, round, tasks)):
-            tasks.append(task)
+    round = None if study.stage == Stage.LABEL else study.current_round()
+    tasks = _in_hand(participant)
+    if len(tasks) < IN_HAND or not all(_is_wanted(task, round) for task in tasks):
+        with writing(study.project_id):
+            tasks = _top_up(participant, round)
     if tasks:
-        return Work(State.WORKING, tasks)
+        return Work(State.WORKING, tasks[:IN_HAND])
     if _is_spent(participant) or (study.stage == Stage.LABEL and not may_get_more(participant)):
         return _done(participant)
     return Work(State.WAIT, [])
@@ -57,7 +56,7 @@ def work_for(*, participant: Participant) -> Work:
 def finish(*, participant: Participant) -> None:
     """Record that they are through, before any code is shown."""
     with writing(participant.study.project_id):
-        catch_up(participant)
+        participant.refresh_from_db(fields=["answers", "outcome"])
         if participant.outcome:
             return
         for task in participant.tasks.filter(status=Task.Status.OPEN):
@@ -75,11 +74,6 @@ def leave(*, participant: Participant) -> None:
     finish(participant=participant)
 
 
-def catch_up(participant: Participant) -> None:
-    """Read what their last request left, which may have been in another tab."""
-    participant.refresh_from_db(fields=["answers", "outcome", "run_question", "run_length"])
-
-
 def _done(participant: Participant) -> Work:
     """Unpaid people are never closed out: the same link brings them into a later round."""
     study = participant.study
@@ -90,51 +84,61 @@ def _done(participant: Participant) -> Work:
     return Work(State.DONE, [])
 
 
-def _still_wanted(participant: Participant, round: Round | None) -> list[Task]:
-    study, wanted = participant.study, []
-    in_hand = participant.tasks.filter(status=Task.Status.OPEN).select_related("question")
-    for task in sorted(in_hand, key=lambda task: task.pk):
-        if task.question:
-            current = task.question.status == Question.Status.ASKED
-        else:
-            stage = Stage.COMPARE if task.kind == Task.Kind.COMPARE else Stage.NAME
-            current = round is not None and task.round_id == round.pk and study.stage == stage
-        if current and set(task.rows).isdisjoint(study.hidden_rows):
-            wanted.append(task)
+def _in_hand(participant: Participant) -> list[Task]:
+    tasks = participant.tasks.filter(status=Task.Status.OPEN).select_related("question")
+    return sorted(tasks, key=lambda task: task.pk)
+
+
+def _is_wanted(task: Task, round: Round | None) -> bool:
+    study = task.participant.study
+    if not set(task.rows).isdisjoint(study.hidden_rows):
+        return False
+    if task.question:
+        return task.question.status == Question.Status.ASKED
+    stage = Stage.COMPARE if task.kind == Task.Kind.COMPARE else Stage.NAME
+    return round is not None and task.round_id == round.pk and study.stage == stage
+
+
+def _top_up(participant: Participant, round: Round | None) -> list[Task]:
+    tasks = []
+    for task in _in_hand(participant):  # again, now that no other request can change them
+        if _is_wanted(task, round):
+            tasks.append(task)
         else:
             _withdraw(task)
-    return wanted
+    while len(tasks) < IN_HAND and (more := _new_tasks(participant, round, tasks)):
+        tasks += more
+    return tasks
 
 
 def _withdraw(task: Task) -> None:
-    release(task)
-    task.status = Task.Status.WITHDRAWN
+    if task.kind == Task.Kind.LABEL:
+        clear_labels(task)
+    task.status, task.leased_until = Task.Status.WITHDRAWN, None
     task.save(update_fields=["status", "leased_until"])
 
 
-def _new_task(participant: Participant, round: Round | None, in_hand: list[Task]) -> Task | None:
+def _new_tasks(participant: Participant, round: Round | None, in_hand: list[Task]) -> list[Task]:
     """The stage's own work comes first; anyone who has none labels what is left to label."""
-    study, until = participant.study, timezone.now() + LEASE
+    study = participant.study
+    until = None if participant.preview else timezone.now() + LEASE
     room = _room(participant, in_hand)
     if room < 1:
-        return None
-    task = None
-    if round:
-        new = new_comparison if study.stage == Stage.COMPARE else new_naming_task
-        task = new(participant, round)
-    if task is None:
-        in_grid = study.grid and noun_for(shown_columns(study)) == "picture"
-        task = new_labelling_task(participant, until=until, most=room if in_grid else 1)
-    if task and not participant.preview:
+        return []
+    new = new_comparison if study.stage == Stage.COMPARE else new_naming_task
+    if round and (task := new(participant, round)):
         task.leased_until = until
-        task.save(update_fields=["leased_until"])
-    return task
+        task.save()
+        return [task]
+    grid = study.grid and noun_for(shown_columns(study)) == "picture"
+    return new_labelling_tasks(participant, until=until, most=room, grid=grid)
 
 
 def _room(participant: Participant, in_hand: list[Task]) -> int:
-    """How many answers one more task may ask for, within the quota and the budget."""
-    study, room = participant.study, GRID
+    """How many answers more tasks may ask for, within the quota and the budget."""
+    study, room = participant.study, BATCH
     if study.quota:
+        participant.refresh_from_db(fields=["answers"])
         room = min(room, study.quota - participant.answers - sum(task.size for task in in_hand))
     if study.budget and not participant.preview:
         study.refresh_from_db(fields=["spent"])
