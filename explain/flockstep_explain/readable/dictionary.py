@@ -2,7 +2,8 @@
 
 import math
 import re
-from collections.abc import Mapping, Sequence
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
@@ -16,6 +17,7 @@ from flockstep_platform.tables.reading import find_column, fold, read_table
 from flockstep_platform.tables.wording import quote, some
 
 MAX_ROWS = 50_000
+MAX_LABELS_LENGTH = 200_000
 # Each field's headers, the most fitting first.
 HEADERS = {
     "column": ("column", "column name", "variable", "variable name", "field", "feature", "name"),
@@ -43,24 +45,42 @@ def read_dictionary(path: Path, columns: Sequence[str]) -> Dictionary:
     if len(frame) > MAX_ROWS:
         raise InputError(f"A dictionary can have {MAX_ROWS:,} rows, and this has {len(frame):,}.")
     headers = _headers(list(frame.columns))
-    by_name: dict[str, dict[str, Any]] = {}
+    keys = set(map(fold, columns))
+    entries: dict[str, dict[str, Any]] = {}
+    unknown: dict[str, None] = {}
     name = ""
     for cells in frame[list(headers.values())].itertuples(index=False):
         row = {key: _clean(cell) for key, cell in zip(headers, cells, strict=True)}
         # A list of codes often names its column once, on the first of its rows.
         name = row["column"] or (name if row.get("value") else "")
-        if name:
-            try:
-                _add(by_name.setdefault(name, {}), row)
-            except InputError as error:
-                raise InputError(f"In the row of {quote(name)}: {error}") from None
-    return _matched(by_name, columns)
+        if fold(name) in keys:
+            with in_row_of(name):
+                _add(entries.setdefault(find_column(name, columns), {}), row)
+        elif name:
+            unknown[name] = None
+    if not entries:
+        raise InputError(
+            f"The dictionary names none of this table's columns, which are {some(columns, 8)}."
+        )
+    return Dictionary(entries, list(unknown))
+
+
+@contextmanager
+def in_row_of(name: str) -> Iterator[None]:
+    try:
+        yield
+    except InputError as error:
+        raise InputError(f"In the row of {quote(name)}: {error}") from None
 
 
 def parse_value_labels(text: str) -> dict[str, str]:
     """From "1 = poor; 2 = fair". Lines, bars or commas may part them, and a colon may join."""
     if not text.strip():
         return {}
+    if len(text) > MAX_LABELS_LENGTH:
+        raise InputError(
+            f"The value labels are over the limit of {MAX_LABELS_LENGTH:,} characters."
+        )
     joint = _EQUALS if re.search(_EQUALS, text) else ":"
     for mark in "\n;|,":
         pairs = re.split(rf"[{mark}](?=[^{mark}]*?{joint})", text.strip())
@@ -128,17 +148,3 @@ def _add(entry: dict[str, Any], row: dict[str, str]) -> None:
 def _set_once(known: dict[str, Any], key: str, value: Any, what: str) -> None:
     if known.setdefault(key, value) != value:
         raise InputError(f"{what} is given twice, as {quote(known[key])} and {quote(value)}.")
-
-
-def _matched(by_name: dict[str, dict[str, Any]], columns: Sequence[str]) -> Dictionary:
-    keys = set(map(fold, columns))
-    entries: dict[str, dict[str, Any]] = {}
-    for name, entry in by_name.items():
-        if fold(name) in keys:
-            _set_once(entries, find_column(name, columns), entry, f"The column {quote(name)}")
-    unknown = [name for name in by_name if fold(name) not in keys]
-    if not entries:
-        raise InputError(
-            f"The dictionary names none of this table's columns, which are {some(columns, 8)}."
-        )
-    return Dictionary(entries, unknown)

@@ -131,8 +131,17 @@ class Shown:
     def _output(self, term: Term) -> pd.DataFrame:
         if term.columns:
             return self.table
-        values = load_values(self.project, self.features[term.feature])
-        return values.out_of_fold(load_problem(self.project)).iloc[self.rows]
+        return output_rows(self.project, self.features[term.feature], self.rows)
+
+
+def output_rows(project: Project, feature: Feature, rows: Rows) -> pd.DataFrame:
+    """A feature's out-of-fold values on some development rows."""
+    return _out_of_fold(project, feature, feature.values_key).iloc[rows]
+
+
+@lru_cache(maxsize=256)
+def _out_of_fold(project: Project, feature: Feature, files: tuple[str, ...]) -> pd.DataFrame:
+    return load_values(project, feature).out_of_fold(load_problem(project))
 
 
 def table_rows(project: Project, columns: Sequence[Column], rows: Rows) -> pd.DataFrame:
@@ -163,7 +172,7 @@ def _shape(
     project: Project, feature: Feature, files: tuple[str, ...], inputs: tuple[Column, ...]
 ) -> Shape:
     rows = _sample(project)
-    output = load_values(project, feature).for_fold(0).iloc[rows].reset_index(drop=True)
+    output = output_rows(project, feature, rows).reset_index(drop=True)
     as_inputs = (
         bool(inputs)
         and all(column.kind not in (Kind.TEXT, Kind.IMAGE) for column in inputs)

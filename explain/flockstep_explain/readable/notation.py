@@ -9,14 +9,13 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_bool_dtype, is_datetime64_any_dtype, is_numeric_dtype
 
-from flockstep_explain.rounding import number
+from flockstep_platform.tables.wording import rounded
 
 MISSING = "missing"
 CURRENCIES = "$€£¥₹₩"
 TIGHT_UNITS = ("%", "°", "°C", "°F")
-FIGURES = 4
+STORED_FIGURES = 5
 MAX_TEXT = 80
-YEARS = range(1000, 2200)
 
 
 @dataclass(frozen=True)
@@ -44,21 +43,16 @@ class Notation:
     def title(self) -> str:
         return f"{self.name} ({self.unit})" if self.unit else self.name
 
-    def amount(self, real: float, *, signed: bool = False) -> str:
+    def amount(self, real: float, *, signed: bool = False, figures: int = 4) -> str:
         """A number that is already in real units."""
         if math.isnan(real):
             return MISSING
         size = abs(real)
-        if size.is_integer() and int(size) in YEARS and not self.unit and not signed:
-            digits = f"{size:.0f}"
-        elif size == 0 or 1e-6 <= size < 1e15:
-            decimals = max(FIGURES - 1 - math.floor(math.log10(size or 1)), 0)
-            digits = number(size, decimals)
-            digits = digits.rstrip("0").rstrip(".") if decimals else digits
-            if self.prefix and size >= 1 and not size.is_integer() and decimals > 0:
-                digits = number(size, 2)
-        else:
-            digits = f"{size:.{FIGURES}g}"
+        digits = rounded(size, figures)
+        if 1000 <= size < 10_000 and (self.unit or signed):  # so it is no year
+            digits = f"{size:,.0f}"
+        elif self.prefix and 1 <= size < 1000 and "." in digits:
+            digits = f"{size:.2f}"
         sign = "−" if real < 0 else "+" if signed else ""
         return f"{sign}{self.prefix}{digits}{self.suffix}"
 
@@ -73,7 +67,7 @@ class Notation:
         if isinstance(stored, pd.Timestamp):
             return f"{stored:%Y-%m-%d %H:%M}".removesuffix(" 00:00")
         if isinstance(stored, int | float | np.number):
-            return self.amount(float(stored) * self.scale)
+            return self.amount(float(stored) * self.scale, figures=STORED_FIGURES)
         written = str(stored)
         return written if len(written) <= MAX_TEXT else written[: MAX_TEXT - 1] + "…"
 

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
-RISING_SHARE = 0.8  # of the steps between neighbouring values; the rest may be clipped
+KEPT_SHARE = 0.8  # of the differences between values; the rest may be clipped or pooled
 MAX_FALLS = 2  # a stand-in for "missing", such as 0 or 999, that was filled in
 SEPARATORS = "_=:.- "
 
@@ -18,14 +18,11 @@ def shows_as_inputs(inputs: pd.DataFrame, output: pd.DataFrame) -> bool:
 
     A reversed scale is no such feature: showing its input would turn its direction around.
     """
-    if inputs.shape[1] == 1 and output.shape[1] > 1:
+    first = inputs.iloc[:, 0]
+    if inputs.shape[1] == 1 and first.dtype == "str":
+        return _encodes(first, output)
+    if inputs.shape[1] == 1 and (output.shape[1] > 1 or _repeats(first, output.iloc[:, 0])):
         return True
-    if inputs.shape[1] == 1 and not _is_number(inputs.iloc[:, 0]):
-        column, result = inputs.iloc[:, 0], output.iloc[:, 0]
-        if is_bool_dtype(column) or not _is_number(result):
-            known = column.notna().to_numpy()
-            return bool((column[known].to_numpy(object) == result[known].to_numpy(object)).all())
-        return column.dtype == "str" and not is_yes_no(result)
     return inputs.shape[1] == output.shape[1] and all(
         _rises_with(inputs.iloc[:, j], output.iloc[:, j]) for j in range(inputs.shape[1])
     )
@@ -75,6 +72,28 @@ def _covers_rows(block: pd.DataFrame) -> bool:
     return block.shape[1] > 2 or bool(block.to_numpy(float, na_value=0).sum(axis=1).all())
 
 
+def _encodes(category: "pd.Series[Any]", output: pd.DataFrame) -> bool:
+    """A cabin's deck and a ticket's length are news, since they lump most values together."""
+    first = output.iloc[:, 0]
+    if output.shape[1] == 1 and not _is_number(first):
+        return _repeats(category, first)
+    if is_one_hot(output):
+        names = [str(name) for name in output.columns]
+        values = tuple(category.dropna().unique())
+        if sum(name.endswith(values) for name in names) >= len(names) / 2:
+            return True
+    return len(output.drop_duplicates()) >= KEPT_SHARE * category.nunique() and not (
+        output.shape[1] == 1 and is_yes_no(first)
+    )
+
+
+def _repeats(column: "pd.Series[Any]", result: "pd.Series[Any]") -> bool:
+    """The same values, though gaps may have been filled."""
+    both = (column.notna() & result.notna()).to_numpy()
+    same = column[both].to_numpy(object) == result[both].to_numpy(object)
+    return bool(both.any() and same.all())
+
+
 def _is_number(values: "pd.Series[Any]") -> bool:
     return is_numeric_dtype(values) and not is_bool_dtype(values)
 
@@ -86,4 +105,4 @@ def _rises_with(column: "pd.Series[Any]", result: "pd.Series[Any]") -> bool:
     known = ~(np.isnan(x) | np.isnan(y))
     steps = np.diff(y[known][np.unique(x[known], return_index=True)[1]])
     falls = np.count_nonzero(steps < 0)
-    return len(steps) > 0 and falls <= MAX_FALLS and bool(np.mean(steps > 0) >= RISING_SHARE)
+    return len(steps) > 0 and falls <= MAX_FALLS and bool(np.mean(steps > 0) >= KEPT_SHARE)

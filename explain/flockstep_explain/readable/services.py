@@ -8,7 +8,7 @@ from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
 
-from flockstep_explain.readable.dictionary import Dictionary, read_dictionary
+from flockstep_explain.readable.dictionary import Dictionary, in_row_of, read_dictionary
 from flockstep_explain.readable.loading import columns_by_name, wordings_of
 from flockstep_explain.readable.models import Entry, Opinion, Wording
 from flockstep_explain.readable.notation import label_key
@@ -37,10 +37,8 @@ def import_dictionary(*, project: Project, file: "UploadedFile[bytes]") -> Dicti
         dictionary = read_dictionary(Path(copy.name), list(columns))
     with writing(project.pk):
         for name, fields in dictionary.entries.items():
-            try:
+            with in_row_of(name):
                 define_column(column=columns[name], **fields)
-            except InputError as error:
-                raise InputError(f"In the row of {quote(name)}: {error}") from None
     return dictionary
 
 

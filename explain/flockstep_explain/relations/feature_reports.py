@@ -12,7 +12,7 @@ from flockstep_explain.rounding import digits_for, number
 from flockstep_explain.services import metric_of
 from flockstep_explain.standings import Standings, load_standings
 from flockstep_platform.tables.schema import Task
-from flockstep_platform.tables.wording import count, quote
+from flockstep_platform.tables.wording import quote
 
 Data = dict[str, Any]
 
@@ -20,6 +20,7 @@ MAX_PAIRS = 10
 RELATED = 0.3
 NEAR_COPY = 0.9
 ENOUGH = 0.99
+NEARLY_ENOUGH = 0.95
 NOTICEABLE_SHARE = 0.03
 MEASURE_LABELS = {"split": "Splits"} | LABELS
 
@@ -114,7 +115,7 @@ def elimination(question: Question, data: Data) -> Data:
                 "score_text": number(score.value, digits_for(score)),
             }
         )
-    enough = next(step for step in steps if not learns or step["kept"] >= ENOUGH)
+    enough = next(step for step in steps if not learns or _is_enough(step))
     order = [{"id": pk, "name": vocabulary.term(pk).name} for pk in data["features"]]
     summary = "The model does no better than one with no features, so there is nothing to keep."
     if learns:
@@ -128,11 +129,16 @@ def elimination(question: Question, data: Data) -> Data:
     }
 
 
+def _is_enough(step: Data) -> bool:
+    """On a small table, a loss of one standard error can't be told from none."""
+    return bool(step["kept"] >= max(min(ENOUGH, 1 - step["kept_error"]), NEARLY_ENOUGH))
+
+
 def keeps(step: Data, n_features: int) -> str:
-    """Such as "8 of the 20 features keep 99% of the model's gain."."""
+    """Such as: 8 of the 20 features keep 99% of the model's gain."""
     size, kept = step["size"], step["kept"]
     if size == n_features:
-        return f"The model's full gain takes its {count(size, 'feature')}."
+        return "The model needs every feature that it has."
     share = "all" if kept >= 1 else f"{int(100 * max(kept, 0))}%"
     return (
         f"{size} of the {n_features} features keep{'s' * (size == 1)} {share} of the model's gain."

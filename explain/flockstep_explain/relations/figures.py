@@ -21,6 +21,7 @@ MAX_ROWS = 30
 MAX_LEGEND = 12
 MAX_WRITTEN_COLUMNS = 12
 TICK_WIDTH = 20
+PALE = 0.55
 
 
 def correlation(report: Data) -> Data:
@@ -205,7 +206,13 @@ def _heatmap(z: Grid, cells: Grid, rows: list[str], columns: list[str], *, reach
         "ygap": 2,
     } | _hover(hover)
     if len(columns) <= MAX_WRITTEN_COLUMNS:
-        trace |= {"text": cells, "texttemplate": "%{text}"}
+        # Only the paler part of the scale is used, so that the text stays legible.
+        trace |= {
+            "z": [[value and PALE * max(-reach, min(value, reach)) for value in row] for row in z],
+            "text": cells,
+            "texttemplate": "%{text}",
+            "textfont": {"color": "var(--text)"},
+        }
     layout = {
         "xaxis": _names(columns) | {"side": "top"},
         "yaxis": _names_down(rows),

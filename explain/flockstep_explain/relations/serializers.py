@@ -71,7 +71,7 @@ class EliminationStepSerializer(Plain):
 
 class EliminationSerializer(Report):
     metric = s.CharField()
-    enough = s.IntegerField(allow_null=True, help_text="The smallest size that keeps 99%.")
+    enough = s.IntegerField(allow_null=True, help_text="The smallest size that loses little.")
     steps = EliminationStepSerializer(many=True)
     order = NamedFeatureSerializer(many=True, help_text="A step keeps the first `size` of these.")
 

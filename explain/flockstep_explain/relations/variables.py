@@ -6,12 +6,12 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from flockstep_explain.readable.loading import load_vocabulary, notation_of, table_rows
+from flockstep_explain.readable.loading import load_vocabulary, notation_of, output_rows, table_rows
 from flockstep_explain.readable.notation import Notation
 from flockstep_features.models import Feature
-from flockstep_features.store import load_accepted, load_values
+from flockstep_features.store import load_accepted
 from flockstep_platform.models import Column, Project
-from flockstep_platform.projects.store import development_rows, load_problem
+from flockstep_platform.projects.store import development_rows
 from flockstep_platform.tables.schema import Kind, Use
 
 
@@ -56,14 +56,13 @@ class Variable:
             return "unknown"
         if self.yes_no:
             return f"{mean:.0%}"
-        return self.notation.amount(float(f"{mean * self.notation.scale:.4g}"))
+        return self.notation.amount(mean * self.notation.scale)
 
     def values(self, project: Project, rows: NDArray[np.intp]) -> NDArray[np.float64]:
         if isinstance(self.source, Column):
             stored = table_rows(project, [self.source], rows).iloc[:, 0]
         else:
-            values = load_values(project, self.source)
-            stored = values.out_of_fold(load_problem(project)).iloc[rows, 0]
+            stored = output_rows(project, self.source, rows).iloc[:, 0]
         if self.levels:
             stored = stored.map({level: i for i, level in enumerate(self.levels)})
         numbers: NDArray[np.float64] = stored.to_numpy(float, na_value=np.nan)

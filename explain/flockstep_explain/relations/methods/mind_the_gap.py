@@ -77,7 +77,7 @@ def find_groups(answers: Floats, labels: Labels) -> list[Group]:
     for group in grown:
         if _n_told_apart([*kept, group]) > _n_told_apart(kept):
             kept.append(group)
-    return sorted(kept, key=lambda group: -group.gap)
+    return sorted(kept, key=grown.index)
 
 
 def _n_told_apart(groups: list[Group]) -> int:
@@ -121,20 +121,49 @@ def _first_clusters(answers: Floats, k: int, progress: Callable[[float, str], No
     for size in [k] if k else range(1, MAX_CLUSTERS + 1):
         progress(0.9 * len(tried) / MAX_CLUSTERS, f"Trying {size} clusters")
         fits = [_mixture(answers, _spread_start(answers, size, rng)) for _ in range(STARTS)]
-        tried.append(max(((_evidence(answers, fit), fit) for fit in fits), key=itemgetter(0)))
-        if len(tried) > 2 and max(evidence for evidence, _ in tried[-2:]) < tried[-3][0]:
+        labels = _by_size(max(fits, key=lambda fit: _evidence(answers, fit)))
+        tried.append((_evidence(answers, labels) + _grouping_evidence(answers, labels), labels))
+        if len(tried) > 2 and max(evidence for evidence, _ in tried[-2:]) <= tried[-3][0]:
             break
-    return _by_size(max(tried, key=itemgetter(0))[1])
+    return max(tried, key=itemgetter(0))[1]
 
 
 def _evidence(answers: Floats, labels: Labels) -> float:
     """The log probability of the answers and labels, with rates and shares integrated out."""
-    member = np.eye(labels.max() + 1)[labels].T
-    sizes = member.sum(axis=1)
+    return _log_rates(answers, labels) + _log_shares(np.bincount(labels))
+
+
+def _grouping_evidence(answers: Floats, labels: Labels) -> float:
+    """What is added by letting a cluster decide only whether a group holds, and not how.
+
+    Without it, a cluster that has one of a, b or c would fall apart into three.
+    """
+    added, taken = 0.0, set[int]()
+    for group in find_groups(answers, labels):
+        if len(group.members) == 1 or taken.intersection(group.members):
+            continue
+        rows = (answers[:, list(group.members)] != UNKNOWN).all(axis=1)
+        own = answers[rows][:, list(group.members)]
+        ways = np.bincount(own.astype(int) @ 2 ** np.arange(own.shape[1]), None, 2 ** own.shape[1])
+        grouped = _log_rates(group.answers(answers[rows])[:, None], labels[rows])
+        grouped += _log_shares(ways[1:] if group.join == "or" else ways[:-1])
+        grouped -= len(group.members) * np.log(answers.shape[1])  # for choosing its members
+        if (gain := grouped - _log_rates(own, labels[rows])) > 0:
+            added += gain
+            taken.update(group.members)
+    return added
+
+
+def _log_rates(answers: Floats, labels: Labels) -> float:
+    member = np.eye(labels.max(initial=0) + 1)[labels].T
     yes, no = member @ (answers == 1), member @ (answers == 0)
-    of_answers = (betaln(yes + PRIOR, no + PRIOR) - betaln(PRIOR, PRIOR)).sum()
-    of_labels = gammaln(len(sizes)) + gammaln(sizes + 1).sum() - gammaln(len(labels) + len(sizes))
-    return float(of_answers + of_labels)
+    return float((betaln(yes + PRIOR, no + PRIOR) - betaln(PRIOR, PRIOR)).sum())
+
+
+def _log_shares(counts: Labels) -> float:
+    """Of a sequence with these counts, when all shares are equally likely beforehand."""
+    kinds = len(counts)
+    return float(gammaln(kinds) + gammaln(counts + 1).sum() - gammaln(counts.sum() + kinds))
 
 
 def _spread_start(answers: Floats, size: int, rng: np.random.Generator) -> Labels:
