@@ -38,7 +38,7 @@ def test_aggregate_keeps_values_as_written_and_leaves_a_tie_empty(tmp_path):
     [
         VOTES.replace("item,worker,vote", "Task,Worker,Label"),
         VOTES.replace(",", ";"),
-        VOTES.replace("8,b,yes", "8 , b, Yes "),
+        VOTES.replace("8,b,yes", "8\N{NO-BREAK SPACE}, b, Yes. "),
         VOTES + "9,a,yes\n9,c,\n",
     ],
     ids=["crowd-kit's names", "semicolons", "case and spaces", "a repeat and a blank"],

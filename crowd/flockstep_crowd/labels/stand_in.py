@@ -109,7 +109,7 @@ def _standardised(vectors: Vectors) -> Vectors:
 
 def _table_inputs(table: pd.DataFrame) -> Vectors:
     """Numbers as ranks, with unknown below them all; a column for each common category."""
-    inputs = [np.zeros(len(table))]
+    inputs: list[Vectors] = [np.zeros(len(table))]
     for column in encode(FeatureValues((table,))):
         values = column.for_fold(0)
         if column.categorical:

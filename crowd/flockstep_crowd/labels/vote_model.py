@@ -10,6 +10,8 @@ Votes by one person for one answer form a cell, and are weighed once. Arrays hav
 truth on their first axis, and items, cells or people on their second.
 """
 
+from typing import Any
+
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
@@ -102,7 +104,7 @@ class VoteModel:
         """What an average vote adds to its cell: taken out, so that none vouches for itself."""
         return np.asarray(self.cell_truth / np.maximum(self.cell_record, 1))
 
-    def _accuracy(self, right: Floats, seen: Floats) -> Floats:
+    def _accuracy(self, right: NDArray[Any], seen: NDArray[Any]) -> Floats:
         all_right = (self.cell_truth * self.said).sum()
         crowd = (all_right + _ACCURACY_PRIOR * ORDINARY) / (self.record.sum() + _ACCURACY_PRIOR)
         return np.asarray((right + _ACCURACY_PRIOR * crowd) / (seen + _ACCURACY_PRIOR))

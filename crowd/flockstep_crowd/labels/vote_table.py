@@ -1,5 +1,6 @@
 """Read votes out of a table of text, as people and labelling tools save them."""
 
+import unicodedata
 from dataclasses import dataclass
 
 import pandas as pd
@@ -20,7 +21,7 @@ class VoteTable:
 
 def read_votes(table: pd.DataFrame) -> VoteTable:
     """A blank vote is no vote, and a repeated one counts once."""
-    votes = pd.DataFrame({role: table[_column(table, role)].str.strip() for role in _HEADERS})
+    votes = pd.DataFrame({role: _tidied(table[_column(table, role)]) for role in _HEADERS})
     all_items = votes["item"][votes["item"] != ""].unique().tolist()
     votes = votes[votes["vote"] != ""]
     if votes.empty:
@@ -37,6 +38,12 @@ def read_votes(table: pd.DataFrame) -> VoteTable:
     distinct = votes.drop_duplicates()
     if repeats := len(votes) - len(distinct):
         notes.append(f"Repeats of a worker's vote on an item were counted once: {repeats:,}.")
+    for role in ("item", "worker"):
+        names = pd.Series(distinct[role].unique())
+        if len(twins := names[names.str.lower().duplicated()]):
+            notes.append(
+                f"The {role} “{twins.iloc[0]}” differs from another only in case; both count."
+            )
     items, people, answers = (distinct[role] for role in _HEADERS)
     return VoteTable(items, people, answers, all_items, notes)
 
@@ -52,11 +59,22 @@ def _column(table: pd.DataFrame, role: str) -> str:
     )
 
 
+def _tidied(cells: pd.Series) -> pd.Series:
+    """Text that looks the same is the same, whatever its spaces and however accents are encoded."""
+    codes, distinct = cells.factorize()
+    tidy = [unicodedata.normalize("NFC", " ".join(text.split())) for text in distinct.tolist()]
+    return pd.Series(pd.array(tidy, dtype="str").take(codes))
+
+
 def _one_spelling(answers: pd.Series) -> pd.Series:
     """Make one answer of "Yes" and "yes", or of 1 and 1.0, written the commoner way."""
     spelling: dict[str, str] = {}
     commonest = {
-        answer: spelling.setdefault(answer.casefold().removesuffix(".0"), answer)
+        answer: spelling.setdefault(_plain(answer), answer)
         for answer in answers.value_counts().index
     }
     return answers if len(spelling) == len(commonest) else answers.map(commonest)
+
+
+def _plain(answer: str) -> str:
+    return unicodedata.normalize("NFKC", answer).casefold().removesuffix(".0").removesuffix(".")

@@ -134,7 +134,7 @@ def _splits(name: str, column: pd.Series) -> Iterator[tuple[_Condition, _Conditi
         yield split(column.eq(True), "is", "is", "yes", "no")
         yield split(column.eq(False), "is", "is", "no", "yes")
     elif is_datetime64_any_dtype(column.dtype):
-        for day in known.quantile(quantiles).dt.normalize().unique():
+        for day in pd.DatetimeIndex(known.quantile(quantiles)).normalize().unique():
             yield split(column < day, "is before", "is on or after", f"{day:%Y-%m-%d}")
     elif is_numeric_dtype(column.dtype):
         for cut in _round_cuts(np.quantile(known.to_numpy(np.float64), quantiles, method="lower")):

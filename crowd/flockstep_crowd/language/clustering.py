@@ -89,7 +89,7 @@ def _by_vote(points: Vectors) -> Labels:
     own = np.arange(len(labels)), labels
     fit = centre_cosines(around_mean, labels)[own]
     plain_fit = centre_cosines(points, labels)[own]
-    misfit = (fit < min(_FITS, np.quantile(fit, _MOST_MISFITS))) & (plain_fit < _PARAPHRASE)
+    misfit = (fit < np.minimum(_FITS, np.quantile(fit, _MOST_MISFITS))) & (plain_fit < _PARAPHRASE)
     return np.where(misfit, UNASSIGNED, labels)
 
 

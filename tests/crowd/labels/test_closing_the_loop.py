@@ -51,12 +51,16 @@ def test_the_hybrid_beats_both_parts_when_each_knows_something(task, ordered, ma
 
 
 def test_noise_scores_as_chance_and_adds_nothing():
-    wide = np.random.default_rng(1).normal(size=(N, 500))
-    crowd = pd.DataFrame({"a": (NOISE[:, 0] > 0) * 1.0, "unasked": np.nan})
-    comparison = compare_sources(problem_of(TOLD), machine=wide, crowd=crowd)
-    for result in comparison.results:
-        assert result.pairwise.low <= 0.5 <= result.pairwise.high
-    assert "no clear difference" in comparison.summary
+    scores, lifts = [], []
+    for seed in range(20):
+        draw = np.random.default_rng(seed)
+        crowd = pd.DataFrame({"coin": draw.integers(2, size=100) * 1.0, "unasked": np.nan})
+        wide = draw.normal(size=(100, 200))
+        comparison = compare_sources(problem_of(TOLD[:100]), machine=wide, crowd=crowd)
+        scores.append([result.pairwise.value for result in comparison.results])
+        lifts.append(comparison.lift.low > 0)
+    assert np.mean(scores, axis=0) == pytest.approx(0.5, abs=0.04)
+    assert sum(lifts) <= 1
 
 
 def test_models_are_scored_on_the_very_pairs_that_people_guessed():
