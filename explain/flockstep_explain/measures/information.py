@@ -27,7 +27,7 @@ from flockstep_explain.measures.bins import (
 from flockstep_explain.measures.booster import CrossFitter
 from flockstep_explain.measures.results import Estimate
 from flockstep_features.reference.encoding import Column
-from flockstep_features.reference.losses import model_target
+from flockstep_features.reference.losses import independent_units, model_target
 from flockstep_platform.tables.problem import Problem
 from flockstep_platform.tables.schema import Task
 
@@ -79,7 +79,8 @@ def joint_information(problem: Problem, columns: Sequence[Column], bins: list[Bi
         if grid := combine(coarse, at_most=MAX_CELLS):
             summaries.append(grid)
     target = bin_target(problem)
-    estimates = [mutual_information(summary, target, problem.units) for summary in summaries]
+    units = independent_units(problem)
+    estimates = [mutual_information(summary, target, units) for summary in summaries]
     return max(estimates, key=lambda estimate: estimate.value)
 
 
@@ -120,7 +121,7 @@ def _observed(
                 total += count * np.log(count)
                 pointwise[i * len(columns) + j] = np.log(count / rows[i] * n / columns[j])
                 mean += pointwise[i * len(columns) + j] * count / n
-    by_unit = np.zeros(n)
+    by_unit = np.zeros(units.max() + 1)
     for row in range(n):
         by_unit[units[row]] += pointwise[cells[row]] - mean
     squares = 0.0

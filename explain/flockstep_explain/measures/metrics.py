@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 from flockstep_explain.measures.results import Estimate
 from flockstep_explain.metric_names import METRICS
 from flockstep_features.reference.encoding import Floats
-from flockstep_features.reference.losses import mean_with_error, row_losses
+from flockstep_features.reference.losses import independent_units, mean_with_error, row_losses
 from flockstep_platform.tables.problem import Problem
 from flockstep_platform.tables.schema import Task
 
@@ -27,7 +27,7 @@ def evaluate(
 ) -> dict[str, Estimate]:
     """Every metric of the task for out-of-fold `scores`, or its change from the scores `less`."""
     tested = problem.tested
-    y, units = problem.y[tested], problem.units[tested]
+    y, units = problem.y[tested], independent_units(problem)[tested]
     estimates = {}
     for metric in METRICS[problem.task]:
         value, influence = FORMULAS[metric.key](y, scores[tested])

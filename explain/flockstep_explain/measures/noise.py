@@ -9,7 +9,12 @@ from flockstep_explain.measures.importance import row_effects
 from flockstep_explain.measures.information import chance_level
 from flockstep_explain.measures.results import Floors
 from flockstep_features.reference.encoding import Column, Design, Floats
-from flockstep_features.reference.losses import mean_with_error, model_target, row_losses
+from flockstep_features.reference.losses import (
+    independent_units,
+    mean_with_error,
+    model_target,
+    row_losses,
+)
 from flockstep_features.reference.model import Reference, fit_design
 from flockstep_platform.tables.problem import Problem
 
@@ -35,10 +40,11 @@ def noise_floors(reference: Reference, with_decoys: Reference, prior_loss: float
     problem = reference.problem
     effects = row_effects(with_decoys, with_decoys.design.groups[-N_DECOYS:], prior_loss=prior_loss)
     rows, y = effects.rows, model_target(problem)[effects.rows]
+    units = independent_units(problem)[rows]
 
     def error(losses: Floats) -> float:
         """Noise scores 0 give or take this, once all folds are pooled."""
-        on_one_fold = mean_with_error(losses, problem.units[rows])[1]
+        on_one_fold = mean_with_error(losses, units)[1]
         return float(on_one_fold * np.sqrt(len(rows) / len(problem.tested)))
 
     shuffling = np.sqrt(np.mean([error(row.astype(np.float64)) ** 2 for row in effects.damage]))

@@ -20,7 +20,7 @@ def remark(measures: FeatureMeasures, floors: Floors, twin_names: Sequence[str])
     if (used or needed) and not related:
         return "Says little alone: it works through an interaction."
     if used and not needed:
-        return "The model uses it, but others could make up for it."
+        return "A model leans on it, but others could make up for it."
     if used or needed:
         return ""
     if related:

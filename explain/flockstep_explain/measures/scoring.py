@@ -18,7 +18,7 @@ from flockstep_explain.measures.noise import fit_with_decoys, noise_floors
 from flockstep_explain.measures.results import Estimate, FeatureMeasures, Floors
 from flockstep_explain.measures.twins import find_twins, twin_groups
 from flockstep_features.reference.encoding import Column, Design, Floats, build_design
-from flockstep_features.reference.losses import Yardstick, mean_with_error
+from flockstep_features.reference.losses import Yardstick, independent_units, mean_with_error
 from flockstep_features.reference.model import fit_design
 from flockstep_features.reference.parallel import parallel_map
 from flockstep_platform.tables.problem import Problem
@@ -37,7 +37,7 @@ class Scorer:
     def __init__(self, problem: Problem, accepted: Sequence[Sequence[Column]]) -> None:
         self.problem, self.accepted = problem, accepted
         self.yardstick, self.target = Yardstick(problem), bin_target(problem)
-        self.prior_loss = self.yardstick.prior_loss
+        self.prior_loss, self.units = self.yardstick.prior_loss, independent_units(problem)
         self.views = parallel_map(lambda columns: _View(problem, columns), accepted)
 
     def measure_accepted(self, step: Callable[[str], None] = lambda _: None) -> SetMeasures:
@@ -110,10 +110,10 @@ class Scorer:
     def _information(self, view: "_View") -> Estimate:
         if view.whole is None:
             return joint_information(self.problem, view.columns, view.bins)
-        return mutual_information(view.whole, self.target, self.problem.units)
+        return mutual_information(view.whole, self.target, self.units)
 
     def _mean(self, values: Floats | Compact, rows: Rows) -> Estimate:
-        return Estimate(*mean_with_error(values.astype(np.float64), self.problem.units[rows]))
+        return Estimate(*mean_with_error(values.astype(np.float64), self.units[rows]))
 
 
 def _columns_of(design: Design, features: Sequence[int]) -> list[int]:
