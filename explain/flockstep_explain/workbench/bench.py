@@ -1,5 +1,6 @@
 """A project's stored model, seen through its vocabulary: what every report starts from."""
 
+import math
 from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property, lru_cache
@@ -9,7 +10,11 @@ import numpy as np
 import pandas as pd
 from django.http import Http404
 
-from flockstep_explain.readable.contributions import prediction_text, readable_contributions
+from flockstep_explain.readable.contributions import (
+    contribution_text,
+    prediction_text,
+    readable_contributions,
+)
 from flockstep_explain.readable.loading import columns_by_name, load_vocabulary, table_rows
 from flockstep_explain.readable.notation import Notation
 from flockstep_explain.workbench.analysis.fitted import Fitted, Rows
@@ -57,7 +62,7 @@ def open_bench(project: Project) -> "Bench | None":
     """None until there is a snapshot of the present accepted set."""
     project.revision, features = load_accepted(project)
     snapshot = Snapshot.objects.filter(project=project, revision=project.revision).first()
-    return snapshot and Bench(project, tuple(features), snapshot)
+    return Bench(project, tuple(features), snapshot) if snapshot else None
 
 
 @lru_cache(maxsize=KEPT_MODELS)
@@ -106,7 +111,17 @@ class Bench:
         return f"chance that {target} is “{self.classes[self.class_of(output)]}”"
 
     def write(self, prediction: float) -> str:
-        return prediction_text(self.vocabulary, float(prediction))
+        """A number is rounded to about a thousandth of the target's spread."""
+        return prediction_text(self.vocabulary, round(float(prediction), self._digits))
+
+    @cached_property
+    def _digits(self) -> int:
+        spread = abs(self.scale) * self.problem.y[self.fitted.sample].std()
+        return 3 - math.floor(math.log10(spread)) if spread and not self.classes else 12
+
+    def size(self, change: float) -> str:
+        """Of a change in a prediction, without its sign."""
+        return contribution_text(self.vocabulary, abs(float(change))).removeprefix("+")
 
     def numbers(self, rows: Rows) -> list[int]:
         """People know a row by its number in the table, from 1."""

@@ -24,7 +24,7 @@ from flockstep_features.reference.encoding import Floats
 from flockstep_platform.errors import InputError
 from flockstep_platform.models import Column, Project
 from flockstep_platform.projects.store import load_column, load_problem
-from flockstep_platform.tables.schema import Kind, Task
+from flockstep_platform.tables.schema import Kind, Task, Use
 from flockstep_platform.tables.wording import quote, some
 
 MODEL_FIELDS = ("truth", "predicted", "prediction", "error")
@@ -87,7 +87,7 @@ def add_condition(
 
 
 def filterable(bench: Bench) -> dict[str, Column]:
-    columns = bench.columns.values()
+    columns = sorted(bench.columns.values(), key=lambda column: column.use == Use.ID)
     return {str(c.pk): c for c in columns if c.is_readable and c.kind != Kind.IMAGE}
 
 
@@ -150,4 +150,4 @@ def _corners(bench: Bench, lasso: str) -> Floats:
     numbers = lasso.split(",")
     if len(numbers) % 2 or not 3 <= len(numbers) // 2 <= MAX_CORNERS:
         raise InputError(f"A lasso is 3 to {MAX_CORNERS} corners, written x,y,x,y and so on.")
-    return np.array([read_number(number) for number in numbers]).reshape(-1, 2) / bench.scale
+    return np.array([read_number(number) / bench.scale for number in numbers]).reshape(-1, 2)

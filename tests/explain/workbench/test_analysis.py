@@ -39,6 +39,7 @@ def test_the_grid_covers_the_other_values_when_97_percent_hold_one():
         (lambda x: x**3, "up"),
         (lambda x: -np.tanh(5 * x), "down"),
         (lambda x: 1.0 * (x > 0.3), "up"),
+        (lambda x: 1.0 * (x < -0.9), "down"),
         (lambda x: x**2, "mixed"),
         (lambda x: 1e-4 * x, "flat"),
     ],

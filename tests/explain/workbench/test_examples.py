@@ -99,7 +99,7 @@ def test_a_what_if_lands_on_the_rows_own_curve(project, workbench_of):
     path = f"examples/{curve['row']}/"
     answer = bench.api.post(f"{bench.endpoints}{path}what-if/", {"changes": {key: oldest}}, "json")
     assert answer.json()["after"] == pytest.approx(curve["predictions"][-1])
-    assert "age: 79 (the nearest in the data)" in bench.page(path, **{f"set.{key}": "1,000"})
+    assert "age: 79 (the nearest sampled value)" in bench.page(path, **{f"set.{key}": "1,000"})
     assert "is not a number" in bench.page(path, **{f"set.{key}": "old"})
 
 

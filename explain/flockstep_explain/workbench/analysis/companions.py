@@ -42,7 +42,8 @@ def closest_companion(
 @lru_cache(maxsize=2)
 def _standard_ranks(fitted: Fitted) -> tuple[Floats, NDArray[np.intp]]:
     """The sample's ranks, with a yes-or-no column for each common category, and their sources."""
-    parts, column_of = [], []
+    parts: list[Floats] = []
+    column_of: list[int] = []
     for j, column in enumerate(fitted.design.columns):
         values = column.for_fold(0)[fitted.sample]
         flags = [1.0 * (values == code) for code in range(COMMON_CATEGORIES)]

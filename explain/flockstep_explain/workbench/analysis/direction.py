@@ -8,8 +8,8 @@ import numpy as np
 from flockstep_explain.workbench.analysis.grids import Grid, Scale
 from flockstep_features.reference.encoding import Floats
 
-FLAT = 0.01  # of the predictions' standard deviation
-STEADY = 0.7  # correlation between the curve and the rows' ranks
+FLAT = 0.02  # of the predictions' standard deviation
+STEADY = 0.7  # the curve's correlation with the rows' ranks, or its net over its total movement
 
 
 class Direction(StrEnum):
@@ -29,7 +29,8 @@ def direction_of(grid: Grid, curve: Floats, spread: float) -> Direction:
         return Direction.MIXED
     moments = np.cov(np.cumsum(counts) - counts / 2, curve, fweights=counts)
     correlation = moments[0, 1] / np.sqrt(moments[0, 0] * moments[1, 1])
-    if abs(correlation) < STEADY or correlation * (curve[-1] - curve[0]) <= 0:
+    net = (curve[-1] - curve[0]) / np.abs(np.diff(curve)).sum()
+    if max(abs(correlation), abs(net)) < STEADY or correlation * net <= 0:
         return Direction.MIXED
     return Direction.UP if correlation > 0 else Direction.DOWN
 

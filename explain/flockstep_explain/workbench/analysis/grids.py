@@ -85,12 +85,10 @@ def date_text(seconds: float) -> str:
 
 
 def _spread(known: Floats, most: int) -> Floats:
-    """Half the points follow the rows, and half the distinct values, so no tie takes them all."""
-    distinct = np.unique(known)
+    """Quantiles that weigh rows and distinct values equally, so that no tie takes them all."""
+    distinct, counts = np.unique(known, return_counts=True)
     if len(distinct) <= most:
         return distinct
-    edge = 0.01 if len(distinct) >= TRIMMED_FROM else 0.0
-    ends = np.linspace(edge, 1 - edge, most - most // 2)
-    between = (np.arange(most // 2) + 0.5) / (most // 2)
-    by_value = np.quantile(distinct, ends, method="nearest")
-    return np.union1d(by_value, np.quantile(known, between, method="nearest"))
+    up_to = np.cumsum(counts / len(known) + 1 / len(distinct)) / 2
+    edge = 0.01 if len(distinct) >= TRIMMED_FROM else 1e-9
+    return np.unique(distinct[np.searchsorted(up_to, np.linspace(edge, 1 - edge, most))])

@@ -27,7 +27,7 @@ def ice_curves(
     if not isinstance(explainer, KernelExplainer):
         donors = np.tile(np.arange(len(grid)), (len(matrix), 1))
         changes = explainer.score_changes(matrix, [columns], points, donors)[0]
-        return explainer.raw_scores(matrix).T[:, None] + changes.transpose(0, 2, 1)
+        return np.asarray(explainer.raw_scores(matrix).T[:, None] + changes.transpose(0, 2, 1))
 
     forest = explainer.forest
     moves = np.isin(forest.slot_column, columns)

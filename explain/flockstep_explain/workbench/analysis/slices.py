@@ -21,7 +21,7 @@ LEAST_SHARE = 0.01
 LEAST_RATIO = 1.2  # against all rows, and for a pair also against each of its halves
 PAIRED = 25
 COMMON_VALUES = 12
-MAX_OVERLAP = 0.5
+MAX_OVERLAP = 0.6  # of the smaller of two slices
 
 
 @dataclass(frozen=True)
@@ -90,4 +90,4 @@ def _candidates(name: str, values: "pd.Series[Any]") -> Iterator[Condition]:
 
 
 def _overlap(a: Mask, b: Mask) -> float:
-    return int(np.count_nonzero(a & b)) / int(np.count_nonzero(a | b))
+    return int(np.count_nonzero(a & b)) / int(min(np.count_nonzero(a), np.count_nonzero(b)))

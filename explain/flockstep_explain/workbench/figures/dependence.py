@@ -43,7 +43,7 @@ class _Across:
             write: Callable[[float], str] = date_text if is_date else notation.amount
             ticks = _round_ticks(low, high, DAY if is_date and high - low > TICKS * DAY else 1)
             labels = list(map(write, ticks))
-        edge = self.width / (4 if self.is_continuous else 2)
+        edge = self.width / (4 if len(known) > 15 else 2)
         start, end = low - edge, high + edge
         self.shapes = []
         if len(known) < len(report.points):

@@ -73,7 +73,7 @@ def interaction_bars(bench: Bench, overview: EffectsOverview) -> Figure:
     layout = {
         "height": 70 + 40 * len(pairs),
         "bargap": 0.45,
-        "xaxis": {"title": {"text": "Share of the model's variance"}, "tickformat": "~%"},
+        "xaxis": {"title": {"text": "Share of variance"}, "tickformat": "~%"},
         "yaxis": names_downwards(names) | {"ticktext": names},
     }
     return {"data": [bars], "layout": layout}

@@ -73,7 +73,7 @@ def comparison_bars(bench: Bench, report: Examples) -> Figure:
             "y": list(range(len(lines))),
             "marker": {"color": colour},
             "customdata": links,
-            "hovertext": [f"{name}: {contribution_text(bench.vocabulary, s)[1:]}" for s in sizes],
+            "hovertext": [f"{name}: {bench.size(s)}" for s in sizes],
             "hoverinfo": "text",
         }
         for name, colour, sizes in (
@@ -84,7 +84,7 @@ def comparison_bars(bench: Bench, report: Examples) -> Figure:
     layout = {
         "height": 100 + 34 * len(lines),
         "bargap": 0.3,
-        "xaxis": amount_axis(bench, "Mean size of contribution"),
+        "xaxis": amount_axis(bench, "Mean contribution size"),
         "yaxis": names_downwards([line.name for line in lines]),
     }
     return {"data": bars, "layout": layout}
@@ -92,7 +92,8 @@ def comparison_bars(bench: Bench, report: Examples) -> Figure:
 
 def waterfall(bench: Bench, report: RowExplanation) -> Figure:
     """From the average row down to this one, the largest step first."""
-    lines, rest = report.contributions[:STEPS], report.contributions[STEPS:]
+    moving = [line for line in report.contributions if line.amount] or report.contributions
+    lines, rest = moving[:STEPS], moving[STEPS:]
     names = [
         "\n".join(shorten(text, NAME_WIDTH) for text in (line.name, line.value) if text)
         for line in lines
@@ -108,9 +109,6 @@ def waterfall(bench: Bench, report: RowExplanation) -> Figure:
         "base": report.base,
         "x": amounts,
         "y": list(range(len(names))),
-        "text": [text.removesuffix(" points") for text in texts],
-        "textposition": "outside",
-        "cliponaxis": False,
         "hovertext": [f"{name}\n{text}" for name, text in zip(names, texts, strict=True)],
         "hoverinfo": "text",
         "increasing": {"marker": {"color": ORANGE}},
@@ -119,14 +117,16 @@ def waterfall(bench: Bench, report: RowExplanation) -> Figure:
         "showlegend": False,
     }
     path, up = report.base + np.cumsum([0, *amounts]), [-0.5, len(names) - 0.5]
-    room = 0.3 * float(np.ptp(path)) or 1.0
+    room = 0.05 * float(np.ptp(path)) or 1.0
     start = guide([report.base] * 2, up, f"Average row: {bench.write(report.base)}")
     end = guide([report.prediction] * 2, up, f"This row: {bench.write(report.prediction)}")
-    end["line"] = {"color": "var(--text)", "width": 1}
+    end |= {"line": {"color": "var(--text)", "width": 1}, "yaxis": "y2"}
     layout = {
         "height": 110 + 38 * len(names),
-        "xaxis": amount_axis(bench, report.outcome)
+        "xaxis": amount_axis(bench, "Chance" if bench.classes else "Prediction")
         | {"range": [float(path.min()) - room, float(path.max()) + room], "zeroline": False},
         "yaxis": names_downwards(names) | {"ticktext": names},
+        "yaxis2": names_downwards([text.removesuffix(" points") for text in texts])
+        | {"overlaying": "y", "side": "right", "tickmode": "array", "automargin": True},
     }
     return {"data": [start, end, steps], "layout": layout}

@@ -22,10 +22,12 @@ NAME_WIDTH = 22
 
 def amount_axis(bench: Bench, title: str, *, change: bool = False) -> Figure:
     """For predictions or, with `change`, for differences between them."""
-    words, target = {"text": shorten(title[:1].upper() + title[1:], 48)}, bench.vocabulary.target
+    title, target = shorten(title[:1].upper() + title[1:], 48), bench.vocabulary.target
     if bench.classes:
-        return {"title": words, "tickformat": "+~%" if change else "~%"}
-    return {"title": words, "tickprefix": target.prefix, "ticksuffix": target.suffix}
+        return {"title": {"text": title}, "tickformat": "+~%" if change else "~%"}
+    if change and target.unit:  # Plotly would write a minus sign after a currency's
+        return {"title": {"text": f"{title} ({target.unit})"}}
+    return {"title": {"text": title}, "tickprefix": target.prefix, "ticksuffix": target.suffix}
 
 
 def named_ticks(names: Sequence[str], width: int = NAME_WIDTH) -> Figure:
@@ -40,8 +42,8 @@ def named_ticks(names: Sequence[str], width: int = NAME_WIDTH) -> Figure:
 
 
 def names_downwards(names: Sequence[str]) -> Figure:
-    ticks = named_ticks(names) | {"tickfont": {"color": INK}, "fixedrange": True}
-    return ticks | {"range": ticks["range"][::-1]}
+    downwards = {"range": [len(names) - 0.5, -0.5], "fixedrange": True}
+    return named_ticks(names) | downwards | {"tickfont": {"color": INK}}
 
 
 def row_links(bench: Bench, numbers: Sequence[int]) -> list[str]:
@@ -71,4 +73,4 @@ def guide(x: Sequence[float], y: Sequence[float], name: str) -> Figure:
 def brief(numbers: Sequence[float]) -> list[float]:
     """With no more digits than a zoomed plot could show."""
     span = float(np.ptp(numbers)) if len(numbers) else 0.0
-    return np.round(numbers, 5 - int(np.log10(span))).tolist() if span else list(numbers)  # type: ignore[no-any-return]
+    return np.round(numbers, 5 - int(np.log10(span))).tolist() if span else list(numbers)

@@ -60,7 +60,7 @@ def residual_figures(bench: Bench, report: Residuals) -> dict[str, Figure]:
     )
     style = {"name": "Mean error", "line": {"color": ORANGE, "width": 3}}
     mean = line(report.band_predictions, report.band_errors, **style)
-    error = amount_axis(bench, "Prediction less truth")
+    error = amount_axis(bench, "Prediction less truth", change=True)
     bars = {"type": "bar", "x": report.bar_errors, "y": report.bar_rows}
     return {
         "residuals": {

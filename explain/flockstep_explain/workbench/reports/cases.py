@@ -40,6 +40,8 @@ def varied_cases(bench: Bench, best_first: Rows) -> VariedCases:
     """From each end and the middle, rows that the model answers for different reasons."""
     size = min(POOL, max(len(best_first) // 10, EACH))
     worst, rest = best_first[::-1][:size], best_first[:-size]
+    if bench.classes and bench.fitted.errors[worst].any():
+        worst = worst[bench.fitted.errors[worst] > 0]
     best, rest = rest[:size], rest[size:]
     pools = [worst, rest[max(len(rest) - size, 0) // 2 :][:size], best]
     contributions = bench.contributions(np.concatenate(pools))
@@ -78,7 +80,7 @@ def cases_of(bench: Bench, rows: Rows, contributions: Floats) -> list[RowCase]:
 
 def truth_text(bench: Bench, row: int) -> str:
     truth = bench.problem.y[row]
-    return bench.classes[truth] if bench.classes else bench.write(truth * bench.scale)
+    return str(bench.classes[truth]) if bench.classes else bench.vocabulary.target.text(truth)
 
 
 def answer_text(bench: Bench, prediction: Floats) -> str:

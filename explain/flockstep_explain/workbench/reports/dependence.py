@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from flockstep_explain.readable.contributions import contribution_text
 from flockstep_explain.workbench.analysis.companions import closest_companion
 from flockstep_explain.workbench.analysis.grids import POINTS, Grid, Scale
 from flockstep_explain.workbench.bench import Bench, Part
@@ -146,7 +145,7 @@ def pair_dependence(
 
     spans = np.ptp(means, axis=1)
     most, least = int(spans.argmax()), int(spans.argmin())
-    wide, narrow = (contribution_text(bench.vocabulary, spans[i])[1:] for i in (most, least))
+    wide, narrow = (bench.size(spans[i]) for i in (most, least))
     sentence = f"{first.name} moves the {bench.outcome(output)} by "
     if spans[least] >= 0.9 * spans[most]:
         sentence += f"about {wide}, whatever {second.name} is."

@@ -4,7 +4,6 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from flockstep_explain.readable.contributions import contribution_text
 from flockstep_explain.workbench.analysis.direction import (
     Direction,
     direction_of,
@@ -146,7 +145,7 @@ def effects_overview(bench: Bench, output: int | None = None) -> EffectsOverview
             ranks=ranks_of(swept_alone.grid)[: len(rows)] if swept_alone else [None] * len(rows),
         )
         swarms.append(swarm)
-    size = contribution_text(bench.vocabulary, swarms[0].importance).removeprefix("+")
+    size = bench.size(swarms[0].importance)
     sentence = f"“{swarms[0].name}” moves the {bench.outcome(output)} most: by {size} on average."
     return EffectsOverview(
         output=output,

@@ -7,8 +7,8 @@ from typing import Any
 
 import numpy as np
 
-from flockstep_explain.readable.contributions import contribution_text
 from flockstep_explain.readable.loading import table_rows
+from flockstep_explain.workbench.analysis.conditions import Mask
 from flockstep_explain.workbench.analysis.fitted import Fitted, Rows
 from flockstep_explain.workbench.bench import Bench
 from flockstep_explain.workbench.reports.cases import VariedCases, varied_cases
@@ -89,9 +89,8 @@ def examples(bench: Bench, selection: Selection) -> Examples:
     sentence = f"On {count(n_tested, 'row')} that it didn't train on, the model is {overall}."
     if is_part:
         here = performance(bench, _mean_error(fitted, rows))
-        sentence = (
-            f"On the {count(len(rows), 'selected row')} the model is {here}. Overall it is {overall}."
-        )
+        subject = count(len(rows), "selected row")
+        sentence = f"On the {subject} the model is {here}. Overall it is {overall}."
     comparison, verdict = _compare(bench, rows[:EXPLAINED_ROWS]) if is_part else ([], "")
     best_first = fitted.best_first[chosen.mask[fitted.best_first]]
 
@@ -118,7 +117,7 @@ def examples(bench: Bench, selection: Selection) -> Examples:
 def performance(bench: Bench, error: float) -> str:
     if bench.classes:
         return f"wrong {error:.{1 if 0 < error < 0.1 else 0}%} of the time"
-    return f"off by {contribution_text(bench.vocabulary, abs(error * bench.scale))[1:]} on average"
+    return f"off by {bench.size(error * bench.scale)} on average"
 
 
 def named_slices(bench: Bench) -> list[NamedSlice]:
@@ -159,7 +158,7 @@ def _mean_error(fitted: Fitted, rows: Rows) -> float:
     return float(np.abs(fitted.errors[rows]).mean())
 
 
-def _slice_error(fitted: Fitted, mask: Any) -> tuple[int, float]:
+def _slice_error(fitted: Fitted, mask: Mask) -> tuple[int, float]:
     rows = np.flatnonzero(mask)
     rows = rows[fitted.fold_of[rows] >= 0]
     return len(rows), _mean_error(fitted, rows)
@@ -197,12 +196,10 @@ def _sizes(bench: Bench, contributions: Floats) -> Floats:
 
 
 def _compare(bench: Bench, rows: Rows) -> tuple[list[ImportanceComparison], str]:
-    everywhere = _sizes(bench, bench.sample_contributions)
-    overall, selected = (
-        everywhere.mean(axis=1),
-        _sizes(bench, bench.contributions(rows)).mean(axis=1),
-    )
-    leading = np.argsort(-np.maximum(overall, selected), kind="stable")[:LEADING]
+    contributions, everywhere = bench.contributions(rows), _sizes(bench, bench.sample_contributions)
+    overall, selected = everywhere.mean(axis=1), _sizes(bench, contributions).mean(axis=1)
+    larger = np.maximum(overall, selected)
+    leading = [i for i in np.argsort(-larger, kind="stable")[:LEADING] if larger[i]]
     lines = bench.vocabulary.lines
     comparison = [
         ImportanceComparison(
@@ -216,13 +213,16 @@ def _compare(bench: Bench, rows: Rows) -> tuple[list[ImportanceComparison], str]
     by_chance = BEYOND_CHANCE * everywhere.std(axis=1) / np.sqrt(len(rows))
     gaps = np.abs(selected - overall)
     clear = [i for i in leading if gaps[i] > max(by_chance[i], 0.1 * overall[i])]
-
-    def size(amount: float) -> str:
-        return contribution_text(bench.vocabulary, amount)[1:]
-
     remarks = [
         f"“{lines[i].name}” counts for {'more' if selected[i] > overall[i] else 'less'} here: "
-        f"{size(selected[i])}, against {size(overall[i])} overall."
+        f"{bench.size(selected[i])}, against {bench.size(overall[i])} overall."
         for i in sorted(clear, key=lambda i: -gaps[i])[:2]
-    ]
-    return comparison, " ".join(remarks) or "The features count about as they do in all rows."
+    ] or ["The features count about as much as in all rows."]
+    pushes = bench.vocabulary.fold(contributions[0]).mean(axis=1)
+    if len(contributions) == 1 and pushes.any():
+        most = int(np.abs(pushes).argmax())
+        remarks.append(
+            f"“{lines[most].name}” pushes these predictions furthest: "
+            f"{'up' if pushes[most] > 0 else 'down'} by {bench.size(pushes[most])} on average."
+        )
+    return comparison, " ".join(remarks)

@@ -79,7 +79,7 @@ class WhatIf:
     before: float
     after: float
     sentence: str
-    changes: list[str]  # as they were made: a number becomes the nearest one in the data
+    changes: list[str]  # as they were made: a number becomes the nearest sampled one
 
 
 def explain_row(bench: Bench, number: int, output: int | None = None) -> RowExplanation:
@@ -100,7 +100,7 @@ def explain_row(bench: Bench, number: int, output: int | None = None) -> RowExpl
     for verb, sign in (("raises", 1), ("lowers", -1)):
         if line := next((line for line in lines if sign * line.amount > 0), None):
             value = f" ({shorten(line.value, 40)})" if line.value else ""
-            sentence += f" “{line.name}”{value} {verb} it most, by {line.amount_text[1:]}."
+            sentence += f" “{line.name}”{value} {verb} it most, by {bench.size(line.amount)}."
 
     distances = ((bench.sample_contributions - contributions) ** 2).sum(axis=(0, 1))
     nearest = np.argsort(distances, kind="stable")
@@ -183,8 +183,9 @@ def _levers(bench: Bench, rows: Rows) -> list[Lever]:
     for key, part in parts[:LEVERS]:
         values = bench.values(part, np.append(rows, bench.fitted.sample))
         grid, own = (build_grid(of, part.notation.amount) for of in (values, values[:1]))
+        now = grid.labels[-1] if own.has_missing else own.labels[0]
         choices = grid.labels if grid.scale in (Scale.BOOLEAN, Scale.CATEGORY) else []
-        levers.append(Lever(key, part.name, own.labels[0], grid.scale, choices))
+        levers.append(Lever(key, part.name, now, grid.scale, choices))
     return levers
 
 
@@ -201,7 +202,7 @@ def _donor(part: Part, values: "pd.Series[str]", typed: str) -> tuple[int, str]:
         nearest = int(np.nanargmin(np.abs(places - wanted)))
         label = (date_text if is_date else part.notation.amount)(places[nearest])
         return nearest, label + (
-            "" if np.isclose(places[nearest], wanted, 1e-9, 0) else " (the nearest in the data)"
+            "" if np.isclose(places[nearest], wanted, 1e-9, 0) else " (the nearest sampled value)"
         )
     if not matches.any():
         raise InputError(f"“{part.name}” is never {quote(typed)} in the sample of rows.")

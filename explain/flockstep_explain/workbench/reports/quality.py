@@ -5,7 +5,6 @@ from functools import lru_cache
 
 import numpy as np
 
-from flockstep_explain.readable.contributions import contribution_text
 from flockstep_explain.workbench.analysis.curves import ClassCurves, class_curves
 from flockstep_explain.workbench.analysis.fitted import Fitted
 from flockstep_explain.workbench.bench import Bench
@@ -129,7 +128,7 @@ def _residuals(bench: Bench) -> Residuals:
     fitted, scale = bench.fitted, bench.scale
     rows = fitted.shuffled[:DRAWN_ROWS]
     band_predictions, band_errors, middles, counts, sizes = _summary(fitted)
-    half, most = (contribution_text(bench.vocabulary, abs(scale * size))[1:] for size in sizes)
+    half, most = (bench.size(scale * size) for size in sizes)
     return Residuals(
         rows=bench.numbers(rows),
         predictions=(scale * fitted.answers[rows]).tolist(),

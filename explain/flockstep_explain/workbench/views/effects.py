@@ -27,7 +27,6 @@ from flockstep_explain.workbench.services import may_expect, set_expectation
 from flockstep_explain.workbench.views.opening import bench_page, render_bench
 from flockstep_features.pages.editor import editor
 from flockstep_platform.access import member
-from flockstep_platform.errors import InputError
 
 
 @require_GET
@@ -79,19 +78,19 @@ def expect(request: HttpRequest, bench: Bench, feature_id: int) -> HttpResponse:
 
 @bench_page("effects")
 def reverse_scale(request: HttpRequest, bench: Bench, feature_id: int) -> HttpResponse:
-    """The editor, with the feature turned around."""
+    """The editor, with the feature turned around if it is one column of numbers or booleans."""
     position = bench.position_of(feature_id)
     feature, frame = bench.features[position], bench.own_values(position)
     values = frame.iloc[:, 0]
     if frame.shape[1] > 1 or not is_numeric_dtype(values):
-        raise InputError(f"“{feature}” is not one column of numbers, or of yes and no.")
+        return editor(request, bench.project.slug)
     ends = None if is_bool_dtype(values) else float(values.min()) + float(values.max())
     expected = expectations_of([feature], bench.task).get(feature_id)
     draft = reversed_source(feature, ends=ends, trend=expected.trend if expected else "")
     if request.method == "GET":
         steps = (
-            f"This is “{feature}” with its scale reversed. Submit it. It will be declined as a "
-            "twin, and a reviewer can then accept it in place of the original."
+            f"This is “{feature}” with its scale reversed. Submit it. If it is declined as a "
+            "twin, a reviewer can accept it in place of the original."
         )
         messages.info(request, steps)
     return editor(request, bench.project.slug, draft=draft)

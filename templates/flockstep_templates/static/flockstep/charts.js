@@ -27,19 +27,19 @@ function prepare(value, colours, key = "") {
 }
 
 function houseStyle() {
-  const axis = { automargin: true, gridcolor: "var(--line)", linecolor: "var(--line)", zerolinecolor: "var(--edge)", title: { standoff: 8 } };
+  const axis = { automargin: true, gridcolor: "var(--line)", linecolor: "var(--line)", zerolinecolor: "var(--edge)", ticklabelstandoff: 4, title: { standoff: 8 } };
   return {
     layout: {
       paper_bgcolor: "rgba(0,0,0,0)",
       plot_bgcolor: "rgba(0,0,0,0)",
       font: { family: getComputedStyle(document.body).fontFamily, size: 12, color: "var(--muted)" },
       colorway: ["var(--from-code)", "var(--from-crowd)", "var(--good)", "var(--from-column)", "var(--bad)", "var(--warn)", "var(--text)"],
-      margin: { l: 8, r: 8, t: 8, b: 8 },
+      margin: { l: 8, r: 18, t: 8, b: 8 },
       xaxis: axis,
       yaxis: axis,
       hovermode: "closest",
       hoverlabel: { bgcolor: "var(--surface)", bordercolor: "var(--edge)", font: { color: "var(--text)" } },
-      legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
+      legend: { orientation: "h", xref: "container", x: 0, y: 1, yanchor: "bottom" },
       modebar: { bgcolor: "rgba(0,0,0,0)", color: "var(--edge)", activecolor: "var(--accent)" },
     },
   };
@@ -48,11 +48,13 @@ function houseStyle() {
 function draw(chart) {
   const figure = figures.get(chart);
   // On a touch screen a drag has to scroll the page, until the lasso is picked from the toolbar.
-  const dragmode = matchMedia("(pointer: coarse)").matches ? false : figure.lasso ? "lasso" : "zoom";
+  const isTouch = matchMedia("(pointer: coarse)").matches;
+  const dragmode = isTouch ? false : figure.lasso ? "lasso" : "zoom";
   const plain = { data: figure.data, layout: { height: 320, dragmode, template: houseStyle(), ...figure.layout } };
   const { data, layout } = prepare(plain, {});
   return Plotly.react(chart, data, layout, {
     responsive: true,
+    displayModeBar: isTouch ? Boolean(figure.lasso) : "hover",
     displaylogo: false,
     showSendToCloud: false,
     modeBarButtons: [[...(figure.lasso ? ["lasso2d"] : []), "zoom2d", "resetScale2d", "toImage"]],
