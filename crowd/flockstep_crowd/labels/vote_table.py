@@ -62,7 +62,7 @@ def _column(table: pd.DataFrame, role: str) -> str:
 def _tidied(cells: pd.Series) -> pd.Series:
     """Text that looks the same is the same, whatever its spaces and however accents are encoded."""
     codes, distinct = cells.factorize()
-    tidy = [unicodedata.normalize("NFC", " ".join(text.split())) for text in distinct.tolist()]
+    tidy = [unicodedata.normalize("NFC", " ".join(str(text).split())) for text in distinct]
     return pd.Series(pd.array(tidy, dtype="str").take(codes))
 
 
