@@ -43,8 +43,8 @@ def to_series(column: pa.ChunkedArray) -> pd.Series:
     elif pa.types.is_integer(column.type) and column.null_count and _largest(column) > 2**53:
         column = column.cast(pa.large_string())  # as floats, long ids would lose digits
     elif pa.types.is_boolean(column.type) and column.null_count:
-        return pd.Series(pd.BooleanDtype().__from_arrow__(column))
+        return pd.Series(pd.arrays.ArrowExtensionArray(column)).astype("boolean")
     if column.type in (pa.string(), pa.large_string()):
-        return pd.Series(pd.arrays.ArrowStringArray(column, dtype=_TEXT), copy=False)
+        return pd.Series(pd.array(column, dtype=_TEXT, copy=False), copy=False)
     values = column.to_numpy(zero_copy_only=False)
     return pd.Series(values, copy=not values.flags.writeable)
