@@ -1,5 +1,8 @@
 """The `flockstep` program."""
 
+import atexit
+import gc
+import io
 import os
 import sys
 
@@ -38,6 +41,11 @@ def main() -> None:
         print(version("flockstep"))
         return
 
+    # A short command spends a third of its time collecting among the objects that imports make.
+    gc.set_threshold(200_000)
+    atexit.register(gc.freeze)
+    if isinstance(sys.stdout, io.TextIOWrapper):
+        sys.stdout.reconfigure(encoding="utf-8")
     # Always ours, even in a shell that is set up for another Django project.
     os.environ["DJANGO_SETTINGS_MODULE"] = "flockstep_platform.settings"
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
