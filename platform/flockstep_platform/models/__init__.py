@@ -1,6 +1,6 @@
 from flockstep_platform.models.accounts import ApiToken, User
 from flockstep_platform.models.jobs import Job
-from flockstep_platform.models.projects import Column, Project, Upload
+from flockstep_platform.models.projects import Column, Project, RelatedTable, TableVersion, Upload
 from flockstep_platform.models.teams import Invitation, Membership, Role
 
 __all__ = [
@@ -10,7 +10,9 @@ __all__ = [
     "Job",
     "Membership",
     "Project",
+    "RelatedTable",
     "Role",
+    "TableVersion",
     "Upload",
     "User",
 ]

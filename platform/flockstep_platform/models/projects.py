@@ -23,7 +23,9 @@ class Project(models.Model):
     metric = models.CharField(max_length=30, blank=True)  # empty: the task's usual one
     group_column = models.TextField(blank=True)
     time_column = models.TextField(blank=True)
+    fold_column = models.TextField(blank=True)  # the group, the time, or an id that repeats
 
+    version = models.PositiveIntegerField(default=1)  # of the data: rises with new rows or events
     table_file = models.CharField(max_length=200)
     splits_file = models.CharField(max_length=200)
     n_rows = models.PositiveIntegerField()
@@ -49,8 +51,46 @@ class Project(models.Model):
         return self.n_labelled - self.n_holdout
 
 
+class TableVersion(models.Model):
+    """What the data looked like after its creation, new rows or a replaced related table."""
+
+    project = models.ForeignKey(Project, on_delete=models.CASCADE, related_name="versions")
+    number = models.PositiveIntegerField()
+    summary = models.TextField()
+    author = models.ForeignKey(User, on_delete=models.SET_NULL, null=True, related_name="+")
+    n_rows = models.PositiveIntegerField()
+    n_labelled = models.PositiveIntegerField()
+    n_holdout = models.PositiveIntegerField()
+    notes = models.JSONField(default=list)  # for owners: they may quote any row
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    class Meta:
+        ordering = ["-number"]
+        constraints = [models.UniqueConstraint(fields=["project", "number"], name="one_version")]
+
+    def __str__(self) -> str:
+        return f"Version {self.number}"
+
+
+class RelatedTable(models.Model):
+    """Events that belong to the table's rows by a key, such as each customer's purchases."""
+
+    project = models.ForeignKey(Project, on_delete=models.CASCADE, related_name="related_tables")
+    name = models.CharField(max_length=100)
+    link = models.JSONField()  # the fields of flockstep.events.Link
+    columns = models.JSONField()  # of {"name", "kind", "examples"}, without the key and the time
+    file = models.CharField(max_length=200)
+
+    class Meta:
+        ordering = ["id"]
+        constraints = [models.UniqueConstraint(fields=["project", "name"], name="one_table_name")]
+
+    def __str__(self) -> str:
+        return self.name
+
+
 class Column(models.Model):
-    """A column of the table, or one that was added later, such as the crowd's answers."""
+    """A column of the table, or one added later: the crowd's answers, or an aggregate."""
 
     project = models.ForeignKey(Project, on_delete=models.CASCADE, related_name="columns")
     name = models.TextField()
@@ -59,6 +99,10 @@ class Column(models.Model):
     description = models.TextField(blank=True)
     profile = models.JSONField(default=dict)  # of the development rows
     file = models.CharField(max_length=200, blank=True)  # empty: in the project's table
+    version = models.PositiveIntegerField(default=1)  # of the project's data, which it fits
+    related = models.ForeignKey(  # set for an aggregate, whose name says what it is
+        RelatedTable, on_delete=models.CASCADE, null=True, related_name="aggregates"
+    )
 
     class Meta:
         ordering = ["id"]
@@ -68,13 +112,18 @@ class Column(models.Model):
         return self.name
 
     @property
+    def values_key(self) -> tuple[str, ...]:
+        """Changes whenever its values do, since a file's name is written only once."""
+        return (self.file, self.name, str(self.version))
+
+    @property
     def is_readable(self) -> bool:
         """Whether features may read it."""
         return self.use not in (Use.TARGET, Use.UNAVAILABLE)
 
 
 class Upload(models.Model):
-    """A file that waits to become a project."""
+    """A file that waits to become a project, its new rows or a related table."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     user = models.ForeignKey(User, on_delete=models.CASCADE)
