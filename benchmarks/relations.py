@@ -2,7 +2,8 @@
 
     python -m benchmarks.relations [DATA_FOLDER] [--rows 3000 300000]
 
-Of the 50 columns, 10 are yes or no. Jobs run in this process, and pages are fetched with Django's test client.
+Of the 50 columns, 10 are yes or no. Jobs run in this process, and pages are fetched with
+Django's test client.
 """
 
 import os

@@ -7,6 +7,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from pathlib import Path
 from typing import Any
+from unicodedata import normalize
 
 import pyarrow as pa
 
@@ -100,6 +101,7 @@ def write_value_labels(labels: Mapping[str, str]) -> str:
 
 
 def parse_scale(text: str) -> float:
+    text = normalize("NFKC", text)
     found = {mark: float(read[0].as_py()) for mark, read in readings(pa.array([text]))[0].items()}
     if len(set(found.values())) > 1 and ("," in text or text.endswith("0")):
         either = " or ".join(f"{number:g}" for number in found.values())

@@ -21,7 +21,7 @@ from flockstep_features.store import load_accepted
 from flockstep_platform.access import member, project_for
 from flockstep_platform.errors import InputError
 from flockstep_platform.models import Project, Role
-from flockstep_platform.tables.wording import count, some
+from flockstep_platform.tables.wording import count, quote, some
 from flockstep_platform.web.downloads import csv_response
 from flockstep_platform.web.forms import posted
 from flockstep_platform.web.pages import back, is_htmx, render_project
@@ -81,7 +81,9 @@ def concept(request: HttpRequest, slug: str) -> HttpResponse:
     ids = [int(pk) for pk in request.POST.getlist("feature") if pk.isdecimal() and len(pk) < 18]
     if not ids and "dissolve" not in request.POST:
         raise InputError("Tick the features that belong to the concept.")
-    services.set_concept(project=project, name=request.POST.get("name", ""), feature_ids=ids)
+    name = request.POST.get("name", "")
+    services.set_concept(project=project, name=name, feature_ids=ids)
+    messages.success(request, f"{'Made' if ids else 'Dissolved'} the concept {quote(name)}.")
     return redirect("vocabulary", slug)
 
 

@@ -104,5 +104,5 @@ def _rises_with(column: "pd.Series[Any]", result: "pd.Series[Any]") -> bool:
     x, y = (values.to_numpy(float, na_value=np.nan) for values in (column, result))
     known = ~(np.isnan(x) | np.isnan(y))
     steps = np.diff(y[known][np.unique(x[known], return_index=True)[1]])
-    falls = np.count_nonzero(steps < 0)
+    falls = int(np.count_nonzero(steps < 0))
     return len(steps) > 0 and falls <= MAX_FALLS and bool(np.mean(steps > 0) >= KEPT_SHARE)

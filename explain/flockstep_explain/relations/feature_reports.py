@@ -28,7 +28,9 @@ MEASURE_LABELS = {"split": "Splits"} | LABELS
 def correlation(question: Question, data: Data) -> Data:
     vocabulary, matrix = _vocabulary(question, data), data["matrix"]
     multiclass = question.project.task == Task.MULTICLASS
-    variables = [{"feature": None, "name": _target_name(vocabulary), "category": multiclass}]
+    variables: list[Data] = [
+        {"feature": None, "name": _target_name(vocabulary), "category": multiclass}
+    ]
     for pk, part, category in data["parts"]:
         name = vocabulary.term(pk).name + (f": {part}" if part else "")
         variables.append({"feature": pk, "name": name, "category": category})
@@ -44,9 +46,9 @@ def correlation(question: Question, data: Data) -> Data:
         if abs(matrix[i][j] or 0) >= RELATED and variables[i]["feature"] != variables[j]["feature"]
     ]
     related.sort(key=lambda pair: -abs(pair[0]))
-    pairs = [
+    pairs: list[Data] = [
         dict(zip(("first", "second"), sorted(both, key=strength, reverse=True), strict=True))
-        | {"value": value, "near_copy": abs(value) >= NEAR_COPY}
+        | {"value": value, "near_copy": _near_copy(value, both)}
         for value, *both in related[:MAX_PAIRS]
     ]
     best = max(variables[1:], key=strength)
@@ -64,6 +66,11 @@ def correlation(question: Question, data: Data) -> Data:
         summary += "No two features go closely together."
     found = {"variables": variables, "matrix": matrix, "drawn": data["drawn"], "pairs": pairs}
     return {"summary": summary, "method": question.method} | found
+
+
+def _near_copy(value: float, both: list[Data]) -> bool:
+    """A category can decide its partner and still say more, so only numbers count."""
+    return abs(value) >= NEAR_COPY and not any(variable["category"] for variable in both)
 
 
 def importance(question: Question, data: Data) -> Data:

@@ -54,30 +54,15 @@ def correlation(report: Data) -> Data:
 def importance(report: Data) -> Data:
     features = report["features"][:MAX_ROWS]
     tops = {m: max(f[m] or 0 for f in report["features"]) for m in MEASURE_LABELS}
-    measures = [measure for measure, top in tops.items() if top > 0]
-    traces = [
-        {
-            "name": MEASURE_LABELS[measure],
-            "x": [(feature[measure] or 0) / tops[measure] for feature in features],
-            "y": [row + 0.12 * (i - 2) for row in range(len(features))],
-            "mode": "markers",
-            "marker": {"symbol": SYMBOLS[i], "size": 9},
-        }
-        | _hover(
-            [
-                f"{feature['name']}\n{MEASURE_LABELS[measure]}: "
-                f"{(feature[measure] or 0) / tops[measure]:.0%} of the leader's"
-                for feature in features
-            ]
-        )
-        for i, measure in enumerate(measures)
-    ]
-    layout = {
-        "xaxis": {"tickformat": ".0%", "title": {"text": "Share of the leader's value"}},
-        "yaxis": _names_down([feature["name"] for feature in features]) | {"showgrid": True},
-        "height": 60 + _height(len(features), 36),
-    }
-    return {"measures": {"data": traces, "layout": layout}}
+    measures = [measure for measure, top in tops.items() if top > 0 or measure == "split"]
+    z = [[max(f[m] or 0, 0) / (tops[m] or 1) for m in measures] for f in features]
+    cells = [[f"{share:.0%}" for share in row] for row in z]
+    names, heads = [f["name"] for f in features], [MEASURE_LABELS[m] for m in measures]
+    figure = _heatmap(z, cells, names, heads, reach=1)
+    figure["data"][0] |= {"zmin": 0, "colorscale": RISING}
+    figure["layout"]["xaxis"]["ticktext"] = [head.replace(" ", "\n") for head in heads]
+    figure["layout"]["height"] += 30
+    return {"measures": figure}
 
 
 def elimination(report: Data, size: int, path: str) -> Data:
@@ -126,6 +111,7 @@ def components(report: Data, vocabulary: Vocabulary) -> Data:
         "layout": {
             "xaxis": {"title": {"text": "Component"}, "dtick": 1 + len(shares) // 13},
             "yaxis": {"tickformat": ".0%", "range": [0, 1.05]},
+            "legend": {"xref": "paper"},
         },
     }
     loadings = [component["loadings"] for component in found]
@@ -233,7 +219,7 @@ def _map(points: Data, labels: Sequence[str], title: str) -> Data:
     layout = {
         "xaxis": {"title": {"text": "Component 1"}},
         "yaxis": {"title": {"text": "Component 2"}},
-        "legend": {"title": {"text": shorten(title, TICK_WIDTH)}},
+        "legend": {"title": {"text": shorten(title, TICK_WIDTH)}, "xref": "paper"},
         "height": 380,
     }
     return {"data": traces, "layout": layout}

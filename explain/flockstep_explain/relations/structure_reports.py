@@ -15,7 +15,7 @@ Data = dict[str, Any]
 
 MOST_VARIANCE = 0.9
 MAX_WORDS = 3
-TELLING = 0.3  # a loading, or a cluster's distance from the mean in standard deviations
+TELLING = 0.3  # a cluster's distance from the mean in standard deviations
 SEPARATIONS = ((0.5, "stand well apart"), (0.25, "overlap a little"), (-1, "overlap a lot"))
 
 
@@ -25,7 +25,7 @@ def components(question: Question, data: Data) -> Data:
         {
             "number": i + 1,
             "share": shares[i],
-            "words": in_words(question.variables, loadings) or "a little of everything",
+            "words": in_words(question.variables, data["weights"][i]),
             "loadings": loadings,
             "with_target": data["with_target"][i + 1],
         }
@@ -51,7 +51,7 @@ def components(question: Question, data: Data) -> Data:
 def clusters(question: Question, data: Data) -> Data:
     found = _clusters(question, data)
     for cluster, centre, means in zip(found, data["centres"], data["profiles"], strict=True):
-        cluster["words"] = in_words(question.variables, centre) or "close to the average"
+        cluster["words"] = in_words(question.variables, centre, TELLING) or "close to the average"
         cluster["centre"] = centre
         cluster["means"] = list(map(Variable.mean_text, question.variables, means))
     separation = next(words for least, words in SEPARATIONS if data["silhouette"] >= least)
@@ -92,17 +92,20 @@ def groups(question: Question, data: Data) -> Data:
     return _shared(question, summary) | {"groups": found, "clusters": parts}
 
 
-def in_words(variables: Sequence[Variable], strengths: Sequence[float]) -> str:
+def in_words(variables: Sequence[Variable], strengths: Sequence[float], floor: float = 0) -> str:
     """The few variables that stand out: "high glucose, high age and low insulin"."""
     ranked = sorted(zip(variables, strengths, strict=True), key=lambda pair: -abs(pair[1]))
-    least = max(TELLING, abs(ranked[0][1]) / 2)
-    return listed([v.phrase(up=size > 0) for v, size in ranked[:MAX_WORDS] if abs(size) >= least])
+    least = max(floor, abs(ranked[0][1]) / 2)
+    telling = [(variable, size > 0) for variable, size in ranked[:MAX_WORDS] if abs(size) >= least]
+    telling.sort(key=lambda pair: not pair[1])  # so that a "not" can't be read as going on
+    return listed([variable.phrase(up=up) for variable, up in telling])
 
 
 def _singled_out(cluster: int, formulas: list[str], sides: list[list[bool]]) -> str:
     """The fewest groups, taken greedily, that leave no other cluster on this one's side."""
     rivals = set(range(len(sides[0]))) - {cluster}
-    yes, no = [], []
+    yes: list[str] = []
+    no: list[str] = []
     while rivals:
         parted = [{c for c in rivals if high[c] != high[cluster]} for high in sides]
         best = max(range(len(sides)), key=lambda g: (len(parted[g]), sides[g][cluster]))

@@ -112,7 +112,8 @@ def _rates(answers: Floats, labels: Labels) -> Floats:
 
 
 def _gaps(rates: Floats) -> Floats:
-    return np.nan_to_num(np.diff(np.sort(rates, axis=0), axis=0).max(axis=0))
+    widest: Floats = np.diff(np.sort(rates, axis=0), axis=0).max(axis=0)
+    return np.nan_to_num(widest)
 
 
 def _first_clusters(answers: Floats, k: int, progress: Callable[[float, str], None]) -> Labels:
