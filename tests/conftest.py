@@ -22,6 +22,18 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+@pytest.hookimpl(tryfirst=True)
+def pytest_collection_modifyitems(items):
+    """`-m database` picks the tests that are worth running again on PostgreSQL."""
+    for item in items:
+        if item.get_closest_marker("django_db") or {"db", "server"} & set(item.fixturenames):
+            item.add_marker("database")
+
+
+def pytest_configure(config):
+    config.addinivalue_line("markers", "database: uses the database, whichever it is")
+
+
 def _person(name):
     @pytest.fixture(name=name)
     def person(db):

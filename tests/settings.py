@@ -1,19 +1,27 @@
-"""The real settings, in a home that is thrown away."""
+"""The real settings, in a home that is thrown away.
+
+With FLOCKSTEP_TEST_DATABASE=postgresql, on a PostgreSQL that is thrown away too.
+"""
 
 import atexit
 import os
 import shutil
 import tempfile
 
+from tests.support import server
+
+server.forget_deployment()
 os.environ["FLOCKSTEP_HOME"] = tempfile.mkdtemp(prefix="flockstep-test-")
-os.environ.pop("FLOCKSTEP_URL", None)
 atexit.register(shutil.rmtree, os.environ["FLOCKSTEP_HOME"], ignore_errors=True)
+if server.ON_POSTGRES:
+    os.environ["DATABASE_URL"] = server.shared_postgres().url()
 
 from flockstep_platform.settings import *  # noqa: E402, F403
-from flockstep_platform.settings import DATABASE_URL, DATABASES, HOME  # noqa: E402
+from flockstep_platform.settings import DATABASES, HOME  # noqa: E402
 
-# A file, not memory: threads must contend for it as they do in production.
-if not DATABASE_URL:
+if server.ON_POSTGRES:
+    del os.environ["DATABASE_URL"]  # each home that a test makes gets a database of its own
+else:  # a file, not memory: threads must contend for it as they do in production
     DATABASES["default"]["TEST"] = {"NAME": HOME / "test.sqlite3"}
 PASSWORD_HASHERS = ["django.contrib.auth.hashers.MD5PasswordHasher"]
 WHITENOISE_AUTOREFRESH = True  # or every test client would list all static files first

@@ -1,5 +1,6 @@
 """The real program, in processes of its own."""
 
+import atexit
 import os
 import re
 import signal
@@ -7,12 +8,39 @@ import subprocess
 import sys
 from contextlib import contextmanager
 from dataclasses import dataclass
+from functools import cache
 from pathlib import Path
 
+from tests.support.postgres import Postgres
+
 PROGRAM = [sys.executable, "-P", "-m", "flockstep_platform"]
+ON_POSTGRES = os.environ.get("FLOCKSTEP_TEST_DATABASE") == "postgresql"
+# In a shell that is set up for a real deployment, these would lead to its data.
+DEPLOYMENT = (
+    "DATABASE_URL",
+    "FLOCKSTEP_S3_BUCKET",
+    "FLOCKSTEP_SECRET_KEY",
+    "FLOCKSTEP_SMTP_URL",
+    "FLOCKSTEP_URL",
+)
+
+
+def forget_deployment():
+    for name in DEPLOYMENT:
+        os.environ.pop(name, None)
+
+
+@cache
+def shared_postgres():
+    postgres = Postgres()
+    atexit.register(postgres.close)
+    return postgres
 
 
 def environment(home, **extra):
+    forget_deployment()
+    if ON_POSTGRES and "DATABASE_URL" not in extra:
+        extra["DATABASE_URL"] = shared_postgres().database_for(home)
     return os.environ | {"FLOCKSTEP_HOME": str(home)} | extra
 
 
