@@ -94,6 +94,7 @@ def test_people_see_only_the_chosen_columns_and_never_the_target(start):
     assert "can't be shown" in refusal(study.send("patch", "settings/", columns=["kind"]))
     Column.objects.filter(name="weight").update(use="unavailable")
     assert list(cells(person.task()["items"][0])) == ["tag"]
+    study.do("patch", "settings/", budget=50)
 
 
 def test_a_refresh_gives_the_same_task_and_a_double_tap_one_answer(start):

@@ -64,7 +64,7 @@ def reply_to(task: Task, scenes: list[Scene], rng: random.Random, *, careless: b
         seen = [(thing in scene.things) != (rng.random() < SLIPS) for scene in scenes]
         return Reply(answers=[Answer.YES if yes and not careless else Answer.NO for yes in seen])
     if task.kind == Task.Kind.COMPARE:
-        return _compare(*scenes, rng)
+        return _compare(scenes[0], scenes[1], rng)
     thing = topic_of(" ".join(example_phrases(task)[:1]))
     if thing is None:
         return Reply(skip=True)

@@ -35,7 +35,7 @@ def answers_by_row(question: Question, slots: Sequence[Slot]) -> pd.DataFrame:
     readings: dict[str, bool] = {Answer.YES: True, Answer.NO: False}
     at = [slot.row for slot in known]
     value.iloc[at] = pd.array([readings.get(slot.answer) for slot in known], dtype="boolean")
-    source.iloc[at] = pd.array([source_of(study, slot) for slot in known], dtype="str")
+    source.iloc[at] = pd.Index([source_of(study, slot) for slot in known], dtype="str")
     return pd.DataFrame({"value": value, "source": source})
 
 

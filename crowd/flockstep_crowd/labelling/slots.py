@@ -67,16 +67,21 @@ def requeue(study: Study, question: Question, slot: Slot) -> None:
 
 def tally_if_due(study: Study) -> None:
     """Tallies grow further apart, so that their total cost stays linear in the labels."""
-    if study.untallied >= max(FEWEST_BETWEEN_TALLIES, GROWTH_BETWEEN_TALLIES * study.spent):
-        request_tally(study, interim=True)
+    since = min(study.untallied, study.spent - study.spent_at_tally)
+    if since >= max(FEWEST_BETWEEN_TALLIES, GROWTH_BETWEEN_TALLIES * study.spent):
+        with writing(study.project_id):
+            _start_tally(study)
 
 
-def request_tally(study: Study, *, interim: bool = False) -> None:
-    if not study.questions.exists():
-        return
+def request_tally(study: Study) -> None:
+    """Count every label so far, and bring the features up to date."""
     with writing(study.project_id):
-        study.untallied = 0
-        Study.objects.filter(pk=study.pk).update(
-            untallied=0, full_tallies_asked=F("full_tallies_asked") + int(not interim)
-        )
-        TALLY.start(f"Counting the answers of {study}", project=study.project, study_id=study.pk)
+        if study.questions.exists():
+            study.untallied = 0
+            _start_tally(study, untallied=0, full_tallies_asked=F("full_tallies_asked") + 1)
+
+
+def _start_tally(study: Study, **changes: object) -> None:
+    study.spent_at_tally = study.spent
+    Study.objects.filter(pk=study.pk).update(spent_at_tally=F("spent"), **changes)
+    TALLY.start(f"Counting the answers of {study}", project=study.project, study_id=study.pk)

@@ -2,6 +2,7 @@
 
 from collections import Counter, defaultdict
 from dataclasses import asdict
+from operator import attrgetter
 from typing import Any
 
 from flockstep_crowd.labelling.gaps import usable_slots
@@ -16,6 +17,7 @@ from flockstep_crowd.models import Answer, Label, Participant, Question, Slot, S
 from flockstep_platform.jobs.run import Run
 
 BATCH = 500  # ids to a query
+ASSESSED = ["reliability", "gold_right", "gold_seen", "flags"]
 
 
 def tally_study(run: Run, *, study_id: int) -> None:
@@ -40,18 +42,16 @@ def tally_study(run: Run, *, study_id: int) -> None:
         pk: aggregate(votes[pk], gold={slot.pk: slot.gold for slot in own if slot.gold})
         for pk, own in slots.items()
     }
+    before = {pk: attrgetter(*ASSESSED)(person) for pk, person in people.items()}
     _assess_people(people, given, votes, results, gold)
+    changed = [p for pk, p in people.items() if attrgetter(*ASSESSED)(p) != before[pk]]
     with run.fenced():
-        fields_assessed = ["reliability", "gold_right", "gold_seen", "flags"]
-        Participant.objects.bulk_update(people.values(), fields_assessed, batch_size=100)
+        Participant.objects.bulk_update(changed, ASSESSED, batch_size=100)
 
     for done, question in enumerate(questions):
-        run.progress(done / len(questions), question.text)
+        run.progress(done / len(questions), "Aggregating")
         own = slots[question.pk]
         _update_slots(run, question, own, votes[question.pk], results[question.pk], people)
-        with run.fenced():
-            summary = _summary(study, own, votes[question.pk])
-            Question.objects.filter(pk=question.pk).update(summary=summary)
         publish(run, question, own, interim=interim)
     with run.fenced():
         Study.objects.filter(pk=study_id).update(full_tallies_done=study.full_tallies_asked)
@@ -76,7 +76,7 @@ def _assess_people(
     passed = Counter(label.person for label in tests if label.answer == gold[label.item])
     flags = flag_people(given)
     for pk, person in people.items():
-        person.reliability = right[pk] / total[pk] if total[pk] else person.reliability
+        person.reliability = round(right[pk] / total[pk], 2) if total[pk] else person.reliability
         person.gold_seen, person.gold_right = seen[pk], passed[pk]
         person.flags = [{"kind": f.kind, "reason": f.reason} for f in flags if f.person == pk]
 
@@ -107,7 +107,9 @@ def _update_slots(
             places[tier, len(cast), slot.changes].append(slot.pk)
         slot.answer, slot.confidence, slot.tier, slot.votes = answer, confidence, tier, len(cast)
 
+    summary = _summary(question.study, slots, votes)
     with run.fenced():
+        Question.objects.filter(pk=question.pk).update(summary=summary)
         for (answer, confidence), ids in answers.items():
             for some in _batches(ids):
                 Slot.objects.filter(pk__in=some).update(answer=answer, confidence=confidence)

@@ -86,7 +86,7 @@ def record_labels(task: Task, reply: Reply) -> None:
     if len(reply.answers) != len(task.rows) or not set(reply.answers) <= set(Answer.values):
         raise InputError(f"Give {len(task.rows)} answer(s), each of them yes, no or unsure.")
     answers = dict(zip(task.rows, reply.answers, strict=True))
-    _write(task, answers, seconds=reply.seconds if len(answers) == 1 else None)
+    _write(task, answers, seconds=reply.seconds and reply.seconds / task.size)
 
 
 def record_skip(task: Task) -> None:

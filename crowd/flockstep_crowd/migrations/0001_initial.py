@@ -327,7 +327,7 @@ class Migration(migrations.Migration):
                         help_text="At most. They are drawn at random.",
                         validators=[
                             django.core.validators.MinValueValidator(1),
-                            django.core.validators.MaxValueValidator(50000),
+                            django.core.validators.MaxValueValidator(10000),
                         ],
                         verbose_name="items to label",
                     ),
@@ -415,6 +415,7 @@ class Migration(migrations.Migration):
                 ("joined", models.PositiveIntegerField(default=0)),
                 ("spent", models.PositiveIntegerField(default=0)),
                 ("untallied", models.PositiveIntegerField(default=0)),
+                ("spent_at_tally", models.PositiveIntegerField(default=0)),
                 ("full_tallies_asked", models.PositiveIntegerField(default=0)),
                 ("full_tallies_done", models.PositiveIntegerField(default=0)),
                 ("report", models.JSONField(default=dict)),

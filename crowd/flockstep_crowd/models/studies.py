@@ -6,7 +6,7 @@ from django.urls import reverse
 
 from flockstep_platform.models import Job, Project, User
 
-MAX_ITEMS = 50_000
+MAX_ITEMS = 10_000
 
 
 def new_key() -> str:
@@ -108,8 +108,9 @@ class Study(models.Model):
     # Counters, so that handing out a task never counts answers.
     joined = models.PositiveIntegerField(default=0)
     spent = models.PositiveIntegerField(default=0)  # answers of every kind
-    untallied = models.PositiveIntegerField(default=0)  # labels since a tally was last asked for
     # A full tally publishes every change; an interim one, only where the labels have doubled.
+    untallied = models.PositiveIntegerField(default=0)  # labels since a full one was asked for
+    spent_at_tally = models.PositiveIntegerField(default=0)
     full_tallies_asked = models.PositiveIntegerField(default=0)
     full_tallies_done = models.PositiveIntegerField(default=0)
 

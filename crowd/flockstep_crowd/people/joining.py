@@ -9,6 +9,7 @@ from flockstep_crowd.people.panels import other_parameters, panel_id_in
 from flockstep_platform.errors import InputError
 from flockstep_platform.locks import writing
 
+MAX_PARTICIPANTS = 10_000
 _SALT = "flockstep.participant"
 
 
@@ -21,6 +22,8 @@ def join(*, study: Study, consents: bool, parameters: Mapping[str, str]) -> Part
         joined = Study.objects.values_list("joined", flat=True).get(pk=study.pk)
         if panel_id and (known := study.participants.filter(panel_id=panel_id).first()):
             return known
+        if joined >= MAX_PARTICIPANTS:
+            raise InputError(f"This study is full: {MAX_PARTICIPANTS:,} people have joined.")
         Study.objects.filter(pk=study.pk).update(joined=joined + 1)
         return Participant.objects.create(
             study=study,

@@ -23,7 +23,11 @@ def default_columns(project: Project) -> list[str]:
     for kind in (Kind.IMAGE, Kind.TEXT):
         if item := next((column for column in inputs if column.kind == kind), None):
             return [item.name]
-    return [column.name for column in inputs[:DEFAULT_FIELDS]]
+    # The accepted columns have been checked for leaks; the owner may have left the others out
+    # for a reason.
+    accepted = set(project.features.accepted().values_list("column", flat=True))
+    chosen = [column for column in inputs if column.pk in accepted] or inputs
+    return [column.name for column in chosen[:DEFAULT_FIELDS]]
 
 
 def check_columns(project: Project, names: list[str]) -> None:

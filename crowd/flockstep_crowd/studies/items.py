@@ -87,5 +87,5 @@ def _readable(value: Any) -> str:
     if isinstance(value, datetime):
         return f"{value:%Y-%m-%d %H:%M}".removesuffix(" 00:00")
     if isinstance(value, int | float | np.number):  # years read badly with a separator
-        return f"{value:,.0f}" if abs(value) >= 10_000 else f"{value:.6g}"
+        return f"{value:,.0f}" if abs(float(value)) >= 10_000 else f"{value:.6g}"
     return str(value)

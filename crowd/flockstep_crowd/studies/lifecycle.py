@@ -7,7 +7,7 @@ from flockstep_crowd.job_kinds import ANALYSE
 from flockstep_crowd.labelling.slots import open_slots, request_tally
 from flockstep_crowd.models import Question, Round, Stage, Study
 from flockstep_crowd.people.panels import check_return_addresses
-from flockstep_crowd.studies.columns import check_columns, default_columns
+from flockstep_crowd.studies.columns import check_columns, default_columns, shown_columns
 from flockstep_crowd.studies.items import shuffled_rows
 from flockstep_platform.errors import InputError
 from flockstep_platform.locks import writing
@@ -34,16 +34,18 @@ def create_study(*, project: Project, owner: User | None, **settings: Any) -> St
 
 def change_study(*, study: Study, **settings: Any) -> None:
     before = Study.objects.get(pk=study.pk)
+    shown = {column.name for column in shown_columns(before)}
+    if set(settings.get("columns", shown)) != shown:
+        check_columns(study.project, settings["columns"])
+        if shown and study.questions.exists():
+            raise InputError(
+                "The columns can't change once labelling has begun: earlier answers were about "
+                "the old ones. Start another study instead."
+            )
     for name, value in settings.items():
         setattr(study, name, value)
-    check_columns(study.project, study.columns)
     check_return_addresses(study)
     asked = list(study.questions.filter(status=Question.Status.ASKED))
-    if set(study.columns) != set(before.columns) and study.questions.exists():
-        raise InputError(
-            "The columns can't change once labelling has begun: earlier answers were about the "
-            "old ones. Start another study instead."
-        )
     rows = shuffled_rows(study)
     with writing(study.project_id):
         study.save(update_fields=list(settings))

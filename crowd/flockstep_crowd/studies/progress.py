@@ -76,9 +76,9 @@ def question_progress(study: Study) -> list[QuestionProgress]:
         items=Count("pk"),
         covered=Count("pk", Q(votes__gt=0) | settled),
         settled=Count("pk", settled),
-        labels=Sum("votes"),
+        given=Sum("votes"),
     )
-    counts = {c["question"]: (c["items"], c["covered"], c["settled"], c["labels"]) for c in counted}
+    counts = {c["question"]: (c["items"], c["covered"], c["settled"], c["given"]) for c in counted}
     questions = study.questions.prefetch_related("column__features")
     return [QuestionProgress(question, *counts.get(question.pk, ())) for question in questions]
 

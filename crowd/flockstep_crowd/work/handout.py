@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from enum import StrEnum
 
-from django.db.models import Sum
+from django.db.models import QuerySet, Sum
 from django.utils import timezone
 
 from flockstep_crowd.comparing.tasks import new_comparison
@@ -79,7 +79,7 @@ def _done(participant: Participant) -> Work:
     study = participant.study
     if study.uses_panel and not participant.outcome:
         finish(participant=participant)
-    if study.untallied:
+    if study.untallied and not _leased(study).exists():  # the last one out
         request_tally(study)
     return Work(State.DONE, [])
 
@@ -142,9 +142,13 @@ def _room(participant: Participant, in_hand: list[Task]) -> int:
         room = min(room, study.quota - participant.answers - sum(task.size for task in in_hand))
     if study.budget and not participant.preview:
         study.refresh_from_db(fields=["spent"])
-        leased = study.tasks.filter(leased_until__gt=timezone.now())
-        room = min(room, study.budget - study.spent - (leased.aggregate(n=Sum("size"))["n"] or 0))
+        promised = _leased(study).aggregate(answers=Sum("size"))["answers"] or 0
+        room = min(room, study.budget - study.spent - promised)
     return room
+
+
+def _leased(study: Study) -> QuerySet[Task]:
+    return study.tasks.filter(leased_until__gt=timezone.now())
 
 
 def _is_spent(participant: Participant) -> bool:

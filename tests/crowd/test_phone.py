@@ -1,0 +1,136 @@
+"""The participant's page in a real browser, against a real server."""
+
+import csv
+import io
+
+import pytest
+from playwright.sync_api import expect
+
+from tests.crowd.cast import picture_zip
+from tests.support.browser import PHONE, create_account, scrolls_sideways
+from tests.support.server import flockstep
+
+expect.set_options(timeout=30_000)
+
+
+class Screen:
+    def __init__(self, page):
+        self.page = page
+
+    def ready(self, kind):
+        """Wait for a task that takes input, and return its id."""
+        task = self.page.locator(f"fieldset:enabled > [data-kind={kind}]")
+        return task.get_attribute("data-task")
+
+    def button(self, name):
+        return self.page.get_by_role("button", name=name, exact=True)
+
+    def has_done(self, count):
+        expect(self.page.locator("#tally")).to_have_text(f"{count} done")
+
+
+@pytest.fixture
+def owner_page(server, open_page, tmp_path):
+    created = flockstep(
+        server.home, "create", "zoo", picture_zip(tmp_path, 40), "--target", "animal"
+    )
+    assert created.returncode == 0, created.stderr
+    page = open_page()
+    create_account(page, server.first_owner_link, "olga")
+    page.goto(f"{server.url}/p/zoo/crowd/new/")
+    page.get_by_label("Consent text").fill("Your words are kept.")
+    page.get_by_text("Amounts and budget").click()
+    page.get_by_label("Comparisons per person").fill("2")
+    page.get_by_role("button", name="Start the study").click()
+    return page
+
+
+def test_a_phone_loses_nothing_and_doubles_nothing(owner_page, open_page):
+    link, dashboard = owner_page.get_by_label("Study link").input_value(), owner_page.url
+
+    def saved(name, column):
+        text = owner_page.request.get(f"{dashboard}exports/{name}.csv").text()
+        return [row[column] for row in csv.DictReader(io.StringIO(text))]
+
+    page = open_page(**PHONE)
+    phone = Screen(page)
+    page.goto(link)
+    page.get_by_label("I agree to take part").tap()
+    phone.button("Start").tap()
+
+    # A refresh and the back button keep the task, its sides and the draft.
+    task = phone.ready("compare")
+    pictures = "images => images.map(image => image.src)"
+    sides = page.locator(".pair img").evaluate_all(pictures)
+    page.get_by_role("radio", name="B").tap()
+    page.get_by_label("Why?").fill("<b>long</b> legs")
+    for move in (page.reload, lambda: (page.goto("about:blank"), page.go_back())):
+        move()
+        assert phone.ready("compare") == task
+        assert page.locator(".pair img").evaluate_all(pictures) == sides
+        expect(page.get_by_label("Why?")).to_have_value("<b>long</b> legs")
+        expect(page.get_by_role("radio", name="B")).to_be_checked()
+    assert not scrolls_sideways(page)
+    expect(phone.button("Next")).to_be_in_viewport(ratio=1)
+    phone.button("Enlarge A").tap()
+    expect(page.get_by_alt_text("The picture, enlarged")).to_be_visible()
+    phone.button("Close").tap()
+    phone.button("Next").tap()
+    expect(page.locator("#toast")).to_contain_text("Your last guess was")
+    phone.ready("compare")
+    page.get_by_role("radio", name="A").tap()
+    page.get_by_label("Why?").fill("whiskers")
+    phone.button("Next").tap()
+    phone.ready("wait")
+    assert saved("reasons", "reason") == ["<b>long</b> legs", "whiskers"]
+
+    # The same page moves on to labelling. A double tap answers one item, not two.
+    owner_page.get_by_text("Ask a question of your own").click()
+    owner_page.get_by_label("A yes/no question").fill("Is it <i>blue</i>?")
+    owner_page.get_by_role("button", name="Ask it").click()
+    phone.ready("label")
+    expect(page.get_by_role("heading")).to_have_text("Is it <i>blue</i>?")
+    assert min(phone.button("Yes").bounding_box()[side] for side in ("width", "height")) >= 48
+    phone.button("Yes").dblclick()
+    phone.has_done(3)
+    assert saved("labels", "answer") == ["yes"]
+
+    # With no connection the next task is there at once, and the answer waits, even over a reload.
+    task = phone.ready("label")
+    page.route("**/api/work/**", lambda route: route.abort())
+    phone.button("No").tap()
+    assert phone.ready("label") != task
+    assert page.locator(".single img").evaluate("image => image.naturalWidth") > 0
+    expect(page.get_by_text("No connection")).to_be_visible()
+    page.reload()
+    page.unroute("**/api/work/**")
+    phone.has_done(4)
+    assert saved("labels", "answer") == ["yes", "no"]
+
+    # Keys, with undo; then the grid.
+    task = phone.ready("label")
+    for key in "yu":
+        phone.ready("label")
+        page.keyboard.press(key)
+    assert phone.ready("label") == task
+    page.keyboard.press("c")
+    phone.ready("label")
+    page.keyboard.press("n")
+    phone.has_done(6)
+    assert saved("labels", "answer") == ["yes", "no", "unsure", "no"]
+
+    owner_page.goto(dashboard + "settings/")
+    owner_page.get_by_text("Amounts and budget").click()
+    owner_page.get_by_label("six at a time").check()
+    owner_page.get_by_role("button", name="Save").click()
+    owner_page.get_by_role("link", name="Preview").wait_for()
+    page = open_page()
+    desktop = Screen(page)
+    page.goto(link)
+    page.get_by_label("I agree to take part").check()
+    desktop.button("Start").click()
+    desktop.ready("grid")
+    for key in ("1", "3", "3", "Enter"):
+        page.keyboard.press(key)
+    desktop.has_done(6)
+    assert sorted(saved("labels", "answer")[4:]) == ["no"] * 4 + ["unsure", "yes"]
