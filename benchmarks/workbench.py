@@ -2,14 +2,15 @@
 
     python -m benchmarks.workbench [DATA_FOLDER] [--rows 3000 300000] [--ice-rows 30000]
 
-ICE: the same model, rows and 50-point grid, on one thread. Our time includes reading the model and
-encoding the rows. Pages: the server's time for a new request once the model is loaded.
+ICE: the same model, rows and 50-point grid, in CPU time on one thread. Ours includes reading the
+model and encoding the rows. Pages: the server's wall time for a request, once the model is loaded.
 """
 
 import itertools
 import os
 import tempfile
 import time
+import timeit
 import warnings
 from argparse import ArgumentParser
 from pathlib import Path
@@ -34,11 +35,11 @@ def compare_ice(n_rows, data):
     model = lgb.LGBMRegressor(n_estimators=100, max_depth=6, n_jobs=1, verbose=-1)
     model.fit(matrix, y, categorical_feature=categories)
     column = next(j for j in np.argsort(-model.feature_importances_) if j not in categories)
-    start = time.perf_counter()
+    start = time.process_time()
     brute = partial_dependence(
         model, matrix, [column], kind="both", method="brute", grid_resolution=POINTS
     )
-    theirs = time.perf_counter() - start
+    theirs = time.process_time() - start
 
     def ours():
         explainer = explainer_for(model.booster_.model_to_string())
@@ -47,7 +48,7 @@ def compare_ice(n_rows, data):
 
     curves, mean = ours()
     gap = max(np.abs(curves - brute["individual"]).max(), np.abs(mean - brute["average"]).max())
-    taken = seconds(ours, repeats=5)
+    taken = np.median(timeit.repeat(ours, timer=time.process_time, repeat=5, number=1))
     times = f"{theirs:.2f} s", f"{1000 * taken:.0f} ms", f"{theirs / taken:.0f}x"
     return f"{n_rows:,}", len(mean), *times, f"{gap:.0e}"
 

@@ -155,3 +155,26 @@ def test_views_wait_for_the_job_and_follow_the_accepted_set(
         assert bench.api.get(endpoint).status_code in (202, 400)
         bench.prepare()
     assert "until a feature is accepted" in bench.page()
+
+
+@pytest.mark.parametrize("classes", [0, 2, 14])
+def test_a_tiny_table_of_awkward_columns_is_drawn_everywhere(classes, make_project, workbench_of):
+    rows = np.arange(42)
+    table = pd.DataFrame(
+        {
+            "constant": 1.5,
+            "a b": np.where(rows == 3, 2.5, np.nan),
+            "a_b": np.where(rows % 2, 1e-9, 3e-9) * (1 + rows % 7),
+            "[a].[b]": np.where(rows % 3, "missing", None),
+            "distance, km": 1e15 + rows % 9 * 1e6,
+            "1st <i>day</i>": pd.Timestamp("1969-12-31") + pd.to_timedelta(rows % 8, "h"),
+            "price": [f"c{row % classes}" for row in rows] if classes else rows * 1e-7 + 0.5,
+        }
+    )
+    bench = workbench_of(make_project(table, baseline=tuple(table.columns[:-1])))
+    row = bench.json("effects/")["rows"][0]
+    levers = {f"set.{one['key']}": one["value"] for one in bench.json(f"examples/{row}/")["levers"]}
+    assert "stays at" in bench.page(f"examples/{row}/", **levers)
+    effects = [f"effects/{feature.pk}/" for feature in bench.project.features.accepted()]
+    for path in ("", "examples/", "quality/", *effects):
+        assert "<i>" not in bench.page(path, where="error:gt:0")

@@ -13,7 +13,13 @@ from flockstep_explain.readable.notation import MISSING
 from flockstep_explain.readable.vocabulary import Reason
 from flockstep_explain.workbench.analysis.conditions import read_date
 from flockstep_explain.workbench.analysis.fitted import Fitted, Rows
-from flockstep_explain.workbench.analysis.grids import Scale, as_numbers, build_grid, date_text
+from flockstep_explain.workbench.analysis.grids import (
+    Grid,
+    Scale,
+    as_numbers,
+    build_grid,
+    date_text,
+)
 from flockstep_explain.workbench.analysis.typed import typed_amount
 from flockstep_explain.workbench.bench import Bench, Part
 from flockstep_explain.workbench.reports.cases import (
@@ -182,16 +188,24 @@ def _levers(bench: Bench, rows: Rows) -> list[Lever]:
     levers = []
     for key, part in parts[:LEVERS]:
         values = bench.values(part, np.append(rows, bench.fitted.sample))
-        grid, own = (build_grid(of, part.notation.amount) for of in (values, values[:1]))
-        now = grid.labels[-1] if own.has_missing else own.labels[0]
+        grid = build_grid(values, part.notation.amount)
         choices = grid.labels if grid.scale in (Scale.BOOLEAN, Scale.CATEGORY) else []
-        levers.append(Lever(key, part.name, now, grid.scale, choices))
+        levers.append(Lever(key, part.name, _own_label(part, values, grid), grid.scale, choices))
     return levers
+
+
+def _own_label(part: Part, values: "pd.Series[str]", grid: Grid) -> str:
+    """Of the first of `values`, which is the row's own."""
+    own = build_grid(values[:1], part.notation.amount)
+    return grid.labels[-1] if own.has_missing else own.labels[0]
 
 
 def _donor(part: Part, values: "pd.Series[str]", typed: str) -> tuple[int, str]:
     """The first of `values` that is the typed one, or the nearest number or date."""
-    scale = build_grid(values, part.notation.amount).scale
+    grid = build_grid(values, part.notation.amount)
+    if typed == _own_label(part, values, grid):  # rounded, it may be nearer to another row's
+        return 0, typed
+    scale = grid.scale
     ordered = scale in (Scale.NUMBER, Scale.DATE)
     matches = np.zeros(len(values), bool) if ordered else (values == typed).to_numpy(bool)
     if not matches.any() and typed.casefold() in (MISSING, "unknown"):

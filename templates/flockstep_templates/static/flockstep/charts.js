@@ -39,7 +39,7 @@ function houseStyle() {
       yaxis: axis,
       hovermode: "closest",
       hoverlabel: { bgcolor: "var(--surface)", bordercolor: "var(--edge)", font: { color: "var(--text)" } },
-      legend: { orientation: "h", xref: "container", x: 0, y: 1, yanchor: "bottom" },
+      legend: { orientation: "h", x: 0, y: 1, yanchor: "bottom" },
       modebar: { bgcolor: "rgba(0,0,0,0)", color: "var(--edge)", activecolor: "var(--accent)" },
     },
   };
