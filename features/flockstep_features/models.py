@@ -91,7 +91,7 @@ class Feature(models.Model):
     def values_key(self) -> tuple[str, ...]:
         """Changes whenever the feature's values do, since a file's name is written only once."""
         if self.column is not None:
-            return (self.column.file, self.column.name)
+            return self.column.values_key
         return tuple(self.values_files)
 
     @property

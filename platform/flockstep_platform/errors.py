@@ -6,3 +6,10 @@ class InputError(Exception):
 
     Write a whole sentence that names the bad value and, where there is one, the fix.
     """
+
+
+class TableChanged(InputError):
+    """The data got a new version between two reads of it. Reading afresh succeeds."""
+
+    def __init__(self) -> None:
+        super().__init__("The project's data has just got a new version. Try again.")

@@ -42,6 +42,12 @@ class Project(models.Model):
     def get_absolute_url(self) -> str:
         return reverse("project", args=[self.slug])
 
+    def record_version(self, summary: str, author: User | None, notes: list[str]) -> "TableVersion":
+        counts = {name: getattr(self, name) for name in ("n_rows", "n_labelled", "n_holdout")}
+        return self.versions.create(
+            number=self.version, summary=summary, author=author, notes=notes, **counts
+        )
+
     @property
     def folder(self) -> str:
         return f"projects/{self.key}"

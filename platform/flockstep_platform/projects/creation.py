@@ -1,9 +1,5 @@
 """From a file to a project, wholly or not at all."""
 
-import shutil
-import tempfile
-from collections.abc import Iterator
-from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -11,17 +7,20 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.db import transaction
 
-from flockstep_platform.errors import InputError
 from flockstep_platform.jobs.run import Run
-from flockstep_platform.models import Column, Membership, Project, Role, Upload, User
+from flockstep_platform.models import Column, Membership, Project, Role, User
 from flockstep_platform.projects import store
 from flockstep_platform.projects.images import image_file
 from flockstep_platform.projects.names import free_slug
-from flockstep_platform.projects.uploads import discard_upload, setup_from_json
+from flockstep_platform.projects.uploads import (
+    discard_upload,
+    find_upload,
+    local_copy,
+    setup_from_json,
+)
 from flockstep_platform.signals import project_created
-from flockstep_platform.storage import delete_folder, save_frame
+from flockstep_platform.storage import delete_folder
 from flockstep_platform.tables.prepare import Prepared, prepare
-from flockstep_platform.tables.problem import HOLDOUT, UNLABELLED
 from flockstep_platform.tables.schema import Setup, Use
 
 
@@ -48,6 +47,7 @@ def create_project(
             free_slug(name)  # someone may have taken it meanwhile
             project.save()
             Column.objects.bulk_create(columns)
+            project.record_version("Created the project", owner, project.notes)
             if owner:
                 Membership.objects.create(project=project, user=owner, role=Role.OWNER)
             pairs = zip(columns, prepared.columns, strict=True)
@@ -64,24 +64,12 @@ def create_project(
 
 def import_upload(run: Run, *, upload: str, name: str, setup: dict[str, Any]) -> None:
     """The job behind the set-up page and the API."""
-    staged = Upload.objects.filter(pk=upload).first()
-    if staged is None:
-        raise InputError("The uploaded file has expired. Upload it again.")
+    staged = find_upload(upload)
     with local_copy(staged) as path:
         create_project(
             name=name, path=path, setup=setup_from_json(setup), owner=staged.user, run=run
         )
     discard_upload(upload=staged)
-
-
-@contextmanager
-def local_copy(upload: Upload) -> Iterator[Path]:
-    """The upload as a file on this machine, under the name that its owner knows."""
-    with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, upload.name)
-        with default_storage.open(upload.file) as source, path.open("wb") as copy:
-            shutil.copyfileobj(source, copy)
-        yield path
 
 
 def _report(run: Run | None, fraction: float, message: str) -> None:
@@ -95,19 +83,14 @@ def _store_table(project: Project, prepared: Prepared, run: Run | None) -> None:
         default_storage.save(image_file(project, name), ContentFile(content))
     _report(run, 0.7, "Storing the table")
     named = {plan.use: plan.name for plan in prepared.columns}
-    part = prepared.splits["part"]
     project.target = named[Use.TARGET]
     project.group_column = named.get(Use.GROUP, "")
     project.time_column = named.get(Use.TIME, "")
+    project.fold_column = prepared.fold_column
     project.task = prepared.task
     project.classes = list(prepared.classes)
     project.notes = list(prepared.notes)
-    project.table_file = save_frame(project.folder, prepared.frame)
-    project.splits_file = save_frame(project.folder, prepared.splits)
-    project.n_rows = len(part)
-    project.n_labelled = int((part != UNLABELLED).sum())
-    project.n_holdout = int((part == HOLDOUT).sum())
-    project.n_folds = len(store.load_problem(project).folds)
+    store.stage_table(project, prepared.frame, prepared.splits)
 
 
 def _profile_columns(project: Project, prepared: Prepared, run: Run | None) -> list[Column]:

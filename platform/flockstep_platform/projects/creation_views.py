@@ -16,7 +16,7 @@ from flockstep_platform.errors import InputError
 from flockstep_platform.job_kinds import IMPORT
 from flockstep_platform.models import Job, Upload
 from flockstep_platform.projects.creation_forms import ReadingForm, SetupForm, UploadForm
-from flockstep_platform.projects.uploads import stage_upload, start_import
+from flockstep_platform.projects.uploads import local_copy, stage_upload, start_import
 from flockstep_platform.tables.schema import ReadOptions
 from flockstep_platform.web.forms import posted
 
@@ -65,7 +65,6 @@ def importing(request: HttpRequest, upload_id: UUID, job_id: int) -> HttpRespons
 
 @lru_cache(maxsize=8)
 def _preview(staged: Upload, options: ReadOptions) -> "Preview":
-    from flockstep_platform.projects.creation import local_copy
     from flockstep_platform.tables.preview import preview
 
     with local_copy(staged) as path:

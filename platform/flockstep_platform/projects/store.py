@@ -7,9 +7,10 @@ from typing import Any
 
 import pandas as pd
 
+from flockstep_platform.errors import TableChanged
 from flockstep_platform.models import Column, Project
 from flockstep_platform.storage import load_frame, save_frame
-from flockstep_platform.tables.problem import Problem, build_problem
+from flockstep_platform.tables.problem import HOLDOUT, UNLABELLED, Problem, build_problem
 from flockstep_platform.tables.schema import Kind, Task, Use
 
 _table = lru_cache(maxsize=4)(load_frame)
@@ -34,11 +35,18 @@ def _problem(splits_file: str, task: Task, n_classes: int, ordered: bool) -> Pro
     )
 
 
+def load_table(project: Project) -> pd.DataFrame:
+    """The uploaded columns in every row, the holdout included."""
+    return _table(project.table_file)
+
+
 def load_column(project: Project, column: Column) -> "pd.Series[Any]":
     """A column's value in every row of the table, the holdout included."""
+    if column.version != project.version:
+        raise TableChanged
     if column.file:
         return _narrow_frame(column.file)["values"].rename(column.name)
-    return _table(project.table_file)[column.name]
+    return load_table(project)[column.name]
 
 
 def development_rows(project: Project, columns: Iterable[Column]) -> pd.DataFrame:
@@ -71,10 +79,20 @@ def stage_column(
     column = replacing or Column(project=project, name=_free_name(project, name), use=Use.INPUT)
     values = values.reset_index(drop=True)
     development = values.iloc[load_problem(project).rows].reset_index(drop=True)
-    column.kind = kind
+    column.kind, column.version = kind, project.version
     column.profile = profile_of(project, development, kind)
     column.file = save_frame(f"{project.folder}/columns", values.to_frame("values"))
     return column
+
+
+def stage_table(project: Project, frame: pd.DataFrame, splits: pd.DataFrame) -> None:
+    """Store a table with its splits, and point the project at them for the caller to save."""
+    project.table_file = save_frame(project.folder, frame)
+    project.splits_file = save_frame(project.folder, splits)
+    project.n_rows = len(splits)
+    project.n_labelled = int((splits["part"] != UNLABELLED).sum())
+    project.n_holdout = int((splits["part"] == HOLDOUT).sum())
+    project.n_folds = len(load_problem(project).folds)
 
 
 def _free_name(project: Project, name: str) -> str:

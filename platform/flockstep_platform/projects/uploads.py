@@ -1,18 +1,24 @@
-"""Files that wait to become projects."""
+"""Files that wait to become projects, or to be added to one."""
 
+import shutil
+import tempfile
 import uuid
+from collections.abc import Iterator
+from contextlib import contextmanager
 from dataclasses import asdict
 from datetime import timedelta
+from pathlib import Path
 from typing import Any
 
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 from django.utils import timezone
 
+from flockstep_platform.errors import InputError
 from flockstep_platform.job_kinds import IMPORT
 from flockstep_platform.models import Job, Upload, User
 from flockstep_platform.projects.names import free_slug
-from flockstep_platform.tables.schema import ReadOptions, Setup, Task
+from flockstep_platform.tables.schema import Kind, ReadOptions, Setup, Task
 
 KEPT_FOR = timedelta(days=2)
 
@@ -22,6 +28,22 @@ def stage_upload(*, user: User, file: "UploadedFile[bytes]") -> Upload:
         discard_upload(upload=forgotten)
     stored = default_storage.save(f"uploads/{uuid.uuid4().hex}", file)
     return Upload.objects.create(user=user, name=(file.name or "table")[-60:], file=stored)
+
+
+def find_upload(upload_id: str) -> Upload:
+    if upload := Upload.objects.filter(pk=upload_id).first():
+        return upload
+    raise InputError("The uploaded file has expired. Upload it again.")
+
+
+@contextmanager
+def local_copy(upload: Upload) -> Iterator[Path]:
+    """The upload as a file on this machine, under the name that its owner knows."""
+    with tempfile.TemporaryDirectory() as folder:
+        path = Path(folder, upload.name)
+        with default_storage.open(upload.file) as source, path.open("wb") as copy:
+            shutil.copyfileobj(source, copy)
+        yield path
 
 
 def discard_upload(*, upload: Upload) -> None:
@@ -43,6 +65,7 @@ def setup_from_json(data: dict[str, Any]) -> Setup:
         "exclude": tuple(data.get("exclude", ())),
         "baseline": None if baseline is None else tuple(baseline),
         "task": Task(data["task"]) if data.get("task") else None,
+        "types": {name: Kind(kind) for name, kind in data.get("types", {}).items()},
         "reading": ReadOptions(**data.get("reading", {})),
     }
     return Setup(**(data | typed))

@@ -1,5 +1,6 @@
 """From cells to typed columns. What one column leaves ambiguous, the others may settle."""
 
+from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field
 
@@ -7,11 +8,13 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from flockstep_platform.errors import InputError
 from flockstep_platform.tables import numbers
 from flockstep_platform.tables.arrays import storable, to_series
+from flockstep_platform.tables.chosen_types import read_as
 from flockstep_platform.tables.layout import Cells
 from flockstep_platform.tables.limits import THREADS
-from flockstep_platform.tables.schema import AmbiguityError, ReadOptions
+from flockstep_platform.tables.schema import AmbiguityError, Kind, ReadOptions
 from flockstep_platform.tables.texts import Choice, read_texts
 from flockstep_platform.tables.wording import quote, spell
 
@@ -30,7 +33,7 @@ class Table:
     spellings: dict[str, dict[bool, str]] = field(default_factory=dict)
 
 
-def type_columns(cells: Cells, options: ReadOptions) -> Table:
+def type_columns(cells: Cells, options: ReadOptions, types: Mapping[str, Kind]) -> Table:
     names = cells.table.column_names
     notes: dict[str, list[str]] = {name: [] for name in names}
     evidence: dict[str, set[str]] = {option: set() for option in _QUESTIONS}
@@ -38,15 +41,18 @@ def type_columns(cells: Cells, options: ReadOptions) -> Table:
 
     def read(name: str, column: pa.ChunkedArray) -> pd.Series | Choice:
         column = storable(column)
-        if column.type != pa.large_string():
-            return to_series(column)
-        typed = read_texts(name, column, notes[name])
+        if name in types:
+            typed = read_as(types[name], name, column, notes[name])
+        elif column.type == pa.large_string():
+            typed = read_texts(name, column, notes[name])
+        else:
+            typed = column
         if isinstance(typed, Choice):
             if len(typed.readings) == 1:
                 evidence[typed.option].update(typed.readings)
             is_plain = "." in typed.readings and typed.settled
             return typed.per_row(typed.readings["."]) if is_plain else typed
-        if pa.types.is_boolean(typed.type):
+        if pa.types.is_boolean(typed.type) and column.type == pa.large_string():
             written = (word.strip() for word in column.unique().drop_null().to_pylist()[::-1])
             spellings[name] = {w.lower() == "true": w for w in written if w.lower() in _BOOLEANS}
         return to_series(typed)
@@ -60,6 +66,9 @@ def type_columns(cells: Cells, options: ReadOptions) -> Table:
         else column
         for name, column in zip(names, columns, strict=True)
     }
+    for name, kind in types.items():
+        if kind is Kind.NUMBER and pd.api.types.is_string_dtype(frame[name]):
+            raise InputError(f"{quote(name)} should hold numbers, but can be read only as text.")
     found = (note for name in names for note in notes[name])
     return Table(pd.DataFrame(frame, copy=False), (*cells.notes, *found), spellings)
 

@@ -28,25 +28,16 @@ def make_splits(
     Rows that share a value of `by`, or a day if it holds dates, form a unit that is never
     divided. When `ordered`, `by` is the time.
     """
-    n, notes = len(target.y), []
-    labelled = ~np.isnan(target.y)
-    unit = np.arange(n) if by is None else _units(by)
-    order = np.arange(n)
-    if by is not None and ordered:
-        order[np.argsort(by.to_numpy(), kind="stable")] = np.arange(n)
-        if undated := int((labelled & by.isna()).sum()):
-            notes.append(f"No {quote(by.name)} in {count(undated, 'row')}: left out of scoring.")
-        labelled &= by.notna().to_numpy()
-    rows = np.flatnonzero(labelled)
+    n, notes = len(target.y), list[str]()
+    unit, order, rows = _arrange(target.y, by, notes, ordered=ordered)
     if len(rows) < MIN_ROWS:
         raise InputError(
             f"There {'is' if len(rows) == 1 else 'are'} only {count(len(rows), 'labelled row')}. "
             f"Scoring needs at least {MIN_ROWS}."
         )
     y = target.y[rows]
-    strata = _deciles(y) if target.task is Task.NUMERIC else y.astype(np.intp)
     part = np.full(n, UNLABELLED)
-    part[rows] = _parts(y, strata, unit[rows], by, ordered=ordered)
+    part[rows] = _parts(y, _strata(y, target.task), unit[rows], by, ordered=ordered)
     folds = part.max() + 1 - ordered
     if folds < FOLDS:
         cause = "rows of a class" if by is None else f"values of {quote(by.name)}"
@@ -54,6 +45,67 @@ def make_splits(
     if len(rows) >= HOLDOUT_FROM and not (part == HOLDOUT).any():
         notes.append("No holdout is sealed, as too little would be left to make folds from.")
     return pd.DataFrame({"y": target.y, "part": part, "unit": unit, "order": order}), notes
+
+
+def extend_splits(
+    old: pd.DataFrame, target: Target, by: pd.Series | None, *, ordered: bool
+) -> tuple[pd.DataFrame, list[str]]:
+    """The splits with further rows, whose labels are `target`. No old row changes its part.
+
+    `by` covers old rows and new. A new row goes where its unit already is; or, in time order,
+    into the block that spans its time; or else to the part that is shortest of its share.
+    """
+    y, notes = np.concatenate([old["y"], target.y]), list[str]()
+    unit, order, rows = _arrange(y, by, notes, ordered=ordered)
+    part = np.concatenate([old["part"], np.full(len(target.y), UNLABELLED)])
+    placed, new = np.flatnonzero(part != UNLABELLED), rows[rows >= len(old)]
+    starts_holdout = len(new) >= HOLDOUT_FROM and HOLDOUT not in part
+    if ordered:
+        starts = pd.Series(unit[placed]).groupby(part[placed]).min().sort_values()
+        block = np.searchsorted(starts, unit[new], side="right") - 1
+        part[new] = starts.index.to_numpy()[block.clip(0)]
+        later = new[unit[new] > unit[placed].max()]
+        if starts_holdout and len(later):
+            fifth = np.sort(unit[new])[-len(new) // HOLDOUT_PARTS]
+            part[later[unit[later] >= fifth]] = HOLDOUT
+        elif HOLDOUT in part and len(later):
+            notes.append(f"Sealed, being later than the holdout: {count(len(later), 'row')}.")
+    else:
+        part_of_unit = np.full(unit.max() + 1, UNLABELLED)
+        part_of_unit[unit[placed]] = part[placed]
+        part[new] = part_of_unit[unit[new]]
+        if len(free := new[part[new] == UNLABELLED]):
+            strata = _strata(y[free], target.task)
+            part[free] = _fill(part, _renumber(unit[free]), strata, starts_holdout=starts_holdout)
+    return pd.DataFrame({"y": y, "part": part, "unit": unit, "order": order}), notes
+
+
+def _fill(part: Codes, units: Codes, strata: Codes, *, starts_holdout: bool) -> Codes:
+    """Deal new rows into small stratified lots, and give each to the part that lacks most."""
+    n_folds, sealed = part.max() + 1, int((part == HOLDOUT).sum())
+    sizes = np.array([*np.bincount(part[part >= 0]), sealed], dtype=np.float64)
+    total = sizes.sum() + len(units)
+    to_seal = (len(units) if starts_holdout else total if sealed else 0) / HOLDOUT_PARTS
+    lacking = np.array([*[(total - to_seal) / n_folds] * n_folds, to_seal or -np.inf]) - sizes
+    lots = _deal(units, strata, n_folds * HOLDOUT_PARTS)
+    lot_sizes, chosen = np.bincount(lots), np.empty(lots.max() + 1, np.intp)
+    for lot in np.argsort(-lot_sizes, kind="stable"):
+        chosen[lot] = lacking.argmax()
+        lacking[chosen[lot]] -= lot_sizes[lot]
+    return np.where(chosen == n_folds, HOLDOUT, chosen)[lots]
+
+
+def _arrange(
+    y: NDArray[np.float64], by: pd.Series | None, notes: list[str], *, ordered: bool
+) -> tuple[Codes, Codes, Codes]:
+    """Each row's unit, its rank in time, and which rows can be scored."""
+    labelled, order = ~np.isnan(y), np.arange(len(y))
+    if by is not None and ordered:
+        order[np.argsort(by.to_numpy(), kind="stable")] = np.arange(len(y))
+        if undated := int((labelled & by.isna()).sum()):
+            notes.append(f"No {quote(by.name)} in {count(undated, 'row')}: left out of scoring.")
+        labelled &= by.notna().to_numpy()
+    return np.arange(len(y)) if by is None else _units(by), order, np.flatnonzero(labelled)
 
 
 def _units(by: pd.Series) -> Codes:
@@ -65,7 +117,10 @@ def _units(by: pd.Series) -> Codes:
     return np.where(units < 0, units.max() + np.cumsum(units < 0), units)
 
 
-def _deciles(y: NDArray[np.float64]) -> Codes:
+def _strata(y: NDArray[np.float64], task: Task) -> Codes:
+    """Classes, or deciles."""
+    if task is not Task.NUMERIC:
+        return y.astype(np.intp)
     return np.searchsorted(np.quantile(y, np.linspace(0.1, 0.9, 9)), y)
 
 

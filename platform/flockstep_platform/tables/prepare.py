@@ -39,6 +39,7 @@ class Prepared:
     task: Task
     classes: tuple[str, ...]  # in code order; of two, the positive one is last
     splits: pd.DataFrame  # as build_problem reads them
+    fold_column: str  # whose equal values share a fold, if any
     notes: tuple[str, ...]
     images: Iterable[tuple[str, bytes]]  # opaque name and JPEG
 
@@ -53,8 +54,12 @@ def prepare(path: Path, setup: Setup) -> Prepared:
         raise InputError("Name the column to predict, with --target.")
     if setup.group and setup.time:
         raise InputError("Folds follow either a group or the time. Give --group or --time.")
-    upload = read_upload(path, setup.reading, target=setup.target.strip(), convert=True)
+    upload = read_upload(
+        path, setup.reading, target=setup.target.strip(), convert=True, types=setup.types
+    )
     frame, kinds = upload.table.frame, upload.kinds
+    for name in setup.types:
+        find_column(name, kinds)
     uses = _chosen_uses(upload, setup)
     named = {use: name for name, use in uses.items()}
     target = read_target(upload.table, named[Use.TARGET], setup)
@@ -84,6 +89,7 @@ def prepare(path: Path, setup: Setup) -> Prepared:
         task=target.task,
         classes=target.classes,
         splits=splits,
+        fold_column=by,
         notes=(*notes, *fold_notes),
         images=upload.images,
     )

@@ -1,14 +1,17 @@
 """A first look at an upload, with a suggested use for each column, before a project exists."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
 
 import pandas as pd
 
+from flockstep_platform.errors import InputError
+from flockstep_platform.tables.columns import Table
 from flockstep_platform.tables.kinds import is_id, related_rows
-from flockstep_platform.tables.reading import DEFAULTS, fold
-from flockstep_platform.tables.schema import Kind, ReadOptions, Use
-from flockstep_platform.tables.targets import MAX_CLASSES
+from flockstep_platform.tables.reading import DEFAULTS, NO_TYPES, fold
+from flockstep_platform.tables.schema import Kind, ReadOptions, Setup, Use
+from flockstep_platform.tables.targets import MAX_CLASSES, read_target
 from flockstep_platform.tables.uploads import CLASS_COLUMN, read_upload
 from flockstep_platform.tables.wording import shorten, spell
 
@@ -21,6 +24,7 @@ class ColumnPreview:
     kind: Kind
     use: Use
     examples: tuple[str, ...]
+    classes: tuple[str, ...]  # if it would make a binary target; the usual positive one is last
 
 
 @dataclass(frozen=True)
@@ -30,15 +34,23 @@ class Preview:
     notes: tuple[str, ...]
 
 
-def preview(path: Path, options: ReadOptions = DEFAULTS) -> Preview:
+def preview(
+    path: Path, options: ReadOptions = DEFAULTS, types: Mapping[str, Kind] = NO_TYPES
+) -> Preview:
     """Suggests at most one target, one id, and one group or time."""
-    upload = read_upload(path, options, target=CLASS_COLUMN, convert=False)
+    upload = read_upload(path, options, target=CLASS_COLUMN, convert=False, types=types)
     frame = upload.table.frame
     uses = _suggest(frame, upload.kinds)
     return Preview(
         rows=len(frame),
         columns=tuple(
-            ColumnPreview(name, kind, uses.get(name, Use.INPUT), _examples(frame[name]))
+            ColumnPreview(
+                name,
+                kind,
+                uses.get(name, Use.INPUT),
+                _examples(frame[name]),
+                _two_classes(upload.table, name),
+            )
             for name, kind in upload.kinds.items()
         ),
         notes=upload.table.notes,
@@ -58,6 +70,16 @@ def _suggest(frame: pd.DataFrame, kinds: dict[str, Kind]) -> dict[str, Use]:
         if 2 <= frame[name].nunique() <= most.get(kinds[name], 0):
             return uses | {name: Use.TARGET}
     return uses
+
+
+def _two_classes(table: Table, name: str) -> tuple[str, ...]:
+    if table.frame[name].head(1_000).nunique() > 10:  # too many, however they are spelled
+        return ()
+    try:
+        classes = read_target(table, name, Setup(name)).classes
+    except InputError:
+        return ()
+    return classes if len(classes) == 2 else ()
 
 
 def _examples(values: pd.Series) -> tuple[str, ...]:

@@ -3,7 +3,8 @@
 import difflib
 import gzip
 import zlib
-from collections.abc import Iterable
+from collections import defaultdict
+from collections.abc import Iterable, Mapping
 from io import BytesIO
 from pathlib import Path
 from unicodedata import normalize
@@ -17,33 +18,40 @@ from flockstep_platform.tables.columns import Table, text_columns, type_columns
 from flockstep_platform.tables.dates import ORDERS
 from flockstep_platform.tables.formats import read_cells
 from flockstep_platform.tables.layout import Cells, tidy, without_margins
-from flockstep_platform.tables.schema import AmbiguityError, ReadOptions
+from flockstep_platform.tables.schema import AmbiguityError, Kind, ReadOptions
 from flockstep_platform.tables.wording import quote, some
 
 DEFAULTS = ReadOptions()
+NO_TYPES: Mapping[str, Kind] = {}
 
 
 def read_table(
-    path: Path, options: ReadOptions = DEFAULTS, *, as_text: bool = False
+    path: Path,
+    options: ReadOptions = DEFAULTS,
+    *,
+    as_text: bool = False,
+    types: Mapping[str, Kind] = NO_TYPES,
 ) -> pd.DataFrame:
     """Read CSV, TSV, Excel, Parquet or JSON Lines, zipped or not.
 
     Columns are int64, float64 (whole numbers too, when some are missing), booleans, `str` or
     datetime64. With `as_text` every cell is the `str` that was written, and none is missing.
+    A column that `types` names is read as that type, whatever it looks like.
     """
     if as_text:
         return text_columns(tidy(read_cells(table_bytes(path), options)))
-    return parse_table(read_cells(table_bytes(path), options), options).frame
+    return parse_table(read_cells(table_bytes(path), options), options, types).frame
 
 
-def parse_table(cells: Cells, options: ReadOptions) -> Table:
+def parse_table(cells: Cells, options: ReadOptions, types: Mapping[str, Kind] = NO_TYPES) -> Table:
     for option, answers in (("decimal", (".", ",")), ("date_order", ORDERS)):
         if (answer := getattr(options, option)) and answer not in answers:
             flag = option.replace("_", "-")
             raise AmbiguityError(
                 f"--{flag} is one of {some(answers)}, not {quote(answer)}.", option
             )
-    return type_columns(without_margins(tidy(cells)), options)
+    cells = without_margins(tidy(cells))
+    return type_columns(cells, options, by_real_name(types, cells.table.column_names))
 
 
 def table_bytes(path: Path) -> bytes:
@@ -77,6 +85,20 @@ def find_column(name: str, columns: Iterable[str]) -> str:
     nearest = alike or [by_key[key] for key in difflib.get_close_matches(fold(name), by_key, 1)]
     hint = f"Did you mean {some(nearest)}?" if nearest else f"The columns are {some(columns, 12)}."
     raise InputError(f"There is no column {quote(name)}. {hint}")
+
+
+def match_columns(names: Iterable[str], columns: Iterable[str]) -> dict[str, str]:
+    """The column that each name means, for the names that clearly mean one."""
+    names, real = list(names), set(columns)
+    alike = defaultdict(list)
+    for column in real.difference(names):
+        alike[_squeezed(column)].append(column)
+    found = {name: [name] if name in real else alike[_squeezed(name)] for name in names}
+    return {name: matches[0] for name, matches in found.items() if len(matches) == 1}
+
+
+def by_real_name(types: Mapping[str, Kind], columns: Iterable[str]) -> dict[str, Kind]:
+    return {real: types[name] for name, real in match_columns(types, columns).items()}
 
 
 def _squeezed(name: str) -> str:

@@ -1,5 +1,6 @@
 """The words that describe a table, and the choices that an owner makes about one."""
 
+from collections.abc import Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -56,6 +57,7 @@ class Setup:
     baseline: tuple[str, ...] | None = None  # None: every usable column
     task: Task | None = None  # None: read from the target's values
     positive: str = ""  # of a binary target; empty: the natural one
+    types: Mapping[str, Kind] = field(default_factory=dict)  # in place of what columns look like
     reading: ReadOptions = field(default_factory=ReadOptions)
 
 

@@ -55,6 +55,32 @@ def read_target(table: Table, name: str, setup: Setup) -> Target:
     return _read_classes(name, values, table.spellings.get(name, {}), setup, notes)
 
 
+def label_new_rows(values: pd.Series, old: pd.Series, classes: tuple[str, ...]) -> Target:
+    """Labels for further rows of a target that had the values `old`, and keeps its classes."""
+    name, notes = str(old.name), []
+    if missing := int(values.isna().sum()):
+        notes.append(f"No {quote(name)} in {count(missing, 'new row')}: left out of scoring.")
+    if not classes:
+        if (infinite := np.flatnonzero(np.isinf(values))).size:
+            raise InputError(f"The target {quote(name)} is infinite in row {infinite[0] + 1:,}.")
+        return Target(Task.NUMERIC, (), values.to_numpy(np.float64), values, tuple(notes))
+    known = {_key(spell(value)): value for value in old.dropna().unique()}
+    codes, distinct = pd.factorize(values)
+    keys = [_key(spell(value)) for value in distinct]
+    if new := [value for value, key in zip(distinct, keys, strict=True) if key not in known]:
+        raise InputError(
+            f"In the new rows, {quote(name)} holds {some(new)}, but the project's classes are "
+            f"{some(classes, 12)}. Correct those rows, or make a new project for new classes."
+        )
+    code = {_key(label): float(i) for i, label in enumerate(classes)}
+    y = np.array([*(code.get(key, np.nan) for key in keys), np.nan])[codes]
+    if pd.api.types.is_string_dtype(old):
+        spellings = pd.array([known[key] for key in keys], dtype="str")
+        values = pd.Series(spellings.take(codes, allow_fill=True))
+    task = Task.BINARY if len(classes) == 2 else Task.MULTICLASS
+    return Target(task, classes, y, values, tuple(notes))
+
+
 def _as_numbers(name: str, values: pd.Series) -> pd.Series:
     numbers = pd.to_numeric(values, errors="coerce").astype(np.float64)
     if (words := values[numbers.isna()].dropna()).size:

@@ -53,6 +53,11 @@ def read_texts(name: str, column: pa.ChunkedArray, notes: list[str]) -> pa.Chunk
     return column
 
 
+def plain_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    """The cells as `read_texts` gives them when they are nothing but text."""
+    return _composed(_blank_out(pc.utf8_trim(column, _SPACES), numbers.MISSING))
+
+
 def _read_plain(column: pa.ChunkedArray) -> Choice | None:
     if readings := numbers.plain_readings(column):
         return Choice("decimal", column, readings)

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
@@ -15,7 +15,7 @@ from flockstep_platform.tables.archives import Member, find_table, is_archive, o
 from flockstep_platform.tables.columns import Table
 from flockstep_platform.tables.formats import decode, read_cells
 from flockstep_platform.tables.kinds import kind_of
-from flockstep_platform.tables.reading import fold, parse_table, table_bytes
+from flockstep_platform.tables.reading import NO_TYPES, by_real_name, fold, parse_table, table_bytes
 from flockstep_platform.tables.schema import AmbiguityError, Kind, ReadOptions
 from flockstep_platform.tables.wording import count, quote, some, spell
 
@@ -36,16 +36,42 @@ class Upload:
     images: Iterable[tuple[str, bytes]] = ()
 
 
-def read_upload(path: Path, options: ReadOptions, *, target: str, convert: bool) -> Upload:
+def read_upload(
+    path: Path,
+    options: ReadOptions,
+    *,
+    target: str,
+    convert: bool,
+    types: Mapping[str, Kind] = NO_TYPES,
+) -> Upload:
     """Folders' names go in the column `target`. Without `convert`, no image is opened."""
+    upload = _read(path, options, types, target=target, convert=convert)
+    chosen = by_real_name(types, upload.kinds)
+    for name, kind in chosen.items():
+        if kind is Kind.IMAGE and upload.kinds[name] is not kind:
+            raise InputError(
+                f"{quote(name)} should name images. Upload the table in a ZIP, together with them."
+            )
+        if name == upload.item and upload.kinds[name] is Kind.IMAGE and kind is not Kind.IMAGE:
+            raise InputError(f"{quote(name)} holds the images of the class folders.")
+    return replace(upload, kinds=upload.kinds | chosen)
+
+
+def _read(
+    path: Path, options: ReadOptions, types: Mapping[str, Kind], *, target: str, convert: bool
+) -> Upload:
     if not is_archive(path):
-        return _upload(parse_table(read_cells(table_bytes(path), options), options))
+        return _upload(parse_table(read_cells(table_bytes(path), options), options, types))
     skipped: Skipped = defaultdict(list)
     with open_archive(path) as members:
         pictures = [member for member in members if member.suffix in _IMAGES]
         if found := find_table(members):
-            table = parse_table(read_cells(found.read(limits.MAX_TABLE_BYTES), options), options)
-            item, files = _named_images(table.frame, pictures, skipped)
+            content = read_cells(found.read(limits.MAX_TABLE_BYTES), options)
+            table = parse_table(content, options, types)
+            chosen = by_real_name(types, table.frame.columns)
+            naming = [name for name, kind in chosen.items() if kind is Kind.IMAGE]
+            naming = naming or [name for name in table.frame.columns if name not in chosen]
+            item, files = _named_images(table.frame[naming], pictures, skipped)
             if item:
                 return _with_images(table, item, files, skipped, convert=convert)
             if target in table.frame or len(set(_labels(pictures).values())) < 2:
@@ -118,7 +144,7 @@ def _named_images(
         are_files = any(PurePosixPath(spell(cell)).suffix.lower() in _IMAGES for cell in hits)
         return len(hits) + are_files if are_files or len(hits) > max(2, len(top) / 2) else 0
 
-    if not pictures or not score(item := max(frame.columns, key=score)):
+    if not pictures or frame.empty or not score(item := max(frame.columns, key=score)):
         return "", []
     files: list[Member | None] = []
     for cell in frame[item]:

@@ -4,11 +4,11 @@ from typing import Any
 from django.contrib import messages
 from django.contrib.auth.middleware import LoginRequiredMiddleware
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import render
+from django.shortcuts import redirect, render
 from django.utils.deprecation import MiddlewareMixin
 from django_htmx.http import HttpResponseClientRefresh
 
-from flockstep_platform.errors import InputError
+from flockstep_platform.errors import InputError, TableChanged
 from flockstep_platform.web.pages import back, is_htmx
 
 Handler = Callable[[HttpRequest], HttpResponse]
@@ -44,6 +44,8 @@ class ShowInputErrors(MiddlewareMixin):
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if not isinstance(error, InputError):
             return None
+        if isinstance(error, TableChanged) and request.method == "GET":
+            return redirect(request.get_full_path())
         if request.method != "POST":
             return render(request, "400.html", {"exception": error}, status=400)
         messages.error(request, str(error))

@@ -1,0 +1,90 @@
+"""New rows for a table: read with its types, and told from those that it has."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass, replace
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from flockstep_platform.errors import InputError
+from flockstep_platform.tables.columns import Table
+from flockstep_platform.tables.reading import match_columns
+from flockstep_platform.tables.schema import Kind, ReadOptions
+from flockstep_platform.tables.uploads import read_upload
+from flockstep_platform.tables.wording import count, quote, some
+
+NEARLY_ALL = 0.98
+
+
+@dataclass(frozen=True)
+class NewRows:
+    frame: pd.DataFrame  # with the table's own columns, in its order
+    notes: tuple[str, ...]
+    images: Iterable[tuple[str, bytes]]
+
+
+def read_new_rows(
+    path: Path, options: ReadOptions, *, types: Mapping[str, Kind], target: str, convert: bool
+) -> NewRows:
+    """`types` has every column of the table. Without `convert`, no image is opened."""
+    upload = read_upload(path, options, target=target, convert=convert, types=types)
+    table: Table = upload.table
+    found = match_columns(types, table.frame.columns)
+    if missing := [name for name in types if name not in found]:
+        raise InputError(
+            f"The new rows lack {count(len(missing), 'column')} of the table: {some(missing, 12)}. "
+            "Every column must be there, even if it is empty."
+        )
+    if unknown := [name for name in table.frame.columns if name not in found.values()]:
+        note = f"Left out, as the table has no such column: {some(unknown)}."
+        table = replace(table, notes=(*table.notes, note))
+    frame = table.frame[[found[name] for name in types]].set_axis(list(types), axis=1)
+    return NewRows(frame, table.notes, upload.images)
+
+
+def unseen_rows(
+    both: pd.DataFrame, n_old: int, ids: Sequence[str], notes: list[str]
+) -> NDArray[np.intp]:
+    """Which of the rows after the first `n_old` the table does not have yet.
+
+    Rows are the same if their `ids` are, where those tell the table's rows apart. Otherwise they
+    must be equal in every cell, and in a table full of equal rows even that proves nothing,
+    unless one side holds the whole of the other.
+    """
+    whole = pd.util.hash_pandas_object(both, index=False)
+    seen = _occurred(whole, n_old)
+    if ids and _tells_apart(both[list(ids)].iloc[:n_old].dropna()):
+        named = pd.util.hash_pandas_object(both[list(ids)], index=False)
+        has_id = both[list(ids)].iloc[n_old:].notna().all(axis=1).to_numpy()
+        same_id = named.iloc[n_old:].isin(named.iloc[:n_old]).to_numpy() & has_id
+        changed = same_id & ~whole.iloc[n_old:].isin(whole.iloc[:n_old]).to_numpy()
+        examples = some(list(both[ids[0]].iloc[n_old:][changed]), 3)
+        if changed.sum() > max(1, same_id.sum() / 2):
+            raise InputError(
+                f"{count(int(changed.sum()), 'row')} have the {quote(ids[0])} of a row in the "
+                f"table, but other values: {examples}. Give new rows new ids, or leave these out. "
+                "Rows that the table has are never changed."
+            )
+        if changed.any():
+            notes.append(f"Kept as they were, though the file has other values: {examples}.")
+        seen |= same_id
+    elif not (_tells_apart(whole.iloc[:n_old]) or seen.all() or seen.sum() == n_old):
+        seen[:] = False
+    if seen.all():
+        raise InputError("There is nothing to add: the table has all of these rows already.")
+    if seen.any():
+        notes.append(f"Skipped {count(int(seen.sum()), 'row')} that the table has already.")
+    return np.flatnonzero(~seen)
+
+
+def _occurred(hashes: "pd.Series[int]", n_old: int) -> NDArray[np.bool_]:
+    """Each old row accounts for one equal new row."""
+    old, new = hashes.iloc[:n_old], hashes.iloc[n_old:]
+    occurred = new.groupby(new).cumcount() < new.map(old.value_counts())
+    return occurred.to_numpy(np.bool_, copy=True)
+
+
+def _tells_apart(values: "pd.DataFrame | pd.Series[int]") -> bool:
+    return bool(len(values.drop_duplicates()) >= NEARLY_ALL * len(values))
