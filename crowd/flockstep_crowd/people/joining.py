@@ -3,14 +3,21 @@
 from collections.abc import Mapping
 
 from django.core.signing import BadSignature, Signer
+from django.http import HttpRequest
 
 from flockstep_crowd.models import Participant, Study
 from flockstep_crowd.people.panels import other_parameters, panel_id_in
 from flockstep_platform.errors import InputError
 from flockstep_platform.locks import writing
+from flockstep_platform.web.limits import limit_by_address
 
 MAX_PARTICIPANTS = 10_000
+MOST_FROM_ONE_ADDRESS = 600  # in ten minutes: a lecture hall, but not a script that fills the study
 _SALT = "flockstep.participant"
+
+
+def limit_joining(request: HttpRequest, study: Study) -> None:
+    limit_by_address(request, f"join:{study.key}", most=MOST_FROM_ONE_ADDRESS)
 
 
 def join(*, study: Study, consents: bool, parameters: Mapping[str, str]) -> Participant:

@@ -15,7 +15,7 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from flockstep_crowd.models import Participant, Study
-from flockstep_crowd.people.joining import join, participant_of, token_of
+from flockstep_crowd.people.joining import join, limit_joining, participant_of, token_of
 from flockstep_crowd.work.answering import answer, undo
 from flockstep_crowd.work.handout import leave
 from flockstep_crowd.work.reply import Reply
@@ -68,6 +68,7 @@ class Join(APIView):
     def post(self, request: Request, key: str) -> Response:
         """Join the study."""
         study = get_object_or_404(Study, key=key, simulated=False)
+        limit_joining(request, study)
         participant = join(study=study, **validated(JoinSerializer, request))
         return Response({"token": token_of(participant)}, status=201)
 

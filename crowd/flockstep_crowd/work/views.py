@@ -40,6 +40,7 @@ def join(request: HttpRequest, key: str) -> HttpResponse:
             panel_id_in(study, parameters)
         if request.method == "POST":
             consents = "consent" in request.POST
+            joining.limit_joining(request, study)
             known = known or joining.join(study=study, consents=consents, parameters=parameters)
             return _remember(known, redirect(request.get_full_path()))
     except InputError as error:

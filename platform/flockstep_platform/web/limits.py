@@ -1,0 +1,16 @@
+"""Limits on what people without an account can do."""
+
+from django.core.cache import cache
+from django.http import HttpRequest
+
+from flockstep_platform.errors import InputError
+
+MINUTES = 10
+
+
+def limit_by_address(request: HttpRequest, action: str, *, most: int) -> None:
+    """Count one more `action`. Each web server counts for itself, in memory."""
+    key = f"limit:{action}:{request.META['REMOTE_ADDR']}"
+    cache.add(key, 0, timeout=60 * MINUTES)
+    if cache.incr(key) > most:
+        raise InputError(f"Too many requests came from your network. Wait {MINUTES} minutes.")
