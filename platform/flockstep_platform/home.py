@@ -41,11 +41,19 @@ def secret_key(home: Path) -> str:
 def migrate(home: Path) -> None:
     """Create the database or bring it up to date. Several machines may start at once."""
     from django.core.management import call_command
-    from django.db import connections
+    from django.db import DatabaseError, OperationalError, connections
 
     connection = connections["default"]
-    with FileLock(home / "migrate.lock"), _alone_on(connection):
-        executor = refuse_newer(connection, "The database")
+    with FileLock(home / "migrate.lock"), alone_on(connection):
+        try:
+            executor = refuse_newer(connection, "The database")
+        except OperationalError:
+            raise
+        except DatabaseError as error:
+            raise InputError(
+                f"The database can't be read ({error}). If it is damaged, restore a backup into "
+                "an empty FLOCKSTEP_HOME."
+            ) from error
         if executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
 
@@ -61,7 +69,8 @@ def refuse_newer(connection: "BaseDatabaseWrapper", what: str) -> "MigrationExec
 
 
 @contextmanager
-def _alone_on(connection: "BaseDatabaseWrapper") -> Iterator[None]:
+def alone_on(connection: "BaseDatabaseWrapper") -> Iterator[None]:
+    """Create tables one machine at a time: on PostgreSQL even `IF NOT EXISTS` can collide."""
     if connection.vendor != "postgresql":
         yield
         return

@@ -10,6 +10,8 @@ from flockstep_platform.projects import creation_views, views
 
 PROJECT = "p/<str:slug>/"
 
+handler500 = "flockstep_platform.web.failures.server_error"
+
 urlpatterns = [
     path("", views.projects, name="projects"),
     path("sign-in/", accounts.SignIn.as_view(), name="sign-in"),

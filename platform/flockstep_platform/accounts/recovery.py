@@ -2,6 +2,7 @@
 
 from django.conf import settings
 from django.contrib.auth import views
+from django.contrib.auth.forms import PasswordResetForm
 from django.contrib.auth.tokens import default_token_generator
 from django.core.exceptions import PermissionDenied
 from django.http import HttpRequest, HttpResponse
@@ -12,7 +13,10 @@ from django.views.decorators.cache import never_cache
 
 from flockstep_platform.access import member
 from flockstep_platform.models import User
+from flockstep_platform.web.limits import limit_by_address
 from flockstep_platform.web.pages import public_url
+
+MOST_MAILS = 30
 
 
 def reset_path(user: User) -> str:
@@ -28,6 +32,10 @@ class ForgotPassword(views.PasswordResetView):
     success_url = "?sent"
     extra_context = {"can_mail": bool(settings.EMAIL_HOST)}
     http_method_names = ["get", "post"] if settings.EMAIL_HOST else ["get"]
+
+    def form_valid(self, form: PasswordResetForm) -> HttpResponse:
+        limit_by_address(self.request, "reset", most=MOST_MAILS)
+        return super().form_valid(form)
 
 
 class ResetPassword(views.PasswordResetConfirmView):

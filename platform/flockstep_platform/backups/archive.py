@@ -8,12 +8,14 @@ from contextlib import suppress
 from pathlib import Path
 
 from django.conf import settings
+from django.core.exceptions import SuspiciousFileOperation
 from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import DatabaseError
 
 from flockstep_platform.backups import database
 from flockstep_platform.errors import InputError
+from flockstep_platform.folder_storage import PARTIAL
 from flockstep_platform.home import KEY_FILE
 from flockstep_platform.models import Project, User
 from flockstep_platform.storage import files_under
@@ -21,23 +23,37 @@ from flockstep_platform.storage import files_under
 DATABASE = "flockstep.sqlite3"
 FILES = "files/"
 FOLDERS = ("projects", "uploads")
+# What reading a damaged or foreign ZIP raises. RuntimeError: it says that it is encrypted.
+UNSOUND = (
+    zipfile.BadZipFile,
+    zlib.error,
+    DatabaseError,
+    EOFError,
+    KeyError,
+    RuntimeError,
+    SuspiciousFileOperation,
+    ValueError,
+)
 
 
 def back_up(path: Path) -> None:
-    """The database goes first. Files are never rewritten, so all that it names is still there."""
+    """Files are copied both before and after the database, so that all it names are there.
+
+    None is ever rewritten, but a job may add one, or delete one that it has replaced.
+    """
     if path.exists():
         raise InputError(f"“{path}” exists already. Choose another name.")
     if not path.parent.is_dir():
         raise InputError(f"There is no folder “{path.parent}”.")
     with tempfile.TemporaryDirectory(dir=path.parent) as scratch:
         snapshot, partial = Path(scratch, DATABASE), Path(scratch, "backup.zip")
-        database.save_database(snapshot)
         partial.touch(mode=0o600)
         with zipfile.ZipFile(partial, "w") as archive:
+            _add_new_files(archive)
+            database.save_database(snapshot)
+            _add_new_files(archive)
             archive.write(snapshot, DATABASE, zipfile.ZIP_DEFLATED, compresslevel=1)
             archive.writestr(KEY_FILE, settings.SECRET_KEY)
-            for name in _stored_files():
-                _add(archive, name)
         with database.opened(snapshot):
             saved = set(Project.objects.using(database.ARCHIVE).values_list("key", flat=True))
         if saved - set(Project.objects.values_list("key", flat=True)):
@@ -57,8 +73,9 @@ def restore(path: Path, *, overwrite: bool) -> None:
             with database.opened(Path(archive.extract(DATABASE, scratch))):
                 names = _restore_files(archive)
                 database.replace_rows(source=database.ARCHIVE, target="default")
-    except (zipfile.BadZipFile, zlib.error, KeyError, DatabaseError) as error:
+    except UNSOUND as error:
         raise InputError(f"“{path}” can't be restored as a Flockstep backup: {error}") from error
+    (settings.HOME / KEY_FILE).touch(mode=0o600)
     (settings.HOME / KEY_FILE).write_bytes(key)
     for name in set(_stored_files()) - names:
         default_storage.delete(name)
@@ -66,6 +83,13 @@ def restore(path: Path, *, overwrite: bool) -> None:
 
 def _stored_files() -> list[str]:
     return [name for folder in FOLDERS for name in files_under(folder)]
+
+
+def _add_new_files(archive: zipfile.ZipFile) -> None:
+    saved = set(archive.namelist())
+    for name in _stored_files():
+        if FILES + name not in saved and not name.endswith(PARTIAL):
+            _add(archive, name)
 
 
 def _add(archive: zipfile.ZipFile, name: str) -> None:
@@ -79,14 +103,26 @@ def _add(archive: zipfile.ZipFile, name: str) -> None:
 
 
 def _restore_files(archive: zipfile.ZipFile) -> set[str]:
+    """Files of no project, which an import leaves if it is killed, stay behind."""
+    folders = {project.folder for project in Project.objects.using(database.ARCHIVE)}
     names = set()
     for entry in archive.infolist():
-        if entry.filename.startswith(FILES) and not entry.is_dir():
-            name = entry.filename.removeprefix(FILES)
+        name = entry.filename.removeprefix(FILES)
+        wanted = name.startswith("uploads/") or "/".join(name.split("/")[:2]) in folders
+        if wanted and not entry.is_dir():
             names.add(name)
-            if default_storage.exists(name) and default_storage.size(name) == entry.file_size:
+            if _is_stored(name, entry):
                 continue
-            default_storage.delete(name)  # the stump of a restore that was cut short
+            default_storage.delete(name)  # if it is there, it is damaged
             with archive.open(entry) as source:
                 default_storage.save(name, File(source))
     return names
+
+
+def _is_stored(name: str, entry: zipfile.ZipInfo) -> bool:
+    checksum = 0
+    with suppress(FileNotFoundError), default_storage.open(name) as file:
+        for chunk in file.chunks():
+            checksum = zlib.crc32(chunk, checksum)
+        return checksum == entry.CRC
+    return False

@@ -5,7 +5,9 @@ from functools import cache
 from typing import Any
 
 from django.conf import settings
-from django.db import close_old_connections, connection
+from django.db import connection, connections
+
+from flockstep_platform.home import alone_on
 
 
 class Lane(StrEnum):
@@ -23,7 +25,8 @@ def task_of(lane: Lane) -> Any:
 
     shared = {"immediate": False, "results": False}
     if connection.vendor == "postgresql":
-        huey = PostgresHuey(lane.value, connection=_connect, **shared)
+        with alone_on(connections["default"]):
+            huey = PostgresHuey(lane.value, connection=_connect, **shared)
     else:  # in a file of its own, so that polling never waits for the main database
         huey = SqliteHuey(
             lane.value, filename=settings.HOME / "queue.sqlite3", fsync=False, **shared
@@ -38,8 +41,10 @@ def announce(lane: Lane, job_id: int) -> None:
 def _run(job_id: int) -> None:
     from flockstep_platform.jobs.runner import run_job
 
-    close_old_connections()
-    run_job(job_id)
+    try:
+        run_job(job_id)
+    finally:
+        connection.close()  # an idle thread keeps none of the database's few connections
 
 
 def _connect() -> Any:

@@ -15,7 +15,8 @@ from flockstep_platform.errors import InputError
 from flockstep_platform.jobs.kinds import KINDS, kinds_in
 from flockstep_platform.jobs.run import LEASE, Run, Superseded
 from flockstep_platform.locks import writing
-from flockstep_platform.models import Job
+from flockstep_platform.models import Job, Project
+from flockstep_platform.storage import delete_folder
 
 MAX_CRASHES = 3
 MAX_RUNNING_PER_PROJECT = 2  # in each lane
@@ -48,6 +49,8 @@ def run_job(job_id: int) -> bool:
     except KeyboardInterrupt:
         run.own_row().update(status=Job.Status.QUEUED)
         raise
+    if job.project is not None and not Project.objects.filter(pk=job.project_id).exists():
+        delete_folder(job.project.folder)  # it was deleted while this job went on storing files
     logger.info("Job %s (%s) ended after %.2f s", job.pk, job.kind, time.monotonic() - started)
     for waiting in _in_lane_of(job).filter(status=Job.Status.QUEUED).order_by("pk")[:3]:
         kind.announce(waiting)  # they may have been turned away while this one ran
@@ -86,8 +89,8 @@ def hand_back() -> None:
 
 
 def _claim(job_id: int) -> Run | None:
-    job = Job.objects.filter(pk=job_id, status=Job.Status.QUEUED).first()
-    if job is None:
+    job = Job.objects.filter(pk=job_id, status=Job.Status.QUEUED).select_related("project").first()
+    if job is None or job.kind not in KINDS:  # during an upgrade, a newer worker will know it
         return None
     with writing(job.project_id):
         unclaimed = Job.objects.filter(pk=job_id, status=Job.Status.QUEUED, claim=job.claim)
