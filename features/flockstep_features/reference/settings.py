@@ -40,7 +40,7 @@ def booster_settings(problem: Problem) -> dict[str, Any]:
         "boost_from_average": False,
         "feature_pre_filter": False,
         "metric": "none",
-        "force_col_wise": True,
+        "force_row_wise": True,
         "deterministic": True,
         "num_threads": 1,
         "seed": 0,

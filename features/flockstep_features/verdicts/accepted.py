@@ -19,6 +19,8 @@ SAMPLE_ROWS = 6000
 ERROR_CLIP = 3.0
 VARIANCE_FLOOR = 0.2
 SCORE_SUMMARIES = 4
+LEADERS = 4
+FEW_LEVELS = 32
 
 
 @dataclass(frozen=True)
@@ -63,6 +65,7 @@ class AcceptedSet:
         self.slopes, self.curvatures, self.spread = self._derivatives()
         self.summaries = self._summaries()
         self.summary_gram = (self.summaries @ self.summaries.T).astype(np.float64)
+        self.leaders = self._leaders()
         n_rows = len(layout.rows)
         self.sample = np.sort(np.random.default_rng(0).permutation(n_rows)[:SAMPLE_ROWS])
         self.sample_codes = np.array([p.binned.codes[self.sample] for _, p in self.columns])
@@ -98,6 +101,16 @@ class AcceptedSet:
             # Without features, scores differ only by each fold's prior, which mirrors its labels.
             summaries[j] = _standardised(score) if self.columns else 0
         return summaries
+
+    def _leaders(self) -> list[Binned]:
+        """The columns whose bins the model's scores differ most between, coarsely binned."""
+        columns = [
+            b.coarsened(FEW_LEVELS if b.categorical or b.n_bins <= FEW_LEVELS else 8)
+            for b in (p.binned for _, p in self.columns)
+        ]
+        scores = (self.scores - self.scores.mean(axis=0)).T[:SCORE_SUMMARIES].copy()
+        columns.sort(key=lambda b: -sum(b.counts @ b.means(score) ** 2 for score in scores))
+        return columns[:LEADERS]
 
 
 def _standardised(values: Floats) -> Floats:

@@ -58,7 +58,7 @@ def nearest(accepted: AcceptedSet, binned: Binned) -> Neighbour | None:
     if excess[position] <= RELATED_Z * np.sqrt(2 * freedom[position]):
         return None
     overlap = _overlap(binned, accepted.columns[position][1].binned)
-    return Neighbour(position, overlap >= TWIN_OVERLAP)
+    return Neighbour(position, bool(overlap >= TWIN_OVERLAP))
 
 
 def novelty(

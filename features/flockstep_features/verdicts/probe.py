@@ -2,7 +2,7 @@
 
 Each fold learns a correction from the other folds' errors and is scored on its own rows. The
 correction is one Newton step: a ridge regression on the candidate's new curves, plus at most
-one product of a curve with an accepted column. Either part is left out unless the training rows
+one interaction with an accepted column. Either part is left out unless the training rows
 speak clearly for it, so most useless candidates change nothing at all.
 """
 
@@ -14,13 +14,13 @@ from flockstep_features.reference.encoding import Floats
 from flockstep_features.reference.losses import Gain, mean_with_error, row_losses
 from flockstep_features.verdicts.accepted import AcceptedSet, Profile, Singles
 from flockstep_features.verdicts.binning import bin_values
+from flockstep_features.verdicts.interactions import Interactions
 from flockstep_features.verdicts.novelty import Neighbour, Novelty, novelty
+from flockstep_features.verdicts.shrinkage import shrink
 
 MIN_EVIDENCE = 1.5  # log Bayes factor
 SMOOTHNESS = np.array([8.0, 2.0, 0.0])  # a curve's prior variance is roughness ** -smoothness
-PRIOR_SIZES = np.geomspace(0.5, 1e6, 22)  # in units of the best-measured direction's noise
 PRODUCT_CURVES = 4
-PRODUCT_MARGIN = 6.0  # chi-square beyond the best that so many products reach by chance
 MAX_CORRECTION = 4.0  # in log-odds, or in spreads of the error
 STEPS = (0.5, 1.0, 1.5)
 
@@ -67,12 +67,12 @@ def _correct(accepted: AcceptedSet, new: Novelty, folds: Sequence[int], out: Flo
     leading = curves[:, np.argsort(new.roughness, kind="stable")[:PRODUCT_CURVES]]
     repeats = _design_effect(accepted, leading)
     slopes, grams = slopes / repeats, grams / repeats
-    products = _Products(accepted, leading, repeats)
+    interactions = Interactions(accepted, leading, repeats)
     for k in folds:
         train, block = layout.trains[k], layout.blocks[k]
         if train.any():
             weights = _ridge(np.tensordot(train, grams, 1), np.tensordot(train, slopes, 1), new)
-            out[block] = curves[block] @ weights.T.astype(np.float32) + products.correction(k)
+            out[block] = curves[block] @ weights.T.astype(np.float32) + interactions.correction(k)
 
 
 def _design_effect(accepted: AcceptedSet, curves: Singles) -> float:
@@ -92,44 +92,8 @@ def _ridge(grams: Floats, slopes: Floats, new: Novelty) -> Floats:
     for smoothness in SMOOTHNESS if new.roughness.max() > 1 else SMOOTHNESS[:1]:
         scale = new.roughness ** (-smoothness / 2)
         precisions, directions = np.linalg.eigh(grams * scale * scale[:, None])
-        precisions = np.maximum(precisions, 0)
         pulls = np.einsum("oc,ocd->od", slopes * scale, directions)
-        priors = PRIOR_SIZES[:, None, None] / (precisions.max() + 1e-9)
-        variances = priors / (1 + priors * precisions)
-        evidence = (pulls**2 * variances - np.log1p(priors * precisions)).sum(axis=(1, 2)) / 2
-        size = evidence.argmax()
-        if evidence[size] > best_evidence:
-            best_evidence = evidence[size]
-            best = np.einsum("ocd,od->oc", directions, pulls * variances[size]) * scale
+        evidence, effects = shrink(pulls, np.maximum(precisions, 0))
+        if evidence > best_evidence:
+            best_evidence, best = evidence, np.einsum("ocd,od->oc", directions, effects) * scale
     return best
-
-
-class _Products:
-    """Every product of a leading curve with an accepted column, scored block by block."""
-
-    def __init__(self, accepted: AcceptedSet, curves: Singles, repeats: float) -> None:
-        self.accepted, self.curves = accepted, curves
-        slopes, curvatures = [], []
-        for b in accepted.layout.blocks:
-            partners, ours = accepted.summaries[:, b], curves[b, :, None]
-            n_rows = len(ours)
-            slopes.append(partners @ (ours * accepted.slopes[b, None]).reshape(n_rows, -1))
-            weighted = ours**2 * accepted.curvatures[b, None]
-            curvatures.append(partners**2 @ weighted.reshape(n_rows, -1))
-        shape = (len(slopes), -1, accepted.slopes.shape[1])  # blocks, products, outputs
-        self.slopes = np.reshape(slopes, shape) / repeats
-        self.curvatures = np.reshape(curvatures, shape) / repeats
-
-    def correction(self, fold: int) -> Floats | float:
-        train, block = self.accepted.layout.trains[fold], self.accepted.layout.blocks[fold]
-        slopes = np.tensordot(train, self.slopes, 1)
-        curvatures = np.tensordot(train, self.curvatures, 1) + 1
-        chi_square = slopes**2 / curvatures
-        best = int(chi_square.sum(axis=1).argmax())
-        n_products, n_outputs = slopes.shape
-        by_chance = (np.sqrt(n_outputs - 1) + np.sqrt(2 * np.log(n_products))) ** 2
-        if chi_square[best].sum() < by_chance + PRODUCT_MARGIN:
-            return 0.0
-        partner, curve = divmod(best, self.curves.shape[1])
-        product = self.accepted.summaries[partner, block] * self.curves[block, curve]
-        return np.outer(product, slopes[best] / curvatures[best])

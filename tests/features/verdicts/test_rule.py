@@ -51,6 +51,15 @@ def test_the_probe_finds_an_effect_and_an_interaction(any_task, column):
     assert finding.gain.z > 1.96
 
 
+def test_the_probe_finds_a_slope_that_differs_by_category():
+    rng = np.random.default_rng(0)
+    town, dose = rng.integers(0, 8, ROWS), rng.normal(size=ROWS)
+    y = town + dose * np.array([1, -1, -1, 1, 1, -1, -1, 1])[town] / 2 + rng.normal(size=ROWS)
+    trials = Trials(pd.DataFrame({"town": town.astype(str)}), problem_of(y, Task.NUMERIC))
+    finding = trials.judge(dose)
+    assert (finding.status, finding.step) == ("accepted", "probe")
+
+
 def test_a_useful_category_is_accepted_as_text_one_hot_or_target_encoded(any_task):
     table, trials = any_task
     shop = table["shop"]
