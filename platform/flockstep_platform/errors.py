@@ -1,4 +1,4 @@
-"""The one error that users are meant to read."""
+"""The errors that users are meant to read."""
 
 
 class InputError(Exception):
@@ -13,3 +13,10 @@ class TableChanged(InputError):
 
     def __init__(self) -> None:
         super().__init__("The project's data has just got a new version. Try again.")
+
+
+class StorageError(OSError):
+    """The folder or the bucket failed. Nothing is lost, and trying again later may work."""
+
+    def __init__(self, action: str, cause: str) -> None:
+        super().__init__(f"Could not {action}: {cause}.")

@@ -126,7 +126,7 @@ STORAGES: dict[str, Any] = {
 }
 if bucket := os.environ.get("FLOCKSTEP_S3_BUCKET"):  # boto3 reads its own AWS_* variables
     STORAGES["default"] = {
-        "BACKEND": "storages.backends.s3.S3Storage",
+        "BACKEND": "flockstep_platform.bucket_storage.BucketStorage",
         "OPTIONS": {"bucket_name": bucket},
     }
 JOB_LEASE_SECONDS = float(os.environ.get("FLOCKSTEP_LEASE_SECONDS", 30))

@@ -11,7 +11,7 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from flockstep_platform.errors import InputError
+from flockstep_platform.errors import InputError, StorageError
 from flockstep_platform.jobs.kinds import KINDS, kinds_in
 from flockstep_platform.jobs.run import LEASE, Run, Superseded
 from flockstep_platform.locks import writing
@@ -37,7 +37,7 @@ def run_job(job_id: int) -> bool:
             run.done(import_string(kind.function)(run, **job.args))
     except Superseded:
         pass
-    except InputError as error:
+    except (InputError, StorageError) as error:
         run.own_row().update(status=Job.Status.FAILED, message=str(error))
     except (InterfaceError, OperationalError):
         raise  # the database is away; the lease will run out, and the job will be tried again

@@ -6,12 +6,21 @@ from django.db import InterfaceError, OperationalError
 from django.http import HttpRequest, HttpResponse, JsonResponse
 from django.template.loader import render_to_string
 
+from flockstep_platform.errors import StorageError
+
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    """While the database is away it is a 503, which tells a client to send the same again."""
-    away = isinstance(sys.exception(), InterfaceError | OperationalError)
-    status, headers = (503, {"Retry-After": "2"}) if away else (500, {})
+    """While the database or the storage is away it is a 503: the same may be sent again."""
+    outage = _outage(sys.exception())
+    status, headers = (503, {"Retry-After": "2"}) if outage else (500, {})
     if request.path.startswith("/api/"):
-        detail = "The database is busy or away. Try again." if away else "Something went wrong."
-        return JsonResponse({"detail": detail}, status=status, headers=headers)
-    return HttpResponse(render_to_string("500.html"), status=status, headers=headers)
+        body = {"detail": outage or "Something went wrong. The server's log has the details."}
+        return JsonResponse(body, status=status, headers=headers)
+    page = render_to_string("500.html", {"outage": outage})
+    return HttpResponse(page, status=status, headers=headers)
+
+
+def _outage(error: BaseException | None) -> str:
+    if isinstance(error, InterfaceError | OperationalError):
+        return "The database is busy or away. Try again in a moment."
+    return str(error) if isinstance(error, StorageError) else ""

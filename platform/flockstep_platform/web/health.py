@@ -3,10 +3,10 @@
 import logging
 from collections.abc import Callable
 
-from django.core.files.storage import default_storage
 from django.http import HttpRequest, HttpResponse, JsonResponse
 
 from flockstep_platform.models import Project
+from flockstep_platform.storage import files_under
 from flockstep_platform.web.middleware import Handler
 
 logger = logging.getLogger(__name__)
@@ -21,7 +21,7 @@ def probes(get_response: Handler) -> Handler:
         if request.path == "/ready":
             parts = {
                 "database": _answers(Project.objects.exists),
-                "storage": _answers(lambda: default_storage.exists("projects/probe")),
+                "storage": _answers(lambda: list(files_under("probe"))),
             }
             return JsonResponse(parts, status=200 if all(parts.values()) else 503)
         return get_response(request)
