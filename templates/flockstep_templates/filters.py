@@ -1,6 +1,10 @@
 """Filters and tags that every template can use."""
 
+import re
+
 from django import template
+from django.utils.html import escape
+from django.utils.safestring import SafeString
 
 register = template.Library()
 
@@ -14,3 +18,9 @@ def percent(share: float | None, digits: int = 0) -> str:
 @register.filter
 def share_of(part: float, whole: float) -> float:
     return part / whole if whole else 0.0
+
+
+@register.filter
+def with_code(text: str) -> SafeString:
+    """Plain text in which `backticks` mark code."""
+    return SafeString(re.sub(r"`([^`]+)`", r"<code>\1</code>", escape(text)))

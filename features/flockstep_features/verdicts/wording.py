@@ -59,19 +59,23 @@ def gain_text(gain: Gain) -> str:
     """The gain and its 95% interval, to as many places as the interval supports."""
     margin = 100 * INTERVAL * gain.error
     places = min(max(math.ceil(-math.log10(margin / 2)), 0), 3) if margin else 0
+    if gain.z > INTERVAL and round(100 * gain.value, places) == round(margin, places):
+        places += 1  # "0.4% ± 0.4%" would read as noise
     value = round(100 * gain.value, places) + 0.0  # never "-0.0"
     return f"{value:.{places}f}% ± {margin:.{places}f}%".replace("-", "−")
 
 
 def _accepted(finding: Finding) -> tuple[str, str]:
-    how = (
-        "it corrects errors that the accepted features make"
-        if finding.step == "probe"
-        else "the model does better when refitted with it"
-    )
+    gain = gain_text(finding.gain)
+    if finding.step == "probe":
+        return (
+            f"It corrects the model's errors on held-out rows: gain {gain} in a quick test."
+            + _attempt(finding),
+            "The full model usually makes more of it. See how it ranks on the leaderboard.",
+        )
     return (
-        f"Gain {gain_text(finding.gain)}: on held-out rows, {how}.{_attempt(finding)}",
-        "The leaderboard scores accepted features with the full model: see how it ranks.",
+        f"The model does better on held-out rows with it: gain {gain}.{_attempt(finding)}",
+        "See how it ranks on the leaderboard.",
     )
 
 
@@ -87,7 +91,7 @@ def _declined(finding: Finding) -> tuple[str, str]:
         step = f"Look for what “{finding.twin.name}” misses, or combine it with another column."
     elif finding.known_share < MOSTLY_MISSING:
         reason += f" Only {finding.known_share:.0%} of rows have a value."
-        step = "Give more rows a value, so that there is more evidence to judge it on."
+        step = "With more rows labelled or filled in, there would be more evidence to judge it on."
     elif finding.suspicion and finding.suspicion.strength >= TELLING_ALONE:
         reason += " It is related to the target, but the accepted features tell much the same."
         step = "Try a column that nobody has used, or a ratio or difference of two."

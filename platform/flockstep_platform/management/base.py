@@ -35,7 +35,12 @@ class FlockstepCommand(BaseCommand):
 
     def note(self, text: str) -> None:
         """Tell of progress, on standard error."""
-        self.stderr.write(text, style_func=str)
+        self.stderr.write(printable(text), style_func=str)
+
+
+def printable(text: str) -> str:
+    """Other people's text must not be able to steer the terminal."""
+    return "".join(char if char.isprintable() else " " for char in text)
 
 
 def find_project(name: str) -> Project:

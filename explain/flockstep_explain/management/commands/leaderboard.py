@@ -12,7 +12,7 @@ from flockstep_features.job_kinds import FLAG_BASELINE, JUDGE
 from flockstep_features.reference.startup import import_lightgbm_alone
 from flockstep_platform.errors import InputError
 from flockstep_platform.jobs.runner import finish
-from flockstep_platform.management.base import FlockstepCommand, find_project
+from flockstep_platform.management.base import FlockstepCommand, find_project, printable
 from flockstep_platform.models import Job, Project
 
 WAITED_FOR = [JUDGE.name, FLAG_BASELINE.name, SCORE.name]
@@ -67,8 +67,7 @@ def _table(standings: Standings, entries: list[Entry]) -> str:
     rows = [["Status", "Permutation", "Gain", "SHAP", "MI", "Feature"]]
     for entry in entries:
         texts = (measure_text(name, getattr(entry.measures, name)) for name in MEASURES)
-        # A name is someone else's text, and must not be able to steer the terminal.
-        name = "".join(char if char.isprintable() else " " for char in entry.feature.name)
+        name = printable(entry.feature.name)
         flags = f" [{', '.join(entry.flags)}]" if entry.flags else ""
         rows.append([entry.feature.status, *map(" ± ".join, texts), name + flags])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]

@@ -6,7 +6,12 @@ from flockstep_features.sources import SourceFile, read_sources
 from flockstep_features.submissions import submit_source
 from flockstep_platform.errors import InputError
 from flockstep_platform.jobs.runner import finish
-from flockstep_platform.management.base import FlockstepCommand, existing_path, find_project
+from flockstep_platform.management.base import (
+    FlockstepCommand,
+    existing_path,
+    find_project,
+    printable,
+)
 from flockstep_platform.models import Job, Project
 
 KEYS = ("name", "status", "message", "next_step", "line", "gain", "gain_error", "flags", "printed")
@@ -65,7 +70,5 @@ def _submit(project: Project, source: SourceFile, author: str) -> dict[str, Any]
 def _in_words(report: dict[str, Any]) -> str:
     place = f"{report['file']}:{report['line']}" if report["line"] else report["file"]
     printed = [f"| {line}" for line in report["printed"].splitlines()]
-    details = filter(None, [report["message"], report["next_step"], *printed])
-    text = "\n  ".join([f"{place}: {report['name']}: {report['status']}", *details])
-    # What submitted code printed must not be able to steer the terminal.
-    return "".join(char if char.isprintable() or char == "\n" else " " for char in text)
+    details = filter(None, [*report["message"].splitlines(), report["next_step"], *printed])
+    return "\n  ".join(map(printable, [f"{place}: {report['name']}: {report['status']}", *details]))
