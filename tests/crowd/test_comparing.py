@@ -97,6 +97,18 @@ def test_people_see_only_the_chosen_columns_and_never_the_target(start):
     study.do("patch", "settings/", budget=50)
 
 
+@pytest.mark.parametrize(
+    ("note", "shown"),
+    [
+        ("Smith, Mr. John {}", ["tag", "shape", "weight"]),
+        ("I bought fruit number {} at the market, and it was gone by the evening.", ["note"]),
+    ],
+)
+def test_by_default_prose_is_shown_alone_but_a_name_is_not(start, make_project, note, shown):
+    table = fruit().assign(note=[note.format(n) for n in range(60)])
+    assert start(project=make_project(table, target="kind")).record.columns == shown
+
+
 def test_a_refresh_gives_the_same_task_and_a_double_tap_one_answer(start):
     study = start()
     person = study.join()

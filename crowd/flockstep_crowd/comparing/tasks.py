@@ -37,7 +37,7 @@ def new_comparison(participant: Participant, round: Round) -> Task | None:
     statuses = list(own.values_list("status", flat=True))
     if len(statuses) - min(statuses.count(Task.Status.SKIPPED), SKIPS) >= study.pairs_each:
         return None
-    pools = _pools(round, study.key, tuple(study.columns))
+    pools = _pools(round, study.project.splits_file, tuple(study.columns))
     if len(pools) < 2:
         return None
     barred = compared_rows(participant).union(study.hidden_rows)

@@ -28,7 +28,7 @@ def answers_by_row(question: Question, slots: Sequence[Slot]) -> pd.DataFrame:
     rows = pd.RangeIndex(study.project.n_rows)
     value, source = pd.Series(pd.NA, rows, dtype="boolean"), pd.Series("", rows)
     if question.use_stand_in and question.stand_in_file:
-        guesses = load_frame(question.stand_in_file)["yes"]
+        guesses = load_frame(question.stand_in_file)["yes"].reindex(rows)  # the table may grow
         value = (guesses > 0.5).astype("boolean").mask(guesses.isna())
         source = source.mask(guesses.notna(), MODELLED)
     known = [slot for slot in usable_slots(study, slots) if slot.votes or slot.gold]

@@ -4,7 +4,6 @@ An item's place depends on chance and on its own answers, never on the target or
 """
 
 from collections.abc import Sequence
-from itertools import islice
 from typing import TYPE_CHECKING
 
 from django.db.models import F
@@ -27,13 +26,15 @@ GROWTH_BETWEEN_TALLIES = 0.15
 def open_slots(question: Question, rows: "Rows") -> None:
     """Add the slots that the question lacks. `rows` are the study's, shuffled."""
     study = question.study
+    present = set(question.slots.values_list("row", flat=True))
+    lacking = (row for row in rows.tolist() if row not in present)
     slots = [
-        Slot(study=study, question=question, row=int(row), order=order)
-        for order, row in islice(enumerate(rows), question.slots.count(), study.max_items)
+        Slot(study=study, question=question, row=row, order=order)
+        for order, row in zip(range(len(present), study.max_items), lacking, strict=False)
     ]
     for slot in slots:
         slot.tier = tier_of(study, question, slot, [], [])
-    Slot.objects.bulk_create(slots, ignore_conflicts=True)
+    Slot.objects.bulk_create(slots)
 
 
 def tier_of(

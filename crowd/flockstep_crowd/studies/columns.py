@@ -1,5 +1,7 @@
 """Which columns participants may see."""
 
+from itertools import chain
+
 from django.db.models import QuerySet
 
 from flockstep_crowd.models import Study
@@ -9,6 +11,7 @@ from flockstep_platform.tables.schema import Kind, Use
 
 DEFAULT_FIELDS = 8
 MAX_FIELDS = 30
+PROSE_LENGTH = 45  # characters, on average
 
 
 def showable_columns(project: Project) -> QuerySet[Column]:
@@ -20,14 +23,24 @@ def showable_columns(project: Project) -> QuerySet[Column]:
 
 def default_columns(project: Project) -> list[str]:
     inputs = [column for column in showable_columns(project) if column.use == Use.INPUT]
-    for kind in (Kind.IMAGE, Kind.TEXT):
-        if item := next((column for column in inputs if column.kind == kind), None):
-            return [item.name]
+    pictures = [column for column in inputs if column.kind == Kind.IMAGE]
+    if item := next(chain(pictures, filter(_is_prose, inputs)), None):
+        return [item.name]
     # The accepted columns have been checked for leaks; the owner may have left the others out
     # for a reason.
     accepted = set(project.features.accepted().values_list("column", flat=True))
     chosen = [column for column in inputs if column.pk in accepted] or inputs
     return [column.name for column in chosen[:DEFAULT_FIELDS]]
+
+
+def _is_prose(column: Column) -> bool:
+    """A review is an item in itself. A name or an address is only one of a row's details."""
+    from flockstep_platform.projects.store import load_column
+
+    if column.kind != Kind.TEXT:
+        return False
+    lengths = load_column(column.project, column).dropna().head(1000).str.len()
+    return bool(lengths.mean() >= PROSE_LENGTH)
 
 
 def check_columns(project: Project, names: list[str]) -> None:

@@ -45,21 +45,24 @@ def change_study(*, study: Study, **settings: Any) -> None:
     for name, value in settings.items():
         setattr(study, name, value)
     check_return_addresses(study)
-    asked = list(study.questions.filter(status=Question.Status.ASKED))
     rows = shuffled_rows(study)
     with writing(study.project_id):
         study.save(update_fields=list(settings))
-        if asked and (study.max_items, study.max_votes) != (before.max_items, before.max_votes):
-            for question in asked:
-                open_slots(question, rows)
+        for question in study.questions.filter(status=Question.Status.ASKED):
+            open_slots(question, rows)
+        if (study.max_items, study.max_votes) != (before.max_items, before.max_votes):
             request_tally(study)
 
 
 def set_status(*, study: Study, status: str) -> None:
     """Answers that are under way are still saved after a pause or the finish."""
+    rows = shuffled_rows(study)
     with writing(study.project_id):
         study.status = status
         study.save(update_fields=["status"])
+        if status == Study.Status.OPEN:  # the table may have gained rows meanwhile
+            for question in study.questions.filter(status=Question.Status.ASKED):
+                open_slots(question, rows)
         if status == Study.Status.FINISHED and study.questions.exists():
             request_analysis(study=study)
         elif study.untallied:

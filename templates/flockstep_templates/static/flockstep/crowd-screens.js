@@ -1,5 +1,6 @@
 // Builds the screen for each kind of task, from the page's templates. Text only ever goes in as text.
 
+const LONG_CELL = 40; // characters, beyond which a value gets a line of its own
 const SIDES = ["A", "B"];
 const TILE_ANSWERS = { no: "yes", yes: "unsure", unsure: "no" }; // what a tap turns each into
 const TILE_WORDS = { no: "No", yes: "Yes", unsure: "Can't tell" };
@@ -28,7 +29,10 @@ function content(item) {
   const parts = [];
   if (item.picture) parts.push(make("img", { src: item.picture, alt: "A picture", draggable: false }));
   if (item.text) parts.push(make("p", { className: "prose", dir: "auto" }, item.text));
-  const cells = item.cells.flatMap((cell) => [make("dt", {}, cell.name), make("dd", {}, cell.value)]);
+  const cells = item.cells.flatMap(({ name, value }) => [
+    make("dt", {}, name),
+    make("dd", { className: value.length > LONG_CELL ? "long" : "" }, value),
+  ]);
   if (cells.length) parts.push(make("dl", { className: "cells" }, ...cells));
   return parts;
 }
