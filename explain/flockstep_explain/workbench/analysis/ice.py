@@ -78,7 +78,8 @@ def _add_curves(
                     continue
                 steps = curves[tree % n_outputs, point, start : start + size]
                 for row in range(size):
-                    value = leaf_value[first + trailing_zeros(others[row] & leaves)]
+                    leaf = trailing_zeros(others[row] & leaves)  # type: ignore[call-arg]
+                    value = leaf_value[first + leaf]
                     steps[row] += value - before[row]
                     before[row] = value
         for output in range(n_outputs):

@@ -36,6 +36,7 @@ def named_ticks(names: Sequence[str], width: int = NAME_WIDTH) -> Figure:
         "tickvals": list(range(len(names))),
         "ticktext": [shorten(name, width) for name in names],
         "range": [-0.5, len(names) - 0.5],
+        "ticklabeloverflow": "allow",
         "zeroline": False,
         "showgrid": False,
     }
