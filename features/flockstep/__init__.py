@@ -6,12 +6,20 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from flockstep.client import Client
     from flockstep.errors import FlockstepError
+    from flockstep.events import Events
     from flockstep.feature import Feature
+    from flockstep.release.estimators import load_release
 
-__all__ = ["Client", "Feature", "FlockstepError"]
+__all__ = ["Client", "Events", "Feature", "FlockstepError", "load_release"]
 
 # Names load on first use, so that `import flockstep` costs nothing.
-_HOMES = {"Client": "client", "Feature": "feature", "FlockstepError": "errors"}
+_HOMES = {
+    "Client": "client",
+    "Events": "events",
+    "Feature": "feature",
+    "FlockstepError": "errors",
+    "load_release": "release.estimators",
+}
 
 
 def __getattr__(name: str) -> Any:

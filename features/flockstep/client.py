@@ -11,6 +11,7 @@ from importlib.util import decode_source
 from pathlib import Path
 from typing import Any
 from urllib.error import HTTPError
+from urllib.parse import urlencode
 from urllib.request import Request, urlopen
 
 import pandas as pd
@@ -51,9 +52,13 @@ class Client:
         """The name of the column to predict."""
         return str(self._get(f"{self._path}/")["target"])
 
-    def rows(self) -> pd.DataFrame:
-        """The development rows, with the target. The holdout is never among them."""
-        return pd.read_parquet(io.BytesIO(self._request(f"{self._path}/rows/")))
+    def rows(self, *aggregates: str) -> pd.DataFrame:
+        """The development rows, with the target and any aggregates that `Events` names.
+
+        The holdout is never among them.
+        """
+        query = f"?{urlencode({'aggregate': aggregates}, doseq=True)}" if aggregates else ""
+        return pd.read_parquet(io.BytesIO(self._request(f"{self._path}/rows/{query}")))
 
     def columns(self) -> pd.DataFrame:
         """Each column's kind, use and description."""

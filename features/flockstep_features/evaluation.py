@@ -1,5 +1,6 @@
 """From source to verdict: run the checks, ask the judge and write down what it says."""
 
+from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
 from typing import Any
 
@@ -8,12 +9,13 @@ import pandas as pd
 from flockstep_features import judging, sandbox
 from flockstep_features.changes import announce, log, set_status
 from flockstep_features.checks.run import Checked, check_feature
+from flockstep_features.history.aggregates import Aggregates
 from flockstep_features.models import MAX_NAME_LENGTH, Feature, Status
 from flockstep_features.store import load_values, save_values
 from flockstep_features.values import FeatureValues
 from flockstep_features.versions import link_to_previous
 from flockstep_platform.jobs.run import Run
-from flockstep_platform.models import Project
+from flockstep_platform.models import Column, Project
 from flockstep_platform.projects.store import development_rows, load_problem, profile_of
 from flockstep_platform.tables.kinds import kind_of
 from flockstep_platform.tables.schema import Use
@@ -48,19 +50,22 @@ def judge_feature(run: Run, *, feature_id: int) -> None:
     feature = Feature.objects.select_related("project", "column").get(pk=feature_id)
     project = feature.project
     computed: dict[str, Any] = {}
+    new_columns: list[Column] = []
     if feature.column is not None:
         values: FeatureValues | None = load_values(project, feature)
     else:
         run.progress(0.1, "Running the checks")
-        checked = check_source(project, feature.source)
+        aggregates = Aggregates(project)
+        checked = check_source(project, feature.source, aggregates)
         values, computed = checked.values, _what_it_is(checked, feature.name)
         if values is None:
             with run.fenced():
                 _record(feature, computed, _refusal(checked))
                 run.done()
             return
-        computed["values_files"] = save_values(project, values)
-        computed["profile"] = _profile(project, values)
+        computed |= stored_output(project, values)
+        unknown = set(checked.inputs) - set(project.columns.values_list("name", flat=True))
+        new_columns = [aggregates.stage(name) for name in checked.inputs if name in unknown]
     assert values is not None
     if not _is_settled(feature):
         run.progress(0.5, "Measuring its gain")
@@ -78,6 +83,8 @@ def judge_feature(run: Run, *, feature_id: int) -> None:
         with run.fenced():
             revision = Project.objects.get(pk=project.pk).revision
             if judgement is None or judgement.revision == revision:
+                # Another feature may have brought the same aggregate meanwhile.
+                Column.objects.bulk_create(new_columns, ignore_conflicts=True)
                 _record(feature, computed, _verdict(judgement) if judgement else None)
                 run.done()
                 return
@@ -85,12 +92,16 @@ def judge_feature(run: Run, *, feature_id: int) -> None:
 
 def dry_run(project: Project, source: str, name: str = "") -> dict[str, Any]:
     """What submitting would say, and a look at the output. Nothing is recorded."""
-    checked = check_source(project, source)
+    aggregates = Aggregates(project)
+    checked = check_source(project, source, aggregates)
     report = _what_it_is(checked, name)
     if checked.values is None:
         return report | vars(_refusal(checked))
     judgement = judging.judge(project=project, values=checked.values, inputs=checked.inputs)
     inputs = development_rows(project, project.columns.filter(name__in=checked.inputs))
+    inputs = inputs.join(
+        aggregates.development_rows([n for n in checked.inputs if n not in inputs])
+    )
     return (
         report
         | vars(_verdict(judgement))
@@ -120,18 +131,33 @@ def flag_leaky_baseline(run: Run) -> None:
         run.done()
 
 
-def check_source(project: Project, source: str) -> Checked:
-    columns = list(project.columns.all())
+def check_source(
+    project: Project,
+    source: str,
+    aggregates: Aggregates | None = None,
+    *,
+    columns: Iterable[Column] | None = None,
+    allowed: Collection[str] = (),
+) -> Checked:
+    """`columns` stand in for the saved ones. Those named in `allowed` can be read in any case."""
+    columns = list(project.columns.all() if columns is None else columns)
+    readable = {column for column in columns if column.is_readable or column.name in allowed}
     return check_feature(
         source,
-        table=development_rows(project, [column for column in columns if column.is_readable]),
+        table=development_rows(project, [column for column in columns if column in readable]),
         problem=load_problem(project),
         forbidden={
             column.name: "the target" if column.use == Use.TARGET else "marked as unavailable"
             for column in columns
-            if not column.is_readable
+            if column not in readable
         },
+        aggregates=aggregates,
     )
+
+
+def stored_output(project: Project, values: FeatureValues) -> dict[str, Any]:
+    """Save the values, and give the fields of a feature that stand for them."""
+    return {"values_files": save_values(project, values), "profile": _profile(project, values)}
 
 
 def _is_settled(feature: Feature) -> bool:

@@ -12,4 +12,6 @@ DRY_RUN = JobKind("dry-run", "flockstep_features.evaluation.run_dry", Lane.QUICK
 FLAG_BASELINE = JobKind(
     "flag-baseline", "flockstep_features.evaluation.flag_leaky_baseline", Lane.QUICK
 )
+ADD_ROWS = JobKind("add-rows", "flockstep_features.history.new_rows.add_rows")
+RELATE = JobKind("relate", "flockstep_features.history.related.relate_table")
 TABLE_DEMO = JobKind("table-demo", "flockstep_features.demo.diabetes.build", coalesce=True)

@@ -4,7 +4,7 @@ import json
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
-from flockstep_platform.models import Column
+from flockstep_platform.models import Column, RelatedTable
 from flockstep_platform.tables.schema import Kind, Use
 
 
@@ -28,6 +28,32 @@ def question_starter(question: str, text_column: Column) -> Starter:
     """A crowd question, to be answered by looking for its words in a text."""
     words = [word for word in question.lower().rstrip("?").split() if len(word) > 4] or ["word"]
     return _words(text_column.name, words, f"{question} (by keywords)")
+
+
+def event_starters(table: RelatedTable) -> list[Starter]:
+    """Counts, sums and recency of a related table's events."""
+
+    def starter(title: str, input_: str, name: str, code: str = "") -> Starter:
+        opening = f"events = Events({_text(table.name)})  # a row sees those before its cutoff\n"
+        source = _file("", opening + code, input_, "compute" if code else "None", name)
+        return Starter(title, source.replace("import Feature", "import Events, Feature", 1))
+
+    share = (
+        "recent, ever = events.count(days=90), events.count()\n\n\n"
+        "def compute(rows):\n    return rows[recent] / rows[ever].where(rows[ever] > 0)\n"
+    )
+    numbers = [column["name"] for column in table.columns if column["kind"] == Kind.NUMBER]
+    return [
+        starter(f"Count of {table}", "events.count(days=90)", f"Number of {table} in 90 days"),
+        *(
+            starter(f"Sum of {name}", f"events.sum({_text(name)}, days=365)", f"{name} in a year")
+            for name in numbers[:2]
+        ),
+        starter(
+            f"Recency of {table}", "events.days_since_last()", f"Days since the last of {table}"
+        ),
+        starter(f"Trend in {table}", "[recent, ever]", f"Recent share of {table}", share),
+    ]
 
 
 def _for_columns(columns: list[Column]) -> Iterator[Starter]:

@@ -3,6 +3,8 @@ from django.urls import include, path
 from flockstep_features.api import data as data_api
 from flockstep_features.api import features as features_api
 from flockstep_features.api import review as review_api
+from flockstep_features.history import api as history_api
+from flockstep_features.history import pages as history
 from flockstep_features.pages import data, editor, features, overview, review
 
 COLUMN = "data/<int:column_id>/"
@@ -11,6 +13,10 @@ FEATURE = "features/<int:feature_id>/"
 pages = [
     path("", overview.overview, name="project"),
     path("data/", data.data, name="data"),
+    path("data/related/", history.related_tables, name="related-tables"),
+    path("data/related/<uuid:upload_id>/", history.relate, name="relate"),
+    path("data/versions/", history.versions, name="versions"),
+    path("data/versions/<uuid:upload_id>/", history.add_rows, name="add-rows"),
     path(COLUMN, data.column, name="column"),
     path(COLUMN + "pictures/<int:position>/", data.picture, name="picture"),
     path(COLUMN + "description/", data.describe, name="describe-column"),
@@ -30,6 +36,8 @@ pages = [
 
 api = [
     path("rows/", data_api.rows),
+    path("related-tables/", history_api.RelatedTables.as_view()),
+    path("versions/", history_api.Versions.as_view()),
     path("columns/", data_api.columns),
     path("columns/<int:column_id>/description/", data_api.description),
     path("columns/<int:column_id>/availability/", data_api.availability),

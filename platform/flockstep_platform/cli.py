@@ -20,6 +20,9 @@ Run
 
 Projects
   create       Create a project from a table or a ZIP of images
+  append       Add rows, as a new version of the table
+  relate       Add a related table of events
+  versions     Print the versions of the data
   submit       Judge feature files
   leaderboard  Print every feature's scores
 

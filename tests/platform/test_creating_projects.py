@@ -111,7 +111,7 @@ def test_an_ambiguous_file_is_asked_about(owner, client_of):
     client = client_of(owner)
     table = houses(40).assign(sold=[f"0{1 + i % 9}/0{1 + i % 7}/2024" for i in range(40)])
     set_up = client.post("/new/", {"file": as_upload(table)}).url
-    assert "sold" in client.get(set_up).context["problem"]
+    assert "sold" in client.get(set_up).context["reading"].errors["date_order"][0]
     assert "form" in client.get(set_up, {"date_order": "day-first"}).context
 
 

@@ -1,7 +1,7 @@
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.types import OpenApiTypes
-from drf_spectacular.utils import extend_schema
+from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -17,16 +17,25 @@ from flockstep_platform.models import Role
 from flockstep_platform.tables.schema import Use
 
 PARQUET = "application/vnd.apache.parquet"
+AGGREGATE = OpenApiParameter(
+    "aggregate", many=True, description="Also this aggregate of a related table, by its name."
+)
 
 
-@extend_schema(tags=["data"], responses={(200, PARQUET): OpenApiTypes.BINARY})
+@extend_schema(
+    tags=["data"], parameters=[AGGREGATE], responses={(200, PARQUET): OpenApiTypes.BINARY}
+)
 @api_view(["GET"])
 def rows(request: Request, slug: str) -> HttpResponse:
     """The development rows, never the holdout: the target and every column that features read."""
+    from flockstep_features.history.aggregates import Aggregates
     from flockstep_platform.projects.store import development_rows
 
     project = project_for(request.user, slug)
     table = development_rows(project, project.columns.exclude(use=Use.UNAVAILABLE))
+    known = set(project.columns.values_list("name", flat=True))
+    if wanted := [name for name in request.query_params.getlist("aggregate") if name not in known]:
+        table = table.join(Aggregates(project).development_rows(wanted))
     return HttpResponse(table.to_parquet(index=False), content_type=PARQUET)
 
 

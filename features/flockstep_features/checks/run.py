@@ -10,19 +10,23 @@ import numpy as np
 import pandas as pd
 
 from flockstep.errors import FeatureError
+from flockstep.events import Aggregate
 from flockstep.frames import named
 from flockstep_features.checks import confined, folds
 from flockstep_features.checks.inside import Fit
+from flockstep_features.checks.later_rows import check_later_rows_are_unread
 from flockstep_features.checks.output import FEWER_COLUMNS
-from flockstep_features.checks.wording import find_line, show_row
+from flockstep_features.checks.wording import find_line, normal_source, show_row
 from flockstep_features.sandbox.child import Child, Reply
 from flockstep_features.sandbox.errors import garbled
 from flockstep_features.sandbox.limits import SHOWN_PRINTED_BYTES, Limits
 from flockstep_features.sandbox.pool import with_child
 from flockstep_features.values import FeatureValues
+from flockstep_platform.errors import InputError
 from flockstep_platform.tables.problem import Fold, Problem
 
 if TYPE_CHECKING:
+    from flockstep_features.history.aggregates import Aggregates
     from flockstep_platform.tables.targets import Target
 
 T = TypeVar("T")
@@ -50,14 +54,20 @@ class Checked:
 
 
 def check_feature(
-    source: str, *, table: pd.DataFrame, problem: Problem, forbidden: Mapping[str, str]
+    source: str,
+    *,
+    table: pd.DataFrame,
+    problem: Problem,
+    forbidden: Mapping[str, str],
+    aggregates: "Aggregates | None" = None,
 ) -> Checked:
     """Check a feature on the development rows, and compute it for every fold.
 
     `table` holds the readable columns, aligned with `problem.y`. `forbidden` says why each
-    other column can't be read. Raises only `ConfinementUnavailable`.
+    other column can't be read. `aggregates` gives those of related tables that the feature names.
+    Raises only `ConfinementUnavailable`.
     """
-    run = _Run(source, table.set_axis(problem.rows + 1), forbidden)
+    run = _Run(source, table.set_axis(problem.rows + 1), forbidden, aggregates)
     return run.outcome(lambda: _checked_frames(run, problem))
 
 
@@ -81,10 +91,17 @@ def compute_feature(
 class _Run:
     """One file's way through confinement, and what is known of it so far."""
 
-    def __init__(self, source: str, table: pd.DataFrame, forbidden: Mapping[str, str]) -> None:
-        self.source = source.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")
+    def __init__(
+        self,
+        source: str,
+        table: pd.DataFrame,
+        forbidden: Mapping[str, str],
+        aggregates: "Aggregates | None" = None,
+    ) -> None:
+        self.source = normal_source(source)
         self.table = table
         self.forbidden = forbidden
+        self.aggregates = aggregates
         self.limits = Limits.for_rows(len(table))
         self.declared = confined.Declared()
         self.printed = ""
@@ -132,7 +149,21 @@ class _Run:
                 FEWER_COLUMNS,
             )
 
+    def _add_aggregates(self) -> None:
+        known = {*self.table.columns, *self.forbidden}
+        names = [n for n in self.declared.inputs if n not in known and Aggregate.parse(n)]
+        if names and self.aggregates:
+            try:
+                added = self.aggregates.development_rows(names)
+            except InputError as error:
+                advice = "The Data tab lists the related tables and their columns."
+                raise FeatureError(
+                    str(error), advice, find_line(self.source, r"Events\(")
+                ) from None
+            self.table = self.table.join(added.set_axis(self.table.index))
+
     def _fit(self, details: dict[str, Any]) -> Fit:
+        self._add_aggregates()
         confined.check_inputs(self.source, self.declared.inputs, self.table, self.forbidden)
         if not self.declared.columns:
             raise garbled()
@@ -164,8 +195,19 @@ def _checked_frames(run: _Run, problem: Problem) -> tuple[pd.DataFrame, ...]:
     """A feature is first fitted on all rows with no labels. For most, that is the only fit."""
     first = problem.folds[0]
     fit, reply = run.first_fit(ordered=problem.ordered, trial=(first.train, first.test))
+    later = run.aggregates.later_rows(run.declared.inputs) if run.aggregates else None
+    if later is not None and later.any():
+        frames = _fold_by_fold(run, fit, problem, with_labels=reply.frame is None)
+        check_later_rows_are_unread(
+            lambda part: _frame(run.compute(part, shown=False)),
+            replace(fit, y=problem.y if reply.frame is None else None),
+            problem,
+            later.to_numpy(),
+            frames,
+        )
+        frames = frames[:1] if all(frame.equals(frames[0]) for frame in frames) else frames
     # In time order, even what is learned without labels must come from the past alone.
-    if reply.frame is None or reply.facts.get("learns"):
+    elif reply.frame is None or reply.facts.get("learns"):
         frames = _fold_by_fold(run, fit, problem, with_labels=reply.frame is None)
     else:
         run.check_size(reply.frame.shape[1])

@@ -12,7 +12,7 @@ from django_ace import AceWidget
 
 from flockstep_features.job_kinds import DRY_RUN
 from flockstep_features.models import Feature, Origin
-from flockstep_features.starters import question_starter, starters
+from flockstep_features.starters import event_starters, question_starter, starters
 from flockstep_features.submissions import start_dry_run, submit_source
 from flockstep_features.uploads import submit_upload
 from flockstep_platform.access import member, project_for
@@ -44,7 +44,7 @@ class SourceForm(forms.Form):
 
 
 def editor(request: HttpRequest, slug: str, draft: str = "") -> HttpResponse:
-    """`?from=` starts from a feature, `?column=` from a column, and another view from `draft`."""
+    """Start from a feature (`?from=`), a `?column=`, a related `?table=` or a view's `draft`."""
     project = project_for(request.user, slug)
     user = member(request.user)
     base: Feature | None = _chosen(request, "from", project.features.all())
@@ -52,6 +52,10 @@ def editor(request: HttpRequest, slug: str, draft: str = "") -> HttpResponse:
     editing = editing and "fork" not in request.GET
     columns = [column for column in project.columns.all() if column.is_readable]
     offered = starters(columns, _chosen(request, "column", project.columns.all()))
+    focus = _chosen(request, "table", project.related_tables.all())
+    for table in project.related_tables.all():
+        at = 0 if table == focus else len(offered)
+        offered[at:at] = event_starters(table)
     text = next((column for column in columns if column.kind == Kind.TEXT), None)
     if base is not None and base.origin == Origin.CROWD and text is not None:
         offered.insert(0, question_starter(base.name, text))

@@ -16,7 +16,7 @@ from flockstep_platform.models import Role
 from flockstep_platform.projects.names import free_slug
 from flockstep_platform.projects.settings import delete_project, describe_project
 from flockstep_platform.projects.uploads import setup_from_json, stage_upload, start_import
-from flockstep_platform.tables.schema import ReadOptions
+from flockstep_platform.tables.schema import ReadOptions, parse_types
 
 
 @extend_schema(tags=["projects"])
@@ -37,6 +37,7 @@ class Projects(APIView):
         data["reading"] = {key: data.pop(key) for key in ReadOptions.__dataclass_fields__}
         if "baseline" in data:
             data["baseline"] = [column for column in data["baseline"] if column]
+        data["types"] = parse_types(data.pop("type"))
         free_slug(name)
         upload = stage_upload(user=member(request.user), file=file)
         job = start_import(upload=upload, name=name, setup=setup_from_json(data))

@@ -39,6 +39,7 @@ class ProjectSerializer(serializers.ModelSerializer[Project]):
             "n_labelled",
             "n_holdout",
             "n_folds",
+            "version",
             "notes",
         ]
 
@@ -47,11 +48,20 @@ class ProjectChangeSerializer(Plain):
     description = serializers.CharField(allow_blank=True, max_length=2000)
 
 
-class NewProjectSerializer(Plain):
+class TableFileSerializer(Plain):
+    """A file, with answers to what it may leave ambiguous."""
+
+    file = serializers.FileField()
+    date_order = serializers.ChoiceField(["day-first", "month-first"], default="")
+    decimal = serializers.ChoiceField([".", ","], default="")
+    encoding = serializers.CharField(default="")
+    sheet = serializers.CharField(default="")
+
+
+class NewProjectSerializer(TableFileSerializer):
     """The options of `flockstep create`."""
 
     name = serializers.CharField()
-    file = serializers.FileField()
     target = serializers.CharField()
     id = serializers.CharField(required=False)
     group = serializers.CharField(required=False)
@@ -64,10 +74,9 @@ class NewProjectSerializer(Plain):
     )
     task = serializers.ChoiceField([task.value for task in Task], required=False)
     positive = serializers.CharField(required=False)
-    date_order = serializers.ChoiceField(["day-first", "month-first"], default="")
-    decimal = serializers.ChoiceField([".", ","], default="")
-    encoding = serializers.CharField(default="")
-    sheet = serializers.CharField(default="")
+    type = serializers.ListField(
+        child=serializers.CharField(), default=list, help_text="Each like `zip=category`."
+    )
 
 
 class MemberSerializer(serializers.ModelSerializer[Membership]):

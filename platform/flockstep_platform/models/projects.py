@@ -132,7 +132,7 @@ class Upload(models.Model):
     """A file that waits to become a project, its new rows or a related table."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
-    user = models.ForeignKey(User, on_delete=models.CASCADE)
+    user = models.ForeignKey(User, on_delete=models.CASCADE, null=True)  # none: from a command
     name = models.TextField()
     file = models.CharField(max_length=200)
     answers = models.JSONField(default=dict)  # the set-up form, so that a refusal loses nothing

@@ -1,16 +1,28 @@
 """The forms that turn an upload into a `Setup`."""
 
-from typing import TYPE_CHECKING, Any
+import re
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
+from pathlib import PurePath
+from typing import Any
 
 from django import forms
+from django.http import QueryDict
 
 from flockstep_platform.errors import InputError
+from flockstep_platform.models import Upload
 from flockstep_platform.projects.names import MAX_NAME_LENGTH, free_slug
-from flockstep_platform.tables.schema import ReadOptions, Setup, Task, Use
+from flockstep_platform.projects.uploads import preview_of
+from flockstep_platform.tables.schema import AmbiguityError, Kind, ReadOptions, Setup, Task, Use
 
-if TYPE_CHECKING:
-    from flockstep_platform.tables.preview import Preview
-
+KINDS = [
+    (Kind.NUMBER, "Number"),
+    (Kind.CATEGORY, "Category"),
+    (Kind.BOOLEAN, "Yes or no"),
+    (Kind.DATE, "Date"),
+    (Kind.TEXT, "Free text"),
+    (Kind.IMAGE, "Image"),
+]
 USES = [
     (Use.INPUT, "Input"),
     (Use.ID, "Id of the row"),
@@ -18,6 +30,8 @@ USES = [
     (Use.TIME, "Time: train on the past only"),
     (Use.UNAVAILABLE, "Unavailable when predicting"),
 ]
+REFRESH = {"data-refresh": True}
+_ADVICE_ON_OPTIONS = re.compile(r"(?<=\.) (?:(?!\. [A-Z]).)* --[a-z].*")
 ENCODINGS = [
     ("", "Unicode"),
     ("windows-1252", "Western European (windows-1252)"),
@@ -53,15 +67,32 @@ class ReadingForm(forms.Form):
     encoding = forms.ChoiceField(required=False, choices=ENCODINGS)
     sheet = forms.CharField(required=False, help_text="Of a workbook.")
 
+    problem = ""  # why the file can't be read at all
+
     def options(self) -> ReadOptions:
         return ReadOptions(**self.cleaned_data) if self.is_valid() else ReadOptions()
+
+    @contextmanager
+    def noting_problems(self) -> Iterator[None]:
+        """An ambiguous file becomes a question at the field that settles it."""
+        try:
+            yield
+        except AmbiguityError as error:
+            self.add_error(error.option or None, _ADVICE_ON_OPTIONS.sub("", str(error)))
+            if error.option:
+                self.fields[error.option].widget.attrs["autofocus"] = True
+        except InputError as error:
+            self.problem = str(error)
 
 
 class SetupForm(forms.Form):
     name = forms.CharField(label="Project name", max_length=MAX_NAME_LENGTH)
-    target = forms.TypedChoiceField(label="What do you want to predict?", coerce=int)
+    target = forms.TypedChoiceField(
+        label="What do you want to predict?", coerce=int, widget=forms.Select(REFRESH)
+    )
     task = forms.ChoiceField(
         label="The target holds",
+        widget=forms.Select(REFRESH),
         required=False,
         choices=[
             ("", "Work it out"),
@@ -70,31 +101,70 @@ class SetupForm(forms.Form):
             (Task.NUMERIC, "Numbers"),
         ],
     )
-    positive = forms.CharField(
-        label="Positive class", required=False, help_text="Optional, for two classes."
+    positive = forms.ChoiceField(
+        label="Positive class", required=False, help_text="Predictions are the chance of this one."
     )
     baseline = forms.ChoiceField(
         label="The model starts with",
         choices=[("all", "Every usable column"), ("none", "Nothing: the team adds it all")],
     )
 
-    def __init__(self, preview: "Preview", *args: Any, **kwargs: Any) -> None:
+    def __init__(
+        self,
+        upload: Upload,
+        reading: ReadingForm,
+        data: QueryDict | None = None,
+        *,
+        answers: Mapping[str, Any],
+    ) -> None:
         """Columns go by their position, since a name may be any text at all."""
-        super().__init__(*args, **kwargs)
-        self.preview = preview
-        names = [(i, column.name) for i, column in enumerate(preview.columns)]
-        self.fields["target"].choices = [("", "Choose a column"), *names]  # type: ignore[attr-defined]
-        for i, column in enumerate(preview.columns):
+        name = PurePath(upload.name).stem.replace("_", " ").capitalize()
+        super().__init__(data, initial={"name": name, **answers})
+        self.options = reading.options()
+        self.preview = preview_of(upload, self.options)
+        for i, column in enumerate(self.preview.columns):
             if column.use == Use.TARGET:
                 self.fields["target"].initial = i
+            self.fields[f"kind_{i}"] = forms.ChoiceField(
+                required=False,
+                choices=KINDS,
+                initial=column.kind,
+                widget=forms.Select({"aria-label": f"Type of {column.name}", **REFRESH}),
+            )
             self.fields[f"use_{i}"] = forms.ChoiceField(
+                required=False,
                 choices=USES,
                 initial=Use.INPUT if column.use == Use.TARGET else column.use,
-                widget=forms.Select({"aria-label": f"Use of {column.name}"}),
+                widget=forms.Select({"aria-label": f"Role of {column.name}"}),
             )
+        self._read_with_chosen_types(upload)
+        names = [(i, column.name) for i, column in enumerate(self.preview.columns)]
+        self.fields["target"].choices = [("", "Choose a column"), *names]  # type: ignore[attr-defined]
+        targets = [column for column, _, _, is_target in self.columns() if is_target]
+        as_numbers = self["task"].value() == Task.NUMERIC
+        self.classes = targets[0].classes if targets and not as_numbers else ()
+        self.fields["positive"].choices = [(label, label) for label in reversed(self.classes)]  # type: ignore[attr-defined]
 
-    def columns(self) -> list[tuple[Any, forms.BoundField]]:
-        return [(column, self[f"use_{i}"]) for i, column in enumerate(self.preview.columns)]
+    def _read_with_chosen_types(self, upload: Upload) -> None:
+        self.type_problem = ""
+        self.types = {
+            column.name: Kind(kind.value())
+            for column, kind, _, _ in self.columns()
+            if kind.value() in set(Kind) - {column.kind}
+        }
+        try:
+            if self.types:
+                self.preview = preview_of(upload, self.options, tuple(self.types.items()))
+        except InputError as error:
+            self.type_problem = str(error)
+
+    def columns(self) -> list[tuple[Any, forms.BoundField, forms.BoundField, bool]]:
+        """Each column, its type, its role and whether it is the target."""
+        target = str(self["target"].value())
+        return [
+            (column, self[f"kind_{i}"], self[f"use_{i}"], str(i) == target)
+            for i, column in enumerate(self.preview.columns)
+        ]
 
     def clean_name(self) -> str:
         name: str = self.cleaned_data["name"]
@@ -105,11 +175,13 @@ class SetupForm(forms.Form):
         return name
 
     def clean(self) -> None:
+        if self.type_problem:
+            self.add_error(None, "A column can't be read as the type that you chose.")
         for use in (Use.ID, Use.GROUP, Use.TIME):
             if len(names := self._columns_for(use)) > 1:
                 self.add_error(None, f"Only one column can be the {use}: {', '.join(names)}.")
 
-    def setup(self, reading: ReadOptions) -> Setup:
+    def setup(self) -> Setup:
         data = self.cleaned_data
         return Setup(
             target=self.preview.columns[data["target"]].name,
@@ -119,8 +191,9 @@ class SetupForm(forms.Form):
             exclude=self._columns_for(Use.UNAVAILABLE),
             baseline=None if data["baseline"] == "all" else (),
             task=Task(data["task"]) if data["task"] else None,
-            positive=data["positive"],
-            reading=reading,
+            positive=data["positive"] if self.classes else "",
+            types=self.types,
+            reading=self.options,
         )
 
     def _columns_for(self, use: Use) -> tuple[str, ...]:

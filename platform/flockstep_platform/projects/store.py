@@ -40,6 +40,12 @@ def load_table(project: Project) -> pd.DataFrame:
     return _table(project.table_file)
 
 
+def column_types(project: Project) -> dict[str, Kind]:
+    """The type of each uploaded column, with which further files are read."""
+    types = {c.name: Kind(c.kind) for c in project.columns.filter(file="").defer("profile")}
+    return types | {project.target: Kind.NUMBER} if project.task == Task.NUMERIC else types
+
+
 def load_column(project: Project, column: Column) -> "pd.Series[Any]":
     """A column's value in every row of the table, the holdout included."""
     if column.version != project.version:

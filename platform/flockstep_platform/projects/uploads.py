@@ -7,11 +7,12 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
 from datetime import timedelta
+from functools import lru_cache
 from pathlib import Path
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
+from django.core.files import File
 from django.core.files.storage import default_storage
-from django.core.files.uploadedfile import UploadedFile
 from django.utils import timezone
 
 from flockstep_platform.errors import InputError
@@ -20,14 +21,26 @@ from flockstep_platform.models import Job, Upload, User
 from flockstep_platform.projects.names import free_slug
 from flockstep_platform.tables.schema import Kind, ReadOptions, Setup, Task
 
+if TYPE_CHECKING:
+    from flockstep_platform.tables.preview import Preview
+
 KEPT_FOR = timedelta(days=2)
 
 
-def stage_upload(*, user: User, file: "UploadedFile[bytes]") -> Upload:
+def stage_upload(*, user: User | None, file: "File[bytes]") -> Upload:
     for forgotten in Upload.objects.filter(created_at__lt=timezone.now() - KEPT_FOR):
         discard_upload(upload=forgotten)
     stored = default_storage.save(f"uploads/{uuid.uuid4().hex}", file)
     return Upload.objects.create(user=user, name=(file.name or "table")[-60:], file=stored)
+
+
+def stage_path(path: Path) -> Upload:
+    """A file or folder of this machine, put where a worker on any machine can read it."""
+    with tempfile.TemporaryDirectory() as folder:
+        if path.is_dir():
+            path = Path(shutil.make_archive(f"{folder}/{path.resolve().name}", "zip", path))
+        with path.open("rb") as file:
+            return stage_upload(user=None, file=File(file, path.name))
 
 
 def find_upload(upload_id: str) -> Upload:
@@ -44,6 +57,16 @@ def local_copy(upload: Upload) -> Iterator[Path]:
         with default_storage.open(upload.file) as source, path.open("wb") as copy:
             shutil.copyfileobj(source, copy)
         yield path
+
+
+@lru_cache(maxsize=8)
+def preview_of(
+    upload: Upload, options: ReadOptions, types: tuple[tuple[str, Kind], ...] = ()
+) -> "Preview":
+    from flockstep_platform.tables.preview import preview
+
+    with local_copy(upload) as path:
+        return preview(path, options, dict(types))
 
 
 def discard_upload(*, upload: Upload) -> None:

@@ -109,7 +109,8 @@ def _read_workbook(data: bytes, sheet: str) -> Cells:
         book = CalamineWorkbook.from_filelike(BytesIO(data))
         if sheet and sheet not in book.sheet_names:
             raise AmbiguityError(
-                f"There is no sheet {quote(sheet)}. Give --sheet one of {some(book.sheet_names)}.",
+                f"There is no sheet {quote(sheet)}. The sheets are {some(book.sheet_names)}. "
+                "Choose one with --sheet.",
                 "sheet",
             )
         visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]

@@ -60,15 +60,18 @@ def unseen_rows(
         has_id = both[list(ids)].iloc[n_old:].notna().all(axis=1).to_numpy()
         same_id = named.iloc[n_old:].isin(named.iloc[:n_old]).to_numpy() & has_id
         changed = same_id & ~whole.iloc[n_old:].isin(whole.iloc[:n_old]).to_numpy()
-        examples = some(list(both[ids[0]].iloc[n_old:][changed]), 3)
+        where = ", ".join(f"{row + 1:,}" for row in np.flatnonzero(changed)[:3])
         if changed.sum() > max(1, same_id.sum() / 2):
             raise InputError(
                 f"{count(int(changed.sum()), 'row')} have the {quote(ids[0])} of a row in the "
-                f"table, but other values: {examples}. Give new rows new ids, or leave these out. "
-                "Rows that the table has are never changed."
+                f"table, but other values (the file's rows {where}). Give new rows new ids, or "
+                "leave these out. Rows that the table has are never changed."
             )
         if changed.any():
-            notes.append(f"Kept as they were, though the file has other values: {examples}.")
+            rows = count(int(changed.sum()), "row")
+            notes.append(
+                f"The file has other values for {rows} (such as its row {where}): unchanged."
+            )
         seen |= same_id
     elif not (_tells_apart(whole.iloc[:n_old]) or seen.all() or seen.sum() == n_old):
         seen[:] = False

@@ -1,6 +1,6 @@
 """The words that describe a table, and the choices that an owner makes about one."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, field
 from enum import StrEnum
 
@@ -59,6 +59,17 @@ class Setup:
     positive: str = ""  # of a binary target; empty: the natural one
     types: Mapping[str, Kind] = field(default_factory=dict)  # in place of what columns look like
     reading: ReadOptions = field(default_factory=ReadOptions)
+
+
+def parse_types(choices: Iterable[str]) -> dict[str, Kind]:
+    """From texts like "zip=category"."""
+    types = {}
+    for choice in choices:
+        name, _, kind = choice.rpartition("=")
+        if not name.strip() or kind.strip().lower() not in set(Kind):
+            raise InputError(f"Write COLUMN=TYPE, not “{choice}”. The types are {', '.join(Kind)}.")
+        types[name.strip()] = Kind(kind.strip().lower())
+    return types
 
 
 class AmbiguityError(InputError):

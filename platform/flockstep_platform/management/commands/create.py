@@ -11,7 +11,7 @@ from flockstep_platform.management.base import (
     existing_path,
     read_options,
 )
-from flockstep_platform.tables.schema import Setup, Task
+from flockstep_platform.tables.schema import Kind, Setup, Task, parse_types
 
 
 def column_list(text: str) -> tuple[str, ...]:
@@ -47,6 +47,13 @@ class Command(FlockstepCommand):
         )
         parser.add_argument("--task", type=Task, choices=list(Task), help="(read from the target)")
         parser.add_argument("--positive", default="", metavar="CLASS", help="of a binary target")
+        parser.add_argument(
+            "--type",
+            action="append",
+            default=[],
+            metavar="COL=TYPE",
+            help=f"read a column as one of: {', '.join(Kind)} (repeat for more)",
+        )
         add_read_options(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -61,6 +68,7 @@ class Command(FlockstepCommand):
             baseline=() if options["baseline"] == ("none",) else options["baseline"],
             task=options["task"],
             positive=options["positive"],
+            types=parse_types(options["type"]),
             reading=read_options(options),
         )
         project = create_project(name=options["project"], path=options["data"], setup=setup)

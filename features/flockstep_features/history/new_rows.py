@@ -1,0 +1,79 @@
+"""Adding rows to a project's table, wholly or not at all."""
+
+from pathlib import Path
+
+import pandas as pd
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+
+from flockstep_features.history.drafts import Draft
+from flockstep_platform.jobs.run import Run
+from flockstep_platform.models import Project
+from flockstep_platform.projects import store
+from flockstep_platform.projects.images import image_file
+from flockstep_platform.projects.uploads import discard_upload, find_upload, local_copy
+from flockstep_platform.tables.folds import extend_splits
+from flockstep_platform.tables.growth import NewRows, read_new_rows, unseen_rows
+from flockstep_platform.tables.limits import check_shape
+from flockstep_platform.tables.schema import Kind, ReadOptions, Use
+from flockstep_platform.tables.targets import label_new_rows
+from flockstep_platform.tables.wording import count
+
+
+def add_rows(run: Run, *, upload: str, reading: dict[str, str]) -> None:
+    """The job behind the page, the API and `flockstep append`."""
+    project, staged = run.job.project, find_upload(upload)
+    assert project is not None
+    run.progress(0.05, "Reading the file")
+    with local_copy(staged) as path:
+        new = read_rows(project, path, ReadOptions(**reading), convert=True)
+    old, notes = store.load_table(project), list(new.notes)
+    classes, n_old = tuple(project.classes), len(old)
+
+    # Classes get their usual spelling first, so that a row is known however it is spelled.
+    spelled = label_new_rows(new.frame[project.target], old[project.target], classes).column
+    both = pd.concat([old, new.frame.assign(**{project.target: spelled})], ignore_index=True)
+    added = both.iloc[n_old + unseen_rows(both, n_old, _identity(project), notes)]
+    table = pd.concat([both.iloc[:n_old], added], ignore_index=True)
+    check_shape(*table.shape)
+    target = label_new_rows(added[project.target], old[project.target], classes)
+    by = _fold_column(project)
+    splits, fold_notes = extend_splits(
+        store.load_splits(project),
+        target,
+        table[by] if by else None,
+        ordered=bool(project.time_column),
+    )
+
+    for name, content in new.images:
+        run.progress(0.15, "Storing the pictures")
+        if not default_storage.exists(image_file(project, name)):
+            default_storage.save(image_file(project, name), ContentFile(content))
+    run.progress(0.25, "Storing the table")
+    draft = Draft(run, project)
+    store.stage_table(draft.project, table, splits)
+    draft.publish(f"Added {count(len(added), 'row')}", [*notes, *target.notes, *fold_notes])
+    discard_upload(upload=staged)
+
+
+def read_rows(project: Project, path: Path, options: ReadOptions, *, convert: bool) -> NewRows:
+    types = store.column_types(project)
+    return read_new_rows(path, options, types=types, target=project.target, convert=convert)
+
+
+def _identity(project: Project) -> list[str]:
+    """The columns that say which row is which. A key may come again with a later cutoff."""
+    uploaded = project.columns.filter(file="")
+    column = uploaded.filter(use=Use.ID).first() or uploaded.filter(kind=Kind.IMAGE).first()
+    if column is None or (column.kind == Kind.IMAGE and uploaded.count() > 2):
+        return []
+    links = [table.link for table in project.related_tables.all()]
+    return [column.name, *{link["cutoff"] for link in links if link["key"] == column.name}]
+
+
+def _fold_column(project: Project) -> str:
+    """What held rows together from the start, or else what may begin to repeat now."""
+    keys = [table.link["key"] for table in project.related_tables.all()]
+    uploaded = project.columns.filter(file="")
+    others = [*uploaded.filter(kind=Kind.IMAGE), *uploaded.filter(use=Use.ID)]
+    return project.fold_column or next(iter([*keys, *(column.name for column in others)]), "")

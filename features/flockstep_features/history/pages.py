@@ -1,0 +1,89 @@
+"""Related tables and versions. An upload is looked at first, and then handed to a job."""
+
+from typing import Any
+from uuid import UUID
+
+from django.http import HttpRequest, HttpResponse
+from django.shortcuts import get_object_or_404, redirect
+from django.urls import reverse
+
+from flockstep_features.history.forms import LinkForm
+from flockstep_features.history.services import complete_link, start_adding_rows, start_relating
+from flockstep_features.job_kinds import ADD_ROWS, RELATE
+from flockstep_platform.access import member, project_for
+from flockstep_platform.jobs.kinds import JobKind
+from flockstep_platform.models import Role, Upload
+from flockstep_platform.projects.creation_forms import ReadingForm, UploadForm
+from flockstep_platform.projects.uploads import local_copy, preview_of, stage_upload
+from flockstep_platform.tables.schema import Kind
+from flockstep_platform.web.forms import posted
+from flockstep_platform.web.pages import render_project
+
+
+def versions(request: HttpRequest, slug: str) -> HttpResponse:
+    return _list_or_upload(request, slug, "features/versions.html", ADD_ROWS, "add-rows")
+
+
+def related_tables(request: HttpRequest, slug: str) -> HttpResponse:
+    return _list_or_upload(request, slug, "features/related.html", RELATE, "relate")
+
+
+def add_rows(request: HttpRequest, slug: str, upload_id: UUID) -> HttpResponse:
+    from flockstep_features.history.new_rows import read_rows
+
+    project = project_for(request.user, slug, Role.OWNER)
+    upload = get_object_or_404(Upload, pk=upload_id, user=member(request.user))
+    reading = ReadingForm(request.GET)
+    if request.method == "POST":
+        start_adding_rows(project=project, upload=upload, reading=reading.options())
+        return redirect("versions", slug)
+    context: dict[str, Any] = {"upload": upload, "reading": reading}
+    with reading.noting_problems(), local_copy(upload) as path:
+        new = read_rows(project, path, reading.options(), convert=False)
+        context |= {"n_rows": len(new.frame), "notes": new.notes}
+    return render_project(request, project, "features/add_rows.html", context)
+
+
+def relate(request: HttpRequest, slug: str, upload_id: UUID) -> HttpResponse:
+    project = project_for(request.user, slug, Role.OWNER)
+    upload = get_object_or_404(Upload, pk=upload_id, user=member(request.user))
+    reading = ReadingForm(request.GET)
+    context: dict[str, Any] = {"upload": upload, "reading": reading}
+    with reading.noting_problems():
+        preview = preview_of(upload, reading.options())
+        form = LinkForm(project, upload, preview, posted(request))
+        context |= {"preview": preview, "form": form}
+        if form.is_valid():
+            upload.answers = answers = form.cleaned_data
+            upload.save(update_fields=["answers"])
+            start_relating(
+                project=project,
+                upload=upload,
+                name=answers["name"],
+                link=complete_link(project, answers["name"], answers),
+                exclude=answers["exclude"],
+                reading=reading.options(),
+            )
+            return redirect("related-tables", slug)
+    return render_project(request, project, "features/relate.html", context)
+
+
+def _list_or_upload(
+    request: HttpRequest, slug: str, template: str, kind: JobKind, next_page: str
+) -> HttpResponse:
+    role = Role.OWNER if request.method == "POST" else Role.CONTRIBUTOR
+    project, user = project_for(request.user, slug, role), member(request.user)
+    form = UploadForm(posted(request), request.FILES or None)
+    if form.is_valid():
+        return redirect(next_page, slug, stage_upload(user=user, file=form.cleaned_data["file"]).pk)
+    job = project.jobs.filter(kind=kind.name).order_by("pk").last()
+    context = {
+        "form": form,
+        "job": job,
+        "versions": project.versions.select_related("author"),
+        "has_dates": project.columns.filter(file="", kind=Kind.DATE).exists(),
+    }
+    if job and job.can_retry and Upload.objects.filter(pk=job.args["upload"], user=user).exists():
+        answers = job.args["reading"]
+        context["again"] = reverse(next_page, args=[slug, job.args["upload"]], query=answers)
+    return render_project(request, project, template, context)

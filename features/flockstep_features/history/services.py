@@ -1,0 +1,63 @@
+"""Starting the jobs that make a new version of the data. Pages, the API and commands share it."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+
+from flockstep_features.job_kinds import ADD_ROWS, RELATE
+from flockstep_platform.errors import InputError
+from flockstep_platform.models import Job, Project, Upload
+from flockstep_platform.tables.schema import ReadOptions
+
+MAX_NAME_LENGTH = 100
+LINK_PARTS = ("key", "cutoff", "event_key", "event_time")
+
+
+def start_adding_rows(*, project: Project, upload: Upload, reading: ReadOptions) -> Job:
+    return ADD_ROWS.start(
+        f"Adding the rows of {upload}",
+        project=project,
+        user=upload.user,
+        upload=str(upload.pk),
+        reading=asdict(reading),
+    )
+
+
+def start_relating(
+    *,
+    project: Project,
+    upload: Upload,
+    name: str,
+    link: dict[str, str],
+    exclude: Sequence[str],
+    reading: ReadOptions,
+) -> Job:
+    """A table of the same name is replaced. `link` is as `complete_link` gives it."""
+    return RELATE.start(
+        f"Adding the events of {upload}",
+        project=project,
+        user=upload.user,
+        upload=str(upload.pk),
+        name=table_name(name),
+        link=link,
+        exclude=list(exclude),
+        reading=asdict(reading),
+    )
+
+
+def table_name(typed: str) -> str:
+    name = " ".join(typed.split())
+    if not 0 < len(name) <= MAX_NAME_LENGTH or ":" in name or not name.isprintable():
+        raise InputError(
+            f"A related table's name has 1 to {MAX_NAME_LENGTH} characters, and no colon."
+        )
+    return name
+
+
+def complete_link(project: Project, name: str, given: dict[str, str]) -> dict[str, str]:
+    """What is left out is as in the table being replaced. Both tables' keys may share a name."""
+    known = project.related_tables.filter(name=table_name(name)).first()
+    link = {part: given.get(part) or (known.link[part] if known else "") for part in LINK_PARTS}
+    link["event_key"] = link["event_key"] or link["key"]
+    if not all(link.values()):
+        raise InputError("Name the columns that join the tables: --key, --cutoff and --event-time.")
+    return link

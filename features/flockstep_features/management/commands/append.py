@@ -1,0 +1,26 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from flockstep_features.history.commands import VersionCommand
+from flockstep_features.history.services import start_adding_rows
+from flockstep_platform.management.base import (
+    add_read_options,
+    existing_path,
+    find_project,
+    read_options,
+)
+from flockstep_platform.projects.uploads import stage_path
+
+
+class Command(VersionCommand):
+    help = "Add rows to a project's table, as a new version. Its features are computed again."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("project")
+        parser.add_argument("data", type=existing_path, help="with the table's columns")
+        add_read_options(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        project = find_project(options["project"])
+        upload, reading = stage_path(options["data"]), read_options(options)
+        self.see_through(start_adding_rows(project=project, upload=upload, reading=reading))

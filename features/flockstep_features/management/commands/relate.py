@@ -1,0 +1,50 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from flockstep_features.history.commands import VersionCommand
+from flockstep_features.history.services import complete_link, start_relating
+from flockstep_platform.management.base import (
+    add_read_options,
+    existing_path,
+    find_project,
+    read_options,
+)
+from flockstep_platform.management.commands.create import column_list
+from flockstep_platform.projects.uploads import stage_path
+
+
+class Command(VersionCommand):
+    help = "Add a table of events for features to aggregate, or replace the one of this name."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("project")
+        parser.add_argument("data", type=existing_path, help="a row for each event")
+        parser.add_argument("--name", help="what features call it (the file's name)")
+        parser.add_argument("--key", metavar="COL", help="says whose row it is")
+        parser.add_argument("--cutoff", metavar="COL", help="a row sees only events before this")
+        parser.add_argument(
+            "--event-key", metavar="COL", help="if the events name the key otherwise"
+        )
+        parser.add_argument("--event-time", metavar="COL", help="when an event became known")
+        parser.add_argument(
+            "--exclude",
+            type=column_list,
+            action="extend",
+            default=[],
+            metavar="COL,...",
+            help="columns that are filled in only after the event",
+        )
+        add_read_options(parser)
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        project, path = find_project(options["project"]), options["data"]
+        name = options["name"] or path.stem
+        job = start_relating(
+            project=project,
+            name=name,
+            link=complete_link(project, name, options),
+            upload=stage_path(path),
+            exclude=options["exclude"],
+            reading=read_options(options),
+        )
+        self.see_through(job)

@@ -1,0 +1,79 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from flockstep import Events
+from flockstep.events import Aggregate, Link, compute_aggregate
+
+LINK = Link("who", "cutoff", "who", "time")
+START = pd.Timestamp("2024-01-01")
+BY_HAND = {
+    "count": lambda seen, cutoff: len(seen),
+    "sum": lambda seen, cutoff: seen["x"].sum(),
+    "mean": lambda seen, cutoff: seen["x"].mean(),
+    "min": lambda seen, cutoff: seen["x"].min(),
+    "max": lambda seen, cutoff: seen["x"].max(),
+    "last": lambda seen, cutoff: next(iter(seen["x"].dropna()[::-1]), np.nan),
+    "days since first": lambda seen, cutoff: (cutoff - seen["time"].min()).days,
+    "days since last": lambda seen, cutoff: (cutoff - seen["time"].max()).days,
+}
+
+
+def messy(seed):
+    """Few keys and few days, so that keys repeat and many events fall exactly on a cutoff."""
+    rng = np.random.default_rng(seed)
+
+    def frame(n, time):
+        days = START + pd.to_timedelta(rng.integers(0, 12, n), "D")
+        columns = {"who": rng.choice([*"abcde"], n), time: days, "x": rng.normal(size=n)}
+        whole = pd.DataFrame(columns | {"kind": rng.integers(0, 2, n)})
+        return whole.mask(rng.random(whole.shape) < 0.08)
+
+    return frame(25, "cutoff").set_axis(rng.permutation(25)), frame(80, "time")
+
+
+@pytest.mark.parametrize("function", BY_HAND)
+@pytest.mark.parametrize(
+    ("seed", "days", "where"), [(0, None, None), (1, 3, None), (2, 5, ("kind", "1"))]
+)
+def test_an_aggregate_equals_a_plain_loop_over_earlier_events(function, seed, days, where):
+    rows, events = messy(seed)
+    column = "" if function.startswith(("count", "days")) else "x"
+    found = compute_aggregate(Aggregate("t", function, column, days, where), LINK, rows, events)
+
+    def by_hand(row):
+        if pd.isna(row.who) or pd.isna(row.cutoff):
+            return np.nan
+        seen = events[(events["who"] == row.who) & (events["time"] < row.cutoff)]
+        seen = seen[seen["time"] >= row.cutoff - pd.Timedelta(days=days or 999)]
+        seen = seen[seen["kind"] == 1] if where else seen
+        return BY_HAND[function](seen.sort_values("time", kind="stable"), row.cutoff)
+
+    assert found.index.equals(rows.index)
+    np.testing.assert_allclose(found, [by_hand(row) for row in rows.itertuples()])
+
+
+def test_a_row_alone_with_only_its_past_gets_exactly_its_value_in_a_batch():
+    rows, events = messy(3)
+    total = Aggregate("t", "sum", "x", 4)
+    batch = compute_aggregate(total, LINK, rows, events)
+    for i, row in enumerate(rows.itertuples()):
+        past = events[events["time"] < row.cutoff]
+        alone = compute_aggregate(total, LINK, rows.iloc[[i]], past)
+        np.testing.assert_array_equal(alone, batch.iloc[[i]])
+
+
+def test_an_event_with_no_time_of_day_is_hidden_for_the_whole_of_its_day():
+    rows = pd.DataFrame({"who": [1], "cutoff": [pd.Timestamp("2024-01-02 09:00")]})
+    events = pd.DataFrame({"who": 1, "time": pd.to_datetime(["2024-01-01", "2024-01-02"])})
+    link = Link("who", "cutoff", "who", "time", whole_days=True)
+    assert compute_aggregate(Aggregate("t", "count"), link, rows, events).tolist() == [1]
+
+
+def test_a_name_says_all_that_an_aggregate_is():
+    name = Events("my sales", where={"paid: by": "card, gift"}).sum("price, net", days=0.5)
+    assert Aggregate.parse(name) == Aggregate(
+        "my sales", "sum", "price, net", 0.5, ("paid: by", "card, gift")
+    )
+    assert Events("t").days_since_last(days=1) == "t: days since last, last 1 day"
+    assert Aggregate.parse("price") is None
