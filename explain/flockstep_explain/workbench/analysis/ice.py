@@ -78,7 +78,7 @@ def _add_curves(
                     continue
                 steps = curves[tree % n_outputs, point, start : start + size]
                 for row in range(size):
-                    leaf = trailing_zeros(others[row] & leaves)  # type: ignore[call-arg]
+                    leaf: int = trailing_zeros(others[row] & leaves)  # type: ignore[call-arg]
                     value = leaf_value[first + leaf]
                     steps[row] += value - before[row]
                     before[row] = value
