@@ -18,6 +18,12 @@ def number(value: float, digits: int, *, signed: bool = False) -> str:
     return f"{rounded:{'+' if signed else ''},.{max(digits, 0)}f}".replace("-", "−")
 
 
+def estimate_text(estimate: Estimate, *, signed: bool = False) -> str:
+    """Such as "0.81 ± 0.02"."""
+    digits = digits_for(estimate, most=9)
+    return f"{number(estimate.value, digits, signed=signed)} ± {number(estimate.margin, digits)}"
+
+
 def measure_text(name: str, estimate: Estimate) -> tuple[str, str]:
     """The value and its margin."""
     if name in IN_PERCENT:

@@ -13,3 +13,7 @@ class FeatureError(FlockstepError):
         self.message = message
         self.advice = advice
         self.line = line
+
+
+class ReleaseError(FlockstepError, ValueError):
+    """A release can't be opened, or can't take these rows."""

@@ -5,7 +5,7 @@ import logging
 import sys
 from collections.abc import Iterator
 from importlib import import_module
-from types import ModuleType
+from types import CodeType, ModuleType
 from typing import Any
 
 from flockstep import ballet_era
@@ -19,12 +19,8 @@ MODULE_NAME = "flockstep_feature_file"
 def load_feature(source: str) -> Feature:
     """The one feature that this source defines, unfitted and with fresh module state."""
     module = sys.modules[MODULE_NAME] = ModuleType(MODULE_NAME)
-    tree = ast.parse(source, FILE_NAME)
-    if "ballet" in source and ballet_era.imports_ballet(tree):
-        provide_ballet_names()
-        ballet_era.modernise(tree)
-        setattr(module, ballet_era.HELPERS, ballet_era)
-    exec(compile(tree, FILE_NAME, "exec", dont_inherit=True), vars(module))
+    setattr(module, ballet_era.HELPERS, ballet_era)
+    exec(compile_feature(source), vars(module))
 
     found = {value: name for name, value in vars(module).items() if isinstance(value, Feature)}
     steps = {inner for feature in found for inner in _features_in(feature.transformer)}
@@ -40,6 +36,14 @@ def load_feature(source: str) -> Feature:
             f"The file defines {len(outermost)} features: {names}.", "Give each a file of its own."
         )
     return outermost[0]
+
+
+def compile_feature(source: str) -> CodeType:
+    tree = ast.parse(source, FILE_NAME)
+    if "ballet" in source and ballet_era.imports_ballet(tree):
+        provide_ballet_names()
+        ballet_era.modernise(tree)
+    return compile(tree, FILE_NAME, "exec", dont_inherit=True)
 
 
 def provide_ballet_names() -> None:

@@ -21,7 +21,7 @@ Version: {version("flockstep")}
 Summary: Write features for a Flockstep project, and submit them from a notebook
 Requires-Python: >=3.11
 """
-LIBRARIES = re.compile(r"(numpy|pandas|pyarrow|scikit-learn|scipy)[<>=~]")
+LIBRARIES = re.compile(r"(cloudpickle|lightgbm|numpy|pandas|pyarrow|scikit-learn|scipy)[<>=~]")
 WHEEL = "Wheel-Version: 1.0\nGenerator: flockstep\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 

@@ -29,7 +29,7 @@ class Declared:
 
 
 def describe(child: Child, source: str, table: pd.DataFrame | None = None) -> Declared:
-    facts = _call(child, inside.describe, source, table).facts
+    facts = call(child, inside.describe, source, table).facts
     columns = _names(facts.get("columns"))
     if table is not None and not columns:
         raise garbled()
@@ -43,7 +43,7 @@ def describe(child: Child, source: str, table: pd.DataFrame | None = None) -> De
 
 def compute(child: Child, fit: inside.Fit) -> Reply:
     """The reply has no frame if the feature reads labels and was given none."""
-    reply = _call(child, inside.compute, fit.source, fit, rows=len(fit.wanted))
+    reply = call(child, inside.compute, fit.source, fit, rows=len(fit.wanted))
     if reply.frame is None:
         if fit.y is not None:
             raise garbled()
@@ -80,7 +80,7 @@ def clean(text: object, length: int) -> str:
     return str(text or "")[:length].replace("\0", "").encode(errors="replace").decode()
 
 
-def _call(child: Child, task: Any, source: str, argument: Any, rows: int = 0) -> Reply:
+def call(child: Child, task: Any, source: str, argument: Any, rows: int = 0) -> Reply:
     reply = child.call(inside.run, task, source, argument, rows=rows)
     match reply.facts.get("failure"):
         case None:

@@ -1,7 +1,9 @@
 """What a confined child does: load a feature, fit it once, and check it."""
 
+import base64
 import contextlib
 import io
+import pickle
 import random
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -14,6 +16,8 @@ import pandas as pd
 from flockstep.errors import FeatureError
 from flockstep.feature import Feature, choose_columns
 from flockstep.loading import load_feature
+from flockstep.release import state
+from flockstep.release.folder import transformed
 from flockstep_features.checks import behaviour
 from flockstep_features.checks.behaviour import Fitted, Positions
 from flockstep_features.checks.blame import explain
@@ -85,6 +89,26 @@ def compute(source: str, fit: Fit) -> Answer:
         with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
             facts = _check(fit, fitted, *fit.trial)
     return facts, fitted.values.iloc[fit.wanted] if fit.ordered else fitted.values
+
+
+def freeze(source: str, fit: Fit) -> Answer:
+    """Fit on every row, and give the fitted feature's pickle as one cell of text."""
+    feature = _load(source, seed=0)
+    feature.input = fit.columns
+    feature.fit(fit.inputs, Tripwire() if fit.y is None else pd.Series(fit.y, name="target"))
+    try:
+        frozen = state.freeze(feature, source)
+    except (TypeError, pickle.PicklingError) as error:
+        raise FeatureError(
+            f"What it has learned can't be saved: {error}.", "Keep lists, not generators."
+        ) from None
+    return {}, pd.DataFrame({"state": [base64.b64encode(frozen).decode()]})
+
+
+def apply(source: str, given: tuple[bytes, pd.DataFrame]) -> Answer:
+    """Restore a frozen feature, and give its values for these rows."""
+    frozen, rows = given
+    return {}, transformed(state.thaw(frozen, source), rows)
 
 
 def _check(fit: Fit, fitted: Fitted, train: Positions, new: Positions) -> dict[str, bool]:

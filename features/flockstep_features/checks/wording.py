@@ -48,3 +48,8 @@ def show_row(inputs: pd.DataFrame, position: int) -> str:
     cells = [f"{name} = {show_value(cell.iloc[position])}" for name, cell in columns[:SHOWN_INPUTS]]
     more = ", …" if len(columns) > SHOWN_INPUTS else ""
     return f"row {inputs.index[position]} ({', '.join(cells)}{more})"
+
+
+def normal_source(source: str) -> str:
+    """With its lines numbered as an editor numbers them."""
+    return source.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

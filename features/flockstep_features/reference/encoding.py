@@ -6,14 +6,11 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype, is_timedelta64_dtype
 
+from flockstep.release.encoding import as_numbers, learn_codes
 from flockstep_features.values import FeatureValues
 
 Floats = NDArray[np.float64]
-
-MAX_CATEGORIES = 4095
-MIN_CATEGORY_ROWS = 2
 
 
 @dataclass(frozen=True)
@@ -84,29 +81,6 @@ def encode(values: FeatureValues) -> tuple[Column, ...]:
 
 def _encode_column(versions: list[pd.Series]) -> Column:
     series = pd.concat(versions, ignore_index=True) if len(versions) > 1 else versions[0]
-    numbers = _as_numbers(series)
-    encoded = _as_codes(series, len(versions)) if numbers is None else numbers
+    numbers = as_numbers(series)
+    encoded = learn_codes(series, len(versions))[0] if numbers is None else numbers
     return Column(tuple(encoded.reshape(len(versions), -1)), categorical=numbers is None)
-
-
-def _as_numbers(series: pd.Series) -> Floats | None:
-    if series.dtype == object:
-        series = series.convert_dtypes()  # booleans or numbers with None among them
-    if is_datetime64_any_dtype(series.dtype):
-        series = series - pd.Timestamp(0, unit="s", tz=series.dt.tz)
-    if is_timedelta64_dtype(series.dtype):
-        series = series.dt.total_seconds()
-    if not is_numeric_dtype(series.dtype):
-        return None
-    numbers = series.to_numpy(np.float64, na_value=np.nan)
-    infinite = np.isinf(numbers)
-    return np.where(infinite, np.nan, numbers) if infinite.any() else numbers
-
-
-def _as_codes(series: pd.Series, n_versions: int) -> Floats:
-    codes, categories = pd.factorize(series)
-    counts = np.bincount(codes + 1, minlength=len(categories) + 1)[1:]
-    n_kept = min(np.count_nonzero(counts >= MIN_CATEGORY_ROWS * n_versions), MAX_CATEGORIES)
-    recode = np.full(len(categories) + 1, np.nan)  # a missing value's -1 picks the last entry
-    recode[np.argsort(-counts, kind="stable")] = np.minimum(np.arange(len(categories)), n_kept)
-    return recode[codes]

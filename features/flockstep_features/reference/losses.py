@@ -10,6 +10,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from flockstep.release.encoding import chances
 from flockstep_features.reference.encoding import Floats
 from flockstep_platform.tables.problem import Problem
 from flockstep_platform.tables.schema import Task
@@ -67,13 +68,7 @@ def prior_scores(problem: Problem) -> Floats:
 
 def predictions(task: Task, scores: Floats) -> Floats:
     """Numbers, the positive class's probability, or every class's, in the shape of `scores`."""
-    if task is Task.NUMERIC:
-        return scores
-    if task is Task.BINARY:
-        return 0.5 + 0.5 * np.tanh(scores / 2)
-    odds: Floats = np.exp(scores - scores.max(axis=1, keepdims=True))
-    odds /= odds.sum(axis=1, keepdims=True)
-    return odds
+    return scores if task is Task.NUMERIC else chances(scores)
 
 
 def row_losses(task: Task, y: NDArray[Any], scores: Floats) -> Floats:

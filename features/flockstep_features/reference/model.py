@@ -1,7 +1,7 @@
 """Fit the reference model on every fold."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import partial
 from typing import Any
 
@@ -14,7 +14,7 @@ from flockstep_features.reference.losses import model_target, prior, row_losses
 from flockstep_features.reference.parallel import parallel_map
 from flockstep_features.reference.settings import booster_settings, checkpoints
 from flockstep_features.values import FeatureValues
-from flockstep_platform.tables.problem import Problem
+from flockstep_platform.tables.problem import Fold, Problem
 from flockstep_platform.tables.schema import Task
 
 
@@ -69,6 +69,16 @@ def fit_design(problem: Problem, design: Design) -> Reference:
         scores[fold.test] = fold_scores
     models = parallel_map(lambda fit: fit.finish(best_rounds), fits)
     return Reference(problem, design, tuple(models), scores)
+
+
+def fit_on_all(reference: Reference, design: Design) -> FoldModel:
+    """One model of every development row, with the number of rounds that the folds chose."""
+    problem, rows = reference.problem, np.arange(design.n_rows)
+    rounds = max(model.booster.current_iteration() for model in reference.models)
+    whole = replace(problem, folds=(Fold(train=rows, test=rows[:1]),))
+    fit = _FoldFit(whole, design, model_target(problem), 0, None, booster_settings(problem))
+    fit.advance(rounds)
+    return fit.finish(rounds)
 
 
 class _FoldFit:

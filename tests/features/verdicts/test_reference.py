@@ -8,7 +8,8 @@ from sklearn.metrics import log_loss
 
 from benchmarks.verdicts.tables import made_up
 from benchmarks.verdicts.trials import problem_of
-from flockstep_features.reference.encoding import MAX_CATEGORIES, encode
+from flockstep.release.encoding import MAX_CATEGORIES
+from flockstep_features.reference.encoding import encode
 from flockstep_features.reference.losses import (
     Yardstick,
     mean_with_error,

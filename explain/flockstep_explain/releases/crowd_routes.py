@@ -1,0 +1,89 @@
+"""How new rows get each crowd feature, and what each way costs in score."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+import pandas as pd
+
+from flockstep.errors import FeatureError
+from flockstep_explain.measures.metrics import evaluate
+from flockstep_explain.measures.results import Estimate
+from flockstep_explain.releases.findings import DROP, PEOPLE, ROUTES, STAND_IN, CrowdChoice, Option
+from flockstep_explain.releases.fitting import FittedFeature, columns_of, cross_validate
+from flockstep_explain.releases.scoring import testing
+from flockstep_features.crowd_columns import CrowdColumn
+from flockstep_features.reference.encoding import Floats
+from flockstep_features.reference.model import Reference
+from flockstep_platform.errors import InputError
+from flockstep_platform.models import Project
+
+FEWEST_ROWS = 10  # to score an option on
+
+
+def choose_route(
+    project: Project,
+    column: CrowdColumn,
+    wish: str,
+    *,
+    features: Sequence[FittedFeature],
+    reference: Reference,
+    table: pd.DataFrame,
+    metric: str,
+) -> CrowdChoice:
+    """Without a wish, a stand-in answers if it follows people well, and otherwise people do.
+
+    The options are compared out of fold, on the rows that people answered.
+    """
+    problem, remark = reference.problem, column.remark
+    answered = np.flatnonzero(column.by_people.iloc[problem.rows].notna())
+    rows = np.intersect1d(answered, problem.tested)
+    others = [fitted for fitted in features if column.name not in fitted.part.inputs]
+    scores = {PEOPLE: reference.scores, DROP: cross_validate(project, others).scores}
+    if column.stand_in is not None:
+        try:
+            scores[STAND_IN] = with_stand_ins(reference, features, table, [column])
+        except FeatureError as error:
+            remark = f"No stand-in is offered. {error.message}"
+    if wish and wish not in scores:
+        raise InputError(f"“{column.name}” has no stand-in. {remark}")
+
+    def change(route: str) -> Estimate | None:
+        if route not in scores or len(rows) < FEWEST_ROWS:
+            return None
+        return evaluate(testing(problem, rows), scores[route], less=reference.scores)[metric]
+
+    route = wish or (STAND_IN if column.trusted and STAND_IN in scores else PEOPLE)
+    options = [Option(route, label, change(route)) for route, label in ROUTES.items()]
+    return CrowdChoice(column.name, route, len(rows), options, remark)
+
+
+def with_stand_ins(
+    reference: Reference,
+    features: Sequence[FittedFeature],
+    table: pd.DataFrame,
+    crowd: Sequence[CrowdColumn],
+) -> Floats:
+    """Out-of-fold scores when stand-ins, not people, answer for each fold's test rows."""
+    problem, design = reference.problem, reference.design
+    answers = {
+        column.name: column.by_stand_in.iloc[problem.rows].array
+        for column in crowd
+        if column.by_stand_in is not None
+    }
+    if not answers:
+        return reference.scores
+    table, columns = table.assign(**answers), list(design.columns)
+    for fitted, group in zip(features, design.groups, strict=True):
+        if answers.keys().isdisjoint(fitted.part.inputs):
+            continue
+        if len(fitted.feature.values_files) > 1:
+            raise FeatureError(
+                f"“{fitted.feature}” learns from these answers fold by fold, so what other "
+                "answers would cost can't be measured."
+            )
+        columns[group.start : group.stop] = columns_of(fitted, fitted.encoded(table))
+    design, scores = replace(design, columns=tuple(columns)), reference.scores.copy()
+    for k, (fold, model) in enumerate(zip(problem.folds, reference.models, strict=True)):
+        scores[fold.test] = model.raw_scores(design.matrix(k, fold.test))
+    return scores

@@ -1,0 +1,119 @@
+"""Fit features and a model on all the development rows. Nothing here sees the holdout."""
+
+import hashlib
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from flockstep.errors import FeatureError
+from flockstep.release.encoding import Floats, encode, learn_outputs
+from flockstep.release.manifest import Input, Part
+from flockstep_explain.workbench.bench import design_of
+from flockstep_features.checks.confined import clean
+from flockstep_features.checks.freezing import Frozen, freeze_feature, run_frozen
+from flockstep_features.checks.output import differences, tolerances
+from flockstep_features.models import Feature
+from flockstep_features.reference.encoding import Column, Design, build_design
+from flockstep_features.reference.model import FoldModel, Reference, fit_design, fit_on_all
+from flockstep_features.store import load_values
+from flockstep_platform.errors import InputError
+from flockstep_platform.models import Project
+from flockstep_platform.projects.store import load_problem
+from flockstep_platform.tables.problem import Problem
+
+TYPES = {"i": "integer", "f": "number", "b": "boolean", "M": "date", "O": "text"}
+
+
+@dataclass(frozen=True)
+class FittedFeature:
+    feature: Feature
+    part: Part
+    frozen: Frozen | None  # None for a column as it stands
+    training: Floats  # what the model learns from, encoded
+    shown: list[str]  # its outputs as the project's vocabulary knows them
+
+    def encoded(self, table: pd.DataFrame) -> Floats:
+        """For other rows, or other answers. Raises `FeatureError`."""
+        values = table[self.part.inputs]
+        if self.frozen:
+            values = run_frozen(self.frozen.state, self.frozen.source, values)
+        names = [output.name for output in self.part.outputs]
+        return encode(values.reindex(columns=names), self.part.outputs)
+
+
+@dataclass(frozen=True)
+class Model:
+    features: Sequence[FittedFeature]
+    reference: Reference  # the same features, cross-validated
+    final: FoldModel
+
+
+def fit_feature(project: Project, feature: Feature, table: pd.DataFrame) -> FittedFeature:
+    """`table` holds the readable columns of the development rows."""
+    problem, stored = load_problem(project), load_values(project, feature)
+    shown = [str(name) for name in stored.frames[0].columns]
+    if feature.column is not None:
+        outputs = learn_outputs(values := table[shown])
+        part = Part(feature.name, shown, outputs)
+        return FittedFeature(feature, part, None, encode(values, outputs), shown)
+    try:
+        frozen = freeze_feature(feature.source, table=table, y=problem.y)
+        values = run_frozen(frozen.state, frozen.source, table[frozen.inputs])
+        looks_back = problem.ordered and _looks_back(frozen, table[frozen.inputs], values)
+    except FeatureError as error:
+        raise InputError(
+            f"“{feature}” can't be released. {error.message} Mend it or retire it, and try again."
+        ) from None
+    if frozen.reads_labels:
+        # The model must not learn from values that have seen their own rows' labels.
+        cross_fitted = stored.out_of_fold(problem)
+        names = [clean(name, 200) for name in values.columns]
+        values = cross_fitted.reindex(columns=names).set_axis(values.columns, axis=1)
+    outputs = learn_outputs(values)
+    part = Part(feature.name, frozen.inputs, outputs, feature.pk, looks_back)
+    return FittedFeature(feature, part, frozen, encode(values, outputs), shown)
+
+
+def cross_validate(project: Project, features: Sequence[FittedFeature]) -> Reference:
+    design = design_of(project, [fitted.feature for fitted in features])
+    return fit_design(load_problem(project), design)
+
+
+def fit_model(features: Sequence[FittedFeature], reference: Reference) -> Model:
+    design = design_from(reference.design.n_rows, features, [f.training for f in features])
+    return Model(features, reference, fit_on_all(reference, design))
+
+
+def design_from(rows: int, features: Sequence[FittedFeature], blocks: Sequence[Floats]) -> Design:
+    return build_design(rows, [columns_of(*pair) for pair in zip(features, blocks, strict=True)])
+
+
+def columns_of(fitted: FittedFeature, block: Floats) -> list[Column]:
+    pairs = zip(block.T, fitted.part.outputs, strict=True)
+    return [Column((values,), output.categories is not None) for values, output in pairs]
+
+
+def describe_input(values: "pd.Series[Any]", *, is_picture: bool = False) -> Input:
+    kind = "picture" if is_picture else TYPES[values.dtype.kind]
+    padded = kind == "text" and bool(values.str.fullmatch(r"0\d+").any())
+    return Input(str(values.name), kind, had_gaps=values.dtype == "boolean", padded=padded)
+
+
+def data_hash(table: pd.DataFrame, problem: Problem) -> str:
+    """Of the rows and labels that a release learns from."""
+    digest = hashlib.sha256(repr(list(table.columns)).encode())
+    digest.update(pd.util.hash_pandas_object(table).to_numpy().astype("<u8").tobytes())
+    digest.update(problem.y.astype("<f8").tobytes())
+    return digest.hexdigest()
+
+
+def _looks_back(frozen: Frozen, inputs: pd.DataFrame, values: pd.DataFrame) -> bool:
+    """Whether values change when half of the rows are taken away."""
+    some = np.flatnonzero(np.random.default_rng(0).random(len(inputs)) < 0.5)
+    apart = run_frozen(frozen.state, frozen.source, inputs.iloc[some])
+    together = values.iloc[some].reset_index(drop=True)
+    apart = apart.reindex(columns=values.columns)
+    return bool(differences(together, apart, tolerances(values)).any())

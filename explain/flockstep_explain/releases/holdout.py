@@ -1,0 +1,60 @@
+"""Open the holdout. Only scores come out of here.
+
+Its rows go to features that are already frozen, in children whose state and printing are thrown
+away. Its labels go to no feature at all.
+"""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+from flockstep.errors import FeatureError
+from flockstep_explain.releases.fitting import FittedFeature, Model, design_from
+from flockstep_features.crowd_columns import CrowdColumn
+from flockstep_features.reference.encoding import Floats
+from flockstep_features.reference.parallel import parallel_map
+from flockstep_platform.models import Project
+from flockstep_platform.projects.store import load_column, load_problem
+from flockstep_platform.tables.problem import Problem
+
+
+@dataclass(frozen=True)
+class Opened:
+    scores: Floats
+    baseline: Floats
+    failed: list[str]  # the features that were scored as missing
+
+
+def open_holdout(
+    project: Project, holdout: Problem, model: Model, baseline: Model, crowd: Sequence[CrowdColumn]
+) -> Opened:
+    """The baseline's features are among the model's."""
+    names = {name for fitted in model.features for name in fitted.part.inputs}
+    table = pd.DataFrame(
+        {c.name: load_column(project, c) for c in project.columns.filter(name__in=names)},
+        index=pd.RangeIndex(project.n_rows),
+    )
+    for column in crowd:  # nobody labels the holdout
+        if column.by_stand_in is not None and column.name in names:
+            table[column.name] = column.by_people.fillna(column.by_stand_in)
+    count, failed = len(holdout.rows), []
+    with_past = np.concatenate([load_problem(project).rows, holdout.rows])
+
+    def block_of(fitted: FittedFeature) -> Floats:
+        rows = with_past if fitted.part.looks_back else holdout.rows
+        try:
+            return fitted.encoded(table[fitted.part.inputs].iloc[rows])[-count:]
+        except FeatureError:  # its message and its line are the feature's to choose: drop both
+            failed.append(fitted.feature.name)
+            return np.full((count, len(fitted.part.outputs)), np.nan)
+
+    ids = [fitted.feature.pk for fitted in model.features]
+    blocks = dict(zip(ids, parallel_map(block_of, model.features), strict=True))
+
+    def scores_by(one: Model) -> Floats:
+        design = design_from(count, one.features, [blocks[f.feature.pk] for f in one.features])
+        return one.final.raw_scores(design.matrix(0))
+
+    return Opened(scores_by(model), scores_by(baseline), sorted(failed))

@@ -1,0 +1,124 @@
+"""Read new rows with the one reader, in the types that a release expects."""
+
+import json
+from collections import defaultdict
+from collections.abc import Mapping
+from contextlib import ExitStack
+from dataclasses import dataclass, replace
+from mimetypes import guess_type
+from pathlib import Path
+from typing import Any
+
+import pandas as pd
+import pyarrow as pa
+
+from flockstep.release.manifest import Input, Manifest
+from flockstep_platform.errors import InputError
+from flockstep_platform.tables import limits
+from flockstep_platform.tables.archives import Member, find_table, is_archive, open_archive
+from flockstep_platform.tables.columns import Table, text_columns, type_columns
+from flockstep_platform.tables.formats import read_cells
+from flockstep_platform.tables.layout import Cells, tidy, without_margins
+from flockstep_platform.tables.reading import fold, match_columns, table_bytes
+from flockstep_platform.tables.schema import Kind, ReadOptions
+from flockstep_platform.tables.wording import quote
+
+Source = Path | list[dict[str, Any]]  # a file, or records as JSON gives them
+
+KINDS = {"integer": Kind.NUMBER, "number": Kind.NUMBER, "boolean": Kind.BOOLEAN, "date": Kind.DATE}
+
+
+@dataclass(frozen=True)
+class NewRows:
+    table: pd.DataFrame  # those of the release's inputs that are there, under its names for them
+    related: dict[str, pd.DataFrame]
+    ids: pd.DataFrame  # as written: the id column and the pictures' names, if there are any
+    notes: tuple[str, ...]
+
+    def beside(self, predictions: pd.DataFrame) -> pd.DataFrame:
+        clashing = {name: f"{name} (given)" for name in predictions.columns}
+        return pd.concat([self.ids.rename(columns=clashing), predictions], axis=1)
+
+
+def read_new_rows(
+    source: Source, related: Mapping[str, Source], manifest: Manifest, options: ReadOptions
+) -> NewRows:
+    pictures = [column.name for column in manifest.inputs if column.type == "picture"]
+    files: list[Member] = []
+    with ExitStack() as stack:
+        if pictures and isinstance(source, Path) and is_archive(source):
+            members = stack.enter_context(open_archive(source))
+            files = [m for m in members if (guess_type(m.path)[0] or "").startswith("image/")]
+            if listing := find_table(members):
+                cells = _laid_out(listing.read(limits.MAX_TABLE_BYTES), options)
+            elif files:
+                cells = Cells(pa.table({pictures[0]: [str(member.path) for member in files]}))
+            else:
+                raise InputError("There are no pictures inside, and no table.")
+        else:
+            cells = _cells(source, options)
+        typed = _typed(cells, manifest.inputs, options)
+        ids = text_columns(_only(cells, [manifest.id_column, *pictures]))
+        given = {name: _pictures(name, list(ids[name]), files) for name in pictures if name in ids}
+
+    needed = {table.name: table.inputs for table in manifest.related}
+    events, notes = {}, typed.notes
+    for name, events_source in related.items():
+        if name not in needed:
+            raise InputError(f"This release reads no related table {quote(name)}.")
+        read = _typed(_cells(events_source, options), needed[name], options)
+        events[name], notes = read.frame, notes + read.notes
+    return NewRows(typed.frame.assign(**given), events, ids, notes)
+
+
+def _cells(source: Source, options: ReadOptions) -> Cells:
+    """Every record is a row, even one whose values are all missing."""
+    if isinstance(source, Path):
+        return _laid_out(table_bytes(source), options)
+    return read_cells(json.dumps(source).encode(), options)
+
+
+def _laid_out(data: bytes, options: ReadOptions) -> Cells:
+    return without_margins(tidy(read_cells(data, options)))
+
+
+def _typed(cells: Cells, inputs: list[Input], options: ReadOptions) -> Table:
+    """No type is guessed, and columns that aren't needed are never parsed."""
+    types = {column.name: KINDS.get(column.type, Kind.CATEGORY) for column in inputs}
+    found = _only(cells, list(types))
+    typed = type_columns(found, options, {name: types[name] for name in found.table.column_names})
+    return replace(typed, frame=typed.frame.reindex(pd.RangeIndex(len(cells.table))))
+
+
+def _only(cells: Cells, names: list[str]) -> Cells:
+    """Those that the file has, whatever their letter case and spacing there."""
+    found = match_columns(filter(None, names), cells.table.column_names)
+    table = cells.table.select(list(found.values()))
+    return replace(cells, table=table.rename_columns(list(found)))
+
+
+def _pictures(column: str, cells: list[str], files: list[Member]) -> "pd.Series[Any]":
+    """Each cell's picture, prepared as the project's were. A cell never names a file outside."""
+    from flockstep_platform.tables.images import to_jpeg
+
+    known = defaultdict(list)
+    for member in files:
+        for path in (member.path, member.path.with_suffix("")):
+            for start in range(len(path.parts)):
+                known[fold("/".join(path.parts[start:]))].append(member)
+    known |= {fold(str(member.path)): [member] for member in files}
+
+    def picture(cell: str) -> bytes | None:
+        if not cell.strip():
+            return None
+        if len(found := known[fold(cell).replace("\\", "/")]) != 1:
+            raise InputError(
+                f"In the column {quote(column)}, {quote(cell)} names {len(found) or 'none'} of the "
+                "pictures sent. Put the pictures, and any table that names them, in one ZIP."
+            )
+        try:
+            return to_jpeg(found[0].read(limits.MAX_ITEM_BYTES))
+        except InputError as error:
+            raise InputError(f"The picture {quote(cell)} can't be used: {error}.") from None
+
+    return pd.Series([picture(cell) for cell in cells], dtype=object)

@@ -1,0 +1,86 @@
+"""Why a release predicts what it does for each new row, in the project's own words."""
+
+from dataclasses import dataclass, replace
+
+import numpy as np
+import pandas as pd
+
+from flockstep.release.encoding import Floats
+from flockstep.release.folder import Folder, likeliest
+from flockstep_explain.readable.contributions import contribution_text, readable_contributions
+from flockstep_explain.readable.vocabulary import Vocabulary
+from flockstep_platform.tables.schema import Task
+
+FEW_ROWS = 2_000  # LightGBM explains these in less time than the kernels take to load
+CELLS_AT_ONCE = 4_000_000
+
+
+@dataclass(frozen=True)
+class Why:
+    name: str
+    value: str
+    contribution: float  # to the prediction in real units, or to the predicted class's probability
+    text: str
+
+
+def top_reasons(
+    folder: Folder,
+    inputs: pd.DataFrame,
+    values: list[pd.DataFrame],
+    matrix: Floats,
+    scores: Floats,
+    *,
+    most: int,
+) -> list[list[Why]]:
+    """A feature that doesn't move a row's prediction is no reason for it."""
+    wording = folder.manifest.wording
+    vocabulary = Vocabulary.from_json(wording["vocabulary"])
+    contributions = _contributions(folder, vocabulary, matrix, scores)
+    sizes = np.abs(vocabulary.fold(contributions))
+    leading = np.argsort(-sizes, axis=0, kind="stable")[:most]
+    reasons: list[list[Why]] = [[] for _ in scores]
+    for index, line in enumerate(vocabulary.lines):
+        rows = np.flatnonzero((leading == index).any(axis=0) & (sizes[index] > 0))
+        terms = tuple(vocabulary.terms[position] for position in line.positions)
+        alone = replace(vocabulary, terms=terms, concepts=(line.concept,) if line.concept else ())
+        table = inputs[alone.columns].iloc[rows]
+        texts = [
+            term.texts(table, values[at].iloc[rows].reindex(columns=wording["outputs"][at]))
+            for at, term in zip(line.positions, terms, strict=True)
+        ]
+        amounts = contributions[np.ix_(line.positions, rows)].T.tolist()
+        for row, amount, text in zip(rows.tolist(), amounts, zip(*texts, strict=True), strict=True):
+            (one,) = alone.reasons(amount, text)
+            about = f"{one.name}: {one.value}" if one.value else one.name
+            written = f"{about} ({contribution_text(vocabulary, one.contribution)})"
+            reasons[row].append(Why(one.name, one.value, one.contribution, written))
+    return [sorted(row, key=lambda why: -abs(why.contribution)) for row in reasons]
+
+
+def _contributions(
+    folder: Folder, vocabulary: Vocabulary, matrix: Floats, scores: Floats
+) -> Floats:
+    """(features, rows), each towards its row's own prediction."""
+    manifest, outputs = folder.manifest, scores.shape[1]
+    task = {0: Task.NUMERIC, 2: Task.BINARY}.get(len(manifest.classes), Task.MULTICLASS)
+    starts = np.cumsum([0, *(len(part.outputs) for part in manifest.features)])[:-1]
+    if len(matrix) <= FEW_ROWS:
+
+        def shap_values(rows: Floats) -> Floats:
+            found = folder.booster.predict(rows, pred_contrib=True)
+            return np.asarray(found.reshape(len(rows), outputs, -1)[..., :-1].transpose(1, 2, 0))
+    else:
+        from flockstep_explain.forest.explainer import explainer_for
+
+        shap_values = explainer_for(folder.trees).shap_values  # type: ignore[assignment]
+
+    step, parts = CELLS_AT_ONCE // (outputs * (matrix.shape[1] + outputs + 50)) + 1, []
+    for start in range(0, len(matrix), step):
+        some = scores[start : start + step]
+        raw = np.add.reduceat(shap_values(matrix[start : start + step]), starts, axis=1)
+        real = readable_contributions(vocabulary, task, some.T - raw.sum(axis=1), raw)[1]
+        if task is Task.MULTICLASS:
+            parts.append(real[likeliest(some), :, np.arange(len(some))].T)
+        else:
+            parts.append(real[0] * (2 * likeliest(some) - 1) if task is Task.BINARY else real[0])
+    return np.hstack(parts)

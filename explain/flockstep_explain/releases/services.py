@@ -1,0 +1,110 @@
+"""What people can do with releases."""
+
+import uuid
+from collections.abc import Mapping
+from dataclasses import asdict
+from datetime import timedelta
+from typing import Any
+
+from django.core.files.storage import default_storage
+from django.core.files.uploadedfile import UploadedFile
+from django.shortcuts import get_object_or_404
+from django.utils import timezone
+
+from flockstep_explain.releases.findings import REASONS, ROUTES
+from flockstep_explain.releases.job_kinds import MAKE, PREDICT
+from flockstep_explain.releases.models import Batch, Release
+from flockstep_features.models import Origin
+from flockstep_platform.access import Visitor, project_for
+from flockstep_platform.errors import InputError
+from flockstep_platform.locks import writing
+from flockstep_platform.models import Job, Project, User
+from flockstep_platform.tables.limits import MAX_FILE_BYTES, check_bytes
+from flockstep_platform.tables.schema import ReadOptions
+
+NOTHING_ACCEPTED = "No feature has been accepted yet, so there is nothing to release."
+MAX_NOTE_LENGTH = 500
+BATCH_DAYS = 7
+
+
+def start_release(
+    *, project: Project, user: User | None, note: str = "", crowd: dict[str, str] | None = None
+) -> Job:
+    """`crowd` gives some of the crowd's columns a route. Asking twice makes one release."""
+    if not project.features.accepted().exists():
+        raise InputError(NOTHING_ACCEPTED)
+    if len(note) > MAX_NOTE_LENGTH:
+        raise InputError(f"Keep the note to {MAX_NOTE_LENGTH} characters.")
+    known = released_crowd_columns(project)
+    for name, route in (crowd or {}).items():
+        if name not in known:
+            raise InputError(f"No accepted feature reads a crowd question “{name}”.")
+        if route not in ROUTES:
+            raise InputError(f"Choose from {', '.join(ROUTES)} for “{name}”.")
+    args = {"note": note.strip(), "crowd": crowd or {}}
+    with writing(project.pk):
+        job = project.jobs.filter(kind=MAKE.name, status__in=Job.UNFINISHED).first()
+        if job and job.args != args:
+            raise InputError("A release is being made. Wait for it, or cancel it.")
+        return job or MAKE.start("Making a release", project=project, user=user, **args)
+
+
+def released_crowd_columns(project: Project) -> list[str]:
+    """The crowd's columns that accepted features read."""
+    inputs = project.features.accepted().values_list("inputs", flat=True)
+    read = {name for names in inputs for name in names}
+    asked = project.columns.filter(features__origin=Origin.CROWD).distinct()
+    return [name for name in asked.values_list("name", flat=True) if name in read]
+
+
+def holdout_openings(project: Project) -> int:
+    return project.releases.filter(opened_holdout=True).count()
+
+
+def start_batch(
+    *,
+    release: Release,
+    user: User,
+    file: "UploadedFile[bytes]",
+    related: "Mapping[str, UploadedFile[bytes]]",
+    options: ReadOptions,
+    reasons: int = REASONS,
+) -> Batch:
+    """Events must be sent too. The project's own would tell of the holdout and of the future."""
+    project = release.project
+
+    def stored(sent: "UploadedFile[bytes]") -> str:
+        check_bytes("The file", sent.size or 0, MAX_FILE_BYTES)
+        return default_storage.save(f"{project.folder}/batches/{uuid.uuid4().hex}", sent)
+
+    _forget_old_batches()
+    batch = Batch(release=release, user=user, name=(file.name or "rows")[-60:])
+    batch.rows_file = stored(file)
+    batch.related_files = {name: stored(events) for name, events in related.items()}
+    with writing(project.pk):
+        args = {"batch": str(batch.pk), "options": asdict(options), "reasons": reasons}
+        batch.job = PREDICT.start("Predicting new rows", project=project, user=user, **args)
+        batch.save()
+    return batch
+
+
+def _forget_old_batches() -> None:
+    for old in Batch.objects.filter(created_at__lt=timezone.now() - timedelta(days=BATCH_DAYS)):
+        old.delete_sent_files()
+        if old.predictions_file:
+            default_storage.delete(old.predictions_file)
+        old.delete()
+
+
+def find_release(user: Visitor, slug: str, number: int) -> Release:
+    return get_object_or_404(project_for(user, slug).releases, number=number)
+
+
+def find_batch(user: Visitor, slug: str, number: int, batch_id: uuid.UUID) -> Batch:
+    return get_object_or_404(find_release(user, slug, number).batches, pk=batch_id, user=user)
+
+
+def related_among(release: Release, files: Mapping[str, Any]) -> "dict[str, UploadedFile[bytes]]":
+    """The files of events in a request, where each is named `related.` and its table's name."""
+    wanted = {name: files.get(f"related.{name}") for name in release.findings["related"]}
+    return {name: file for name, file in wanted.items() if file}

@@ -1,0 +1,41 @@
+"""A release in a few sentences, and as JSON. Pages, the API and the command give the same."""
+
+from typing import Any
+
+from flockstep_explain.measures.results import Estimate
+from flockstep_explain.releases.models import Release
+from flockstep_explain.releases.services import holdout_openings
+from flockstep_explain.rounding import estimate_text
+from flockstep_platform.models import Project
+from flockstep_platform.tables.wording import count
+
+NO_HOLDOUT = (
+    "This project is too small to set a holdout aside, so its scores are cross-validated only. "
+    "They are a little hopeful, since the same rows chose the features."
+)
+
+
+def holdout_sentence(project: Project) -> str:
+    if not project.n_holdout:
+        return NO_HOLDOUT
+    opened = holdout_openings(project)
+    times = f"been opened {count(opened, 'time')}" if opened else "never been opened"
+    return f"The holdout of {count(project.n_holdout, 'row')} has {times}."
+
+
+def headline(release: Release) -> str:
+    found = release.findings
+    score = estimate_text(Estimate(**(found["holdout"] or found["cross_validated"])["score"]))
+    sentences = (f"{found['metric_label']} {score}.", found["summary"])
+    return " ".join([*sentences, holdout_sentence(release.project)])
+
+
+def release_json(release: Release) -> dict[str, Any]:
+    return {
+        "number": release.number,
+        "note": release.note,
+        "made_by": release.made_by,
+        "created_at": release.created_at.isoformat(),
+        "holdout_openings": holdout_openings(release.project),
+        "findings": release.findings,
+    }

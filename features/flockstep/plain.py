@@ -1,0 +1,67 @@
+"""Reduce a feature's output to numbers, booleans, dates and text."""
+
+import numbers
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import infer_dtype, is_list_like
+
+from flockstep.errors import FeatureError
+
+SECONDS_IN_A_DAY = 86_400
+PLAIN = {np.dtype(np.float64), np.dtype(np.int64), np.dtype(bool)}
+
+
+def plain_columns(frame: pd.DataFrame) -> pd.DataFrame:
+    frame = frame.reset_index(drop=True)
+    if set(frame.dtypes) <= PLAIN:
+        return frame
+    return pd.DataFrame({name: _plain_column(column) for name, column in frame.items()})
+
+
+def _plain_column(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    dtype = column.dtype
+    if isinstance(dtype, pd.StringDtype):
+        return column.astype("str")
+    if isinstance(dtype, pd.CategoricalDtype):
+        is_scale = dtype.ordered and dtype.categories.dtype.kind in "iuf"
+        return column.astype("float64" if is_scale else "str")
+    if dtype.kind == "b":
+        return column.astype("boolean" if column.hasnans else "bool")
+    if dtype.kind in "iuf":
+        is_whole = dtype.kind != "f" and not column.hasnans and column.max() < 2**63
+        return column.astype("int64" if is_whole else "float64")
+    if dtype.kind == "M":
+        return pd.to_datetime(column, utc=True).dt.tz_localize(None).dt.as_unit("us")
+    if dtype.kind == "m":
+        return pd.to_timedelta(column).dt.total_seconds() / SECONDS_IN_A_DAY
+    return _from_objects(column.astype(object))
+
+
+def _from_objects(column: "pd.Series[Any]") -> "pd.Series[Any]":
+    present = column.dropna()
+    kind = infer_dtype(present)
+    if kind == "string":
+        return column.astype("str")
+    if kind == "boolean":
+        return _plain_column(column.astype("boolean"))
+    if kind in ("date", "datetime", "datetime64"):
+        return _plain_column(pd.to_datetime(column, utc=True))
+    if kind in ("timedelta", "timedelta64"):
+        return _plain_column(pd.to_timedelta(column))
+    if kind == "decimal" or all(isinstance(value, numbers.Real | np.bool_) for value in present):
+        return present.astype("float64").reindex(column.index)
+    for value in present:
+        if is_list_like(value) or callable(value) or isinstance(value, complex) or _is_bare(value):
+            raise FeatureError(
+                f"The output holds a {type(value).__name__} in a cell: {value!r:.80}.",
+                "Each cell must be one number, boolean, date or piece of text. To return "
+                "several values a row, return several columns.",
+            )
+    return column.astype("str")
+
+
+def _is_bare(value: object) -> bool:
+    """Whether its text would be only an address in memory."""
+    return type(value).__repr__ is object.__repr__ and type(value).__str__ is object.__str__

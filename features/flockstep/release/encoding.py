@@ -1,0 +1,84 @@
+"""Values as a model gets them, and its raw scores as predictions."""
+
+from collections.abc import Sequence
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype, is_timedelta64_dtype
+
+from flockstep.release.manifest import Output
+
+Floats = NDArray[np.float64]
+
+MAX_CATEGORIES = 4095
+MIN_CATEGORY_ROWS = 2
+
+
+def as_numbers(series: "pd.Series[Any]") -> Floats | None:
+    """None for categories. Dates are in seconds, and infinity counts as missing."""
+    if series.dtype == object:
+        series = series.convert_dtypes()  # booleans or numbers with None among them
+    if is_datetime64_any_dtype(series.dtype):
+        series = series - pd.Timestamp(0, unit="s", tz=series.dt.tz)
+    if is_timedelta64_dtype(series.dtype):
+        series = series.dt.total_seconds()
+    if not is_numeric_dtype(series.dtype):
+        return None
+    numbers = series.to_numpy(np.float64, na_value=np.nan)
+    infinite = np.isinf(numbers)
+    return np.where(infinite, np.nan, numbers) if infinite.any() else numbers
+
+
+def learn_codes(series: "pd.Series[Any]", copies: int = 1) -> tuple[Floats, "pd.Index[Any]"]:
+    """Each value's code, and the categories that have one of their own, commonest first.
+
+    Those too rare to learn from share the next code. `series` holds each row `copies` times.
+    """
+    codes, categories = pd.factorize(series)
+    counts = np.bincount(codes + 1, minlength=len(categories) + 1)[1:]
+    n_kept = min(np.count_nonzero(counts >= MIN_CATEGORY_ROWS * copies), MAX_CATEGORIES)
+    order = np.argsort(-counts, kind="stable")
+    recode = np.full(len(categories) + 1, np.nan)  # a missing value's -1 picks the last entry
+    recode[order] = np.minimum(np.arange(len(categories)), n_kept)
+    return recode[codes], pd.Index(categories)[order[:n_kept]]
+
+
+def learn_outputs(frame: pd.DataFrame) -> list[Output]:
+    return [
+        Output(str(name), list(learn_codes(values)[1]) if as_numbers(values) is None else None)
+        for name, values in frame.items()
+    ]
+
+
+def encode(frame: pd.DataFrame, outputs: Sequence[Output]) -> Floats:
+    """(rows, outputs). A category that was never seen is coded as the rare ones are."""
+    matrix = np.empty((len(frame), len(outputs)), order="F")
+    for j, output in enumerate(outputs):
+        values = frame[output.name]
+        if output.categories is None:
+            numbers = as_numbers(values)
+            matrix[:, j] = pd.to_numeric(values, errors="coerce") if numbers is None else numbers
+        else:
+            codes, seen = pd.factorize(values)
+            known = pd.Index(output.categories, dtype="str").get_indexer(as_text(pd.Series(seen)))
+            matrix[:, j] = np.append(np.where(known < 0, len(output.categories), known), np.nan)[
+                codes
+            ]
+    return matrix
+
+
+def as_text(series: "pd.Series[Any]") -> "pd.Series[str]":
+    """A whole number is spelled the same beside a missing value, which makes it a float."""
+    text = series.astype("str")
+    return text.str.removesuffix(".0") if series.dtype.kind == "f" else text
+
+
+def chances(scores: Floats) -> Floats:
+    """From one column of log-odds, the positive class's probability; from logits, each class's."""
+    if scores.shape[1] == 1:
+        return 0.5 + 0.5 * np.tanh(scores / 2)
+    odds: Floats = np.exp(scores - scores.max(axis=1, keepdims=True))
+    odds /= odds.sum(axis=1, keepdims=True)
+    return odds

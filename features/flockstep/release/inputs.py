@@ -1,0 +1,130 @@
+"""Give new rows the types that a release's features were fitted on."""
+
+from collections.abc import Callable, Mapping
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from pandas.api.types import is_numeric_dtype
+
+from flockstep.errors import ReleaseError
+from flockstep.events import Aggregate, Link, compute_aggregate
+from flockstep.release.encoding import as_text
+from flockstep.release.manifest import Input, Manifest
+
+Column = pd.Series
+
+SPACES = " \t\r\n\0\xa0\ufeff\u200b\u3000"
+TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+NO_ANSWER = ("unsure", "can't tell", "unknown")
+
+
+def conform(
+    table: pd.DataFrame, inputs: list[Input], manifest: Manifest, what: str = "The rows"
+) -> pd.DataFrame:
+    """These inputs, in their order and with a fresh index. Other columns are left out."""
+    names = [column.name for column in inputs]
+    if missing := [n for n in names if n not in table.columns and n not in manifest.optional]:
+        listed = ", ".join(f"“{name}”" for name in missing)
+        columns = f"column{'s' * (len(missing) > 1)} {listed}"
+        raise ReleaseError(f"{what} lack the {columns}, which this release needs.")
+    if repeated := [name for name in table.columns[table.columns.duplicated()] if name in names]:
+        raise ReleaseError(f"More than one column is named “{repeated[0]}”.")
+    given = table.loc[:, table.columns.isin(names)].reindex(columns=names).reset_index(drop=True)
+    return pd.DataFrame(
+        {c.name: _typed(given[c.name], c, manifest.missing_words) for c in inputs},
+        index=given.index,
+        copy=False,
+    )
+
+
+def add_aggregates(
+    rows: pd.DataFrame, related: Mapping[str, pd.DataFrame], manifest: Manifest
+) -> pd.DataFrame:
+    """Each row sees only the events before its cutoff, whatever else they hold."""
+    for table in manifest.related:
+        if table.name not in related:
+            raise ReleaseError(
+                f"This release also needs the related table “{table.name}”, with the events of "
+                "the new rows."
+            )
+        events = conform(related[table.name], table.inputs, manifest, f"The “{table.name}” events")
+        computed = {
+            column.name: compute_aggregate(aggregate, Link(**table.link), rows, events)
+            for column in table.aggregates
+            if (aggregate := Aggregate.parse(column.name))
+        }
+        rows = rows.join(conform(pd.DataFrame(computed), table.aggregates, manifest))
+    return rows
+
+
+def in_fitted_types(
+    rows: pd.DataFrame, inputs: list[Input], compute: Callable[[pd.DataFrame], pd.DataFrame]
+) -> pd.DataFrame:
+    """Compute apart the rows with a gap or a fraction where the fitted rows had none.
+
+    One such row would turn its column into floats, and so change every other row's `str(x)`.
+    """
+    strict = {
+        column.name: "int64" if column.type == "integer" else "bool"
+        for column in inputs
+        if column.type in ("integer", "boolean") and not column.had_gaps
+    }
+    loose = {name: dtype for name, dtype in strict.items() if rows[name].dtype != dtype}
+    if not loose:
+        return compute(rows)
+    whole = np.logical_and.reduce([_is_whole(rows[name]) for name in loose])
+    if not whole.any():
+        return compute(rows)
+    parts = [compute(rows[whole].astype(loose)), compute(rows[~whole])]
+    places = np.argsort(np.argsort(~whole, kind="stable"))
+    return pd.concat(parts, ignore_index=True).iloc[places].reset_index(drop=True)
+
+
+def _typed(values: "Column[Any]", column: Input, missing_words: list[str]) -> "Column[Any]":
+    if column.type == "picture":
+        return values
+    if values.dtype.kind == "O":
+        values = _tidied(values.astype("str"), missing_words)
+    if column.type == "text":
+        if column.padded and is_numeric_dtype(values) and values.notna().any():
+            raise ReleaseError(
+                f"The column “{column.name}” holds numbers, but it was codes with leading zeros, "
+                "which numbers lose. Save it and read it as text."
+            )
+        return as_text(values)
+    if column.type == "boolean":
+        words = as_text(values).str.lower()
+        truths = words.map(TRUTHS).astype("boolean")
+        _check(values.mask(words.isin(NO_ANSWER)), truths, column, "neither yes nor no")
+        return truths if column.had_gaps or truths.hasnans else truths.astype("bool")
+    if column.type == "date":
+        spelled = values if values.dtype.kind == "M" else as_text(values)
+        dates = pd.to_datetime(spelled, format="ISO8601", utc=True, errors="coerce")
+        _check(values, dates, column, "not a date such as 2024-03-31")
+        return dates.dt.tz_localize(None).dt.as_unit("us")
+    numbers = pd.to_numeric(as_text(values) if values.dtype.kind in "Mm" else values, "coerce")
+    _check(values, numbers, column, "not a number")
+    is_integer = column.type == "integer" and _is_whole(numbers).all()
+    return numbers.astype("int64" if is_integer else "float64")
+
+
+def _tidied(texts: "Column[str]", missing_words: list[str]) -> "Column[str]":
+    """As a project's table was: without stray spaces, and with one spelling of each accent."""
+    texts = texts.str.strip(SPACES)
+    if not texts.dropna().str.isascii().all():
+        texts = texts.str.replace("\xa0", " ").str.normalize("NFC")
+    return texts.mask(texts.isin(missing_words))
+
+
+def _is_whole(values: "Column[Any]") -> Any:
+    numbers = values.to_numpy(np.float64, na_value=np.nan)
+    return (numbers == np.floor(numbers)) & (np.abs(numbers) < 2**63)
+
+
+def _check(given: "Column[Any]", read: "Column[Any]", column: Input, fault: str) -> None:
+    if len(lost := np.flatnonzero(read.isna() & given.notna())):
+        raise ReleaseError(
+            f"In row {lost[0] + 1:,}, the column “{column.name}” holds "
+            f"“{given.iloc[lost[0]]!s:.60}”, which is {fault}."
+        )

@@ -1,0 +1,123 @@
+"""What `release.json` says.
+
+People keep releases, so every format that was ever written must stay readable: give a new key
+a default, and raise FORMAT only if an older kit would misread the folder.
+"""
+
+from dataclasses import dataclass, field, fields
+from typing import Any, Self, TypeVar
+
+from flockstep.errors import ReleaseError
+
+FORMAT = 1
+
+T = TypeVar("T", "Input", "Output", "Part", "StandIn", "Related", "Manifest")
+
+
+@dataclass(frozen=True)
+class Input:
+    """A column of new rows."""
+
+    name: str
+    type: str  # integer, number, boolean, date, text or picture
+    had_gaps: bool = False  # some values were missing, so features know a nullable type
+    padded: bool = False  # text such as 007, which reading as a number would spoil
+
+
+@dataclass(frozen=True)
+class Output:
+    """A column that a model gets."""
+
+    name: str
+    categories: list[str] | None = None  # in code order; None for numbers
+
+
+@dataclass(frozen=True)
+class Part:
+    """A feature: an input as it stands, or code whose files are named by `file`."""
+
+    name: str
+    inputs: list[str]
+    outputs: list[Output]
+    file: int | None = None
+    looks_back: bool = False  # a row's value depends on the rows before it in time
+
+
+@dataclass(frozen=True)
+class StandIn:
+    """A model that answers a crowd question: trees on columns, or weights on an embedding."""
+
+    column: str
+    reads: list[Output]
+    trees: str = ""
+    embedding: str = ""  # the name of the model that embeds the one column that it reads
+    weights: list[float] = field(default_factory=list)
+    bias: float = 0.0
+
+
+@dataclass(frozen=True)
+class Related:
+    """A table of events that features aggregate. It comes with the new rows: none is stored."""
+
+    name: str
+    link: dict[str, Any]  # the fields of flockstep.events.Link
+    inputs: list[Input]  # of the events
+    aggregates: list[Input]  # each is named for what it is
+
+
+@dataclass(frozen=True)
+class Manifest:
+    project: str
+    number: int
+    target: str
+    classes: list[str]  # as written, in code order; empty for a numeric target
+    class_values: list[Any]  # the same, as numbers or booleans where the table held those
+    base: list[float]  # added to the trees' raw scores
+    inputs: list[Input]
+    features: list[Part]
+    stand_ins: list[StandIn]
+    related: list[Related]
+    id_column: str
+    time_column: str
+    missing_words: list[str]
+    versions: dict[str, str]
+    data_hash: str
+    wording: dict[str, Any]  # how reasons are written
+    format: int = FORMAT
+
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        if data["format"] > FORMAT:
+            raise ReleaseError(
+                f"This release is in format {data['format']}, and this Flockstep reads up to "
+                f"format {FORMAT}. Upgrade it, or install the wheel in the release's folder."
+            )
+        return _build(  # type: ignore[return-value]
+            Manifest,
+            data,
+            inputs=_inputs(data["inputs"]),
+            features=[_build(Part, p, outputs=_outputs(p["outputs"])) for p in data["features"]],
+            stand_ins=[_build(StandIn, s, reads=_outputs(s["reads"])) for s in data["stand_ins"]],
+            related=[
+                _build(Related, r, inputs=_inputs(r["inputs"]), aggregates=_inputs(r["aggregates"]))
+                for r in data["related"]
+            ],
+        )
+
+    @property
+    def optional(self) -> set[str]:
+        """The inputs that new rows may lack, since a stand-in gives them."""
+        return {stand_in.column for stand_in in self.stand_ins}
+
+
+def _inputs(columns: list[dict[str, Any]]) -> list[Input]:
+    return [_build(Input, column) for column in columns]
+
+
+def _outputs(columns: list[dict[str, Any]]) -> list[Output]:
+    return [_build(Output, column) for column in columns]
+
+
+def _build(kind: type[T], data: dict[str, Any], **nested: Any) -> T:
+    known = {one.name for one in fields(kind)}
+    return kind(**{key: value for key, value in data.items() if key in known} | nested)

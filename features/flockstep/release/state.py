@@ -1,0 +1,70 @@
+"""Save a fitted feature, and bring it back. Restoring one runs its contributor's code.
+
+cloudpickle saves the file's lambdas, closures, classes and globals by value. It would also save
+their bytecode, which only one version of Python can run, so that is compiled again from source.
+"""
+
+import io
+import marshal
+import pickle
+import sys
+from collections import Counter
+from importlib.util import MAGIC_NUMBER
+from types import CodeType
+from typing import Any
+
+import cloudpickle
+
+from flockstep.errors import FeatureError
+from flockstep.feature import Feature
+from flockstep.loading import MODULE_NAME, compile_feature
+
+PROTOCOL = 5
+
+
+def freeze(feature: Feature, source: str) -> bytes:
+    sys.modules.pop(MODULE_NAME, None)  # or what it defines would be saved by name alone
+    names = {code: name for name, code in _code_by_name(source).items()}
+
+    class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
+        def persistent_id(self, thing: object) -> Any:
+            if type(thing) is not CodeType:
+                return None
+            return names.get(thing) or (MAGIC_NUMBER, marshal.dumps(thing))
+
+    Pickler(state := io.BytesIO(), PROTOCOL).dump(feature)
+    return state.getvalue()
+
+
+def thaw(state: bytes, source: str) -> Feature:
+    codes = _code_by_name(source)
+
+    class Unpickler(pickle.Unpickler):
+        def persistent_load(self, name: Any) -> Any:
+            if isinstance(name, str):
+                return codes[name]
+            if name[0] != MAGIC_NUMBER:
+                raise FeatureError(
+                    "It holds code that was generated as it ran.",
+                    "Use the version of Python that release.json names.",
+                )
+            return marshal.loads(name[1])
+
+    feature: Feature = Unpickler(io.BytesIO(state)).load()
+    return feature
+
+
+def _code_by_name(source: str) -> dict[str, CodeType]:
+    """Such as "12 <lambda> 2", for the second lambda that starts on line 12."""
+    found, seen = {}, Counter[str]()
+
+    def visit(outer: CodeType) -> None:
+        for code in outer.co_consts:
+            if isinstance(code, CodeType):
+                place = f"{code.co_firstlineno} {code.co_name}"
+                seen[place] += 1
+                found[f"{place} {seen[place]}"] = code
+                visit(code)
+
+    visit(compile_feature(source))
+    return found
