@@ -92,6 +92,8 @@ def importance(question: Question, data: Data) -> Data:
         + ("every measure." if len(words) == len(MEASURE_LABELS) else f"on {listed(words)}.")
         for i, words in leads.items()
     ]
+    if any(feature["permutation"] is None for feature in features):
+        sentences.append("The leaderboard has yet to score some features.")
     return {"summary": " ".join(sentences) or "The model makes no splits.", "features": features}
 
 
@@ -124,7 +126,7 @@ def elimination(question: Question, data: Data) -> Data:
         )
     enough = next(step for step in steps if not learns or _is_enough(step))
     order = [{"id": pk, "name": vocabulary.term(pk).name} for pk in data["features"]]
-    summary = "The model does no better than one with no features, so there is nothing to keep."
+    summary = "The model's gain is within noise, so no smaller set can be judged against it."
     if learns:
         summary = f"{keeps(enough, len(order))} The last to go is {quote(order[0]['name'])}."
     return {

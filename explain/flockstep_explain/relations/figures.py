@@ -111,7 +111,6 @@ def components(report: Data, vocabulary: Vocabulary) -> Data:
         "layout": {
             "xaxis": {"title": {"text": "Component"}, "dtick": 1 + len(shares) // 13},
             "yaxis": {"tickformat": ".0%", "range": [0, 1.05]},
-            "legend": {"xref": "paper"},
         },
     }
     loadings = [component["loadings"] for component in found]
@@ -219,7 +218,7 @@ def _map(points: Data, labels: Sequence[str], title: str) -> Data:
     layout = {
         "xaxis": {"title": {"text": "Component 1"}},
         "yaxis": {"title": {"text": "Component 2"}},
-        "legend": {"title": {"text": shorten(title, TICK_WIDTH)}, "xref": "paper"},
+        "legend": {"title": {"text": shorten(title, TICK_WIDTH)}},
         "height": 380,
     }
     return {"data": traces, "layout": layout}

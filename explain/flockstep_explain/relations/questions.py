@@ -47,8 +47,8 @@ class Question:
 
     @property
     def stamp(self) -> str:
-        values = [variable.values_key for variable in self.variables]
-        return _digest(self.key, values or self.project.revision)
+        values = [variable.source.values_key for variable in self.variables]
+        return _digest(self.key, self.project.splits_file, values or self.project.revision)
 
     @property
     def obstacle(self) -> str:

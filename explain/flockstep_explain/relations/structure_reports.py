@@ -132,7 +132,7 @@ def _clusters(question: Question, data: Data) -> list[Data]:
             "number": c + 1,
             "rows": size,
             "share": size / data["rows"],
-            "target": _target_text(vocabulary, target),
+            "target": f"{vocabulary.target.name}: {_target_text(vocabulary, target)}",
         }
         for c, (size, target) in enumerate(zip(data["sizes"], data["targets"], strict=True))
     ]

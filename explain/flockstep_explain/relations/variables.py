@@ -37,10 +37,6 @@ class Variable:
     def name(self) -> str:
         return self.phrase(up=True) if self.yes_no else self.notation.name
 
-    @property
-    def values_key(self) -> tuple[str, ...]:
-        return (self.source.file,) if isinstance(self.source, Column) else self.source.values_key
-
     def phrase(self, *, up: bool) -> str:
         """Such as "high glucose", "not airborne" or "sex: male"."""
         name = self.notation.name

@@ -8,13 +8,20 @@ from django.urls import reverse
 from flockstep_explain.relations.job_kinds import RELATE
 from flockstep_explain.relations.models import View
 from flockstep_explain.relations.pages import url_name
-from flockstep_features.models import Feature, Status
+from flockstep_features.models import Feature, Origin, Status
 from flockstep_features.review import Decision, decide, propose_prunings, review_queue
 from flockstep_features.store import load_values
+from flockstep_features.submissions import submit_column
 from flockstep_platform.jobs.runner import finish
 from flockstep_platform.models import Job
-from flockstep_platform.projects.store import development_rows, load_problem, load_splits
+from flockstep_platform.projects.store import (
+    development_rows,
+    load_problem,
+    load_splits,
+    stage_column,
+)
 from flockstep_platform.tables.problem import HOLDOUT
+from flockstep_platform.tables.schema import Kind
 
 API = "/api/projects/zoo/relations/"
 ODD = 'lays "eggs", <b>\\'
@@ -137,6 +144,20 @@ def test_saved_features_pass_the_checks_and_equal_what_was_shown(zoo, read, api_
     assert (numbers - 1).tolist() == clusters["points"]["colour"]
     api.post(f"{API}clusters/")
     assert project.features.count() == 3
+
+
+def test_groups_follow_a_crowds_answers_as_they_arrive(zoo, read):
+    project, table, column = zoo(baseline=("size",)), animals(), None
+    for answered in (60, 240):
+        answers = table["feathers"].astype("boolean").where(table.index < answered)
+        column = stage_column(project, answers, kind=Kind.BOOLEAN, name="Flies?", replacing=column)
+        column.save()
+        submit_column(column=column, origin=Origin.CROWD, credit="A study")
+        keys = [f"c{c.pk}" for c in project.columns.filter(name__in=["Flies?", "beak", "milk"])]
+        report = read("groups", use=keys, k=2)
+        assert "Flies?" in [variable["name"] for variable in report["variables"]]
+        assert report["groups"][0]["gap"] > 0.9
+    assert project.jobs.filter(kind=RELATE.name).count() == 2
 
 
 def test_views_see_no_holdout_row_and_send_few_points(zoo, read):
