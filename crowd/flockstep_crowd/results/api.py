@@ -9,7 +9,7 @@ from flockstep_crowd.studies.lookup import own_study, study_for
 from flockstep_platform.api.serializers import JobSerializer, Plain
 
 
-class EstimateSerializer(Plain):
+class IntervalSerializer(Plain):
     value = serializers.FloatField()
     low = serializers.FloatField()
     high = serializers.FloatField()
@@ -18,8 +18,8 @@ class EstimateSerializer(Plain):
 class SourceResultSerializer(Plain):
     name = serializers.CharField(source="label")
     kind = serializers.CharField(source="source")
-    single = EstimateSerializer(allow_null=True, help_text="At predicting one item.")
-    pairwise = EstimateSerializer(allow_null=True, help_text="At telling two items apart.")
+    single = IntervalSerializer(allow_null=True, help_text="At predicting one item.")
+    pairwise = IntervalSerializer(allow_null=True, help_text="At telling two items apart.")
 
 
 class WeakSpotSerializer(Plain):
@@ -35,7 +35,7 @@ class StudyReportSerializer(Plain):
     rows = serializers.IntegerField()
     pairs = serializers.IntegerField()
     results = SourceResultSerializer(many=True)
-    lift = EstimateSerializer(allow_null=True, help_text="The hybrid minus machine features alone.")
+    lift = IntervalSerializer(allow_null=True, help_text="The hybrid minus machine features alone.")
     machine = serializers.CharField()
     coverage = serializers.FloatField(help_text="The share of the crowd's cells that are known.")
     model_labelled = serializers.BooleanField(help_text="Whether a stand-in gave some of them.")
