@@ -82,6 +82,14 @@ def recover_abandoned() -> None:
         expired.update(status=Job.Status.QUEUED, crashes=F("crashes") + 1)
 
 
+def renew_own() -> None:
+    """If this whole process was held up, its jobs only look abandoned."""
+    for run in _running.copy():
+        if run.own_row().filter(lease_until__lt=timezone.now() + LEASE / 2).exists():
+            with suppress(Superseded):
+                run.renew()
+
+
 def hand_back() -> None:
     """Give up this process's jobs as it stops, so the next worker need not wait for leases."""
     for run in _running.copy():

@@ -12,7 +12,7 @@ from django.utils.module_loading import import_string
 
 from flockstep_platform.jobs.kinds import KINDS
 from flockstep_platform.jobs.queue import Lane, announce, task_of
-from flockstep_platform.jobs.runner import hand_back, recover_abandoned
+from flockstep_platform.jobs.runner import hand_back, recover_abandoned, renew_own
 from flockstep_platform.models import Job
 
 THREADS = {Lane.QUICK: 4, Lane.SLOW: 4, Lane.SPARE: 1}
@@ -63,6 +63,7 @@ def _warm_up() -> None:
 
 
 def _sweep() -> None:
+    renew_own()
     recover_abandoned()
     idle = {lane for lane in Lane if not task_of(lane).huey.pending_count()}
     queued = Job.objects.filter(status=Job.Status.QUEUED, kind__in=KINDS).order_by("pk")
