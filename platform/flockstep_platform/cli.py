@@ -11,25 +11,27 @@ from flockstep_platform.errors import InputError
 USAGE = """\
 usage: flockstep COMMAND [--help]
 
-Run
-  serve        Serve the app, with its worker
-  worker       Run background jobs
-  backup       Save the database and the files
-  restore      Bring a backup back
-  resetpassword  Print a link for someone who forgot theirs
-
 Projects
-  create       Create a project from a table or a ZIP of images
-  append       Add rows, as a new version of the table
-  relate       Add a related table of events
-  versions     Print the versions of the data
-  submit       Judge feature files
-  leaderboard  Print every feature's scores
+  create         Create a project from a table or a ZIP of images
+  append         Add rows, as a new version of the table
+  relate         Add a related table of events
+  versions       Print the versions of the data
+  submit         Judge feature files
+  leaderboard    Print every feature's scores
+  release        Freeze the accepted set and its model
 
-Tools
-  values       Write out what feature files compute
-  cluster      Cluster phrases by meaning
-  aggregate    Turn people's votes into answers
+Tools that need no project
+  predict        Predict new rows with a release
+  values         Write out what feature files compute
+  cluster        Cluster phrases by meaning
+  aggregate      Turn people's votes into answers
+
+The server
+  serve          Serve the app, with its worker
+  worker         Run background jobs
+  backup         Save the database and the files
+  restore        Bring a backup back
+  resetpassword  Print a link for someone who forgot theirs
 
 State lives in FLOCKSTEP_HOME (default: your data folder)."""
 
