@@ -61,7 +61,7 @@ class Fitting:
 
     def fit(self, features: Sequence[Feature]) -> Floats:
         """Out-of-fold scores."""
-        if self.board.baseline_key == key_of(features):
+        if self.board.baseline_key == self._key_with_rows(features):
             try:
                 return load_frame(self.board.baseline_file).to_numpy()
             except FileNotFoundError:  # a newer refresh has replaced it
@@ -77,7 +77,7 @@ class Fitting:
 
     def keep_baseline(self, scores: Floats) -> None:
         """Every later headline is compared with these, row by row."""
-        if (key := key_of(self.baseline)) == self.board.baseline_key:
+        if (key := self._key_with_rows(self.baseline)) == self.board.baseline_key:
             return
         old, frame = self.board.baseline_file, pd.DataFrame(scores).rename(columns=str)
         self.board.baseline_file = save_frame(f"{self.project.folder}/baseline", frame)
@@ -85,3 +85,7 @@ class Fitting:
             self.board.baseline_key = key
         if old:
             default_storage.delete(old)
+
+    def _key_with_rows(self, features: Iterable[Feature]) -> str:
+        """A fit of no features at all still depends on the rows and their labels."""
+        return hashlib.sha256((self.project.splits_file + key_of(features)).encode()).hexdigest()
