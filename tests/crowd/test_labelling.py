@@ -5,7 +5,7 @@ import pandas as pd
 from django.utils import timezone
 
 from flockstep_crowd.labels.pilot import PILOT_ITEMS
-from flockstep_crowd.models import Label, Slot, Task
+from flockstep_crowd.models import Label, Participant, Slot, Task
 from flockstep_features.models import Feature
 from tests.crowd.cast import ROUND, fruit, ok, picture_zip, refusal, rows_of, truthful
 
@@ -59,6 +59,15 @@ def test_the_pilot_comes_first_then_every_item_once_then_the_doubtful(start):
     assert sorted(first + rest) == list(range(30))
     assert sorted(rows_of(task)[0] for task in study.join().label()) == sorted(rest)
     assert study.join().desk()["state"] == "done"
+
+
+def test_one_answer_never_settles_an_item_however_reliable_its_giver(start):
+    study = start(fruit(24))
+    study.ask()
+    person = study.join()
+    Participant.objects.update(reliability=0.99)
+    person.label()
+    assert study.get()["progress"]["settled"] == 0
 
 
 def test_a_tie_is_unresolved_and_is_asked_again_before_other_items(start, crowd_jobs):

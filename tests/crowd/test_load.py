@@ -9,7 +9,7 @@ from django.test.utils import CaptureQueriesContext
 from flockstep_crowd.labelling.tasks import BATCH
 from flockstep_crowd.models import Label, Slot, Task
 from flockstep_platform.models import Project
-from tests.crowd.cast import fruit, truthful
+from tests.crowd.cast import fruit, rows_of, truthful
 
 
 def in_threads(work, arguments):
@@ -33,6 +33,14 @@ def test_people_at_once_share_the_slots_and_each_answer_is_saved_once(start):
     done = in_threads(lambda person: len(person.label()), people)
     assert sum(done) + 1 == study.record.spent == Label.objects.given().count() == 40
     assert set(Slot.objects.values_list("votes", flat=True)) == {1}
+
+
+@pytest.mark.django_db(transaction=True)
+def test_people_who_start_together_get_different_pairs(start):
+    study = start(fruit(100))
+    desks = in_threads(lambda person: person.desk(), [study.join() for _ in range(8)])
+    shown = [row for desk in desks for task in desk["tasks"] for row in rows_of(task)]
+    assert len(set(shown)) == len(shown) == 48
 
 
 @pytest.mark.django_db(transaction=True)

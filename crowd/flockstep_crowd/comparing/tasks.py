@@ -4,8 +4,6 @@ import random
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from django.db.models import F
-
 from flockstep_crowd.language.phrases import split_reason
 from flockstep_crowd.models import Participant, Phrase, Reason, Round, Task
 from flockstep_crowd.studies.items import shuffled_rows
@@ -40,13 +38,15 @@ def new_comparison(participant: Participant, round: Round) -> Task | None:
     pools = _pools(round, study.project.splits_file, tuple(study.columns))
     if len(pools) < 2:
         return None
+    if not participant.preview:
+        round.refresh_from_db(fields=["pairs_drawn"])  # others have drawn since it was read
     barred = compared_rows(participant).union(study.hidden_rows)
     for skipped in range(DRAWS):
         pair = nth_pair(pools, round.pairs_drawn + skipped)
         if barred.isdisjoint(pair):
-            if not participant.preview:
-                Round.objects.filter(pk=round.pk).update(pairs_drawn=F("pairs_drawn") + skipped + 1)
             round.pairs_drawn += skipped + 1
+            if not participant.preview:
+                round.save(update_fields=["pairs_drawn"])
             return Task(
                 study=study,
                 participant=participant,

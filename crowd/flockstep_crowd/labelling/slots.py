@@ -6,13 +6,14 @@ An item's place depends on chance and on its own answers, never on the target or
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
-from django.db.models import F
+from django.db.models import F, QuerySet
 
 from flockstep_crowd.job_kinds import TALLY
 from flockstep_crowd.labels.pilot import PILOT_ITEMS, PILOT_VOTES
 from flockstep_crowd.labels.stopping import doubt, needs_vote
 from flockstep_crowd.models import Label, Question, Slot, Study
 from flockstep_platform.locks import writing
+from flockstep_platform.prepared import Prepared, save_fields
 
 if TYPE_CHECKING:
     from flockstep_crowd.comparing.pairs import Rows
@@ -51,19 +52,24 @@ def tier_of(
         return Slot.PILOT
     if not answers:
         return Slot.UNCOVERED
-    if not needs_vote(answers, reliabilities, max_votes=study.max_votes):
+    unchecked = len(answers) == 1 < study.max_votes  # even the most reliable person slips
+    if not unchecked and not needs_vote(answers, reliabilities, max_votes=study.max_votes):
         return Slot.SETTLED
     return Slot.DOUBTFUL + int((1 - doubt(answers, reliabilities)) * DOUBT_STEPS)
 
 
 def requeue(study: Study, question: Question, slot: Slot) -> None:
     """Save a slot where its answers now place it, in the transaction that read it."""
-    given = list(
-        Label.objects.filter(slot=slot).counted().values_list("answer", "participant__reliability")
-    )
+    given = [(label.answer, label.participant.reliability) for label in _counted(slot.pk)]
     tier = tier_of(study, question, slot, [a for a, _ in given], [r for _, r in given])
     slot.tier, slot.votes, slot.changes = tier, len(given), slot.changes + 1
-    slot.save(update_fields=["tier", "votes", "changes", "skips", "gold", "leased_until"])
+    save_fields(slot, "tier", "votes", "changes", "skips", "gold", "leased_until")
+
+
+@Prepared
+def _counted(slot_id: int) -> QuerySet[Label]:
+    labels = Label.objects.filter(slot=slot_id).counted().select_related("participant")
+    return labels.only("answer", "participant__reliability")
 
 
 def tally_if_due(study: Study) -> None:

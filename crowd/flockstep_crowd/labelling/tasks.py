@@ -10,6 +10,7 @@ from flockstep_crowd.labelling.slots import requeue
 from flockstep_crowd.models import Answer, Label, Participant, Question, Slot, Task
 from flockstep_crowd.work.reply import Reply
 from flockstep_platform.errors import InputError
+from flockstep_platform.prepared import Prepared, save_fields
 
 BATCH = 6  # slots are leased this many at a time: as one grid, or as a task each
 RUN = 4 * BATCH  # items of one question in a row
@@ -63,7 +64,7 @@ def _next_slots(participant: Participant, most: int) -> list[Slot]:
         gold = untried.filter(question=head.question_id, gold__in=Answer.values)[:1]
         slots = [*gold, *free.filter(question=head.question_id)[:most]][:most]
     participant.run_length += len(slots)
-    participant.save(update_fields=["run_question", "run_length"])
+    save_fields(participant, "run_question", "run_length")
     return slots
 
 
@@ -101,12 +102,18 @@ def _write(
     task: Task, answers: dict[int, str], *, seconds: float | None = None, skips: int = 0
 ) -> None:
     """Skipping a whole grid says nothing about any one of its items."""
-    for label in task.labels.select_related("slot"):
+    for label in _labels(task.pk):
         slot = label.slot
-        Label.objects.filter(pk=label.pk).update(answer=answers.get(slot.row, ""), seconds=seconds)
+        label.answer, label.seconds = answers.get(slot.row, ""), seconds
+        save_fields(label, "answer", "seconds")
         if task.size == 1 and not task.participant.preview:
             slot.skips += skips
         if slot.leased_until == task.leased_until:  # otherwise it is someone else's by now
             slot.leased_until = None
         if task.question:
             requeue(task.participant.study, task.question, slot)
+
+
+@Prepared
+def _labels(task_id: int) -> QuerySet[Label]:
+    return Label.objects.filter(task=task_id).select_related("slot")

@@ -3,12 +3,14 @@
 from collections.abc import Mapping
 
 from django.core.signing import BadSignature, Signer
+from django.db.models import QuerySet
 from django.http import HttpRequest
 
 from flockstep_crowd.models import Participant, Study
 from flockstep_crowd.people.panels import other_parameters, panel_id_in
 from flockstep_platform.errors import InputError
 from flockstep_platform.locks import writing
+from flockstep_platform.prepared import Prepared
 from flockstep_platform.web.limits import limit_by_address
 
 MAX_PARTICIPANTS = 10_000
@@ -55,7 +57,10 @@ def participant_of(token: str) -> Participant | None:
         key, _, pk = Signer(salt=_SALT).unsign(token).partition(".")
     except BadSignature:
         return None
-    people = Participant.objects.select_related("study__project").defer(
-        "study__report", "study__embeddings"
-    )
-    return people.filter(pk=int(pk), study__key=key).first()
+    return next(iter(_participants(int(pk), key)), None)
+
+
+@Prepared
+def _participants(pk: int, study_key: str) -> QuerySet[Participant]:
+    people = Participant.objects.filter(pk=pk, study__key=study_key)
+    return people.select_related("study__project").defer("study__report", "study__embeddings")

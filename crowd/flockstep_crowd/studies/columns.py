@@ -5,8 +5,10 @@ from itertools import chain
 from django.db.models import QuerySet
 
 from flockstep_crowd.models import Study
+from flockstep_features.models import Feature
 from flockstep_platform.errors import InputError
 from flockstep_platform.models import Column, Project
+from flockstep_platform.prepared import Prepared
 from flockstep_platform.tables.schema import Kind, Use
 
 DEFAULT_FIELDS = 8
@@ -14,15 +16,16 @@ MAX_FIELDS = 30
 PROSE_LENGTH = 45  # characters, on average
 
 
-def showable_columns(project: Project) -> QuerySet[Column]:
+@Prepared
+def showable_columns(project_id: int) -> QuerySet[Column]:
     """Not the target, ids (often in class order), unavailable columns or suspected leaks."""
-    suspects = project.features.filter(column__isnull=False).exclude(leak_concern="")
-    columns = project.columns.filter(file="", use__in=[Use.INPUT, Use.GROUP, Use.TIME])
+    suspects = Feature.objects.filter(project=project_id, column__isnull=False).exclude(leak_concern="")
+    columns = Column.objects.filter(project=project_id, file="", use__in=[Use.INPUT, Use.GROUP, Use.TIME])
     return columns.exclude(pk__in=suspects.values("column")).defer("profile")
 
 
 def default_columns(project: Project) -> list[str]:
-    inputs = [column for column in showable_columns(project) if column.use == Use.INPUT]
+    inputs = [column for column in showable_columns(project.pk) if column.use == Use.INPUT]
     pictures = [column for column in inputs if column.kind == Kind.IMAGE]
     if item := next(chain(pictures, filter(_is_prose, inputs)), None):
         return [item.name]
@@ -44,7 +47,7 @@ def _is_prose(column: Column) -> bool:
 
 
 def check_columns(project: Project, names: list[str]) -> None:
-    showable = {column.name: column for column in showable_columns(project)}
+    showable = {column.name: column for column in showable_columns(project.pk)}
     if not 0 < len(names) <= MAX_FIELDS:
         raise InputError(f"Choose from 1 to {MAX_FIELDS} columns for participants to see.")
     for name in names:
@@ -58,7 +61,7 @@ def check_columns(project: Project, names: list[str]) -> None:
 
 def shown_columns(study: Study) -> list[Column]:
     """A column drops out as soon as it is marked as unavailable or suspected of leaking."""
-    return list(showable_columns(study.project).filter(name__in=study.columns))
+    return [column for column in showable_columns(study.project_id) if column.name in study.columns]
 
 
 def main_column(columns: list[Column]) -> Column | None:

@@ -2,18 +2,19 @@
 
 from uuid import UUID
 
-from django.db.models import F
-from django.shortcuts import get_object_or_404
+from django.db.models import QuerySet
+from django.http import Http404
 from django.utils import timezone
 
 from flockstep_crowd.comparing.tasks import compared_rows, record_reason, right_choice
 from flockstep_crowd.labelling.slots import tally_if_due
 from flockstep_crowd.labelling.tasks import clear_labels, record_labels, record_skip
-from flockstep_crowd.models import Participant, Study, Task
+from flockstep_crowd.models import Participant, Task
 from flockstep_crowd.naming.tasks import record_ballot, record_wording
 from flockstep_crowd.work.reply import Reply
 from flockstep_platform.errors import InputError
 from flockstep_platform.locks import writing
+from flockstep_platform.prepared import Prepared, save_fields
 
 _RECORDERS = {
     Task.Kind.COMPARE: record_reason,
@@ -42,16 +43,7 @@ def answer(*, participant: Participant, key: UUID, reply: Reply) -> bool | None:
             record_skip(task)
         task.status = Task.Status.SKIPPED if skipped else Task.Status.ANSWERED
         task.closed_at, task.leased_until = timezone.now(), None
-        task.save(
-            update_fields=[
-                "status",
-                "closed_at",
-                "leased_until",
-                "choice",
-                "reported_row",
-                "report",
-            ]
-        )
+        save_fields(task, "status", "closed_at", "leased_until", "choice", "reported_row", "report")
         if task.kind == Task.Kind.COMPARE and not skipped:
             return reply.choice == right_choice(participant.study.project, task)
         return None
@@ -75,21 +67,23 @@ def undo(*, participant: Participant, key: UUID) -> None:
 
 
 def _own_task(participant: Participant, key: UUID) -> Task:
-    return get_object_or_404(participant.tasks.select_related("question"), key=key)
+    for task in _tasks(participant.pk, key):
+        task.participant = participant
+        return task
+    raise Http404
+
+
+@Prepared
+def _tasks(participant_id: int, key: UUID) -> QuerySet[Task]:
+    return Task.objects.filter(participant=participant_id, key=key).select_related("question")
 
 
 def _count(task: Task, answers: int) -> None:
     participant, study = task.participant, task.participant.study
-    participant.answers += answers
-    Participant.objects.filter(pk=participant.pk).update(
-        answers=F("answers") + answers, answered_at=timezone.now()
-    )
+    participant.answered_at = timezone.now()
+    save_fields(participant, "answered_at", add={"answers": answers})
     if participant.preview:
         return
     labels = task.size if task.kind == Task.Kind.LABEL else 0
-    Study.objects.filter(pk=study.pk).update(
-        spent=F("spent") + answers, untallied=F("untallied") + labels
-    )
-    study.spent += answers
-    study.untallied += labels
+    save_fields(study, add={"spent": answers, "untallied": labels})
     tally_if_due(study)

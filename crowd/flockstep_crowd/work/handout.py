@@ -15,6 +15,7 @@ from flockstep_crowd.naming.tasks import new_naming_task
 from flockstep_crowd.studies.columns import noun_for, shown_columns
 from flockstep_platform.errors import InputError
 from flockstep_platform.locks import writing
+from flockstep_platform.prepared import Prepared
 
 IN_HAND = 3  # the task on the screen, and those loaded behind it
 LEASE = timedelta(minutes=3)
@@ -85,8 +86,16 @@ def _done(participant: Participant) -> Work:
 
 
 def _in_hand(participant: Participant) -> list[Task]:
-    tasks = participant.tasks.filter(status=Task.Status.OPEN).select_related("question")
+    tasks = _open_tasks(participant.pk)
+    for task in tasks:
+        task.participant = participant
     return sorted(tasks, key=lambda task: task.pk)
+
+
+@Prepared
+def _open_tasks(participant_id: int) -> QuerySet[Task]:
+    tasks = Task.objects.filter(participant=participant_id, status=Task.Status.OPEN)
+    return tasks.select_related("question")
 
 
 def _is_wanted(task: Task, round: Round | None) -> bool:
