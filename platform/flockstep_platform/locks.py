@@ -7,6 +7,8 @@ from django.db import connection, transaction
 
 from flockstep_platform.models import Project
 
+_LOCK = f"SELECT 1 FROM {Project._meta.db_table} WHERE id = %s FOR NO KEY UPDATE"
+
 
 @contextmanager
 def writing(project_id: int | None) -> Iterator[None]:
@@ -17,5 +19,5 @@ def writing(project_id: int | None) -> Iterator[None]:
     """
     with transaction.atomic():
         if project_id is not None and connection.features.has_select_for_update:
-            Project.objects.select_for_update(no_key=True).filter(pk=project_id).exists()
+            connection.cursor().execute(_LOCK, [project_id])
         yield

@@ -1,5 +1,6 @@
 """Which columns participants may see."""
 
+from functools import lru_cache
 from itertools import chain
 
 from django.db.models import QuerySet
@@ -16,16 +17,19 @@ MAX_FIELDS = 30
 PROSE_LENGTH = 45  # characters, on average
 
 
-@Prepared
-def showable_columns(project_id: int) -> QuerySet[Column]:
+def showable_columns(project: Project) -> QuerySet[Column]:
     """Not the target, ids (often in class order), unavailable columns or suspected leaks."""
-    suspects = Feature.objects.filter(project=project_id, column__isnull=False).exclude(leak_concern="")
-    columns = Column.objects.filter(project=project_id, file="", use__in=[Use.INPUT, Use.GROUP, Use.TIME])
+    suspects = Feature.objects.filter(project=project, column__isnull=False).exclude(
+        leak_concern=""
+    )
+    columns = Column.objects.filter(
+        project=project, file="", use__in=[Use.INPUT, Use.GROUP, Use.TIME]
+    )
     return columns.exclude(pk__in=suspects.values("column")).defer("profile")
 
 
 def default_columns(project: Project) -> list[str]:
-    inputs = [column for column in showable_columns(project.pk) if column.use == Use.INPUT]
+    inputs = [column for column in showable_columns(project) if column.use == Use.INPUT]
     pictures = [column for column in inputs if column.kind == Kind.IMAGE]
     if item := next(chain(pictures, filter(_is_prose, inputs)), None):
         return [item.name]
@@ -47,7 +51,7 @@ def _is_prose(column: Column) -> bool:
 
 
 def check_columns(project: Project, names: list[str]) -> None:
-    showable = {column.name: column for column in showable_columns(project.pk)}
+    showable = {column.name: column for column in showable_columns(project)}
     if not 0 < len(names) <= MAX_FIELDS:
         raise InputError(f"Choose from 1 to {MAX_FIELDS} columns for participants to see.")
     for name in names:
@@ -61,7 +65,12 @@ def check_columns(project: Project, names: list[str]) -> None:
 
 def shown_columns(study: Study) -> list[Column]:
     """A column drops out as soon as it is marked as unavailable or suspected of leaking."""
-    return [column for column in showable_columns(study.project_id) if column.name in study.columns]
+    return _named(tuple(study.columns))(study.project_id) if study.columns else []
+
+
+@lru_cache(maxsize=256)
+def _named(names: tuple[str, ...]) -> Prepared[Column]:
+    return Prepared(lambda project: showable_columns(project).filter(name__in=names))
 
 
 def main_column(columns: list[Column]) -> Column | None:

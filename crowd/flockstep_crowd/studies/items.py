@@ -49,16 +49,21 @@ def _shuffled_rows(project: Project, version: str, main: Column | None) -> "NDAr
 
 
 def show_item(project: Project, columns: list[Column], row: int, picture_url: str) -> Item:
-    from flockstep_platform.projects.store import load_column
-
     main = main_column(columns)
-    values = {column: load_column(project, column).iloc[row] for column in columns}
-    cells = [Cell(c.name, _readable(value)) for c, value in values.items() if c != main]
+    texts = {column: _text(project, project.table_file, column, row) for column in columns}
+    cells = [Cell(column.name, text) for column, text in texts.items() if column != main]
     if main is None:
         return Item("", "", cells)
     if main.kind == Kind.IMAGE:
         return Item(picture_url, "", cells)
-    return Item("", _readable(values[main]), cells)
+    return Item("", texts[main], cells)
+
+
+@lru_cache(maxsize=20_000)  # a task is sent again with every answer until its turn comes
+def _text(project: Project, version: str, column: Column, row: int) -> str:
+    from flockstep_platform.projects.store import load_column
+
+    return _readable(load_column(project, column).iloc[row])
 
 
 def show_to_members(study: Study, rows: list[int]) -> list[Item]:

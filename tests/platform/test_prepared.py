@@ -1,0 +1,41 @@
+from django.db import connection
+from django.test.utils import CaptureQueriesContext
+from django.utils import timezone
+
+from flockstep_platform.models import Job, Project
+from flockstep_platform.prepared import Prepared, save_fields
+
+
+def jobs_of(key, title):
+    jobs = Job.objects.filter(project__key=key, title=title, claim__lt=5).order_by("pk")
+    return jobs.select_related("project", "user").defer("result")
+
+
+def held(record):
+    return record and {name: value for name, value in vars(record).items() if name != "_state"}
+
+
+def test_a_prepared_query_reads_what_the_orm_reads(project, owner):
+    for title, user in [("100%s'", owner), ("100%s'", None), ("other", None)]:
+        Job.objects.create(project=project, user=user, title=title, args={"a": [1.5, None]})
+    prepared = Prepared(jobs_of)
+    for title, count in [("100%s'", 2), ("other", 1), ("none", 0)]:
+        with CaptureQueriesContext(connection) as queries:
+            found = [
+                [held(job), held(job.project), held(job.user)]
+                for job in prepared(project.key, title)
+            ]
+        assert (len(found), len(queries)) == (count, 1)
+        assert found == [
+            [held(j), held(j.project), held(j.user)] for j in jobs_of(project.key, title)
+        ]
+
+
+def test_saving_fields_writes_only_those_and_counters_lose_no_step(project):
+    stale = Project.objects.get()
+    project.classes, project.created_at, project.name = ["a"], timezone.now(), "Not saved"
+    save_fields(project, "classes", "created_at", add={"revision": 2})
+    save_fields(stale, add={"revision": 3})
+    saved = Project.objects.get()
+    assert (saved.classes, saved.created_at, saved.name) == (["a"], project.created_at, "Houses")
+    assert saved.revision == project.revision + 3
