@@ -71,6 +71,7 @@ MIDDLEWARE = [
     "django.contrib.messages.middleware.MessageMiddleware",
     "django.middleware.clickjacking.XFrameOptionsMiddleware",
     "django_htmx.middleware.HtmxMiddleware",
+    "flockstep_platform.web.middleware.RefuseHugeNumbers",
     "flockstep_platform.web.middleware.ShowInputErrors",
     "axes.middleware.AxesMiddleware",
 ]

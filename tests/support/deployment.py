@@ -102,14 +102,15 @@ class Caller:
 
     def __init__(self, deployment, authorization=""):
         self.deployment, self.authorization = deployment, authorization
-        self.address = self.connection = None
+        self.address = self.connection = self.used_at = None
 
     def fetch(self, method, path, body=None, content_type="application/json"):
         address = self.deployment.address
         if address is None:
             raise Unanswered
-        if address != self.address:
+        if address != self.address or time.monotonic() > self.used_at + 60:  # the server hangs up
             self.address, self.connection = address, HTTPConnection(address, timeout=PATIENCE)
+        self.used_at = time.monotonic()
         headers = {"Authorization": self.authorization, "Content-Type": content_type}
         try:
             self.connection.request(method, path, body, headers)

@@ -27,7 +27,7 @@ class Study:
         self.deployment, self.people = deployment, []
         settings = {"name": "Study", "columns": ["tag", "width", "age"], **settings}
         study = deployment.owner.call("POST", f"{PROJECT}studies/", **settings)
-        self.path = f"{PROJECT}studies/{study['id']}/"
+        self.id, self.path = study["id"], f"{PROJECT}studies/{study['id']}/"
         self.key = self.call("GET", "link/")["key"]
         if questions:
             self.call("POST", "questions/", questions=[{"text": text} for text in questions])
@@ -40,6 +40,9 @@ class Study:
         self.people.append(Person(self.deployment, token, len(self.people) + 1))
         return self.people[-1]
 
+    def count_labels(self):
+        return sum(len(person.labels) for person in self.people)
+
     def audit(self):
         """The acknowledged labels, those that are lost, and those stored beyond them."""
         export = self.deployment.owner.fetch("GET", f"{self.path}exports/labels.csv")
@@ -48,7 +51,8 @@ class Study:
             for row in csv.DictReader(io.StringIO(export.decode("utf-8-sig")))
         )
         given = Counter(label for person in self.people for label in person.labels)
-        counted = self.call("GET", "")["spent"]
+        studies = self.deployment.owner.get(f"{PROJECT}studies/")
+        [counted] = [study["spent"] for study in studies if study["id"] == self.id]
         extra = max((stored - given).total(), counted - given.total())
         return given.total(), (given - stored).total(), extra
 
@@ -84,7 +88,7 @@ class Drill:
     def __init__(self, deployment, *, rows=300):
         self.deployment, self.owner = deployment, deployment.owner
         self.table = write_houses(deployment.folder / "houses.csv", rows)
-        self.projects, self.features, self.jobs = [], [], []
+        self.projects, self.features, self.retried = [], [], 0
         job = self.owner.start_import(self.table, name="Houses", target="price", baseline="age")
         assert self.owner.wait_for(job)["status"] == "done"
         self.study = Study(deployment, "Is it wide?", "Is it old?", max_votes=15)
@@ -108,8 +112,8 @@ class Drill:
         return study.call("POST", "rounds/1/sorting/")
 
     def voting(self):
-        given = len(self.study.people[0].labels)
-        eventually(lambda: len(self.study.people[0].labels) > given)
+        before = self.study.count_labels()
+        eventually(lambda: self.study.count_labels() > before)
         self.study.call("POST", "tally/")
         return self.owner.get(f"{PROJECT}jobs/")[0]
 
@@ -121,9 +125,16 @@ class Drill:
         was_running = self.owner.get(f"/api/jobs/{job['id']}/")["status"] == "running"
         self.deployment.kill(victim)
         self.deployment.start(victim)
-        ended = self.owner.wait_for(job)
-        assert ended["status"] == "done", ended
+        self.see_through(job)
         return was_running
+
+    def see_through(self, job):
+        """A job that several kills have hit gives up and says so. Then a retry must finish it."""
+        ended = self.owner.wait_for(job)
+        if "worker died" in ended["message"]:
+            self.retried += 1
+            ended = self.owner.wait_for(self.owner.call("POST", f"/api/jobs/{job['id']}/retry/"))
+        assert ended["status"] == "done", ended
 
     @contextmanager
     def people_voting(self, count=3, *, pause=0.2):
@@ -155,8 +166,9 @@ class Drill:
             jobs = self.owner.get(f"{PROJECT}jobs/")
             return jobs if all(job["status"] not in ("queued", "running") for job in jobs) else None
 
-        failed = [job for job in eventually(ended) if job["status"] != "done"]
-        assert all("worker died" in job["message"] for job in failed), failed
+        for job in eventually(ended):
+            self.see_through(job)
+        eventually(ended)
         slugs = [project["slug"] for project in self.owner.get("/api/projects/")]
         assert sorted(slugs) == sorted(["houses", *self.projects])
         for slug in slugs:

@@ -3,7 +3,7 @@ from typing import Any
 
 from django.contrib import messages
 from django.contrib.auth.middleware import LoginRequiredMiddleware
-from django.http import HttpRequest, HttpResponse
+from django.http import Http404, HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
 from django.utils.deprecation import MiddlewareMixin
 from django_htmx.http import HttpResponseClientRefresh
@@ -36,6 +36,14 @@ class SignInRequired(LoginRequiredMiddleware):
         if is_htmx(request):  # or the sign-in page would be swapped into a corner of another
             return HttpResponseClientRefresh()
         return super().handle_no_permission(request, view_func)
+
+
+class RefuseHugeNumbers(MiddlewareMixin):
+    """No record has such a number, and databases differ in how they fail on one."""
+
+    def process_view(self, request: HttpRequest, view: Any, args: Any, kwargs: Any) -> None:
+        if any(isinstance(value, int) and value >= 2**63 for value in kwargs.values()):
+            raise Http404
 
 
 class ShowInputErrors(MiddlewareMixin):

@@ -24,7 +24,8 @@ class Command(FlockstepCommand):
         server, url = listen(options["host"], options["port"])
         if options["demo"]:
             demo_requested.send(type(self))
-        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        for number in (signal.SIGINT, signal.SIGTERM):
+            signal.signal(number, signal.default_int_handler)
         with nullcontext() if options["no_worker"] else supervised_worker():
             self.stdout.write(f"Flockstep is at {url}/ (Ctrl-C stops it)")
             if path := invite_first_owner():
