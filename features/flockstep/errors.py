@@ -15,5 +15,5 @@ class FeatureError(FlockstepError):
         self.line = line
 
 
-class ReleaseError(FlockstepError, ValueError):
+class ReleaseError(FlockstepError):
     """A release can't be opened, or can't take these rows."""

@@ -25,8 +25,11 @@ def _plain_column(column: "pd.Series[Any]") -> "pd.Series[Any]":
     if isinstance(dtype, pd.StringDtype):
         return column.astype("str")
     if isinstance(dtype, pd.CategoricalDtype):
-        is_scale = dtype.ordered and dtype.categories.dtype.kind in "iuf"
-        return column.astype("float64" if is_scale else "str")
+        if dtype.ordered and dtype.categories.dtype.kind in "iuf":
+            return column.astype("float64")
+        # Spelled from the categories: pandas writes 1 as "1.0" whenever some row is missing.
+        names = pd.array([str(name) for name in dtype.categories], dtype="str")
+        return pd.Series(names.take(column.cat.codes.to_numpy(), allow_fill=True), column.index)
     if dtype.kind == "b":
         return column.astype("boolean" if column.hasnans else "bool")
     if dtype.kind in "iuf":

@@ -17,6 +17,7 @@ from flockstep_explain.releases.comparing import Comparison, compare
 from flockstep_explain.releases.findings import REASONS, ROUTES, Findings
 from flockstep_explain.releases.models import Batch
 from flockstep_explain.releases.wording import release_json
+from flockstep_features.api.data import PARQUET
 from flockstep_platform.access import member, project_for
 from flockstep_platform.api.serializers import JobSerializer, Plain, validated
 from flockstep_platform.errors import InputError
@@ -25,7 +26,7 @@ from flockstep_platform.tables.schema import ReadOptions
 
 TAGS = ["releases"]
 MAX_ROWS_AT_ONCE = 1_000
-TABLE = {(200, "text/csv"): OpenApiTypes.BINARY, (200, downloads.PARQUET): OpenApiTypes.BINARY}
+TABLE = {(200, "text/csv"): OpenApiTypes.BINARY, (200, PARQUET): OpenApiTypes.BINARY}
 
 
 class ReleaseSerializer(Plain):

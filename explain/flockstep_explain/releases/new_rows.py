@@ -50,7 +50,7 @@ def read_new_rows(
             members = stack.enter_context(open_archive(source))
             files = [m for m in members if (guess_type(m.path)[0] or "").startswith("image/")]
             if listing := find_table(members):
-                cells = _laid_out(listing.read(limits.MAX_TABLE_BYTES), options)
+                cells = _cells(listing.read(limits.MAX_TABLE_BYTES), options)
             elif files:
                 cells = Cells(pa.table({pictures[0]: [str(member.path) for member in files]}))
             else:
@@ -66,20 +66,19 @@ def read_new_rows(
     for name, events_source in related.items():
         if name not in needed:
             raise InputError(f"This release reads no related table {quote(name)}.")
-        read = _typed(_cells(events_source, options), needed[name], options)
+        if not len((cells := _cells(events_source, options, may_be_empty=True)).table):
+            events[name] = pd.DataFrame(columns=[column.name for column in needed[name]])
+            continue
+        read = _typed(cells, needed[name], options)
         events[name], notes = read.frame, notes + read.notes
     return NewRows(typed.frame.assign(**given), events, ids, notes)
 
 
-def _cells(source: Source, options: ReadOptions) -> Cells:
-    """Every record is a row, even one whose values are all missing."""
-    if isinstance(source, Path):
-        return _laid_out(table_bytes(source), options)
-    return read_cells(json.dumps(source).encode(), options)
-
-
-def _laid_out(data: bytes, options: ReadOptions) -> Cells:
-    return without_margins(tidy(read_cells(data, options)))
+def _cells(source: Source | bytes, options: ReadOptions, *, may_be_empty: bool = False) -> Cells:
+    if isinstance(source, list):  # every record is a row, even one whose values are all missing
+        return read_cells(json.dumps(source).encode(), options) if source else Cells(pa.table({}))
+    cells = read_cells(table_bytes(source) if isinstance(source, Path) else source, options)
+    return cells if may_be_empty and not len(cells.table) else without_margins(tidy(cells))
 
 
 def _typed(cells: Cells, inputs: list[Input], options: ReadOptions) -> Table:

@@ -9,7 +9,7 @@ from flockstep_explain.releases import downloads, services
 from flockstep_explain.releases.comparing import compare
 from flockstep_explain.releases.findings import ROUTES
 from flockstep_explain.releases.job_kinds import MAKE
-from flockstep_explain.releases.models import Release
+from flockstep_explain.releases.models import Batch, Release
 from flockstep_explain.releases.wording import holdout_sentence
 from flockstep_platform.access import member, project_for
 from flockstep_platform.errors import InputError
@@ -96,7 +96,7 @@ def predict(request: HttpRequest, slug: str, number: int) -> HttpResponse:
 @require_GET
 def batch(request: HttpRequest, slug: str, number: int, batch_id: uuid.UUID) -> HttpResponse:
     sent = services.find_batch(request.user, slug, number, batch_id)
-    shown = _first_predictions(sent.predictions_file) if sent.predictions_file else {}
+    shown = _first_predictions(sent) if sent.predictions_file else {}
     days, reading = services.BATCH_DAYS, ReadingForm()
     return _render(
         request, sent.release, "batch.html", batch=sent, days=days, reading=reading, **shown
@@ -131,10 +131,13 @@ def _render(request: HttpRequest, found: Release, template: str, **context: obje
     return render_project(request, found.project, f"releases/{template}", shared | context)
 
 
-def _first_predictions(file: str) -> dict[str, object]:
-    from flockstep_platform.tables.wording import rounded
+def _first_predictions(sent: Batch) -> dict[str, object]:
+    from flockstep.release.folder import Folder
+    from flockstep_explain.readable.vocabulary import Vocabulary
 
-    table = load_frame(file)
+    wording = Folder(sent.release.open_folder()).manifest.wording
+    target = Vocabulary.from_json(wording["vocabulary"]).target
+    table = load_frame(sent.predictions_file)
     top, start = table.head(SHOWN_PREDICTIONS), list(table.columns).index("prediction")
     chances, reasons = (
         top.iloc[:, start:].filter(regex=f"^{n}_") for n in ("probability", "reason")
@@ -142,7 +145,7 @@ def _first_predictions(file: str) -> dict[str, object]:
     rows = [
         {
             "name": " ".join(top.iloc[row, :start]) or row + 1,
-            "prediction": value if isinstance(value, str) else rounded(value, 4),
+            "prediction": target.text(value),
             "chance": chances.iloc[row].max() if chances.size else None,
             "reasons": list(filter(None, reasons.iloc[row])),
         }

@@ -63,9 +63,8 @@ def encode(frame: pd.DataFrame, outputs: Sequence[Output]) -> Floats:
         else:
             codes, seen = pd.factorize(values)
             known = pd.Index(output.categories, dtype="str").get_indexer(as_text(pd.Series(seen)))
-            matrix[:, j] = np.append(np.where(known < 0, len(output.categories), known), np.nan)[
-                codes
-            ]
+            recode = np.append(np.where(known < 0, len(output.categories), known), np.nan)
+            matrix[:, j] = recode[codes]
     return matrix
 
 

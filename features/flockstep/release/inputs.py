@@ -16,7 +16,6 @@ Column = pd.Series
 
 SPACES = " \t\r\n\0\xa0\ufeff\u200b\u3000"
 TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
-NO_ANSWER = ("unsure", "can't tell", "unknown")
 
 
 def conform(
@@ -94,9 +93,8 @@ def _typed(values: "Column[Any]", column: Input, missing_words: list[str]) -> "C
             )
         return as_text(values)
     if column.type == "boolean":
-        words = as_text(values).str.lower()
-        truths = words.map(TRUTHS).astype("boolean")
-        _check(values.mask(words.isin(NO_ANSWER)), truths, column, "neither yes nor no")
+        truths = as_text(values).str.lower().map(TRUTHS).astype("boolean")
+        _check(values, truths, column, "neither yes nor no")
         return truths if column.had_gaps or truths.hasnans else truths.astype("bool")
     if column.type == "date":
         spelled = values if values.dtype.kind == "M" else as_text(values)

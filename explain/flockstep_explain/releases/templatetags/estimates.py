@@ -18,7 +18,7 @@ def estimate(stored: Stored) -> str:
 
 @register.filter
 def change(stored: Stored) -> str:
-    return estimate_text(Estimate(**stored), signed=True)
+    return estimate_text(Estimate(**stored), signed=True) if any(stored.values()) else "none"
 
 
 @register.filter

@@ -1,4 +1,6 @@
+import sys
 from argparse import ArgumentParser
+from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
@@ -64,7 +66,7 @@ class Command(FlockstepCommand):
         from flockstep_explain.releases.new_rows import read_new_rows
         from flockstep_explain.releases.predicting import as_input_errors, predict
 
-        with as_input_errors():
+        with as_input_errors(), redirect_stdout(sys.stderr):  # unconfined features may print
             folder = Folder.at(options["release"])
             related = dict(options["related"])
             for table in folder.manifest.related:
