@@ -2,11 +2,26 @@ from typing import Any
 
 from django.dispatch import receiver
 
+from flockstep_explain.releases.models import Release
 from flockstep_explain.services import start_scoring
-from flockstep_features.signals import features_changed
+from flockstep_explain.workbench.expectations import expectations_of
+from flockstep_features.signals import features_changed, positive_changing
+from flockstep_platform.errors import InputError
 from flockstep_platform.models import Project
 
 
 @receiver(features_changed)
 def score_again(project: Project, **_: Any) -> None:
     start_scoring(project=project)
+
+
+@receiver(positive_changing)
+def keep_the_class_that_was_relied_on(project: Project, **_: Any) -> None:
+    features = {f.pk: f for f in project.features.listed() if f.has_values}
+    for pk in expectations_of(list(features.values()), project.task):
+        raise InputError(
+            f"“{features[pk]}” is expected to raise or lower the chance of the positive class. "
+            "Clear that expectation in the workbench first."
+        )
+    if Release.objects.filter(project=project).exists():
+        raise InputError("The positive class must stay: later releases are compared on it.")

@@ -18,6 +18,7 @@ from flockstep.errors import FeatureError
 MAX_DAYS = 100_000
 OF_NUMBERS = ("sum", "mean", "min", "max")
 _DAY = 86_400 * 10**6  # in microseconds
+_END = np.iinfo(np.int64).max  # of time
 _NAME = re.compile(
     r"(?P<table>[^:]+): "
     r"(?:(?P<plain>count|days since (?:first|last))|"
@@ -86,8 +87,7 @@ class Events:
             raise FeatureError(
                 "`where` takes one column and one value.", 'Write where={"kind": "refund"}.'
             )
-        self.table = table
-        self.where = next(((on, str(value)) for on, value in (where or {}).items()), None)
+        self.table, self.where = table, where
 
     def count(self, *, days: float | None = None) -> str:
         return self._name("count", "", days)
@@ -118,7 +118,8 @@ class Events:
             raise FeatureError(
                 f"`days` is {days!r}.", f"Give a number above 0, and at most {MAX_DAYS:,}."
             )
-        return Aggregate(self.table, function, column, days, self.where).name
+        where = next(((on, str(value)) for on, value in (self.where or {}).items()), None)
+        return Aggregate(self.table, function, column, days, where).name
 
 
 def compute_aggregate(
@@ -129,25 +130,31 @@ def compute_aggregate(
     With no such event, a count or a sum is 0 and the rest are missing. A row with no key or no
     cutoff is missing. Memory grows with rows plus events, never with their product.
     """
-    keys = pd.Index(rows[link.key].dropna().unique())
-    owners = keys.get_indexer(pd.Index(events[link.event_key]))
-    kept = np.flatnonzero((owners >= 0) & _counted(aggregate, link, events))
+    row_keys, keys = pd.factorize(rows[link.key])
     cutoff = rows[link.cutoff].dt.floor("D") if link.whole_days else rows[link.cutoff]
-    known = (rows[link.key].notna() & cutoff.notna()).to_numpy()
+    known = (row_keys >= 0) & cutoff.notna().to_numpy()
+    until = np.where(known, _microseconds(cutoff), 0)
+    since = np.full(len(rows), -_END)
+    if aggregate.days is not None:
+        since = until - round(min(aggregate.days, MAX_DAYS) * _DAY)
+
+    # Only what some row can see is sorted. The last place serves events whose key has no row.
+    earliest, latest = np.full(len(keys) + 1, _END), np.full(len(keys) + 1, -_END)
+    np.minimum.at(earliest, row_keys[known], since[known])
+    np.maximum.at(latest, row_keys[known], until[known])
+    owners = pd.Index(keys).get_indexer(pd.Index(events[link.event_key]))
+    times = _microseconds(events[link.event_time])
+    in_reach = (earliest[owners] <= times) & (times < latest[owners])
+    kept = np.flatnonzero(in_reach & _counted(aggregate, link, events))
 
     # One sorted number stands for each event's key and time, so a row's events are a slice.
-    times = _microseconds(events[link.event_time])
     ranks, moments = pd.factorize(times[kept], sort=True)
     places = owners[kept] * (len(moments) + 1) + ranks
     order = np.argsort(places, kind="stable")
     kept, places = kept[order], places[order]
-    base = keys.get_indexer(pd.Index(rows[link.key])) * (len(moments) + 1)
-    start = np.searchsorted(places, base)
-    stop = np.searchsorted(places, base + np.searchsorted(moments, _microseconds(cutoff)))
-    if aggregate.days is not None:
-        since = _microseconds(cutoff) - round(min(aggregate.days, MAX_DAYS) * _DAY)
-        start = np.searchsorted(places, base + np.searchsorted(moments, since))
-    stop = np.where(known, stop, start)
+    base = row_keys * (len(moments) + 1)
+    start = np.searchsorted(places, base + np.searchsorted(moments, since))
+    stop = np.where(known, np.searchsorted(places, base + np.searchsorted(moments, until)), start)
 
     def at(values: "pd.Series[Any]", positions: Positions) -> "pd.Series[Any]":
         chosen = np.where(stop > start, positions, -1)
@@ -158,7 +165,7 @@ def compute_aggregate(
         result = at(column.astype("boolean") if column.dtype == bool else column, stop - 1)
     elif aggregate.function.startswith("days since"):
         which = start if aggregate.function.endswith("first") else stop - 1
-        result = (cutoff - at(events[link.event_time], which)) / pd.Timedelta(days=1)
+        result = (cutoff - at(events[link.event_time], which)).dt.total_seconds() / 86_400
     elif aggregate.function == "count":
         result = pd.Series(stop - start, rows.index)
     else:

@@ -2,3 +2,7 @@ from django.dispatch import Signal
 
 # Sent with `project`, inside the transaction, when a feature gets a status or new values.
 features_changed = Signal()
+
+# Sent with `project` before its other class becomes the positive one. An app that holds
+# something whose meaning would turn around raises InputError.
+positive_changing = Signal()

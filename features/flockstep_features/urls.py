@@ -15,6 +15,7 @@ pages = [
     path("data/", data.data, name="data"),
     path("data/related/", history.related_tables, name="related-tables"),
     path("data/related/<uuid:upload_id>/", history.relate, name="relate"),
+    path("data/positive/", history.change_positive, name="change-positive"),
     path("data/versions/", history.versions, name="versions"),
     path("data/versions/<uuid:upload_id>/", history.add_rows, name="add-rows"),
     path(COLUMN, data.column, name="column"),
@@ -37,6 +38,7 @@ pages = [
 api = [
     path("rows/", data_api.rows),
     path("related-tables/", history_api.RelatedTables.as_view()),
+    path("positive-class/", history_api.PositiveClass.as_view()),
     path("versions/", history_api.Versions.as_view()),
     path("columns/", data_api.columns),
     path("columns/<int:column_id>/description/", data_api.description),

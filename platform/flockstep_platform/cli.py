@@ -15,6 +15,7 @@ Projects
   create         Create a project from a table or a ZIP of images
   append         Add rows, as a new version of the table
   relate         Add a related table of events
+  positive     Choose the positive class
   versions       Print the versions of the data
   submit         Judge feature files
   leaderboard    Print every feature's scores

@@ -46,7 +46,13 @@ def test_types_and_the_positive_class_are_chosen_in_the_preview(set_up, run_jobs
     refreshed = client.post(url, {"target": 1}, headers={"HX-Request": "true"})
     assert not refreshed.context["form"].classes and not refreshed.context["form"].errors
 
-    answers = {"name": "T", "target": 2, "baseline": "all", "positive": "kept"}
+    answers = {
+        "name": "T",
+        "target": 2,
+        "baseline": "ticked",
+        "baseline_1": "on",
+        "positive": "kept",
+    }
     assert "“width” should be a date" in client.post(url, answers | {"kind_1": "date"}).text
     assert client.post(url, answers | {"kind_0": "category"}).status_code == 302
     run_jobs()
@@ -54,6 +60,7 @@ def test_types_and_the_positive_class_are_chosen_in_the_preview(set_up, run_jobs
     assert (
         project.classes == ["left", "kept"] and project.columns.get(name="age").kind == "category"
     )
+    assert [feature.name for feature in project.features.all()] == ["width"]
     assert load_table(project)["age"].tolist() == TABLE["age"].astype(str).tolist()
 
 

@@ -19,6 +19,7 @@ import numpy as np
 import pandas as pd
 
 from flockstep.errors import FlockstepError
+from flockstep.events import Events
 from flockstep.feature import Feature
 from flockstep.notebook import cells, values
 
@@ -68,7 +69,8 @@ class _File:
             return path
         if isinstance(value, MethodType | BuiltinMethodType):
             return f"{self.write(value.__self__)}.{value.__name__}"
-        if cells.is_own(type(value)) or hasattr(value, "transform") or _is_sklearn(value):
+        is_step = hasattr(value, "transform") or _is_sklearn(value)
+        if is_step or cells.is_own(type(value)) or isinstance(value, Events):
             return values.constructor_call(self.write, value)
         raise FlockstepError(
             f"The feature uses a {type(value).__name__} from the notebook, which can't be "

@@ -7,9 +7,14 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from flockstep_features.history.services import complete_link, start_adding_rows, start_relating
+from flockstep_features.history.services import (
+    complete_link,
+    start_adding_rows,
+    start_changing_positive,
+    start_relating,
+)
 from flockstep_platform.access import member, project_for, role_in
-from flockstep_platform.api.serializers import JobSerializer, TableFileSerializer, validated
+from flockstep_platform.api.serializers import JobSerializer, Plain, TableFileSerializer, validated
 from flockstep_platform.models import RelatedTable, Role, TableVersion
 from flockstep_platform.projects.uploads import stage_upload
 from flockstep_platform.tables.schema import ReadOptions
@@ -98,6 +103,21 @@ class RelatedTables(APIView):
             exclude=data["exclude"],
             reading=_reading(data),
         )
+        return Response(JobSerializer(job).data, status=202)
+
+
+class PositiveClassSerializer(Plain):
+    label = serializers.CharField()  # type: ignore[assignment]
+
+
+@extend_schema(tags=["data"])
+class PositiveClass(APIView):
+    @extend_schema(request=PositiveClassSerializer, responses={202: JobSerializer})
+    def put(self, request: Request, slug: str) -> Response:
+        """Make the other class of a binary target the positive one. Owners only."""
+        project = project_for(request.user, slug, Role.OWNER)
+        data = validated(PositiveClassSerializer, request)
+        job = start_changing_positive(project=project, user=member(request.user), **data)
         return Response(JobSerializer(job).data, status=202)
 
 

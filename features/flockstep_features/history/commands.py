@@ -18,7 +18,8 @@ class VersionCommand(FlockstepCommand):
             raise
         job.refresh_from_db()
         if job.status != Job.Status.DONE:
-            discard_upload(upload=find_upload(job.args["upload"]))
+            if "upload" in job.args:
+                discard_upload(upload=find_upload(job.args["upload"]))
             same.delete()  # there is nothing left for the browser to try again
             raise InputError(job.message)
         version = TableVersion.objects.get(project=job.project, number=job.result["version"])

@@ -39,5 +39,7 @@ def open_events(
     cutoff = table[link.cutoff].dt.floor("D") if link.whole_days else table[link.cutoff]
     keys = table[link.key]
     first = cutoff.groupby(keys).min()[(splits["part"] >= 0).groupby(keys).all()]
-    limits = first.array.take(first.index.get_indexer(events[link.event_key]), allow_fill=True)
+    limits = first.array.take(
+        first.index.get_indexer(pd.Index(events[link.event_key])), allow_fill=True
+    )
     return events[events[link.event_time].to_numpy() < np.asarray(limits)]

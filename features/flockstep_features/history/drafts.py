@@ -12,6 +12,7 @@ from flockstep_features.evaluation import check_source, stored_output
 from flockstep_features.history.aggregates import Aggregates, load_events
 from flockstep_features.history.cutoffs import check_folds, open_events
 from flockstep_features.models import Event, Feature, Status
+from flockstep_features.signals import positive_changing
 from flockstep_platform.errors import InputError
 from flockstep_platform.jobs.kinds import KINDS
 from flockstep_platform.jobs.run import Run
@@ -21,6 +22,7 @@ from flockstep_platform.tables.schema import Kind
 from flockstep_platform.tables.wording import quote, shorten, spell
 
 DATA_FIELDS = [
+    "classes",
     "version",
     "table_file",
     "splits_file",
@@ -67,6 +69,11 @@ class Draft:
                     self._put_in_place(renewed, features_now, summary, notes)
                     return
 
+    @property
+    def _only_events_changed(self) -> bool:
+        new, old = self.project, self.old
+        return (new.table_file, new.classes) == (old.table_file, old.classes)
+
     def _present(self) -> tuple[dict[object, Column], dict[object, Feature]]:
         """The columns and the computed features, each under a key that changes with its values."""
         columns = list(Column.objects.filter(project=self.old))
@@ -87,7 +94,7 @@ class Draft:
             values = store.load_column(self.old, column).reindex(pd.RangeIndex(project.n_rows))
             return store.stage_column(project, values, kind=kind, name="", replacing=column)
         column.version = project.version
-        if project.table_file != self.old.table_file:
+        if not self._only_events_changed:
             values = store.development_rows(project, [column])[column.name]
             column.profile = store.profile_of(project, values, kind)
         return column
@@ -96,9 +103,7 @@ class Draft:
         self, feature: Feature, columns: Collection[Column], aggregates: Aggregates
     ) -> dict[str, Any]:
         """The fields to change. A feature that no longer passes its checks gets no values."""
-        same_rows = self.project.n_development == self.old.n_development
-        same_table = self.project.table_file == self.old.table_file
-        if same_rows and same_table and not aggregates.among(feature.inputs):
+        if self._only_events_changed and not aggregates.among(feature.inputs):
             return {}
         checked = check_source(
             self.project, feature.source, aggregates, columns=columns, allowed=feature.inputs
@@ -116,6 +121,8 @@ class Draft:
         self, columns: list[Column], features: dict[object, Feature], summary: str, notes: list[str]
     ) -> None:
         project, job = self.project, self.run.job
+        if project.classes != self.old.classes:
+            positive_changing.send(Project, project=self.old)
         project.save(update_fields=DATA_FIELDS)
         for table in self.tables:
             table.save()

@@ -1,9 +1,10 @@
 """The forms that add rows and related tables."""
 
 from pathlib import PurePath
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from django import forms
+from django.http import QueryDict
 
 from flockstep_features.history.services import MAX_NAME_LENGTH, table_name
 from flockstep_platform.errors import InputError
@@ -29,7 +30,9 @@ class LinkForm(forms.Form):
         widget=forms.CheckboxSelectMultiple,
     )
 
-    def __init__(self, project: Project, upload: Upload, events: "Preview", *args: Any) -> None:
+    def __init__(
+        self, project: Project, upload: Upload, events: "Preview", data: QueryDict | None
+    ) -> None:
         ours = list(project.columns.filter(file="").exclude(use=Use.TARGET).defer("profile"))
         theirs = [column.name for column in events.columns]
         keys = [c.name for c in ours if c.kind in (Kind.NUMBER, Kind.CATEGORY, Kind.TEXT)]
@@ -43,7 +46,7 @@ class LinkForm(forms.Form):
             "cutoff": cutoffs[0] if len(cutoffs) == 1 else "",
             "event_time": next((c.name for c in events.columns if c.kind == Kind.DATE), ""),
         }
-        super().__init__(*args, initial=initial | upload.answers)
+        super().__init__(data, initial=initial | upload.answers)
         choices = {"key": keys, "cutoff": cutoffs, "event_key": theirs, "event_time": theirs}
         for field, names in choices.items():
             self.fields[field].choices = [("", "Choose a column"), *((n, n) for n in names)]  # type: ignore[attr-defined]

@@ -7,6 +7,7 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
 from flockstep_features.history.drafts import Draft
+from flockstep_platform.errors import InputError
 from flockstep_platform.jobs.run import Run
 from flockstep_platform.models import Project
 from flockstep_platform.projects import store
@@ -17,7 +18,7 @@ from flockstep_platform.tables.growth import NewRows, read_new_rows, unseen_rows
 from flockstep_platform.tables.limits import check_shape
 from flockstep_platform.tables.schema import Kind, ReadOptions, Use
 from flockstep_platform.tables.targets import label_new_rows
-from flockstep_platform.tables.wording import count
+from flockstep_platform.tables.wording import count, quote
 
 
 def add_rows(run: Run, *, upload: str, reading: dict[str, str]) -> None:
@@ -33,6 +34,9 @@ def add_rows(run: Run, *, upload: str, reading: dict[str, str]) -> None:
     # Classes get their usual spelling first, so that a row is known however it is spelled.
     spelled = label_new_rows(new.frame[project.target], old[project.target], classes).column
     both = pd.concat([old, new.frame.assign(**{project.target: spelled})], ignore_index=True)
+    for name in old.select_dtypes("int64"):
+        if both[name].dtype.kind == "f" and old[name].abs().max() > 2**53:
+            raise InputError(f"The numbers in {quote(name)} are too long for any to be missing.")
     added = both.iloc[n_old + unseen_rows(both, n_old, _identity(project), notes)]
     table = pd.concat([both.iloc[:n_old], added], ignore_index=True)
     check_shape(*table.shape)

@@ -6,10 +6,16 @@ from uuid import UUID
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.urls import reverse
+from django.views.decorators.http import require_POST
 
 from flockstep_features.history.forms import LinkForm
-from flockstep_features.history.services import complete_link, start_adding_rows, start_relating
-from flockstep_features.job_kinds import ADD_ROWS, RELATE
+from flockstep_features.history.services import (
+    complete_link,
+    start_adding_rows,
+    start_changing_positive,
+    start_relating,
+)
+from flockstep_features.job_kinds import ADD_ROWS, MAKE_POSITIVE, RELATE
 from flockstep_platform.access import member, project_for
 from flockstep_platform.jobs.kinds import JobKind
 from flockstep_platform.models import Role, Upload
@@ -21,11 +27,13 @@ from flockstep_platform.web.pages import render_project
 
 
 def versions(request: HttpRequest, slug: str) -> HttpResponse:
-    return _list_or_upload(request, slug, "features/versions.html", ADD_ROWS, "add-rows")
+    return _list_or_upload(
+        request, slug, "features/versions.html", [ADD_ROWS, MAKE_POSITIVE], "add-rows"
+    )
 
 
 def related_tables(request: HttpRequest, slug: str) -> HttpResponse:
-    return _list_or_upload(request, slug, "features/related.html", RELATE, "relate")
+    return _list_or_upload(request, slug, "features/related.html", [RELATE], "relate")
 
 
 def add_rows(request: HttpRequest, slug: str, upload_id: UUID) -> HttpResponse:
@@ -68,22 +76,33 @@ def relate(request: HttpRequest, slug: str, upload_id: UUID) -> HttpResponse:
     return render_project(request, project, "features/relate.html", context)
 
 
+@require_POST
+def change_positive(request: HttpRequest, slug: str) -> HttpResponse:
+    project, label = project_for(request.user, slug, Role.OWNER), request.POST.get("label", "")
+    start_changing_positive(project=project, label=label, user=member(request.user))
+    return redirect("versions", slug)
+
+
 def _list_or_upload(
-    request: HttpRequest, slug: str, template: str, kind: JobKind, next_page: str
+    request: HttpRequest, slug: str, template: str, kinds: list[JobKind], next_page: str
 ) -> HttpResponse:
     role = Role.OWNER if request.method == "POST" else Role.CONTRIBUTOR
     project, user = project_for(request.user, slug, role), member(request.user)
     form = UploadForm(posted(request), request.FILES or None)
     if form.is_valid():
         return redirect(next_page, slug, stage_upload(user=user, file=form.cleaned_data["file"]).pk)
-    job = project.jobs.filter(kind=kind.name).order_by("pk").last()
-    context = {
+    job = project.jobs.filter(kind__in=[kind.name for kind in kinds]).order_by("pk").last()
+    context: dict[str, Any] = {
         "form": form,
         "job": job,
         "versions": project.versions.select_related("author"),
         "has_dates": project.columns.filter(file="", kind=Kind.DATE).exists(),
     }
-    if job and job.can_retry and Upload.objects.filter(pk=job.args["upload"], user=user).exists():
+    if (
+        job
+        and job.can_retry
+        and Upload.objects.filter(pk=job.args.get("upload"), user=user).exists()
+    ):
         answers = job.args["reading"]
         context["again"] = reverse(next_page, args=[slug, job.args["upload"]], query=answers)
     return render_project(request, project, template, context)

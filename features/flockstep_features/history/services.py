@@ -3,9 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from flockstep_features.job_kinds import ADD_ROWS, RELATE
+from flockstep_features.job_kinds import ADD_ROWS, MAKE_POSITIVE, RELATE
+from flockstep_features.signals import positive_changing
 from flockstep_platform.errors import InputError
-from flockstep_platform.models import Job, Project, Upload
+from flockstep_platform.models import Job, Project, Upload, User
 from flockstep_platform.tables.schema import ReadOptions
 
 MAX_NAME_LENGTH = 100
@@ -42,6 +43,19 @@ def start_relating(
         exclude=list(exclude),
         reading=asdict(reading),
     )
+
+
+def start_changing_positive(*, project: Project, label: str, user: User | None) -> Job:
+    if len(project.classes) != 2:
+        raise InputError("Only a target with two classes has a positive one.")
+    negative, positive = project.classes
+    if label.strip().casefold() == positive.casefold():
+        raise InputError(f"“{positive}” is the positive class already.")
+    if label.strip().casefold() != negative.casefold():
+        raise InputError(f"The positive class is “{negative}” or “{positive}”, not “{label}”.")
+    positive_changing.send(Project, project=project)
+    title = f"Making “{negative}” the positive class"
+    return MAKE_POSITIVE.start(title, project=project, user=user, label=negative)
 
 
 def table_name(typed: str) -> str:

@@ -106,7 +106,12 @@ class SetupForm(forms.Form):
     )
     baseline = forms.ChoiceField(
         label="The model starts with",
-        choices=[("all", "Every usable column"), ("none", "Nothing: the team adds it all")],
+        widget=forms.Select(REFRESH),
+        choices=[
+            ("all", "Every usable column"),
+            ("ticked", "The columns that I tick"),
+            ("none", "Nothing: the team adds it all"),
+        ],
     )
 
     def __init__(
@@ -137,10 +142,11 @@ class SetupForm(forms.Form):
                 initial=Use.INPUT if column.use == Use.TARGET else column.use,
                 widget=forms.Select({"aria-label": f"Role of {column.name}"}),
             )
+            self.fields[f"baseline_{i}"] = forms.BooleanField(required=False)
         self._read_with_chosen_types(upload)
         names = [(i, column.name) for i, column in enumerate(self.preview.columns)]
         self.fields["target"].choices = [("", "Choose a column"), *names]  # type: ignore[attr-defined]
-        targets = [column for column, _, _, is_target in self.columns() if is_target]
+        targets = [column for column, *_, is_target in self.columns() if is_target]
         as_numbers = self["task"].value() == Task.NUMERIC
         self.classes = targets[0].classes if targets and not as_numbers else ()
         self.fields["positive"].choices = [(label, label) for label in reversed(self.classes)]  # type: ignore[attr-defined]
@@ -149,7 +155,7 @@ class SetupForm(forms.Form):
         self.type_problem = ""
         self.types = {
             column.name: Kind(kind.value())
-            for column, kind, _, _ in self.columns()
+            for column, kind, *_ in self.columns()
             if kind.value() in set(Kind) - {column.kind}
         }
         try:
@@ -158,11 +164,13 @@ class SetupForm(forms.Form):
         except InputError as error:
             self.type_problem = str(error)
 
-    def columns(self) -> list[tuple[Any, forms.BoundField, forms.BoundField, bool]]:
-        """Each column, its type, its role and whether it is the target."""
+    def columns(
+        self,
+    ) -> list[tuple[Any, forms.BoundField, forms.BoundField, forms.BoundField, bool]]:
+        """Each column, its type, role and tick for the baseline, and whether it is the target."""
         target = str(self["target"].value())
         return [
-            (column, self[f"kind_{i}"], self[f"use_{i}"], str(i) == target)
+            (column, self[f"kind_{i}"], self[f"use_{i}"], self[f"baseline_{i}"], str(i) == target)
             for i, column in enumerate(self.preview.columns)
         ]
 
@@ -189,11 +197,16 @@ class SetupForm(forms.Form):
             group="".join(self._columns_for(Use.GROUP)),
             time="".join(self._columns_for(Use.TIME)),
             exclude=self._columns_for(Use.UNAVAILABLE),
-            baseline=None if data["baseline"] == "all" else (),
+            baseline={"all": None, "none": (), "ticked": self._ticked()}[data["baseline"]],
             task=Task(data["task"]) if data["task"] else None,
             positive=data["positive"] if self.classes else "",
             types=self.types,
             reading=self.options,
+        )
+
+    def _ticked(self) -> tuple[str, ...]:
+        return tuple(
+            c.name for c, *_, tick, is_target in self.columns() if tick.value() and not is_target
         )
 
     def _columns_for(self, use: Use) -> tuple[str, ...]:

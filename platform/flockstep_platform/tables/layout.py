@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
 from unicodedata import normalize
 
@@ -15,6 +15,7 @@ from flockstep_platform.tables.numbers import NO_NUMBER
 from flockstep_platform.tables.wording import count, quote, some, spell
 
 TOP_ROWS = 60  # how many rows are looked at to find the header
+TITLE_ROWS = 5
 _FIGURE = re.compile(r"[-+−($€£]*\d[\d.,:/\s-]*(e[-+]?\d+)?[)%]?", re.IGNORECASE)
 _TOTAL = re.compile(r"(grand |sub)?totals?:?|sum(me)?:?|gesamt:?", re.IGNORECASE)
 
@@ -46,12 +47,17 @@ def find_header(rows: Sequence[Sequence[str]]) -> int:
     first = next(iter(filled))
     if not wide or (len(used) > 1 and used - filled[first] == {0}):
         return first  # pandas and R leave the first column unnamed
-    # A wide row with gaps is a row of group names if the next row names every column.
+    # A wide row with gaps or repeats is a row of group names if the next row names every column.
     for i in wide[:3]:
-        if used - {0} <= filled[i]:
+        if used - {0} <= filled[i] and _are_distinct(rows[i]):
             names_figures = any(map(is_figure, rows[i + 1])) if i + 1 < len(rows) else False
             return i if names_figures and not any(map(is_figure, rows[i])) else wide[0]
     return wide[0]
+
+
+def _are_distinct(row: Sequence[str]) -> bool:
+    names = [name for cell in row if (name := cell.strip())]
+    return len(set(names)) == len(names)
 
 
 def _is_detail(row: Sequence[str]) -> bool:
@@ -60,6 +66,21 @@ def _is_detail(row: Sequence[str]) -> bool:
     if rest:
         return first.endswith(":") and not rest[0].endswith(":")
     return first.startswith(("# ", "//"))
+
+
+def headed_by(cells: Cells, is_name: Callable[[str], bool]) -> Cells:
+    """Take the first row with a cell that `is_name` for the header, if the header has none.
+
+    Above one or two columns of text, only a name that is expected tells a title from a header.
+    """
+    table = cells.table
+    if any(map(is_name, table.column_names)):
+        return cells
+    rows = list(zip(*map(_texts, table.slice(0, TOP_ROWS).columns), strict=True))
+    found = [i for i, row in enumerate(rows) if any(map(is_name, row))]
+    if len(found) != 1 or found[0] >= TITLE_ROWS or table.num_columns > 2:
+        return cells
+    return replace(cells, table=table.slice(found[0] + 1).rename_columns(rows[found[0]]))
 
 
 def title_notes(rows_above: Sequence[Sequence[str]]) -> tuple[str, ...]:

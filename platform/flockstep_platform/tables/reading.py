@@ -17,7 +17,7 @@ from flockstep_platform.tables.archives import DAMAGED, find_table, is_archive, 
 from flockstep_platform.tables.columns import Table, text_columns, type_columns
 from flockstep_platform.tables.dates import ORDERS
 from flockstep_platform.tables.formats import read_cells
-from flockstep_platform.tables.layout import Cells, tidy, without_margins
+from flockstep_platform.tables.layout import Cells, headed_by, tidy, without_margins
 from flockstep_platform.tables.schema import AmbiguityError, Kind, ReadOptions
 from flockstep_platform.tables.wording import quote, some
 
@@ -30,6 +30,7 @@ def read_table(
     options: ReadOptions = DEFAULTS,
     *,
     as_text: bool = False,
+    expected: str = "",
     types: Mapping[str, Kind] = NO_TYPES,
 ) -> pd.DataFrame:
     """Read CSV, TSV, Excel, Parquet or JSON Lines, zipped or not.
@@ -37,10 +38,12 @@ def read_table(
     Columns are int64, float64 (whole numbers too, when some are missing), booleans, `str` or
     datetime64. With `as_text` every cell is the `str` that was written, and none is missing.
     A column that `types` names is read as that type, whatever it looks like.
+    The name of an `expected` column helps to find the header.
     """
-    if as_text:
-        return text_columns(tidy(read_cells(table_bytes(path), options)))
-    return parse_table(read_cells(table_bytes(path), options), options, types).frame
+    cells = read_cells(table_bytes(path), options)
+    if expected:
+        cells = headed_by(cells, lambda name: _squeezed(name) == _squeezed(expected))
+    return text_columns(tidy(cells)) if as_text else parse_table(cells, options, types).frame
 
 
 def parse_table(cells: Cells, options: ReadOptions, types: Mapping[str, Kind] = NO_TYPES) -> Table:

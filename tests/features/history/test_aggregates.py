@@ -2,8 +2,9 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from flockstep import Events
+from flockstep import Events, Feature
 from flockstep.events import Aggregate, Link, compute_aggregate
+from flockstep.notebook.writing import source_of
 
 LINK = Link("who", "cutoff", "who", "time")
 START = pd.Timestamp("2024-01-01")
@@ -77,3 +78,10 @@ def test_a_name_says_all_that_an_aggregate_is():
     )
     assert Events("t").days_since_last(days=1) == "t: days since last, last 1 day"
     assert Aggregate.parse("price") is None
+
+
+def test_a_notebooks_feature_is_written_out_with_its_events():
+    refunds, written = Events("t", where={"kind": 1}), {}
+    exec(source_of(Feature([refunds.count()], lambda rows: 2 * rows[refunds.count()])), written)
+    rows = pd.DataFrame({"t: count where kind is 1": [3]})
+    assert written["feature"].fit_transform(rows).iat[0, 0] == 6

@@ -97,6 +97,11 @@ def test_rows_that_the_table_has_are_not_doubled(make_project, tmp_path, setup):
     pd.testing.assert_frame_equal(store.load_table(project), table)
 
 
+def test_long_ids_never_lose_digits(make_project, tmp_path):
+    project = make_project(houses(40).assign(id=2**60 + np.arange(40)))
+    assert "too long" in append(project, houses(3, 1).assign(id=None), tmp_path)
+
+
 def test_equal_rows_are_kept_where_the_table_is_full_of_them(make_project, tmp_path):
     table = pd.DataFrame({"size": [1, 2, 3] * 20, "sold": ["yes", "no"] * 30})
     project = make_project(table, target="sold")
@@ -149,12 +154,15 @@ def test_a_feature_accepted_meanwhile_is_caught_up_with(project, tmp_path, monke
         load_values(stale, late[0])
 
 
-def test_the_holdout_keeps_its_rows_and_its_share(make_project, tmp_path):
+def test_the_holdout_keeps_its_rows_and_its_share(make_project, tmp_path, run_jobs):
     project = make_project(houses(1000), baseline=())
+    judged(project, AREA)
+    run_jobs()
     sealed = store.load_splits(project)["part"] == HOLDOUT
     assert append(project, houses(500, 1), tmp_path) == ""
     assert (store.load_splits(project)["part"][:1000] == HOLDOUT).equals(sealed)
     assert project.n_holdout == 300
+    run_jobs()  # with no baseline, what was kept of the old scores must not be used either
 
 
 def test_pictures_are_added_from_class_folders_by_the_command(make_project, tmp_path, capsys):

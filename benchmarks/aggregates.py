@@ -1,0 +1,85 @@
+"""Aggregates before a cutoff, beside the join and filter that one would write in pandas.
+
+With DATA_FOLDER, it also scores a count of purchases on the CDNOW tables, right and leaking.
+"""
+
+import sys
+import time
+import tracemalloc
+from collections.abc import Callable
+from functools import partial
+from pathlib import Path
+
+import numpy as np
+import pandas as pd
+from sklearn.metrics import roc_auc_score
+
+from benchmarks.timing import print_table
+from flockstep.events import Aggregate, Link, compute_aggregate
+from flockstep_platform.tables.reading import read_table
+
+SIZES = [(20_000, 20_000, 70_000), (200_000, 200_000, 2_000_000), (120_000, 10_000, 1_000_000)]
+LINK = Link("key", "cutoff", "key", "time")
+SPENT = Aggregate("events", "sum", "price", days=90)
+
+
+def made_up(n_rows: int, n_keys: int, n_events: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+    rng = np.random.default_rng(0)
+
+    def times(n: int) -> pd.DatetimeIndex:
+        return pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(0, 700, n), "D")
+
+    rows = pd.DataFrame({"key": np.arange(n_rows) % n_keys, "cutoff": times(n_rows)})
+    events = {"key": rng.integers(0, n_keys, n_events), "time": times(n_events)}
+    return rows, pd.DataFrame(events | {"price": rng.random(n_events)})
+
+
+def by_joining(rows: pd.DataFrame, events: pd.DataFrame) -> pd.Series:
+    pairs = rows.reset_index().merge(events)
+    since = pairs["cutoff"] - pd.Timedelta(days=90)
+    seen = pairs[pairs["time"].between(since, pairs["cutoff"], inclusive="left")]
+    return seen.groupby("index")["price"].sum().reindex(rows.index, fill_value=0)
+
+
+def cost(work: Callable[[], object]) -> str:
+    """The best processor time of three, and the peak of memory allocated."""
+    times = []
+    for _ in range(3):
+        start = time.process_time()
+        work()
+        times.append(time.process_time() - start)
+    tracemalloc.start()
+    work()
+    peak = tracemalloc.get_traced_memory()[1]
+    tracemalloc.stop()
+    return f"{min(times):.3f} s, {peak / 1e6:,.0f} MB"
+
+
+def score_cdnow(folder: Path) -> None:
+    rows, events = (
+        read_table(next(folder.rglob(f"cdnow_{name}.csv"))) for name in ("customers", "purchases")
+    )
+    link = Link("customer_id", "as_of", "customer_id", "date")
+    counts = {
+        "Before the cutoff": compute_aggregate(Aggregate("", "count"), link, rows, events),
+        "All, the future too": rows["customer_id"].map(events["customer_id"].value_counts()),
+    }
+    scores = [[name, f"{roc_auc_score(rows['buys_again'], n):.3f}"] for name, n in counts.items()]
+    print_table(["Purchases counted", "AUC"], scores)
+
+
+def main() -> None:
+    lines = []
+    for size in SIZES:
+        rows, events = made_up(*size)
+        ours = partial(compute_aggregate, SPENT, LINK, rows, events)
+        theirs = partial(by_joining, rows, events)
+        np.testing.assert_allclose(ours(), theirs())
+        lines.append([*(f"{n:,}" for n in size), cost(ours), cost(theirs)])
+    print_table(["Rows", "Keys", "Events", "Flockstep", "Join and filter"], lines)
+    if len(sys.argv) > 1:
+        score_cdnow(Path(sys.argv[1]))
+
+
+if __name__ == "__main__":
+    main()

@@ -1,0 +1,55 @@
+from tests.features.history.shop import shop
+from tests.support.browser import create_account, scrolls_sideways
+
+
+def test_from_files_to_an_aggregate_and_a_new_version(server, open_page, tmp_path):
+    rows, purchases = shop(400)
+    rows = rows.assign(returns=rows["returns"].map({0: "lost", 1: "back"}), shop=rows.index % 7)
+    rows[:300].to_csv(tmp_path / "customers.csv", index=False)
+    purchases.to_csv(tmp_path / "purchases.csv", index=False)
+    rows[300:].assign(as_of="01/09/2024").to_csv(tmp_path / "more.csv", index=False)
+    page = open_page()
+    create_account(page, server.first_owner_link, "ada")
+
+    def upload(name, then):
+        page.locator("input[type=file]").set_input_files(tmp_path / name)
+        page.get_by_role("button", name="Upload").click()
+        reach(then)
+
+    def reach(text):
+        page.get_by_text(text).first.wait_for()
+        page.set_viewport_size({"width": 375, "height": 740})
+        assert not scrolls_sideways(page)
+        page.set_viewport_size({"width": 1280, "height": 720})
+
+    page.goto(f"{server.url}/new/")
+    upload("customers.csv", then="Set up")
+    page.get_by_label("What do you want to predict?").select_option(label="returns")
+    page.get_by_label("Positive class").select_option("lost")
+    with page.expect_response(page.url):
+        page.get_by_label("Type of shop").select_option(label="Category")
+    page.get_by_label("The model starts with").select_option("ticked")
+    page.get_by_role("checkbox", name="shop").check()
+    reach("Positive class")
+    page.get_by_role("button", name="Create project").click()
+    page.wait_for_url("**/p/customers/")
+    created = page.request.get(f"{server.url}/api/projects/customers/").json()
+    assert created["classes"] == ["back", "lost"]
+
+    page.goto(f"{server.url}/p/customers/data/related/")
+    upload("purchases.csv", then="Key of an event")
+    page.get_by_role("button", name="Add the table").click()
+    page.get_by_role("link", name="Write a feature on it").click()
+    reach("Count of purchases")
+    page.get_by_role("button", name="Submit", exact=True).click()
+    reach("It corrects")
+    page.goto(f"{server.url}/p/customers/data/related/")
+    reach("Aggregates so far")
+
+    page.get_by_role("link", name="Versions").click()
+    upload("more.csv", then="could be 2024-09-01 or 2024-01-09")
+    page.get_by_label("Date order").select_option("day-first")
+    page.get_by_role("button", name="Read it again").click()
+    reach("The file has 100 rows")
+    page.get_by_role("button", name="Add the rows").click()
+    reach("Added 100 rows")
