@@ -13,7 +13,7 @@ from flockstep_platform.jobs.runner import finish
 from flockstep_platform.models import Job, Membership, Role, User
 from flockstep_platform.tables.schema import Setup
 from tests.support.browser import find_chromium
-from tests.support.server import serve
+from tests.support.server import ON_POSTGRES, serve
 from tests.support.tables import houses
 
 settings.register_profile(
@@ -32,6 +32,12 @@ def pytest_collection_modifyitems(items):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "database: uses the database, whichever it is")
+
+
+@pytest.fixture(scope="session")
+def django_db_keepdb():
+    """PostgreSQL is thrown away whole, and won't drop a database while the queue is connected."""
+    return ON_POSTGRES
 
 
 def _person(name):
