@@ -8,13 +8,14 @@ RUN apt-get update \
 COPY . /src
 RUN PIP_EXTRA_INDEX_URL=https://download.pytorch.org/whl/cpu \
     pip install --no-cache-dir --constraint /src/constraints.txt /src \
-    && rm -rf /src \
-    && python -c 'from flockstep_explain.measures.warm_up import warm_up; warm_up()'
+    && rm -rf /src
 
 RUN useradd --create-home --uid 10001 flockstep \
     && install -d -m 700 -o flockstep /data
 USER flockstep
 WORKDIR /home/flockstep
+# As this user, because numba reads its compiled kernels only from a folder that it can write to.
+RUN python -c 'from flockstep_explain.measures.warm_up import warm_up; warm_up()'
 ENV FLOCKSTEP_HOME=/data HF_HOME=/data/models
 VOLUME /data
 
