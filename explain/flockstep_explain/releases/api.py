@@ -35,7 +35,7 @@ class ReleaseSerializer(Plain):
     made_by = serializers.CharField()
     created_at = serializers.DateTimeField()
     holdout_openings = serializers.IntegerField(help_text="In the project, up to now.")
-    findings = DataclassSerializer(dataclass=Findings)
+    findings: Any = DataclassSerializer(dataclass=Findings)
 
 
 class NewReleaseSerializer(Plain):

@@ -12,6 +12,7 @@ from flockstep_explain.measures.results import Estimate
 from flockstep_explain.releases.findings import DROP, PEOPLE, ROUTES, STAND_IN, CrowdChoice, Option
 from flockstep_explain.releases.fitting import FittedFeature, columns_of, cross_validate
 from flockstep_explain.releases.scoring import testing
+from flockstep_explain.services import metric_of
 from flockstep_features.crowd_columns import CrowdColumn
 from flockstep_features.reference.encoding import Floats
 from flockstep_features.reference.model import Reference
@@ -25,17 +26,15 @@ def choose_route(
     project: Project,
     column: CrowdColumn,
     wish: str,
-    *,
     features: Sequence[FittedFeature],
     reference: Reference,
     table: pd.DataFrame,
-    metric: str,
 ) -> CrowdChoice:
     """Without a wish, a stand-in answers if it follows people well, and otherwise people do.
 
     The options are compared out of fold, on the rows that people answered.
     """
-    problem, remark = reference.problem, column.remark
+    problem, remark, metric = reference.problem, column.remark, metric_of(project).key
     answered = np.flatnonzero(column.by_people.iloc[problem.rows].notna())
     rows = np.intersect1d(answered, problem.tested)
     others = [fitted for fitted in features if column.name not in fitted.part.inputs]

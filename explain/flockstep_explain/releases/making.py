@@ -60,11 +60,8 @@ def make_release(run: Run, *, note: str, crowd: dict[str, str]) -> None:
     columns = [column for column in project.columns.defer("profile") if column.is_readable]
     table, metric = development_rows(project, columns), metric_of(project)
 
-    def fit(position: int) -> FittedFeature:
-        return fit_feature(project, accepted[position], table)
-
     run.progress(0.05, "Fitting the features")
-    features = parallel_map(fit, range(len(accepted)))
+    features = parallel_map(lambda feature: fit_feature(project, feature, table), accepted)
     run.progress(0.25, "Fitting the model")
     model, people, choices = _fit_model(run, project, features, table, crowd)
     routes = {choice.column: choice.route for choice in choices}
@@ -148,13 +145,13 @@ def _fit_model(
     """A feature that reads a dropped crowd column is dropped with it."""
     if not features:
         raise InputError(NOTHING_ACCEPTED)
-    reference, metric = cross_validate(project, features), metric_of(project).key
+    reference = cross_validate(project, features)
 
     people, choices = crowd_columns(run, released_crowd_columns(project)), []
     for done, column in enumerate(people):
         run.progress(0.4 + 0.2 * done / len(people), "Weighing the crowd's features")
-        given = {"features": features, "reference": reference, "table": table, "metric": metric}
-        choices.append(choose_route(project, column, wishes.get(column.name, ""), **given))
+        wish = wishes.get(column.name, "")
+        choices.append(choose_route(project, column, wish, features, reference, table))
     if dropped := {choice.column for choice in choices if choice.route == DROP}:
         features = [fitted for fitted in features if dropped.isdisjoint(fitted.part.inputs)]
         if not features:

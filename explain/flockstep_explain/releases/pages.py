@@ -80,14 +80,13 @@ def predict(request: HttpRequest, slug: str, number: int) -> HttpResponse:
     if request.method == "GET":
         batches = found.batches.filter(user=user).order_by("-created_at")[:10]
         return _render(request, found, "predict.html", reading=ReadingForm(), batches=batches)
-    files = request.FILES.dict()
-    if "file" not in files:
+    if (file := request.FILES.get("file")) is None:
         raise InputError("Choose a file of rows to predict.")
     batch = services.start_batch(
         release=found,
         user=user,
-        file=files["file"],
-        related=services.related_among(found, files),
+        file=file,
+        related=services.related_among(found, request.FILES),
         options=ReadingForm(request.POST).options(),
     )
     return redirect(batch)

@@ -48,7 +48,7 @@ def top_reasons(
             term.texts(table, values[at].iloc[rows].reindex(columns=wording["outputs"][at]))
             for at, term in zip(line.positions, terms, strict=True)
         ]
-        amounts = contributions[np.ix_(line.positions, rows)].T.tolist()
+        amounts = contributions[list(line.positions)][:, rows].T.tolist()
         for row, amount, text in zip(rows.tolist(), amounts, zip(*texts, strict=True), strict=True):
             (one,) = alone.reasons(amount, text)
             about = f"{one.name}: {one.value}" if one.value else one.name

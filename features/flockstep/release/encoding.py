@@ -38,7 +38,7 @@ def learn_codes(series: "pd.Series[Any]", copies: int = 1) -> tuple[Floats, "pd.
     """
     codes, categories = pd.factorize(series)
     counts = np.bincount(codes + 1, minlength=len(categories) + 1)[1:]
-    n_kept = min(np.count_nonzero(counts >= MIN_CATEGORY_ROWS * copies), MAX_CATEGORIES)
+    n_kept = min(int(np.count_nonzero(counts >= MIN_CATEGORY_ROWS * copies)), MAX_CATEGORIES)
     order = np.argsort(-counts, kind="stable")
     recode = np.full(len(categories) + 1, np.nan)  # a missing value's -1 picks the last entry
     recode[order] = np.minimum(np.arange(len(categories)), n_kept)
@@ -62,7 +62,8 @@ def encode(frame: pd.DataFrame, outputs: Sequence[Output]) -> Floats:
             matrix[:, j] = pd.to_numeric(values, errors="coerce") if numbers is None else numbers
         else:
             codes, seen = pd.factorize(values)
-            known = pd.Index(output.categories, dtype="str").get_indexer(as_text(pd.Series(seen)))
+            spelled = pd.Index(as_text(pd.Series(seen)))
+            known = pd.Index(output.categories, dtype="str").get_indexer(spelled)
             recode = np.append(np.where(known < 0, len(output.categories), known), np.nan)
             matrix[:, j] = recode[codes]
     return matrix

@@ -76,7 +76,7 @@ class Release(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return {key: value for key, value in super().__getstate__().items() if key != "_runner"}
 
     def set_params(self, **params: Any) -> Self:
-        vars(self).pop("_runner", None)
+        self.__dict__.pop("_runner", None)
         super().set_params(**params)
         return self
 

@@ -14,6 +14,8 @@ from django.core.management import call_command
 from packaging.requirements import Requirement
 
 import flockstep
+from flockstep_explain.releases.management.commands import predict
+from flockstep_features.sandbox import ConfinementUnavailable
 from flockstep_platform.errors import InputError
 from tests.explain.releases.tools import by_api, by_command
 from tests.support.tables import AREA, houses
@@ -85,6 +87,16 @@ def test_a_folder_of_the_first_format_still_gives_its_predictions_and_reasons(ke
     expected = pd.read_csv(KEPT / "expected.csv")
     assert flockstep.load_release(kept).predict(expected) == pytest.approx(expected["prediction"])
     assert by_command(kept, expected, "--reasons")["reason_1"].equals(expected["reason_1"])
+
+
+def test_where_code_cannot_be_confined_the_command_says_so(kept, monkeypatch, capsys):
+    def refuse(*arguments):
+        raise ConfinementUnavailable("confinement needs Linux.")
+
+    monkeypatch.setattr(predict, "with_child", refuse)
+    expected = pd.read_csv(KEPT / "expected.csv")
+    assert list(by_command(kept, expected)["prediction"]) == pytest.approx(expected["prediction"])
+    assert "unconfined" in capsys.readouterr().err
 
 
 @pytest.mark.parametrize(
