@@ -8,3 +8,4 @@ SCORE = JobKind(
     warm_up="flockstep_explain.measures.warm_up.warm_up",
 )
 REFIT = JobKind("refit-features", "flockstep_explain.jobs.refits.refit", Lane.SPARE, coalesce=True)
+SETTLE = JobKind("settle-gains", "flockstep_explain.jobs.refits.settle_gains", coalesce=True)

@@ -86,6 +86,12 @@ def is_current(feature: Feature, revision: int) -> bool:
     return score.revision == revision and tuple(score.values_key) == feature.values_key
 
 
+def is_in_doubt(feature: Feature) -> bool:
+    """Whether a scored contribution seems to have lost its use, and no refit has checked that."""
+    score = feature.score
+    return not (feature.baseline or score.gain_refitted) and score.measures.gain.low <= 0
+
+
 def load_standings(project: Project) -> Standings:
     project.refresh_from_db()
     board = Board.objects.filter(project=project).first() or Board(project=project)

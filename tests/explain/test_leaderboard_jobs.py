@@ -9,6 +9,7 @@ import pytest
 from django.core.management import call_command
 
 from flockstep_explain.contributors import list_contributors
+from flockstep_explain.management.commands import leaderboard as command
 from flockstep_explain.measures.results import MEASURES
 from flockstep_explain.measures.scoring import Scorer
 from flockstep_explain.standings import load_standings
@@ -153,7 +154,6 @@ def test_credit_is_the_same_whoever_came_first(make_project, run_jobs):
 
 def test_growth_runs_from_the_baseline_to_now_and_gains_become_exact(project, run_jobs):
     offer(project, "width"), offer(project, "depth")
-    assert not any(row["gain_refitted"] for row in leaderboard(project, "--json")["features"])
     run_jobs()
     printed = leaderboard(project, "--refresh", "--json")
     growth = [point["metrics"]["r2"]["value"] for point in load_standings(project).board.growth]
@@ -161,6 +161,45 @@ def test_growth_runs_from_the_baseline_to_now_and_gains_become_exact(project, ru
     depth = next(row for row in printed["features"] if row["name"] == "depth")
     assert depth["gain_refitted"]
     assert depth["gain"] == pytest.approx(growth[2] - growth[1], abs=0.005)
+
+
+def test_with_no_worker_a_small_table_gets_the_gains_and_prunings_of_one(make_project, run_jobs):
+    table = houses().assign(feet=lambda t: t["width"] * 3.28)
+
+    def rows(project):
+        features = leaderboard(project, "--json")["features"]
+        return {row["name"]: (row["gain"], row["gain_refitted"], row["flags"]) for row in features}
+
+    alone, served = rows(make_project(table)), make_project(table)
+    run_jobs()
+    assert alone == rows(served)
+    assert all(refitted for _, refitted, _ in alone.values())
+    assert sum("redundant" in flags for *_, flags in alone.values()) == 1
+
+
+def test_a_large_table_is_refitted_only_on_request_or_for_a_contribution_in_doubt(
+    make_project, monkeypatch
+):
+    monkeypatch.setattr(command, "SMALL_TABLE", 0)
+    table = houses(900).assign(area=lambda t: t["width"] * t["depth"])
+    project = make_project(table.assign(large=table["area"] > 200), baseline=("age", "district"))
+    assert {offer(project, name).status for name in ("large", "area")} == {Status.ACCEPTED}
+
+    def refitted(*options):
+        features = leaderboard(project, "--json", *options)["features"]
+        return {row["name"]: row["flags"] for row in features if row["gain_refitted"]}
+
+    assert refitted("--refresh") == {}
+    assert refitted() == {"large": ["redundant"]}
+    assert leaderboard(project).count("≈") == 4
+    assert Job.objects.filter(kind="settle-gains").count() == 1
+    assert set(refitted("--exact")) == {"age", "district", "large", "area"}
+
+
+def test_a_constant_scores_exactly_nothing(make_project):
+    features = leaderboard(make_project(houses().assign(one=1)), "--json")["features"]
+    (row,) = (row for row in features if row["name"] == "one")
+    assert [row[name] for name in MEASURES] == [0, 0, 0, 0]
 
 
 def test_of_three_twins_two_are_proposed_for_pruning_and_none_is_removed(make_project, run_jobs):

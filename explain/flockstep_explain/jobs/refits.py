@@ -16,7 +16,7 @@ from flockstep_explain.measures.credit import share_credit
 from flockstep_explain.measures.metrics import evaluate
 from flockstep_explain.measures.results import Floors
 from flockstep_explain.models import Score
-from flockstep_explain.standings import is_current, ranked_features
+from flockstep_explain.standings import is_current, is_in_doubt, ranked_features
 from flockstep_features.models import Feature, Status
 from flockstep_features.reference.encoding import Floats
 from flockstep_features.reference.losses import Yardstick
@@ -30,16 +30,35 @@ def refit(run: Run) -> None:
     fitting = Fitting(run)
     if fitting.board.revision != fitting.revision:
         return  # a refresh is on its way, and will start this again
-    features = [f for f in ranked_features(fitting.project) if is_current(f, fitting.revision)]
-    accepted = [feature for feature in features if feature.status == Status.ACCEPTED]
     with suppress(Outdated):
         _trace_growth(fitting)
-        _share_credit(fitting, features)
-        if fitting.board.refitted_revision != fitting.revision:
-            _refit_gains(fitting, accepted)
-            propose_redundant(fitting, accepted)
-            with fitting.saving("refitted_revision"):
-                fitting.board.refitted_revision = fitting.revision
+        _share_credit(fitting, _scored(fitting))
+        _settle(fitting, in_full=True)
+
+
+def settle_gains(run: Run, *, in_full: bool) -> None:
+    """Gains and prunings alone, for someone who is waiting for them."""
+    fitting = Fitting(run)
+    if fitting.board.revision == fitting.revision:
+        with suppress(Outdated):
+            _settle(fitting, in_full=in_full)
+
+
+def _scored(fitting: Fitting) -> list[Feature]:
+    return [f for f in ranked_features(fitting.project) if is_current(f, fitting.revision)]
+
+
+def _settle(fitting: Fitting, *, in_full: bool) -> None:
+    """Unless `in_full`, only the gains that are in doubt are refitted before the prunings."""
+    fitting.board.refresh_from_db(fields=["refitted_revision"])
+    if fitting.board.refitted_revision == fitting.revision:
+        return
+    accepted = [feature for feature in _scored(fitting) if feature.status == Status.ACCEPTED]
+    _refit_gains(fitting, [feature for feature in accepted if in_full or is_in_doubt(feature)])
+    propose_redundant(fitting, accepted)
+    if in_full:
+        with fitting.saving("refitted_revision"):
+            fitting.board.refitted_revision = fitting.revision
 
 
 def _trace_growth(fitting: Fitting) -> None:

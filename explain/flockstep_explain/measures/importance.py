@@ -136,9 +136,10 @@ class _Block:
         changes = self.explainer.score_changes(self.matrix, groups, pool, donors)
         draws = np.moveaxis(changes, -1, 0)
         shift = reduce(np.add, draws) / len(draws)
-        single = reduce(np.add, map(self._losses, draws)) / len(draws)
-        damage = single - self._losses(np.zeros_like(shift[:1]))
-        return damage, shift, (single - self._losses(shift)) / (len(draws) - 1)
+        unchanged = self._losses(np.zeros_like(shift[:1]))
+        # Subtracted draw by draw, so that a column which no tree uses comes to exactly 0.
+        damage = reduce(np.add, (self._losses(draw) - unchanged for draw in draws)) / len(draws)
+        return damage, shift, (damage - (self._losses(shift) - unchanged)) / (len(draws) - 1)
 
     def _losses(self, changes: Floats) -> Floats:
         """(groups, outputs, rows) of changes in raw score -> (groups, rows) of losses."""

@@ -2,13 +2,14 @@ import json
 from argparse import ArgumentParser
 from typing import Any
 
-from flockstep_explain.job_kinds import SCORE
+from flockstep_explain.job_kinds import SCORE, SETTLE
 from flockstep_explain.measures.results import MEASURES
 from flockstep_explain.report import report
 from flockstep_explain.rounding import digits_for, measure_text, number
 from flockstep_explain.services import start_scoring
-from flockstep_explain.standings import Entry, Standings, load_standings
+from flockstep_explain.standings import Entry, Standings, is_in_doubt, load_standings
 from flockstep_features.job_kinds import FLAG_BASELINE, JUDGE
+from flockstep_features.models import Status
 from flockstep_features.reference.startup import import_lightgbm_alone
 from flockstep_platform.errors import InputError
 from flockstep_platform.jobs.runner import finish
@@ -16,6 +17,8 @@ from flockstep_platform.management.base import FlockstepCommand, find_project, p
 from flockstep_platform.models import Job, Project
 
 WAITED_FOR = [JUDGE.name, FLAG_BASELINE.name, SCORE.name]
+# Development rows x accepted features x outputs, up to which all the refits take a few seconds.
+SMALL_TABLE = 40_000
 
 
 class Command(FlockstepCommand):
@@ -26,6 +29,11 @@ class Command(FlockstepCommand):
         parser.add_argument(
             "--refresh", action="store_true", help="refit and rescore the accepted set"
         )
+        parser.add_argument(
+            "--exact",
+            action="store_true",
+            help="refit for exact gains and proposed prunings, however large the table",
+        )
         parser.add_argument("--json", action="store_true", help="print JSON")
         parser.add_argument("--sort", choices=[*MEASURES, "name"], default=MEASURES[0])
 
@@ -34,6 +42,12 @@ class Command(FlockstepCommand):
         if options["refresh"]:
             start_scoring(project=project, afresh=True)
         standings = self._current_standings(project)
+        if standings.board.refitted_revision != standings.board.revision:
+            in_full = options["exact"] or _is_small(standings)
+            doubts = any(is_in_doubt(entry.feature) for entry in standings.entries)
+            if in_full or (doubts and not options["refresh"]):
+                self._settle(project, in_full=in_full)
+                standings = self._current_standings(project)
         entries = standings.select(sort=options["sort"])
         as_json = options["json"]
         self.stdout.write(
@@ -54,6 +68,19 @@ class Command(FlockstepCommand):
             if scoring.can_retry:
                 raise InputError(f"The features were not scored. {scoring.message}")
 
+    def _settle(self, project: Project, *, in_full: bool) -> None:
+        """Someone who uses only the commands has no worker to do this later."""
+        import_lightgbm_alone()
+        job = SETTLE.start("Refitting for exact gains", project=project, in_full=in_full)
+        finish(project.jobs.filter(pk=job.pk), announce=self.note)
+
+
+def _is_small(standings: Standings) -> bool:
+    project = standings.project
+    outputs = len(project.classes) if len(project.classes) > 2 else 1
+    rows = project.n_labelled - project.n_holdout
+    return rows * len(standings.select(status=Status.ACCEPTED)) * outputs <= SMALL_TABLE
+
 
 def _table(standings: Standings, entries: list[Entry]) -> str:
     assert standings.headline is not None
@@ -69,10 +96,14 @@ def _table(standings: Standings, entries: list[Entry]) -> str:
         texts = (measure_text(name, getattr(entry.measures, name)) for name in MEASURES)
         name = printable(entry.feature.name)
         flags = f" [{', '.join(entry.flags)}]" if entry.flags else ""
-        rows.append([entry.feature.status, *map(" ± ".join, texts), name + flags])
+        cells = dict(zip(MEASURES, map(" ± ".join, texts), strict=True))
+        cells["gain"] = cells["gain"] if entry.gain_refitted else f"≈ {cells['gain']}"
+        rows.append([entry.feature.status, *cells.values(), name + flags])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = [
         "  ".join([status.ljust(widths[0]), *map(str.rjust, cells, widths[1:]), name])
         for status, *cells, name in rows
     ]
+    if not all(entry.gain_refitted for entry in entries):
+        lines += ["", "≈ is a quick estimate. --exact refits for the leading features' gains."]
     return "\n".join([headline, "", *lines])
