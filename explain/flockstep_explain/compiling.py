@@ -2,15 +2,19 @@
 
 import tempfile
 from collections.abc import Callable
-from typing import ParamSpec, TypeVar, cast
+from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
+from numba.cpython.unsafe import numbers
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
 
 # Fused multiply-adds only: the other fast-math flags would lose track of NaN.
 OPTIONS = {"nogil": True, "fastmath": {"contract"}, "error_model": "numpy"}
+
+# The place of a mask's lowest bit. It can be called only inside a kernel.
+trailing_zeros = cast(Callable[[Any], int], numbers.trailing_zeros)
 
 
 def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]:

@@ -1,9 +1,8 @@
 """Raw scores: a row's leaf is the one that all of its values can reach."""
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
-from flockstep_explain.compiling import kernel
+from flockstep_explain.compiling import kernel, trailing_zeros
 from flockstep_explain.forest.arrays import Floats, Forest, Ints, Masks
 from flockstep_explain.forest.codes import Codes
 
@@ -13,10 +12,9 @@ BLOCK = 1024
 def raw_scores(forest: Forest, codes: Codes) -> Floats:
     """(columns, rows) of codes -> (rows, outputs)."""
     scores = np.zeros((forest.n_outputs, codes.shape[1]))
-    _add_leaves(
-        *(forest.first_slot, forest.slot_column, forest.slot_start.astype(np.uint64)),
-        *(forest.reach, forest.first_leaf.astype(np.uint64), forest.leaf_value, codes, scores),
-    )
+    slots = forest.first_slot, forest.slot_column, forest.slot_start.astype(np.uint64)
+    first_leaf = forest.first_leaf.astype(np.uint64)
+    _add_leaves(*slots, forest.reach, first_leaf, forest.leaf_value, codes, scores)
     return scores.T
 
 

@@ -8,9 +8,8 @@ feature isn't on the row's path, so most (row, feature) pairs need no work.
 from collections.abc import Sequence
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
-from flockstep_explain.compiling import kernel
+from flockstep_explain.compiling import kernel, trailing_zeros
 from flockstep_explain.forest.arrays import MAX_LEAVES, Floats, Forest, Ints, Masks
 from flockstep_explain.forest.codes import Codes
 

@@ -8,9 +8,8 @@ apart, so the kernel records only the steps from one point to the next, and sums
 from collections.abc import Sequence
 
 import numpy as np
-from numba.cpython.unsafe.numbers import trailing_zeros
 
-from flockstep_explain.compiling import kernel
+from flockstep_explain.compiling import kernel, trailing_zeros
 from flockstep_explain.forest.arrays import Floats, Ints, Masks
 from flockstep_explain.forest.codes import Codes
 from flockstep_explain.forest.explainer import Explainer, KernelExplainer
@@ -78,7 +77,7 @@ def _add_curves(
                     continue
                 steps = curves[tree % n_outputs, point, start : start + size]
                 for row in range(size):
-                    leaf: int = trailing_zeros(others[row] & leaves)  # type: ignore[call-arg]
+                    leaf = trailing_zeros(others[row] & leaves)
                     value = leaf_value[first + leaf]
                     steps[row] += value - before[row]
                     before[row] = value
