@@ -19,6 +19,7 @@ from flockstep_features.verdicts.strength import correlation, explained, joint_s
 from flockstep_platform.tables.schema import Task
 
 SUSPECT = 0.72  # r = 0.85
+SUSPECT_LABEL = 0.53  # a copy of the classes that is wrong in one row of ten
 CERTAIN = 0.93
 PERFECT = 0.98
 MODEL_LAG = 0.15
@@ -42,6 +43,7 @@ class Suspicion:
     strength: float  # R² of the feature alone
     strongest: Profile | None  # the column that has it; None if it takes them all
     partner: str | None  # a table column with which it gives the target exactly
+    is_label: bool = False  # it has as many values as the target has classes
 
 
 def examine(layout: Layout, identities: Identities, profiles: Sequence[Profile]) -> Suspicion:
@@ -50,11 +52,15 @@ def examine(layout: Layout, identities: Identities, profiles: Sequence[Profile])
     joint = joint_strength(layout, profiles)
     if joint >= max(CERTAIN, *strengths):
         return Suspicion(joint, None, partner)
-    return Suspicion(max(strengths), profiles[int(np.argmax(strengths))], partner)
+    strongest = profiles[int(np.argmax(strengths))]
+    classes = layout.problem.task is not Task.NUMERIC
+    is_label = classes and strongest.fingerprint.levels == layout.problem.n_classes
+    return Suspicion(max(strengths), strongest, partner, is_label)
 
 
 def is_suspect(suspicion: Suspicion) -> bool:
-    return suspicion.partner is not None or suspicion.strength >= SUSPECT
+    bar = SUSPECT_LABEL if suspicion.is_label else SUSPECT
+    return suspicion.partner is not None or suspicion.strength >= bar
 
 
 def is_leak(

@@ -55,6 +55,24 @@ def test_a_leak_hidden_in_missingness_or_across_columns_is_held(rng):
     assert trials.judge(np.column_stack([y + mask, mask])).status == "held"
 
 
+@pytest.mark.parametrize("share", [0.5, 0.3])
+def test_a_copy_of_the_classes_is_held_with_one_in_ten_flipped_but_not_one_in_five(share, rng):
+    x = rng.normal(size=3000)
+    y = x + rng.normal(size=3000)
+    y = (y > np.quantile(y, 1 - share)).astype(int)
+    trials, draws = trials_of(y, Task.BINARY, x=x), rng.random(3000)
+    assert trials.judge(y ^ (draws < 0.1)).status == "held"
+    assert trials.judge(y ^ (draws < 0.2)).status == "accepted"
+
+
+def test_a_yes_or_no_cause_passes_where_a_flipped_copy_as_strong_is_held(rng):
+    cause, x = rng.integers(0, 2, 3000), rng.normal(size=3000)
+    y = (cause + 0.36 * x + 0.15 * rng.normal(size=3000) > 0.5).astype(int)
+    trials = trials_of(y, Task.BINARY, x=x)
+    assert trials.judge(cause).status == "accepted"
+    assert trials.judge(y ^ (rng.random(3000) < np.mean(y != cause))).status == "held"
+
+
 def test_a_dominant_cause_passes_where_a_copy_as_strong_is_held(rng):
     main, minor, noise = rng.normal(size=(3, ROWS))
     y = 2.2 * main + minor + 0.3 * noise
