@@ -100,7 +100,7 @@ def fit(transformer: Any, data: Any, y: Any) -> None:
     signature = inspect.signature(transformer.fit)
     if y is not None and _accepts(signature, data, y):
         transformer.fit(data, y)
-    elif y is not None and "y" in signature.parameters:
+    elif y is not None and "y" in list(signature.parameters)[1:]:  # a LabelEncoder's data is `y`
         transformer.fit(data, y=y)
     elif _accepts(signature, data):
         transformer.fit(data)

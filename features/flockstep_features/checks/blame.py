@@ -35,6 +35,8 @@ ADVICE = {
         "The step before this one returns a bare array. Use NumPy on it, or name it with "
         "NamedFramer."
     ),
+    r"only use .str accessor.*datetime": "The column holds dates. Use `.dt`, as in `.dt.month`.",
+    r"unseen labels": "LabelEncoder can't take a new category. Use OrdinalEncoder, or no encoder.",
     r"only use .dt accessor": "Convert the column first, with pd.to_datetime.",
     r"unexpected keyword argument 'sparse'": "scikit-learn now calls that `sparse_output`.",
     r"unexpected keyword argument 'method'": "pandas now has `.ffill()` for that.",

@@ -29,6 +29,10 @@ AREA = HOMES["width"] * HOMES["depth"]
         ('"sold", lambda s: s - pd.Timestamp("2020-01-01")', HOMES["id"].astype(float)),
         ('"rooms", lambda s: [n > 1 for n in s]', HOMES["rooms"] > 1),
         ('"rooms", lambda s: pd.cut(s, [-1, 1, 9], labels=[0, 1])', (HOMES["rooms"] > 1) * 1.0),
+        (
+            '"depth", lambda s: pd.cut(s, [0, 999])',
+            HOMES["depth"].map(lambda _: "(0, 999]", na_action="ignore"),
+        ),
         ('lambda t: t.filter(like="th").columns, lambda t: t.prod(axis=1, skipna=False)', AREA),
     ],
 )
@@ -42,6 +46,7 @@ def test_the_values_are_the_transformers_own(arguments, expected):
     [
         '"district", OneHotEncoder()',
         '"district", OrdinalEncoder()',
+        '"rooms", LabelEncoder()',
         '"colour", [NullFiller(), OneHotEncoder()]',
         '"depth", MissingIndicator()',
         '"district", make_pipeline(OneHotEncoder(), TruncatedSVD(2, random_state=0))',
@@ -61,6 +66,7 @@ def test_learning_rounding_and_rare_categories_are_no_fault(arguments):
         from sklearn.decomposition import PCA, TruncatedSVD
         from sklearn.feature_extraction.text import TfidfVectorizer
         from sklearn.pipeline import make_pipeline
+        from sklearn.preprocessing import LabelEncoder
         feature = Feature({arguments})
     """)
     assert not values.reads_labels
