@@ -51,6 +51,20 @@ def test_an_item_without_votes_is_unknown(run):
     assert run("aggregate", VOTES + "10,a,\n")[-1] == ["10", "", ""]
 
 
+@pytest.mark.parametrize(
+    ("top", "table"),
+    [
+        ("Why they differ\n\n", "reason\nhas wings\non a flower\n"),
+        ("Survey\nSpring 2024\n", "reason\nhas wings\nreason enough\n"),
+        ("Who,What\n", "name,reason\nAl,has wings\nBo,on a flower\n"),
+    ],
+)
+def test_cluster_finds_its_column_below_a_title(run, top, table):
+    plain = run("cluster", table, "--text", "reason")
+    assert len(plain) == 3
+    assert run("cluster", top + table, "--text", "reason") == plain
+
+
 def test_cluster_keeps_the_table_and_clusters_each_group_apart(run):
     rows = [
         ["id", "round", "reason"],

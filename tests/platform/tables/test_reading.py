@@ -77,6 +77,7 @@ SAME = {
     "padded title": "Sales,,,,,\n,,,,,\n" + CLEAN,
     "export details": "# Source: till\nExported:,2024-12-02\n" + CLEAN,
     "group names": "Who,,When,How much,,Status\n" + CLEAN,
+    "repeated group names": "Who,Who,When,How much,How much,Status\n" + CLEAN,
     "units": HEADER + ",,,EUR,pieces,\n" + BODY,
     "no units": HEADER + ",,,-,-,\n" + BODY,
     "empty rows": HEADER + "\n   \n,,,,,\n" + BODY + ",,,,,\n",

@@ -27,7 +27,8 @@ class Command(FlockstepCommand):
         from flockstep_crowd.language.embedding import embed_texts
         from flockstep_platform.tables.reading import find_column, read_table
 
-        table = read_table(options["phrases"], read_options(options), as_text=True)
+        reading = read_options(options)
+        table = read_table(options["phrases"], reading, as_text=True, expected=options["text"])
         if "cluster" in table.columns:
             raise InputError("The file already has a “cluster” column. Rename or remove it.")
         names = list(table.columns)
