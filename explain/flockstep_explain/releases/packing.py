@@ -26,7 +26,6 @@ from flockstep_platform.projects.store import development_rows
 from flockstep_platform.tables.numbers import MISSING
 from flockstep_platform.tables.schema import Kind, Use
 
-STYLESHEETS = ("flockstep.css", "releases.css")
 LIBRARIES = ("cloudpickle", "lightgbm", "numpy", "pandas", "pyarrow", "scikit-learn", "scipy")
 FOR_EMBEDDINGS = ("pillow", "sentence-transformers", "torch", "transformers")
 
@@ -93,7 +92,7 @@ def pack(release: Release, manifest: Manifest, model: Model) -> bytes:
     pins = [f"{n}=={v}" for n, v in manifest.versions.items() if n not in ("flockstep", "python")]
     static = files("flockstep_templates") / "static" / "flockstep"
     context = {"project": release.project, "release": release, "found": release.findings}
-    style = "".join((static / name).read_text("utf-8") for name in STYLESHEETS)
+    style = (static / "flockstep.css").read_text("utf-8")
     contents: dict[str, str | bytes] = {
         MANIFEST: json.dumps(asdict(manifest), ensure_ascii=False, indent=1),
         MODEL: model.final.text,
