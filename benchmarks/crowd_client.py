@@ -21,6 +21,7 @@ MAKE_OWNER = (
     "from flockstep_platform.models import User;"
     "print(create_token(user=User.objects.create_superuser('owner'), name='benchmark'))"
 )
+IDLE_SECONDS = 4
 Json = Any
 
 
@@ -30,11 +31,15 @@ class Client:
     def __init__(self, url: str, deadline: float, authorization: str = "") -> None:
         self.url, self.deadline = url, deadline
         self.connection = HTTPConnection(url.removeprefix("http://"), timeout=60)
+        self.used_at = time.monotonic()
         self.headers = {"Content-Type": "application/json", "Authorization": authorization}
 
     def fetch(self, method: str, path: str, **body: Json) -> bytes:
         if time.monotonic() > self.deadline:
             raise TimeoutError("The benchmark ran out of time. Raise --minutes.")
+        if time.monotonic() - self.used_at > IDLE_SECONDS:
+            self.connection.close()  # the server may have; the next request opens another
+        self.used_at = time.monotonic()
         self.connection.request(method, path, json.dumps(body) if body else None, self.headers)
         response = self.connection.getresponse()
         content = response.read()
