@@ -1,4 +1,4 @@
-"""`flockstep predict`, cold, beside a saved scikit-learn pipeline with the same trees' settings.
+"""`flockstep predict`, cold, beside a saved scikit-learn pipeline with LightGBM.
 
 python -m benchmarks.releases [--rows N]
 """
