@@ -57,7 +57,7 @@ def test_the_report_stands_alone_and_users_text_stays_text(
     accept(project, feature_source(["width", "depth"], "lambda t: t.prod(axis=1)", NASTY))
     release, client = release_of(project, note=NASTY), client_of(contributor)
     report = client.get(f"{release.get_absolute_url()}report.html").content.decode()
-    assert "<script" not in report and not re.search(r'(src|href)="(?!data:)|url\(', report)
+    assert "<script" not in report and not re.search(r'(src=|href=|url\()(?!"data:)', report)
     assert "The predicted price falls with age" in report and "&lt;script&gt;" in report
 
     def export(name, read):
