@@ -51,7 +51,7 @@ class Prepared(Generic[M]):
         columns = [column for column, _, _ in compiler.select]
         converters = compiler.get_converters(columns)
         names = [columns[own].target.attname for own in compiler.klass_info["select_fields"]]
-        related = query.get_related_populators(compiler.klass_info, compiler.select, "default")  # type: ignore[attr-defined]
+        related = query.get_related_populators(compiler.klass_info, compiler.select, "default")  # type: ignore[call-arg]
 
         def read(rows: Any) -> list[M]:
             records = []

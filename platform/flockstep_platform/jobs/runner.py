@@ -49,7 +49,7 @@ def run_job(job_id: int) -> bool:
     except KeyboardInterrupt:
         run.own_row().update(status=Job.Status.QUEUED)
         raise
-    if job.project is not None and not Project.objects.filter(pk=job.project_id).exists():
+    if job.project is not None and not Project.objects.filter(key=job.project.key).exists():
         delete_folder(job.project.folder)  # it was deleted while this job went on storing files
     logger.info("Job %s (%s) ended after %.2f s", job.pk, job.kind, time.monotonic() - started)
     for waiting in _in_lane_of(job).filter(status=Job.Status.QUEUED).order_by("pk")[:3]:
