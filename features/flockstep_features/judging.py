@@ -19,6 +19,7 @@ from flockstep_features.verdicts.layout import Layout
 from flockstep_features.verdicts.leaks import Provenance
 from flockstep_features.verdicts.refit import refit
 from flockstep_features.verdicts.rule import decide
+from flockstep_features.verdicts.strength import TELLING_ALONE, strength
 from flockstep_features.verdicts.wording import describe, leak_reason
 from flockstep_platform.models import Project
 from flockstep_platform.projects.store import load_column, load_problem
@@ -50,11 +51,12 @@ def judge(
     revision, accepted = load_accepted(project)
     others = [other for other in accepted if other != feature]
     bench = _bench(project, project.splits_file)
+    accepted_set = bench.accepted_set(others)
     finding = decide(
-        bench.accepted_set(others),
+        accepted_set,
         bench.identities,
         profile(bench.layout, values),
-        provenance=_provenance(inputs, feature, others),
+        provenance=_provenance(inputs, feature, others, accepted_set),
         earlier_attempts=_earlier_attempts(project, inputs, feature),
     )
     message, next_step = describe(finding)
@@ -84,14 +86,19 @@ def warm_up() -> None:
 
 
 def _provenance(
-    inputs: Sequence[str], feature: Feature | None, accepted: Sequence[Feature]
+    inputs: Sequence[str], feature: Feature | None, accepted: Sequence[Feature], known: AcceptedSet
 ) -> Provenance:
     if feature is not None and feature.origin == Origin.CROWD:
         return Provenance.CROWD
-    trusted = {f.column.name for f in accepted if f.column is not None and not f.leak_concern}
-    if inputs and trusted.issuperset(inputs):
-        return Provenance.ACCEPTED_COLUMNS
-    return Provenance.NEW_COLUMNS
+    trusted = {
+        f.column.name: member.profiles[0]
+        for f, member in zip(accepted, known.members, strict=True)
+        if f.column is not None and not f.leak_concern
+    }
+    if not inputs or not trusted.keys() >= set(inputs):
+        return Provenance.NEW_COLUMNS
+    telling = sum(strength(known.layout, trusted[name]) >= TELLING_ALONE for name in set(inputs))
+    return Provenance.FORMULA if telling > 1 else Provenance.ACCEPTED_COLUMNS
 
 
 def _earlier_attempts(project: Project, inputs: Sequence[str], feature: Feature | None) -> int:

@@ -33,6 +33,7 @@ class Provenance(Enum):
 
     NEW_COLUMNS = auto()  # it reads a column that the model doesn't use, or that is in doubt
     ACCEPTED_COLUMNS = auto()  # it only rearranges what the model already has
+    FORMULA = auto()  # the same, and two or more of its columns are telling alone
     CROWD = auto()  # people answered by looking at the item
 
 
@@ -80,7 +81,7 @@ def is_leak(
     if others is None:
         return True
     lead = suspicion.strength - explained(layout.targets, layout.errors(others))
-    if provenance is Provenance.ACCEPTED_COLUMNS:  # unless labels were written into its source
+    if provenance is not Provenance.NEW_COLUMNS:  # unless labels were written into its source
         return suspicion.strength >= PERFECT and lead > MODEL_LAG
     if suspicion.partner or suspicion.strongest is None or suspicion.strength >= CERTAIN:
         return True

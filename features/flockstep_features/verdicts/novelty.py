@@ -57,8 +57,11 @@ def nearest(accepted: AcceptedSet, binned: Binned) -> Neighbour | None:
     position = int(excess.argmax())
     if excess[position] <= RELATED_Z * np.sqrt(2 * freedom[position]):
         return None
-    overlap = _overlap(binned, accepted.columns[position][1].binned)
-    return Neighbour(position, bool(overlap >= TWIN_OVERLAP))
+    known = accepted.columns[position][1]
+    # Values fitted anew for each stretch of time give the date away, and seem to repeat it.
+    tells_the_date = known.column.reads_labels and accepted.layout.problem.ordered
+    is_twin = not tells_the_date and _overlap(binned, known.binned) >= TWIN_OVERLAP
+    return Neighbour(position, bool(is_twin))
 
 
 def novelty(

@@ -28,6 +28,7 @@ PROBE_BAR = 2.0
 LABELS_PROBE_BAR = 2.8  # folds that read each other's labels share their luck
 REFIT_BAR = 2.8
 TWIN_REFIT_BAR = 3.5  # a blurred copy can steady the trees without telling them anything
+FORMULA_REFIT_BAR = 2.33  # the probe, which looks for new information, seldom spends its share
 MIN_GAIN = 2e-4  # of the loss that is left: on a million rows, anything is significant
 
 
@@ -74,7 +75,10 @@ def decide(
 
     scores = refit(layout.problem, [*(member.profiles for member in accepted.members), candidate])
     gain = layout.yardstick.compare(before=accepted.all_scores, after=scores)
-    refit_bar = TWIN_REFIT_BAR if twin else REFIT_BAR
+    if provenance is Provenance.FORMULA and not fresh[0].column.reads_labels:
+        refit_bar = FORMULA_REFIT_BAR  # it may well resemble one of its terms
+    else:
+        refit_bar = TWIN_REFIT_BAR if twin else REFIT_BAR
     found = replace(found, step="refit", gain=gain)
     if passes(gain, refit_bar):
         return found

@@ -10,6 +10,7 @@ from flockstep_features.verdicts.accepted import Profile
 from flockstep_features.verdicts.binning import Binned
 from flockstep_features.verdicts.layout import Layout
 
+TELLING_ALONE = 0.05
 MIN_KNOWN_ROWS = 50
 JOINT_SAMPLE = 5000
 

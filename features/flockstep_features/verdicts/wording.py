@@ -6,10 +6,10 @@ from flockstep_features.reference.losses import Gain
 from flockstep_features.verdicts.duplicates import Likeness
 from flockstep_features.verdicts.findings import Finding
 from flockstep_features.verdicts.leaks import Suspicion
+from flockstep_features.verdicts.strength import TELLING_ALONE
 
 INTERVAL = 1.96  # standard errors in a 95% interval
 MOSTLY_MISSING = 0.5
-TELLING_ALONE = 0.05
 
 LIKENESS = {
     Likeness.SAME_ORDER: "Same ordering as “{}”, and the model uses only a column's order.",

@@ -8,7 +8,10 @@ from benchmarks.verdicts import accuracy
 from benchmarks.verdicts.tables import made_up
 from benchmarks.verdicts.trials import Trials, problem_of
 from flockstep_features.reference.losses import Gain
+from flockstep_features.values import FeatureValues
+from flockstep_features.verdicts.accepted import AcceptedSet, Member, profile
 from flockstep_features.verdicts.attempts import bar
+from flockstep_features.verdicts.leaks import Provenance
 from flockstep_features.verdicts.wording import describe, gain_text
 from flockstep_platform.tables.schema import Task
 
@@ -87,6 +90,28 @@ def test_the_refit_finds_what_only_the_trees_can_use():
     assert (
         Trials(table, problem_of(y.to_numpy(), Task.NUMERIC)).judge(diagonal).status == "accepted"
     )
+
+
+def test_a_formula_that_resembles_one_of_its_terms_is_not_judged_as_a_blurred_copy(
+    numeric, monkeypatch
+):
+    table, trials = numeric
+    monkeypatch.setattr(trials.layout.yardstick, "compare", lambda **_: Gain(0.03, 0.01))
+    candidate = table["age"] + table["town"].map("abcde".index) / 20
+    assert trials.judge(candidate, Provenance.FORMULA).status == "accepted"
+    assert trials.judge(candidate, Provenance.ACCEPTED_COLUMNS).status == "declined"
+
+
+def test_a_date_is_not_said_to_repeat_a_feature_that_is_fitted_on_each_past():
+    rng, day = np.random.default_rng(0), np.repeat(np.arange(90), 10)
+    shop = rng.integers(0, 4, ROWS)
+    problem = problem_of(shop + rng.normal(size=ROWS), Task.NUMERIC, by=day, ordered=True)
+    trials = Trials(pd.DataFrame({"shop": shop}), problem)
+    means = [pd.Series(problem.y[f.train]).groupby(shop[f.train]).mean() for f in problem.folds]
+    encoded = FeatureValues(tuple(pd.DataFrame(mean.to_numpy()[shop]) for mean in means))
+    members = [Member(0, "shop mean", profile(trials.layout, encoded))]
+    trials.accepted = AcceptedSet(trials.layout, members, trials.accepted.all_scores)
+    assert trials.judge(day).twin is None
 
 
 @pytest.mark.parametrize(
