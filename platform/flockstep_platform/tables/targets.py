@@ -16,6 +16,7 @@ from flockstep_platform.tables.schema import Kind, Setup, Task
 from flockstep_platform.tables.texts import stray_text
 from flockstep_platform.tables.wording import count, quote, some, spell
 
+MAX_TARGET = 1e30
 MAX_CLASSES = 100
 _YES = re.compile(r"(yes|y|true|t|pos|positive|success|ja|oui|s[ií]|1)\b|>")
 _NO = re.compile(r"(no|not|non|n|false|neg|negative|nein|0)\b|<")
@@ -39,8 +40,8 @@ def read_target(table: Table, name: str, setup: Setup) -> Target:
         raise InputError(f"The target {quote(name)} is empty in every row.")
     if kind is Kind.DATE:
         raise InputError(f"The target {quote(name)} holds dates. Choose classes or numbers.")
-    if kind is Kind.NUMBER and (infinite := np.flatnonzero(np.isinf(values))).size:
-        raise InputError(f"The target {quote(name)} is infinite in row {infinite[0] + 1:,}.")
+    if kind is Kind.NUMBER:
+        _check_range(name, values)
     notes = []
     if missing := int(values.isna().sum()):
         notes.append(f"No {quote(name)} in {count(missing, 'row')}: left out of scoring.")
@@ -55,14 +56,20 @@ def read_target(table: Table, name: str, setup: Setup) -> Target:
     return _read_classes(name, values, table.spellings.get(name, {}), setup, notes)
 
 
+def _check_range(name: str, values: pd.Series) -> None:
+    """The model holds labels as float32."""
+    if (rows := np.flatnonzero(values.abs() > MAX_TARGET)).size:
+        size = "infinite" if np.isinf(values.iloc[rows[0]]) else f"beyond ±{MAX_TARGET:g}"
+        raise InputError(f"The target {quote(name)} is {size} in row {rows[0] + 1:,}.")
+
+
 def label_new_rows(values: pd.Series, old: pd.Series, classes: tuple[str, ...]) -> Target:
     """Labels for further rows of a target that had the values `old`, and keeps its classes."""
     name, notes = str(old.name), []
     if missing := int(values.isna().sum()):
         notes.append(f"No {quote(name)} in {count(missing, 'new row')}: left out of scoring.")
     if not classes:
-        if (infinite := np.flatnonzero(np.isinf(values))).size:
-            raise InputError(f"The target {quote(name)} is infinite in row {infinite[0] + 1:,}.")
+        _check_range(name, values)
         return Target(Task.NUMERIC, (), values.to_numpy(np.float64), values, tuple(notes))
     known = {_key(spell(value)): value for value in old.dropna().unique()}
     codes, distinct = pd.factorize(values)

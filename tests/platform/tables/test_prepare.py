@@ -119,6 +119,7 @@ def test_a_stray_word_among_numbers_is_pointed_out(saved):
         (table(y=[3.5]), Setup("y"), "only one class, “3.5”"),
         (table(y=["b"] + ["a"] * N), Setup("y"), "only one row is “b”"),
         (table(y=[1.5, np.inf]), Setup("y"), "infinite in row 2"),
+        (table(y=[1.5, -3.4e38]), Setup("y"), "beyond ±1e.30 in row 2"),
         (table(y=[*range(20), "tbc"]), Setup("y"), "“tbc”, which is not a number"),
         (table(y=["a", "b"]), Setup("y", task=Task.NUMERIC), "“a”, which is not a number"),
         (table(y=["a", "b", "c"]), Setup("y", task=Task.BINARY), "more than two classes"),
