@@ -7,7 +7,7 @@ import time
 from http.client import HTTPConnection, HTTPException
 from pathlib import Path
 
-from django.test.client import BOUNDARY, MULTIPART_CONTENT, encode_multipart
+from urllib3 import encode_multipart_formdata
 
 from tests.support.server import PROGRAM, environment, flockstep
 
@@ -131,9 +131,8 @@ class Caller:
         return self.call("GET", path)
 
     def start_import(self, path, **fields):
-        with path.open("rb") as file:
-            body = encode_multipart(BOUNDARY, fields | {"file": file})
-        return json.loads(self.fetch("POST", "/api/projects/", body, MULTIPART_CONTENT))
+        form = encode_multipart_formdata(fields | {"file": (path.name, path.read_bytes())})
+        return json.loads(self.fetch("POST", "/api/projects/", *form))
 
     def wait_for(self, job, *, past=("queued", "running")):
         def moved_on():
