@@ -42,7 +42,9 @@ def feature(request: HttpRequest, slug: str, feature_id: int) -> HttpResponse:
         "profile": found.column.profile if found.column else found.profile,
         "columns": project.columns.filter(name__in=found.inputs),
         "versions": [(version.feature, highlight_diff(version.diff)) for version in versions],
-        "comments": [c for version in chain[::-1] for c in version.comments.select_related()],
+        "comments": [
+            c for version in chain[::-1] for c in version.comments.select_related("author")
+        ],
         "events": found.events.select_related("actor", "feature")[:20],
         "decisions": open_decisions(found),
         "replaceable": project.features.accepted().exclude(pk=found.pk).order_by("name"),
