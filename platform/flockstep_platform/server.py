@@ -74,8 +74,8 @@ def supervised_worker() -> Iterator[None]:
 
     def supervise() -> None:
         while not stop.is_set():
-            # Its own session keeps Ctrl-C from it: it stops when its input closes.
-            with subprocess.Popen(command, stdin=subprocess.PIPE, start_new_session=True) as worker:
+            # Its own process group keeps Ctrl-C from it: it stops when its input closes.
+            with subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0) as worker:
                 while worker.poll() is None and not stop.wait(0.5):
                     pass
             if not stop.wait(1):

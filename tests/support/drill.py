@@ -16,9 +16,9 @@ PROJECT = "/api/projects/houses/"
 REASONS = ["it is wide", "a big plot", "the house is old", "near the harbour", "much newer"]
 
 
-def write_houses(path, rows):
-    """`tag` shows a participant the row's number, and is exact in six digits."""
-    houses(rows).assign(tag=[row + 1.5 for row in range(rows)]).to_csv(path, index=False)
+def write_houses(path, rows, **more):
+    """`tag` shows a participant the row's number, in hundreds."""
+    houses(rows).assign(tag=[row / 100 for row in range(rows)], **more).to_csv(path, index=False)
     return path
 
 
@@ -47,7 +47,7 @@ class Study:
         """The acknowledged labels, those that are lost, and those stored beyond them."""
         export = self.deployment.owner.fetch("GET", f"{self.path}exports/labels.csv")
         stored = Counter(
-            (row["person"], row["question"], int(row["row"]) + 1, row["answer"])
+            (row["person"], row["question"], int(row["row"]), row["answer"])
             for row in csv.DictReader(io.StringIO(export.decode("utf-8-sig")))
         )
         given = Counter(label for person in self.people for label in person.labels)
@@ -73,7 +73,7 @@ class Person(Caller):
         cells = {cell["name"]: cell["value"] for cell in task["items"][0]["cells"]}
         answer = task.setdefault("answer", self.random.choice(["yes", "no"]))
         self.tasks = self.call("PUT", f"/api/work/{task['id']}/", answers=[answer])["tasks"]
-        self.labels.append((self.name, task["prompt"], int(float(cells["tag"])), answer))
+        self.labels.append((self.name, task["prompt"], round(100 * float(cells["tag"])), answer))
         return True
 
     def compare(self):
