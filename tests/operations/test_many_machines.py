@@ -1,0 +1,115 @@
+"""A web server and two workers that share PostgreSQL and S3, and no disk."""
+
+import json
+
+import pytest
+
+from tests.support.deployment import Deployment, Unanswered, eventually
+from tests.support.drill import PROJECT, Drill
+from tests.support.s3 import S3
+from tests.support.server import flockstep
+
+WORKERS = ("first", "second")
+
+
+@pytest.fixture(scope="module")
+def s3():
+    with S3() as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def drill(tmp_path_factory, postgres, s3):
+    """All three start at once on an empty database."""
+    folder = tmp_path_factory.mktemp("machines")
+    shared = {
+        "DATABASE_URL": postgres.database_for(folder),
+        "FLOCKSTEP_SECRET_KEY": "shared by all",
+        "FLOCKSTEP_LEASE_SECONDS": "3",
+    }
+    with Deployment(folder, workers=WORKERS, apart=True, **shared, **s3.settings) as deployment:
+        yield Drill(deployment)
+
+
+def test_both_workers_work_and_nothing_is_kept_on_their_disks(drill, s3):
+    deployment = drill.deployment
+    with drill.people_voting():
+        for _ in range(12):
+            assert drill.owner.wait_for(drill.verdicts())["status"] == "done"
+            if all("(judge) ended" in deployment.log(name) for name in WORKERS):
+                break
+        else:
+            pytest.fail("One worker gave every verdict.")
+        drill.voting()
+    assert drill.check() > 0
+    assert "Area 0" in json.dumps(drill.owner.get(f"{PROJECT}leaderboard/"))
+    assert any(name.endswith(".parquet") for name in s3.names())
+    for name in ("server", *WORKERS):
+        assert {path.suffix for path in deployment.home(name).iterdir()} <= {".lock"}
+        assert "Traceback" not in deployment.log(name)
+
+
+def test_a_study_goes_on_after_postgresql_crashes(drill, postgres):
+    with drill.people_voting():
+        drill.voting()
+        job = drill.verdicts()
+        postgres.crash()
+        assert drill.owner.get("/health") == {"alive": True}
+        for path in ("/ready", PROJECT):
+            with pytest.raises(Unanswered, match="database"):
+                drill.owner.get(path)
+        postgres.start()
+        assert drill.owner.wait_for(job)["status"] == "done"
+        drill.voting()
+    assert drill.check() > 0
+    assert eventually(lambda: drill.owner.get("/ready")) == {"database": True, "storage": True}
+
+
+def test_a_refused_write_fails_the_job_visibly_and_a_retry_finishes_it(drill, s3):
+    with s3.refusing_writes():
+        job = drill.owner.wait_for(drill.verdicts())
+        done = flockstep(
+            drill.deployment.home(),
+            "create",
+            "x",
+            drill.table,
+            "--target",
+            "price",
+            **drill.deployment.settings,
+        )
+    assert job["status"] == "failed"
+    assert "store a file" in job["message"]
+    assert (done.returncode, "store a file" in done.stderr) == (1, True)
+    assert "Traceback" not in done.stderr
+    drill.owner.call("POST", f"/api/jobs/{job['id']}/retry/")
+    drill.check()
+
+
+def test_deleting_a_project_empties_its_part_of_the_bucket(drill, s3):
+    def folders():
+        return {name.split("/")[1] for name in s3.names() if name.startswith("projects/")}
+
+    before = folders()
+    assert drill.owner.wait_for(drill.imports())["status"] == "done"
+    assert len(folders() - before) == 1
+    drill.owner.call("DELETE", f"/api/projects/{drill.projects.pop()}/")
+    assert eventually(lambda: folders() == before)
+
+
+def test_a_backup_moves_to_sqlite_and_back_unchanged(drill, postgres, tmp_path):
+    def run(home, *args, **settings):
+        done = flockstep(tmp_path / home, *args, **settings)
+        assert done.returncode == 0, done.stderr
+        return done.stdout
+
+    drill.check()
+    there, back = tmp_path / "there.zip", tmp_path / "back.zip"
+    drill.deployment.command("backup", there)
+    records = json.loads(drill.deployment.command("dumpdata"))
+    run("laptop", "restore", there, DATABASE_URL="")
+    run("laptop", "backup", back, DATABASE_URL="")
+    again = {"DATABASE_URL": postgres.database_for(tmp_path)}
+    run("again", "restore", back, **again)
+    assert json.loads(run("again", "dumpdata", **again)) == records
+    # New rows must get ids beyond the restored ones.
+    run("again", "create", "More", drill.table, "--target", "price", **again)
