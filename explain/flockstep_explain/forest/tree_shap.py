@@ -60,10 +60,19 @@ def shap_values(forest: Forest, quadrature: Quadrature, codes: Codes) -> Floats:
     """(columns, rows) of codes -> (outputs, columns, rows) of contributions to the raw score."""
     values = np.empty((forest.n_outputs, *codes.shape))
     _shap_values(
-        *(forest.first_split, forest.first_leaf, forest.first_slot),
-        *(forest.children, forest.slot, forest.leaves_under, forest.leaf_value),
-        *(forest.slot_column, forest.slot_start, forest.reach),
-        *(quadrature.left_share, quadrature.pull, quadrature.credit),
+        forest.first_split,
+        forest.first_leaf,
+        forest.first_slot,
+        forest.children,
+        forest.slot,
+        forest.leaves_under,
+        forest.leaf_value,
+        forest.slot_column,
+        forest.slot_start,
+        forest.reach,
+        quadrature.left_share,
+        quadrature.pull,
+        quadrature.credit,
         codes,
         values,
     )

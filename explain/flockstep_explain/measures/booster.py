@@ -55,8 +55,13 @@ class CrossFitter:
                 if known[-1] >= len(known):  # else they are the first rows already
                     bins = bins.take(known, axis=1)
                 predicted[self.halves[half]] = _boost(
-                    *(bins, target[self.halves[other][known]], self.bins[half]),
-                    *(allowed, self.sizes, self.ordered, negligible),
+                    bins,
+                    target[self.halves[other][known]],
+                    self.bins[half],
+                    allowed,
+                    self.sizes,
+                    self.ordered,
+                    negligible,
                 )
         return predicted
 

@@ -61,7 +61,7 @@ class DropOne:
             )
             without[:, output] += shift - recovered[rows]
         added = row_losses(task, self.y[rows], without) - row_losses(task, self.y[rows], scores)
-        return added / self.prior_loss - effects.jitter[feature]
+        return np.asarray(added / self.prior_loss - effects.jitter[feature])
 
     def _standardised(self, column: Binned) -> Floats:
         """A number's bin, or the model's mean score for a category, with mean 0 and variance 1."""

@@ -49,7 +49,8 @@ def mutual_information(x: Binned, y: Binned, units: NDArray[np.intp]) -> Estimat
 
 def chance_level(n_rows: int, target: Binned) -> float:
     """The corrected MI that one random column in a hundred exceeds: 2 n MI is chi-square."""
-    freedom = (bin_count(n_rows) - 1) * max(np.count_nonzero(np.bincount(target.codes)) - 1, 1)
+    levels = int(np.count_nonzero(np.bincount(target.codes)))
+    freedom = (bin_count(n_rows) - 1) * max(levels - 1, 1)
     spread = 2 / (9 * freedom)
     quantile = freedom * (1 - spread + 2.33 * spread**0.5) ** 3  # Wilson and Hilferty's formula
     return float(quantile - freedom) / (2 * n_rows)

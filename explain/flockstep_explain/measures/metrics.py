@@ -69,7 +69,7 @@ def _balanced_accuracy(y: Labels, scores: Floats) -> Measured:
 
 
 def _f1_of(truth: Labels, chosen: Labels) -> Measured:
-    return _ratio(2.0 * (truth & chosen), 1.0 * truth + chosen)
+    return _ratio(2 * (truth & chosen).astype(np.float64), truth.astype(np.float64) + chosen)
 
 
 def _f1(y: Labels, scores: Floats) -> Measured:

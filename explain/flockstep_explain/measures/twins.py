@@ -23,7 +23,7 @@ def find_twins(features: Sequence[Sequence[Binned]]) -> list[tuple[Twin, ...]]:
         return []
     by_column = _similarities([column for feature in features for column in feature])
     covered = np.minimum.reduceat(np.maximum.reduceat(by_column, starts, axis=1), starts, axis=0)
-    similarity = np.minimum(covered, covered.T)
+    similarity: Floats = np.minimum(covered, covered.T)
     np.fill_diagonal(similarity, 0)
     return [
         tuple(Twin(int(j), float(row[j])) for j in np.argsort(-row)[: (row >= TWIN).sum()])
@@ -48,7 +48,7 @@ def _similarities(columns: list[Binned]) -> Floats:
     rows = np.random.default_rng(0).permutation(n_rows)[:SAMPLE_ROWS]
     sample = [column.codes[rows] if n_rows > SAMPLE_ROWS else column.codes for column in columns]
     ranks = np.stack([_unit_ranks(*pair) for pair in zip(sample, columns, strict=True)])
-    similarity = np.minimum(np.abs(ranks @ ranks.T), 1).astype(np.float64)
+    similarity: Floats = np.minimum(np.abs(ranks @ ranks.T), 1).astype(np.float64)
     if all(column.ordered for column in columns):
         return similarity
 

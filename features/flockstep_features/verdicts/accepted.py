@@ -114,4 +114,4 @@ class AcceptedSet:
 
 
 def _standardised(values: Floats) -> Floats:
-    return (values - values.mean()) / (values.std() or 1.0)
+    return (values - float(values.mean())) / (float(values.std()) or 1.0)

@@ -66,4 +66,4 @@ def _rank_bins(values: Floats, limit: int) -> NDArray[np.intp]:
     by_rows = (np.cumsum(counts) - counts / 2) / len(values)
     by_values = (np.arange(len(distinct)) + 0.5) / len(distinct)
     cells = ((by_rows + by_values) / 2 * limit).astype(np.intp)
-    return np.cumsum(np.diff(cells, prepend=cells[0]) > 0)[positions]
+    return np.cumsum(np.diff(cells, prepend=cells[0]) > 0, dtype=np.intp)[positions]

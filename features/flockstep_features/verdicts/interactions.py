@@ -68,6 +68,6 @@ class Interactions:
 
         def summed(terms: Singles) -> Floats:
             sums = [np.bincount(cells, term, n_blocks * width) for term in terms.T]
-            return np.transpose(sums).reshape(n_blocks, width, -1)
+            return np.array(sums, np.float64).T.reshape(n_blocks, width, -1)
 
         return summed(curve * accepted.slopes), summed(curve**2 * accepted.curvatures)

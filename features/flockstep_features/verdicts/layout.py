@@ -45,5 +45,5 @@ class Layout:
     def _targets(self) -> Floats:
         """What predictions aim at, (rows, outputs): numbers, or 0 and 1."""
         if self.problem.task is Task.MULTICLASS:
-            return np.eye(self.problem.n_classes)[self.y]
-        return self.y[:, None].astype(np.float64)
+            return np.array(self.y[:, None] == np.arange(self.problem.n_classes), np.float64)
+        return np.array(self.y[:, None], np.float64)

@@ -124,7 +124,7 @@ def _overlap(binned: Binned, known: Binned) -> float:
     table = table[:, roughness == 1]
     total = float((binned.counts @ table**2).sum())
     foretold = float((known.counts @ (_given(binned, known) @ table) ** 2).sum())
-    n_rows, n_cells = len(known.codes), np.count_nonzero(known.counts)
+    n_rows, n_cells = len(known.codes), int(np.count_nonzero(known.counts))
     return 1 - (1 - foretold / total) * (n_rows - 1) / max(n_rows - n_cells, 1) if total else 0.0
 
 

@@ -45,7 +45,7 @@ def joint_strength(layout: Layout, profiles: Sequence[Profile]) -> float:
     matrix = np.nan_to_num([layout.out_of_fold(p.column)[rows] for p in numeric]).T
     matrix = np.column_stack([np.ones(len(matrix)), *map(_unit_length, matrix.T)])
     errors = targets - matrix @ np.linalg.lstsq(matrix, targets)[0]
-    freedom = (len(targets) - 1) / (len(targets) - matrix.shape[1])
+    freedom = (len(targets) - 1) / (len(targets) - len(numeric) - 1)
     return 1 - (1 - explained(targets, errors)) * freedom
 
 
