@@ -59,6 +59,13 @@ def test_values_fails_when_nothing_works(tmp_path):
         run_values(tmp_path, houses(60), AREA, target="prize")
 
 
+def test_values_leaves_alone_a_file_that_is_given_as_the_folder(tmp_path):
+    (out,) = write(tmp_path, {"out": "mine"})
+    with pytest.raises(InputError, match="--out names a folder"):
+        run_values(tmp_path, houses(60), AREA)
+    assert out.read_text() == "mine"
+
+
 @pytest.mark.parametrize("zipped", [False, True])
 def test_a_ballet_project_gives_its_features_with_their_authors(tmp_path, zipped):
     contrib = "src/houses/features/contrib"

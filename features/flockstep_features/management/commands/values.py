@@ -34,6 +34,8 @@ class Command(FlockstepCommand):
         add_read_options(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
+        if options["out"].is_file():
+            raise InputError(f"“{options['out']}” is a file. --out names a folder.")
         sources = [source for path in options["files"] for source in _sources_or_error(path)]
         sandbox.warm_up(*(source.text for source in sources if isinstance(source, SourceFile)))
         from flockstep_features.checks.run import PARALLEL_FITS, compute_feature
