@@ -12,9 +12,9 @@ def report(standings: Standings, entries: Iterable[Entry]) -> dict[str, Any]:
     headline = standings.headline
     return {
         "metric": standings.metric.key,
-        **with_error("score", headline and headline.now),
-        **with_error("baseline", headline and headline.baseline),
-        **with_error("change", headline and headline.change),
+        **with_error("score", headline.now if headline else None),
+        **with_error("baseline", headline.baseline if headline else None),
+        **with_error("change", headline.change if headline else None),
         "rows": standings.project.n_labelled,
         "stale": standings.stale,
         "noise_floor": standings.floors and asdict(standings.floors),

@@ -85,7 +85,7 @@ class Feature(models.Model):
 
     def judging(self) -> models.QuerySet[Job]:
         """The job that judges it, in the form that can be waited for."""
-        return Job.objects.filter(pk__in=[self.job_id])
+        return Job.objects.filter(pk=self.job_id) if self.job_id else Job.objects.none()
 
     @property
     def values_key(self) -> tuple[str, ...]:
