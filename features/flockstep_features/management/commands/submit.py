@@ -50,7 +50,8 @@ class Command(FlockstepCommand):
             else:
                 outcome = _submit(project, source, options["author"])
             report = {"file": source.file} | {key: outcome[key] for key in KEYS}
-            self.stdout.write(json.dumps(report) if options["json"] else _in_words(report))
+            words = _in_words(report, is_dry_run=options["dry_run"])
+            self.stdout.write(json.dumps(report) if options["json"] else words)
             self.stdout.flush()
 
 
@@ -67,8 +68,9 @@ def _submit(project: Project, source: SourceFile, author: str) -> dict[str, Any]
     return vars(feature)
 
 
-def _in_words(report: dict[str, Any]) -> str:
+def _in_words(report: dict[str, Any], *, is_dry_run: bool) -> str:
+    status = f"would be {report['status']}" if is_dry_run else report["status"]
     place = f"{report['file']}:{report['line']}" if report["line"] else report["file"]
     printed = [f"| {line}" for line in report["printed"].splitlines()]
     details = filter(None, [*report["message"].splitlines(), report["next_step"], *printed])
-    return "\n  ".join(map(printable, [f"{place}: {report['name']}: {report['status']}", *details]))
+    return "\n  ".join(map(printable, [f"{place}: {report['name']}: {status}", *details]))
