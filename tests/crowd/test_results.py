@@ -104,3 +104,4 @@ def test_without_the_image_model_the_crowds_results_still_appear(
     report = analysed(study, crowd_jobs)
     assert [result["kind"] for result in report["results"]] == ["majority", "crowd"]
     assert embedding.IMAGE_VARIABLE in report["note"]
+    assert "machine" not in report["summary"]  # only the note knows if they are still to come

@@ -176,7 +176,7 @@ def _summary(problem: Problem, lift: Estimate | None, *, has_crowd: bool) -> str
     if not has_crowd:
         return "No question has answers yet, so there are no crowd features to compare."
     if lift is None:
-        return "There are no machine features to set the crowd's against."
+        return "What the crowd's questions predict on their own."
     metric = "R²" if problem.task is Task.NUMERIC else "accuracy"
     change = (
         f"{100 * lift.value:+.1f} points of {metric} "

@@ -36,7 +36,7 @@ def analyse_study(run: Run, *, study_id: int) -> None:
     if study is None:
         return
     if not study.report:  # embedding may take minutes, and the crowd's own results need none
-        _report(run, study, None, note="Machine features are still to come.")
+        _report(run, study, None, note="Machine features join this table when the analysis ends.")
     try:
         inputs = read_inputs(run, study)
     except InputError as error:
