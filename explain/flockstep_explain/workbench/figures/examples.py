@@ -91,7 +91,7 @@ def comparison_bars(bench: Bench, report: Examples) -> Figure:
 
 
 def waterfall(bench: Bench, report: RowExplanation) -> Figure:
-    """From the average row down to this one, the largest step first."""
+    """From the starting point down to this row, the largest step first."""
     moving = [line for line in report.contributions if line.amount] or report.contributions
     lines, rest = moving[:STEPS], moving[STEPS:]
     names = [
@@ -118,7 +118,7 @@ def waterfall(bench: Bench, report: RowExplanation) -> Figure:
     }
     path, up = report.base + np.cumsum([0, *amounts]), [-0.5, len(names) - 0.5]
     room = 0.05 * float(np.ptp(path)) or 1.0
-    start = guide([report.base] * 2, up, f"Average row: {bench.write(report.base)}")
+    start = guide([report.base] * 2, up, f"Starting point: {bench.write(report.base)}")
     end = guide([report.prediction] * 2, up, f"This row: {bench.write(report.prediction)}")
     end |= {"line": {"color": "var(--text)", "width": 1}, "yaxis": "y2"}
     layout = {

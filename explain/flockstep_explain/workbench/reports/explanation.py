@@ -101,8 +101,8 @@ def explain_row(bench: Bench, number: int, output: int | None = None) -> RowExpl
         for reason in bench.vocabulary.reasons(own.tolist(), texts)
     ]
     start, end = float(base[output, 0]), float(base[output, 0] + own.sum())
-    sentence = f"The {bench.outcome(output)} is {bench.write(end)}, against {bench.write(start)} "
-    sentence += "for an average row."
+    sentence = f"The {bench.outcome(output)} is {bench.write(end)}, "
+    sentence += f"from a starting point of {bench.write(start)}."
     for verb, sign in (("raises", 1), ("lowers", -1)):
         if line := next((line for line in lines if sign * line.amount > 0), None):
             value = f" ({shorten(line.value, 40)})" if line.value else ""
