@@ -50,8 +50,9 @@ def settle(deployment: Deployment) -> None:
     def is_idle() -> bool:
         jobs = deployment.owner.get(f"{PROJECT}jobs/")
         busy = [job for job in jobs if job["status"] in ("queued", "running")]
-        if len(busy) == 1 and "refit" in busy[0]["title"].lower():
-            deployment.owner.call("POST", f"/api/jobs/{busy[0]['id']}/cancel/")
+        for job in busy:
+            if job["title"].startswith("Refitting"):
+                deployment.owner.call("POST", f"/api/jobs/{job['id']}/cancel/")
         return not busy
 
     eventually(is_idle)

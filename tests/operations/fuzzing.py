@@ -31,7 +31,7 @@ print(json.dumps({
     "owner": "Bearer " + create_token(user=User.objects.get(username="owner"), name="fuzz"),
     "participant": "Participant " + token_of(person),
     "routes": {
-        "/" + PARAMETER.sub(r"{\\1}", route): {name: values[name] for name in PARAMETER.findall(route)}
+        "/" + PARAMETER.sub(r"{\\1}", route): {n: values[n] for n in PARAMETER.findall(route)}
         for route, values in parameters().items() if route.startswith("api/")
     },
 }, default=str))

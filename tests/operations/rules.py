@@ -71,7 +71,8 @@ _RULES = {
             features/*/opinion relations/correlation relations/importance relations/elimination
             relations/components relations/clusters relations/groups relations/prunings""",
         REVIEWERS_WRITE: "columns/*/availability features/*/decision leaderboard/refresh",
-        OWNERS_WRITE: ". studies dictionary dictionary/* concepts features/*/wording related-tables versions",
+        OWNERS_WRITE: """. studies dictionary dictionary/* concepts features/*/wording
+            related-tables versions""",
         OWNERS: "members/* invitations invitations/* leaderboard/metric positive-class",
     },
     "api/projects/*/studies/*": {

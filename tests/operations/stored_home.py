@@ -11,13 +11,17 @@ from pathlib import Path
 from tests.support.server import flockstep
 
 FOLDER = Path(__file__).parent / "homes"
+PRELUDE = f"""
+import sys
+from django.conf import settings
+sys.path.insert(0, {str(FOLDER.parents[2])!r})
+settings.ALLOWED_HOSTS.append("testserver")
+"""
 
 
 def run_in(home, code, **settings):
     """Run Python in a home, with the tests importable."""
-    prelude = f"import sys; from django.conf import settings; sys.path.insert(0, {str(FOLDER.parents[2])!r})\n"
-    prelude += "settings.ALLOWED_HOSTS.append('testserver')\n"
-    done = flockstep(home, "shell", "-v0", "-c", prelude + code, **settings)
+    done = flockstep(home, "shell", "-v0", "-c", PRELUDE + code, **settings)
     assert done.returncode == 0, done.stderr
     return done.stdout
 
