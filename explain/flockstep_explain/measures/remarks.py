@@ -18,7 +18,7 @@ def remark(measures: FeatureMeasures, floors: Floors, twin_names: Sequence[str])
         together = f"{max(measures.joint.value, 0):.1%}"
         return f"{likeness} {names}{more}. Shuffled together, they score {together}."
     if (used or needed) and not related:
-        return "Says little alone: it works through an interaction."
+        return "Says little alone, but helps beside the others, perhaps through an interaction."
     if used and not needed:
         return "A model leans on it, but others could make up for it."
     if used or needed:

@@ -22,7 +22,15 @@ def test_directions_and_interactions_are_those_of_the_truth(make_project, workbe
     assert bench.effect("age")["doubt"] == ""
     pair = bench.json(f"effects/{bench.feature('width')}/with/{bench.feature('depth')}/")
     assert np.ptp(pair["means"][-1]) > 1.5 * np.ptp(pair["means"][0])
-    assert "falls with age" in bench.page()
+    page = bench.page()
+    assert "falls with age" in page and "a good next feature" in page
+
+
+def test_effects_that_add_up_suggest_no_pair(make_project, workbench_of):
+    table = houses(2000)[["width", "age", "noise"]]
+    table["price"] = 10 * table["width"] - 2 * table["age"] + 20 * table.pop("noise")
+    page = workbench_of(make_project(table)).page()
+    assert "nearly add up" in page and "a good next feature" not in page
 
 
 def test_five_missing_values_that_carry_the_signal_get_a_band(make_project, workbench_of):
