@@ -66,15 +66,26 @@ class Prepared(Generic[M]):
 
 def save_fields(record: Model, *names: str, add: Mapping[str, int] | None = None) -> None:
     """Like `save(update_fields=names)`. `add` raises counters, in the row and in the record."""
-    meta, quote, add = record._meta, connection.ops.quote_name, add or {}
-    fields: list[Any] = [meta.get_field(name) for name in names]
-    changes = [f"{quote(field.column)} = %s" for field in fields]
-    values = [f.get_db_prep_save(getattr(record, f.attname), connection) for f in fields]
-    for name, amount in add.items():
-        changes.append(f"{quote(name)} = {quote(name)} + %s")
+    update_rows(type(record), [record.pk], {n: record.serializable_value(n) for n in names}, add)
+    for name, amount in (add or {}).items():
         setattr(record, name, getattr(record, name) + amount)
+
+
+def update_rows(
+    model: type[Model],
+    ids: Sequence[int],
+    values: Mapping[str, object],
+    add: Mapping[str, int] | None = None,
+) -> None:
+    """Like `filter(pk__in=ids).update(**values)`."""
+    quote, add = connection.ops.quote_name, add or {}
+    fields: list[Any] = [model._meta.get_field(name) for name in values]
+    changes = [f"{quote(field.column)} = %s" for field in fields]
+    changes += [f"{quote(name)} = {quote(name)} + %s" for name in add]
+    stored = [field.get_db_prep_save(values[field.name], connection) for field in fields]
+    rows = f"id IN ({', '.join(['%s'] * len(ids))})"
     with connection.cursor() as cursor:
         cursor.execute(
-            f"UPDATE {quote(meta.db_table)} SET {', '.join(changes)} WHERE id = %s",
-            [*values, *add.values(), record.pk],
+            f"UPDATE {quote(model._meta.db_table)} SET {', '.join(changes)} WHERE {rows}",
+            [*stored, *add.values(), *ids],
         )

@@ -40,6 +40,7 @@ def listen(host: str, port: int) -> tuple[Any, str]:
     settings.ALLOWED_HOSTS = [*settings.ALLOWED_HOSTS, *names, socket.gethostname()]
     if host in EVERY_ADDRESS:  # the owner may browse on localhost, which no phone can reach
         settings.PUBLIC_URL = settings.PUBLIC_URL or url
+    sys.setswitchinterval(0.001)  # or a page that computes would drag out every vote's lock
     server = waitress.create_server(
         get_wsgi_application(),
         sockets=[listener],

@@ -4,12 +4,15 @@ import random
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
+from django.db.models import QuerySet
+
 from flockstep_crowd.language.phrases import split_reason
 from flockstep_crowd.models import Participant, Phrase, Reason, Round, Task
 from flockstep_crowd.studies.items import shuffled_rows
 from flockstep_crowd.work.reply import Reply
 from flockstep_platform.errors import InputError
 from flockstep_platform.models import Project
+from flockstep_platform.prepared import Prepared
 from flockstep_platform.tables import schema
 
 if TYPE_CHECKING:
@@ -22,8 +25,12 @@ _CODES = {"yes", "no", "true", "false", "y", "n", "t", "f"}
 
 def compared_rows(participant: Participant) -> set[int]:
     """The items whose class this person has learned, or may be about to."""
-    pairs = participant.tasks.filter(kind=Task.Kind.COMPARE).values_list("rows", flat=True)
-    return {row for pair in pairs for row in pair}
+    return {row for task in _comparisons(participant.pk) for row in task.rows}
+
+
+@Prepared
+def _comparisons(participant_id: int) -> QuerySet[Task]:
+    return Task.objects.filter(participant=participant_id, kind=Task.Kind.COMPARE).only("rows")
 
 
 def new_comparison(participant: Participant, round: Round) -> Task | None:

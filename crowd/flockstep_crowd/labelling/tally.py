@@ -15,6 +15,7 @@ from flockstep_crowd.labels.pilot import assess_pilot
 from flockstep_crowd.labels.votes import Vote
 from flockstep_crowd.models import Answer, Label, Participant, Question, Slot, Study
 from flockstep_platform.jobs.run import Run
+from flockstep_platform.prepared import save_fields, update_rows
 
 BATCH = 500  # ids to a query
 ASSESSED = ["reliability", "gold_right", "gold_seen", "flags"]
@@ -45,8 +46,9 @@ def tally_study(run: Run, *, study_id: int) -> None:
     before = {pk: attrgetter(*ASSESSED)(person) for pk, person in people.items()}
     _assess_people(people, given, votes, results, gold)
     changed = [p for pk, p in people.items() if attrgetter(*ASSESSED)(p) != before[pk]]
-    with run.fenced():
-        Participant.objects.bulk_update(changed, ASSESSED, batch_size=100)
+    with run.fenced():  # votes wait meanwhile, and bulk_update takes a millisecond a person
+        for person in changed:
+            save_fields(person, *ASSESSED)
 
     for done, question in enumerate(questions):
         run.progress(done / len(questions), "Aggregating")
@@ -112,7 +114,7 @@ def _update_slots(
         Question.objects.filter(pk=question.pk).update(summary=summary)
         for (answer, confidence), ids in answers.items():
             for some in _batches(ids):
-                Slot.objects.filter(pk__in=some).update(answer=answer, confidence=confidence)
+                update_rows(Slot, some, {"answer": answer, "confidence": confidence})
         if Question.objects.filter(pk=question.pk, status=question.status).exists():
             for (tier, count, changes), ids in places.items():
                 for some in _batches(ids):

@@ -10,7 +10,7 @@ from flockstep_crowd.labelling.slots import requeue
 from flockstep_crowd.models import Answer, Label, Participant, Question, Slot, Task
 from flockstep_crowd.work.reply import Reply
 from flockstep_platform.errors import InputError
-from flockstep_platform.prepared import Prepared, save_fields
+from flockstep_platform.prepared import Prepared, save_fields, update_rows
 
 BATCH = 6  # slots are leased this many at a time: as one grid, or as a task each
 RUN = 4 * BATCH  # items of one question in a row
@@ -43,7 +43,7 @@ def new_labelling_tasks(
         for slot in group
     )
     if until:
-        Slot.objects.filter(pk__in=[slot.pk for slot in slots]).update(leased_until=until)
+        update_rows(Slot, [slot.pk for slot in slots], {"leased_until": until})
     return tasks
 
 
