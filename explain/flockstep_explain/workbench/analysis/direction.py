@@ -46,6 +46,7 @@ def direction_sentence(
 ) -> str:
     """`outcome` is such as "predicted price", and `write` spells a prediction."""
     known = len(grid.places)
+    name = f"“{name}”" if name.endswith("?") else name  # a crowd's question
     word = {Scale.NUMBER: "at", Scale.DATE: "on"}.get(grid.scale, "for")
 
     def at(point: int) -> str:
