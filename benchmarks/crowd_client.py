@@ -14,14 +14,9 @@ from typing import Any
 import pandas as pd
 
 from benchmarks.timing import print_table
+from tests.support.deployment import MAKE_OWNER
 from tests.support.server import flockstep, serve
 
-MAKE_OWNER = (
-    "from flockstep_platform.accounts.tokens import create_token;"
-    "from flockstep_platform.models import User;"
-    "print(create_token(user=User.objects.create_superuser('owner'), name='benchmark'))"
-)
-IDLE_SECONDS = 4
 Json = Any
 
 
