@@ -17,6 +17,7 @@ from benchmarks.timing import print_table
 from tests.support.deployment import MAKE_OWNER
 from tests.support.server import flockstep, serve
 
+IDLE_SECONDS = 4
 Json = Any
 
 
