@@ -53,6 +53,10 @@ def create_project(page, file):
     page.get_by_role("heading", name="Ask a crowd").wait_for()
 
 
+def open_tab(page, name):
+    page.get_by_role("navigation", name="Project").get_by_role("link", name=name).click()
+
+
 def screen(phone, kind):
     return phone.locator(f"#desk [data-kind={kind}]")
 
@@ -77,7 +81,7 @@ def test_the_whole_loop(server, open_page, tmp_path):
     reviews().to_csv(tmp_path / "reviews.csv", index=False)
     create_project(owner, tmp_path / "reviews.csv")
 
-    owner.get_by_role("link", name="Crowd", exact=True).click()
+    open_tab(owner, "Crowd")
     owner.get_by_role("link", name="Start a study").first.click()
     owner.get_by_role("button", name="Start the study").click()
     dashboard, link = owner.url, owner.get_by_label("Study link").input_value()
@@ -150,7 +154,7 @@ def test_the_whole_loop(server, open_page, tmp_path):
     owner.get_by_role("button", name="Finish", exact=True).click()
 
     # Code, with a slip first.
-    owner.get_by_role("link", name="Features", exact=True).click()
+    open_tab(owner, "Features")
     owner.get_by_role("link", name="Write a feature").click()
 
     def type_source(source):
@@ -166,7 +170,7 @@ def test_the_whole_loop(server, open_page, tmp_path):
     expect(owner.locator("#verdict")).to_contain_text("Accepted")
 
     # All three kinds of feature, scored on one board.
-    owner.get_by_role("link", name="Leaderboard", exact=True).click()
+    open_tab(owner, "Leaderboard")
     rows = owner.locator("table.ranking tbody tr")
     for name in (QUESTION, "Time waited", "city"):
         row = rows.filter(has_text=name)

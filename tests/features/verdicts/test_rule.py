@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
 from benchmarks.verdicts import accuracy
@@ -13,6 +13,7 @@ from flockstep_features.verdicts.accepted import AcceptedSet, Member, profile
 from flockstep_features.verdicts.attempts import bar
 from flockstep_features.verdicts.leaks import Provenance
 from flockstep_features.verdicts.wording import describe, gain_text
+from flockstep_platform.errors import InputError
 from flockstep_platform.tables.schema import Task
 
 ROWS = 900
@@ -216,7 +217,10 @@ def test_any_small_odd_table_gets_a_finite_verdict(task, rows, n_accepted, seed)
 
     y = rng.permutation(rows) % {Task.BINARY: 2, Task.MULTICLASS: 3, Task.NUMERIC: 5}[task]
     by = [None, np.arange(rows) // 3][rng.integers(2)]
-    problem = problem_of(y, task, by=by, ordered=by is not None and bool(rng.integers(2)))
+    try:
+        problem = problem_of(y, task, by=by, ordered=by is not None and bool(rng.integers(2)))
+    except InputError:
+        reject()  # no project could be made of these rows
     finding = Trials(odd(n_accepted), problem).judge(odd(rng.integers(1, 4)))
     assert np.isfinite([finding.gain.value, finding.gain.error]).all()
     assert all(describe(finding))
