@@ -15,6 +15,8 @@ def add_votes(key: str, votes: int) -> None:
     columns = [f'"{field.column}"' for field in Task._meta.concrete_fields if not field.primary_key]
     copied = [random_key if column == '"key"' else f"t.{column}" for column in columns]
     with connection.cursor() as cursor:
+        if connection.vendor == "postgresql":  # checking each foreign key would take a minute
+            cursor.execute("SET LOCAL session_replication_role = replica")
         for number in range(each):
             person = Participant.objects.create(study=study, number=1_000 + number)
             task = person.tasks.create(
