@@ -1,5 +1,6 @@
 """The web server, and the worker that it keeps alive."""
 
+import gc
 import ipaddress
 import logging
 import socket
@@ -52,6 +53,9 @@ def listen(host: str, port: int) -> tuple[Any, str]:
         url_scheme="https" if settings.HTTPS else "http",  # the proxy in front has the certificate
         **(_PROXY if settings.TRUSTED_PROXY else {}),
     )
+    # Commands collect garbage seldom, in one long pause. Here every vote would wait through it.
+    gc.freeze()
+    gc.set_threshold(5000)
     return server, settings.PUBLIC_URL or url
 
 
