@@ -16,6 +16,9 @@ from tests.support.browser import find_chromium
 from tests.support.server import ON_POSTGRES, serve
 from tests.support.tables import houses
 
+# A refusal that a test asked for, and a poll that was under way when the page was left.
+NOT_SCRIPT_ERRORS = ("Failed to load resource", "htmx:afterRequest", "htmx:sendAbort")
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
 )
@@ -125,7 +128,7 @@ def open_page():
     errors = []
 
     def note(message):
-        if message.type == "error" and "Failed to load resource" not in message.text:
+        if message.type == "error" and not message.text.startswith(NOT_SCRIPT_ERRORS):
             errors.append(message.text)
 
     with sync_playwright() as playwright:
