@@ -4,8 +4,9 @@ import os
 import sys
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import suppress
 from typing import TypeVar
+
+EXTRA_NICENESS = 7  # much lower, and a busy machine would never finish a fit
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -25,10 +26,10 @@ def parallel_map(work: Callable[[Item], Result], items: Iterable[Item]) -> list[
 
 
 def _give_way() -> None:
-    """In a process of lowered priority, as a worker is, these threads take only idle cores.
+    """In a process of lowered priority, as a worker is, these threads go lower still.
 
     The job's own thread keeps its priority, since votes wait while it holds the project's lock.
+    Only on Linux does each thread have a niceness of its own.
     """
     if sys.platform == "linux" and os.nice(0) > 0:
-        with suppress(OSError):  # some container runtimes refuse it
-            os.sched_setscheduler(0, os.SCHED_IDLE, os.sched_param(0))
+        os.nice(EXTRA_NICENESS)
