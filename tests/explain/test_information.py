@@ -93,3 +93,8 @@ def test_several_columns_are_scored_jointly(task):
     assert found["pair"].mi.value > 0.05
     assert found["wide"].mi.value > 1.3 * found["one"].mi.value
     assert not found["noise"].mi.clears(floors.mi)
+
+
+def test_a_negative_category_is_missing_and_stays_inside_the_table():
+    binned = bin_categories(np.array([0.0, 1.0, -1.0, np.nan]))
+    assert (binned.codes.tolist(), binned.size) == ([0, 1, 2, 2], 3)

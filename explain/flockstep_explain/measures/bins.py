@@ -33,9 +33,10 @@ def bin_numbers(values: Floats, n_bins: int | None = None) -> Binned:
 
 
 def bin_categories(values: NDArray[np.float64] | NDArray[np.int64]) -> Binned:
-    """`values` are codes from 0, or NaN."""
+    """`values` are codes from 0. NaN is missing, and so is a negative code, as in LightGBM."""
     missing = int(np.fmax.reduce(values, initial=0)) + 1
-    return Binned(np.fmin(values, missing).astype(np.uint16), missing + 1, ordered=False)
+    codes = np.where(values >= 0, values, missing).astype(np.uint16)
+    return Binned(codes, missing + 1, ordered=False)
 
 
 def bin_column(problem: Problem, column: Column) -> Binned:
