@@ -4,31 +4,19 @@ Raw scores always have shape (rows, outputs): one output holds a numeric predict
 log-odds of the positive class, and a multiclass target has a logit per class.
 """
 
-from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from flockstep.release.encoding import chances
+from flockstep_features.estimates import Estimate
 from flockstep_features.reference.encoding import Floats
 from flockstep_platform.tables.problem import Problem
 from flockstep_platform.tables.schema import Task
 
 TAIL = 0.01
 STRETCHES = 24
-
-
-@dataclass(frozen=True)
-class Gain:
-    """Loss saved, as a share of the loss of a model with no features, and its standard error."""
-
-    value: float
-    error: float
-
-    @property
-    def z(self) -> float:
-        return self.value / self.error if self.error > 0 else 0.0
 
 
 def model_target(problem: Problem) -> NDArray[Any]:
@@ -118,11 +106,11 @@ class Yardstick:
         """The loss of each tested row, from the scores of all development rows."""
         return row_losses(self.task, self.y, scores[self.tested])
 
-    def gain(self, saved: Floats) -> Gain:
-        """The gain that amounts to saving this much loss on each tested row."""
+    def gain(self, saved: Floats) -> Estimate:
+        """The loss saved on each tested row, as a share of the loss with no features."""
         mean, error = mean_with_error(saved, self.units)
-        return Gain(mean / self.prior_loss, error / self.prior_loss)
+        return Estimate(mean / self.prior_loss, error / self.prior_loss)
 
-    def compare(self, *, before: Floats, after: Floats) -> Gain:
+    def compare(self, *, before: Floats, after: Floats) -> Estimate:
         """The gain of one model's scores over another's, paired row by row."""
         return self.gain(self.losses(before) - self.losses(after))

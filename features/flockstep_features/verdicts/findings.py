@@ -3,19 +3,19 @@
 from dataclasses import dataclass
 from typing import Literal
 
-from flockstep_features.reference.losses import Gain
+from flockstep_features.estimates import Estimate
 from flockstep_features.verdicts.accepted import Member
 from flockstep_features.verdicts.duplicates import Likeness
 from flockstep_features.verdicts.leaks import Suspicion
 
-NO_GAIN = Gain(0.0, 0.0)
+NO_GAIN = Estimate(0.0, 0.0)
 
 
 @dataclass(frozen=True)
 class Finding:
     status: Literal["accepted", "declined", "held"]
     step: Literal["constant", "duplicate", "leak", "probe", "refit"]  # the one that decided
-    gain: Gain = NO_GAIN
+    gain: Estimate = NO_GAIN
     twin: Member | None = None  # the accepted feature that it repeats, wholly or mostly
     likeness: Likeness | None = None  # set if wholly
     suspicion: Suspicion | None = None

@@ -10,8 +10,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from flockstep_features.estimates import Estimate
 from flockstep_features.reference.encoding import Floats
-from flockstep_features.reference.losses import Gain, mean_with_error, row_losses
+from flockstep_features.reference.losses import mean_with_error, row_losses
 from flockstep_features.verdicts.accepted import AcceptedSet, Profile, Singles
 from flockstep_features.verdicts.binning import bin_values
 from flockstep_features.verdicts.interactions import Interactions
@@ -27,7 +28,7 @@ STEPS = (0.5, 1.0, 1.5)
 
 def probe(
     accepted: AcceptedSet, profiles: Sequence[Profile], neighbours: Sequence[Neighbour | None]
-) -> list[Gain]:
+) -> list[Estimate]:
     """The held-out gain of each step size. The shortest is the surest, if not the largest."""
     layout = accepted.layout
     folds = range(len(layout.blocks))
@@ -48,7 +49,7 @@ def probe(
     gains = []
     for step in STEPS:
         saved = before - row_losses(task, layout.y, accepted.scores + step * correction)
-        gains.append(Gain(*mean_with_error(saved / unit, layout.units)))
+        gains.append(Estimate(*mean_with_error(saved / unit, layout.units)))
     return gains
 
 

@@ -12,7 +12,7 @@ from dataclasses import replace
 
 import numpy as np
 
-from flockstep_features.reference.losses import Gain
+from flockstep_features.estimates import Estimate
 from flockstep_features.verdicts.accepted import AcceptedSet, Member, Profile
 from flockstep_features.verdicts.attempts import bar
 from flockstep_features.verdicts.duplicates import Likeness, likeness
@@ -49,7 +49,7 @@ def decide(
     if not fresh and originals[0]:
         return Finding("declined", "duplicate", twin=originals[0][0], likeness=originals[0][1])
 
-    def passes(gain: Gain, first_bar: float, attempts: int = earlier_attempts) -> bool:
+    def passes(gain: Estimate, first_bar: float, attempts: int = earlier_attempts) -> bool:
         needed = bar(first_bar, earlier_attempts=attempts, n_units=layout.n_units)
         return gain.z > needed and gain.value > MIN_GAIN * accepted.loss_left
 

@@ -2,13 +2,12 @@
 
 import math
 
-from flockstep_features.reference.losses import Gain
+from flockstep_features.estimates import Z_95, Estimate
 from flockstep_features.verdicts.duplicates import Likeness
 from flockstep_features.verdicts.findings import Finding
 from flockstep_features.verdicts.leaks import Suspicion
 from flockstep_features.verdicts.strength import TELLING_ALONE
 
-INTERVAL = 1.96  # standard errors in a 95% interval
 MOSTLY_MISSING = 0.5
 
 LIKENESS = {
@@ -55,11 +54,11 @@ def leak_reason(suspicion: Suspicion) -> str:
     )
 
 
-def gain_text(gain: Gain) -> str:
+def gain_text(gain: Estimate) -> str:
     """The gain and its 95% interval, to as many places as the interval supports."""
-    margin = 100 * INTERVAL * gain.error
+    margin = 100 * gain.margin
     places = min(max(math.ceil(-math.log10(margin / 2)), 0), 3) if margin else 0
-    if gain.z > INTERVAL and round(100 * gain.value, places) == round(margin, places):
+    if gain.z > Z_95 and round(100 * gain.value, places) == round(margin, places):
         places += 1  # "0.4% ± 0.4%" would read as noise
     value = round(100 * gain.value, places) + 0.0  # never "-0.0"
     return f"{value:.{places}f}% ± {margin:.{places}f}%".replace("-", "−")
@@ -100,12 +99,12 @@ def _declined(finding: Finding) -> tuple[str, str]:
     return reason + _attempt(finding), step
 
 
-def _shortfall(gain: Gain) -> str:
+def _shortfall(gain: Estimate) -> str:
     if gain.error == 0:
         return "No gain: refitted with it, the model makes the same predictions."
-    if gain.z > INTERVAL:
+    if gain.z > Z_95:
         return f"Gain {gain_text(gain)} is too slight to rule out luck."
-    if gain.z < -INTERVAL:
+    if gain.z < -Z_95:
         return f"Gain {gain_text(gain)}: the model does a little worse with it."
     return f"Gain {gain_text(gain)} is within noise."
 

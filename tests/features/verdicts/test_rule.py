@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from benchmarks.verdicts import accuracy
 from benchmarks.verdicts.tables import made_up
 from benchmarks.verdicts.trials import Trials, problem_of
-from flockstep_features.reference.losses import Gain
+from flockstep_features.estimates import Estimate
 from flockstep_features.values import FeatureValues
 from flockstep_features.verdicts.accepted import AcceptedSet, Member, profile
 from flockstep_features.verdicts.attempts import bar
@@ -97,7 +97,7 @@ def test_a_formula_that_resembles_one_of_its_terms_is_not_judged_as_a_blurred_co
     numeric, monkeypatch
 ):
     table, trials = numeric
-    monkeypatch.setattr(trials.layout.yardstick, "compare", lambda **_: Gain(0.03, 0.01))
+    monkeypatch.setattr(trials.layout.yardstick, "compare", lambda **_: Estimate(0.03, 0.01))
     candidate = table["age"] + table["town"].map("abcde".index) / 20
     assert trials.judge(candidate, Provenance.FORMULA).status == "accepted"
     assert trials.judge(candidate, Provenance.ACCEPTED_COLUMNS).status == "declined"
@@ -186,9 +186,9 @@ def test_the_bar_allows_for_few_groups_as_students_t_does():
 @pytest.mark.parametrize(
     ("gain", "text"),
     [
-        (Gain(0.2412, 0.0251), "24% ± 5%"),
-        (Gain(-0.00213, 0.0015), "−0.2% ± 0.3%"),
-        (Gain(-0.000001, 0.002), "0.0% ± 0.4%"),
+        (Estimate(0.2412, 0.0251), "24% ± 5%"),
+        (Estimate(-0.00213, 0.0015), "−0.2% ± 0.3%"),
+        (Estimate(-0.000001, 0.002), "0.0% ± 0.4%"),
     ],
 )
 def test_a_gain_is_rounded_to_its_interval(gain, text):

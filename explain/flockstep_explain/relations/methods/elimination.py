@@ -11,10 +11,10 @@ import numpy as np
 from numpy.typing import NDArray
 
 from flockstep_explain.measures.metrics import evaluate
-from flockstep_explain.measures.results import Estimate
 from flockstep_explain.relations.methods.splits import split_totals
+from flockstep_features.estimates import Estimate
 from flockstep_features.reference.encoding import Column, Floats, build_design
-from flockstep_features.reference.losses import Gain, Yardstick, prior_scores
+from flockstep_features.reference.losses import Yardstick, prior_scores
 from flockstep_features.reference.model import fit_design
 from flockstep_platform.tables.problem import Fold, Problem
 
@@ -27,8 +27,8 @@ STEP_SHARE = 0.2
 @dataclass(frozen=True)
 class Step:
     size: int
-    gain: Gain  # over a model with no features
-    lost: Gain  # against the model with all of them
+    gain: Estimate  # over a model with no features
+    lost: Estimate  # against the model with all of them
     metrics: dict[str, Estimate]
 
 
