@@ -1,0 +1,58 @@
+"""Seeded tables of several shapes, and three features that suit them all."""
+
+from dataclasses import dataclass
+
+import numpy as np
+import pandas as pd
+
+
+@dataclass(frozen=True)
+class Shape:
+    rows: int
+    columns: int
+    classes: int  # 0 for a numeric target
+    words: int = 0  # in each row's text
+
+
+SHAPES = {
+    "small": Shape(300, 10, classes=0),
+    "usual": Shape(30_000, 30, classes=2),
+    "wide": Shape(3_000, 500, classes=2),
+    "classes": Shape(10_000, 20, classes=40),
+    "texts": Shape(5_000, 10, classes=2, words=1_000),
+    "large": Shape(300_000, 30, classes=2),
+}
+
+FEATURE = "from flockstep import Feature\n\nfeature = Feature({!r}, lambda rows: {}, name={!r})\n"
+PRODUCT = FEATURE.format(["x0", "x1"], "rows.x0 * rows.x1", "Product")
+DIFFERENCE = FEATURE.format(["x2", "x3"], "(rows.x2 - rows.x3).abs()", "Difference")
+LENGTH = FEATURE.format(["note"], "rows.note.str.len()", "Length")
+
+
+def table_of(shape: Shape) -> pd.DataFrame:
+    """Numbers with gaps, categories, a date and a text. Three hidden formulas move the target."""
+    rng = np.random.default_rng(0)
+    n_categories = shape.columns // 5
+    x = rng.normal(size=(shape.columns - n_categories - 3, shape.rows)).round(3)
+    levels = [rng.integers(3 + 7 * (i % 5), size=shape.rows) for i in range(n_categories)]
+    signal = x[0] * x[1] + np.abs(x[2] - x[3]) + x[4] + np.sin(levels[0])
+    signal += rng.normal(size=shape.rows)
+    x[4:][rng.random(x[4:].shape) < 0.03] = np.nan
+    words = np.array([f"word{i}" for i in range(2_000)], object)
+    lengths = rng.integers(1, 2 * shape.words or 3, size=shape.rows)
+    vocabulary = len(words) if shape.words else 4
+    return pd.DataFrame(
+        {f"x{i}": values for i, values in enumerate(x)}
+        | {f"kind {i}": np.char.add("level ", level.astype(str)) for i, level in enumerate(levels)}
+        | {
+            "day": np.datetime64("2024-01-01") + rng.integers(700, size=shape.rows),
+            "note": [" ".join(words[rng.integers(vocabulary, size=n)]) for n in lengths],
+            "target": _target(signal, shape.classes),
+        }
+    )
+
+
+def _target(signal: np.ndarray, classes: int) -> object:
+    if not classes:
+        return signal.round(2)
+    return pd.qcut(signal, classes, labels=[f"class {i}" for i in range(classes)])

@@ -1,0 +1,55 @@
+"""A server's first owner, who reads its pages and calls its API."""
+
+import re
+import time
+from typing import Any
+
+import requests
+
+PASSWORD = "a long benchmark password"
+
+
+class Visitor:
+    def __init__(self, url: str, first_owner_link: str) -> None:
+        self.url, self._browser = url, requests.Session()
+        account = {"username": "owner", "password1": PASSWORD, "password2": PASSWORD}
+        self._submit(first_owner_link, account)
+        self.token = re.findall(r"fs_[\w-]{20,}", self._submit(f"{url}/account/", {"name": "it"}))[
+            0
+        ]
+
+    def _submit(self, url: str, form: dict[str, str]) -> str:
+        self._browser.get(url).raise_for_status()
+        form = form | {"csrfmiddlewaretoken": self._browser.cookies["flockstep_csrf"]}
+        return self._browser.post(url, form).text
+
+    def page(self, path: str) -> None:
+        self._browser.get(self.url + path).raise_for_status()
+
+    def api(self, method: str, path: str, **body: Any) -> requests.Response:
+        headers = {"Authorization": f"Bearer {self.token}"}
+        answer = self._browser.request(method, f"{self.url}/api/{path}", headers=headers, **body)
+        if not answer.ok:
+            raise RuntimeError(f"{method} {path}: {answer.status_code} {answer.text[:300]}")
+        return answer
+
+    def wait_for(self, job: dict[str, Any]) -> dict[str, Any]:
+        start = time.perf_counter()
+        while job["status"] in ("queued", "running"):
+            time.sleep(0.02 + (time.perf_counter() - start) / 50)
+            job = self.api("GET", f"jobs/{job['id']}/").json()
+        if job["status"] != "done":
+            raise RuntimeError(f"{job['title']}: {job['message']}")
+        return job
+
+    def when_ready(self, path: str) -> None:
+        """Ask, and ask again after each job that must come first."""
+        while (answer := self.api("GET", path)).status_code == 202:
+            self.wait_for(answer.json())
+
+    def wait_until_idle(self, slug: str) -> None:
+        while True:
+            jobs = self.api("GET", f"projects/{slug}/jobs/").json()
+            if not (busy := [job for job in jobs if job["status"] in ("queued", "running")]):
+                return
+            self.wait_for(busy[0])
