@@ -4,14 +4,17 @@ Each shape gets an empty home, and goes through one project's life: by cold comm
 a real server with its worker. docs/speed.md explains the rows.
 """
 
+import os
 import sys
 import tempfile
 import time
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterator
-from contextlib import ExitStack, chdir
+from contextlib import ExitStack, chdir, suppress
 from functools import partial
 from pathlib import Path
+
+import psutil
 
 from benchmarks.interfaces.shapes import DIFFERENCE, LENGTH, PRODUCT, SHAPES, table_of
 from benchmarks.interfaces.visitor import Visitor
@@ -78,11 +81,11 @@ def on_a_server(stack: ExitStack) -> Steps:
 
     form = {"name": "bench", "target": "target"}
     yield "API: import", partial(job, "projects/", data=form, files=file)
-    yield "API: then, until all is scored", partial(owner.wait_until_idle, "bench")
+    yield "API: then, until scored", partial(owner.wait_until_scored, "bench")
     yield "Client: rows", client.rows
     yield "Client: try_feature", partial(client.try_feature, LENGTH)
     yield "Client: submit", partial(client.submit, DIFFERENCE)
-    yield "Client: then, until all is scored", partial(owner.wait_until_idle, "bench")
+    yield "Client: then, until scored", partial(owner.wait_until_scored, "bench")
     yield "Client: features", client.features
     yield "API: effects", partial(owner.when_ready, f"{project}workbench/effects/")
     yield "API: correlations", partial(owner.when_ready, f"{project}relations/correlation/")
@@ -100,8 +103,17 @@ def on_a_server(stack: ExitStack) -> Steps:
             yield f"Page: {name}", partial(owner.page, f"/p/bench/{path}")
 
 
-def measure(shape: str, *, only: str | None) -> dict[str, str]:
-    """Each step's wall time. A step that comes twice gets both."""
+def processor_time() -> float:
+    """Of all that this process has started, living or ended."""
+    total = sum(os.times()[2:4])
+    for child in psutil.Process().children(recursive=True):
+        with suppress(psutil.NoSuchProcess):
+            total += sum(child.cpu_times()[:4])
+    return total
+
+
+def measure(shape: str, clock: Callable[[], float], *, only: str | None) -> dict[str, str]:
+    """Each step's time. A step that comes twice gets both."""
     times: dict[str, list[str]] = {}
     with tempfile.TemporaryDirectory() as folder, chdir(folder), ExitStack() as stack:
         table = table_of(SHAPES[shape])
@@ -111,9 +123,9 @@ def measure(shape: str, *, only: str | None) -> dict[str, str]:
         Path("length.py").write_text(LENGTH)
         for part, steps in {"commands": by_commands(), "server": on_a_server(stack)}.items():
             for name, step in steps if only in (part, None) else ():
-                start = time.perf_counter()
+                start = clock()
                 step()
-                times.setdefault(name, []).append(f"{time.perf_counter() - start:.2f}")
+                times.setdefault(name, []).append(f"{clock() - start:.2f}")
                 print(shape, name, times[name][-1], file=sys.stderr)
     return {name: ", ".join(found) for name, found in times.items()}
 
@@ -124,8 +136,10 @@ def main() -> None:
     usual = [name for name in SHAPES if name != "large"]
     parser.add_argument("--shapes", nargs="+", choices=SHAPES, default=usual)
     parser.add_argument("--only", choices=["commands", "server"])
+    parser.add_argument("--cpu", action="store_true", help="processor time, for a busy machine")
     args = parser.parse_args()
-    columns = [measure(shape, only=args.only) for shape in args.shapes]
+    clock = processor_time if args.cpu else time.perf_counter
+    columns = [measure(shape, clock, only=args.only) for shape in args.shapes]
     print_table(
         ["Seconds", *args.shapes], ([name, *(c[name] for c in columns)] for name in columns[0])
     )

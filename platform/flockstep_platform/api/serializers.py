@@ -20,7 +20,7 @@ def validated(serializer: type[Plain], request: Request) -> dict[str, Any]:
 class JobSerializer(serializers.ModelSerializer[Job]):
     class Meta:
         model = Job
-        fields = ["id", "title", "status", "progress", "message", "result", "created_at"]
+        fields = ["id", "kind", "title", "status", "progress", "message", "result", "created_at"]
 
 
 class ProjectSerializer(serializers.ModelSerializer[Project]):
