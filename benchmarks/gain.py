@@ -15,8 +15,9 @@ import pandas as pd
 from sklearn import datasets
 
 from benchmarks.timing import print_table
-from flockstep_explain.measures.results import MEASURES, Z_95
+from flockstep_explain.measures.results import MEASURES
 from flockstep_explain.measures.scoring import Scorer
+from flockstep_features.estimates import Z_95
 from flockstep_features.reference.encoding import build_design
 from flockstep_features.reference.model import fit_design
 from flockstep_platform.tables.schema import Task

@@ -3,8 +3,8 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
-from flockstep_explain.measures.results import Estimate
 from flockstep_explain.models import Board
+from flockstep_features.estimates import Estimate
 from flockstep_features.models import Feature, Origin, Status
 from flockstep_platform.models import Project
 

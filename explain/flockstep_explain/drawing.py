@@ -3,9 +3,10 @@
 import math
 from dataclasses import dataclass
 
-from flockstep_explain.measures.results import MEASURES, Estimate
+from flockstep_explain.measures.results import MEASURES
 from flockstep_explain.rounding import digits_for, measure_text, number
 from flockstep_explain.standings import Entry, Standings
+from flockstep_features.estimates import Estimate
 from flockstep_features.models import Status
 
 LABELS = {"permutation": "Permutation", "gain": "Gain", "shap": "SHAP", "mi": "Mutual information"}

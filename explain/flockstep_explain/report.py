@@ -4,8 +4,9 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
-from flockstep_explain.measures.results import MEASURES, Estimate
+from flockstep_explain.measures.results import MEASURES
 from flockstep_explain.standings import Entry, Standings
+from flockstep_features.estimates import Estimate
 
 
 def report(standings: Standings, entries: Iterable[Entry]) -> dict[str, Any]:

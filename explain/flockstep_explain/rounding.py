@@ -2,7 +2,7 @@
 
 import math
 
-from flockstep_explain.measures.results import Estimate
+from flockstep_features.estimates import Estimate
 
 IN_PERCENT = ("permutation", "gain")
 

@@ -3,8 +3,8 @@ import pytest
 from sklearn import metrics
 
 from flockstep_explain.measures.metrics import evaluate
-from flockstep_explain.measures.results import Estimate
 from flockstep_explain.rounding import measure_text
+from flockstep_features.estimates import Estimate
 from flockstep_features.reference.losses import predictions
 from flockstep_platform.tables.schema import Task
 from tests.explain.problems import problem_of, target_from

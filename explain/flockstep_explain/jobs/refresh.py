@@ -10,10 +10,11 @@ from typing import Any
 from flockstep_explain.job_kinds import REFIT
 from flockstep_explain.jobs.fitting import Fitting, Outdated
 from flockstep_explain.measures.metrics import evaluate
-from flockstep_explain.measures.results import Estimate, FeatureMeasures
+from flockstep_explain.measures.results import FeatureMeasures
 from flockstep_explain.measures.scoring import Scorer
 from flockstep_explain.models import Score
 from flockstep_explain.standings import is_current, ranked_features
+from flockstep_features.estimates import Estimate
 from flockstep_features.models import Feature, Status
 from flockstep_features.score_cache import store_scores
 from flockstep_platform.jobs.run import Run

@@ -25,7 +25,7 @@ from flockstep_explain.measures.bins import (
     out_of_fold,
 )
 from flockstep_explain.measures.booster import CrossFitter
-from flockstep_explain.measures.results import Estimate
+from flockstep_features.estimates import Estimate
 from flockstep_features.reference.encoding import Column
 from flockstep_features.reference.losses import independent_units, model_target
 from flockstep_platform.tables.problem import Problem

@@ -11,8 +11,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from flockstep_explain.measures.results import Estimate
 from flockstep_explain.metric_names import METRICS
+from flockstep_features.estimates import Estimate
 from flockstep_features.reference.encoding import Floats
 from flockstep_features.reference.losses import independent_units, mean_with_error, row_losses
 from flockstep_platform.tables.problem import Problem

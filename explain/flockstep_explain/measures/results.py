@@ -2,32 +2,10 @@
 
 from dataclasses import dataclass
 
-Z_95 = 1.96
+from flockstep_features.estimates import Estimate
+
 IDENTICAL = 0.999
 MEASURES = ("permutation", "gain", "shap", "mi")
-
-
-@dataclass(frozen=True)
-class Estimate:
-    value: float
-    error: float  # one standard error
-
-    @property
-    def margin(self) -> float:
-        """Half of the 95% interval."""
-        return Z_95 * self.error
-
-    @property
-    def low(self) -> float:
-        return self.value - self.margin
-
-    @property
-    def high(self) -> float:
-        return self.value + self.margin
-
-    def clears(self, floor: float) -> bool:
-        """Whether it is above both what noise scores and its own uncertainty."""
-        return self.value > floor and self.low > 0
 
 
 @dataclass(frozen=True)

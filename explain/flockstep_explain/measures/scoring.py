@@ -15,8 +15,9 @@ from flockstep_explain.measures.information import (
     mutual_information,
 )
 from flockstep_explain.measures.noise import fit_with_decoys, noise_floors
-from flockstep_explain.measures.results import Estimate, FeatureMeasures, Floors
+from flockstep_explain.measures.results import FeatureMeasures, Floors
 from flockstep_explain.measures.twins import find_twins, twin_groups
+from flockstep_features.estimates import Estimate
 from flockstep_features.reference.encoding import Column, Design, Floats, build_design
 from flockstep_features.reference.losses import Yardstick, independent_units, mean_with_error
 from flockstep_features.reference.model import fit_design
@@ -97,10 +98,9 @@ class Scorer:
         effects = row_effects(
             reference, design.groups[-1:], prior_loss=self.prior_loss, wider_groups=wider
         )
-        gain = self.yardstick.compare(before=scores, after=reference.scores)
         return FeatureMeasures(
             permutation=self._mean(effects.damage[0], effects.rows),
-            gain=Estimate(gain.value, gain.error),
+            gain=self.yardstick.compare(before=scores, after=reference.scores),
             shap=self._mean(effects.shap[0], effects.rows),
             mi=self._information(view),
             twins=twins,

@@ -4,13 +4,14 @@ from itertools import combinations
 from typing import Any
 
 from flockstep_explain.drawing import LABELS
-from flockstep_explain.measures.results import MEASURES, Z_95, Estimate
+from flockstep_explain.measures.results import MEASURES
 from flockstep_explain.readable.loading import load_vocabulary
 from flockstep_explain.readable.vocabulary import Vocabulary
 from flockstep_explain.relations.questions import Question
 from flockstep_explain.rounding import digits_for, number
 from flockstep_explain.services import metric_of
 from flockstep_explain.standings import Standings, load_standings
+from flockstep_features.estimates import Z_95, Estimate
 from flockstep_platform.tables.schema import Task
 from flockstep_platform.tables.wording import quote
 

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from itertools import accumulate
 from typing import Any
 
-from flockstep_explain.measures.results import Z_95
 from flockstep_explain.readable.vocabulary import Vocabulary
 from flockstep_explain.relations.feature_reports import ENOUGH, MEASURE_LABELS
 from flockstep_explain.rounding import number
+from flockstep_features.estimates import Z_95
 from flockstep_platform.tables.wording import count, shorten
 
 Data = dict[str, Any]

@@ -7,7 +7,6 @@ from functools import partial
 import numpy as np
 
 from flockstep_explain.forest.explainer import explainer_for
-from flockstep_explain.measures.results import Estimate
 from flockstep_explain.readable.contributions import (
     contribution_text,
     prediction_text,
@@ -23,6 +22,7 @@ from flockstep_explain.workbench.analysis.grids import build_grid
 from flockstep_explain.workbench.analysis.slices import weak_slices
 from flockstep_explain.workbench.reports.effects import CURVE_ROWS
 from flockstep_explain.workbench.snapshots import SEARCHED_ROWS
+from flockstep_features.estimates import Estimate
 from flockstep_features.models import Feature, Status
 from flockstep_features.reference.losses import independent_units
 from flockstep_features.reference.model import Reference

@@ -10,7 +10,6 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
 from flockstep.release.manifest import Manifest
-from flockstep_explain.measures.results import Z_95
 from flockstep_explain.metric_names import Metric
 from flockstep_explain.readable.loading import load_vocabulary
 from flockstep_explain.releases import inspecting, scoring
@@ -41,6 +40,7 @@ from flockstep_explain.releases.services import (
 )
 from flockstep_explain.services import metric_of
 from flockstep_features.crowd_columns import CrowdColumn, crowd_columns
+from flockstep_features.estimates import Z_95
 from flockstep_features.reference.parallel import parallel_map
 from flockstep_features.store import load_accepted
 from flockstep_platform.errors import InputError

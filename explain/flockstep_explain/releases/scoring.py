@@ -7,11 +7,11 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from flockstep_explain.measures.metrics import evaluate
-from flockstep_explain.measures.results import Estimate
 from flockstep_explain.metric_names import Metric
 from flockstep_explain.releases.findings import Scores
 from flockstep_explain.releases.models import Release
 from flockstep_explain.rounding import estimate_text
+from flockstep_features.estimates import Estimate
 from flockstep_features.reference.encoding import Floats
 from flockstep_platform.models import Project
 from flockstep_platform.projects.store import load_problem, load_splits

@@ -2,10 +2,10 @@
 
 from typing import Any
 
-from flockstep_explain.measures.results import Estimate
 from flockstep_explain.releases.models import Release
 from flockstep_explain.releases.services import holdout_openings
 from flockstep_explain.rounding import estimate_text
+from flockstep_features.estimates import Estimate
 from flockstep_platform.models import Project
 from flockstep_platform.tables.wording import count
 
