@@ -19,7 +19,13 @@ from flockstep_explain.releases.models import Batch
 from flockstep_explain.releases.wording import release_json
 from flockstep_features.api.data import PARQUET
 from flockstep_platform.access import member, project_for
-from flockstep_platform.api.serializers import JobSerializer, Plain, validated
+from flockstep_platform.api.serializers import (
+    JobSerializer,
+    Plain,
+    SpellingSerializer,
+    TableFileSerializer,
+    validated,
+)
 from flockstep_platform.errors import InputError
 from flockstep_platform.models import Role
 from flockstep_platform.tables.schema import ReadOptions
@@ -47,10 +53,8 @@ class NewReleaseSerializer(Plain):
     )
 
 
-class PredictingSerializer(Plain):
+class PredictingSerializer(SpellingSerializer):
     reasons = serializers.IntegerField(min_value=0, max_value=100, default=REASONS)
-    date_order = serializers.ChoiceField(["day-first", "month-first"], default="")
-    decimal = serializers.ChoiceField([".", ","], default="")
 
 
 class NewRowsToPredictSerializer(PredictingSerializer):
@@ -64,12 +68,8 @@ class NewRowsToPredictSerializer(PredictingSerializer):
     )
 
 
-class NewBatchSerializer(PredictingSerializer):
+class NewBatchSerializer(PredictingSerializer, TableFileSerializer):
     """Send a related table's events as a further file, in the field `related.NAME`."""
-
-    file = serializers.FileField()
-    encoding = serializers.CharField(default="")
-    sheet = serializers.CharField(default="")
 
 
 class PredictionReasonSerializer(Plain):
@@ -155,7 +155,7 @@ def predict(request: Request, slug: str, number: int) -> Response:
 
     opened = Folder(services.find_release(request.user, slug, number).open_folder())
     asked, manifest = validated(NewRowsToPredictSerializer, request), opened.manifest
-    rows = read_new_rows(asked["rows"], asked["related"], manifest, _options(asked))
+    rows = read_new_rows(asked["rows"], asked["related"], manifest, ReadOptions.among(asked))
     to_embed = [stand_in.column for stand_in in manifest.stand_ins if stand_in.embedding]
     if to_embed and rows.table.reindex(columns=sorted(manifest.optional)).isna().any(axis=None):
         raise InputError("These rows must be embedded, which a worker does. Send them as a batch.")
@@ -178,7 +178,7 @@ def batches(request: Request, slug: str, number: int) -> Response:
         user=member(request.user),
         file=asked["file"],
         related=services.related_among(found, request.FILES),
-        options=_options(asked),
+        options=ReadOptions.among(asked),
         reasons=asked["reasons"],
     )
     return Response(BatchSerializer(sent).data, status=202)
@@ -206,7 +206,3 @@ def predictions(
 def export(request: Request, slug: str, what: str, suffix: str) -> HttpResponse:
     """`features` (on the development rows) or `leaderboard`, as `csv` or `parquet`."""
     return downloads.export_response(project_for(request.user, slug), what, suffix)
-
-
-def _options(asked: dict[str, Any]) -> ReadOptions:
-    return ReadOptions(**{name: asked.get(name, "") for name in ReadOptions.__dataclass_fields__})

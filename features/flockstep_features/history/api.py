@@ -1,5 +1,3 @@
-from typing import Any
-
 from drf_spectacular.utils import extend_schema
 from rest_framework import serializers
 from rest_framework.parsers import MultiPartParser
@@ -76,7 +74,7 @@ class Versions(APIView):
         project = project_for(request.user, slug, Role.OWNER)
         data = validated(TableFileSerializer, request)
         upload = stage_upload(user=member(request.user), file=data["file"])
-        job = start_adding_rows(project=project, upload=upload, reading=_reading(data))
+        job = start_adding_rows(project=project, upload=upload, reading=ReadOptions.among(data))
         return Response(JobSerializer(job).data, status=202)
 
 
@@ -101,7 +99,7 @@ class RelatedTables(APIView):
             upload=stage_upload(user=member(request.user), file=data["file"]),
             name=data["name"],
             exclude=data["exclude"],
-            reading=_reading(data),
+            reading=ReadOptions.among(data),
         )
         return Response(JobSerializer(job).data, status=202)
 
@@ -119,7 +117,3 @@ class PositiveClass(APIView):
         data = validated(PositiveClassSerializer, request)
         job = start_changing_positive(project=project, user=member(request.user), **data)
         return Response(JobSerializer(job).data, status=202)
-
-
-def _reading(data: dict[str, Any]) -> ReadOptions:
-    return ReadOptions(**{name: data[name] for name in ReadOptions.__dataclass_fields__})

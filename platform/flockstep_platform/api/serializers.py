@@ -5,7 +5,7 @@ from rest_framework.request import Request
 
 from flockstep_platform.accounts.invitations import DEFAULT_DAYS, MAX_DAYS
 from flockstep_platform.models import Invitation, Job, Membership, Project, Role
-from flockstep_platform.tables.schema import Task
+from flockstep_platform.tables.schema import DATE_ORDERS, DECIMAL_MARKS, Task
 
 Plain = serializers.Serializer[Any]
 
@@ -48,12 +48,17 @@ class ProjectChangeSerializer(Plain):
     description = serializers.CharField(allow_blank=True, max_length=2000)
 
 
-class TableFileSerializer(Plain):
+class SpellingSerializer(Plain):
+    """Answers to what dates and numbers may leave ambiguous."""
+
+    date_order = serializers.ChoiceField(DATE_ORDERS, default="")
+    decimal = serializers.ChoiceField(DECIMAL_MARKS, default="")
+
+
+class TableFileSerializer(SpellingSerializer):
     """A file, with answers to what it may leave ambiguous."""
 
     file = serializers.FileField()
-    date_order = serializers.ChoiceField(["day-first", "month-first"], default="")
-    decimal = serializers.ChoiceField([".", ","], default="")
     encoding = serializers.CharField(default="")
     sheet = serializers.CharField(default="")
 

@@ -7,9 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from flockstep_platform.tables.numbers import all_match
+from flockstep_platform.tables.schema import DATE_ORDERS
 
 DATE = pa.timestamp("us")
-ORDERS = ("day-first", "month-first")
 
 _MONTH_NAMES = (
     *("january", "february", "march", "april", "may", "june", "july"),
@@ -43,7 +43,7 @@ def plain_readings(texts: pa.ChunkedArray) -> dict[str, pa.ChunkedArray]:
     if not len(top) or not all_match(top, rf"{_ISO}(Z|[-+]\d\d:\d\d)?"):
         return {}
     dates = _cast(texts, DATE if all_match(top, _ISO) else pa.timestamp("us", "UTC"))
-    return dict.fromkeys(ORDERS, dates.cast(DATE)) if dates else {}
+    return dict.fromkeys(DATE_ORDERS, dates.cast(DATE)) if dates else {}
 
 
 def readings(texts: pa.Array) -> dict[str, pa.Array]:
@@ -69,7 +69,7 @@ def readings(texts: pa.Array) -> dict[str, pa.Array]:
     days = parts.field("day").dictionary_encode()
     return {
         order: pc.add(dates.take(days.indices).take(left.indices), clock)
-        for order in ORDERS
+        for order in DATE_ORDERS
         if (dates := _cast(_as_iso(days.dictionary, order)))
     }
 

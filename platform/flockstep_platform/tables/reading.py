@@ -15,10 +15,15 @@ from flockstep_platform.errors import InputError
 from flockstep_platform.tables import limits
 from flockstep_platform.tables.archives import DAMAGED, find_table, is_archive, open_archive
 from flockstep_platform.tables.columns import Table, text_columns, type_columns
-from flockstep_platform.tables.dates import ORDERS
 from flockstep_platform.tables.formats import read_cells
 from flockstep_platform.tables.layout import Cells, headed_by, tidy, without_margins
-from flockstep_platform.tables.schema import AmbiguityError, Kind, ReadOptions
+from flockstep_platform.tables.schema import (
+    DATE_ORDERS,
+    DECIMAL_MARKS,
+    AmbiguityError,
+    Kind,
+    ReadOptions,
+)
 from flockstep_platform.tables.wording import quote, some
 
 DEFAULTS = ReadOptions()
@@ -47,7 +52,7 @@ def read_table(
 
 
 def parse_table(cells: Cells, options: ReadOptions, types: Mapping[str, Kind] = NO_TYPES) -> Table:
-    for option, answers in (("decimal", (".", ",")), ("date_order", ORDERS)):
+    for option, answers in (("decimal", DECIMAL_MARKS), ("date_order", DATE_ORDERS)):
         if (answer := getattr(options, option)) and answer not in answers:
             flag = option.replace("_", "-")
             raise AmbiguityError(

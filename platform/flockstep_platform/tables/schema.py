@@ -1,10 +1,14 @@
 """The words that describe a table, and the choices that an owner makes about one."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, fields
 from enum import StrEnum
+from typing import Any, Self
 
 from flockstep_platform.errors import InputError
+
+DATE_ORDERS = ("day-first", "month-first")
+DECIMAL_MARKS = (".", ",")
 
 
 class Task(StrEnum):
@@ -39,10 +43,15 @@ class Use(StrEnum):
 class ReadOptions:
     """Answers to what a file can leave ambiguous. Empty means: work it out, or refuse."""
 
-    date_order: str = ""  # "day-first" or "month-first"
-    decimal: str = ""  # "." or ","
+    date_order: str = ""  # one of DATE_ORDERS
+    decimal: str = ""  # one of DECIMAL_MARKS
     encoding: str = ""
     sheet: str = ""
+
+    @classmethod
+    def among(cls, answers: Mapping[str, Any]) -> Self:
+        """From a command's options or a request's fields, which may hold other things too."""
+        return cls(**{option.name: answers.get(option.name, "") for option in fields(cls)})
 
 
 @dataclass(frozen=True)

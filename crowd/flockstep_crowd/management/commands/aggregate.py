@@ -2,12 +2,9 @@ import csv
 from argparse import ArgumentParser
 from typing import Any
 
-from flockstep_platform.management.base import (
-    FlockstepCommand,
-    add_read_options,
-    existing_path,
-    read_options,
-)
+from flockstep_platform.command_line import add_read_options, existing_path
+from flockstep_platform.management.base import FlockstepCommand
+from flockstep_platform.tables.schema import ReadOptions
 
 
 class Command(FlockstepCommand):
@@ -28,7 +25,7 @@ class Command(FlockstepCommand):
         from flockstep_crowd.labels.vote_table import read_votes
         from flockstep_platform.tables.reading import read_table
 
-        votes = read_votes(read_table(options["votes"], read_options(options), as_text=True))
+        votes = read_votes(read_table(options["votes"], ReadOptions.among(options), as_text=True))
         for note in votes.notes:
             self.note(note)
         consensus = aggregate_columns(votes.items, votes.people, votes.answers)

@@ -1,13 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from flockstep_platform.command_line import add_read_options, existing_path
 from flockstep_platform.errors import InputError
-from flockstep_platform.management.base import (
-    FlockstepCommand,
-    add_read_options,
-    existing_path,
-    read_options,
-)
+from flockstep_platform.management.base import FlockstepCommand
+from flockstep_platform.tables.schema import ReadOptions
 
 
 class Command(FlockstepCommand):
@@ -27,7 +24,7 @@ class Command(FlockstepCommand):
         from flockstep_crowd.language.embedding import embed_texts
         from flockstep_platform.tables.reading import find_column, read_table
 
-        reading = read_options(options)
+        reading = ReadOptions.among(options)
         table = read_table(options["phrases"], reading, as_text=True, expected=options["text"])
         if "cluster" in table.columns:
             raise InputError("The file already has a “cluster” column. Rename or remove it.")

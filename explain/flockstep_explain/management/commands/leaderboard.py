@@ -11,9 +11,10 @@ from flockstep_explain.standings import Entry, Standings, is_in_doubt, load_stan
 from flockstep_features.job_kinds import FLAG_BASELINE, JUDGE
 from flockstep_features.models import Status
 from flockstep_features.reference.startup import import_lightgbm_alone
+from flockstep_platform.command_line import printable
 from flockstep_platform.errors import InputError
 from flockstep_platform.jobs.runner import finish
-from flockstep_platform.management.base import FlockstepCommand, find_project, printable
+from flockstep_platform.management.base import FlockstepCommand, find_project
 from flockstep_platform.models import Job, Project
 
 WAITED_FOR = [JUDGE.name, FLAG_BASELINE.name, SCORE.name]

@@ -3,13 +3,10 @@ from typing import Any
 
 from flockstep_features.history.commands import VersionCommand
 from flockstep_features.history.services import start_adding_rows
-from flockstep_platform.management.base import (
-    add_read_options,
-    existing_path,
-    find_project,
-    read_options,
-)
+from flockstep_platform.command_line import add_read_options, existing_path
+from flockstep_platform.management.base import find_project
 from flockstep_platform.projects.uploads import stage_path
+from flockstep_platform.tables.schema import ReadOptions
 
 
 class Command(VersionCommand):
@@ -22,5 +19,5 @@ class Command(VersionCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         project = find_project(options["project"])
-        upload, reading = stage_path(options["data"]), read_options(options)
+        upload, reading = stage_path(options["data"]), ReadOptions.among(options)
         self.see_through(start_adding_rows(project=project, upload=upload, reading=reading))

@@ -3,14 +3,10 @@ from typing import Any
 
 from flockstep_features.history.commands import VersionCommand
 from flockstep_features.history.services import complete_link, start_relating
-from flockstep_platform.management.base import (
-    add_read_options,
-    existing_path,
-    find_project,
-    read_options,
-)
-from flockstep_platform.management.commands.create import column_list
+from flockstep_platform.command_line import add_exclude, add_read_options, existing_path
+from flockstep_platform.management.base import find_project
 from flockstep_platform.projects.uploads import stage_path
+from flockstep_platform.tables.schema import ReadOptions
 
 
 class Command(VersionCommand):
@@ -26,14 +22,7 @@ class Command(VersionCommand):
             "--event-key", metavar="COL", help="if the events name the key otherwise"
         )
         parser.add_argument("--event-time", metavar="COL", help="when an event became known")
-        parser.add_argument(
-            "--exclude",
-            type=column_list,
-            action="extend",
-            default=[],
-            metavar="COL,...",
-            help="columns that are filled in only after the event",
-        )
+        add_exclude(parser, "columns that are filled in only after the event")
         add_read_options(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -45,6 +34,6 @@ class Command(VersionCommand):
             link=complete_link(project, name, options),
             upload=stage_path(path),
             exclude=options["exclude"],
-            reading=read_options(options),
+            reading=ReadOptions.among(options),
         )
         self.see_through(job)

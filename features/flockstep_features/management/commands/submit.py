@@ -4,14 +4,10 @@ from typing import Any
 
 from flockstep_features.sources import SourceFile, read_sources
 from flockstep_features.submissions import submit_source
+from flockstep_platform.command_line import existing_path, printable
 from flockstep_platform.errors import InputError
 from flockstep_platform.jobs.runner import finish
-from flockstep_platform.management.base import (
-    FlockstepCommand,
-    existing_path,
-    find_project,
-    printable,
-)
+from flockstep_platform.management.base import FlockstepCommand, find_project
 from flockstep_platform.models import Job, Project
 
 KEYS = ("name", "status", "message", "next_step", "line", "gain", "gain_error", "flags", "printed")

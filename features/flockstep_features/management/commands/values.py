@@ -6,14 +6,10 @@ from typing import TYPE_CHECKING, Any
 
 from flockstep_features import sandbox
 from flockstep_features.sources import SourceFile, read_sources
+from flockstep_platform.command_line import add_read_options, existing_path
 from flockstep_platform.errors import InputError
-from flockstep_platform.management.base import (
-    FlockstepCommand,
-    add_read_options,
-    existing_path,
-    read_options,
-)
-from flockstep_platform.tables.schema import Setup
+from flockstep_platform.management.base import FlockstepCommand
+from flockstep_platform.tables.schema import ReadOptions, Setup
 
 if TYPE_CHECKING:
     from flockstep_features.checks.run import Checked
@@ -45,7 +41,7 @@ class Command(FlockstepCommand):
 
         name = options["target"]
         table = read_upload(
-            options["data"], read_options(options), target=name, convert=False
+            options["data"], ReadOptions.among(options), target=name, convert=False
         ).table
         name = find_column(name, table.frame.columns)
         target = read_target(table, name, Setup(name))

@@ -1,23 +1,17 @@
-import csv
 from argparse import ArgumentParser
 from typing import Any
 
+from flockstep_platform.command_line import (
+    add_exclude,
+    add_read_options,
+    column_list,
+    existing_path,
+)
 from flockstep_platform.jobs.kinds import kinds_in
 from flockstep_platform.jobs.queue import Lane
 from flockstep_platform.jobs.runner import finish
-from flockstep_platform.management.base import (
-    FlockstepCommand,
-    add_read_options,
-    existing_path,
-    read_options,
-)
-from flockstep_platform.tables.schema import Kind, Setup, Task, parse_types
-
-
-def column_list(text: str) -> tuple[str, ...]:
-    """Names split at commas, as in a CSV line: quote a name that holds one."""
-    names = next(csv.reader([text], skipinitialspace=True), [])
-    return tuple(name.strip() for name in names if name.strip())
+from flockstep_platform.management.base import FlockstepCommand
+from flockstep_platform.tables.schema import Kind, ReadOptions, Setup, Task, parse_types
 
 
 class Command(FlockstepCommand):
@@ -31,14 +25,7 @@ class Command(FlockstepCommand):
         folds = parser.add_mutually_exclusive_group()
         folds.add_argument("--group", default="", metavar="COL", help="keep a group in one fold")
         folds.add_argument("--time", default="", metavar="COL", help="train on the past only")
-        parser.add_argument(
-            "--exclude",
-            type=column_list,
-            action="extend",
-            default=[],
-            metavar="COL,...",
-            help="columns that are unknown at prediction time",
-        )
+        add_exclude(parser, "columns that are unknown at prediction time")
         parser.add_argument(
             "--baseline",
             type=column_list,
@@ -69,7 +56,7 @@ class Command(FlockstepCommand):
             task=options["task"],
             positive=options["positive"],
             types=parse_types(options["type"]),
-            reading=read_options(options),
+            reading=ReadOptions.among(options),
         )
         project = create_project(name=options["project"], path=options["data"], setup=setup)
         for note in project.notes:

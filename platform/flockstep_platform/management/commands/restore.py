@@ -2,7 +2,8 @@ from argparse import ArgumentParser
 from typing import Any
 
 from flockstep_platform.backups.archive import restore
-from flockstep_platform.management.base import FlockstepCommand, existing_path
+from flockstep_platform.command_line import existing_path
+from flockstep_platform.management.base import FlockstepCommand
 
 
 class Command(FlockstepCommand):

@@ -9,13 +9,10 @@ from flockstep_features import sandbox
 from flockstep_features.reference.startup import import_lightgbm_alone
 from flockstep_features.sandbox.limits import Limits
 from flockstep_features.sandbox.pool import with_child
+from flockstep_platform.command_line import add_read_options, existing_path
 from flockstep_platform.errors import InputError
-from flockstep_platform.management.base import (
-    FlockstepCommand,
-    add_read_options,
-    existing_path,
-    read_options,
-)
+from flockstep_platform.management.base import FlockstepCommand
+from flockstep_platform.tables.schema import ReadOptions
 
 if TYPE_CHECKING:
     from flockstep.release.folder import Folder, Runner
@@ -72,7 +69,9 @@ class Command(FlockstepCommand):
             for table in folder.manifest.related:
                 if table.name not in related:
                     raise InputError(f"This release needs events: --related {table.name}=FILE.")
-            rows = read_new_rows(options["data"], related, folder.manifest, read_options(options))
+            rows = read_new_rows(
+                options["data"], related, folder.manifest, ReadOptions.among(options)
+            )
             for note in rows.notes:
                 self.note(note)
             run = self._runner(folder)

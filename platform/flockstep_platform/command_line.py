@@ -1,0 +1,48 @@
+"""Arguments and printing that commands share. Without Django, as `predict` is."""
+
+import csv
+from argparse import ArgumentParser, ArgumentTypeError
+from pathlib import Path
+
+from flockstep_platform.errors import InputError
+from flockstep_platform.tables.schema import DATE_ORDERS, DECIMAL_MARKS
+
+
+def existing_path(text: str) -> Path:
+    """A file or folder that must be there."""
+    path = Path(text)
+    if not path.exists():
+        raise InputError(f"There is no file “{text}”.")
+    return path
+
+
+def port_number(text: str) -> int:
+    if not 0 <= int(text) <= 65535:
+        raise ArgumentTypeError(f"{text} is not between 0 and 65535")
+    return int(text)
+
+
+def column_list(text: str) -> tuple[str, ...]:
+    """Names split at commas, as in a CSV line: quote a name that holds one."""
+    names = next(csv.reader([text], skipinitialspace=True), [])
+    return tuple(name.strip() for name in names if name.strip())
+
+
+def add_exclude(parser: ArgumentParser, which: str) -> None:
+    parser.add_argument(
+        "--exclude", type=column_list, action="extend", default=[], metavar="COL,...", help=which
+    )
+
+
+def add_read_options(parser: ArgumentParser) -> None:
+    """`ReadOptions.among` picks them out again."""
+    group = parser.add_argument_group("when the file is ambiguous")
+    group.add_argument("--date-order", choices=DATE_ORDERS, default="")
+    group.add_argument("--decimal", choices=DECIMAL_MARKS, default="", help="the decimal mark")
+    group.add_argument("--encoding", default="", help="such as windows-1252")
+    group.add_argument("--sheet", default="", help="of a workbook")
+
+
+def printable(text: str) -> str:
+    """Other people's text must not be able to steer the terminal."""
+    return "".join(char if char.isprintable() else " " for char in text)
