@@ -3,10 +3,11 @@ from typing import Any
 from django.dispatch import receiver
 
 from flockstep_crowd.job_kinds import PICTURE_DEMO
+from flockstep_crowd.locks import changing
 from flockstep_features.signals import positive_changing
 from flockstep_platform.errors import InputError
 from flockstep_platform.models import Project
-from flockstep_platform.signals import demo_requested
+from flockstep_platform.signals import demo_requested, project_deleting
 
 
 @receiver(demo_requested)
@@ -18,3 +19,10 @@ def start_demo(**kwargs: Any) -> None:
 def keep_the_class_that_people_were_asked_for(project: Project, **kwargs: Any) -> None:
     if project.studies.exists():
         raise InputError("The positive class must stay: a study asks people about it.")
+
+
+@receiver(project_deleting)
+def delete_studies_with_nobody_at_work(project: Project, **kwargs: Any) -> None:
+    for study in project.studies.all():
+        with changing(study):
+            study.delete()

@@ -71,6 +71,19 @@ def save_fields(record: Model, *names: str, add: Mapping[str, int] | None = None
         setattr(record, name, getattr(record, name) + amount)
 
 
+def save_each(records: Sequence[Model], *names: str) -> None:
+    """Like `bulk_update(records, names)`, which takes a millisecond a record to write its SQL."""
+    if records:
+        meta, quote = records[0]._meta, connection.ops.quote_name
+        fields: list[Any] = [meta.get_field(name) for name in (*names, "id")]
+        changes = ", ".join(f"{quote(field.column)} = %s" for field in fields[:-1])
+        rows = [
+            [f.get_db_prep_save(getattr(r, f.attname), connection) for f in fields] for r in records
+        ]
+        with connection.cursor() as cursor:
+            cursor.executemany(f"UPDATE {quote(meta.db_table)} SET {changes} WHERE id = %s", rows)
+
+
 def update_rows(
     model: type[Model],
     ids: Sequence[int],

@@ -1,6 +1,9 @@
 """Many people at once, and many labels."""
 
+import random
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
+from datetime import timedelta
 
 import pytest
 from django.db import connection
@@ -8,8 +11,12 @@ from django.test.utils import CaptureQueriesContext
 
 from flockstep_crowd.labelling.tasks import BATCH
 from flockstep_crowd.models import Label, Slot, Task
+from flockstep_crowd.work import handout
+from flockstep_platform.locks import writing
 from flockstep_platform.models import Project
-from tests.crowd.cast import fruit, rows_of, truthful
+from flockstep_platform.projects.settings import delete_project
+from tests.crowd.cast import fruit, picture_zip, rows_of, truthful
+from tests.support.deployment import eventually
 
 
 def in_threads(work, arguments):
@@ -84,3 +91,69 @@ def test_an_answer_and_the_next_task_cost_the_same_however_many_labels_there_are
     (few_queries, few_steps), (many_queries, many_steps) = cost(50), cost(4000)
     assert many_queries == few_queries
     assert many_steps < 1.2 * few_steps
+
+
+@pytest.mark.django_db(transaction=True)
+def test_answers_go_on_while_a_job_holds_the_project(start):
+    if connection.vendor != "postgresql":
+        pytest.skip("SQLite has one writer at a time")
+    study = start()
+    study.ask()
+    person = study.join()
+    with ThreadPoolExecutor(1) as pool, writing(study.project.pk):
+        labelling = pool.submit(in_threads, lambda most: person.label(most=most), [2 * BATCH])
+        assert len(labelling.result(timeout=20)[0]) == 2 * BATCH
+
+
+@pytest.mark.django_db(transaction=True)
+def test_people_at_once_never_pass_the_budget(start):
+    study = start(budget=45)
+    study.ask()
+    people = [study.join() for _ in range(6)]
+    in_threads(lambda person: person.label(), people)
+    people[0].label()
+    assert study.record.spent == Label.objects.given().count() == 45
+
+
+@pytest.mark.django_db(transaction=True)
+def test_grids_of_the_same_items_tallies_and_the_owner_never_deadlock(
+    start, make_project, tmp_path, crowd_jobs, monkeypatch
+):
+    monkeypatch.setattr(handout, "LEASE", timedelta(0))  # so everyone is given the same items
+    project = make_project(picture_zip(tmp_path, 30), target="label", baseline=())
+    study = start(project=project, grid=True, max_votes=15)
+    questions = [study.ask(f"Is it of kind {number}?") for number in range(3)]
+
+    def label(seed):
+        chance = random.Random(seed)
+        study.join().label(lambda task: [chance.choice(["yes", "no"]) for _ in task["items"]])
+
+    def interfere(_):
+        for question in questions:
+            for dropped in (True, False):
+                study.do("patch", question, dropped=dropped)
+                crowd_jobs()
+
+    in_threads(lambda seed: label(seed) if seed else interfere(seed), range(6))
+    given = Counter(Label.objects.given().values_list("slot", flat=True))
+    assert study.record.spent == given.total() > 90
+    assert Counter(dict(Slot.objects.values_list("pk", "votes"))) == given
+
+
+@pytest.mark.django_db(transaction=True)
+def test_a_project_is_deleted_whole_while_people_answer(start):
+    study = start(fruit(300))
+    study.ask()
+    people = [study.join() for _ in range(4)]
+
+    def work(person):
+        if person is None:
+            eventually(lambda: study.record.spent > 10)
+            return delete_project(project=study.project)
+        response = person.api.post("/api/work/")
+        while response.status_code == 200 and (tasks := response.json()["tasks"]):
+            response = person.put(tasks[0], answers=["yes"])
+        return response.status_code
+
+    assert set(in_threads(work, [None, *people])) <= {None, 200, 401, 404}
+    assert not Task.objects.exists()

@@ -3,7 +3,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from flockstep_platform.models import Job, Project
-from flockstep_platform.prepared import Prepared, save_fields
+from flockstep_platform.prepared import Prepared, save_each, save_fields
 
 
 def jobs_of(key, title):
@@ -39,3 +39,16 @@ def test_saving_fields_writes_only_those_and_counters_lose_no_step(project):
     saved = Project.objects.get()
     assert (saved.classes, saved.created_at, saved.name) == (["a"], project.created_at, "Houses")
     assert saved.revision == project.revision + 3
+
+
+def test_saving_each_writes_every_records_own_values(project, owner):
+    jobs = [Job.objects.create(project=project, title=title) for title in ("a", "b", "c")]
+    for job, user in zip(jobs, [owner, None, owner], strict=True):
+        job.user, job.args, job.title = user, {"was": job.title}, "Not saved"
+    save_each(jobs[:2], "user", "args")
+    saved = Job.objects.filter(pk__in=[job.pk for job in jobs]).order_by("pk")
+    assert list(saved.values_list("title", "user", "args")) == [
+        ("a", owner.pk, {"was": "a"}),
+        ("b", None, {"was": "b"}),
+        ("c", None, {}),
+    ]

@@ -6,6 +6,7 @@ from typing import Literal
 from django.db.models import F
 
 from flockstep_crowd.job_kinds import SORT
+from flockstep_crowd.locks import changing
 from flockstep_crowd.models import Cluster, Phrase, Round, Task
 from flockstep_platform.errors import InputError
 from flockstep_platform.locks import writing
@@ -28,7 +29,7 @@ def request_sorting(*, round: Round) -> Job:
 
 def move_phrases(*, round: Round, phrase_ids: Sequence[int], to: Destination) -> None:
     """Moving some of a cluster's phrases to a new one splits it."""
-    with writing(round.study.project_id):
+    with changing(round.study):
         phrases = round.phrases.filter(pk__in=phrase_ids)
         if not phrases.exists():
             raise InputError("Tick the phrases to move first.")
@@ -42,7 +43,7 @@ def move_phrases(*, round: Round, phrase_ids: Sequence[int], to: Destination) ->
 
 
 def merge_clusters(*, round: Round, cluster_id: int, into: int) -> None:
-    with writing(round.study.project_id):
+    with changing(round.study):
         if cluster_id == into:
             raise InputError("Choose another cluster to merge this one into.")
         source, home = keep(round, [cluster_id, into])
@@ -57,7 +58,7 @@ def merge_clusters(*, round: Round, cluster_id: int, into: int) -> None:
 
 def discard_cluster(*, round: Round, cluster_id: int, discarded: bool) -> None:
     """It goes on collecting the phrases that belong to it, out of sight."""
-    with writing(round.study.project_id):
+    with changing(round.study):
         [cluster] = keep(round, [cluster_id])
         cluster.discarded = discarded
         cluster.save(update_fields=["discarded"])
@@ -65,7 +66,7 @@ def discard_cluster(*, round: Round, cluster_id: int, discarded: bool) -> None:
 
 def add_cluster(*, round: Round, text: str) -> Cluster:
     """Start a cluster from an idea of the owner's."""
-    with writing(round.study.project_id):
+    with changing(round.study):
         text = " ".join(text.split())
         if not 0 < len(text) <= MAX_PHRASE_LENGTH:
             raise InputError(f"Write a phrase of up to {MAX_PHRASE_LENGTH} characters.")

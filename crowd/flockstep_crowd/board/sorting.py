@@ -16,6 +16,7 @@ from flockstep_crowd.language.phrase_map import map_phrases
 from flockstep_crowd.language.vectors import Vectors
 from flockstep_crowd.models import Cluster, Phrase, Round
 from flockstep_platform.jobs.run import Run
+from flockstep_platform.prepared import save_each
 
 
 def sort_phrases(run: Run, *, round_id: int) -> None:
@@ -48,11 +49,7 @@ def _sort_once(run: Run, round: Round) -> bool:
                 phrase.cluster_id = new[fresh[n]].pk
             phrase.centrality = float(centrality[n])
             phrase.x, phrase.y = map(float, points[n])
-        # An upsert is ten times as quick as bulk_update, and answers wait for this transaction.
-        placed = ["cluster", "centrality", "x", "y"]
-        Phrase.objects.bulk_create(
-            phrases, update_conflicts=True, unique_fields=["id"], update_fields=placed
-        )
+        save_each(phrases, "cluster", "centrality", "x", "y")
     return True
 
 

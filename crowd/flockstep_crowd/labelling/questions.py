@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from flockstep_crowd.board.edits import keep
 from flockstep_crowd.labelling.slots import open_slots, request_tally, requeue
+from flockstep_crowd.locks import changing
 from flockstep_crowd.models import Question, Slot, Stage, Study
 from flockstep_crowd.studies.items import shuffled_rows
 from flockstep_platform.errors import InputError
-from flockstep_platform.locks import writing
 
 MAX_QUESTION_LENGTH = 180
 MAX_QUESTIONS = 50  # being asked at one time
@@ -27,7 +27,7 @@ def ask_questions(*, study: Study, questions: Sequence[tuple[str, int | None]]) 
     if not questions:
         raise InputError("Tick at least one question to ask.")
     rows = shuffled_rows(study)
-    with writing(study.project_id):
+    with changing(study):
         asked = []
         for text, cluster_id in questions:
             if cluster_id is not None:
@@ -46,7 +46,7 @@ def ask_questions(*, study: Study, questions: Sequence[tuple[str, int | None]]) 
 def reword(*, question: Question, text: str) -> Question:
     """Ask a new version afresh. The old one keeps its answers and its feature."""
     rows = shuffled_rows(question.study)
-    with writing(question.study.project_id):
+    with changing(question.study):
         _check_current(question)
         new = Question(
             study=question.study,
@@ -74,7 +74,7 @@ def change_question(*, question: Question, dropped: bool | None, use_stand_in: b
 def _set_dropped(question: Question, dropped: bool) -> None:
     """Stop asking it, or ask it again. Its answers are kept either way."""
     rows = shuffled_rows(question.study)
-    with writing(question.study.project_id):
+    with changing(question.study):
         _check_current(question)
         if dropped:
             _stop(question, Question.Status.DROPPED)
@@ -88,7 +88,7 @@ def _set_dropped(question: Question, dropped: bool) -> None:
 
 def set_gold(*, question: Question, row: int, answer: str) -> None:
     """Fix an item's answer, to test people against. An empty answer makes it ordinary again."""
-    with writing(question.study.project_id):
+    with changing(question.study):
         slot = question.slots.filter(row=row).first()
         if slot is None:
             raise InputError(f"Row {row} is not among the items that are labelled.")
@@ -98,7 +98,7 @@ def set_gold(*, question: Question, row: int, answer: str) -> None:
 
 
 def _set_stand_in(question: Question, use: bool) -> None:
-    with writing(question.study.project_id):
+    with changing(question.study):
         if use and not question.stand_in_file:
             raise InputError(
                 question.stand_in.get("reason")

@@ -58,6 +58,11 @@ def tier_of(
     return Slot.DOUBTFUL + int((1 - doubt(answers, reliabilities)) * DOUBT_STEPS)
 
 
+def lock_slots(slots: QuerySet[Slot]) -> list[Slot]:
+    """Read slots to change them. Everyone locks them in this order, so nobody deadlocks."""
+    return list(slots.select_for_update(no_key=True, of=["self"]).order_by("pk"))
+
+
 def requeue(study: Study, question: Question, slot: Slot) -> None:
     """Save a slot where its answers now place it, in the transaction that read it."""
     given = [(label.answer, label.participant.reliability) for label in _counted(slot.pk)]
@@ -76,7 +81,8 @@ def tally_if_due(study: Study) -> None:
     """Tallies grow further apart, so that their total cost stays linear in the labels."""
     since = min(study.untallied, study.spent - study.spent_at_tally)
     if since >= max(FEWEST_BETWEEN_TALLIES, GROWTH_BETWEEN_TALLIES * study.spent):
-        with writing(study.project_id):
+        unclaimed = Study.objects.filter(pk=study.pk, spent_at_tally=study.spent_at_tally)
+        if unclaimed.update(spent_at_tally=F("spent")):  # of the answers under way, only one
             _start_tally(study)
 
 
@@ -85,10 +91,13 @@ def request_tally(study: Study) -> None:
     with writing(study.project_id):
         if study.questions.exists():
             study.untallied = 0
-            _start_tally(study, untallied=0, full_tallies_asked=F("full_tallies_asked") + 1)
+            Study.objects.filter(pk=study.pk).update(
+                spent_at_tally=F("spent"),
+                untallied=0,
+                full_tallies_asked=F("full_tallies_asked") + 1,
+            )
+            _start_tally(study)
 
 
-def _start_tally(study: Study, **changes: object) -> None:
-    study.spent_at_tally = study.spent
-    Study.objects.filter(pk=study.pk).update(spent_at_tally=F("spent"), **changes)
+def _start_tally(study: Study) -> None:
     TALLY.start(f"Counting the answers of {study}", project=study.project, study_id=study.pk)

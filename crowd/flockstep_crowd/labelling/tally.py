@@ -3,11 +3,11 @@
 from collections import Counter, defaultdict
 from dataclasses import asdict
 from operator import attrgetter
-from typing import Any
+from typing import Any, TypeVar
 
 from flockstep_crowd.labelling.gaps import usable_slots
 from flockstep_crowd.labelling.publishing import publish
-from flockstep_crowd.labelling.slots import tier_of
+from flockstep_crowd.labelling.slots import lock_slots, tier_of
 from flockstep_crowd.labels.aggregation import Consensus, aggregate
 from flockstep_crowd.labels.agreement import agreement
 from flockstep_crowd.labels.conduct import TimedAnswer, flag_people
@@ -15,10 +15,13 @@ from flockstep_crowd.labels.pilot import assess_pilot
 from flockstep_crowd.labels.votes import Vote
 from flockstep_crowd.models import Answer, Label, Participant, Question, Slot, Study
 from flockstep_platform.jobs.run import Run
-from flockstep_platform.prepared import save_fields, update_rows
+from flockstep_platform.prepared import save_each
 
-BATCH = 500  # ids to a query
+BATCH = 100  # records to a transaction, which the answers that touch them wait for
 ASSESSED = ["reliability", "gold_right", "gold_seen", "flags"]
+TALLIED = ["answer", "confidence", "tier", "votes"]
+
+Record = TypeVar("Record")
 
 
 def tally_study(run: Run, *, study_id: int) -> None:
@@ -46,9 +49,9 @@ def tally_study(run: Run, *, study_id: int) -> None:
     before = {pk: attrgetter(*ASSESSED)(person) for pk, person in people.items()}
     _assess_people(people, given, votes, results, gold)
     changed = [p for pk, p in people.items() if attrgetter(*ASSESSED)(p) != before[pk]]
-    with run.fenced():  # votes wait meanwhile, and bulk_update takes a millisecond a person
-        for person in changed:
-            save_fields(person, *ASSESSED)
+    for some in _batches(changed):
+        with run.fenced():
+            save_each(some, *ASSESSED)
 
     for done, question in enumerate(questions):
         run.progress(done / len(questions), "Aggregating")
@@ -76,11 +79,13 @@ def _assess_people(
     tests = [label for label in given if label.item in gold]
     seen = Counter(label.person for label in tests)
     passed = Counter(label.person for label in tests if label.answer == gold[label.item])
-    flags = flag_people(given)
+    flags: defaultdict[int, list[dict[str, str]]] = defaultdict(list)
+    for flag in flag_people(given):
+        flags[flag.person].append({"kind": flag.kind, "reason": flag.reason})
     for pk, person in people.items():
         person.reliability = round(right[pk] / total[pk], 2) if total[pk] else person.reliability
         person.gold_seen, person.gold_right = seen[pk], passed[pk]
-        person.flags = [{"kind": f.kind, "reason": f.reason} for f in flags if f.person == pk]
+        person.flags = flags[pk]
 
 
 def _update_slots(
@@ -94,35 +99,38 @@ def _update_slots(
     by_slot: defaultdict[int, list[Vote]] = defaultdict(list)
     for vote in votes:
         by_slot[vote.item].append(vote)
-    # Slots that get the same values share one UPDATE.
-    answers: defaultdict[tuple[str, float | None], list[int]] = defaultdict(list)
-    places: defaultdict[tuple[int, int, int], list[int]] = defaultdict(list)
+    changed = []
     for slot in slots:
-        cast = by_slot[slot.pk]
+        cast, before = by_slot[slot.pk], attrgetter(*TALLIED)(slot)
         weights = [people[vote.person].reliability for vote in cast]
-        tier = tier_of(question.study, question, slot, [vote.answer for vote in cast], weights)
-        answer = slot.gold or result.answers.get(slot.pk) or ""
-        confidence = round(result.confidence[slot.pk], 2) if cast and not slot.gold else None
-        if (answer, confidence) != (slot.answer, slot.confidence):
-            answers[answer, confidence].append(slot.pk)
-        if (tier, len(cast)) != (slot.tier, slot.votes):
-            places[tier, len(cast), slot.changes].append(slot.pk)
-        slot.answer, slot.confidence, slot.tier, slot.votes = answer, confidence, tier, len(cast)
+        slot.tier = tier_of(question.study, question, slot, [v.answer for v in cast], weights)
+        slot.votes, slot.answer = len(cast), slot.gold or result.answers.get(slot.pk) or ""
+        slot.confidence = round(result.confidence[slot.pk], 2) if cast and not slot.gold else None
+        if attrgetter(*TALLIED)(slot) != before:
+            changed.append(slot)
 
+    for some in _batches(changed):
+        with run.fenced():
+            _save_slots(question, {slot.pk: slot for slot in some})
     summary = _summary(question.study, slots, votes)
     with run.fenced():
         Question.objects.filter(pk=question.pk).update(summary=summary)
-        for (answer, confidence), ids in answers.items():
-            for some in _batches(ids):
-                update_rows(Slot, some, {"answer": answer, "confidence": confidence})
-        if Question.objects.filter(pk=question.pk, status=question.status).exists():
-            for (tier, count, changes), ids in places.items():
-                for some in _batches(ids):
-                    Slot.objects.filter(pk__in=some, changes=changes).update(tier=tier, votes=count)
 
 
-def _batches(ids: list[int]) -> list[list[int]]:
-    return [ids[start : start + BATCH] for start in range(0, len(ids), BATCH)]
+def _save_slots(question: Question, tallied: dict[int, Slot]) -> None:
+    """A slot keeps its place in the queue if it, or its question, has changed since it was read."""
+    same_status = Question.objects.filter(pk=question.pk, status=question.status).exists()
+    stored = lock_slots(Slot.objects.filter(pk__in=tallied).only("changes", *TALLIED))
+    for slot in stored:
+        new = tallied[slot.pk]
+        slot.answer, slot.confidence = new.answer, new.confidence
+        if same_status and slot.changes == new.changes:
+            slot.tier, slot.votes = new.tier, new.votes
+    save_each(stored, *TALLIED)
+
+
+def _batches(records: list[Record]) -> list[list[Record]]:
+    return [records[start : start + BATCH] for start in range(0, len(records), BATCH)]
 
 
 def _summary(study: Study, slots: list[Slot], votes: list[Vote]) -> dict[str, Any]:

@@ -42,8 +42,8 @@ def new_labelling_tasks(
         for task, group in zip(tasks, groups, strict=True)
         for slot in group
     )
-    if until:
-        update_rows(Slot, [slot.pk for slot in slots], {"leased_until": until})
+    if until and (leased := [slot.pk for slot in slots if not slot.gold]):
+        update_rows(Slot, leased, {"leased_until": until})
     return tasks
 
 
@@ -51,6 +51,7 @@ def _next_slots(participant: Participant, most: int) -> list[Slot]:
     """Each run starts with a gold item, if there is one that they haven't had."""
     untried = _untried(participant)
     free = _wanted(untried).filter(Q(leased_until=None) | Q(leased_until__lte=timezone.now()))
+    free = free.select_for_update(no_key=True, skip_locked=True)
     head = free.filter(study=participant.study).first()
     if head is None:
         return []
@@ -116,4 +117,6 @@ def _write(
 
 @Prepared
 def _labels(task_id: int) -> QuerySet[Label]:
-    return Label.objects.filter(task=task_id).select_related("slot")
+    """Their slots are locked, in the order of `lock_slots`."""
+    labels = Label.objects.filter(task=task_id).select_related("slot").order_by("slot")
+    return labels.select_for_update(no_key=True, of=["slot"])

@@ -7,10 +7,10 @@ from django.db.models import Count, Q
 from flockstep_crowd.board.edits import keep
 from flockstep_crowd.board.reading import read_board
 from flockstep_crowd.labelling.questions import clean_question
+from flockstep_crowd.locks import changing, working
 from flockstep_crowd.models import Participant, Round, Stage, Task, Wording
 from flockstep_crowd.work.reply import Reply
 from flockstep_platform.errors import InputError
-from flockstep_platform.locks import writing
 
 NAMED_CLUSTERS = 12
 WRITES_EACH = 3
@@ -27,7 +27,7 @@ def start_naming(*, round: Round) -> None:
     piles = read_board(round).clusters[:NAMED_CLUSTERS]
     if not piles:
         raise InputError("There are no clusters to name yet. Group the reasons, or add a cluster.")
-    with writing(round.study.project_id):
+    with changing(round.study):
         for cluster, pile in zip(keep(round, [pile.id for pile in piles]), piles, strict=True):
             if not cluster.wordings.exists():
                 author = pile.phrases[0].participant_id
@@ -84,9 +84,10 @@ def record_wording(task: Task, reply: Reply) -> None:
     text = clean_question(reply.text)
     if task.participant.preview or task.cluster is None:
         return
-    known = {wording.text.casefold() for wording in task.cluster.wordings.all()}
-    if text.casefold() not in known:
-        task.cluster.wordings.create(text=text, participant=task.participant)
+    with working(task.participant, in_turn=True):
+        known = {wording.text.casefold() for wording in task.cluster.wordings.all()}
+        if text.casefold() not in known:
+            task.cluster.wordings.create(text=text, participant=task.participant)
 
 
 def record_ballot(task: Task, reply: Reply) -> None:

@@ -6,6 +6,7 @@ from django.core.signing import BadSignature, Signer
 from django.db.models import QuerySet
 from django.http import HttpRequest
 
+from flockstep_crowd.locks import changing
 from flockstep_crowd.models import Participant, Study
 from flockstep_crowd.people.panels import other_parameters, panel_id_in
 from flockstep_platform.errors import InputError
@@ -43,7 +44,7 @@ def join(*, study: Study, consents: bool, parameters: Mapping[str, str]) -> Part
 
 
 def start_preview(*, study: Study) -> Participant:
-    with writing(study.project_id):
+    with changing(study):
         study.participants.filter(preview=True).delete()
         return Participant.objects.create(study=study, number=0, preview=True)
 

@@ -3,8 +3,8 @@
 from django.db.models import Count, F, Q, QuerySet
 
 from flockstep_crowd.labelling.slots import request_tally
+from flockstep_crowd.locks import changing
 from flockstep_crowd.models import Participant, Study
-from flockstep_platform.locks import writing
 
 
 def people_of(study: Study) -> QuerySet[Participant]:
@@ -19,7 +19,7 @@ def people_of(study: Study) -> QuerySet[Participant]:
 
 def set_excluded(*, participant: Participant, excluded: bool) -> None:
     """Their answers are kept but not counted, and their items are offered to others."""
-    with writing(participant.study.project_id):
+    with changing(participant.study):
         participant.excluded = excluded
         participant.save(update_fields=["excluded"])
         _recount(participant.study)
@@ -27,7 +27,7 @@ def set_excluded(*, participant: Participant, excluded: bool) -> None:
 
 def erase(*, participant: Participant) -> None:
     """Delete them with their id, reasons, phrases, proposed questions and labels."""
-    with writing(participant.study.project_id):
+    with changing(participant.study):
         participant.delete()
         _recount(participant.study)
 

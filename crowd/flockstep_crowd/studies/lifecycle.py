@@ -5,6 +5,7 @@ from typing import Any
 
 from flockstep_crowd.job_kinds import ANALYSE
 from flockstep_crowd.labelling.slots import open_slots, request_tally
+from flockstep_crowd.locks import changing
 from flockstep_crowd.models import Question, Round, Stage, Study
 from flockstep_crowd.people.panels import check_return_addresses
 from flockstep_crowd.studies.columns import check_columns, default_columns, shown_columns
@@ -46,7 +47,7 @@ def change_study(*, study: Study, **settings: Any) -> None:
         setattr(study, name, value)
     check_return_addresses(study)
     rows = shuffled_rows(study)
-    with writing(study.project_id):
+    with changing(study):
         study.save(update_fields=list(settings))
         for question in study.questions.filter(status=Question.Status.ASKED):
             open_slots(question, rows)
@@ -57,7 +58,7 @@ def change_study(*, study: Study, **settings: Any) -> None:
 def set_status(*, study: Study, status: str) -> None:
     """Answers that are under way are still saved after a pause or the finish."""
     rows = shuffled_rows(study)
-    with writing(study.project_id):
+    with changing(study):
         study.status = status
         study.save(update_fields=["status"])
         if status == Study.Status.OPEN:  # the table may have gained rows meanwhile
@@ -70,7 +71,7 @@ def set_status(*, study: Study, status: str) -> None:
 
 
 def delete_study(*, study: Study) -> None:
-    with writing(study.project_id):
+    with changing(study):
         if study.questions.filter(column__isnull=False).exists():
             raise InputError(
                 "Features come from this study, so it stays as their record. Finish it instead; "
@@ -96,7 +97,7 @@ def start_round(*, study: Study, rows: Sequence[int] = (), focus: str = "") -> R
     chosen = sorted(usable.intersection(rows))
     if rows and len(chosen) < 2:
         raise InputError("A round needs at least two development rows that have an item to show.")
-    with writing(study.project_id):
+    with changing(study):
         number = study.current_round().number + 1
         study.stage, study.status = Stage.COMPARE, Study.Status.OPEN
         study.save(update_fields=["stage", "status"])
@@ -106,7 +107,7 @@ def start_round(*, study: Study, rows: Sequence[int] = (), focus: str = "") -> R
 
 def hide_item(*, study: Study, row: int, hidden: bool) -> None:
     """Stop showing an item that somebody reported, or show it again."""
-    with writing(study.project_id):
+    with changing(study):
         if not study.tasks.filter(reported_row=row).exists() and row not in study.hidden_rows:
             raise InputError("Only an item that somebody has reported can be withdrawn.")
         rows = set(Study.objects.get(pk=study.pk).hidden_rows)

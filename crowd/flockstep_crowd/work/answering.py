@@ -9,11 +9,11 @@ from django.utils import timezone
 from flockstep_crowd.comparing.tasks import compared_rows, record_reason, right_choice
 from flockstep_crowd.labelling.slots import tally_if_due
 from flockstep_crowd.labelling.tasks import clear_labels, record_labels, record_skip
+from flockstep_crowd.locks import working
 from flockstep_crowd.models import Participant, Task
 from flockstep_crowd.naming.tasks import record_ballot, record_wording
 from flockstep_crowd.work.reply import Reply
 from flockstep_platform.errors import InputError
-from flockstep_platform.locks import writing
 from flockstep_platform.prepared import Prepared, save_fields
 
 _RECORDERS = {
@@ -26,7 +26,8 @@ _RECORDERS = {
 
 def answer(*, participant: Participant, key: UUID, reply: Reply) -> bool | None:
     """The first answer stands, so sending it again is harmless. Says if a guess was right."""
-    with writing(participant.study.project_id):
+    study = participant.study
+    with working(participant):
         task = _own_task(participant, key)
         if task.is_closed:
             return None
@@ -38,20 +39,23 @@ def answer(*, participant: Participant, key: UUID, reply: Reply) -> bool | None:
         skipped = reply.skip or reply.report is not None
         if not skipped:
             _RECORDERS[Task.Kind(task.kind)](task, reply)
-            _count(task, task.size)
         elif task.kind == Task.Kind.LABEL:
             record_skip(task)
         task.status = Task.Status.SKIPPED if skipped else Task.Status.ANSWERED
         task.closed_at, task.leased_until = timezone.now(), None
         save_fields(task, "status", "closed_at", "leased_until", "choice", "reported_row", "report")
-        if task.kind == Task.Kind.COMPARE and not skipped:
-            return reply.choice == right_choice(participant.study.project, task)
-        return None
+        if skipped:
+            return None
+        _count(task, task.size)
+    tally_if_due(study)
+    if task.kind == Task.Kind.COMPARE:
+        return reply.choice == right_choice(study.project, task)
+    return None
 
 
 def undo(*, participant: Participant, key: UUID) -> None:
     """Reopen a labelling task. A guess can't be taken back: its answer has been shown."""
-    with writing(participant.study.project_id):
+    with working(participant):
         task = _own_task(participant, key)
         if task.kind != Task.Kind.LABEL or participant.outcome:
             raise InputError("This answer can't be taken back.")
@@ -79,6 +83,7 @@ def _tasks(participant_id: int, key: UUID) -> QuerySet[Task]:
 
 
 def _count(task: Task, answers: int) -> None:
+    """Call it late: everyone in the study waits for its row until this transaction ends."""
     participant, study = task.participant, task.participant.study
     participant.answered_at = timezone.now()
     save_fields(participant, "answered_at", add={"answers": answers})
@@ -86,4 +91,3 @@ def _count(task: Task, answers: int) -> None:
         return
     labels = task.size if task.kind == Task.Kind.LABEL else 0
     save_fields(study, add={"spent": answers, "untallied": labels})
-    tally_if_due(study)

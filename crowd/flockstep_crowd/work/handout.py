@@ -8,14 +8,14 @@ from django.db.models import QuerySet, Sum
 from django.utils import timezone
 
 from flockstep_crowd.comparing.tasks import new_comparison
-from flockstep_crowd.labelling.slots import request_tally
+from flockstep_crowd.labelling.slots import lock_slots, request_tally
 from flockstep_crowd.labelling.tasks import BATCH, clear_labels, may_get_more, new_labelling_tasks
-from flockstep_crowd.models import Participant, Question, Round, Stage, Study, Task
+from flockstep_crowd.locks import working
+from flockstep_crowd.models import Participant, Question, Round, Slot, Stage, Study, Task
 from flockstep_crowd.naming.tasks import new_naming_task
 from flockstep_crowd.studies.columns import noun_for, shown_columns
 from flockstep_platform.errors import InputError
-from flockstep_platform.locks import writing
-from flockstep_platform.prepared import Prepared
+from flockstep_platform.prepared import Prepared, save_fields
 
 IN_HAND = 3  # the task on the screen, and those loaded behind it
 LEASE = timedelta(minutes=3)
@@ -45,7 +45,8 @@ def work_for(*, participant: Participant) -> Work:
     round = None if study.stage == Stage.LABEL else study.current_round()
     tasks = _in_hand(participant)
     if len(tasks) < IN_HAND or not all(_is_wanted(task, round) for task in tasks):
-        with writing(study.project_id):
+        # A round's draws and a budget are shared. Slots are not: each goes to whoever locks it.
+        with working(participant, in_turn=bool(round or study.budget)):
             tasks = _top_up(participant, round)
     if tasks:
         return Work(State.WORKING, tasks[:IN_HAND])
@@ -56,12 +57,11 @@ def work_for(*, participant: Participant) -> Work:
 
 def finish(*, participant: Participant) -> None:
     """Record that they are through, before any code is shown."""
-    with writing(participant.study.project_id):
+    with working(participant):
         participant.refresh_from_db(fields=["answers", "outcome"])
         if participant.outcome:
             return
-        for task in participant.tasks.filter(status=Task.Status.OPEN):
-            _withdraw(task)
+        _withdraw(_in_hand(participant))
         outcomes = Participant.Outcome
         participant.outcome = outcomes.COMPLETED if participant.answers else outcomes.NO_WORK
         participant.finished_at = timezone.now()
@@ -109,22 +109,22 @@ def _is_wanted(task: Task, round: Round | None) -> bool:
 
 
 def _top_up(participant: Participant, round: Round | None) -> list[Task]:
-    tasks = []
-    for task in _in_hand(participant):  # again, now that no other request can change them
-        if _is_wanted(task, round):
-            tasks.append(task)
-        else:
-            _withdraw(task)
+    held = _in_hand(participant)  # again, now that no other request can change them
+    tasks = [task for task in held if _is_wanted(task, round)]
+    _withdraw([task for task in held if task not in tasks])
     while len(tasks) < IN_HAND and (more := _new_tasks(participant, round, tasks)):
         tasks += more
     return tasks
 
 
-def _withdraw(task: Task) -> None:
-    if task.kind == Task.Kind.LABEL:
-        clear_labels(task)
-    task.status, task.leased_until = Task.Status.WITHDRAWN, None
-    task.save(update_fields=["status", "leased_until"])
+def _withdraw(tasks: list[Task]) -> None:
+    if len(tasks) > 1:
+        lock_slots(Slot.objects.filter(labels__task__in=tasks))
+    for task in tasks:
+        if task.kind == Task.Kind.LABEL:
+            clear_labels(task)
+        task.status, task.leased_until = Task.Status.WITHDRAWN, None
+        save_fields(task, "status", "leased_until")
 
 
 def _new_tasks(participant: Participant, round: Round | None, in_hand: list[Task]) -> list[Task]:
@@ -150,8 +150,9 @@ def _room(participant: Participant, in_hand: list[Task]) -> int:
         participant.refresh_from_db(fields=["answers"])
         room = min(room, study.quota - participant.answers - sum(task.size for task in in_hand))
     if study.budget and not participant.preview:
-        study.refresh_from_db(fields=["spent"])
+        # In this order, an answer that arrives in between is counted twice rather than never.
         promised = _leased(study).aggregate(answers=Sum("size"))["answers"] or 0
+        study.refresh_from_db(fields=["spent"])
         room = min(room, study.budget - study.spent - promised)
     return room
 

@@ -2,6 +2,7 @@
 
 from flockstep_platform.locks import writing
 from flockstep_platform.models import Project
+from flockstep_platform.signals import project_deleting
 from flockstep_platform.storage import delete_folder
 
 
@@ -12,5 +13,6 @@ def describe_project(*, project: Project, description: str) -> None:
 
 def delete_project(*, project: Project) -> None:
     with writing(project.pk):
+        project_deleting.send(Project, project=project)
         project.delete()
     delete_folder(project.folder)
