@@ -5,7 +5,8 @@ from sklearn import metrics
 from flockstep_explain.measures.metrics import evaluate
 from flockstep_explain.rounding import measure_text
 from flockstep_features.estimates import Estimate
-from flockstep_features.reference.losses import predictions
+from flockstep_features.reference.losses import predictions, prior_scores
+from flockstep_features.reference.model import fit_reference
 from flockstep_platform.tables.schema import Task
 from tests.explain.problems import problem_of, target_from
 
@@ -21,7 +22,8 @@ def sample(task, rng, n_rows=400):
     )
 
 
-def by_scikit_learn(task, y, scores):
+def by_scikit_learn(problem, scores):
+    task, y, ranked = problem.task, problem.y, (scores - prior_scores(problem))[:, 0]
     predicted = predictions(task, scores)
     if task is Task.NUMERIC:
         return {
@@ -39,8 +41,8 @@ def by_scikit_learn(task, y, scores):
         return found | {"f1_macro": metrics.f1_score(y, chosen, average="macro")}
     return found | {
         "f1": metrics.f1_score(y, chosen),
-        "roc_auc": metrics.roc_auc_score(y, scores[:, 0]),
-        "average_precision": metrics.average_precision_score(y, scores[:, 0]),
+        "roc_auc": metrics.roc_auc_score(y, ranked),
+        "average_precision": metrics.average_precision_score(y, ranked),
     }
 
 
@@ -48,7 +50,14 @@ def by_scikit_learn(task, y, scores):
 def test_values_are_scikit_learns(task):
     problem, scores, _ = sample(task, np.random.default_rng(0))
     ours = {key: estimate.value for key, estimate in evaluate(problem, scores).items()}
-    assert ours == pytest.approx(by_scikit_learn(task, problem.y, scores))
+    assert ours == pytest.approx(by_scikit_learn(problem, scores))
+
+
+def test_a_model_with_no_features_ranks_exactly_as_chance_does():
+    problem = problem_of(np.random.default_rng(0).integers(2, size=203), Task.BINARY)
+    found = evaluate(problem, fit_reference(problem, []).scores)
+    assert found["roc_auc"].value == pytest.approx(0.5)
+    assert found["average_precision"].value == pytest.approx(problem.y.mean())
 
 
 @pytest.mark.parametrize("paired", [False, True])

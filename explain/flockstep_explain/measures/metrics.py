@@ -14,12 +14,19 @@ from numpy.typing import NDArray
 from flockstep_explain.metric_names import METRICS
 from flockstep_features.estimates import Estimate
 from flockstep_features.reference.encoding import Floats
-from flockstep_features.reference.losses import independent_units, mean_with_error, row_losses
+from flockstep_features.reference.losses import (
+    independent_units,
+    mean_with_error,
+    prior_scores,
+    row_losses,
+)
 from flockstep_platform.tables.problem import Problem
 from flockstep_platform.tables.schema import Task
 
 Labels = NDArray[Any]
 Measured = tuple[float, Floats]  # the metric, and each row's influence
+
+RANKINGS = ("roc_auc", "average_precision")
 
 
 def evaluate(
@@ -30,12 +37,21 @@ def evaluate(
     y, units = problem.y[tested], independent_units(problem)[tested]
     estimates = {}
     for metric in METRICS[problem.task]:
-        value, influence = FORMULAS[metric.key](y, scores[tested])
+        offset = _base_rates(problem)[tested] if metric.key in RANKINGS else 0
+        value, influence = FORMULAS[metric.key](y, scores[tested] - offset)
         if less is not None:
-            other, other_influence = FORMULAS[metric.key](y, less[tested])
+            other, other_influence = FORMULAS[metric.key](y, less[tested] - offset)
             value, influence = value - other, influence - other_influence
         estimates[metric.key] = Estimate(float(value), mean_with_error(influence, units)[1])
     return estimates
+
+
+def _base_rates(problem: Problem) -> Floats:
+    """What each fold's model starts from, which is taken out before folds are ranked together.
+
+    It is lowest where the test rows hold most positives, so it would rank worse than chance.
+    """
+    return prior_scores(problem) if len(problem.folds) > 1 else np.zeros((len(problem.y), 1))
 
 
 def _mean(values: Floats) -> Measured:
