@@ -1,8 +1,9 @@
 """Fit the reference model on every fold."""
 
-from collections.abc import Sequence
+import threading
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, replace
-from functools import partial
+from functools import cached_property
 from typing import Any
 
 import lightgbm as lgb
@@ -11,20 +12,28 @@ from numpy.typing import NDArray
 
 from flockstep_features.reference.encoding import Design, Floats, build_design, encode
 from flockstep_features.reference.losses import model_target, prior, row_losses
-from flockstep_features.reference.parallel import parallel_map
+from flockstep_features.reference.parallel import parallel_map, take_turns
 from flockstep_features.reference.settings import booster_settings, checkpoints
 from flockstep_features.values import FeatureValues
 from flockstep_platform.tables.problem import Fold, Problem
 from flockstep_platform.tables.schema import Task
+
+ROUNDS_PER_TURN = 4
+
+_thread = threading.local()
 
 
 @dataclass(frozen=True)
 class FoldModel:
     """A row's raw score is `base` plus the booster's raw prediction."""
 
-    booster: lgb.Booster
     text: str  # the booster in LightGBM's text format
     base: Floats  # (outputs,)
+
+    @cached_property
+    def booster(self) -> lgb.Booster:
+        _silence_thread()
+        return lgb.Booster(model_str=self.text)
 
     def raw_scores(self, matrix: Floats) -> Floats:
         return self.base + _predict(self.booster, matrix)
@@ -46,7 +55,28 @@ def fit_reference(problem: Problem, features: Sequence[FeatureValues]) -> Refere
 
 
 def fit_design(problem: Problem, design: Design) -> Reference:
-    """Boost all folds in step, and keep the one number of rounds that suits them best together.
+    fits, rounds, scores = _boost(problem, design)
+    models = parallel_map(lambda fit: fit.finish(rounds), fits)
+    return Reference(problem, design, tuple(models), scores)
+
+
+def fit_scores(problem: Problem, design: Design) -> Floats:
+    """`fit_design(...).scores`, without the cost of writing out the trees."""
+    return _boost(problem, design)[2]
+
+
+def fit_on_all(reference: Reference, design: Design) -> FoldModel:
+    """One model of every development row, with the number of rounds that the folds chose."""
+    problem, rows = reference.problem, np.arange(design.n_rows)
+    rounds = max(model.booster.current_iteration() for model in reference.models)
+    whole = replace(problem, folds=(Fold(train=rows, test=rows[:1]),))
+    fit = _FoldFit(whole, design, model_target(problem), 0, None, booster_settings(problem))
+    take_turns([fit.advance(rounds)])
+    return fit.finish(rounds)
+
+
+def _boost(problem: Problem, design: Design) -> tuple[list["_FoldFit"], int, Floats]:
+    """Boost all folds in step, and find the one number of rounds that suits them best together.
 
     That choice keeps a small or noisy table from being fitted into a loss worse than no model's.
     """
@@ -57,28 +87,16 @@ def fit_design(problem: Problem, design: Design) -> Reference:
         lambda k: _FoldFit(problem, design, y, k, shared, settings), range(len(problem.folds))
     )
     best_loss, best_rounds = np.inf, 0
-    best_scores: list[Floats] = []
+    scores = np.full((design.n_rows, len(fits[0].base)), np.nan)
     for rounds in checkpoints(problem):
-        loss = sum(parallel_map(partial(_FoldFit.advance, rounds=rounds), fits))
-        if loss < best_loss:
-            best_loss, best_rounds, best_scores = loss, rounds, [fit.scores for fit in fits]
+        take_turns(fit.advance(rounds) for fit in fits)
+        if (loss := sum(fit.loss for fit in fits)) < best_loss:
+            best_loss, best_rounds = loss, rounds
+            for fold, fit in zip(problem.folds, fits, strict=True):
+                scores[fold.test] = fit.scores
         elif rounds >= 20:  # the first few rounds say little about the rest
             break
-    scores = np.full((design.n_rows, len(fits[0].base)), np.nan)
-    for fold, fold_scores in zip(problem.folds, best_scores, strict=True):
-        scores[fold.test] = fold_scores
-    models = parallel_map(lambda fit: fit.finish(best_rounds), fits)
-    return Reference(problem, design, tuple(models), scores)
-
-
-def fit_on_all(reference: Reference, design: Design) -> FoldModel:
-    """One model of every development row, with the number of rounds that the folds chose."""
-    problem, rows = reference.problem, np.arange(design.n_rows)
-    rounds = max(model.booster.current_iteration() for model in reference.models)
-    whole = replace(problem, folds=(Fold(train=rows, test=rows[:1]),))
-    fit = _FoldFit(whole, design, model_target(problem), 0, None, booster_settings(problem))
-    fit.advance(rounds)
-    return fit.finish(rounds)
+    return fits, best_rounds, scores
 
 
 class _FoldFit:
@@ -109,21 +127,22 @@ class _FoldFit:
         self.test_y = y[fold.test]
         self.scores = np.tile(self.base, (len(fold.test), 1))
 
-    def advance(self, rounds: int) -> float:
-        """Boost up to `rounds` in all, and return the summed loss of the test rows."""
-        _silence_thread()
+    def advance(self, rounds: int) -> Iterator[None]:
+        """Boost up to `rounds` in all, with pauses after which any thread may carry on."""
         done = self.booster.current_iteration()
-        for _ in range(done, rounds):
+        for number in range(done, rounds):
+            if (number - done) % ROUNDS_PER_TURN == 0:
+                yield
+                _silence_thread()
             if self.booster.update():  # nothing is left to split
                 break
         if self.booster.current_iteration() > done:
             self.scores = self.scores + _predict(self.booster, self.test_matrix, done)
-        return float(row_losses(self.task, self.test_y, self.scores).sum())
+        self.loss = float(row_losses(self.task, self.test_y, self.scores).sum())
 
     def finish(self, rounds: int) -> FoldModel:
         _silence_thread()
-        text = self.booster.model_to_string(num_iteration=rounds)
-        return FoldModel(lgb.Booster(model_str=text), text, self.base)
+        return FoldModel(self.booster.model_to_string(num_iteration=rounds), self.base)
 
 
 def _bin(design: Design, fold: int, settings: dict[str, Any]) -> lgb.Dataset:
@@ -135,7 +154,9 @@ def _bin(design: Design, fold: int, settings: dict[str, Any]) -> lgb.Dataset:
 
 def _silence_thread() -> None:
     """LightGBM prints to standard output until a call from the same thread lowers its log level."""
-    lgb.Dataset(np.zeros((1, 1)), params={"verbosity": -1, "num_threads": 1}).construct()
+    if not hasattr(_thread, "silenced"):
+        lgb.Dataset(np.zeros((1, 1)), params={"verbosity": -1, "num_threads": 1}).construct()
+        _thread.silenced = True
 
 
 def _predict(booster: lgb.Booster, matrix: Floats, first_round: int = 0) -> Floats:

@@ -2,8 +2,10 @@
 
 import os
 import sys
-from collections.abc import Callable, Iterable
+from collections import deque
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from typing import TypeVar
 
 EXTRA_NICENESS = 7  # much lower, and a busy machine would never finish a fit
@@ -23,6 +25,23 @@ def parallel_map(work: Callable[[Item], Result], items: Iterable[Item]) -> list[
     """`[work(item) for item in items]`, on a thread per core."""
     with ThreadPoolExecutor(core_count(), initializer=_give_way) as pool:
         return list(pool.map(work, items))
+
+
+def take_turns(tasks: Iterable[Iterator[None]]) -> None:
+    """Run generators to their ends, a step at a time, so that five keep four cores busy."""
+    waiting = deque(tasks)
+
+    def work(_: int) -> None:
+        while True:
+            try:
+                task = waiting.popleft()
+            except IndexError:  # each one that is left has a thread
+                return
+            with suppress(StopIteration):
+                next(task)
+                waiting.append(task)
+
+    parallel_map(work, range(min(core_count(), len(waiting))))
 
 
 def _give_way() -> None:

@@ -21,8 +21,8 @@ def checkpoints(problem: Problem) -> tuple[int, ...]:
 def booster_settings(problem: Problem) -> dict[str, Any]:
     n_rows = len(problem.y)
     group_rows = int(np.clip(n_rows // 30, 2, 20))
-    if problem.task is not Task.NUMERIC:  # a leaf must be able to hold a typical class alone
-        group_rows = min(group_rows, max(2, n_rows // (3 * problem.n_classes)))
+    class_rows = n_rows // max(problem.n_classes, 1)
+    group_rows = min(group_rows, max(2, class_rows // 3))  # a leaf can hold one class alone
     return {
         "objective": OBJECTIVES[problem.task],
         "num_class": problem.n_classes if problem.task is Task.MULTICLASS else 1,
@@ -31,7 +31,7 @@ def booster_settings(problem: Problem) -> dict[str, Any]:
         "max_depth": 6,
         "min_data_in_leaf": min(group_rows, max(2, int(np.sqrt(n_rows) / 4))),
         "lambda_l2": 1.0,
-        "max_bin": 63 if n_rows < 5000 else 255,
+        "max_bin": 63 if n_rows < 5000 or class_rows < 500 else 127,
         "min_data_in_bin": 1 if n_rows < 300 else 3,
         "bin_construct_sample_cnt": 50_000,
         "min_data_per_group": group_rows,

@@ -14,6 +14,6 @@ def refit(problem: Problem, features: Iterable[Sequence[Profile]]) -> Floats:
     if not design.columns:
         return prior_scores(problem)
     # Most accepted features never get here, and LightGBM is slow to import.
-    from flockstep_features.reference.model import fit_design
+    from flockstep_features.reference.model import fit_scores
 
-    return fit_design(problem, design).scores
+    return fit_scores(problem, design)

@@ -19,6 +19,7 @@ from flockstep_features.reference.losses import (
     row_losses,
 )
 from flockstep_features.reference.model import fit_reference
+from flockstep_features.reference.parallel import take_turns
 from flockstep_features.values import FeatureValues
 from flockstep_platform.tables.schema import Task
 
@@ -120,6 +121,20 @@ def test_repeating_a_units_rows_does_not_narrow_the_error():
     losses = np.random.default_rng(0).normal(size=50)
     _, error = mean_with_error(np.repeat(losses, 10), np.repeat(np.arange(50), 10))
     assert error == pytest.approx(losses.std(ddof=1) / np.sqrt(50))
+
+
+def test_tasks_that_take_turns_all_finish_and_a_failure_is_raised():
+    steps = []
+
+    def count(name, total):
+        for step in range(total):
+            steps.append((name, step))
+            yield
+
+    take_turns(count(name, name * 10) for name in range(5))
+    assert all([s for n, s in steps if n == name] == list(range(name * 10)) for name in range(5))
+    with pytest.raises(TypeError):
+        take_turns([count(0, 5), count(1, None)])
 
 
 def test_a_command_can_fit_without_importing_scikit_learn():
