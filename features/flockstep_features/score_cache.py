@@ -1,7 +1,8 @@
-"""The accepted set's out-of-fold scores in storage, so that one fit serves every process."""
+"""The accepted set's fit in storage, so that one fit serves every process."""
 
 import hashlib
 import io
+import json
 from collections.abc import Sequence
 from contextlib import suppress
 
@@ -10,34 +11,68 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
 from flockstep_features.models import Feature
-from flockstep_features.reference.encoding import Floats
+from flockstep_features.reference.encoding import Design, Floats
+from flockstep_features.reference.model import FoldModel, Reference, fit_design
 from flockstep_features.reference.settings import booster_settings, checkpoints
 from flockstep_platform.models import Project
 from flockstep_platform.projects.store import load_problem
-from flockstep_platform.storage import delete_folder
+from flockstep_platform.storage import files_under
+
+UNREADABLE = FileNotFoundError, EOFError, ValueError  # not there, or still being written
+
+
+def fit_key(project: Project, features: Sequence[Feature]) -> str:
+    """Equal for the same rows, settings and values in the same order, which give the same fit."""
+    problem = load_problem(project)
+    model = (booster_settings(problem), checkpoints(problem))
+    key = repr((project.splits_file, model, [feature.values_key for feature in features]))
+    return hashlib.sha256(key.encode()).hexdigest()[:32]
 
 
 def store_scores(project: Project, accepted: Sequence[Feature], scores: Floats) -> None:
-    """Keep the reference model's scores for these features, in place of any older ones."""
-    name = _name(project, accepted)
+    """Keep the out-of-fold scores of these features, in place of any other set's."""
     buffer = io.BytesIO()
     np.save(buffer, scores)
-    with suppress(OSError):  # another process is replacing them too, and either's will do
-        delete_folder(f"{project.folder}/scores")
-        default_storage.save(name, ContentFile(buffer.getvalue()))
+    _store(_stem(project, accepted), "npy", buffer.getvalue())
+
+
+def store_fit(project: Project, accepted: Sequence[Feature], reference: Reference) -> None:
+    """Keep the folds' models as well."""
+    store_scores(project, accepted, reference.scores)
+    models = [(model.text, model.base.tolist()) for model in reference.models]
+    _store(_stem(project, accepted), "json", json.dumps(models).encode())
 
 
 def stored_scores(project: Project, accepted: Sequence[Feature]) -> Floats | None:
-    try:
-        with default_storage.open(_name(project, accepted)) as file:
-            scores: Floats = np.load(io.BytesIO(file.read()))
-    except (FileNotFoundError, EOFError, ValueError):  # not there, or still being written
-        return None
-    return scores
+    with suppress(*UNREADABLE), default_storage.open(f"{_stem(project, accepted)}.npy") as file:
+        scores: Floats = np.load(io.BytesIO(file.read()))
+        return scores
+    return None
 
 
-def _name(project: Project, accepted: Sequence[Feature]) -> str:
-    problem = load_problem(project)
-    model = (booster_settings(problem), checkpoints(problem))
-    key = repr((project.splits_file, model, [feature.values_key for feature in accepted]))
-    return f"{project.folder}/scores/{hashlib.sha256(key.encode()).hexdigest()[:32]}.npy"
+def stored_fit(project: Project, accepted: Sequence[Feature], design: Design) -> Reference | None:
+    with suppress(*UNREADABLE), default_storage.open(f"{_stem(project, accepted)}.json") as file:
+        models = tuple(FoldModel(text, np.array(base)) for text, base in json.load(file))
+        if (scores := stored_scores(project, accepted)) is not None:
+            return Reference(load_problem(project), design, models, scores)
+    return None
+
+
+def reference_of(project: Project, accepted: Sequence[Feature], design: Design) -> Reference:
+    """The stored fit, or else a new one, which is stored. `design` is of these features."""
+    if (reference := stored_fit(project, accepted, design)) is None:
+        reference = fit_design(load_problem(project), design)
+        store_fit(project, accepted, reference)
+    return reference
+
+
+def _stem(project: Project, accepted: Sequence[Feature]) -> str:
+    return f"{project.folder}/scores/{fit_key(project, accepted)}"
+
+
+def _store(stem: str, ending: str, content: bytes) -> None:
+    with suppress(OSError):  # another process is replacing them too, and either's will do
+        for old in list(files_under(stem.rpartition("/")[0])):
+            if old.endswith(ending) or not old.startswith(stem):
+                default_storage.delete(old)
+        default_storage.save(f"{stem}.{ending}", ContentFile(content))
