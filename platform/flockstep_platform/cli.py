@@ -5,6 +5,7 @@ import gc
 import io
 import os
 import sys
+from importlib import import_module
 
 from flockstep_platform.errors import InputError
 
@@ -15,7 +16,7 @@ Projects
   create         Create a project from a table or a ZIP of images
   append         Add rows, as a new version of the table
   relate         Add a related table of events
-  positive     Choose the positive class
+  positive       Choose the positive class
   versions       Print the versions of the data
   submit         Judge feature files
   leaderboard    Print every feature's scores
@@ -47,24 +48,37 @@ def main() -> None:
         print(version("flockstep"))
         return
 
+    command, *arguments = sys.argv[1:]
+    if command == "help":
+        command, arguments = arguments[0], ["--help"]
+
     # A short command spends a third of its time collecting among the objects that imports make.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8")
-    # Always ours, even in a shell that is set up for another Django project.
-    os.environ["DJANGO_SETTINGS_MODULE"] = "flockstep_platform.settings"
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
-    from django.core.management import execute_from_command_line
-    from django.db import OperationalError
-
     try:
-        execute_from_command_line(["flockstep", *sys.argv[1:]])
+        if command == "predict":
+            import_module("flockstep_explain.releases.predict_command").main(arguments)
+        else:
+            _run_in_django(command, arguments)
+        sys.stdout.flush()
     except KeyboardInterrupt:
         sys.exit(130)
     except BrokenPipeError:
         os._exit(141)  # the reader has left, as `head` does; exiting normally would flush again
-    except OperationalError as error:
-        sys.exit(f"Error: the database can't be used: {error}")
     except (InputError, OSError) as error:
         sys.exit(f"Error: {error}")
+
+
+def _run_in_django(command: str, arguments: list[str]) -> None:
+    # Always ours, even in a shell that is set up for another Django project.
+    os.environ["DJANGO_SETTINGS_MODULE"] = "flockstep_platform.settings"
+    from django.core.management import execute_from_command_line
+    from django.db import OperationalError
+
+    try:
+        execute_from_command_line(["flockstep", command, *arguments])
+    except OperationalError as error:
+        raise InputError(f"the database can't be used: {error}") from None

@@ -7,7 +7,6 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from filelock import FileLock
 from platformdirs import user_data_path
 
 from flockstep_platform.errors import InputError
@@ -30,6 +29,8 @@ def open_home() -> Path:
 
 def secret_key(home: Path) -> str:
     """This home's own key, generated on first use."""
+    from filelock import FileLock  # slow to import, and `predict` needs only `open_home`
+
     path = home / KEY_FILE
     with FileLock(home / f"{KEY_FILE}.lock"):
         path.touch(mode=0o600)
@@ -42,6 +43,7 @@ def migrate(home: Path) -> None:
     """Create the database or bring it up to date. Several machines may start at once."""
     from django.core.management import call_command
     from django.db import DatabaseError, OperationalError, connections
+    from filelock import FileLock
 
     connection = connections["default"]
     with FileLock(home / "migrate.lock"), alone_on(connection):

@@ -151,11 +151,11 @@ def predict(request: Request, slug: str, number: int) -> Response:
     """Predict up to 1,000 rows at once, with their top reasons. For more, send a batch."""
     from flockstep.release.folder import Folder
     from flockstep_explain.releases import predicting
-    from flockstep_explain.releases.new_rows import read_new_rows
+    from flockstep_explain.releases.reading import read_rows
 
     opened = Folder(services.find_release(request.user, slug, number).open_folder())
     asked, manifest = validated(NewRowsToPredictSerializer, request), opened.manifest
-    rows = read_new_rows(asked["rows"], asked["related"], manifest, ReadOptions.among(asked))
+    rows = read_rows(asked["rows"], asked["related"], manifest, ReadOptions.among(asked))
     to_embed = [stand_in.column for stand_in in manifest.stand_ins if stand_in.embedding]
     if to_embed and rows.table.reindex(columns=sorted(manifest.optional)).isna().any(axis=None):
         raise InputError("These rows must be embedded, which a worker does. Send them as a batch.")

@@ -8,8 +8,8 @@ from django.core.files.storage import default_storage
 
 from flockstep.release.folder import Folder
 from flockstep_explain.releases.models import Batch
-from flockstep_explain.releases.new_rows import read_new_rows
 from flockstep_explain.releases.predicting import as_input_errors, confined, predict
+from flockstep_explain.releases.reading import read_rows
 from flockstep_platform.errors import InputError
 from flockstep_platform.jobs.run import Run
 from flockstep_platform.storage import save_frame
@@ -27,7 +27,7 @@ def predict_batch(run: Run, *, batch: str, options: dict[str, str], reasons: int
         with tempfile.TemporaryDirectory() as scratch, as_input_errors():
             path = _local_copy(sent.rows_file, scratch)
             related = {name: _local_copy(f, scratch) for name, f in sent.related_files.items()}
-            rows = read_new_rows(path, related, folder.manifest, ReadOptions(**options))
+            rows = read_rows(path, related, folder.manifest, ReadOptions(**options))
             run.progress(0.4, "Running the features and the model")
             frame = predict(folder, rows, run=confined(folder), reasons=reasons).frame()
         frame = rows.beside(frame)

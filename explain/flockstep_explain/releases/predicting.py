@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 import pandas as pd
@@ -12,18 +12,19 @@ from flockstep.errors import ReleaseError
 from flockstep.release.encoding import Floats
 from flockstep.release.folder import Folder, Runner, class_chances, likeliest
 from flockstep.release.manifest import Manifest, Part
-from flockstep_explain.releases.new_rows import NewRows
-from flockstep_explain.releases.reasons import Why, top_reasons
-from flockstep_features.checks.freezing import run_frozen
+from flockstep_explain.releases.reading import Rows
 from flockstep_features.reference.parallel import parallel_map
 from flockstep_platform.errors import InputError
+
+if TYPE_CHECKING:
+    from flockstep_explain.releases.reasons import Why
 
 
 @dataclass(frozen=True)
 class Predicted:
     manifest: Manifest
     scores: Floats
-    reasons: list[list[Why]]  # for each row, the largest first
+    reasons: "list[list[Why]]"  # for each row, the largest first
 
     def frame(self) -> pd.DataFrame:
         """`prediction`, a probability for each class, then the reasons."""
@@ -55,17 +56,23 @@ class Predicted:
 
 def confined(folder: Folder) -> Runner:
     def run(part: Part, rows: pd.DataFrame) -> pd.DataFrame:
+        from flockstep_features.checks.freezing import run_frozen
+
         return run_frozen(*folder.code(part), rows)
 
     return run
 
 
-def predict(folder: Folder, rows: NewRows, *, run: Runner, reasons: int) -> Predicted:
+def predict(folder: Folder, rows: Rows, *, run: Runner, reasons: int) -> Predicted:
     inputs, parts = folder.inputs(rows.table, rows.related), folder.manifest.features
     values = parallel_map(lambda part: folder.values(inputs, part, run), parts)
     matrix = folder.matrix(len(inputs), values)
     scores = folder.raw_scores(matrix)
-    why = top_reasons(folder, inputs, values, matrix, scores, most=reasons) if reasons else []
+    if not reasons:
+        return Predicted(folder.manifest, scores, [])
+    from flockstep_explain.releases.reasons import top_reasons
+
+    why = top_reasons(folder, inputs, values, matrix, scores, most=reasons)
     return Predicted(folder.manifest, scores, why)
 
 

@@ -16,7 +16,7 @@ from flockstep_features.review import decide
 from flockstep_platform.errors import InputError
 from flockstep_platform.jobs.runner import finish
 from tests.crowd.cast import ROUND, SHOWN, Running, fruit
-from tests.explain.releases.tools import address, by_api, by_command, saved
+from tests.explain.releases.tools import address, by_api, by_command, predicted, saved
 from tests.support.tables import feature_source
 
 
@@ -102,9 +102,8 @@ def test_a_stand_in_looks_at_new_pictures(
 
     ask(project, "Warm?", look)
     new = pictures(tmp_path / "new.zip", ["a-red.png", "b-blue.png"])
-    path, printed = saved(release_of(project), tmp_path), io.StringIO()
-    call_command("predict", str(path), str(new), "--ids", stdout=printed)
-    rows = pd.read_csv(io.StringIO(printed.getvalue()))[["image", "prediction"]]
+    path = saved(release_of(project), tmp_path)
+    rows = predicted(path, new, "--ids")[["image", "prediction"]]
     assert rows.to_numpy().tolist() == [["a-red.png", "red"], ["b-blue.png", "blue"]]
     with pytest.raises(InputError, match="names none of the pictures sent"):
         by_command(path, f"image\n{new}\n")

@@ -14,10 +14,10 @@ from django.core.management import call_command
 from packaging.requirements import Requirement
 
 import flockstep
-from flockstep_explain.releases.management.commands import predict
 from flockstep_features.sandbox import ConfinementUnavailable
 from flockstep_platform.errors import InputError
 from tests.explain.releases.tools import by_api, by_command
+from tests.support.server import flockstep as flockstep_command
 from tests.support.tables import AREA, houses
 
 KEPT = Path(__file__).with_name("format-1")
@@ -89,14 +89,24 @@ def test_a_folder_of_the_first_format_still_gives_its_predictions_and_reasons(ke
     assert by_command(kept, expected, "--reasons")["reason_1"].equals(expected["reason_1"])
 
 
-def test_where_code_cannot_be_confined_the_command_says_so(kept, monkeypatch, capsys):
+def test_code_that_cannot_be_confined_runs_only_on_request(kept, monkeypatch):
     def refuse(*arguments):
         raise ConfinementUnavailable("confinement needs Linux.")
 
-    monkeypatch.setattr(predict, "with_child", refuse)
+    monkeypatch.setattr("flockstep_features.checks.freezing.with_child", refuse)
     expected = pd.read_csv(KEPT / "expected.csv")
-    assert list(by_command(kept, expected)["prediction"]) == pytest.approx(expected["prediction"])
-    assert "unconfined" in capsys.readouterr().err
+    with pytest.raises(InputError, match=r"needs Linux.*--unconfined"):
+        by_command(kept, expected)
+    printed = by_command(kept, expected, "--unconfined")
+    assert list(printed["prediction"]) == pytest.approx(expected["prediction"])
+
+
+def test_the_command_starts_without_django(kept, tmp_path):
+    done = flockstep_command(
+        tmp_path, "predict", kept, KEPT / "expected.csv", "--reasons", PYTHONPROFILEIMPORTTIME="1"
+    )
+    assert done.stdout.startswith("prediction,"), done.stderr
+    assert "django" not in done.stderr and "pandas" in done.stderr
 
 
 @pytest.mark.parametrize(

@@ -1,10 +1,12 @@
 """Ways to ask a release for predictions."""
 
 import io
+from contextlib import redirect_stdout
 
 import pandas as pd
 from django.core.files.storage import default_storage
-from django.core.management import call_command
+
+from flockstep_explain.releases import predict_command
 
 
 def saved(release, folder):
@@ -22,7 +24,12 @@ def by_command(path, rows, *options):
     """`rows` are a frame, or the text of a file."""
     data = path.parent / "new.csv"
     data.write_text(rows if isinstance(rows, str) else rows.to_csv(index=False))
-    call_command("predict", str(path), str(data), *options, stdout=(printed := io.StringIO()))
+    return predicted(path, data, *options)
+
+
+def predicted(*arguments):
+    with redirect_stdout(io.StringIO()) as printed:
+        predict_command.main(list(map(str, arguments)))
     return pd.read_csv(io.StringIO(printed.getvalue()))
 
 

@@ -29,7 +29,7 @@ KINDS = {"integer": Kind.NUMBER, "number": Kind.NUMBER, "boolean": Kind.BOOLEAN,
 
 
 @dataclass(frozen=True)
-class NewRows:
+class Rows:
     table: pd.DataFrame  # those of the release's inputs that are there, under its names for them
     related: dict[str, pd.DataFrame]
     ids: pd.DataFrame  # as written: the id column and the pictures' names, if there are any
@@ -40,9 +40,9 @@ class NewRows:
         return pd.concat([self.ids.rename(columns=clashing), predictions], axis=1)
 
 
-def read_new_rows(
+def read_rows(
     source: Source, related: Mapping[str, Source], manifest: Manifest, options: ReadOptions
-) -> NewRows:
+) -> Rows:
     pictures = [column.name for column in manifest.inputs if column.type == "picture"]
     files: list[Member] = []
     with ExitStack() as stack:
@@ -71,7 +71,7 @@ def read_new_rows(
             continue
         read = _typed(cells, needed[name], options)
         events[name], notes = read.frame, notes + read.notes
-    return NewRows(typed.frame.assign(**given), events, ids, notes)
+    return Rows(typed.frame.assign(**given), events, ids, notes)
 
 
 def _cells(source: Source | bytes, options: ReadOptions, *, may_be_empty: bool = False) -> Cells:
