@@ -33,7 +33,17 @@ def readable_contributions(
     slopes = -weighted @ path.transpose(0, 2, 1)
     diagonal = np.arange(len(raw))
     slopes[:, diagonal, diagonal] += weighted.sum(axis=2)
-    return predictions(task, start.T).T, (slopes @ raw.transpose(2, 0, 1)).transpose(1, 2, 0)
+    parts = (slopes @ raw.transpose(2, 0, 1)).transpose(1, 2, 0)
+    return predictions(task, start.T).T, _within_certainty(parts)
+
+
+def _within_certainty(parts: Floats) -> Floats:
+    """Pushes that cancel can each pass 100 points. Both sides then give up the same excess."""
+    up = parts.clip(0).sum(axis=1, keepdims=True)
+    down = up - parts.sum(axis=1, keepdims=True)
+    excess = np.minimum(np.maximum(up, down).clip(1) - 1, np.minimum(up, down))
+    side = np.where(parts > 0, up, down)
+    return np.asarray(parts * (1 - excess / side.clip(1e-300)))
 
 
 def prediction_text(vocabulary: Vocabulary, value: float) -> str:

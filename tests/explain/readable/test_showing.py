@@ -83,7 +83,14 @@ def test_contributions_add_up_to_the_probability(seed, outputs, size):
     expected = predictions(task, base + raw.sum(axis=1).T).T
     np.testing.assert_allclose(start + parts.sum(axis=1), expected, atol=1e-7)
     assert not parts[:, 1].any()
+    assert max(side.clip(0).sum(axis=1).max() for side in (parts, -parts)) < 1 + 1e-7
     assert outputs > 1 or (np.sign(parts) == np.sign(raw)).all()
+
+
+def test_pushes_that_cancel_stay_within_a_hundred_points():
+    raw = np.array([[[9.0], [3.0], [-12.0]]])
+    parts = readable_contributions(WORDS, Task.BINARY, np.zeros(1), raw)[1]
+    assert parts.ravel().tolist() == pytest.approx([0.75, 0.25, -1])
 
 
 def test_numeric_contributions_are_in_the_targets_units():
