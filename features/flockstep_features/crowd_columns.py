@@ -25,6 +25,15 @@ class CrowdColumn:
     by_stand_in: "pd.Series[Any] | None" = None  # no row's comes from a fit that saw its answer
     trusted: bool = False
 
+    @property
+    def without_people(self) -> "pd.Series[Any]":
+        """What rows get that nobody labels: the stand-in's answers, or none."""
+        return (
+            self.by_people.where(self.by_people.isna())
+            if self.by_stand_in is None
+            else self.by_stand_in
+        )
+
 
 # An app's `for_releases` module adds a function that describes those columns that are its own.
 PROVIDERS: list[Callable[[Run, Collection[str]], Iterable[CrowdColumn]]] = []

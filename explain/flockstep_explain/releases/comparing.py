@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from flockstep_explain.releases.conclusions import change_sentence
 from flockstep_explain.releases.findings import Scores
 from flockstep_explain.releases.models import Release
 from flockstep_explain.services import metric_of
@@ -25,7 +26,7 @@ class Comparison:
 
 def compare(new: Release, old: Release) -> Comparison:
     """It uses the scores that each release stored, so the holdout is not opened again."""
-    from flockstep_explain.releases.scoring import change_sentence, paired_scores
+    from flockstep_explain.releases.scoring import paired_scores
 
     metric = metric_of(new.project)
     validated, sealed = paired_scores(new, old, metric.key)

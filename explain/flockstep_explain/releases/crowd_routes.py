@@ -41,7 +41,7 @@ def choose_route(
     scores = {PEOPLE: reference.scores, DROP: cross_validate(project, others).scores}
     if column.stand_in is not None:
         try:
-            scores[STAND_IN] = with_stand_ins(reference, features, table, [column])
+            scores[STAND_IN] = without_people(reference, features, table, [column])
         except FeatureError as error:
             remark = f"No stand-in is offered. {error.message}"
     if wish and wish not in scores:
@@ -57,19 +57,15 @@ def choose_route(
     return CrowdChoice(column.name, route, len(rows), options, remark)
 
 
-def with_stand_ins(
+def without_people(
     reference: Reference,
     features: Sequence[FittedFeature],
     table: pd.DataFrame,
     crowd: Sequence[CrowdColumn],
 ) -> Floats:
-    """Out-of-fold scores when stand-ins, not people, answer for each fold's test rows."""
+    """Out-of-fold scores when stand-ins, or else nobody, answer for each fold's test rows."""
     problem, design = reference.problem, reference.design
-    answers = {
-        column.name: column.by_stand_in.iloc[problem.rows].array
-        for column in crowd
-        if column.by_stand_in is not None
-    }
+    answers = {column.name: column.without_people.iloc[problem.rows].array for column in crowd}
     if not answers:
         return reference.scores
     table, columns = table.assign(**answers), list(design.columns)

@@ -18,6 +18,7 @@ from flockstep_features.checks.output import differences, tolerances
 from flockstep_features.models import Feature
 from flockstep_features.reference.encoding import Column, Design, build_design
 from flockstep_features.reference.model import FoldModel, Reference, fit_design, fit_on_all
+from flockstep_features.score_cache import stored_fit
 from flockstep_features.store import load_values
 from flockstep_platform.errors import InputError
 from flockstep_platform.models import Project
@@ -78,8 +79,9 @@ def fit_feature(project: Project, feature: Feature, table: pd.DataFrame) -> Fitt
 
 
 def cross_validate(project: Project, features: Sequence[FittedFeature]) -> Reference:
-    design = design_of(project, [fitted.feature for fitted in features])
-    return fit_design(load_problem(project), design)
+    chosen = [fitted.feature for fitted in features]
+    design = design_of(project, chosen)
+    return stored_fit(project, chosen, design) or fit_design(load_problem(project), design)
 
 
 def fit_model(features: Sequence[FittedFeature], reference: Reference) -> Model:

@@ -37,8 +37,7 @@ def open_holdout(
         index=pd.RangeIndex(project.n_rows),
     )
     for column in crowd:  # nobody labels the holdout
-        if column.by_stand_in is not None and column.name in names:
-            table[column.name] = column.by_people.fillna(column.by_stand_in)
+        table[column.name] = column.by_people.fillna(column.without_people)
     count, failed = len(holdout.rows), []
     with_past = np.concatenate([load_problem(project).rows, holdout.rows])
 

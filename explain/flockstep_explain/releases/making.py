@@ -1,19 +1,21 @@
 """The job that makes a release. Everything is fitted and frozen before the holdout is opened."""
 
-import math
 import uuid
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
+from contextlib import suppress
 from dataclasses import asdict
 
 import pandas as pd
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
+from flockstep.errors import FeatureError
 from flockstep.release.manifest import Manifest
-from flockstep_explain.metric_names import Metric
+from flockstep_explain.measures.metrics import evaluate
 from flockstep_explain.readable.loading import load_vocabulary
 from flockstep_explain.releases import inspecting, scoring
-from flockstep_explain.releases.crowd_routes import choose_route, with_stand_ins
+from flockstep_explain.releases.conclusions import holdout_warnings, shortfall, summary
+from flockstep_explain.releases.crowd_routes import choose_route, without_people
 from flockstep_explain.releases.findings import (
     DROP,
     PEOPLE,
@@ -21,7 +23,6 @@ from flockstep_explain.releases.findings import (
     CrowdChoice,
     Findings,
     NeededColumn,
-    Scores,
 )
 from flockstep_explain.releases.fitting import (
     FittedFeature,
@@ -30,7 +31,7 @@ from flockstep_explain.releases.fitting import (
     fit_feature,
     fit_model,
 )
-from flockstep_explain.releases.holdout import Opened, open_holdout
+from flockstep_explain.releases.holdout import open_holdout
 from flockstep_explain.releases.models import Release
 from flockstep_explain.releases.packing import build_manifest, pack
 from flockstep_explain.releases.services import (
@@ -40,16 +41,13 @@ from flockstep_explain.releases.services import (
 )
 from flockstep_explain.services import metric_of
 from flockstep_features.crowd_columns import CrowdColumn, crowd_columns
-from flockstep_features.estimates import Z_95
+from flockstep_features.reference.model import Reference
 from flockstep_features.reference.parallel import parallel_map
 from flockstep_features.store import load_accepted
 from flockstep_platform.errors import InputError
 from flockstep_platform.jobs.run import Run
 from flockstep_platform.models import Project
 from flockstep_platform.projects.store import development_rows
-from flockstep_platform.tables.wording import count
-
-MANY_OPENINGS = 5
 
 
 def make_release(run: Run, *, note: str, crowd: dict[str, str]) -> None:
@@ -63,14 +61,12 @@ def make_release(run: Run, *, note: str, crowd: dict[str, str]) -> None:
     run.progress(0.05, "Fitting the features")
     features = parallel_map(lambda feature: fit_feature(project, feature, table), accepted)
     run.progress(0.25, "Fitting the model")
-    model, people, choices = _fit_model(run, project, features, table, crowd)
+    features, reference, people, choices = _choose(run, project, features, table, crowd)
     routes = {choice.column: choice.route for choice in choices}
     answered = [column for column in people if routes[column.name] == STAND_IN]
-    out_of_fold = with_stand_ins(model.reference, model.features, table, answered)
-    starting = [fitted for fitted in model.features if fitted.feature.baseline]
-    baseline = model
-    if len(starting) < len(model.features):
-        baseline = fit_model(starting, cross_validate(project, starting))
+    awaited = [column for column in people if routes[column.name] == PEOPLE]
+    out_of_fold = without_people(reference, features, table, answered)
+    model, baseline = _fit_models(project, features, reference)
 
     run.progress(0.65, "Measuring each feature's effect")
     released = [fitted.feature for fitted in model.features]
@@ -92,17 +88,20 @@ def make_release(run: Run, *, note: str, crowd: dict[str, str]) -> None:
         opened = open_holdout(project, holdout, model, baseline, people)
         sealed = scoring.scores_of(holdout, metric.key, opened.scores, opened.baseline)
     opening = holdout_openings(project) + bool(opened)
-    warnings = [
-        *inspecting.open_warnings(project, model.features),
-        *(_holdout_warnings(opened, opening, people, routes) if opened else ()),
-        *(_shortfall(validated, sealed, metric) if sealed else ()),
-    ]
+    warnings = list(inspecting.open_warnings(project, model.features))
+    if opened and sealed:
+        warnings += holdout_warnings(opened.failed, opening, awaited)
+        with suppress(FeatureError):  # then no score from the folds is like the holdout's
+            alike = out_of_fold
+            if awaited:
+                alike = without_people(reference, features, table, [*answered, *awaited])
+            warnings += shortfall(evaluate(problem, alike)[metric.key], sealed.score, metric)
     findings = Findings(
         target=vocabulary.target.name,
         metric=metric.key,
         metric_label=metric.label,
         metric_meaning=metric.meaning,
-        summary=_summary(validated, sealed, metric),
+        summary=summary(validated, sealed, metric, needs_people=bool(awaited)),
         training_rows=len(table),
         folds=len(problem.folds),
         split=_split(project),
@@ -135,13 +134,13 @@ def make_release(run: Run, *, note: str, crowd: dict[str, str]) -> None:
     _save(run, release, manifest, model)
 
 
-def _fit_model(
+def _choose(
     run: Run,
     project: Project,
     features: Sequence[FittedFeature],
     table: pd.DataFrame,
     wishes: dict[str, str],
-) -> tuple[Model, list[CrowdColumn], list[CrowdChoice]]:
+) -> tuple[Sequence[FittedFeature], Reference, list[CrowdColumn], list[CrowdChoice]]:
     """A feature that reads a dropped crowd column is dropped with it."""
     if not features:
         raise InputError(NOTHING_ACCEPTED)
@@ -157,7 +156,18 @@ def _fit_model(
         if not features:
             raise InputError("With the crowd's features dropped, no feature is left to release.")
         reference = cross_validate(project, features)
-    return fit_model(features, reference), people, choices
+    return features, reference, people, choices
+
+
+def _fit_models(
+    project: Project, features: Sequence[FittedFeature], reference: Reference
+) -> tuple[Model, Model]:
+    """The release's model and the baseline's, which may be the same."""
+    sets = [(features, reference)]
+    if len(starting := [fitted for fitted in features if fitted.feature.baseline]) < len(features):
+        sets.append((starting, cross_validate(project, starting)))
+    models = parallel_map(lambda one: fit_model(*one), sets)
+    return models[0], models[-1]
 
 
 def _save(run: Run, release: Release, manifest: Manifest, model: Model) -> None:
@@ -170,48 +180,9 @@ def _save(run: Run, release: Release, manifest: Manifest, model: Model) -> None:
         run.done({"release": release.number})
 
 
-def _summary(validated: Scores, sealed: Scores | None, metric: Metric) -> str:
-    where = f"On the {count(sealed.rows, 'holdout row')}" if sealed else "In cross-validation"
-    change = (sealed or validated).change
-    return scoring.change_sentence(
-        change, metric, subject=f"{where}, this release", other="the baseline"
-    )
-
-
 def _split(project: Project) -> str:
     if project.time_column:
         return f"in order of “{project.time_column}”, each trained on the past alone"
     if project.group_column:
         return f"with the rows of each “{project.group_column}” kept together"
     return "dealt at random"
-
-
-def _holdout_warnings(
-    opened: Opened, opening: int, people: Sequence[CrowdColumn], routes: dict[str, str]
-) -> Iterator[str]:
-    for name in opened.failed:
-        yield (
-            f"“{name}” failed on the holdout, where it was scored as missing, and may fail on new "
-            "rows. Its error is withheld, since it could quote sealed rows."
-        )
-    for column in people:
-        if routes[column.name] == PEOPLE:
-            used = "a stand-in's answers" if column.stand_in else "no answers"
-            yield (
-                f"Nobody labels the holdout, so its score uses {used} to “{column.name}”. "
-                "The cross-validated score uses people's."
-            )
-    if opening >= MANY_OPENINGS:
-        yield (
-            f"The holdout has been opened {opening} times. If its scores have guided choices, "
-            "they are now too hopeful."
-        )
-
-
-def _shortfall(validated: Scores, sealed: Scores, metric: Metric) -> Iterator[str]:
-    behind = (validated.score.value - sealed.score.value) * (1 if metric.higher_is_better else -1)
-    if behind > Z_95 * math.hypot(validated.score.error, sealed.score.error):
-        yield (
-            "The holdout scores clearly worse than cross-validation. Its rows may differ from "
-            "the rest, or features may have been tuned to the folds. Trust the holdout."
-        )

@@ -7,11 +7,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from flockstep_explain.measures.metrics import evaluate
-from flockstep_explain.metric_names import Metric
 from flockstep_explain.releases.findings import Scores
 from flockstep_explain.releases.models import Release
-from flockstep_explain.rounding import estimate_text
-from flockstep_features.estimates import Estimate
 from flockstep_features.reference.encoding import Floats
 from flockstep_platform.models import Project
 from flockstep_platform.projects.store import load_problem, load_splits
@@ -45,16 +42,6 @@ def scores_of(problem: Problem, metric: str, scores: Floats, baseline: Floats) -
         baseline=evaluate(problem, baseline)[metric],
         change=evaluate(problem, scores, less=baseline)[metric],
     )
-
-
-def change_sentence(change: Estimate, metric: Metric, *, subject: str, other: str) -> str:
-    if not (change.value or change.error):
-        return f"{subject} scores the same as {other}."
-    by = estimate_text(Estimate(abs(change.value), change.error))
-    side = "better" if (change.value > 0) == metric.higher_is_better else "worse"
-    if change.low > 0 or change.high < 0:
-        return f"{subject} is {side} than {other} by {by} in {metric.label}: more than chance."
-    return f"{subject} looks {side} than {other} by {by} in {metric.label}, which could be chance."
 
 
 def save_scores(project: Project, out_of_fold: Floats, holdout: Floats | None) -> str:

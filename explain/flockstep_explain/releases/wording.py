@@ -19,7 +19,9 @@ def holdout_sentence(project: Project) -> str:
     if not project.n_holdout:
         return NO_HOLDOUT
     opened = holdout_openings(project)
-    times = f"been opened {count(opened, 'time')}" if opened else "never been opened"
+    times = {0: "never been opened", 1: "been opened once"}.get(
+        opened, f"been opened {opened} times"
+    )
     return f"The holdout of {count(project.n_holdout, 'row')} has {times}."
 
 

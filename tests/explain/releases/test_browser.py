@@ -15,7 +15,7 @@ def test_a_release_is_made_and_predicts_an_upload(server, open_page, tmp_path):
     page.goto(f"{server.url}/p/houses/releases/")
     page.get_by_text("has never been opened").wait_for()
     page.get_by_role("button", name="Release 2 features").click()
-    page.get_by_text("has been opened 1 time.").wait_for()
+    page.get_by_text("has been opened once.").wait_for()
     page.get_by_role("link", name="Release 1").click()
     page.get_by_text("Loading a release runs its contributors' code").wait_for()
     assert not scrolls_sideways(page)

@@ -8,6 +8,7 @@ import pandas as pd
 import pytest
 from django.core.management import call_command
 from PIL import Image
+from sklearn.metrics import roc_auc_score
 
 import flockstep
 from flockstep_explain.releases.scoring import holdout_problem
@@ -15,7 +16,7 @@ from flockstep_features.models import Status
 from flockstep_features.review import decide
 from flockstep_platform.errors import InputError
 from flockstep_platform.jobs.runner import finish
-from tests.crowd.cast import ROUND, SHOWN, Running, fruit
+from tests.crowd.cast import ROUND, SHOWN, Running, fruit, rows_of
 from tests.explain.releases.tools import address, by_api, by_command, predicted, saved
 from tests.support.tables import feature_source
 
@@ -62,6 +63,31 @@ def test_each_way_to_get_a_crowd_feature_works_and_has_its_cost(
     dropped = release_of(project, crowd={ROUND: "drop"})
     assert [feature["name"] for feature in dropped.findings["features"]] == ["weight"]
     assert accuracy(dropped, new[["weight", "tag"]]) < 0.65
+
+
+def test_the_holdout_score_says_that_it_lacks_peoples_answers(
+    make_project, ask, release_of, monkeypatch, tmp_path
+):
+    """People know what the columns don't, so the folds score far higher than the holdout can."""
+    monkeypatch.setattr("flockstep_platform.tables.folds.HOLDOUT_FROM", 100)
+    table = fruit(250)
+    project = make_project(table, target="kind", baseline=("weight",), exclude=("shape",))
+    is_round = np.where(table["shape"] == "round", "yes", "no")
+    ask(project, ROUND, lambda task: list(is_round[rows_of(task)]), columns=["tag", "weight"])
+    found = release_of(project).findings
+
+    assert found["crowd"][0]["route"] == "people"
+    assert found["holdout"]["score"]["value"] < 0.7 < found["cross_validated"]["score"]["value"]
+    assert "50 holdout rows, without people's answers" in found["summary"]
+    assert "In cross-validation, with them, this release is better" in found["summary"]
+    assert not any("Trust the holdout" in warning for warning in found["warnings"])
+
+    shipped = release_of(project, crowd={ROUND: "stand-in"})
+    sealed = table.iloc[holdout_problem(project).rows]
+    chances = flockstep.load_release(saved(shipped, tmp_path)).predict_proba(sealed)[:, 1]
+    score = roc_auc_score(sealed["kind"] == "pear", chances)
+    assert shipped.findings["holdout"]["score"]["value"] == pytest.approx(score)
+    assert "people" not in shipped.findings["summary"]
 
 
 def test_a_stand_in_embeds_new_texts(make_project, ask, release_of, api_of, owner, tmp_path):

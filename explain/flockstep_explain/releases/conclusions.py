@@ -1,0 +1,75 @@
+"""What a release's scores mean, in sentences, and when to doubt them."""
+
+import math
+from collections.abc import Iterator, Sequence
+
+from flockstep_explain.metric_names import Metric
+from flockstep_explain.releases.findings import Scores
+from flockstep_explain.rounding import digits_for, estimate_text
+from flockstep_features.crowd_columns import CrowdColumn
+from flockstep_features.estimates import Z_95, Estimate
+from flockstep_platform.tables.wording import count
+
+MANY_OPENINGS = 5
+
+
+def summary(validated: Scores, sealed: Scores | None, metric: Metric, *, needs_people: bool) -> str:
+    """Nobody labels the holdout, so it can't judge a release whose new rows people will label."""
+
+    def sentence(scores: Scores, where: str) -> str:
+        subject = f"{where}, this release"
+        return change_sentence(scores.change, metric, subject=subject, other="the baseline")
+
+    if sealed is None:
+        return sentence(validated, "In cross-validation")
+    holdout = f"On the {count(sealed.rows, 'holdout row')}"
+    if not needs_people:
+        return sentence(sealed, holdout)
+    without = sentence(sealed, f"{holdout}, without people's answers")
+    return f"{without} {sentence(validated, 'In cross-validation, with them')}"
+
+
+def change_sentence(change: Estimate, metric: Metric, *, subject: str, other: str) -> str:
+    if not (change.value or change.error):
+        return f"{subject} scores the same as {other}."
+    by = estimate_text(Estimate(abs(change.value), change.error))
+    name = metric.label
+    name = name[0].lower() + name[1:] if name[1].islower() else name  # but not "ROC AUC"
+    if not round(change.value, digits_for(change, most=9)):
+        return f"{subject} is level with {other}: they differ by {by} in {name}."
+    side = "better" if (change.value > 0) == metric.higher_is_better else "worse"
+    if change.low > 0 or change.high < 0:
+        return f"{subject} is {side} than {other} by {by} in {name}: more than chance."
+    return f"{subject} looks {side} than {other} by {by} in {name}, which could be chance."
+
+
+def holdout_warnings(
+    failed: Sequence[str], opening: int, awaited: Sequence[CrowdColumn]
+) -> Iterator[str]:
+    """`awaited` are the questions that people will answer for new rows."""
+    for name in failed:
+        yield (
+            f"“{name}” failed on the holdout, where it was scored as missing, and may fail on new "
+            "rows. Its error is withheld, since it could quote sealed rows."
+        )
+    for column in awaited:
+        used = "a stand-in's answers" if column.stand_in else "no answers"
+        yield (
+            f"Nobody labels the holdout, so its score uses {used} to “{column.name}”. "
+            "The cross-validated score uses people's."
+        )
+    if opening >= MANY_OPENINGS:
+        yield (
+            f"The holdout has been opened {opening} times. If its scores have guided choices, "
+            "they are now too hopeful."
+        )
+
+
+def shortfall(validated: Estimate, sealed: Estimate, metric: Metric) -> Iterator[str]:
+    """Both scores must come from the same kind of answers to the crowd's questions."""
+    behind = (validated.value - sealed.value) * (1 if metric.higher_is_better else -1)
+    if behind > Z_95 * math.hypot(validated.error, sealed.error):
+        yield (
+            "The holdout scores clearly worse than cross-validation. Its rows may differ from "
+            "the rest, or features may have been tuned to the folds. Trust the holdout."
+        )
