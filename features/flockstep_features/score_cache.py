@@ -5,6 +5,7 @@ import io
 import json
 from collections.abc import Sequence
 from contextlib import suppress
+from typing import TYPE_CHECKING
 
 import numpy as np
 from django.core.files.base import ContentFile
@@ -12,11 +13,13 @@ from django.core.files.storage import default_storage
 
 from flockstep_features.models import Feature
 from flockstep_features.reference.encoding import Design, Floats
-from flockstep_features.reference.model import FoldModel, Reference, fit_design
 from flockstep_features.reference.settings import booster_settings, checkpoints
 from flockstep_platform.models import Project
 from flockstep_platform.projects.store import load_problem
 from flockstep_platform.storage import files_under
+
+if TYPE_CHECKING:  # LightGBM takes a second to import, and stored scores don't need it
+    from flockstep_features.reference.model import Reference
 
 UNREADABLE = FileNotFoundError, EOFError, ValueError  # not there, or still being written
 
@@ -36,7 +39,7 @@ def store_scores(project: Project, accepted: Sequence[Feature], scores: Floats) 
     _store(_stem(project, accepted), "npy", buffer.getvalue())
 
 
-def store_fit(project: Project, accepted: Sequence[Feature], reference: Reference) -> None:
+def store_fit(project: Project, accepted: Sequence[Feature], reference: "Reference") -> None:
     """Keep the folds' models as well."""
     store_scores(project, accepted, reference.scores)
     models = [(model.text, model.base.tolist()) for model in reference.models]
@@ -50,7 +53,9 @@ def stored_scores(project: Project, accepted: Sequence[Feature]) -> Floats | Non
     return None
 
 
-def stored_fit(project: Project, accepted: Sequence[Feature], design: Design) -> Reference | None:
+def stored_fit(project: Project, accepted: Sequence[Feature], design: Design) -> "Reference | None":
+    from flockstep_features.reference.model import FoldModel, Reference
+
     with suppress(*UNREADABLE), default_storage.open(f"{_stem(project, accepted)}.json") as file:
         models = tuple(FoldModel(text, np.array(base)) for text, base in json.load(file))
         if (scores := stored_scores(project, accepted)) is not None:
@@ -58,8 +63,10 @@ def stored_fit(project: Project, accepted: Sequence[Feature], design: Design) ->
     return None
 
 
-def reference_of(project: Project, accepted: Sequence[Feature], design: Design) -> Reference:
+def reference_of(project: Project, accepted: Sequence[Feature], design: Design) -> "Reference":
     """The stored fit, or else a new one, which is stored. `design` is of these features."""
+    from flockstep_features.reference.model import fit_design
+
     if (reference := stored_fit(project, accepted, design)) is None:
         reference = fit_design(load_problem(project), design)
         store_fit(project, accepted, reference)
