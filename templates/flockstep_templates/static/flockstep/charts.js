@@ -3,9 +3,11 @@
 // A figure names its colours as "var(--token)". Its text is plain: markup in it is shown as typed,
 // and "\n" starts a line. Clicking a point whose customdata is a path opens that path. A figure with
 // "lasso": "/path/?query&lasso=" opens that address, followed by the outline's corners x,y,x,y...
+import { addKeys } from "./chart-keys.js";
 
 const figures = new WeakMap();
 const darkMode = matchMedia("(prefers-color-scheme: dark)");
+const narrow = matchMedia("(max-width: 44rem)");
 
 // A token holds light-dark(), which only an element's computed style resolves.
 function resolveColour(token) {
@@ -32,7 +34,7 @@ function houseStyle() {
     layout: {
       paper_bgcolor: "rgba(0,0,0,0)",
       plot_bgcolor: "rgba(0,0,0,0)",
-      font: { family: getComputedStyle(document.body).fontFamily, size: 12, color: "var(--muted)" },
+      font: { family: getComputedStyle(document.body).fontFamily, size: narrow.matches ? 10.5 : 12, color: "var(--muted)" },
       colorway: ["var(--from-code)", "var(--from-crowd)", "var(--good)", "var(--from-column)", "var(--bad)", "var(--warn)", "var(--text)"],
       margin: { l: 8, r: 18, t: 8, b: 8 },
       xaxis: axis,
@@ -61,13 +63,16 @@ function draw(chart) {
   });
 }
 
+function open(customdata) {
+  if (typeof customdata === "string" && /^\/\w/.test(customdata)) location.assign(customdata);
+}
+
 async function start(chart) {
   const figure = JSON.parse(chart.querySelector("script").textContent);
   figures.set(chart, figure);
   await draw(chart);
-  chart.on("plotly_click", ({ points: [{ customdata }] }) => {
-    if (typeof customdata === "string" && /^\/\w/.test(customdata)) location.assign(customdata);
-  });
+  chart.on("plotly_click", ({ points: [{ customdata }] }) => open(customdata));
+  addKeys(chart, { open, redraw: () => draw(chart) });
   chart.on("plotly_selected", (selection) => {
     if (!figure.lasso || !selection?.lassoPoints) return;
     const { x, y } = selection.lassoPoints;
@@ -78,11 +83,6 @@ async function start(chart) {
   chart.dataset.drawn = "";
 }
 
-function startAll() {
-  for (const chart of document.querySelectorAll(".chart")) if (!figures.has(chart)) start(chart);
-}
-
-startAll();
-document.addEventListener("htmx:afterSettle", startAll);
-document.addEventListener("htmx:beforeCleanupElement", ({ target }) => figures.has(target) && Plotly.purge(target));
-darkMode.addEventListener("change", () => document.querySelectorAll(".chart[data-drawn]").forEach(draw));
+const charts = [...document.querySelectorAll(".chart")];
+charts.forEach(start);
+for (const query of [darkMode, narrow]) query.addEventListener("change", () => charts.forEach(draw));

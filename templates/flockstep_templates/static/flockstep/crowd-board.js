@@ -4,10 +4,13 @@ const board = document.getElementById("board");
 const mover = document.getElementById("move");
 const all = (selector) => [...board.querySelectorAll(selector)];
 
-board.addEventListener("pointerover", (event) => {
+function light(event) {
   const pile = event.target.closest("[data-pile]")?.dataset.pile;
   for (const part of all("[data-pile]")) part.classList.toggle("lit", part.dataset.pile === pile);
-});
+}
+
+board.addEventListener("pointerover", light);
+board.addEventListener("focusin", light);
 
 function showTicked() {
   const ids = new Set(all("[name=phrase_ids]:checked").map((box) => box.value));
@@ -36,9 +39,16 @@ board.addEventListener("input", (event) => {
   if (event.target.name === "phrase_ids") showTicked();
 });
 
-// Enter in a wording would start labelling, which is too much for a slip of the hand.
+// Enter would send the field's form, which is too much for a slip of the hand. On a phrase, it goes
+// to where the ticked ones are moved.
+let lastPhrase;
 board.addEventListener("keydown", (event) => {
-  if (event.key === "Enter" && event.target.matches("[form=ask]")) event.preventDefault();
+  if (event.key !== "Enter" || !event.target.matches("[form]")) return;
+  event.preventDefault();
+  if (event.target.form !== mover) return;
+  lastPhrase = event.target;
+  if (mover.hidden) lastPhrase.click();
+  mover.elements.to.focus();
 });
 
 board.addEventListener("click", (event) => {
@@ -51,4 +61,8 @@ board.addEventListener("click", (event) => {
   }
 });
 
-mover?.addEventListener("reset", () => setTimeout(showTicked));
+mover?.addEventListener("keydown", (event) => event.key === "Escape" && mover.reset());
+mover?.addEventListener("reset", () => {
+  lastPhrase?.focus({ preventScroll: true });
+  setTimeout(showTicked);
+});

@@ -28,7 +28,8 @@ export function fromTemplate(name, heading, hint) {
 function content(item) {
   const parts = [];
   if (item.picture) parts.push(make("img", { src: item.picture, alt: "A picture", draggable: false }));
-  if (item.text) parts.push(make("p", { className: "prose", dir: "auto" }, item.text));
+  // A long text scrolls, so the keyboard has to reach it.
+  if (item.text) parts.push(make("p", { className: "prose", dir: "auto", tabIndex: 0 }, item.text));
   const cells = item.cells.flatMap(({ name, value }) => [
     make("dt", {}, name),
     make("dd", { className: value.length > LONG_CELL ? "long" : "" }, value),

@@ -46,9 +46,9 @@ const link = new Link(holder.dataset.api, holder.dataset.token, {
 });
 
 function toast(message, tone) {
-  Object.assign($("toast"), { textContent: message, className: `toast ${tone}`, hidden: false });
+  Object.assign($("toast"), { textContent: message, className: `toast ${tone}` });
   clearTimeout(toastTimer);
-  toastTimer = setTimeout(() => ($("toast").hidden = true), tone === "error" ? 6000 : 2500);
+  toastTimer = setTimeout(() => $("toast").replaceChildren(), tone === "error" ? 6000 : 2500);
 }
 
 function show() {
@@ -139,8 +139,15 @@ function undo() {
 
 function zoom(address) {
   $("zoom").querySelector("img").src = address;
-  $("zoom").classList.remove("closer");
+  lookCloser(false);
   $("zoom").showModal();
+}
+
+// x and y say which part of the picture comes to the middle, from 0 to 1.
+function lookCloser(isCloser, x = 0.5, y = 0.5) {
+  const pan = $("zoom").querySelector(".pan");
+  $("closer").ariaPressed = isCloser;
+  pan.scrollTo(x * pan.scrollWidth - pan.clientWidth / 2, y * pan.scrollHeight - pan.clientHeight / 2);
 }
 
 function report() {
@@ -186,13 +193,12 @@ $("report").addEventListener("submit", (event) => {
   if (event.submitter.value) answer({ report: Number(position.value), text: note.value });
 });
 
-$("zoom").addEventListener("click", (event) => {
-  if (!event.target.matches("img")) return $("zoom").close();
-  const { left, top, width, height } = event.target.getBoundingClientRect();
-  const pan = event.target.parentElement;
-  $("zoom").classList.toggle("closer");
-  pan.scrollLeft = ((event.clientX - left) / width) * pan.scrollWidth - pan.clientWidth / 2;
-  pan.scrollTop = ((event.clientY - top) / height) * pan.scrollHeight - pan.clientHeight / 2;
+$("zoom").addEventListener("click", ({ target, clientX, clientY }) => {
+  const isCloser = $("closer").ariaPressed !== "true";
+  if (target === $("closer")) return lookCloser(isCloser);
+  if (!target.matches("img")) return $("zoom").close();
+  const { left, top, width, height } = target.getBoundingClientRect();
+  lookCloser(isCloser, (clientX - left) / width, (clientY - top) / height);
 });
 
 document.addEventListener("keydown", (event) => {

@@ -6,7 +6,7 @@ window.addEventListener("load", () => {
   const draftKey = `draft:${location.pathname}${location.search}`;
   const replaceAll = (text) => editor.setValue(text, -1); // unlike the session's, it can be undone
 
-  editor.setOptions({ enableKeyboardAccessibility: true, textInputAriaLabel: "Source" });
+  editor.setOptions({ enableKeyboardAccessibility: true, textInputAriaLabel: "Source", showFoldWidgets: false });
   editor.renderer.setScrollMargin(8, 8);
   const draft = sessionStorage.getItem(draftKey);
   if (draft) replaceAll(draft);

@@ -9,6 +9,7 @@ document.addEventListener("click", async (event) => {
   // The clipboard API is missing on plain HTTP, which is how a local network reaches us.
   if (navigator.clipboard) await navigator.clipboard.writeText(field.value);
   else document.execCommand("copy");
+  button.focus();
   button.textContent = "Copied";
   setTimeout(() => (button.textContent = "Copy"), 1500);
 });
@@ -18,6 +19,14 @@ document.addEventListener("change", (event) => {
   if (event.target.matches("[data-submit]")) event.target.form.requestSubmit();
 });
 
+// An arrow key would change such a list, and so send it, at every step. It opens the list instead.
+document.addEventListener("keydown", (event) => {
+  if (!event.key?.startsWith("Arrow") || event.altKey) return;
+  if (!event.target.matches("select[data-submit]") || !event.target.showPicker) return;
+  event.preventDefault();
+  event.target.showPicker();
+});
+
 // <form data-upload> shows how much of its file has been sent.
 document.addEventListener("htmx:xhr:progress", (event) => {
   const bar = event.target.closest("[data-upload]")?.querySelector("progress");
@@ -25,15 +34,3 @@ document.addEventListener("htmx:xhr:progress", (event) => {
   bar.hidden = false;
   bar.value = Math.max(bar.value, event.detail.loaded / event.detail.total);
 });
-
-// A request that fails must not look like one that is still on its way.
-document.addEventListener("htmx:afterRequest", (event) => {
-  const notice = document.getElementById("connection-lost");
-  if (notice && event.detail.successful) notice.hidden = true;
-});
-for (const failure of ["htmx:sendError", "htmx:responseError"]) {
-  document.addEventListener(failure, () => {
-    const notice = document.getElementById("connection-lost");
-    if (notice) notice.hidden = false;
-  });
-}
