@@ -18,9 +18,11 @@ import numpy as np
 from PIL import Image
 from playwright.sync_api import sync_playwright
 
-from benchmarks.crowd_client import Client, Json, Owner, Person, project_of, waiting_times
+from benchmarks.crowd_client import Json, Owner, project_of, waiting_times
 from benchmarks.timing import print_table
 from tests.support.browser import PHONE, find_chromium
+from tests.support.caller import Caller
+from tests.support.participants import ScriptedParticipant
 
 HABITS = ["careful"] * 11 + ["always no", "always yes", "speeder"]  # and the one with the browser
 SLIPS = 0.08
@@ -57,7 +59,7 @@ def topic_of(text: str) -> str:
     return next((topic for topic in TOPICS if topic in text.lower()), "")
 
 
-def reply_to(task: Json, client: Client, habit: str, rng: random.Random) -> Json:
+def reply_to(task: Json, client: Caller, habit: str, rng: random.Random) -> Json:
     seen = [traits(client.fetch("GET", item["picture"])) for item in task["items"]]
     if task["kind"] == "label":
         yes = (topic_of(task["prompt"]) in seen[0]) != (rng.random() < SLIPS)
@@ -77,7 +79,7 @@ def reply_to(task: Json, client: Client, habit: str, rng: random.Random) -> Json
     return {"choice": task["options"].index(question) if question in task["options"] else 0}
 
 
-def take_part(person: Person, habit: str, seed: int, over: threading.Event) -> None:
+def take_part(person: ScriptedParticipant, habit: str, seed: int, over: threading.Event) -> None:
     rng = random.Random(seed)
 
     def reply(task: Json) -> Json:
@@ -91,7 +93,7 @@ def take_part(person: Person, habit: str, seed: int, over: threading.Event) -> N
 
 def take_part_by_phone(owner: Owner, joined: threading.Event, over: threading.Event) -> int:
     """Returns the number of labels tapped."""
-    rng, eyes, labels = random.Random(0), Client(owner.url, owner.deadline), 0
+    rng, eyes, labels = random.Random(0), Caller(owner.server), 0
     read_screen = """screen => ({
         kind: screen.dataset.kind,
         prompt: screen.querySelector("h1").textContent,
@@ -102,7 +104,7 @@ def take_part_by_phone(owner: Owner, joined: threading.Event, over: threading.Ev
     with sync_playwright() as playwright:
         browser = playwright.chromium.launch(executable_path=find_chromium(playwright))
         page = browser.new_context(**PHONE).new_page()
-        page.goto(f"{owner.url}/s/{owner.key}/")
+        page.goto(f"http://{owner.server.address}/s/{owner.key}/")
         page.get_by_role("button", name="Start").tap()
         joined.set()
         while (task := page.locator(".task").evaluate(read_screen)) and not (
@@ -131,7 +133,7 @@ def take_part_by_phone(owner: Owner, joined: threading.Event, over: threading.Ev
 def steer(owner: Owner, truth: dict[int, frozenset[str]]) -> list[Json]:
     """Do what the dashboard advises, and return the people who were flagged."""
     owner.wait_until(lambda progress: progress["reasons"] == 6 * (len(HABITS) + 1))
-    owner.wait_for(owner.do("POST", "rounds/1/sorting/"))
+    owner.see_done(owner.do("POST", "rounds/1/sorting/"))
     owner.do("POST", "rounds/1/naming/")
     owner.wait_until(lambda progress: progress["ballots"] >= 2 * len(HABITS))
     leading = {topic_of(cluster["proposal"]): cluster for cluster in reversed(owner.clusters())}
@@ -151,14 +153,13 @@ def steer(owner: Owner, truth: dict[int, frozenset[str]]) -> list[Json]:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds images/ants_bees.zip")
-    parser.add_argument("--minutes", type=float, default=6, help="give up after this long")
     args = parser.parse_args()
     photos = args.data / "images" / "ants_bees.zip"
-    with project_of(photos, "--target", "insect", minutes=args.minutes) as owner:
+    with project_of(photos, "--target", "insect") as owner:
         owner.start_study()
         rows = range(owner.call("GET", "/api/projects/crowd/")["n_rows"])
         truth = {r: traits(owner.fetch("GET", f"{owner.study}items/{r}/picture/")) for r in rows}
-        people = [Person(owner) for _ in HABITS]
+        people = [owner.invite() for _ in HABITS]
         joined, over = threading.Event(), threading.Event()
         with ThreadPoolExecutor(len(people) + 1) as pool:
             phone = pool.submit(take_part_by_phone, owner, joined, over)
@@ -181,7 +182,7 @@ def main() -> None:
 
 def report(
     owner: Owner,
-    people: list[Person],
+    people: list[ScriptedParticipant],
     truth: dict[int, frozenset[str]],
     flagged: list[Json],
     *,
@@ -196,7 +197,7 @@ def report(
     progress = owner.do("GET")["progress"]
     counts = [progress["reasons"], progress["wordings"], progress["ballots"], len(labels)]
     minutes = np.dot(counts, list(SECONDS.values())) / 60 / (len(people) + 1)
-    sent = tapped + sum(person.labels for person in people)
+    sent = tapped + sum(len(person.labels) for person in people)
     habits = [[*HABITS, "careful"][person["number"] - 1] for person in flagged]
     careless = sum(habit != "careful" for habit in habits)
     print_table(

@@ -17,7 +17,8 @@ import numpy as np
 import psutil
 
 from benchmarks.timing import print_table
-from tests.support.deployment import Deployment, eventually
+from tests.support.caller import eventually
+from tests.support.deployment import Deployment
 from tests.support.drill import PROJECT, Person, Study, write_houses
 from tests.support.postgres import Postgres
 

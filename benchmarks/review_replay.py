@@ -15,7 +15,7 @@ from pathlib import Path
 
 import pandas as pd
 
-from benchmarks.crowd_client import Json, Person, project_of, waiting_times
+from benchmarks.crowd_client import Json, project_of, waiting_times
 from benchmarks.timing import print_table
 
 PEOPLE = 5
@@ -92,21 +92,20 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", type=Path, help="the folder that holds crowd/reviews.csv")
     parser.add_argument("--items", type=int, default=2000, help="label at most this many reviews")
-    parser.add_argument("--minutes", type=float, default=6, help="give up after this long")
     args = parser.parse_args()
     reviews = args.data / "crowd" / "reviews.csv"
     replay = Replay(pd.read_csv(reviews), pd.read_csv(args.data / "crowd" / "review_votes.csv"))
     majority, options = replay.majority, ("--target", "sentiment", "--id", "item")
-    with project_of(reviews, *options, minutes=args.minutes) as owner:
+    with project_of(reviews, *options) as owner:
         owner.start_study(pairs_each=40, max_votes=5, max_items=args.items)
-        people = [Person(owner) for _ in range(PEOPLE)]
+        people = [owner.invite() for _ in range(PEOPLE)]
 
         def everyone_works() -> set[str]:
             with ThreadPoolExecutor(PEOPLE) as pool:
                 return set(pool.map(lambda person: person.work(replay.reply_to), people))
 
         everyone_works()
-        owner.wait_for(owner.do("POST", "rounds/1/sorting/"))
+        owner.see_done(owner.do("POST", "rounds/1/sorting/"))
         owner.do("POST", "rounds/1/naming/")
         for _ in range(2):  # the first to finish writing had little to vote on
             everyone_works()
@@ -120,6 +119,7 @@ def main() -> None:
         owner.finish()
 
         answers, labels = owner.export("answers"), owner.export("labels")
+        sent = sum(len(person.labels) for person in people)
         texts = pd.read_csv(reviews).set_index("item")["text"].str.split().str.join(" ")
         same = [
             answer == ANSWERS[majority[texts[item], aspect_of(question)]]
@@ -128,7 +128,7 @@ def main() -> None:
         print_table(
             ["Measure", "Result"],
             [
-                ["Votes sent; stored", f"{sum(p.labels for p in people):,}; {len(labels):,}"],
+                ["Votes sent; stored", f"{sent:,}; {len(labels):,}"],
                 ["Votes per answered item, of five recorded", f"{len(labels) / len(answers):.2f}"],
                 ["Answers equal to the majority of all five", f"{sum(same) / len(same):.1%}"],
                 ["Answer to next task: median; 95th percentile", waiting_times(people)],

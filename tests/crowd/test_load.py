@@ -16,7 +16,7 @@ from flockstep_platform.locks import writing
 from flockstep_platform.models import Project
 from flockstep_platform.projects.settings import delete_project
 from tests.crowd.cast import fruit, picture_zip, rows_of, truthful
-from tests.support.deployment import eventually
+from tests.support.caller import eventually
 
 
 def in_threads(work, arguments):

@@ -97,9 +97,9 @@ def test_the_whole_loop(server, open_page, tmp_path):
         phone.get_by_role("button", name="Next").click()
 
     work_through(phone, "compare", compare)
-    colleagues = [ScriptedParticipant(link) for _ in range(3)]
+    colleagues = [ScriptedParticipant(server, link) for _ in range(3)]
     for colleague in colleagues:
-        colleague.work("compare", lambda task: {"choice": 0, "text": next(reasons)})
+        colleague.work(lambda task: {"choice": 0, "text": next(reasons)}, kind="compare")
 
     # 2. Cluster: food and service come apart.
     owner.get_by_role("button", name="Group the reasons").click()
@@ -147,9 +147,9 @@ def test_the_whole_loop(server, open_page, tmp_path):
 
     work_through(phone, "label", label, most=5)
     for _ in range(3):
-        ScriptedParticipant(link).work(
-            "label",
+        ScriptedParticipant(server, link).work(
             lambda task: {"answers": ["yes" if "delicious" in task["items"][0]["text"] else "no"]},
+            kind="label",
         )
     owner.get_by_role("button", name="Finish", exact=True).click()
 

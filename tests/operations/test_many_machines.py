@@ -4,7 +4,8 @@ import json
 
 import pytest
 
-from tests.support.deployment import Deployment, Unanswered, eventually
+from tests.support.caller import Unanswered, eventually
+from tests.support.deployment import Deployment
 from tests.support.drill import PROJECT, Drill
 from tests.support.s3 import S3
 from tests.support.server import flockstep

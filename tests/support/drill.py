@@ -9,7 +9,8 @@ from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 
-from tests.support.deployment import Caller, Unanswered, eventually
+from tests.support.caller import Unanswered, eventually
+from tests.support.participants import ScriptedParticipant
 from tests.support.tables import feature_source, houses
 
 PROJECT = "/api/projects/houses/"
@@ -36,8 +37,7 @@ class Study:
         return self.deployment.owner.call(method, self.path + path, **body)
 
     def join(self):
-        token = Caller(self.deployment).call("POST", f"/api/join/{self.key}/")["token"]
-        self.people.append(Person(self.deployment, token, len(self.people) + 1))
+        self.people.append(Person(self.deployment, self.key, len(self.people) + 1))
         return self.people[-1]
 
     def count_labels(self):
@@ -50,36 +50,31 @@ class Study:
             (row["person"], row["question"], int(row["row"]), row["answer"])
             for row in csv.DictReader(io.StringIO(export.decode("utf-8-sig")))
         )
-        given = Counter(label for person in self.people for label in person.labels)
+        given = Counter(label for person in self.people for label in person.ledger())
         studies = self.deployment.owner.get(f"{PROJECT}studies/")
         [counted] = [study["spent"] for study in studies if study["id"] == self.id]
         extra = max((stored - given).total(), counted - given.total())
         return given.total(), (given - stored).total(), extra
 
 
-class Person(Caller):
-    def __init__(self, deployment, token, number):
-        super().__init__(deployment, f"Participant {token}")
+class Person(ScriptedParticipant):
+    def __init__(self, deployment, key, number):
+        super().__init__(deployment, key)
         self.name, self.random = f"Person {number}", random.Random(number)
-        self.tasks, self.labels = [], []
-
-    def take(self):
-        self.tasks = self.tasks or self.call("POST", "/api/work/")["tasks"]
-        return self.tasks
 
     def label(self):
         """Answer the task in hand. If that goes unanswered, calling again sends the same."""
-        task = self.tasks[0]
-        cells = {cell["name"]: cell["value"] for cell in task["items"][0]["cells"]}
-        answer = task.setdefault("answer", self.random.choice(["yes", "no"]))
-        self.tasks = self.call("PUT", f"/api/work/{task['id']}/", answers=[answer])["tasks"]
-        self.labels.append((self.name, task["prompt"], round(100 * float(cells["tag"])), answer))
+        task = self.desk["tasks"][0]
+        self.answer(answers=[task.setdefault("answer", self.random.choice(["yes", "no"]))])
         return True
 
     def compare(self):
-        while self.take():
-            reply = {"choice": 0, "text": self.random.choice(REASONS)}
-            self.tasks = self.call("PUT", f"/api/work/{self.tasks[0]['id']}/", **reply)["tasks"]
+        self.work(lambda _: {"choice": 0, "text": self.random.choice(REASONS)})
+
+    def ledger(self):
+        for task, answer in self.labels:
+            cells = {cell["name"]: cell["value"] for cell in task["items"][0]["cells"]}
+            yield self.name, task["prompt"], round(100 * float(cells["tag"])), answer
 
 
 class Drill:
@@ -147,7 +142,7 @@ class Drill:
                         person.label()
                 except Unanswered:
                     continue
-            if person.tasks:  # whose answer may have been saved, and not acknowledged
+            if person.desk["tasks"]:  # whose answer may have been saved, and not acknowledged
                 eventually(person.label)
 
         with ThreadPoolExecutor(count) as pool:

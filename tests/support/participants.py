@@ -1,23 +1,35 @@
 """A script that takes part in a study over HTTP."""
 
-import json
-from urllib.request import Request, urlopen
+import time
+
+from tests.support.caller import Caller
 
 
-class ScriptedParticipant:
-    def __init__(self, link):
-        self.server, _, key = link.rstrip("/").rpartition("/s/")
-        self.headers = {"Content-Type": "application/json"}
-        token = self.call("POST", f"/api/join/{key}/")["token"]
-        self.headers["Authorization"] = f"Participant {token}"
+class ScriptedParticipant(Caller):
+    def __init__(self, server, link):
+        """`link` is the study's, or only its key."""
+        super().__init__(server)
+        key = link.rstrip("/").rpartition("/")[2]
+        self.authorization = f"Participant {self.call('POST', f'/api/join/{key}/')['token']}"
+        self.desk = {"tasks": []}
+        self.labels = []  # each task that the server acknowledged, with its answers
+        self.waits = []  # seconds from sending each answer to having the next task
 
-    def call(self, method, path, body=None):
-        data = json.dumps(body or {}).encode()
-        with urlopen(Request(self.server + path, data, self.headers, method=method)) as response:
-            return json.load(response)
+    def take(self):
+        if not self.desk["tasks"]:
+            self.desk = self.call("POST", "/api/work/")
+        return self.desk["tasks"]
 
-    def work(self, kind, answer):
-        """Answer tasks for as long as they are of this kind."""
-        tasks = self.call("POST", "/api/work/")["tasks"]
-        while tasks and tasks[0]["kind"] == kind:
-            tasks = self.call("PUT", f"/api/work/{tasks[0]['id']}/", answer(tasks[0]))["tasks"]
+    def answer(self, **reply):
+        """Answer the first task in hand."""
+        task, start = self.desk["tasks"][0], time.perf_counter()
+        self.desk = self.call("PUT", f"/api/work/{task['id']}/", **reply)
+        self.waits.append(time.perf_counter() - start)
+        self.labels += [(task, answer) for answer in reply.get("answers", ())]
+
+    def work(self, reply, *, kind=None):
+        """Answer for as long as there are tasks (of this kind), and return the state after."""
+        self.desk = self.call("POST", "/api/work/")
+        while (tasks := self.desk["tasks"]) and kind in (None, tasks[0]["kind"]):
+            self.answer(**reply(tasks[0]))
+        return self.desk["state"]

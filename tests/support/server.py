@@ -62,6 +62,10 @@ class Server:
     home: Path
     process: subprocess.Popen
 
+    @property
+    def address(self):
+        return self.url.removeprefix("http://")
+
 
 @contextmanager
 def serve(home, *args, program=PROGRAM, cwd=None, **extra_env):
