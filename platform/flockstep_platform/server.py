@@ -16,9 +16,13 @@ import waitress
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
+from flockstep_platform.admission import AdmittingChannel
 from flockstep_platform.errors import InputError
 
 THREADS = 8
+MOST_CONNECTIONS = 4000  # a lecture hall, whose browsers open six each
+IDLE_SECONDS = 30
+SPARE_FILES = 200
 EVERY_ADDRESS = ("0.0.0.0", "::")
 _PROXY = {"trusted_proxy": settings.TRUSTED_PROXY, "trusted_proxy_headers": "x-forwarded-for"}
 
@@ -46,17 +50,35 @@ def listen(host: str, port: int) -> tuple[Any, str]:
         get_wsgi_application(),
         sockets=[listener],
         threads=THREADS,
-        connection_limit=1000,
+        connection_limit=_room_for_connections(),
+        channel_timeout=IDLE_SECONDS,
+        cleanup_interval=5,
+        recv_bytes=256 * 1024,  # each read costs a pass over all connections
         asyncore_use_poll=True,
         max_request_body_size=settings.MAX_UPLOAD_BYTES,
         ident="Flockstep",
         url_scheme="https" if settings.HTTPS else "http",  # the proxy in front has the certificate
         **(_PROXY if settings.TRUSTED_PROXY else {}),
     )
+    server.channel_class = AdmittingChannel
     # Commands collect garbage seldom, in one long pause. Here every vote would wait through it.
     gc.freeze()
     gc.set_threshold(5000)
     return server, settings.PUBLIC_URL or url
+
+
+def _room_for_connections() -> int:
+    """A process may open only 256 or 1,024 files unless it asks for more."""
+    if sys.platform == "win32":
+        return 500  # select() can watch no more
+    import resource
+
+    soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
+    files = MOST_CONNECTIONS + SPARE_FILES
+    if hard != resource.RLIM_INFINITY:
+        files = min(files, hard)
+    resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, files), hard))
+    return files - SPARE_FILES
 
 
 def _network_addresses() -> list[str]:
