@@ -179,3 +179,13 @@ def test_erasing_a_person_leaves_nothing_of_theirs(start, crowd_jobs):
     assert study.column().isna().all()
     assert person.api.post("/api/work/").status_code == 401
     assert "stays as their record" in refusal(study.send("delete", ""))
+
+
+def test_the_dashboard_says_when_the_rest_needs_new_people(start):
+    study = start()
+    study.ask()
+    person = study.join()
+    person.label(most=10)
+    assert study.get()["next_step"].startswith("People are answering")
+    person.label()
+    assert "may need new people" in study.get()["next_step"]

@@ -31,8 +31,9 @@ def _sort_once(run: Run, round: Round) -> bool:
     if not phrases:
         return True
     kept = set(round.clusters.filter(kept=True).values_list("pk", flat=True))
-    run.progress(0.1, "Reading the phrases")
-    vectors = embed_texts([phrase.text for phrase in phrases])
+    run.progress(0.1, "Loading the embedding model")
+    texts = [phrase.text for phrase in phrases]
+    vectors = embed_texts(texts, lambda done: run.progress(0.3 + 0.4 * done, "Reading the phrases"))
     run.progress(0.7, "Finding the clusters")
     homes, fresh = _place(phrases, vectors, kept)
     centrality = _centrality(vectors, homes) + _centrality(vectors, fresh)

@@ -83,7 +83,7 @@ def comparison_prompt(project: Project, task: Task, noun: str) -> tuple[str, str
     other, asked = (project.classes[int(code)] for code in sorted(_targets(project)[task.rows]))
     is_code = asked.lower() in _CODES or not asked[:1].isalpha()
     verb = f"has {project.target}" if is_code else "is"
-    return f"Which {noun} {verb} “{asked}”?", f"The other's {project.target} is “{other}”."
+    return f"Which {noun} {verb} “{asked}”?", f"The other {verb} “{other}”."
 
 
 def record_reason(task: Task, reply: Reply) -> None:

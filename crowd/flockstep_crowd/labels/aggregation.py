@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from flockstep_crowd.labels.vote_model import Codes, Floats, VoteModel
+from flockstep_crowd.labels.vote_model import Codes, VoteModel
 from flockstep_crowd.labels.votes import Vote
 from flockstep_platform.errors import InputError
 
@@ -21,15 +21,6 @@ class Consensus:
     answers: dict[Any, Any]  # by item, in order of first vote; None where the votes are tied
     confidence: dict[Any, float]  # by item: the probability of its likeliest answer
     reliability: dict[Any, float]  # by person: their chance of being right, averaged over truths
-    choices: tuple[Any, ...]
-    probabilities: Floats  # (choices, items)
-
-    def probability(self, answer: Any) -> dict[Any, float]:
-        """Each item's probability of this answer."""
-        if answer not in self.choices:
-            return dict.fromkeys(self.answers, 0.0)
-        row = self.probabilities[self.choices.index(answer)]
-        return dict(zip(self.answers, row.tolist(), strict=True))
 
 
 def aggregate(votes: Sequence[Vote], *, gold: Mapping[Any, Any] | None = None) -> Consensus:
@@ -43,7 +34,7 @@ def aggregate_columns(
 ) -> Consensus:
     """The same for votes that are held as three columns."""
     if len(items) == 0:
-        return Consensus({}, {}, {}, (), np.zeros((0, 0)))
+        return Consensus({}, {}, {})
     item_names, item = _encode(items)
     person_names, person = _encode(people)
     given, answer = _encode(answers)
@@ -64,8 +55,6 @@ def aggregate_columns(
         answers=dict(zip(item_names, [named[code] for code in winners.tolist()], strict=True)),
         confidence=dict(zip(item_names, probabilities.max(axis=0).tolist(), strict=True)),
         reliability=dict(zip(person_names, model.reliability().tolist(), strict=True)),
-        choices=choices,
-        probabilities=probabilities,
     )
 
 

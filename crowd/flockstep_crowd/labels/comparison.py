@@ -12,8 +12,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from flockstep_crowd.labels.estimates import (
-    Estimate,
+from flockstep_crowd.labels.intervals import (
+    Interval,
     ratio_estimate,
     share_estimate,
 )
@@ -46,8 +46,8 @@ class Guess(NamedTuple):
 class Result:
     source: Source
     label: str
-    single: Estimate | None  # at predicting one item; people were never asked to
-    pairwise: Estimate | None  # the share of pairs put the right way round
+    single: Interval | None  # at predicting one item; people were never asked to
+    pairwise: Interval | None  # the share of pairs put the right way round
 
 
 @dataclass(frozen=True)
@@ -56,7 +56,7 @@ class Comparison:
     rows: int
     pairs: int  # those that people guessed or, if there are none, a random draw
     results: tuple[Result, ...]
-    lift: Estimate | None  # the hybrid minus machine features alone, paired row by row
+    lift: Interval | None  # the hybrid minus machine features alone, paired row by row
     summary: str
     predictions: Floats  # of the fullest model, out of fold: (rows, classes), or (rows,) numbers
 
@@ -115,16 +115,16 @@ def _row_credit(problem: Problem, predicted: Floats) -> tuple[Floats, Floats]:
     return (predicted.argmax(axis=1) == y).astype(np.float64), np.ones(len(y))
 
 
-def _single_score(problem: Problem, predicted: Floats) -> Estimate:
+def _single_score(problem: Problem, predicted: Floats) -> Interval:
     earned, possible = _row_credit(problem, predicted)
     units = problem.units[problem.tested]
     if problem.task is not Task.NUMERIC:
         return share_estimate(earned, units)
     score = ratio_estimate(earned, possible, units)
-    return Estimate(score.value, score.low, min(score.high, 1.0))
+    return Interval(score.value, score.low, min(score.high, 1.0))
 
 
-def _lift(problem: Problem, predicted: dict[Source, Floats]) -> Estimate:
+def _lift(problem: Problem, predicted: dict[Source, Floats]) -> Interval:
     hybrid, possible = _row_credit(problem, predicted["hybrid"])
     machine, _ = _row_credit(problem, predicted["machine"])
     return ratio_estimate(hybrid - machine, possible, problem.units[problem.tested])
@@ -132,7 +132,7 @@ def _lift(problem: Problem, predicted: dict[Source, Floats]) -> Estimate:
 
 def _pairwise_score(
     problem: Problem, predicted: Floats, base_rates: Floats, pairs: NDArray[np.intp]
-) -> Estimate | None:
+) -> Interval | None:
     """Like a participant, the model is told the two classes and picks the likelier way round.
 
     Two items may come from different folds, so each fold's base rate is taken out first: it is
@@ -149,7 +149,7 @@ def _pairwise_score(
         lift = predicted / base_rates
         margin = lift[first, a] * lift[second, b] - lift[first, b] * lift[second, a]
     if not margin.any():  # it says the same of every item, so it must toss a coin
-        return Estimate(0.5, 0.5, 0.5)
+        return Interval(0.5, 0.5, 0.5)
     return share_estimate((np.sign(margin) + 1) / 2, problem.units[pairs])
 
 
@@ -172,7 +172,7 @@ def _draw_pairs(problem: Problem) -> NDArray[np.intp]:
     ]
 
 
-def _summary(problem: Problem, lift: Estimate | None, *, has_crowd: bool) -> str:
+def _summary(problem: Problem, lift: Interval | None, *, has_crowd: bool) -> str:
     if not has_crowd:
         return "No question has answers yet, so there are no crowd features to compare."
     if lift is None:

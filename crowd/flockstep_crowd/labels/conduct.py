@@ -1,6 +1,7 @@
 """Flag people who may not be reading. A flag is for the owner to look at; it excludes nobody."""
 
 import math
+from bisect import bisect_left
 from collections import Counter, defaultdict
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -40,18 +41,20 @@ def _speeders(answers: Sequence[TimedAnswer]) -> Iterator[Flag]:
         if answer.seconds is not None:
             times[answer.person][answer.question].append(answer.seconds)
     # One pace per person and question, or a speeder's many answers would set the norm.
-    paces: defaultdict[Any, dict[Any, float]] = defaultdict(dict)
-    for person, by_question in times.items():
+    paces: defaultdict[Any, list[float]] = defaultdict(list)
+    for by_question in times.values():
         for question, seconds in by_question.items():
-            paces[question][person] = median(seconds)
+            paces[question].append(median(seconds))
+    for ranked in paces.values():
+        ranked.sort()
 
     for person, by_question in times.items():
         own: list[float] = []
         usual: list[float] = []
         for question, seconds in by_question.items():
             own += seconds
-            if others := [pace for other, pace in paces[question].items() if other != person]:
-                usual += [median(others)] * len(seconds)
+            if len(paces[question]) > 1:
+                usual += [_median_without(paces[question], median(seconds))] * len(seconds)
         if len(own) < _FEWEST_ANSWERS:
             continue
         took = f"Takes {median(own):.1f} s an answer"
@@ -59,6 +62,12 @@ def _speeders(answers: Sequence[TimedAnswer]) -> Iterator[Flag]:
             yield Flag(person, "speeder", f"{took}, where others take {median(usual):.1f} s.")
         elif median(own) < _UNREADABLE_SECONDS:
             yield Flag(person, "speeder", f"{took}, too little to look at an item.")
+
+
+def _median_without(ranked: list[float], own: float) -> float:
+    position = bisect_left(ranked, own)
+    middle = (len(ranked) - 2) // 2, (len(ranked) - 1) // 2
+    return sum(ranked[place + (place >= position)] for place in middle) / 2
 
 
 def _one_button(answers: Sequence[TimedAnswer]) -> Iterator[Flag]:

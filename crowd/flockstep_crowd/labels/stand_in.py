@@ -19,6 +19,7 @@ from sklearn.model_selection import StratifiedKFold
 from flockstep_crowd.labels.ridge import fit_ridge
 from flockstep_crowd.language.passages import Passages
 from flockstep_crowd.language.vectors import Vectors, centred, distinct, unit
+from flockstep_features.estimates import Z_95
 from flockstep_features.reference.encoding import Floats, encode
 from flockstep_features.values import FeatureValues
 
@@ -141,5 +142,6 @@ def _auc_interval(auc: float, yes: int, no: int) -> tuple[float, float]:
     true = np.linspace(0, 1, 1001)
     others = (yes + no) / 2 - 1
     overlap = 1 + others * ((1 - true) / (2 - true) + true / (1 + true))
-    plausible = true[np.abs(true - auc) <= 1.96 * np.sqrt(true * (1 - true) * overlap / (yes * no))]
+    error = np.sqrt(true * (1 - true) * overlap / (yes * no))
+    plausible = true[np.abs(true - auc) <= Z_95 * error]
     return float(plausible.min(initial=auc)), float(plausible.max(initial=auc))

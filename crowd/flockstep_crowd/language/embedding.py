@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from functools import cache
 from itertools import islice
 from pathlib import Path
@@ -18,10 +19,12 @@ from flockstep_platform.errors import InputError
 TEXT_VARIABLE = "FLOCKSTEP_EMBEDDING_MODEL"
 IMAGE_VARIABLE = "FLOCKSTEP_IMAGE_MODEL"
 
+_TEXT_BATCH = 128
 _IMAGE_BATCH = 8
-# Held while loading, so that a model loads once, and while embedding, because a tokenizer
-# cannot be shared between threads.
-_lock = threading.Lock()
+_loading = threading.Lock()
+# A tokenizer can't be shared between threads. Jobs take turns here, a batch each, so that a long
+# one holds up no other.
+_embedder = ThreadPoolExecutor(1)
 
 
 def text_model_name() -> str:
@@ -32,33 +35,35 @@ def image_model_name() -> str:
     return os.environ.get(IMAGE_VARIABLE) or "facebook/dinov2-small"
 
 
-def load_text_model() -> Any:
-    with _lock:
-        return _load(_open_text_model, text_model_name(), TEXT_VARIABLE)
-
-
-def embed_texts(texts: Sequence[str]) -> NDArray[np.float32]:
+def embed_texts(
+    texts: Sequence[str], progress: Callable[[float], None] = lambda _: None
+) -> NDArray[np.float32]:
     """Shape (texts, dimensions). A repeated text is embedded once."""
     if len(texts) == 0:
         return np.zeros((0, 0), dtype=np.float32)
-    model = load_text_model()
-    distinct = {text: position for position, text in enumerate(dict.fromkeys(texts))}
-    with _lock:
-        vectors = model.encode(list(distinct), show_progress_bar=False)
-    return unit(vectors)[[distinct[text] for text in texts]]
+    with _loading:
+        model = _load(_open_text_model, text_model_name(), TEXT_VARIABLE)
+    distinct = sorted(dict.fromkeys(texts), key=len)  # a batch is padded to its longest
+    batches = []
+    for start in range(0, len(distinct), _TEXT_BATCH):
+        progress(start / len(distinct))
+        batch = distinct[start : start + _TEXT_BATCH]
+        batches.append(_embedder.submit(model.encode, batch, show_progress_bar=False).result())
+    positions = {text: position for position, text in enumerate(distinct)}
+    return unit(np.concatenate(batches))[[positions[text] for text in texts]]
 
 
 def embed_images(files: Iterable[Path | IO[bytes]]) -> NDArray[np.float32]:
     """Shape (images, dimensions). Files are read a few at a time, so they may be opened lazily."""
     import torch
 
-    with _lock:
+    with _loading:
         processor, model = _load(_open_image_model, image_model_name(), IMAGE_VARIABLE)
     pixels = (processor(_upright(file), return_tensors="pt")["pixel_values"] for file in files)
     batches = []
     while batch := list(islice(pixels, _IMAGE_BATCH)):
-        with _lock, torch.inference_mode():
-            batches.append(model(torch.cat(batch)).pooler_output.flatten(1).float().numpy())
+        output = _embedder.submit(torch.inference_mode()(model), torch.cat(batch)).result()
+        batches.append(output.pooler_output.flatten(1).float().numpy())
     return unit(np.concatenate(batches)) if batches else np.zeros((0, 0), dtype=np.float32)
 
 

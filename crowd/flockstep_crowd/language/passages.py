@@ -5,7 +5,7 @@ whole text blurs with the rest.
 """
 
 import re
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 
 import numpy as np
@@ -26,9 +26,11 @@ class Passages:
     starts: NDArray[np.intp]  # where each text's clauses begin; every text has one at least
 
 
-def embed_passages(texts: Sequence[str]) -> Passages:
+def embed_passages(
+    texts: Sequence[str], progress: Callable[[float], None] = lambda _: None
+) -> Passages:
     split = [_clauses(text) for text in texts]
-    vectors = embed_texts([*texts, *(clause for clauses in split for clause in clauses)])
+    vectors = embed_texts([*texts, *(clause for clauses in split for clause in clauses)], progress)
     counts = np.array([len(clauses) for clauses in split], dtype=np.intp)
     return Passages(vectors[: len(texts)], vectors[len(texts) :], np.cumsum(counts) - counts)
 

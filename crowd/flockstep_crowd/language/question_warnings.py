@@ -1,31 +1,24 @@
 """Warn of a question that would waste people's time. A warning never blocks the question."""
 
 import re
-from collections.abc import Callable, Sequence
-from typing import Any
+from collections.abc import Sequence
 
 from flockstep_crowd.language import words
 
-_SAME_MEANING = 0.85  # cosine between embeddings
 _SAME_WORDS = 0.75  # the share of their telling words that two questions have in common
 
 
 def question_warnings(
-    question: str,
-    *,
-    target: str,
-    class_names: Sequence[str],
-    others: Sequence[str],
-    embed: Callable[[Sequence[str]], Any] | None = None,
+    question: str, *, target: str, class_names: Sequence[str], others: Sequence[str]
 ) -> list[str]:
-    """Compares words; given `embed`, which needs a loaded model, it compares meanings too."""
+    """It compares words, since a request can't wait for an embedding model."""
     warnings = []
     if named := _named_answer(question, target, class_names):
         warnings.append(
             f"This question names “{named}”, so it may only restate what is being predicted. "
             "Ask about something that people can see in the item."
         )
-    if twin := _twin(question, others, embed):
+    if twin := _twin(question, others):
         warnings.append(f"This question seems to repeat “{twin}”")
     return warnings
 
@@ -38,17 +31,10 @@ def _named_answer(question: str, target: str, class_names: Sequence[str]) -> str
     return target if target_words and target_words <= words.topic(question) else ""
 
 
-def _twin(
-    question: str, others: Sequence[str], embed: Callable[[Sequence[str]], Any] | None
-) -> str:
+def _twin(question: str, others: Sequence[str]) -> str:
     topic = words.topic(question)
     for other in others:
         either = topic | words.topic(other)
         if either and len(topic & words.topic(other)) >= _SAME_WORDS * len(either):
             return other
-    if embed is None or not others:
-        return ""
-    # Without their framing, or every "Does this picture have ...?" would look alike.
-    vectors = embed([" ".join(words.telling_words(text)) or text for text in (question, *others)])
-    closeness = vectors[1:] @ vectors[0]
-    return others[int(closeness.argmax())] if closeness.max() >= _SAME_MEANING else ""
+    return ""

@@ -1,10 +1,15 @@
 import secrets
+from typing import TYPE_CHECKING
 
 from django.core.validators import MaxValueValidator, MinValueValidator, RegexValidator
 from django.db import models
 from django.urls import reverse
+from django.utils import timezone
 
 from flockstep_platform.models import Job, Project, User
+
+if TYPE_CHECKING:
+    from flockstep_crowd.models.tasks import Task
 
 MAX_ITEMS = 10_000
 
@@ -138,6 +143,10 @@ class Study(models.Model):
     @property
     def uses_panel(self) -> bool:
         return bool(self.id_parameter or self.completion_code or self.completion_url)
+
+    def leased_tasks(self) -> "models.QuerySet[Task]":
+        """Those in the hands of people who may still be there."""
+        return self.tasks.filter(leased_until__gt=timezone.now())
 
     def current_round(self) -> "Round":
         return self.rounds.latest("number")

@@ -2,7 +2,7 @@
 
 import io
 import uuid
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from typing import IO, Any
 
@@ -74,12 +74,16 @@ def _embeddings(
         if key in stored:
             with default_storage.open(stored[key]) as file:
                 return dict(np.load(file))
-    run.progress(0.1, "Embedding the items")
+    run.progress(0.1, "Loading the embedding model")
+
+    def report(done: float) -> None:
+        run.progress(0.15 + 0.55 * done, "Embedding the items")
+
     arrays: dict[str, Any]
     if column.kind == Kind.IMAGE:
-        arrays = {"whole": embed_images(_pictures(run, project, values))}
+        arrays = {"whole": embed_images(_pictures(project, values, report))}
     else:
-        arrays = vars(embed_passages(values.tolist()))
+        arrays = vars(embed_passages(values.tolist(), report))
     np.savez(buffer := io.BytesIO(), **arrays)
     name = f"{project.folder}/embeddings/{uuid.uuid4().hex}.npz"
     name = default_storage.save(name, ContentFile(buffer.getvalue()))
@@ -88,8 +92,10 @@ def _embeddings(
     return arrays
 
 
-def _pictures(run: Run, project: Project, names: "pd.Series[str]") -> Iterator[IO[bytes]]:
+def _pictures(
+    project: Project, names: "pd.Series[str]", report: Callable[[float], None]
+) -> Iterator[IO[bytes]]:
     for done, name in enumerate(names):
-        run.progress(0.1 + 0.6 * done / len(names), "Embedding the items")
+        report(done / len(names))
         with default_storage.open(image_file(project, name)) as file:
             yield io.BytesIO(file.read())

@@ -124,6 +124,12 @@ def advise(study: Study, progress: Progress) -> Advice:
         return Advice("choose", "No question is being asked. Choose some on the board.")
     if progress.settled == progress.items:
         return Advice("finish", "Every item is settled. Finish the study to see its results.")
+    if progress.covered and not study.leased_tasks().exists():
+        return Advice(
+            "label",
+            "Nobody is answering just now. No one is asked about an item twice, or about one that "
+            "they compared, so the rest may need new people. Share the link, or finish.",
+        )
     return Advice(
         "label",
         "People are answering the questions. Drop any that fail their pilot. Features appear as "

@@ -80,7 +80,7 @@ def _done(participant: Participant) -> Work:
     study = participant.study
     if study.uses_panel and not participant.outcome:
         finish(participant=participant)
-    if study.untallied and not _leased(study).exists():  # the last one out
+    if study.untallied and not study.leased_tasks().exists():  # the last one out
         request_tally(study)
     return Work(State.DONE, [])
 
@@ -151,14 +151,10 @@ def _room(participant: Participant, in_hand: list[Task]) -> int:
         room = min(room, study.quota - participant.answers - sum(task.size for task in in_hand))
     if study.budget and not participant.preview:
         # In this order, an answer that arrives in between is counted twice rather than never.
-        promised = _leased(study).aggregate(answers=Sum("size"))["answers"] or 0
+        promised = study.leased_tasks().aggregate(answers=Sum("size"))["answers"] or 0
         study.refresh_from_db(fields=["spent"])
         room = min(room, study.budget - study.spent - promised)
     return room
-
-
-def _leased(study: Study) -> QuerySet[Task]:
-    return study.tasks.filter(leased_until__gt=timezone.now())
 
 
 def _is_spent(participant: Participant) -> bool:

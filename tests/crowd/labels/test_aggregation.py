@@ -51,7 +51,7 @@ def test_a_lone_yes_to_a_rare_trait_stands():
     votes = [Vote(item, item % 3, "yes" if item == 0 else "no") for item in range(100)]
     consensus = aggregate(votes)
     assert consensus.answers[0] == "yes"
-    assert 0.5 < consensus.probability("yes")[0] < 0.9
+    assert 0.5 < consensus.confidence[0] < 0.9
 
 
 @pytest.mark.parametrize("history", [0, 3, 40])
@@ -76,7 +76,7 @@ def test_gold_may_hold_an_answer_or_an_item_that_nobody_voted_for():
 def test_everyone_agreeing_and_nobody_voting():
     consensus = aggregate([Vote(item, person, "no") for item in range(3) for person in "ab"])
     assert consensus.answers == dict.fromkeys(range(3), "no")
-    assert consensus.probability("yes") == dict.fromkeys(range(3), 0)
+    assert consensus.confidence == dict.fromkeys(range(3), 1)
     assert aggregate([]).answers == {}
 
 
@@ -90,7 +90,7 @@ def test_the_order_of_votes_changes_nothing(votes):
     forward, backward = aggregate(votes), aggregate(votes[::-1])
     assert forward.answers == backward.answers
     assert forward.confidence == pytest.approx(backward.confidence)
-    assert np.allclose(forward.probabilities.sum(axis=0), 1)
+    assert all(0 < confidence <= 1 for confidence in forward.confidence.values())
 
 
 @pytest.mark.parametrize(

@@ -5,7 +5,7 @@ import pandas as pd
 import pytest
 
 from flockstep_crowd.labels.comparison import Guess, compare_sources
-from flockstep_crowd.labels.estimates import share_estimate
+from flockstep_crowd.labels.intervals import share_estimate
 from flockstep_crowd.labels.weak_spots import weak_regions, worst_errors
 from flockstep_platform.tables.problem import build_problem
 from flockstep_platform.tables.schema import Task

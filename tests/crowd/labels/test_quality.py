@@ -1,9 +1,13 @@
 """Agreement, pilots and flags."""
 
+from statistics import median
+
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from flockstep_crowd.labels.agreement import Agreement, agreement
-from flockstep_crowd.labels.conduct import TimedAnswer, flag_people
+from flockstep_crowd.labels.conduct import TimedAnswer, _median_without, flag_people
 from flockstep_crowd.labels.pilot import assess_pilot
 from flockstep_crowd.labels.votes import Vote
 
@@ -60,3 +64,8 @@ def test_a_rare_trait_an_easy_question_and_a_short_visit_are_not_flagged():
     rare = session("a", "n" * 30) + session("b", "n" * 29 + "y") + session("c", "n" * 30)
     easy = session("d", "yn" * 10, 0.7, "easy") + session("e", "yn" * 10, 0.8, "easy")
     assert flagged(rare + easy + session("f", "yyy", 0.1)) == set()
+
+
+@given(st.lists(st.integers(0, 5), min_size=2, max_size=9))
+def test_a_persons_pace_is_set_against_the_median_of_the_others(paces):
+    assert _median_without(sorted(paces), paces[0]) == median(paces[1:])

@@ -1,5 +1,6 @@
 import io
 import socket
+import threading
 from concurrent.futures import ThreadPoolExecutor
 
 import numpy as np
@@ -7,13 +8,13 @@ import pytest
 from PIL import Image, ImageDraw
 
 from flockstep_crowd.language import embedding
-from flockstep_crowd.language.embedding import embed_images, embed_texts, load_text_model
+from flockstep_crowd.language.embedding import embed_images, embed_texts
 from flockstep_crowd.language.passages import embed_passages
 from flockstep_platform.errors import InputError
 
 
 def test_a_model_that_is_on_disk_loads_once_quietly_and_offline(monkeypatch, capfd):
-    load_text_model()
+    embed_texts(["warm"])
     embedding._load.cache_clear()
     capfd.readouterr()
     calls = []
@@ -26,9 +27,26 @@ def test_a_model_that_is_on_disk_loads_once_quietly_and_offline(monkeypatch, cap
     assert (calls, *capfd.readouterr()) == ([], "", "")
 
 
+def test_a_long_job_holds_up_no_short_one():
+    started, shares = threading.Event(), []
+
+    def report(share):
+        shares.append(share)
+        started.set()
+
+    with ThreadPoolExecutor(1) as pool:
+        long = pool.submit(embed_texts, [str(number) for number in range(1500)], report)
+        started.wait()
+        embed_texts(["short"])
+        assert shares[-1] < 0.8
+        assert long.result()[[7, 1234]] == pytest.approx(embed_texts(["7", "1234"]), abs=1e-5)
+
+
 def test_a_model_can_be_a_folder(monkeypatch, tmp_path):
     expected = embed_texts(["has wings"])
-    load_text_model().save(str(tmp_path), create_model_card=False)
+    embedding._open_text_model(embedding.text_model_name(), True).save(
+        str(tmp_path), create_model_card=False
+    )
     monkeypatch.setenv("FLOCKSTEP_EMBEDDING_MODEL", str(tmp_path))
     assert np.allclose(embed_texts(["has wings"]), expected, atol=1e-5)
 

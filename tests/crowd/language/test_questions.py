@@ -2,7 +2,6 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from flockstep_crowd.language.embedding import embed_texts
 from flockstep_crowd.language.question_warnings import question_warnings
 from flockstep_crowd.language.questions import draft_question
 
@@ -46,15 +45,13 @@ def test_restating_the_target_is_warned_of(question, named):
     assert f"“{named}”" in warning
 
 
-def test_a_repeat_is_found_by_its_words_or_its_meaning():
+def test_a_repeat_is_found_by_its_words():
     others = ["Does this picture show wings?", "Is the photo blurry?"]
     assert others[0] in warnings("Is a wing visible?", others)[0]
-    assert warnings("Is the picture blurred?", others) == []
-    assert others[1] in warnings("Is the picture blurred?", others, embed=embed_texts)[0]
 
 
 def test_a_new_question_gets_no_warning():
     others = ["Does this picture show wings?", "Are there over 2 rooms?"]
     for question in ("Does this picture show plants?", "Has it been raining?"):
-        assert warnings(question, others, embed=embed_texts) == []
+        assert warnings(question, others) == []
     assert warnings("Are there over 5 rooms?", others) == []

@@ -6,17 +6,19 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
-_Z = 1.96
+from flockstep_features.estimates import Z_95
 
 
 @dataclass(frozen=True)
-class Estimate:
+class Interval:
+    """Unlike an `Estimate`, it may be lopsided."""
+
     value: float
     low: float
     high: float
 
 
-def share_estimate(hits: NDArray[np.float64], *groupings: NDArray[np.intp]) -> Estimate:
+def share_estimate(hits: NDArray[np.float64], *groupings: NDArray[np.intp]) -> Interval:
     """Wilson's interval, on the number of independent observations that these are worth.
 
     A grouping names one group for each observation or, with two columns, two (a pair's items).
@@ -33,18 +35,18 @@ def share_estimate(hits: NDArray[np.float64], *groupings: NDArray[np.intp]) -> E
     return wilson(share, worth)
 
 
-def wilson(share: float, count: float) -> Estimate:
-    pull = _Z**2 / max(count, 1)
+def wilson(share: float, count: float) -> Interval:
+    pull = Z_95**2 / max(count, 1)
     centre = (share + pull / 2) / (1 + pull)
     reach = math.sqrt(pull * share * (1 - share) + pull**2 / 4) / (1 + pull)
-    return Estimate(
+    return Interval(
         share, min(max(centre - reach, 0.0), share), max(min(centre + reach, 1.0), share)
     )
 
 
 def ratio_estimate(
     earned: NDArray[np.float64], possible: NDArray[np.float64], units: NDArray[np.intp]
-) -> Estimate:
+) -> Interval:
     """sum(earned) / sum(possible), with the delta method's interval over whole units."""
     total = float(possible.sum()) or 1.0
     ratio = float(earned.sum()) / total
@@ -53,7 +55,7 @@ def ratio_estimate(
     # One imagined row more keeps the interval open when two models happen to agree on all.
     squares = (residuals**2).sum() + possible.mean() ** 2
     error = math.sqrt(squares * n_units / max(n_units - 1, 1)) / total
-    return Estimate(ratio, ratio - _Z * error, ratio + _Z * error)
+    return Interval(ratio, ratio - Z_95 * error, ratio + Z_95 * error)
 
 
 def _covariance(residuals: NDArray[np.float64], groups: NDArray[np.intp]) -> float:
