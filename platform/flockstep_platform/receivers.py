@@ -4,6 +4,9 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.signals import connection_created
 from django.dispatch import receiver
 
+from flockstep_platform.projects.leftovers import delete_leftovers
+from flockstep_platform.signals import tidying
+
 
 @receiver(connection_created)
 def prepare_connection(connection: BaseDatabaseWrapper, **kwargs: Any) -> None:
@@ -11,3 +14,8 @@ def prepare_connection(connection: BaseDatabaseWrapper, **kwargs: Any) -> None:
         from flockstep_platform.postgres import tolerate_nul
 
         tolerate_nul(connection.connection)
+
+
+@receiver(tidying)
+def tidy(**kwargs: Any) -> None:
+    delete_leftovers()

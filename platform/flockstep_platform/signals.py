@@ -10,3 +10,6 @@ project_deleting = Signal()
 
 # Sent by `serve --demo` at every start. Each app starts the job that makes its demo, if needed.
 demo_requested = Signal()
+
+# Sent by each worker now and then. Each app deletes what it keeps only for a time.
+tidying = Signal()

@@ -1,8 +1,10 @@
 """Files in Django's storage. A name is written once, so what is read from it can be cached."""
 
 import io
+import shutil
 import uuid
 from collections.abc import Iterator
+from pathlib import Path
 from typing import TYPE_CHECKING
 
 from django.core.files.base import ContentFile
@@ -15,7 +17,7 @@ if TYPE_CHECKING:
 def save_frame(folder: str, frame: "pd.DataFrame") -> str:
     """Store a frame as Parquet under a new name, and return that name."""
     buffer = io.BytesIO()
-    frame.to_parquet(buffer, index=False)
+    frame.to_parquet(buffer, index=False, write_statistics=False)
     name = f"{folder}/{uuid.uuid4().hex}.parquet"
     return default_storage.save(name, ContentFile(buffer.getvalue()))
 
@@ -26,6 +28,13 @@ def load_frame(name: str) -> "pd.DataFrame":
     with default_storage.open(name) as file:
         frame: pd.DataFrame = ParquetFile(file).read().to_pandas()
     return frame
+
+
+def copy_to(path: Path, name: str) -> Path:
+    """Copy a stored file to this machine."""
+    with default_storage.open(name) as stored, path.open("wb") as copy:
+        shutil.copyfileobj(stored, copy)
+    return path
 
 
 def files_under(folder: str) -> Iterator[str]:

@@ -119,9 +119,9 @@ def _file(name, table):
     return SimpleUploadedFile(name, table.to_csv(index=False).encode())
 
 
-def _prepare_and_mark(path, setup):
+def _prepare_and_mark(*arguments):
     """The marks go in once the holdout is chosen, since the choice depends on the target."""
-    prepared = prepare(path, setup)
+    prepared = prepare(*arguments)
     frame, splits = prepared.frame.copy(), prepared.splits.copy()
     held = (splits["part"] == HOLDOUT).to_numpy()
     assert held.any()

@@ -4,11 +4,15 @@ import pytest
 from django.conf import settings
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
+from django.utils import timezone
 
 from flockstep_platform.errors import InputError
-from flockstep_platform.models import Job, Project, Upload
+from flockstep_platform.jobs.runner import run_job
+from flockstep_platform.models import Job, PendingFolder, Project, Upload
+from flockstep_platform.projects import creation
+from flockstep_platform.projects.leftovers import KEPT_FOR
 from flockstep_platform.projects.store import load_column, load_problem
-from flockstep_platform.signals import project_created
+from flockstep_platform.signals import project_created, tidying
 from tests.support.tables import houses
 
 pytestmark = pytest.mark.django_db
@@ -54,6 +58,38 @@ def test_a_failure_at_the_last_step_leaves_nothing(make_project):
         make_project()
     project_created.disconnect(fail)
     assert (Project.objects.count(), Job.objects.count(), stored_files()) == (0, 0, before)
+
+
+@pytest.mark.parametrize("ending", ["tried again", "cancelled", "failed"])
+def test_a_killed_import_leaves_no_file_behind(owner, api_of, monkeypatch, ending):
+    class Killed(BaseException):
+        pass
+
+    def kill(**kwargs):
+        raise Killed
+
+    before = stored_files()
+    body = {"name": "Houses", "file": as_upload(houses()), "target": "price", "baseline": [""]}
+    job = Job.objects.filter(pk=api_of(owner).post("/api/projects/", body).json()["id"])
+    with monkeypatch.context() as patch, pytest.raises(Killed):
+        patch.setattr(creation.project_created, "send", lambda *args, **kwargs: kill())
+        patch.setattr(creation, "discard_folder", kill)
+        run_job(job.get().pk)
+    left, upload = stored_files() - before, settings.MEDIA_ROOT / Upload.objects.get().file
+    tidying.send(None)
+    assert left and left <= stored_files()  # for all that anyone knows, it is still running
+
+    job.update(status="queued" if ending == "tried again" else ending)
+    if ending == "tried again":
+        run_job(job.get().pk)
+        assert Project.objects.exists()
+    else:
+        tidying.send(None)
+        assert upload.exists()  # so that it can be tried again
+        Upload.objects.update(created_at=timezone.now() - KEPT_FOR)
+        tidying.send(None)
+    assert left.isdisjoint(stored_files()) and not upload.exists()
+    assert not PendingFolder.objects.exists()
 
 
 def test_a_taken_name_is_refused(project, make_project):

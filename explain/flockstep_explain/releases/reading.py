@@ -1,11 +1,9 @@
 """Read new rows with the one reader, in the types that a release expects."""
 
 import json
-from collections import defaultdict
 from collections.abc import Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
-from mimetypes import guess_type
 from pathlib import Path
 from typing import Any
 
@@ -18,10 +16,11 @@ from flockstep_platform.tables import limits
 from flockstep_platform.tables.archives import Member, find_table, is_archive, open_archive
 from flockstep_platform.tables.columns import Table, text_columns, type_columns
 from flockstep_platform.tables.formats import read_cells
+from flockstep_platform.tables.image_names import ImageNames, images_among
 from flockstep_platform.tables.layout import Cells, tidy, without_margins
-from flockstep_platform.tables.reading import fold, match_columns, table_bytes
+from flockstep_platform.tables.reading import match_columns, table_bytes
 from flockstep_platform.tables.schema import Kind, ReadOptions
-from flockstep_platform.tables.wording import quote
+from flockstep_platform.tables.wording import count, quote
 
 Source = Path | list[dict[str, Any]]  # a file, or records as JSON gives them
 
@@ -48,7 +47,7 @@ def read_rows(
     with ExitStack() as stack:
         if pictures and isinstance(source, Path) and is_archive(source):
             members = stack.enter_context(open_archive(source))
-            files = [m for m in members if (guess_type(m.path)[0] or "").startswith("image/")]
+            files = images_among(members)
             if listing := find_table(members):
                 cells = _cells(listing.read(limits.MAX_TABLE_BYTES), options)
             elif files:
@@ -78,7 +77,12 @@ def _cells(source: Source | bytes, options: ReadOptions, *, may_be_empty: bool =
     if isinstance(source, list):  # every record is a row, even one whose values are all missing
         return read_cells(json.dumps(source).encode(), options) if source else Cells(pa.table({}))
     cells = read_cells(table_bytes(source) if isinstance(source, Path) else source, options)
-    return cells if may_be_empty and not len(cells.table) else without_margins(tidy(cells))
+    if may_be_empty and not len(cells.table):
+        return cells
+    kept = tidy(cells)
+    if empty := len(cells.table) - len(kept.table):  # whoever joins by position must know
+        kept = replace(kept, notes=(*kept.notes, f"Skipped {count(empty, 'empty row')}."))
+    return without_margins(kept)
 
 
 def _typed(cells: Cells, inputs: list[Input], options: ReadOptions) -> Table:
@@ -97,20 +101,15 @@ def _only(cells: Cells, names: list[str]) -> Cells:
 
 
 def _pictures(column: str, cells: list[str], files: list[Member]) -> "pd.Series[Any]":
-    """Each cell's picture, prepared as the project's were. A cell never names a file outside."""
+    """Each cell's picture, prepared as the project's were."""
     from flockstep_platform.tables.images import to_jpeg
 
-    known = defaultdict(list)
-    for member in files:
-        for path in (member.path, member.path.with_suffix("")):
-            for start in range(len(path.parts)):
-                known[fold("/".join(path.parts[start:]))].append(member)
-    known |= {fold(str(member.path)): [member] for member in files}
+    names = ImageNames(files)
 
     def picture(cell: str) -> bytes | None:
         if not cell.strip():
             return None
-        if len(found := known[fold(cell).replace("\\", "/")]) != 1:
+        if len(found := names.matches(cell)) != 1:
             raise InputError(
                 f"In the column {quote(column)}, {quote(cell)} names {len(found) or 'none'} of the "
                 "pictures sent. Put the pictures, and any table that names them, in one ZIP."

@@ -77,7 +77,6 @@ def start_batch(
         check_bytes("The file", sent.size or 0, MAX_FILE_BYTES)
         return default_storage.save(f"{project.folder}/batches/{uuid.uuid4().hex}", sent)
 
-    _forget_old_batches()
     batch = Batch(release=release, user=user, name=(file.name or "rows")[-60:])
     batch.rows_file = stored(file)
     batch.related_files = {name: stored(events) for name, events in related.items()}
@@ -88,7 +87,7 @@ def start_batch(
     return batch
 
 
-def _forget_old_batches() -> None:
+def forget_old_batches() -> None:
     for old in Batch.objects.filter(created_at__lt=timezone.now() - timedelta(days=BATCH_DAYS)):
         old.delete_sent_files()
         if old.predictions_file:

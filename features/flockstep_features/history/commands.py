@@ -4,7 +4,8 @@ from flockstep_platform.errors import InputError
 from flockstep_platform.jobs.runner import finish
 from flockstep_platform.management.base import FlockstepCommand
 from flockstep_platform.models import Job, TableVersion
-from flockstep_platform.projects.uploads import discard_upload, find_upload
+from flockstep_platform.projects.leftovers import discard_upload
+from flockstep_platform.projects.uploads import find_upload
 
 
 class VersionCommand(FlockstepCommand):

@@ -1,20 +1,18 @@
 """Adding rows to a project's table, wholly or not at all."""
 
-from pathlib import Path
-
 import pandas as pd
-from django.core.files.base import ContentFile
-from django.core.files.storage import default_storage
 
 from flockstep_features.history.drafts import Draft
 from flockstep_platform.errors import InputError
 from flockstep_platform.jobs.run import Run
 from flockstep_platform.models import Project
 from flockstep_platform.projects import store
-from flockstep_platform.projects.images import image_file
-from flockstep_platform.projects.uploads import discard_upload, find_upload, local_copy
+from flockstep_platform.projects.images import store_images
+from flockstep_platform.projects.leftovers import discard_upload
+from flockstep_platform.projects.uploads import find_upload, local_copy
+from flockstep_platform.storage import save_frame
 from flockstep_platform.tables.folds import extend_splits
-from flockstep_platform.tables.growth import NewRows, read_new_rows, unseen_rows
+from flockstep_platform.tables.growth import read_new_rows, unseen_rows
 from flockstep_platform.tables.limits import check_shape
 from flockstep_platform.tables.schema import Kind, ReadOptions, Use
 from flockstep_platform.tables.targets import label_new_rows
@@ -27,7 +25,14 @@ def add_rows(run: Run, *, upload: str, reading: dict[str, str]) -> None:
     assert project is not None
     run.progress(0.05, "Reading the file")
     with local_copy(staged) as path:
-        new = read_rows(project, path, ReadOptions(**reading), convert=True)
+        new = read_new_rows(
+            path,
+            ReadOptions(**reading),
+            types=store.column_types(project),
+            target=project.target,
+            convert=True,
+            progress=lambda share: run.progress(0.05 + 0.1 * share, "Preparing the pictures"),
+        )
     old, notes = store.load_table(project), list(new.notes)
     classes, n_old = tuple(project.classes), len(old)
 
@@ -49,20 +54,13 @@ def add_rows(run: Run, *, upload: str, reading: dict[str, str]) -> None:
         ordered=bool(project.time_column),
     )
 
-    for name, content in new.images:
-        run.progress(0.15, "Storing the pictures")
-        if not default_storage.exists(image_file(project, name)):
-            default_storage.save(image_file(project, name), ContentFile(content))
+    store_images(project, new.images, lambda _: run.progress(0.15, "Storing the pictures"))
     run.progress(0.25, "Storing the table")
     draft = Draft(run, project)
-    store.stage_table(draft.project, table, splits)
+    draft.project.table_file = save_frame(project.folder, table)
+    store.stage_splits(draft.project, splits)
     draft.publish(f"Added {count(len(added), 'row')}", [*notes, *target.notes, *fold_notes])
     discard_upload(upload=staged)
-
-
-def read_rows(project: Project, path: Path, options: ReadOptions, *, convert: bool) -> NewRows:
-    types = store.column_types(project)
-    return read_new_rows(path, options, types=types, target=project.target, convert=convert)
 
 
 def _identity(project: Project) -> list[str]:

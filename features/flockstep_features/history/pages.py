@@ -37,7 +37,8 @@ def related_tables(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def add_rows(request: HttpRequest, slug: str, upload_id: UUID) -> HttpResponse:
-    from flockstep_features.history.new_rows import read_rows
+    from flockstep_platform.projects.store import column_types
+    from flockstep_platform.tables.growth import read_new_rows
 
     project = project_for(request.user, slug, Role.OWNER)
     upload = get_object_or_404(Upload, pk=upload_id, user=member(request.user))
@@ -47,7 +48,13 @@ def add_rows(request: HttpRequest, slug: str, upload_id: UUID) -> HttpResponse:
         return redirect("versions", slug)
     context: dict[str, Any] = {"upload": upload, "reading": reading}
     with reading.noting_problems(), local_copy(upload) as path:
-        new = read_rows(project, path, reading.options(), convert=False)
+        new = read_new_rows(
+            path,
+            reading.options(),
+            types=column_types(project),
+            target=project.target,
+            convert=False,
+        )
         context |= {"n_rows": len(new.frame), "notes": new.notes}
     return render_project(request, project, "features/add_rows.html", context)
 

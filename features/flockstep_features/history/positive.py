@@ -3,7 +3,6 @@
 from flockstep_features.history.drafts import Draft
 from flockstep_platform.jobs.run import Run
 from flockstep_platform.projects import store
-from flockstep_platform.storage import save_frame
 
 
 def make_positive(run: Run, *, label: str) -> dict[str, int] | None:
@@ -14,6 +13,6 @@ def make_positive(run: Run, *, label: str) -> dict[str, int] | None:
         return {"version": project.version}
     splits, draft = store.load_splits(project), Draft(run, project)
     draft.project.classes = project.classes[::-1]
-    draft.project.splits_file = save_frame(project.folder, splits.assign(y=1 - splits["y"]))
+    store.stage_splits(draft.project, splits.assign(y=1 - splits["y"]))
     draft.publish(f"Made “{label}” the positive class", [])
     return None

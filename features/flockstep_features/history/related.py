@@ -13,7 +13,8 @@ from flockstep_platform.errors import InputError
 from flockstep_platform.jobs.run import Run
 from flockstep_platform.models import Project, RelatedTable
 from flockstep_platform.projects import store
-from flockstep_platform.projects.uploads import discard_upload, find_upload, local_copy
+from flockstep_platform.projects.leftovers import discard_upload
+from flockstep_platform.projects.uploads import find_upload, local_copy
 from flockstep_platform.storage import save_frame
 from flockstep_platform.tables.kinds import kind_of
 from flockstep_platform.tables.reading import find_column
@@ -52,7 +53,7 @@ def relate_table(
         {"name": column, "kind": kind_of(events[column])} for column in events if column not in own
     ]
     # What is cached by the name of the splits may have read the old events.
-    draft.project.splits_file = save_frame(project.folder, store.load_splits(project))
+    store.stage_splits(draft.project, store.load_splits(project))
     draft.publish(summary, notes)
     discard_upload(upload=staged)
 

@@ -14,9 +14,11 @@ from flockstep_platform.jobs.kinds import KINDS
 from flockstep_platform.jobs.queue import Lane, announce, task_of
 from flockstep_platform.jobs.runner import hand_back, recover_abandoned, renew_own
 from flockstep_platform.models import Job
+from flockstep_platform.signals import tidying
 
 THREADS = {Lane.QUICK: 4, Lane.SLOW: 4, Lane.SPARE: 1}
 SECONDS_BETWEEN_SWEEPS = 2
+SECONDS_BETWEEN_TIDYINGS = 60
 NICENESS = 5
 
 logger = logging.getLogger(__name__)
@@ -36,6 +38,7 @@ def work(*, until_stdin_closes: bool) -> NoReturn:
     if until_stdin_closes:
         threading.Thread(target=_stop_with_parent, args=[stop], daemon=True).start()
     threading.Thread(target=_warm_up, daemon=True).start()
+    threading.Thread(target=_keep_tidy, args=[stop], daemon=True).start()
 
     while not stop.is_set():
         try:
@@ -70,6 +73,12 @@ def _warm_up() -> None:
             import_string(path)()
         except Exception as error:
             logger.warning("%s", error)
+
+
+def _keep_tidy(stop: threading.Event) -> None:
+    while not stop.wait(SECONDS_BETWEEN_TIDYINGS):
+        close_old_connections()
+        tidying.send_robust(None)  # which logs any error
 
 
 def _sweep() -> None:

@@ -1,5 +1,5 @@
 from flockstep_platform.models.accounts import ApiToken, User
-from flockstep_platform.models.jobs import Job
+from flockstep_platform.models.jobs import Job, PendingFolder
 from flockstep_platform.models.projects import Column, Project, RelatedTable, TableVersion, Upload
 from flockstep_platform.models.teams import Invitation, Membership, Role
 
@@ -9,6 +9,7 @@ __all__ = [
     "Invitation",
     "Job",
     "Membership",
+    "PendingFolder",
     "Project",
     "RelatedTable",
     "Role",

@@ -44,3 +44,15 @@ class Job(models.Model):
     @property
     def can_retry(self) -> bool:
         return self.status in (self.Status.FAILED, self.Status.CANCELLED)
+
+
+class PendingFolder(models.Model):
+    """The folder of a project that is being imported. If the import is killed, it can be found."""
+
+    key = models.UUIDField(primary_key=True)  # the project's
+    job = models.ForeignKey(Job, on_delete=models.SET_NULL, null=True, related_name="+")
+    claim = models.PositiveIntegerField(default=0)  # of the run that fills it
+    created_at = models.DateTimeField(auto_now_add=True)
+
+    def __str__(self) -> str:
+        return str(self.key)

@@ -1,26 +1,26 @@
 """From a file to a project, wholly or not at all."""
 
+from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import Any
 
-from django.core.files.base import ContentFile
-from django.core.files.storage import default_storage
 from django.db import transaction
 
 from flockstep_platform.jobs.run import Run
-from flockstep_platform.models import Column, Membership, Project, Role, User
+from flockstep_platform.models import Column, Membership, PendingFolder, Project, Role, User
 from flockstep_platform.projects import store
-from flockstep_platform.projects.images import image_file
+from flockstep_platform.projects.images import store_images
+from flockstep_platform.projects.leftovers import delete_leftovers, discard_folder, discard_upload
 from flockstep_platform.projects.names import free_slug
 from flockstep_platform.projects.uploads import (
-    discard_upload,
     find_upload,
     local_copy,
     setup_from_json,
 )
 from flockstep_platform.signals import project_created
-from flockstep_platform.storage import delete_folder
-from flockstep_platform.tables.prepare import Prepared, prepare
+from flockstep_platform.storage import save_frame
+from flockstep_platform.tables.limits import threads_for
+from flockstep_platform.tables.prepare import Planned, Prepared, prepare
 from flockstep_platform.tables.schema import Setup, Use
 
 
@@ -39,13 +39,18 @@ def create_project(
         name=name.strip(), slug=free_slug(name), description=description, is_demo=is_demo
     )
     _report(run, 0.05, "Reading the file")
-    prepared = prepare(path, setup)
+    prepared = prepare(
+        path, setup, lambda share: _report(run, 0.05 + 0.45 * share, "Preparing the pictures")
+    )
+    delete_leftovers()
+    held = {"job": run.job, "claim": run.job.claim} if run else {}
+    pending = PendingFolder.objects.create(key=project.key, **held)
     try:
-        _store_table(project, prepared, run)
-        columns = _profile_columns(project, prepared, run)
+        columns = _store(project, prepared, run)
         with run.fenced() if run else transaction.atomic():
             free_slug(name)  # someone may have taken it meanwhile
             project.save()
+            PendingFolder.objects.filter(key=project.key).delete()
             Column.objects.bulk_create(columns)
             project.record_version("Created the project", owner, project.notes)
             if owner:
@@ -56,8 +61,7 @@ def create_project(
             if run:
                 run.done({"project": project.slug})
     except BaseException:
-        if not Project.objects.filter(key=project.key).exists():
-            delete_folder(project.folder)
+        discard_folder(pending=pending)
         raise
     return project
 
@@ -77,11 +81,15 @@ def _report(run: Run | None, fraction: float, message: str) -> None:
         run.progress(fraction, message)
 
 
-def _store_table(project: Project, prepared: Prepared, run: Run | None) -> None:
-    for done, (name, content) in enumerate(prepared.images):
-        _report(run, 0.2 + 0.5 * min(done / len(prepared.frame), 1), "Storing the pictures")
-        default_storage.save(image_file(project, name), ContentFile(content))
-    _report(run, 0.7, "Storing the table")
+def _store(project: Project, prepared: Prepared, run: Run | None) -> list[Column]:
+    """Store the files and profile the columns, for the caller to save with the project."""
+    n_rows = len(prepared.frame)
+    store_images(
+        project,
+        prepared.images,
+        lambda done: _report(run, 0.5 + 0.3 * done / n_rows, "Storing the pictures"),
+    )
+    _report(run, 0.8, "Storing the table")
     named = {plan.use: plan.name for plan in prepared.columns}
     project.target = named[Use.TARGET]
     project.group_column = named.get(Use.GROUP, "")
@@ -90,17 +98,21 @@ def _store_table(project: Project, prepared: Prepared, run: Run | None) -> None:
     project.task = prepared.task
     project.classes = list(prepared.classes)
     project.notes = list(prepared.notes)
-    store.stage_table(project, prepared.frame, prepared.splits)
-
-
-def _profile_columns(project: Project, prepared: Prepared, run: Run | None) -> list[Column]:
+    store.stage_splits(project, prepared.splits)
     rows = store.load_problem(project).rows
-    columns = []
-    for done, plan in enumerate(prepared.columns):
-        _report(run, 0.8 + 0.2 * done / len(prepared.columns), "Profiling the columns")
+
+    def profiled(plan: Planned) -> Column:
         values = prepared.frame[plan.name].iloc[rows].reset_index(drop=True)
         profile = store.profile_of(project, values, plan.kind)
-        columns.append(
-            Column(project=project, name=plan.name, kind=plan.kind, use=plan.use, profile=profile)
+        return Column(
+            project=project, name=plan.name, kind=plan.kind, use=plan.use, profile=profile
         )
+
+    columns = []
+    with ThreadPoolExecutor(threads_for(n_rows)) as pool:
+        table_file = pool.submit(save_frame, project.folder, prepared.frame)
+        for column in pool.map(profiled, prepared.columns):
+            columns.append(column)
+            _report(run, 0.8 + 0.2 * len(columns) / len(prepared.columns), "Profiling the columns")
+    project.table_file = table_file.result()
     return columns

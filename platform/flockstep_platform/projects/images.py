@@ -1,13 +1,37 @@
 """Where a project's pictures are kept. An image column holds their opaque names."""
 
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from itertools import islice
+
+from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from django.http import FileResponse
 
 from flockstep_platform.models import Project
 
+WRITERS = 8  # each mostly waits, for the disk or the bucket
+AT_ONCE = 128
+
 
 def image_file(project: Project, name: str) -> str:
     return f"{project.folder}/images/{name}"
+
+
+def store_images(
+    project: Project, images: Iterable[tuple[str, bytes]], progress: Callable[[int], None]
+) -> None:
+    """`progress` is told how many are stored. A name comes from the content, so none changes."""
+
+    def store(image: tuple[str, bytes]) -> None:
+        if not default_storage.exists(name := image_file(project, image[0])):
+            default_storage.save(name, ContentFile(image[1]))
+
+    waiting, done = iter(images), 0
+    with ThreadPoolExecutor(WRITERS) as pool:
+        while batch := list(islice(waiting, AT_ONCE)):
+            progress(done)
+            done += len(list(pool.map(store, batch)))
 
 
 def image_response(project: Project, name: str) -> FileResponse:

@@ -91,9 +91,8 @@ def stage_column(
     return column
 
 
-def stage_table(project: Project, frame: pd.DataFrame, splits: pd.DataFrame) -> None:
-    """Store a table with its splits, and point the project at them for the caller to save."""
-    project.table_file = save_frame(project.folder, frame)
+def stage_splits(project: Project, splits: pd.DataFrame) -> None:
+    """Store them, and point the project at them for the caller to save."""
     project.splits_file = save_frame(project.folder, splits)
     project.n_rows = len(splits)
     project.n_labelled = int((splits["part"] != UNLABELLED).sum())

@@ -6,30 +6,27 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from datetime import timedelta
 from functools import lru_cache
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
 from django.core.files import File
 from django.core.files.storage import default_storage
-from django.utils import timezone
 
 from flockstep_platform.errors import InputError
 from flockstep_platform.job_kinds import IMPORT
 from flockstep_platform.models import Job, Upload, User
+from flockstep_platform.projects.leftovers import delete_leftovers
 from flockstep_platform.projects.names import free_slug
+from flockstep_platform.storage import copy_to
 from flockstep_platform.tables.schema import Kind, ReadOptions, Setup, Task
 
 if TYPE_CHECKING:
     from flockstep_platform.tables.preview import Preview
 
-KEPT_FOR = timedelta(days=2)
-
 
 def stage_upload(*, user: User | None, file: "File[bytes]") -> Upload:
-    for forgotten in Upload.objects.filter(created_at__lt=timezone.now() - KEPT_FOR):
-        discard_upload(upload=forgotten)
+    delete_leftovers()
     stored = default_storage.save(f"uploads/{uuid.uuid4().hex}", file)
     return Upload.objects.create(user=user, name=(file.name or "table")[-60:], file=stored)
 
@@ -53,10 +50,7 @@ def find_upload(upload_id: str) -> Upload:
 def local_copy(upload: Upload) -> Iterator[Path]:
     """The upload as a file on this machine, under the name that its owner knows."""
     with tempfile.TemporaryDirectory() as folder:
-        path = Path(folder, upload.name)
-        with default_storage.open(upload.file) as source, path.open("wb") as copy:
-            shutil.copyfileobj(source, copy)
-        yield path
+        yield copy_to(Path(folder, upload.name), upload.file)
 
 
 @lru_cache(maxsize=8)
@@ -67,11 +61,6 @@ def preview_of(
 
     with local_copy(upload) as path:
         return preview(path, options, dict(types))
-
-
-def discard_upload(*, upload: Upload) -> None:
-    default_storage.delete(upload.file)
-    upload.delete()
 
 
 def start_import(*, upload: Upload, name: str, setup: Setup) -> Job:

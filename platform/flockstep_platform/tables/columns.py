@@ -13,7 +13,7 @@ from flockstep_platform.tables import numbers
 from flockstep_platform.tables.arrays import storable, to_series
 from flockstep_platform.tables.chosen_types import read_as
 from flockstep_platform.tables.layout import Cells
-from flockstep_platform.tables.limits import THREADS
+from flockstep_platform.tables.limits import threads_for
 from flockstep_platform.tables.schema import AmbiguityError, Kind, ReadOptions
 from flockstep_platform.tables.texts import Choice, read_texts
 from flockstep_platform.tables.wording import quote, spell
@@ -57,8 +57,7 @@ def type_columns(cells: Cells, options: ReadOptions, types: Mapping[str, Kind]) 
             spellings[name] = {w.lower() == "true": w for w in written if w.lower() in _BOOLEANS}
         return to_series(typed)
 
-    # Arrow works outside the interpreter's lock, so long columns are read side by side.
-    with ThreadPoolExecutor(THREADS if cells.table.num_rows > 20_000 else 1) as pool:
+    with ThreadPoolExecutor(threads_for(cells.table.num_rows)) as pool:
         columns = list(pool.map(read, names, cells.table.columns))
     frame = {
         name: _decide(name, column, options, evidence[column.option], cells.separator)

@@ -183,10 +183,10 @@ def _deal(units: Codes, strata: Codes, n_parts: int) -> Codes:
     that is shortest of what the unit holds, as in scikit-learn's StratifiedGroupKFold.
     """
     sizes, n_strata = np.bincount(units), strata.max() + 1
-    stratum = np.empty(len(sizes), np.intp)
+    stratum = np.empty(len(sizes), np.uint8)  # small, as these are read in random order
     stratum[units] = strata
     shuffled = np.random.default_rng(SEED).permutation(len(sizes))
-    part = np.empty(len(sizes), np.intp)
+    part = np.empty(len(sizes), np.uint8)
     n_large = min(_PLACED_ONE_BY_ONE, len(sizes)) if sizes.max() > 1 else 0
     if n_large:
         shuffled = shuffled[np.argsort(-sizes[shuffled], kind="stable")]
@@ -199,12 +199,14 @@ def _deal(units: Codes, strata: Codes, n_parts: int) -> Codes:
             part[unit] = np.argmin(held @ share + 1e-9 * held.sum(axis=1))
             held[part[unit]] += share
     rest = shuffled[n_large:]
-    rest = rest[np.argsort(stratum[rest].astype(np.uint8), kind="stable")]
-    part[rest] = np.arange(len(rest)) % n_parts
+    rest = rest[np.argsort(stratum[rest], kind="stable")]
+    part[rest] = np.arange(len(rest), dtype=np.uint32) % n_parts
     return _renumber(part)[units]
 
 
-def _renumber(codes: Codes) -> Codes:
+def _renumber(codes: NDArray[np.integer]) -> Codes:
     """The same order, from 0 and without gaps."""
-    renumbered: Codes = (np.cumsum(np.bincount(codes) > 0) - 1)[codes]
+    used = np.zeros(int(codes.max()) + 1, bool)
+    used[codes] = True
+    renumbered: Codes = (np.cumsum(used) - 1)[codes]
     return renumbered

@@ -39,10 +39,8 @@ def read_cells(data: bytes, options: ReadOptions) -> Cells:
         raise InputError(
             "The file is not a CSV, TSV, Excel, Parquet or JSON Lines table, or a ZIP."
         )
-    text = decode(data, options.encoding)
-    if not (text.isascii() and len(text) == len(data)):  # else a copy would be the same
-        data = text.encode()
-    del text
+    if options.encoding or not data.isascii():  # else it is UTF-8 as it stands
+        data = decode(data, options.encoding).encode()
     if b"\0" in data[:4]:
         raise AmbiguityError(f"The file does not start with text. {_ENCODINGS}", "encoding")
     if fenced := _FENCE.fullmatch(data):

@@ -12,7 +12,7 @@ from flockstep_platform.errors import InputError
 from flockstep_platform.tables.columns import Table
 from flockstep_platform.tables.reading import match_columns
 from flockstep_platform.tables.schema import Kind, ReadOptions
-from flockstep_platform.tables.uploads import read_upload
+from flockstep_platform.tables.uploads import Progress, read_upload, unheeded
 from flockstep_platform.tables.wording import count, quote, some
 
 NEARLY_ALL = 0.98
@@ -26,10 +26,18 @@ class NewRows:
 
 
 def read_new_rows(
-    path: Path, options: ReadOptions, *, types: Mapping[str, Kind], target: str, convert: bool
+    path: Path,
+    options: ReadOptions,
+    *,
+    types: Mapping[str, Kind],
+    target: str,
+    convert: bool,
+    progress: Progress = unheeded,
 ) -> NewRows:
     """`types` has every column of the table. Without `convert`, no image is opened."""
-    upload = read_upload(path, options, target=target, convert=convert, types=types)
+    upload = read_upload(
+        path, options, target=target, convert=convert, progress=progress, types=types
+    )
     table: Table = upload.table
     found = match_columns(types, table.frame.columns)
     if missing := [name for name in types if name not in found]:

@@ -4,7 +4,7 @@ import hashlib
 import tempfile
 import warnings
 import weakref
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from io import BytesIO
 from threading import Lock
@@ -46,10 +46,16 @@ class ImageStore:
             self._file.seek(start)
             yield name, self._file.read(size)
 
-    def add_all(self, members: list[Member]) -> list[str | InputError]:
+    def add_all(
+        self, members: list[Member], progress: Callable[[float], None]
+    ) -> list[str | InputError]:
         """For each file its opaque name, which copies share, or why it cannot be used."""
+        results = []
         with ThreadPoolExecutor(limits.THREADS) as pool:
-            return list(pool.map(self._add, members))
+            for result in pool.map(self._add, members):
+                results.append(result)
+                progress(len(results) / len(members))
+        return results
 
     def _add(self, member: Member) -> str | InputError:
         try:

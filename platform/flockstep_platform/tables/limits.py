@@ -15,6 +15,11 @@ MAX_PIXELS = 120_000_000
 THREADS = min(4, os.cpu_count() or 1)
 
 
+def threads_for(rows: int) -> int:
+    """Arrow and NumPy work outside the interpreter's lock, which pays only on long columns."""
+    return THREADS if rows > 20_000 else 1
+
+
 def check_bytes(what: str, size: int, limit: int) -> None:
     if size > limit:
         raise InputError(f"{what} takes {size / 1e6:,.0f} MB; the limit is {limit / 1e6:,.0f} MB.")

@@ -12,7 +12,7 @@ from flockstep_platform.tables.kinds import is_id, related_rows
 from flockstep_platform.tables.reading import find_column
 from flockstep_platform.tables.schema import Kind, Setup, Task, Use
 from flockstep_platform.tables.targets import read_target
-from flockstep_platform.tables.uploads import Upload, read_upload
+from flockstep_platform.tables.uploads import Progress, Upload, read_upload, unheeded
 from flockstep_platform.tables.wording import quote, some
 
 _ROLES = {
@@ -25,7 +25,9 @@ _ROLES = {
 
 
 @dataclass(frozen=True)
-class Column:
+class Planned:
+    """What is to become of a column."""
+
     name: str
     kind: Kind
     use: Use
@@ -35,7 +37,7 @@ class Column:
 @dataclass(frozen=True)
 class Prepared:
     frame: pd.DataFrame
-    columns: tuple[Column, ...]
+    columns: tuple[Planned, ...]
     task: Task
     classes: tuple[str, ...]  # in code order; of two, the positive one is last
     splits: pd.DataFrame  # as build_problem reads them
@@ -48,14 +50,19 @@ class Prepared:
         return any(column.use is Use.TIME for column in self.columns)
 
 
-def prepare(path: Path, setup: Setup) -> Prepared:
+def prepare(path: Path, setup: Setup, progress: Progress = unheeded) -> Prepared:
     """Read and check everything. It writes nothing, so an InputError leaves nothing half made."""
     if not setup.target.strip():
         raise InputError("Name the column to predict, with --target.")
     if setup.group and setup.time:
         raise InputError("Folds follow either a group or the time. Give --group or --time.")
     upload = read_upload(
-        path, setup.reading, target=setup.target.strip(), convert=True, types=setup.types
+        path,
+        setup.reading,
+        target=setup.target.strip(),
+        convert=True,
+        progress=progress,
+        types=setup.types,
     )
     frame, kinds = upload.table.frame, upload.kinds
     for name in setup.types:
@@ -84,7 +91,7 @@ def prepare(path: Path, setup: Setup) -> Prepared:
     return Prepared(
         frame=frame.assign(**{named[Use.TARGET]: target.column}),
         columns=tuple(
-            Column(name, kinds[name], uses.get(name, Use.INPUT), name in chosen) for name in kinds
+            Planned(name, kinds[name], uses.get(name, Use.INPUT), name in chosen) for name in kinds
         ),
         task=target.task,
         classes=target.classes,

@@ -84,4 +84,8 @@ def _two_classes(table: Table, name: str) -> tuple[str, ...]:
 
 def _examples(values: pd.Series) -> tuple[str, ...]:
     distinct = values.dropna().head(10_000).drop_duplicates()
-    return tuple(shorten(spell(value)) for value in distinct.head(4))
+    return tuple(shorten(spell(_brief(value))) for value in distinct.head(4))
+
+
+def _brief(value: object) -> object:
+    return float(f"{value:.7g}") if isinstance(value, float) and abs(value) < 1e5 else value

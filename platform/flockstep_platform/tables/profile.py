@@ -76,6 +76,8 @@ def profile_column(
 
 
 def _with_missing(codes: Codes, present: NDArray[np.bool_]) -> Codes:
+    if len(codes) == len(present):
+        return codes
     result = np.full(len(present), codes.max(initial=-1) + 1)
     result[present] = codes
     return result
@@ -100,10 +102,13 @@ def _ranges(values: NDArray[Any]) -> _Bins:
     heavy = np.searchsorted(ordered, cuts, "right") - np.searchsorted(ordered, cuts)
     after = np.searchsorted(distinct, cuts[heavy >= len(values) / n_fine], "right")
     cuts = np.union1d(cuts, distinct[after[after < len(distinct)]])
+    # Placing every row is the slow part, so it is done once for both sets of bins.
+    starts = np.union1d(edges, cuts)
+    places = np.searchsorted(starts, values, "right")
     return _Bins(
-        codes=np.searchsorted(edges, values, "right"),
+        codes=np.r_[0, np.searchsorted(edges, starts, "right")][places],
         labels=labels,
-        fine=np.searchsorted(cuts, values, "right"),
+        fine=np.r_[0, np.searchsorted(cuts, starts, "right")][places],
         distinct=len(distinct),
         summary=summary,
     )

@@ -3,7 +3,7 @@
 import hashlib
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path, PurePosixPath
 
@@ -14,18 +14,22 @@ from flockstep_platform.tables import limits
 from flockstep_platform.tables.archives import Member, find_table, is_archive, open_archive
 from flockstep_platform.tables.columns import Table
 from flockstep_platform.tables.formats import decode, read_cells
+from flockstep_platform.tables.image_names import IMAGE_SUFFIXES, ImageNames, images_among
 from flockstep_platform.tables.kinds import kind_of
 from flockstep_platform.tables.reading import NO_TYPES, by_real_name, fold, parse_table, table_bytes
 from flockstep_platform.tables.schema import AmbiguityError, Kind, ReadOptions
 from flockstep_platform.tables.wording import count, quote, some, spell
 
 CLASS_COLUMN = "label"
-_IMAGES = {".jpg", ".jpeg", ".jfif", ".png", ".gif", ".webp", ".bmp", ".tif", ".tiff", ".avif"}
-_IMAGES |= {".ppm", ".pgm", ".heic"}
 _TEXTS = {".txt", ".md"}
 _SPLIT = re.compile(r"(?<![a-z])(train(ing)?|val(id(ation)?)?|test(ing)?|dev|pred)(set)?(?![a-z])")
 
 Skipped = defaultdict[str, list[object]]  # the files left out, by cause
+Progress = Callable[[float], None]  # is told what share is done
+
+
+def unheeded(share: float) -> None:
+    pass
 
 
 @dataclass(frozen=True)
@@ -42,10 +46,11 @@ def read_upload(
     *,
     target: str,
     convert: bool,
+    progress: Progress = unheeded,
     types: Mapping[str, Kind] = NO_TYPES,
 ) -> Upload:
     """Folders' names go in the column `target`. Without `convert`, no image is opened."""
-    upload = _read(path, options, types, target=target, convert=convert)
+    upload = _read(path, options, types, target=target, converting=progress if convert else None)
     chosen = by_real_name(types, upload.kinds)
     for name, kind in chosen.items():
         if kind is Kind.IMAGE and upload.kinds[name] is not kind:
@@ -58,13 +63,18 @@ def read_upload(
 
 
 def _read(
-    path: Path, options: ReadOptions, types: Mapping[str, Kind], *, target: str, convert: bool
+    path: Path,
+    options: ReadOptions,
+    types: Mapping[str, Kind],
+    *,
+    target: str,
+    converting: Progress | None,
 ) -> Upload:
     if not is_archive(path):
         return _upload(parse_table(read_cells(table_bytes(path), options), options, types))
     skipped: Skipped = defaultdict(list)
     with open_archive(path) as members:
-        pictures = [member for member in members if member.suffix in _IMAGES]
+        pictures = images_among(members)
         if found := find_table(members):
             content = read_cells(found.read(limits.MAX_TABLE_BYTES), options)
             table = parse_table(content, options, types)
@@ -73,7 +83,7 @@ def _read(
             naming = naming or [name for name in table.frame.columns if name not in chosen]
             item, files = _named_images(table.frame[naming], pictures, skipped)
             if item:
-                return _with_images(table, item, files, skipped, convert=convert)
+                return _with_images(table, item, files, skipped, converting)
             if target in table.frame or len(set(_labels(pictures).values())) < 2:
                 skipped["not named in the table"] += [m.path for m in members if m is not found]
                 return _upload(_noted(table, skipped))
@@ -92,7 +102,7 @@ def _read(
         table = Table(pd.DataFrame({item: cells, target: list(labels.values())}, dtype="str"))
         if kind is Kind.TEXT:
             return _upload(_noted(_shuffled(table, item), skipped), item, kind)
-        return _with_images(table, item, list(labels), skipped, convert=convert)
+        return _with_images(table, item, list(labels), skipped, converting)
 
 
 def _upload(table: Table, item: str = "", kind: Kind = Kind.IMAGE) -> Upload:
@@ -126,22 +136,15 @@ def _named_images(
     frame: pd.DataFrame, pictures: list[Member], skipped: Skipped
 ) -> tuple[str, list[Member | None]]:
     """The column that names the most pictures, by path, file name or stem, and each row's file."""
-    known: defaultdict[str, list[Member]] = defaultdict(list)
-    for member in pictures:
-        for path in (member.path, member.path.with_suffix("")):
-            for start in range(len(path.parts)):
-                known[fold("/".join(path.parts[start:]))].append(member)
-
-    def matches(cell: object) -> list[Member]:
-        parts = fold(spell(cell)).replace("\\", "/").split("/")
-        endings = ("/".join(parts[start:]) for start in range(len(parts)))
-        return next((known[ending] for ending in endings if ending in known), [])
+    matches = ImageNames(pictures).matches
 
     def score(name: str) -> int:
         """A number that happens to be some file's stem is no evidence, unless most of them are."""
         top = frame[name].dropna().head(500).unique()
         hits = [cell for cell in top if matches(cell)]
-        are_files = any(PurePosixPath(spell(cell)).suffix.lower() in _IMAGES for cell in hits)
+        are_files = any(
+            PurePosixPath(spell(cell)).suffix.lower() in IMAGE_SUFFIXES for cell in hits
+        )
         return len(hits) + are_files if are_files or len(hits) > max(2, len(top) / 2) else 0
 
     if not pictures or frame.empty or not score(item := max(frame.columns, key=score)):
@@ -163,15 +166,19 @@ def _named_images(
 
 
 def _with_images(
-    table: Table, item: str, files: list[Member | None], skipped: Skipped, *, convert: bool
+    table: Table,
+    item: str,
+    files: list[Member | None],
+    skipped: Skipped,
+    converting: Progress | None,
 ) -> Upload:
-    if not convert:
+    if converting is None:
         return _upload(_noted(table, skipped), item)
     from flockstep_platform.tables.images import ImageStore
 
     store, names = ImageStore(), {}
     members = [member for member in dict.fromkeys(files) if member]
-    for member, result in zip(members, store.add_all(members), strict=True):
+    for member, result in zip(members, store.add_all(members, converting), strict=True):
         if isinstance(result, str):
             names[member] = result
         else:

@@ -3,6 +3,7 @@
 import io
 import re
 from contextlib import suppress
+from pathlib import PurePosixPath
 
 import numpy as np
 import pytest
@@ -10,6 +11,8 @@ from PIL import Image, ImageOps
 
 from flockstep_platform.errors import InputError
 from flockstep_platform.tables import limits
+from flockstep_platform.tables.archives import Member
+from flockstep_platform.tables.image_names import ImageNames
 from flockstep_platform.tables.images import to_jpeg
 from flockstep_platform.tables.prepare import prepare
 from flockstep_platform.tables.preview import preview
@@ -217,3 +220,16 @@ def test_a_damaged_image_is_read_or_refused_and_never_crashes(format, monkeypatc
         damaged[rng.integers(0, min(150, len(whole)), 2)] = rng.integers(0, 14, 2)
         with suppress(InputError):
             assert opened(to_jpeg(damaged.tobytes())).format == "JPEG"
+
+
+def test_a_whole_path_is_not_mistaken_for_the_end_of_a_longer_one():
+    files = [Member(PurePosixPath(name), 1, bytes) for name in ("a.jpg", "old/a.jpg", "old/b.png")]
+    names = ImageNames(files)
+    cells = ("a.jpg", r"C:\Photos\OLD\a.jpg", "b", "a", "c.jpg")
+    assert [names.matches(cell) for cell in cells] == [
+        files[:1],
+        files[1:2],
+        files[2:],
+        files[:2],
+        [],
+    ]

@@ -1,0 +1,32 @@
+"""Deleting the files that no project came of: forgotten uploads, and those of killed imports."""
+
+from datetime import timedelta
+
+from django.core.files.storage import default_storage
+from django.db.models import F, Q
+from django.utils import timezone
+
+from flockstep_platform.models import Job, PendingFolder, Project, Upload
+from flockstep_platform.storage import delete_folder
+
+KEPT_FOR = timedelta(days=2)  # a refused or cancelled import can be put right meanwhile
+
+
+def delete_leftovers() -> None:
+    expired = Q(created_at__lt=timezone.now() - KEPT_FOR)
+    for upload in Upload.objects.filter(expired):
+        discard_upload(upload=upload)
+    running = Q(job__status=Job.Status.RUNNING, job__claim=F("claim"))
+    for pending in PendingFolder.objects.filter(expired | Q(job__isnull=False)).exclude(running):
+        discard_folder(pending=pending)
+
+
+def discard_upload(*, upload: Upload) -> None:
+    default_storage.delete(upload.file)
+    upload.delete()
+
+
+def discard_folder(*, pending: PendingFolder) -> None:
+    if not Project.objects.filter(key=pending.key).exists():
+        delete_folder(Project(key=pending.key).folder)
+    PendingFolder.objects.filter(key=pending.key).delete()
