@@ -87,7 +87,7 @@ def test_an_edit_made_while_the_job_runs_is_not_overwritten(study, monkeypatch):
     red = having(study, "red")
     edits = [lambda: study.do("put", BOARD + f"clusters/{red['id']}/", discarded=True)]
 
-    def embed_while_the_owner_edits(phrases):
+    def embed_while_the_owner_edits(phrases, progress):
         if edits:
             edits.pop()()
         return embedding.embed_texts(phrases)
