@@ -12,12 +12,8 @@ from flockstep_platform.accounts.tokens import create_token
 from flockstep_platform.jobs.runner import finish
 from flockstep_platform.models import Job, Membership, Role, User
 from flockstep_platform.tables.schema import Setup
-from tests.support.browser import find_chromium
 from tests.support.server import ON_POSTGRES, serve
 from tests.support.tables import houses
-
-# A refusal that a test asked for, and a poll that was under way when the page was left.
-NOT_SCRIPT_ERRORS = ("Failed to load resource", "htmx:afterRequest", "htmx:sendAbort")
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
@@ -118,29 +114,3 @@ def server(tmp_path):
     """A real server with its worker, in an empty home."""
     with serve(tmp_path / "home") as running:
         yield running
-
-
-@pytest.fixture
-def open_page():
-    """Open a page in a browser profile of its own. A script error or CSP refusal fails the test."""
-    from playwright.sync_api import sync_playwright
-
-    errors = []
-
-    def note(message):
-        if message.type == "error" and not message.text.startswith(NOT_SCRIPT_ERRORS):
-            errors.append(message.text)
-
-    with sync_playwright() as playwright:
-        browser = playwright.chromium.launch(executable_path=find_chromium(playwright))
-
-        def open_(**options):
-            page = browser.new_context(**options).new_page()
-            page.set_default_timeout(60_000)
-            page.on("console", note)
-            page.on("pageerror", lambda error: errors.append(str(error)))
-            return page
-
-        yield open_
-        browser.close()
-    assert not errors

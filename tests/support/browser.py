@@ -5,7 +5,6 @@ import shutil
 
 import pytest
 
-PASSWORD = "correct horse battery"
 PHONE = {"viewport": {"width": 375, "height": 740}, "is_mobile": True, "has_touch": True}
 
 
@@ -21,16 +20,6 @@ def find_chromium(playwright):
     if path is None:
         skip_outside_ci("needs Chromium on PATH, or `playwright install chromium`")
     return path
-
-
-def create_account(page, link, username):
-    """Follow an invitation, or the first owner's link."""
-    page.goto(link)
-    page.get_by_label("Username").fill(username)
-    page.get_by_label("Password", exact=True).fill(PASSWORD)
-    page.get_by_label("Password again").fill(PASSWORD)
-    page.get_by_role("button", name="Create account").click()
-    page.get_by_role("button", name="Sign out").wait_for()
 
 
 def scrolls_sideways(page):

@@ -29,8 +29,8 @@ def eventually(reached, *, pause=0.05):
 class Caller:
     """One connection, to wherever `server.address` is now. Any status but success is an error."""
 
-    def __init__(self, server, authorization=""):
-        self.server, self.authorization = server, authorization
+    def __init__(self, server, authorization="", *, cookie=""):
+        self.server, self.authorization, self.cookie = server, authorization, cookie
         self.address = self.connection = self.used_at = None
 
     def fetch(self, method, path, body=None, content_type="application/json"):
@@ -40,7 +40,11 @@ class Caller:
         if address != self.address or time.monotonic() > self.used_at + IDLE_SECONDS:
             self.address, self.connection = address, HTTPConnection(address, timeout=PATIENCE)
         self.used_at = time.monotonic()
-        headers = {"Authorization": self.authorization, "Content-Type": content_type}
+        headers = {
+            "Authorization": self.authorization,
+            "Cookie": self.cookie,
+            "Content-Type": content_type,
+        }
         try:
             self.connection.request(method, path, body, headers)
             response = self.connection.getresponse()
@@ -60,7 +64,10 @@ class Caller:
         return self.call("GET", path)
 
     def start_import(self, path, **fields):
-        form = encode_multipart_formdata(fields | {"file": (path.name, path.read_bytes())})
+        """A field that is a list is sent once for each of its values."""
+        lists = {key: v if isinstance(v, list) else [v] for key, v in fields.items()}
+        pairs = [(key, value) for key, values in lists.items() for value in values]
+        form = encode_multipart_formdata([*pairs, ("file", (path.name, path.read_bytes()))])
         return json.loads(self.fetch("POST", "/api/projects/", *form))
 
     def wait_for(self, job, *, past=("queued", "running")):

@@ -1,15 +1,13 @@
 from tests.features.history.shop import shop
-from tests.support.browser import create_account, scrolls_sideways
+from tests.support.browser import scrolls_sideways
 
 
-def test_from_files_to_an_aggregate_and_a_new_version(server, open_page, tmp_path):
+def test_from_files_to_an_aggregate_and_a_new_version(ada, page, tmp_path):
     rows, purchases = shop(400)
     rows = rows.assign(returns=rows["returns"].map({0: "lost", 1: "back"}), shop=rows.index % 7)
     rows[:300].to_csv(tmp_path / "customers.csv", index=False)
     purchases.to_csv(tmp_path / "purchases.csv", index=False)
     rows[300:].assign(as_of="01/09/2024").to_csv(tmp_path / "more.csv", index=False)
-    page = open_page()
-    create_account(page, server.first_owner_link, "ada")
 
     def upload(name, then):
         page.locator("input[type=file]").set_input_files(tmp_path / name)
@@ -22,7 +20,7 @@ def test_from_files_to_an_aggregate_and_a_new_version(server, open_page, tmp_pat
         assert not scrolls_sideways(page)
         page.set_viewport_size({"width": 1280, "height": 720})
 
-    page.goto(f"{server.url}/new/")
+    page.goto("/new/")
     upload("customers.csv", then="Set up")
     page.get_by_label("What do you want to predict?").select_option(label="returns")
     page.get_by_label("Positive class").select_option("lost")
@@ -33,17 +31,17 @@ def test_from_files_to_an_aggregate_and_a_new_version(server, open_page, tmp_pat
     reach("Positive class")
     page.get_by_role("button", name="Create project").click()
     page.wait_for_url("**/p/customers/")
-    created = page.request.get(f"{server.url}/api/projects/customers/").json()
+    created = ada.get("/api/projects/customers/")
     assert created["classes"] == ["back", "lost"]
 
-    page.goto(f"{server.url}/p/customers/data/related/")
+    page.goto("/p/customers/data/related/")
     upload("purchases.csv", then="Key of an event")
     page.get_by_role("button", name="Add the table").click()
     page.get_by_role("link", name="Write a feature on it").click()
     reach("Count of purchases")
     page.get_by_role("button", name="Submit", exact=True).click()
     reach("It corrects")
-    page.goto(f"{server.url}/p/customers/data/related/")
+    page.goto("/p/customers/data/related/")
     reach("Aggregates so far")
 
     page.get_by_role("link", name="Versions").click()

@@ -3,14 +3,11 @@
 import csv
 import io
 
-import pytest
 from playwright.sync_api import expect
 
+from tests.browser.inspection import serious_findings
 from tests.crowd.cast import picture_zip
-from tests.support.browser import PHONE, create_account, scrolls_sideways
-from tests.support.server import flockstep
-
-expect.set_options(timeout=30_000)
+from tests.support.browser import PHONE, scrolls_sideways
 
 
 class Screen:
@@ -29,23 +26,14 @@ class Screen:
         expect(self.page.locator("#tally")).to_have_text(f"{count} done")
 
 
-@pytest.fixture
-def owner_page(server, open_page, tmp_path):
-    created = flockstep(
-        server.home, "create", "zoo", picture_zip(tmp_path, 40), "--target", "animal"
-    )
-    assert created.returncode == 0, created.stderr
-    page = open_page()
-    create_account(page, server.first_owner_link, "olga")
-    page.goto(f"{server.url}/p/zoo/crowd/new/")
-    page.get_by_label("Consent text").fill("Your words are kept.")
-    page.get_by_text("Amounts and budget").click()
-    page.get_by_label("Comparisons per person").fill("2")
-    page.get_by_role("button", name="Start the study").click()
-    return page
-
-
-def test_a_phone_loses_nothing_and_doubles_nothing(owner_page, open_page):
+def test_a_phone_loses_nothing_and_doubles_nothing(ada, open_page, tmp_path):
+    ada.create("zoo", picture_zip(tmp_path, 40), target="animal")
+    owner_page = open_page(storage_state=ada.session)
+    owner_page.goto("/p/zoo/crowd/new/")
+    owner_page.get_by_label("Consent text").fill("Your words are kept.")
+    owner_page.get_by_text("Amounts and budget").click()
+    owner_page.get_by_label("Comparisons per person").fill("2")
+    owner_page.get_by_role("button", name="Start the study").click()
     link, dashboard = owner_page.get_by_label("Study link").input_value(), owner_page.url
 
     def saved(name, column):
@@ -71,10 +59,14 @@ def test_a_phone_loses_nothing_and_doubles_nothing(owner_page, open_page):
         expect(page.get_by_label("Why?")).to_have_value("<b>long</b> legs")
         expect(page.get_by_role("radio", name="B")).to_be_checked()
     assert not scrolls_sideways(page)
+    assert not serious_findings(page)
     expect(phone.button("Next")).to_be_in_viewport(ratio=1)
     phone.button("Enlarge A").tap()
     expect(page.get_by_alt_text("The picture, enlarged")).to_be_visible()
-    phone.button("Close").tap()
+    phone.button("Look closer").press("Enter")
+    assert page.locator("#zoom .pan").evaluate("pan => pan.scrollLeft") > 0
+    page.keyboard.press("Escape")
+    expect(phone.button("Enlarge A")).to_be_focused()
     phone.button("Next").tap()
     expect(page.locator("#toast")).to_contain_text("Your last guess was")
     phone.ready("compare")
@@ -123,13 +115,14 @@ def test_a_phone_loses_nothing_and_doubles_nothing(owner_page, open_page):
     owner_page.get_by_text("Amounts and budget").click()
     owner_page.get_by_label("six at a time").check()
     owner_page.get_by_role("button", name="Save").click()
-    owner_page.get_by_role("link", name="Preview").wait_for()
+    owner_page.get_by_text("The settings are saved").wait_for()
     page = open_page()
     desktop = Screen(page)
     page.goto(link)
     page.get_by_label("I agree to take part").check()
     desktop.button("Start").click()
     desktop.ready("grid")
+    assert not serious_findings(page)
     for key in ("1", "3", "3", "Enter"):
         page.keyboard.press(key)
     desktop.has_done(6)

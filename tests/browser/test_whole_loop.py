@@ -1,4 +1,4 @@
-"""From the first sign-in to the leaderboard, with a real browser, worker and embedding model."""
+"""From an upload to the leaderboard, with a real browser, worker and embedding model."""
 
 import itertools
 import re
@@ -7,10 +7,9 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.support.browser import PHONE, create_account, scrolls_sideways
+from tests.support.browser import PHONE, scrolls_sideways
 from tests.support.participants import ScriptedParticipant
 
-PATIENCE = 120_000
 QUESTION = "Is the food praised?"
 REASONS = [
     "I think A is happy because the food is delicious, and the waiter was friendly",
@@ -50,7 +49,7 @@ def create_project(page, file):
     page.get_by_role("button", name="Upload").click()
     page.get_by_label("What do you want to predict?").select_option(label="mood")
     page.get_by_role("button", name="Create project").click()
-    page.get_by_role("heading", name="Ask a crowd").wait_for()
+    page.get_by_role("heading", name="The problem").wait_for()
 
 
 def open_tab(page, name):
@@ -74,15 +73,16 @@ def work_through(phone, kind, answer, most=None):
         phone.locator("#desk [data-kind]").wait_for()
 
 
-def test_the_whole_loop(server, open_page, tmp_path):
-    expect.set_options(timeout=PATIENCE)
-    owner, phone = open_page(), open_page(**PHONE)
-    create_account(owner, server.first_owner_link, "ada")
+def test_the_whole_loop(server, page, open_page, tmp_path):
+    owner, phone = page, open_page(**PHONE)
+    owner.goto("/")
     reviews().to_csv(tmp_path / "reviews.csv", index=False)
     create_project(owner, tmp_path / "reviews.csv")
 
     open_tab(owner, "Crowd")
     owner.get_by_role("link", name="Start a study").first.click()
+    owner.get_by_text("Amounts and budget").click()
+    owner.get_by_label("Comparisons per person").fill("3")
     owner.get_by_role("button", name="Start the study").click()
     dashboard, link = owner.url, owner.get_by_label("Study link").input_value()
 
@@ -97,7 +97,7 @@ def test_the_whole_loop(server, open_page, tmp_path):
         phone.get_by_role("button", name="Next").click()
 
     work_through(phone, "compare", compare)
-    colleagues = [ScriptedParticipant(server, link) for _ in range(3)]
+    colleagues = [ScriptedParticipant(server, link) for _ in range(5)]
     for colleague in colleagues:
         colleague.work(lambda task: {"choice": 0, "text": next(reasons)}, kind="compare")
 
@@ -145,12 +145,10 @@ def test_the_whole_loop(server, open_page, tmp_path):
         praised = "delicious" in screen(phone, "label").inner_text()
         phone.get_by_role("button", name="Yes" if praised else "No", exact=True).click()
 
-    work_through(phone, "label", label, most=5)
-    for _ in range(3):
-        ScriptedParticipant(server, link).work(
-            lambda task: {"answers": ["yes" if "delicious" in task["items"][0]["text"] else "no"]},
-            kind="label",
-        )
+    work_through(phone, "label", label, most=2)
+    ScriptedParticipant(server, link).work(
+        lambda task: {"answers": ["yes" if "delicious" in task["items"][0]["text"] else "no"]}
+    )
     owner.get_by_role("button", name="Finish", exact=True).click()
 
     # Code, with a slip first.

@@ -1,31 +1,18 @@
-import re
-
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.support.browser import create_account, scrolls_sideways
-from tests.support.server import flockstep
+from tests.browser.inspection import settle
+from tests.support.browser import PHONE, scrolls_sideways
 from tests.support.tables import houses
 
 
-def drawn(page):
-    page.locator(".chart[data-drawn]").first.wait_for()
-    page.wait_for_selector(".chart:not([data-drawn])", state="detached")
-
-
-def test_from_a_lasso_to_the_crowd_and_from_a_dot_to_a_what_if(server, open_page, tmp_path):
+def test_from_a_lasso_to_the_crowd_and_from_a_dot_to_a_what_if(ada, page):
     table = houses()
     table["price"] = pd.qcut(table["price"], 2, ["<b>cheap</b>", "dear"])
-    table.to_csv(tmp_path / "houses.csv", index=False)
-    flockstep(server.home, "create", "houses", tmp_path / "houses.csv", "--target", "price")
-    page = open_page()
-    create_account(page, server.first_owner_link, "ada")
-    page.goto(f"{server.url}/p/houses/crowd/new/")
-    page.get_by_label("Name").fill("Viewings")
-    page.locator("main button.primary").click()
-    page.wait_for_url(re.compile(r"/crowd/\d+/"))
-    page.goto(f"{server.url}/p/houses/workbench/examples/")
-    drawn(page)
+    ada.create("lasso", table, target="price")
+    ada.start_study("lasso")
+    page.goto("/p/lasso/workbench/examples/")
+    settle(page)
     expect(page.locator(".ytick").filter(has_text="<b>cheap</b>")).to_have_count(1)
     colour = "document.querySelector('.chart').data[1].marker.color"
     light = page.evaluate(colour)
@@ -48,7 +35,7 @@ def test_from_a_lasso_to_the_crowd_and_from_a_dot_to_a_what_if(server, open_page
     page.get_by_text("has begun").wait_for()
 
     page.goto(lassoed)
-    drawn(page)
+    settle(page)
     dot = page.locator(".scatterlayer .point").last
     dot.hover(force=True)
     page.locator(".hovertext").wait_for()
@@ -58,10 +45,24 @@ def test_from_a_lasso_to_the_crowd_and_from_a_dot_to_a_what_if(server, open_page
     page.get_by_text("age: 79").wait_for()
 
     page.get_by_role("link", name="Quality").click()
-    drawn(page)
+    settle(page)
     page.get_by_role("slider").press("ArrowLeft")
     page.get_by_text("from a chance of 49%").wait_for()
-    page.set_viewport_size({"width": 375, "height": 740})
-    page.get_by_role("link", name="Effects").click()
-    drawn(page)
+
+
+def test_on_a_phone_a_member_prunes_and_saves_a_component(ada, open_page):
+    ada.create("pruned", houses(150)[["width", "age", "noise", "price"]], target="price")
+    page = open_page(storage_state=ada.session, **PHONE)
+    page.goto("/p/pruned/workbench/relations/elimination/")
+    page.locator(".chart[data-drawn]").wait_for()
     assert not scrolls_sideways(page)
+    page.get_by_label("Keep", exact=True).select_option("1")
+    page.wait_for_url("**size=1")
+    page.get_by_role("button", name="Propose the pruning").click()
+    page.get_by_text("Proposed pruning 2 features").wait_for()
+
+    page.get_by_role("link", name="Components").click()
+    page.locator(".chart[data-drawn]").nth(2).wait_for()
+    assert not scrolls_sideways(page)
+    page.get_by_role("button", name="Save as a feature").first.click()
+    page.get_by_text("def standard").wait_for()
