@@ -124,9 +124,7 @@ def handing_out(deployment: Deployment, votes: int) -> list[str]:
     """Medians for a newcomer's first tasks, and for an answer, in a study with this many votes."""
     questions = QUESTIONS[: max(votes // 100_000, 1)]
     study = Study(deployment, *questions, max_items=max(votes // 10 // len(questions), 1000))
-    fill = f"from benchmarks.many_votes import add_votes; add_votes({study.key!r}, {votes})"
-    root = str(Path(__file__).parents[1])
-    deployment.command("shell", "-v0", "-c", f"import sys; sys.path.append({root!r}); {fill}")
+    deployment.call("benchmarks.filling.add_votes", study.key, votes)
     people = [study.join() for _ in range(SAMPLES)]
     taking = [milliseconds(person.take) for person in people]
     answering = [milliseconds(person.label) for person in people]

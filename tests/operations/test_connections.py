@@ -11,11 +11,6 @@ from flockstep_platform.admission import MOST_FROM_A_STRANGER
 from tests.support.deployment import Deployment
 
 pytestmark = pytest.mark.database
-SIGN_IN = (
-    "from django.test import Client; from flockstep_platform.models import User; c = Client();"
-    "c.force_login(User.objects.get(), 'django.contrib.auth.backends.ModelBackend');"
-    "print(c.session.session_key)"
-)
 
 
 @pytest.fixture(scope="module")
@@ -50,10 +45,9 @@ def test_a_strangers_chunks_are_cut_off(deployment):
 
 
 def test_a_member_may_send_a_large_body(deployment):
-    session = deployment.command("shell", "-v0", "-c", SIGN_IN).strip()
     for headers in (
         {"Authorization": deployment.owner.authorization},
-        {"Cookie": f"flockstep_session={session}"},
+        {"Cookie": deployment.sign_in().cookie},
     ):
         with connect(deployment) as connection:
             connection.request("POST", "/health", bytes(2 * MOST_FROM_A_STRANGER), headers)

@@ -12,6 +12,11 @@ MAKE_OWNER = (
     "from flockstep_platform.models import User;"
     "print(create_token(user=User.objects.create_superuser('owner'), name='script'))"
 )
+SIGN_IN = (
+    "from django.test import Client; from flockstep_platform.models import User; c = Client();"
+    "c.force_login(User.objects.get(), 'django.contrib.auth.backends.ModelBackend');"
+    "print(c.session.session_key)"
+)
 
 
 class Deployment:
@@ -47,6 +52,17 @@ class Deployment:
         done = flockstep(self.home(), *args, **self.settings)
         assert done.returncode == 0, done.stderr
         return done.stdout
+
+    def sign_in(self):
+        """The owner as a browser, for fetching pages."""
+        session = self.command("shell", "-v0", "-c", SIGN_IN).strip()
+        return Caller(self, cookie=f"flockstep_session={session}")
+
+    def call(self, function, *args):
+        """Run a module's function with the deployment's database."""
+        line = f"import sys; sys.path.append({str(Path(__file__).parents[2])!r});"
+        module, _, name = function.rpartition(".")
+        self.command("shell", "-v0", "-c", f"{line} from {module} import {name}; {name}(*{args!r})")
 
     def start(self, name):
         args = ["serve", "--no-worker", "--port", "0"] if name == "server" else ["worker"]
