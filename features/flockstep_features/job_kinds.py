@@ -14,5 +14,6 @@ FLAG_BASELINE = JobKind(
 )
 ADD_ROWS = JobKind("add-rows", "flockstep_features.history.new_rows.add_rows")
 RELATE = JobKind("relate", "flockstep_features.history.related.relate_table")
+UNRELATE = JobKind("unrelate", "flockstep_features.history.related.remove_table")
 MAKE_POSITIVE = JobKind("make-positive", "flockstep_features.history.positive.make_positive")
 TABLE_DEMO = JobKind("table-demo", "flockstep_features.demo.diabetes.build", coalesce=True)

@@ -15,6 +15,7 @@ pages = [
     path("data/", data.data, name="data"),
     path("data/related/", history.related_tables, name="related-tables"),
     path("data/related/<uuid:upload_id>/", history.relate, name="relate"),
+    path("data/related/remove/", history.unrelate, name="unrelate"),
     path("data/positive/", history.change_positive, name="change-positive"),
     path("data/versions/", history.versions, name="versions"),
     path("data/versions/<uuid:upload_id>/", history.add_rows, name="add-rows"),

@@ -14,13 +14,16 @@ usage: flockstep COMMAND [--help]
 
 Projects
   create         Create a project from a table or a ZIP of images
+  projects       Print the projects
   append         Add rows, as a new version of the table
   relate         Add a related table of events
+  unrelate       Remove a related table
   positive       Choose the positive class
   versions       Print the versions of the data
   submit         Judge feature files
   leaderboard    Print every feature's scores
   release        Freeze the accepted set and its model
+  delete         Delete a project
 
 Tools that need no project
   predict        Predict new rows with a release

@@ -30,7 +30,7 @@ def column_list(text: str) -> tuple[str, ...]:
 
 def add_exclude(parser: ArgumentParser, which: str) -> None:
     parser.add_argument(
-        "--exclude", type=column_list, action="extend", default=[], metavar="COL,...", help=which
+        "--exclude", type=column_list, action="extend", metavar="COL,...", help=which
     )
 
 

@@ -34,7 +34,8 @@ _RULES = {
         REVIEWERS_WRITE: "data/*/availability",
         OWNERS_WRITE: "data/related data/versions",
         OWNERS: """settings/describe settings/delete members/* invitations invitations/*
-            leaderboard/metric crowd/new data/positive data/related/* data/versions/*""",
+            leaderboard/metric crowd/new data/positive data/related/* data/versions/*
+            data/related/remove""",
     },
     "p/*/features": {
         MEMBERS: ". new upload try try/* review log * */comments */scores",

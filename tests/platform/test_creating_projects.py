@@ -159,3 +159,12 @@ def test_deleting_a_project_takes_its_files(make_project, owner, client_of, run_
     assert Project.objects.exists()
     client_of(owner).post("/p/houses/settings/delete/", {"name": "Houses"})
     assert (Project.objects.count(), stored_files()) == (0, before)
+
+
+def test_commands_list_projects_and_delete_one_only_when_told_twice(project, capsys):
+    with pytest.raises(InputError, match="--yes"):
+        call_command("delete", "houses")
+    call_command("projects")
+    assert capsys.readouterr().out.splitlines()[1:] == ["houses,Houses,price,numeric,400,400,0,1"]
+    call_command("delete", "houses", "--yes")
+    assert not Project.objects.exists()

@@ -10,6 +10,7 @@ from flockstep_features.history.services import (
     start_adding_rows,
     start_changing_positive,
     start_relating,
+    start_unrelating,
 )
 from flockstep_platform.access import member, project_for, role_in
 from flockstep_platform.api.serializers import JobSerializer, Plain, TableFileSerializer, validated
@@ -42,7 +43,7 @@ class VersionSerializer(serializers.ModelSerializer[TableVersion]):
 class RelatedTableSerializer(serializers.ModelSerializer[RelatedTable]):
     class Meta:
         model = RelatedTable
-        fields = ["name", "link", "columns"]
+        fields = ["name", "link", "columns", "excluded"]
 
 
 class NewRelatedTableSerializer(TableFileSerializer):
@@ -53,7 +54,15 @@ class NewRelatedTableSerializer(TableFileSerializer):
     cutoff = serializers.CharField(required=False)
     event_key = serializers.CharField(required=False, help_text="If it differs from `key`.")
     event_time = serializers.CharField(required=False)
-    exclude = serializers.ListField(child=serializers.CharField(), default=list)
+    exclude = serializers.ListField(
+        child=serializers.CharField(allow_blank=True),
+        required=False,
+        help_text="Leave it out for the same as before; send one empty value for none.",
+    )
+
+
+class TableNameSerializer(Plain):
+    name = serializers.CharField()
 
 
 @extend_schema(tags=["data"])
@@ -98,9 +107,17 @@ class RelatedTables(APIView):
             link=complete_link(project, data["name"], data),
             upload=stage_upload(user=member(request.user), file=data["file"]),
             name=data["name"],
-            exclude=data["exclude"],
+            exclude=data.get("exclude"),
             reading=ReadOptions.among(data),
         )
+        return Response(JobSerializer(job).data, status=202)
+
+    @extend_schema(parameters=[TableNameSerializer], responses={202: JobSerializer})
+    def delete(self, request: Request, slug: str) -> Response:
+        """Remove the related table of this `name`. Owners only."""
+        project = project_for(request.user, slug, Role.OWNER)
+        name = request.query_params.get("name", "")
+        job = start_unrelating(project=project, name=name, user=member(request.user))
         return Response(JobSerializer(job).data, status=202)
 
 

@@ -44,8 +44,13 @@ class Draft:
         self.run, self.old, self.project = run, project, copy(project)
         self.project.version += 1
         self.tables = list(project.related_tables.all())
+        self._removed: RelatedTable | None = None
         self._columns: dict[object, Column] = {}
         self._features: dict[object, dict[str, Any]] = {}
+
+    def remove(self, table: RelatedTable) -> None:
+        self.tables.remove(table)
+        self._removed = table
 
     def publish(self, summary: str, notes: list[str]) -> None:
         """Call it once `project` and `tables` point at the new files."""
@@ -76,12 +81,15 @@ class Draft:
 
     def _present(self) -> tuple[dict[object, Column], dict[object, Feature]]:
         """The columns and the computed features, each under a key that changes with its values."""
-        columns = list(Column.objects.filter(project=self.old))
+        columns = [c for c in Column.objects.filter(project=self.old) if not self._loses(c)]
         files = {column.name: column.file for column in columns}
         features = Feature.objects.filter(project=self.old).exclude(values_files=[])
         return {(c.pk, c.file): c for c in columns}, {
             (f.pk, *map(files.get, f.inputs)): f for f in features
         }
+
+    def _loses(self, column: Column) -> bool:
+        return self._removed is not None and column.related_id == self._removed.pk
 
     def _renewed(self, column: Column, aggregates: Aggregates) -> Column:
         project, kind = self.project, Kind(column.kind)
@@ -103,6 +111,9 @@ class Draft:
         self, feature: Feature, columns: Collection[Column], aggregates: Aggregates
     ) -> dict[str, Any]:
         """The fields to change. A feature that no longer passes its checks gets no values."""
+        if self._removed and self._removed.aggregates.filter(name__in=feature.inputs).exists():
+            message = f"It reads the related table {quote(self._removed)}."
+            return _without_values(message, "That table was removed. Use other columns.")
         if self._only_events_changed and not aggregates.among(feature.inputs):
             return {}
         checked = check_source(
@@ -114,8 +125,7 @@ class Draft:
         message = (
             f"It fails on version {self.project.version} of the data. {checked.failure.message}"
         )
-        advice = {"next_step": checked.failure.advice, "line": checked.failure.line}
-        return {"values_files": [], "profile": {}, "message": message, **advice}
+        return _without_values(message, checked.failure.advice, checked.failure.line)
 
     def _put_in_place(
         self, columns: list[Column], features: dict[object, Feature], summary: str, notes: list[str]
@@ -132,15 +142,16 @@ class Draft:
             if feature.values_files:
                 feature.save()
             elif feature.status == Status.ACCEPTED:
-                raise InputError(
-                    f"Nothing was changed, because the model needs {quote(feature)}. "
-                    f"{feature.message} Retire it, or have a new version of it accepted."
-                )
+                raise _needed(feature, feature.message)
             else:
                 feature.reviewed = False
                 set_status(
                     feature, Status.INVALID, reason=feature.message, action="found a fault in"
                 )
+        if self._removed:
+            if needed := project.features.accepted().filter(column__related=self._removed).first():
+                raise _needed(needed, f"It is an aggregate of {quote(self._removed)}.")
+            self._removed.delete()
         project.record_version(summary, job.user, notes)
         action = f"made version {project.version} of the data"
         Event.objects.create(project=project, actor=job.user, action=action, reason=summary)
@@ -152,6 +163,18 @@ class Draft:
             running.update(status=Job.Status.QUEUED)
             KINDS[other.kind].announce(other)
         announce(project, accepted_set_changed=True)
+
+
+def _without_values(message: str, advice: str, line: int | None = None) -> dict[str, Any]:
+    why = {"message": message, "next_step": advice, "line": line}
+    return {"values_files": [], "profile": {}, **why}
+
+
+def _needed(feature: Feature, fault: str) -> InputError:
+    return InputError(
+        f"Nothing was changed, because the model needs {quote(feature)}. {fault} Retire it, or "
+        "have a new version of it accepted."
+    )
 
 
 def describe_events(project: Project, table: RelatedTable) -> None:

@@ -33,14 +33,18 @@ class LinkForm(forms.Form):
     def __init__(
         self, project: Project, upload: Upload, events: "Preview", data: QueryDict | None
     ) -> None:
+        from flockstep_platform.tables.reading import match_columns
+
         ours = list(project.columns.filter(file="").exclude(use=Use.TARGET).defer("profile"))
         theirs = [column.name for column in events.columns]
         keys = [c.name for c in ours if c.kind in (Kind.NUMBER, Kind.CATEGORY, Kind.TEXT)]
         cutoffs = [column.name for column in ours if column.kind == Kind.DATE]
         ids = [column.name for column in ours if column.use in (Use.ID, Use.GROUP)]
         shared = [name for name in (*ids, *keys) if name in theirs]
+        excluded = [c for table in project.related_tables.all() for c in table.excluded]
         initial = {
             "name": PurePath(upload.name).stem.replace(":", " "),
+            "exclude": list(match_columns(excluded, theirs).values()),
             "key": next(iter(shared or ids), ""),
             "event_key": next(iter(shared), ""),
             "cutoff": cutoffs[0] if len(cutoffs) == 1 else "",

@@ -1,5 +1,6 @@
-"""Adding rows to a project's table, wholly or not at all."""
+"""Adding rows, and labels that were missing, to a project's table, wholly or not at all."""
 
+import numpy as np
 import pandas as pd
 
 from flockstep_features.history.drafts import Draft
@@ -12,7 +13,7 @@ from flockstep_platform.projects.leftovers import discard_upload
 from flockstep_platform.projects.uploads import find_upload, local_copy
 from flockstep_platform.storage import save_frame
 from flockstep_platform.tables.folds import extend_splits
-from flockstep_platform.tables.growth import read_new_rows, unseen_rows
+from flockstep_platform.tables.growth import late_labels, read_new_rows, unseen_rows
 from flockstep_platform.tables.limits import check_shape
 from flockstep_platform.tables.schema import Kind, ReadOptions, Use
 from flockstep_platform.tables.targets import label_new_rows
@@ -33,22 +34,15 @@ def add_rows(run: Run, *, upload: str, reading: dict[str, str]) -> None:
             convert=True,
             progress=lambda share: run.progress(0.05 + 0.1 * share, "Preparing the pictures"),
         )
-    old, notes = store.load_table(project), list(new.notes)
-    classes, n_old = tuple(project.classes), len(old)
-
-    # Classes get their usual spelling first, so that a row is known however it is spelled.
-    spelled = label_new_rows(new.frame[project.target], old[project.target], classes).column
-    both = pd.concat([old, new.frame.assign(**{project.target: spelled})], ignore_index=True)
-    for name in old.select_dtypes("int64"):
-        if both[name].dtype.kind == "f" and old[name].abs().max() > 2**53:
-            raise InputError(f"The numbers in {quote(name)} are too long for any to be missing.")
-    added = both.iloc[n_old + unseen_rows(both, n_old, _identity(project), notes)]
-    table = pd.concat([both.iloc[:n_old], added], ignore_index=True)
-    check_shape(*table.shape)
-    target = label_new_rows(added[project.target], old[project.target], classes)
+    notes, classes = list(new.notes), tuple(project.classes)
+    table, relabelled = _merged(project, new.frame, notes)
+    labels, n_old = table[project.target], project.n_rows
+    target = label_new_rows(labels.iloc[n_old:].reset_index(drop=True), labels, classes)
+    splits = store.load_splits(project).copy()
+    splits.loc[relabelled, "y"] = label_new_rows(labels[relabelled], labels, classes).y
     by = _fold_column(project)
     splits, fold_notes = extend_splits(
-        store.load_splits(project),
+        splits,
         target,
         table[by] if by else None,
         ordered=bool(project.time_column),
@@ -59,8 +53,32 @@ def add_rows(run: Run, *, upload: str, reading: dict[str, str]) -> None:
     draft = Draft(run, project)
     draft.project.table_file = save_frame(project.folder, table)
     store.stage_splits(draft.project, splits)
-    draft.publish(f"Added {count(len(added), 'row')}", [*notes, *target.notes, *fold_notes])
+    added = [(len(table) - n_old, "row"), (len(relabelled), "label")]
+    summary = "Added " + " and ".join(count(n, noun) for n, noun in added if n)
+    draft.publish(summary, [*notes, *target.notes, *fold_notes])
     discard_upload(upload=staged)
+
+
+def _merged(
+    project: Project, new: pd.DataFrame, notes: list[str]
+) -> tuple[pd.DataFrame, "pd.Index[int]"]:
+    """The new table, and which of its old rows have got their label."""
+    old, target, n_old = store.load_table(project), project.target, project.n_rows
+    # Classes get their usual spelling first, so that a row is known however it is spelled.
+    spelled = label_new_rows(new[target], old[target], tuple(project.classes)).column
+    both = pd.concat([old, new.assign(**{target: spelled})], ignore_index=True)
+    for name in old.select_dtypes("int64"):
+        if both[name].dtype.kind == "f" and old[name].abs().max() > 2**53:
+            raise InputError(f"The numbers in {quote(name)} are too long for any to be missing.")
+    late = late_labels(both, n_old, target)
+    both.loc[late.index, target] = both[target].array[late.to_numpy()]
+    added = np.setdiff1d(n_old + unseen_rows(both, n_old, _identity(project), notes), late)
+    if not len(added) and late.empty:
+        raise InputError("There is nothing to add: the table has all of these rows already.")
+    if skipped := len(new) - len(added) - len(late):
+        notes.append(f"Skipped {count(skipped, 'row')} that the table has already.")
+    check_shape(n_old + len(added), both.shape[1])
+    return both.iloc[np.r_[:n_old, added]].reset_index(drop=True), late.index
 
 
 def _identity(project: Project) -> list[str]:

@@ -14,8 +14,9 @@ from flockstep_features.history.services import (
     start_adding_rows,
     start_changing_positive,
     start_relating,
+    start_unrelating,
 )
-from flockstep_features.job_kinds import ADD_ROWS, MAKE_POSITIVE, RELATE
+from flockstep_features.job_kinds import ADD_ROWS, MAKE_POSITIVE, RELATE, UNRELATE
 from flockstep_platform.access import member, project_for
 from flockstep_platform.jobs.kinds import JobKind
 from flockstep_platform.models import Role, Upload
@@ -33,7 +34,7 @@ def versions(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 def related_tables(request: HttpRequest, slug: str) -> HttpResponse:
-    return _list_or_upload(request, slug, "features/related.html", [RELATE], "relate")
+    return _list_or_upload(request, slug, "features/related.html", [RELATE, UNRELATE], "relate")
 
 
 def add_rows(request: HttpRequest, slug: str, upload_id: UUID) -> HttpResponse:
@@ -81,6 +82,13 @@ def relate(request: HttpRequest, slug: str, upload_id: UUID) -> HttpResponse:
             )
             return redirect("related-tables", slug)
     return render_project(request, project, "features/relate.html", context)
+
+
+@require_POST
+def unrelate(request: HttpRequest, slug: str) -> HttpResponse:
+    project, name = project_for(request.user, slug, Role.OWNER), request.POST.get("name", "")
+    start_unrelating(project=project, name=name, user=member(request.user))
+    return redirect("related-tables", slug)
 
 
 @require_POST

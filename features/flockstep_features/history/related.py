@@ -1,4 +1,4 @@
-"""Adding a related table, or replacing its events."""
+"""Adding a related table, replacing its events, or removing it."""
 
 from dataclasses import asdict
 from pathlib import Path
@@ -6,9 +6,11 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from django.core.files.storage import default_storage
 
 from flockstep.events import Link
 from flockstep_features.history.drafts import Draft
+from flockstep_features.history.services import excluded_from, find_related
 from flockstep_platform.errors import InputError
 from flockstep_platform.jobs.run import Run
 from flockstep_platform.models import Project, RelatedTable
@@ -17,7 +19,7 @@ from flockstep_platform.projects.leftovers import discard_upload
 from flockstep_platform.projects.uploads import find_upload, local_copy
 from flockstep_platform.storage import save_frame
 from flockstep_platform.tables.kinds import kind_of
-from flockstep_platform.tables.reading import find_column
+from flockstep_platform.tables.reading import find_column, match_columns
 from flockstep_platform.tables.schema import Kind, ReadOptions
 from flockstep_platform.tables.uploads import read_upload
 from flockstep_platform.tables.wording import count, quote, some
@@ -39,7 +41,9 @@ def relate_table(
     with local_copy(staged) as path:
         events, joined, notes = _read_events(project, path, Link(**link), ReadOptions(**reading))
     own = {joined.event_key, joined.event_time}
-    events = events.drop(columns=list({find_column(n, events.columns) for n in exclude} - own))
+    known = excluded_from(project, name)  # these need not be in the file any more
+    exclude = [n if n in known else find_column(n, events.columns) for n in exclude]
+    events = events.drop(columns=list({*match_columns(exclude, events.columns).values()} - own))
     notes += _coverage(project, joined, events)
 
     run.progress(0.2, "Storing the events")
@@ -48,6 +52,7 @@ def relate_table(
     summary = f"{'Replaced' if table else 'Added'} the related table “{name}”"
     if table is None:
         draft.tables.append(table := RelatedTable(project=project, name=name))
+    replaced, table.excluded = table.file, exclude
     table.link, table.file = asdict(joined), save_frame(f"{project.folder}/related", events)
     table.columns = [
         {"name": column, "kind": kind_of(events[column])} for column in events if column not in own
@@ -56,6 +61,18 @@ def relate_table(
     store.stage_splits(draft.project, store.load_splits(project))
     draft.publish(summary, notes)
     discard_upload(upload=staged)
+    if replaced:
+        default_storage.delete(replaced)
+
+
+def remove_table(run: Run, *, name: str) -> None:
+    """Its aggregates go with it, and features that read them become invalid."""
+    project = run.job.project
+    assert project is not None
+    table, draft = find_related(project, name), Draft(run, project)
+    draft.remove(table)
+    draft.publish(f"Removed the related table “{name}”", [])
+    default_storage.delete(table.file)
 
 
 def _read_events(

@@ -3,10 +3,10 @@
 from collections.abc import Sequence
 from dataclasses import asdict
 
-from flockstep_features.job_kinds import ADD_ROWS, MAKE_POSITIVE, RELATE
+from flockstep_features.job_kinds import ADD_ROWS, MAKE_POSITIVE, RELATE, UNRELATE
 from flockstep_features.signals import positive_changing
 from flockstep_platform.errors import InputError
-from flockstep_platform.models import Job, Project, Upload, User
+from flockstep_platform.models import Job, Project, RelatedTable, Upload, User
 from flockstep_platform.tables.schema import ReadOptions
 
 MAX_NAME_LENGTH = 100
@@ -29,10 +29,15 @@ def start_relating(
     upload: Upload,
     name: str,
     link: dict[str, str],
-    exclude: Sequence[str],
+    exclude: Sequence[str] | None,
     reading: ReadOptions,
 ) -> Job:
-    """A table of the same name is replaced. `link` is as `complete_link` gives it."""
+    """A table of the same name is replaced. `link` is as `complete_link` gives it.
+
+    Without `exclude`, what was left out before is left out again.
+    """
+    if exclude is None:
+        exclude = excluded_from(project, table_name(name))
     return RELATE.start(
         f"Adding the events of {upload}",
         project=project,
@@ -40,9 +45,27 @@ def start_relating(
         upload=str(upload.pk),
         name=table_name(name),
         link=link,
-        exclude=list(exclude),
+        exclude=list(filter(None, exclude)),
         reading=asdict(reading),
     )
+
+
+def excluded_from(project: Project, name: str) -> list[str]:
+    known = project.related_tables.filter(name=name).first()
+    return known.excluded if known else []
+
+
+def start_unrelating(*, project: Project, name: str, user: User | None) -> Job:
+    name = find_related(project, name).name
+    return UNRELATE.start(f"Removing “{name}”", project=project, user=user, name=name)
+
+
+def find_related(project: Project, name: str) -> RelatedTable:
+    tables = {table.name: table for table in project.related_tables.all()}
+    if name not in tables:
+        hint = f"The related tables are: {', '.join(tables)}." if tables else "There are none."
+        raise InputError(f"There is no related table “{name}”. {hint}")
+    return tables[name]
 
 
 def start_changing_positive(*, project: Project, label: str, user: User | None) -> Job:

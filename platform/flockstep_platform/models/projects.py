@@ -85,6 +85,7 @@ class RelatedTable(models.Model):
     name = models.CharField(max_length=100)
     link = models.JSONField()  # the fields of flockstep.events.Link
     columns = models.JSONField()  # of {"name", "kind", "examples"}, without the key and the time
+    excluded = models.JSONField(default=list)  # left out of the file, and of those that replace it
     file = models.CharField(max_length=200)
 
     class Meta:

@@ -50,15 +50,16 @@ def make_splits(
 def extend_splits(
     old: pd.DataFrame, target: Target, by: pd.Series | None, *, ordered: bool
 ) -> tuple[pd.DataFrame, list[str]]:
-    """The splits with further rows, whose labels are `target`. No old row changes its part.
+    """The splits with further rows, whose labels are `target`. No row that has a part changes it.
 
-    `by` covers old rows and new. A new row goes where its unit already is; or, in time order,
-    into the block that spans its time; or else to the part that is shortest of its share.
+    `by` covers old rows and new. A row with a new label goes where its unit already is; or, in
+    time order, into the block that spans its time; or else to the part that is shortest of its
+    share.
     """
     y, notes = np.concatenate([old["y"], target.y]), list[str]()
     unit, order, rows = _arrange(y, by, notes, ordered=ordered)
     part = np.concatenate([old["part"], np.full(len(target.y), UNLABELLED)])
-    placed, new = np.flatnonzero(part != UNLABELLED), rows[rows >= len(old)]
+    placed, new = np.flatnonzero(part != UNLABELLED), rows[part[rows] == UNLABELLED]
     starts_holdout = len(new) >= HOLDOUT_FROM and HOLDOUT not in part
     if ordered:
         starts = pd.Series(unit[placed]).groupby(part[placed]).min().sort_values()

@@ -52,6 +52,29 @@ def read_new_rows(
     return NewRows(frame, table.notes, upload.images)
 
 
+def late_labels(both: pd.DataFrame, n_old: int, target: str) -> "pd.Series[int]":
+    """For each of the first `n_old` rows that lacks a label, the later row that brings it.
+
+    The two must be equal in every other cell.
+    """
+    is_old, lacks = np.arange(len(both)) < n_old, both[target].isna().to_numpy()
+    if not lacks[is_old].any():
+        return pd.Series(dtype=np.intp)
+    rest = pd.util.hash_pandas_object(both.drop(columns=target), index=False)
+    whole = pd.util.hash_pandas_object(both, index=False)
+    brings = ~is_old & ~lacks
+    brings[n_old:] &= ~_occurred(whole, n_old)
+
+    def numbered(chosen: NDArray[np.bool_]) -> pd.DataFrame:
+        """Equal rows are paired in their order."""
+        hashes = rest[chosen]
+        turn = hashes.groupby(hashes).cumcount()
+        return pd.DataFrame({"hash": hashes, "turn": turn, "row": np.flatnonzero(chosen)})
+
+    pairs = numbered(is_old & lacks).merge(numbered(brings), on=["hash", "turn"])
+    return pd.Series(pairs["row_y"].to_numpy(), pairs["row_x"].to_numpy())
+
+
 def unseen_rows(
     both: pd.DataFrame, n_old: int, ids: Sequence[str], notes: list[str]
 ) -> NDArray[np.intp]:
@@ -73,7 +96,8 @@ def unseen_rows(
             raise InputError(
                 f"{count(int(changed.sum()), 'row')} have the {quote(ids[0])} of a row in the "
                 f"table, but other values (the file's rows {where}). Give new rows new ids, or "
-                "leave these out. Rows that the table has are never changed."
+                "leave these out. "
+                "An old row can get a missing label, but is otherwise never changed."
             )
         if changed.any():
             rows = count(int(changed.sum()), "row")
@@ -83,10 +107,6 @@ def unseen_rows(
         seen |= same_id
     elif not (_tells_apart(whole.iloc[:n_old]) or seen.all() or seen.sum() == n_old):
         seen[:] = False
-    if seen.all():
-        raise InputError("There is nothing to add: the table has all of these rows already.")
-    if seen.any():
-        notes.append(f"Skipped {count(int(seen.sum()), 'row')} that the table has already.")
     return np.flatnonzero(~seen)
 
 

@@ -183,3 +183,26 @@ def test_pictures_are_added_from_class_folders_by_the_command(make_project, tmp_
     with pytest.raises(InputError, match="nothing to add"):
         call_command("append", project.slug, str(tmp_path / "new"))
     assert not Upload.objects.exists()
+
+
+@pytest.mark.parametrize("setup", [{"id": "ref"}, {"time": "day"}, {"group": "day"}, {}])
+@pytest.mark.parametrize("target", ["price", "sold"])
+def test_labels_that_were_missing_can_come_later(make_project, tmp_path, setup, target):
+    table = houses(100).assign(sold=["Yes", "No"] * 50, ref=[f"h{n}" for n in range(100)])
+    table["day"] = pd.Timestamp("2024-01-01") + pd.to_timedelta(np.arange(100) // 2, "D")
+    old = table[:90].assign(**{target: table[target][:90].mask(np.arange(90) % 3 == 0)})
+    project = make_project(old, target=target, baseline=("age",), **setup)
+    before = store.load_splits(project)["part"]
+
+    assert append(project, table[::-1], tmp_path) == ""
+    assert project.versions.first().summary == "Added 10 rows and 30 labels"
+    splits, expected = (
+        store.load_splits(project),
+        table[target].iloc[[*range(90), *range(99, 89, -1)]],
+    )
+    assert store.load_table(project)[target].tolist() == expected.tolist()
+    assert splits["y"].tolist() == list(expected == "Yes" if target == "sold" else expected)
+    assert (project.n_rows, project.n_labelled) == (100, 100)
+    assert splits["part"][:90][before >= 0].equals(before[before >= 0])
+    assert (splits.groupby("unit")["part"].nunique() == 1).all()
+    assert "nothing to add" in append(project, table, tmp_path)

@@ -2,13 +2,17 @@ import io
 
 import pandas as pd
 import pytest
+from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
 from flockstep_features.evaluation import dry_run
 from flockstep_features.models import Status
+from flockstep_features.review import decide
 from flockstep_features.starters import event_starters
 from flockstep_features.store import load_values
+from flockstep_platform.errors import InputError
+from flockstep_platform.jobs.runner import finish
 from flockstep_platform.projects.store import load_problem, load_splits
 from tests.features.history.shop import LINK, append, events_feature, relate, shop
 from tests.support.features import judged
@@ -153,3 +157,25 @@ def test_the_command_adds_a_table_and_replaces_it_by_name(make_project, tmp_path
     call_command("relate", project.slug, str(path), "--exclude", "kind")
     assert "Version 3: Replaced the related table “purchases”" in capsys.readouterr().out
     assert [column["name"] for column in project.related_tables.get().columns] == ["price"]
+    call_command("relate", project.slug, str(path))  # what gives the future away stays out
+    assert [column["name"] for column in project.related_tables.get().columns] == ["price"]
+    call_command("relate", project.slug, str(path), "--exclude", "")
+    assert len(project.related_tables.get().columns) == 2
+
+
+def test_a_table_is_removed_once_the_model_does_without_it(make_shop, owner, api_of, client_of):
+    project = make_shop(*shop())
+    feature, file = judged(project, COUNT), project.related_tables.get().file
+    with pytest.raises(InputError, match="the model needs “F”"):
+        call_command("unrelate", project.slug, "purchases")
+    address = f"/api/projects/{project.slug}/related-tables/"
+    assert "purchases" in api_of(owner).delete(f"{address}?name=sales").json()["detail"]
+
+    decide(feature=feature, decision="retire", reviewer=owner, reason="The table must go.")
+    client_of(owner).post(f"/p/{project.slug}/data/related/remove/", {"name": "purchases"})
+    finish(project.jobs.filter(kind="unrelate"))
+    feature.refresh_from_db()
+    assert (feature.status, feature.has_values) == (Status.INVALID, False)
+    assert api_of(owner).get(address).json() == [] and project.columns.count() == 3
+    assert not default_storage.exists(file)
+    assert client_of(owner).get(feature.get_absolute_url()).status_code == 200

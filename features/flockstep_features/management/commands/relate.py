@@ -22,7 +22,7 @@ class Command(VersionCommand):
             "--event-key", metavar="COL", help="if the events name the key otherwise"
         )
         parser.add_argument("--event-time", metavar="COL", help="when an event became known")
-        add_exclude(parser, "columns that are filled in only after the event")
+        add_exclude(parser, "columns that are filled in only after the event (as before)")
         add_read_options(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:

@@ -51,7 +51,7 @@ class Command(FlockstepCommand):
             id=options["id"],
             group=options["group"],
             time=options["time"],
-            exclude=tuple(options["exclude"]),
+            exclude=tuple(options["exclude"] or ()),
             baseline=() if options["baseline"] == ("none",) else options["baseline"],
             task=options["task"],
             positive=options["positive"],

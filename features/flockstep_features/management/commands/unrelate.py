@@ -1,0 +1,18 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from flockstep_features.history.commands import VersionCommand
+from flockstep_features.history.services import start_unrelating
+from flockstep_platform.management.base import find_project
+
+
+class Command(VersionCommand):
+    help = "Remove a related table and delete its events. No accepted feature may read it."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("project")
+        parser.add_argument("name", help="of the related table")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        project = find_project(options["project"])
+        self.see_through(start_unrelating(project=project, name=options["name"], user=None))

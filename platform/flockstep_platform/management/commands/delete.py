@@ -1,0 +1,21 @@
+from argparse import ArgumentParser
+from typing import Any
+
+from flockstep_platform.errors import InputError
+from flockstep_platform.management.base import FlockstepCommand, find_project
+from flockstep_platform.projects.settings import delete_project
+
+
+class Command(FlockstepCommand):
+    help = "Delete a project for good, with its data, studies, features and releases."
+
+    def add_arguments(self, parser: ArgumentParser) -> None:
+        parser.add_argument("project")
+        parser.add_argument("--yes", action="store_true", help="without it, nothing is deleted")
+
+    def handle(self, *args: Any, **options: Any) -> None:
+        project = find_project(options["project"])
+        if not options["yes"]:
+            raise InputError(f"This deletes “{project}” and all its work for good. Add --yes.")
+        delete_project(project=project)
+        self.stdout.write(f"Deleted {project.slug}.")
