@@ -75,7 +75,8 @@ class Trials:
     ) -> Finding:
         values = candidate if isinstance(candidate, FeatureValues) else self.values(candidate)
         return decide(
-            self.accepted,
+            self.accepted.members,
+            lambda: self.accepted,
             self.identities,
             profile(self.layout, values),
             provenance=provenance,

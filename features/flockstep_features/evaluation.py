@@ -2,6 +2,7 @@
 
 from collections.abc import Collection, Iterable
 from dataclasses import dataclass, field, replace
+from importlib import import_module
 from typing import Any
 
 import pandas as pd
@@ -38,11 +39,13 @@ class Verdict:
     gain_error: float | None = None
     flags: list[str] = field(default_factory=list)
     twin_id: int | None = None
+    judged_against: int | None = None
 
 
 def warm_up() -> None:
+    """Pay for the fork server and for LightGBM's import before anyone waits for a verdict."""
     sandbox.warm_up()
-    judging.warm_up()
+    import_module("flockstep_features.reference.model")
 
 
 def judge_feature(run: Run, *, feature_id: int) -> None:
@@ -70,7 +73,7 @@ def judge_feature(run: Run, *, feature_id: int) -> None:
     if not _is_settled(feature):
         run.progress(0.5, "Measuring its gain")
     inputs = computed.get("inputs", feature.inputs)
-    feature.name = computed.get("name", feature.name)
+    name = computed.get("name", feature.name)
 
     # The judge works outside any transaction. Its verdict counts only if the accepted set is
     # still the one that it saw, so two submissions can't be accepted for the same information.
@@ -78,7 +81,7 @@ def judge_feature(run: Run, *, feature_id: int) -> None:
         judgement = None
         if not _is_settled(feature):
             judgement = judging.judge(
-                project=project, values=values, inputs=inputs, feature=feature
+                project=project, values=values, inputs=inputs, name=name, feature=feature
             )
         with run.fenced():
             revision = Project.objects.get(pk=project.pk).revision
@@ -97,7 +100,9 @@ def dry_run(project: Project, source: str, name: str = "") -> dict[str, Any]:
     report = _what_it_is(checked, name)
     if checked.values is None:
         return report | vars(_refusal(checked))
-    judgement = judging.judge(project=project, values=checked.values, inputs=checked.inputs)
+    judgement = judging.judge(
+        project=project, values=checked.values, inputs=checked.inputs, name=report["name"]
+    )
     inputs = development_rows(project, project.columns.filter(name__in=checked.inputs))
     inputs = inputs.join(
         aggregates.development_rows([n for n in checked.inputs if n not in inputs])
@@ -180,7 +185,7 @@ def _refusal(checked: Checked) -> Verdict:
     return Verdict(Status.INVALID, failure.message, failure.advice, line=failure.line)
 
 
-def _verdict(judgement: "judging.Judgement") -> Verdict:
+def _verdict(judgement: judging.Judgement) -> Verdict:
     return Verdict(
         Status(judgement.status),
         judgement.message,
@@ -189,6 +194,7 @@ def _verdict(judgement: "judging.Judgement") -> Verdict:
         gain_error=judgement.gain_error,
         flags=list(judgement.flags),
         twin_id=judgement.twin_id,
+        judged_against=judgement.revision,
     )
 
 

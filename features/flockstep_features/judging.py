@@ -1,6 +1,5 @@
 """Applies the verdict rule to a project. It changes no feature: the caller records the result."""
 
-import importlib
 import threading
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -9,7 +8,7 @@ from functools import cached_property, lru_cache
 import numpy as np
 
 from flockstep_features.models import Feature, Origin, Status
-from flockstep_features.score_cache import store_scores, stored_scores
+from flockstep_features.score_cache import reference_of, stored_scores
 from flockstep_features.store import load_accepted, load_values
 from flockstep_features.values import FeatureValues
 from flockstep_features.verdicts.accepted import AcceptedSet, Member, Profile, profile
@@ -17,7 +16,7 @@ from flockstep_features.verdicts.baseline import baseline_leaks
 from flockstep_features.verdicts.identities import Identities
 from flockstep_features.verdicts.layout import Layout
 from flockstep_features.verdicts.leaks import Provenance
-from flockstep_features.verdicts.refit import refit
+from flockstep_features.verdicts.refit import design_of
 from flockstep_features.verdicts.rule import decide
 from flockstep_features.verdicts.strength import TELLING_ALONE, strength
 from flockstep_features.verdicts.wording import describe, leak_reason
@@ -45,19 +44,21 @@ def judge(
     project: Project,
     values: FeatureValues,
     inputs: Sequence[str],
+    name: str,
     feature: Feature | None = None,
 ) -> Judgement:
     """Judge values against the accepted set, less `feature` itself. A dry run has no feature."""
     revision, accepted = load_accepted(project)
     others = [other for other in accepted if other != feature]
     bench = _bench(project, project.splits_file)
-    accepted_set = bench.accepted_set(others)
+    members = bench.members(others)
     finding = decide(
-        accepted_set,
+        members,
+        lambda: bench.accepted_set(others, members),
         bench.identities,
         profile(bench.layout, values),
-        provenance=_provenance(inputs, feature, others, accepted_set),
-        earlier_attempts=_earlier_attempts(project, inputs, feature),
+        provenance=_provenance(inputs, feature, others, members, bench.layout),
+        earlier_attempts=_earlier_attempts(project, inputs, name, feature),
     )
     message, next_step = describe(finding)
     return Judgement(
@@ -80,36 +81,36 @@ def flag_baseline(project: Project) -> dict[int, str]:
     return {id_: leak_reason(suspicion) for id_, suspicion in leaks.items()}
 
 
-def warm_up() -> None:
-    """Pay for the slow import before anyone waits for a verdict."""
-    importlib.import_module("flockstep_features.reference.model")
-
-
 def _provenance(
-    inputs: Sequence[str], feature: Feature | None, accepted: Sequence[Feature], known: AcceptedSet
+    inputs: Sequence[str],
+    feature: Feature | None,
+    accepted: Sequence[Feature],
+    members: Sequence[Member],
+    layout: Layout,
 ) -> Provenance:
     if feature is not None and feature.origin == Origin.CROWD:
         return Provenance.CROWD
     trusted = {
         f.column.name: member.profiles[0]
-        for f, member in zip(accepted, known.members, strict=True)
+        for f, member in zip(accepted, members, strict=True)
         if f.column is not None and not f.leak_concern
     }
     if not inputs or not trusted.keys() >= set(inputs):
         return Provenance.NEW_COLUMNS
-    telling = sum(strength(known.layout, trusted[name]) >= TELLING_ALONE for name in set(inputs))
+    telling = sum(strength(layout, trusted[name]) >= TELLING_ALONE for name in set(inputs))
     return Provenance.FORMULA if telling > 1 else Provenance.ACCEPTED_COLUMNS
 
 
-def _earlier_attempts(project: Project, inputs: Sequence[str], feature: Feature | None) -> int:
+def _earlier_attempts(
+    project: Project, inputs: Sequence[str], name: str, feature: Feature | None
+) -> int:
     """Declined features with this name or exactly these inputs.
 
     A duplicate or a constant has no error, as it never had a chance to be lucky, and isn't counted.
     """
     declined = Feature.objects.filter(project=project, status=Status.DECLINED, gain_error__gt=0)
-    name = feature.name.casefold() if feature else ""
     return sum(
-        set(their_inputs) == set(inputs) or (bool(name) and their_name.casefold() == name)
+        set(their_inputs) == set(inputs) or their_name.casefold() == name.casefold()
         for id_, their_name, their_inputs in declined.values_list("pk", "name", "inputs")
         if feature is None or id_ != feature.pk
     )
@@ -146,15 +147,14 @@ class _Bench:
         }
         return [Member(f.pk, f.name, profiles[f.values_key]) for f in features]
 
-    def accepted_set(self, features: Sequence[Feature]) -> AcceptedSet:
+    def accepted_set(self, features: Sequence[Feature], members: Sequence[Member]) -> AcceptedSet:
         key = [(f.pk, f.name, f.values_key) for f in features]
         with self._lock:
             if self._latest is None or self._latest[0] != key:
-                members = self.members(features)
                 scores = stored_scores(self.project, features)
                 if scores is None:
-                    scores = refit(self.layout.problem, [m.profiles for m in members])
-                    store_scores(self.project, features, scores)
+                    design = design_of(self.layout.problem, [m.profiles for m in members])
+                    scores = reference_of(self.project, features, design).scores
                 self._latest = key, AcceptedSet(self.layout, members, scores)
             return self._latest[1]
 

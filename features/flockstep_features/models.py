@@ -64,6 +64,7 @@ class Feature(models.Model):
     line = models.PositiveIntegerField(null=True)  # of the source, where a check failed
     gain = models.FloatField(null=True)  # when it was judged
     gain_error = models.FloatField(null=True)
+    judged_against = models.PositiveIntegerField(null=True)  # the project's revision then
     flags = models.JSONField(default=list)  # such as "leak" and "duplicate"
     twin = models.ForeignKey("self", on_delete=models.SET_NULL, null=True, related_name="+")
 

@@ -2,6 +2,7 @@
 
 from datetime import timedelta
 
+from django.db.models import F, Q
 from django.utils import timezone
 
 from flockstep_features.changes import announce
@@ -27,20 +28,26 @@ def submit_source(
     previous: Feature | None = None,
     forked_from: Feature | None = None,
 ) -> Feature:
-    """Record the source and start its judging. `name` serves if the source gives none."""
+    """Record the source and start its judging. `name` serves if the source gives none.
+
+    A member who sends it again, perhaps since the answer was lost, gets the same feature.
+    """
+    source, credit = _checked(source), credit[:MAX_NAME_LENGTH] or str(author or "Command line")
     with writing(project.pk):
-        _require_allowance(project, author)
         if previous is not None and (previous.author != author or previous.origin != Origin.CODE):
             raise InputError(
                 "Only its author can make a new version of a feature. Fork it instead."
             )
+        if author and (sent := _still_standing(project, source, author, credit)):
+            return sent
+        _require_allowance(project, author)
         feature = Feature.objects.create(
             project=project,
             name=name[:MAX_NAME_LENGTH],
             origin=Origin.CODE,
             author=author,
-            credit=credit[:MAX_NAME_LENGTH] or str(author or "Command line"),
-            source=_checked(source),
+            credit=credit,
+            source=source,
             previous=previous,
             forked_from=forked_from,
         )
@@ -51,6 +58,17 @@ def submit_source(
 def start_dry_run(*, project: Project, source: str, user: User) -> Job:
     _require_allowance(project, user)
     return DRY_RUN.start("Dry run", project=project, user=user, source=_checked(source))
+
+
+def _still_standing(project: Project, source: str, author: User, credit: str) -> Feature | None:
+    """An earlier submission of this source, if judging it again could tell nothing new."""
+    standing = (
+        Q(status=Status.PENDING, job__status__in=Job.UNFINISHED)
+        | Q(status__in=[Status.ACCEPTED, Status.HELD])
+        | Q(status=Status.DECLINED, judged_against=F("project__revision"))
+    )
+    theirs = Feature.objects.filter(project=project, author=author, credit=credit, latest=True)
+    return theirs.filter(standing, source=source).last()
 
 
 def _checked(source: str) -> str:

@@ -78,6 +78,21 @@ def test_resubmitting_a_name_makes_a_version_and_removes_nothing_accepted(projec
     assert set(project.features.filter(origin="code").listed()) == {good, same}
 
 
+def test_sending_the_same_source_again_gives_the_same_feature_until_the_model_changes(
+    project, contributor, run_jobs
+):
+    def send(source):
+        return submit_source(project=project, source=source, author=contributor)
+
+    noise = send(feature_source("noise"))
+    assert send(feature_source("noise")) == noise
+    run_jobs()
+    assert send(feature_source("noise")) == noise
+    area = judged(project, AREA, author=contributor)
+    assert (send(AREA), area.status) == (area, "accepted")
+    assert send(feature_source("noise")) != noise
+
+
 def test_only_its_author_makes_a_version(project, contributor, reviewer):
     theirs = judged(project, AREA, author=contributor)
     assert judged(project, AREA, author=reviewer).version == 1

@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import numpy as np
 from numpy.typing import NDArray
 
+from flockstep_features.estimates import Estimate
 from flockstep_features.reference.encoding import Column, Floats, encode
 from flockstep_features.values import FeatureValues
 from flockstep_features.verdicts.binning import Binned, bin_values
@@ -69,6 +70,7 @@ class AcceptedSet:
         n_rows = len(layout.rows)
         self.sample = np.sort(np.random.default_rng(0).permutation(n_rows)[:SAMPLE_ROWS])
         self.sample_codes = np.array([p.binned.codes[self.sample] for _, p in self.columns])
+        self.refitted: dict[bytes, Estimate] = {}  # candidates' gains, by a digest of their values
 
     def _derivatives(self) -> tuple[Singles, Singles, float]:
         """Each row's log-likelihood's slope and curvature, and the unit of score they are in."""

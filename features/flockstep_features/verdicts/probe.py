@@ -7,6 +7,7 @@ speak clearly for it, so most useless candidates change nothing at all.
 """
 
 from collections.abc import Sequence
+from dataclasses import dataclass
 
 import numpy as np
 
@@ -26,14 +27,20 @@ MAX_CORRECTION = 4.0  # in log-odds, or in spreads of the error
 STEPS = (0.5, 1.0, 1.5)
 
 
+@dataclass(frozen=True)
+class Probed:
+    gains: list[Estimate]  # held out, for each step size. The shortest is the surest
+    evidence: float  # log Bayes factor, on all rows, that the errors follow its curves
+
+
 def probe(
     accepted: AcceptedSet, profiles: Sequence[Profile], neighbours: Sequence[Neighbour | None]
-) -> list[Estimate]:
-    """The held-out gain of each step size. The shortest is the surest, if not the largest."""
+) -> Probed:
     layout = accepted.layout
     folds = range(len(layout.blocks))
     correction = np.zeros_like(accepted.scores)
     if profiles[0].column.reads_labels:
+        evidence = 0.0  # no one set of its values may be set against every row's error
         for k in folds:
             columns = [
                 bin_values(p.column.for_fold(k)[layout.rows], categorical=p.column.categorical)
@@ -42,7 +49,7 @@ def probe(
             _correct(accepted, novelty(accepted, columns, neighbours), [k], correction)
     else:
         new = novelty(accepted, [p.binned for p in profiles], neighbours)
-        _correct(accepted, new, folds, correction)
+        evidence = _correct(accepted, new, folds, correction)
     correction = np.clip(correction, -MAX_CORRECTION, MAX_CORRECTION) * accepted.spread
     task, unit = layout.problem.task, layout.yardstick.prior_loss
     before = row_losses(task, layout.y, accepted.scores)
@@ -50,13 +57,13 @@ def probe(
     for step in STEPS:
         saved = before - row_losses(task, layout.y, accepted.scores + step * correction)
         gains.append(Estimate(*mean_with_error(saved / unit, layout.units)))
-    return gains
+    return Probed(gains, evidence)
 
 
-def _correct(accepted: AcceptedSet, new: Novelty, folds: Sequence[int], out: Floats) -> None:
-    """Write these folds' corrections into their rows of `out`."""
+def _correct(accepted: AcceptedSet, new: Novelty, folds: Sequence[int], out: Floats) -> float:
+    """Write these folds' corrections into their rows of `out`, and give all rows' evidence."""
     if not len(new.roughness):
-        return
+        return 0.0
     layout, curves = accepted.layout, new.curves
     slopes = np.array([accepted.slopes[b].T @ curves[b] for b in layout.blocks])
     grams = np.array(
@@ -72,8 +79,9 @@ def _correct(accepted: AcceptedSet, new: Novelty, folds: Sequence[int], out: Flo
     for k in folds:
         train, block = layout.trains[k], layout.blocks[k]
         if train.any():
-            weights = _ridge(np.tensordot(train, grams, 1), np.tensordot(train, slopes, 1), new)
+            _, weights = _ridge(np.tensordot(train, grams, 1), np.tensordot(train, slopes, 1), new)
             out[block] = curves[block] @ weights.T.astype(np.float32) + interactions.correction(k)
+    return _ridge(grams.sum(axis=0), slopes.sum(axis=0), new)[0]
 
 
 def _design_effect(accepted: AcceptedSet, curves: Singles) -> float:
@@ -87,8 +95,8 @@ def _design_effect(accepted: AcceptedSet, curves: Singles) -> float:
     return max(together / apart, 1.0) if apart else 1.0
 
 
-def _ridge(grams: Floats, slopes: Floats, new: Novelty) -> Floats:
-    """Weights, (outputs, curves), under the prior that makes the training errors likeliest."""
+def _ridge(grams: Floats, slopes: Floats, new: Novelty) -> tuple[float, Floats]:
+    """The evidence and weights, (outputs, curves), of the prior that makes the errors likeliest."""
     best_evidence, best = MIN_EVIDENCE, np.zeros_like(slopes)
     for smoothness in SMOOTHNESS if new.roughness.max() > 1 else SMOOTHNESS[:1]:
         scale = new.roughness ** (-smoothness / 2)
@@ -97,4 +105,4 @@ def _ridge(grams: Floats, slopes: Floats, new: Novelty) -> Floats:
         evidence, effects = shrink(pulls, np.maximum(precisions, 0))
         if evidence > best_evidence:
             best_evidence, best = evidence, np.einsum("ocd,od->oc", directions, effects) * scale
-    return best
+    return best_evidence, best

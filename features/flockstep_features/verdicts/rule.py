@@ -7,7 +7,7 @@
    an easier form of known information, or a deep interaction.
 """
 
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -21,7 +21,7 @@ from flockstep_features.verdicts.identities import Identities
 from flockstep_features.verdicts.leaks import Provenance, examine, is_leak
 from flockstep_features.verdicts.novelty import Neighbour, nearest
 from flockstep_features.verdicts.probe import probe
-from flockstep_features.verdicts.refit import refit
+from flockstep_features.verdicts.refit import refit_gain
 
 # In standard errors. The probe's bar can be the lower, since it seldom corrects for noise at all.
 PROBE_BAR = 2.0
@@ -29,25 +29,31 @@ LABELS_PROBE_BAR = 2.8  # folds that read each other's labels share their luck
 REFIT_BAR = 2.8
 TWIN_REFIT_BAR = 3.5  # a blurred copy can steady the trees without telling them anything
 FORMULA_REFIT_BAR = 2.33  # the probe, which looks for new information, seldom spends its share
+SECONDED_REFIT_BAR = 2.0  # noise seldom leaves a trace in the errors and helps the trees as well
+TRACE = 2.0  # the probe's evidence, as a log Bayes factor
 MIN_GAIN = 2e-4  # of the loss that is left: on a million rows, anything is significant
 
 
 def decide(
-    accepted: AcceptedSet,
+    members: Sequence[Member],
+    fitted: Callable[[], AcceptedSet],
     identities: Identities,
     candidate: Sequence[Profile],
     *,
     provenance: Provenance,
     earlier_attempts: int,
 ) -> Finding:
-    layout = accepted.layout
+    """`fitted` may have to fit the members' model, so it is called only once that is needed."""
     varying = [p for p in candidate if p.fingerprint.levels > 1]
     if not varying:
         return Finding("declined", "constant")
-    originals = [_original(accepted, p) for p in varying]
+    originals = [_original(members, p) for p in varying]
     fresh = [p for p, original in zip(varying, originals, strict=True) if original is None]
     if not fresh and originals[0]:
         return Finding("declined", "duplicate", twin=originals[0][0], likeness=originals[0][1])
+
+    accepted = fitted()
+    layout, reads_labels = accepted.layout, fresh[0].column.reads_labels
 
     def passes(gain: Estimate, first_bar: float, attempts: int = earlier_attempts) -> bool:
         needed = bar(first_bar, earlier_attempts=attempts, n_units=layout.n_units)
@@ -55,41 +61,43 @@ def decide(
 
     neighbours = [nearest(accepted, p.binned) for p in fresh]
     twin = _twin(accepted, neighbours)
-    probe_bar = LABELS_PROBE_BAR if fresh[0].column.reads_labels else PROBE_BAR
-    steps = probe(accepted, fresh, neighbours)
-    probed = max(steps, key=lambda gain: (passes(gain, probe_bar), gain.value))
+    probe_bar = LABELS_PROBE_BAR if reads_labels else PROBE_BAR
+    probed = probe(accepted, fresh, neighbours)
     suspicion = examine(layout, identities, fresh)
     known = np.any([p.binned.codes < p.binned.n_bins for p in fresh], axis=0)
     found = Finding(
         "accepted",
         "probe",
-        probed,
+        max(probed.gains, key=lambda gain: (passes(gain, probe_bar), gain.value)),
         suspicion=suspicion,
         known_share=float(known.mean()),
         earlier_attempts=earlier_attempts,
     )
-    if is_leak(layout, suspicion, provenance, accepted.scores if accepted.members else None, twin):
+    if is_leak(layout, suspicion, provenance, accepted.scores if members else None, twin):
         return replace(found, status="held", step="leak")
-    if passes(probed, probe_bar):
+    if passes(found.gain, probe_bar):
         return found
 
-    scores = refit(layout.problem, [*(member.profiles for member in accepted.members), candidate])
-    gain = layout.yardstick.compare(before=accepted.all_scores, after=scores)
-    if provenance is Provenance.FORMULA and not fresh[0].column.reads_labels:
+    if provenance is Provenance.FORMULA and not reads_labels:
         refit_bar = FORMULA_REFIT_BAR  # it may well resemble one of its terms
+    elif twin:
+        refit_bar = TWIN_REFIT_BAR
     else:
-        refit_bar = TWIN_REFIT_BAR if twin else REFIT_BAR
-    found = replace(found, step="refit", gain=gain)
-    if passes(gain, refit_bar):
+        refit_bar = SECONDED_REFIT_BAR if probed.evidence > TRACE else REFIT_BAR
+    found = replace(found, step="refit", gain=refit_gain(accepted, candidate))
+    if passes(found.gain, refit_bar):
         return found
-    passes_first_bar = passes(steps[0], probe_bar, 0) or passes(gain, refit_bar, 0)
+    passes_first_bar = passes(found.gain, refit_bar, 0) or any(
+        passes(gain, probe_bar, 0) for gain in probed.gains
+    )
     return replace(found, status="declined", twin=twin, passes_first_bar=passes_first_bar)
 
 
-def _original(accepted: AcceptedSet, new: Profile) -> tuple[Member, Likeness] | None:
-    for member, old in accepted.columns:
-        if how := likeness(new.column, new.fingerprint, old.column, old.fingerprint):
-            return member, how
+def _original(members: Sequence[Member], new: Profile) -> tuple[Member, Likeness] | None:
+    for member in members:
+        for old in member.profiles:
+            if how := likeness(new.column, new.fingerprint, old.column, old.fingerprint):
+                return member, how
     return None
 
 

@@ -6,6 +6,7 @@ from django.core.files.storage import default_storage
 from flockstep_features import judging
 from flockstep_features.changes import set_status
 from flockstep_features.models import Feature, Origin, Status
+from flockstep_features.reference import model
 from flockstep_features.reference.model import fit_reference
 from flockstep_features.score_cache import store_scores, stored_scores
 from flockstep_features.store import load_accepted, load_values, save_values
@@ -18,8 +19,9 @@ def column(project, name):
     return FeatureValues((development_rows(project, project.columns.filter(name=name)),))
 
 
-def judge(project, name, **details):
-    return judging.judge(project=project, values=column(project, name), inputs=[name], **details)
+def judge(project, read, name="New", **details):
+    values = details.pop("values", None) or column(project, read)
+    return judging.judge(project=project, values=values, inputs=[read], name=name, **details)
 
 
 def test_a_verdict_names_its_twin_and_the_revision_and_changes_no_feature(project):
@@ -40,7 +42,7 @@ def test_the_same_information_is_not_accepted_twice(project):
 
     frame = column(project, "width").frames[0]
     blurred = FeatureValues((frame + np.random.default_rng(0).normal(0, 0.5, frame.shape),))
-    second = judging.judge(project=project, values=blurred, inputs=["width"])
+    second = judge(project, "width", values=blurred)
     assert (second.status, second.twin_id) == (Status.DECLINED, feature.pk)
     assert second.revision > first.revision
     assert judge(project, "width", feature=feature).status == Status.ACCEPTED
@@ -56,7 +58,7 @@ def test_only_real_tries_at_the_same_idea_count_as_attempts(project):
         Feature.objects.create(
             project=project, name=name, inputs=inputs, gain_error=error, status=Status.DECLINED
         )
-    assert "attempt 3 " in judge(project, "noise", feature=Feature(name="hunch")).message
+    assert "attempt 3 " in judge(project, "noise", name="hunch").message
     assert "attempt 2 " in judge(project, "noise").message
     assert "attempt" not in judge(project, "depth").message
 
@@ -67,9 +69,18 @@ def test_stored_scores_spare_the_fit_and_belong_to_one_accepted_set(project, mon
         load_problem(project), [load_values(project, f) for f in accepted]
     ).scores
     store_scores(project, accepted, scores)
-    monkeypatch.setattr(judging, "refit", lambda *_: pytest.fail("fitted again"))
+    monkeypatch.setattr(judging, "reference_of", lambda *_: pytest.fail("fitted again"))
     assert judge(project, "width").status == Status.ACCEPTED
     assert stored_scores(project, accepted[:1]) is None
+
+
+def test_a_duplicate_needs_no_fit_and_a_second_try_needs_no_refit(project, monkeypatch):
+    with monkeypatch.context() as patch:
+        patch.setattr(model, "_boost", lambda *_: pytest.fail("fitted"))
+        assert judge(project, "age").flags == ("duplicate",)
+    first = judge(project, "noise")
+    monkeypatch.setattr(model, "_boost", lambda *_: pytest.fail("fitted again"))
+    assert judge(project, "noise", name="Renamed") == first
 
 
 def test_a_half_written_score_file_is_replaced(project):
@@ -91,6 +102,6 @@ def test_a_leaky_baseline_column_is_flagged_and_vouches_for_nothing(make_project
 
     project.features.filter(name="final bid").update(leak_concern="In doubt")
     price = FeatureValues((pd.DataFrame(load_problem(project).y),))
-    judgement = judging.judge(project=project, values=price, inputs=["final bid"])
+    judgement = judge(project, "final bid", values=price)
     assert (judgement.status, judgement.flags) == (Status.HELD, ("leak",))
     assert "known at the time a prediction is made" in judgement.next_step

@@ -9,9 +9,11 @@ from benchmarks.verdicts.tables import made_up
 from benchmarks.verdicts.trials import Trials, problem_of
 from flockstep_features.estimates import Estimate
 from flockstep_features.values import FeatureValues
+from flockstep_features.verdicts import rule
 from flockstep_features.verdicts.accepted import AcceptedSet, Member, profile
 from flockstep_features.verdicts.attempts import bar
 from flockstep_features.verdicts.leaks import Provenance
+from flockstep_features.verdicts.probe import Probed
 from flockstep_features.verdicts.wording import describe, gain_text
 from flockstep_platform.errors import InputError
 from flockstep_platform.tables.schema import Task
@@ -97,10 +99,20 @@ def test_a_formula_that_resembles_one_of_its_terms_is_not_judged_as_a_blurred_co
     numeric, monkeypatch
 ):
     table, trials = numeric
-    monkeypatch.setattr(trials.layout.yardstick, "compare", lambda **_: Estimate(0.03, 0.01))
+    monkeypatch.setattr(rule, "refit_gain", lambda *_: Estimate(0.03, 0.01))
     candidate = table["age"] + table["town"].map("abcde".index) / 20
     assert trials.judge(candidate, Provenance.FORMULA).status == "accepted"
     assert trials.judge(candidate, Provenance.ACCEPTED_COLUMNS).status == "declined"
+
+
+@pytest.mark.parametrize(("evidence", "status"), [(1.5, "declined"), (2.5, "accepted")])
+def test_a_modest_refit_gain_counts_if_the_probe_saw_a_trace(
+    numeric, monkeypatch, evidence, status
+):
+    table, trials = numeric
+    monkeypatch.setattr(rule, "refit_gain", lambda *_: Estimate(0.022, 0.01))
+    monkeypatch.setattr(rule, "probe", lambda *_: Probed([Estimate(0.01, 0.01)], evidence))
+    assert trials.judge(table["size"]).status == status
 
 
 def test_a_date_is_not_said_to_repeat_a_feature_that_is_fitted_on_each_past():
