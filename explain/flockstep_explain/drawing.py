@@ -4,7 +4,7 @@ import math
 from dataclasses import dataclass
 
 from flockstep_explain.measures.results import MEASURES
-from flockstep_explain.rounding import digits_for, measure_text, number
+from flockstep_explain.rounding import digits_for, measure_text, multiples, number, round_step
 from flockstep_explain.standings import Entry, Standings
 from flockstep_features.estimates import Estimate
 from flockstep_features.models import Status
@@ -153,8 +153,7 @@ def growth_chart(standings: Standings) -> GrowthChart | None:
 
 
 def _ticks(bottom: float, top: float) -> list[tuple[float, str]]:
-    """Two to four round values."""
-    power = math.floor(math.log10((top - bottom) / 2))
-    step = next(k * 10.0**power for k in (5, 2, 1) if k * 10.0**power <= (top - bottom) / 1.999)
-    counts = range(math.ceil(bottom / step), math.floor(top / step) + 1)
-    return [(k * step, number(k * step, -power)) for k in counts]
+    """Two to five round values."""
+    step = round_step(top - bottom, 4.99)
+    digits = -math.floor(math.log10(step) + 1e-9)
+    return [(value, number(value, digits)) for value in multiples(step, bottom, top)]

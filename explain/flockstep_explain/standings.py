@@ -121,7 +121,7 @@ def _entry(
 ) -> Entry:
     if floors is None or not hasattr(feature, "score"):
         return Entry(feature, None, True, False, feature.flags, [], "")
-    measures = feature.score.measures
+    measures, refitted = feature.score.measures, feature.score.gain_refitted
     links = [twin for twin in measures.twins if twin.feature in features]
     twins = [features[twin.feature] for twin in links]
     flags = list(feature.flags)
@@ -131,8 +131,8 @@ def _entry(
         feature=feature,
         measures=measures,
         stale=not is_current(feature, revision),
-        gain_refitted=feature.score.gain_refitted,
+        gain_refitted=refitted,
         flags=flags,
         twins=twins,
-        remark=remark(measures, floors, [twin.name for twin in twins]),
+        remark=remark(measures, floors, [twin.name for twin in twins], refitted=refitted),
     )

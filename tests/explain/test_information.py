@@ -61,6 +61,17 @@ def test_the_interval_matches_the_spread_over_samples_and_noise_stays_under_the_
     assert above <= 9
 
 
+def test_a_value_per_group_scores_only_what_it_says_about_other_groups():
+    rng = np.random.default_rng(0)
+    group = rng.integers(80, size=N)
+    real, noise, own = rng.normal(size=(3, 80))[:, group]
+    problem = problem_of(2 * real + own + 0.3 * rng.normal(size=N), units=group)
+    found, floors = measure(problem, real=real, noise=noise, id=group.astype(str))
+    assert found["real"].mi.clears(floors.mi)
+    assert found["id"].mi.value < 1e-9
+    assert not found["noise"].mi.clears(floors.mi)
+
+
 def test_a_heavy_value_and_missing_values_get_bins_of_their_own():
     rng = np.random.default_rng(0)
     values = np.where(rng.random(30_000) < 0.97, 0, rng.normal(size=30_000))

@@ -124,6 +124,7 @@ def test_a_project_with_no_features_has_the_score_of_a_guess(make_project, run_j
     run_jobs()
     printed = leaderboard(project, "--json")
     assert printed["features"] == []
+    assert not Job.objects.filter(kind="refit-features").exists()
     assert printed["score"] == pytest.approx(0.5, abs=0.03)
 
 
@@ -189,11 +190,22 @@ def test_a_large_table_is_refitted_only_on_request_or_for_a_contribution_in_doub
         features = leaderboard(project, "--json", *options)["features"]
         return {row["name"]: row["flags"] for row in features if row["gain_refitted"]}
 
-    assert refitted("--refresh") == {}
-    assert refitted() == {"large": ["redundant"]}
-    assert leaderboard(project).count("≈") == 4
+    assert refitted("--refresh") == {"area": []}  # the set without it was fitted for its verdict
+    assert refitted() == {"area": [], "large": ["redundant"]}
+    assert leaderboard(project).count("≈") == 3
     assert Job.objects.filter(kind="settle-gains").count() == 1
     assert set(refitted("--exact")) == {"age", "district", "large", "area"}
+
+
+def test_the_newest_features_gain_is_exact_as_soon_as_it_is_scored(project):
+    scoring, scores = Job.objects.filter(kind="score-features"), []
+    for name in ("width", "depth"):
+        feature = offer(project, name)
+        finish(scoring)
+        scores.append(load_standings(project).headline.now.value)
+    entry = load_standings(project).entry_of(feature.pk)
+    assert entry.gain_refitted
+    assert entry.measures.gain.value == pytest.approx(scores[1] - scores[0], abs=0.005)
 
 
 def test_a_constant_scores_exactly_nothing(make_project):

@@ -5,10 +5,12 @@ import pandas as pd
 import pytest
 
 from flockstep_explain.measures import importance
+from flockstep_explain.measures.bins import bin_categories, bin_numbers
 from flockstep_explain.measures.credit import share_credit
 from flockstep_explain.measures.remarks import remark
 from flockstep_explain.measures.results import MEASURES
 from flockstep_explain.measures.scoring import Scorer
+from flockstep_explain.measures.twins import find_twins
 from flockstep_features.reference.encoding import Column, build_design
 from flockstep_features.reference.losses import Yardstick
 from flockstep_features.reference.model import fit_design
@@ -78,6 +80,20 @@ def test_a_category_and_its_numbering_are_twins_but_a_coarser_one_is_not(rng):
     found, _ = measure(problem, name=level.astype(str), code=level, coarse=(level // 4).astype(str))
     assert [len(one.twins) for one in found.values()] == [1, 1, 0]
     assert abs(found["name"].gain.value) < 0.002
+
+
+def test_one_features_twins_are_those_that_the_whole_set_gives_it(rng):
+    x, level = rng.normal(size=N), rng.integers(9, size=(3, N))
+    near = np.where(rng.random(N) < 0.01, level[1], level[0])
+    numbers = [[bin_numbers(x)], [bin_numbers(-x), bin_numbers(x**3)], [bin_numbers(level[0])]]
+    features = [*numbers, *([bin_categories(codes)] for codes in (*level, near))]
+    found = find_twins(features)
+    assert [{twin.feature for twin in twins} for twins in found] == [
+        *({1}, {0}, {3, 6}, {2, 6}, set(), set(), {2, 3})
+    ]
+    for place in range(len(features)):
+        [alone] = find_twins([*features[:place], *features[place + 1 :], features[place]], 6)
+        assert [t.similarity for t in alone] == pytest.approx([t.similarity for t in found[place]])
 
 
 def test_an_interaction_is_named(rng):

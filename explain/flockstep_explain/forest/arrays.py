@@ -113,6 +113,11 @@ def read_forest(text: str) -> Forest:
     )
 
 
+def columns_used(text: str) -> set[int]:
+    """The columns that a model, in LightGBM's text format, splits on."""
+    return set(map(int, " ".join(re.findall(r"\nsplit_feature=(.*)", text)).split()))
+
+
 class _Fields:
     """The `key=numbers` lines of the model, gathered over all its trees."""
 

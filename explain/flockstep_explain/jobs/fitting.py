@@ -1,32 +1,47 @@
 """Fits of a project's stored features, for one revision of its accepted set."""
 
-import hashlib
-from collections.abc import Iterable, Iterator, Sequence
-from contextlib import contextmanager
+import time
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager, suppress
 from functools import cached_property
 
 import pandas as pd
 from django.core.files.storage import default_storage
+from django.utils import timezone
 
+from flockstep_explain.designs import columns_of, design_of
+from flockstep_explain.job_kinds import SCORE
+from flockstep_explain.measures.scoring import FITTING
 from flockstep_explain.models import Board
-from flockstep_features.models import Feature
-from flockstep_features.reference.encoding import Column, Floats, build_design, encode
-from flockstep_features.reference.model import fit_design
-from flockstep_features.score_cache import stored_scores
-from flockstep_features.store import load_accepted, load_values
+from flockstep_features.models import Feature, Status
+from flockstep_features.reference.encoding import Column, Floats, build_design
+from flockstep_features.reference.losses import Yardstick
+from flockstep_features.reference.model import Reference, fit_scores
+from flockstep_features.score_cache import fit_key, reference_of, stored_scores
+from flockstep_features.store import load_accepted
 from flockstep_platform.jobs.run import Run
-from flockstep_platform.models import Project
+from flockstep_platform.models import Job, Project
 from flockstep_platform.projects.store import load_problem
 from flockstep_platform.storage import load_frame, save_frame
+
+KEPT_CELLS = 10_000_000  # of the scores that one job remembers
 
 
 class Outdated(Exception):
     """The accepted set has changed, and with that a newer job was started."""
 
 
-def key_of(features: Iterable[Feature]) -> str:
-    """Equal for the same values in the same order, which give the same fit."""
-    return hashlib.sha256(repr([feature.values_key for feature in features]).encode()).hexdigest()
+def accepted_fit(run: Run, accepted: Sequence[Feature]) -> Reference:
+    """The leaderboard's fit. If that is being made just now, waiting is quicker than a second."""
+    project = run.job.project
+    assert project is not None
+    design = design_of(project, accepted)
+    scoring = project.jobs.filter(kind=SCORE.name, status=Job.Status.RUNNING, message=FITTING)
+    while scoring.filter(lease_until__gt=timezone.now()).exists():
+        run.progress(0.1, FITTING)
+        time.sleep(0.05)
+    run.progress(0.1, FITTING)
+    return reference_of(project, accepted, design)
 
 
 class Fitting:
@@ -38,14 +53,18 @@ class Fitting:
         self.problem = load_problem(self.project)
         self.board = Board.objects.get_or_create(project=self.project)[0]
         self._columns: dict[int, tuple[Column, ...]] = {}
+        self._fits: dict[str, Floats] = {}
 
     def columns(self, feature: Feature) -> tuple[Column, ...]:
         if feature.pk in self._columns:
             return self._columns[feature.pk]
-        columns = encode(load_values(self.project, feature))
-        if feature in self.accepted:
+        columns = columns_of(self.project, feature)
+        if feature.status == Status.ACCEPTED:
             self._columns[feature.pk] = columns
         return columns
+
+    def without(self, *feature_ids: int) -> list[Feature]:
+        return [feature for feature in self.accepted if feature.pk not in feature_ids]
 
     def step(self, fraction: float, message: str) -> None:
         """Report progress, and stop if the work would be stale by the time it is done."""
@@ -59,25 +78,35 @@ class Fitting:
             yield
             self.board.save(update_fields=[*board_fields, "updated_at"])
 
-    def fit(self, features: Sequence[Feature]) -> Floats:
-        """Out-of-fold scores."""
-        if self.board.baseline_key == self._key_with_rows(features):
-            try:
+    def known_scores(self, features: Sequence[Feature]) -> Floats | None:
+        """The out-of-fold scores of these features, if they can be had without a fit."""
+        key = fit_key(self.project, features)
+        if key == self.board.baseline_key:
+            with suppress(FileNotFoundError):  # a newer refresh has replaced it
                 return load_frame(self.board.baseline_file).to_numpy()
-            except FileNotFoundError:  # a newer refresh has replaced it
-                pass
-        design = build_design(len(self.problem.y), [self.columns(f) for f in features])
-        return fit_design(self.problem, design).scores
+        return self._fits[key] if key in self._fits else stored_scores(self.project, features)
+
+    def fit(self, features: Sequence[Feature]) -> Floats:
+        """Out-of-fold scores. The chart, the gains and the prunings often ask for the same."""
+        if (scores := self.known_scores(features)) is None:
+            design = build_design(len(self.problem.y), [self.columns(f) for f in features])
+            scores = fit_scores(self.problem, design)
+            if len(self._fits) * scores.size < KEPT_CELLS:
+                self._fits[fit_key(self.project, features)] = scores
+        return scores
 
     @cached_property
     def scores(self) -> Floats:
         """The accepted set's out-of-fold scores."""
-        stored = stored_scores(self.project, self.accepted)
-        return self.fit(self.accepted) if stored is None else stored
+        return self.fit(self.accepted)
+
+    @cached_property
+    def yardstick(self) -> Yardstick:
+        return Yardstick(self.problem)
 
     def keep_baseline(self, scores: Floats) -> None:
         """Every later headline is compared with these, row by row."""
-        if (key := self._key_with_rows(self.baseline)) == self.board.baseline_key:
+        if (key := fit_key(self.project, self.baseline)) == self.board.baseline_key:
             return
         old, frame = self.board.baseline_file, pd.DataFrame(scores).rename(columns=str)
         self.board.baseline_file = save_frame(f"{self.project.folder}/baseline", frame)
@@ -85,7 +114,3 @@ class Fitting:
             self.board.baseline_key = key
         if old:
             default_storage.delete(old)
-
-    def _key_with_rows(self, features: Iterable[Feature]) -> str:
-        """A fit of no features at all still depends on the rows and their labels."""
-        return hashlib.sha256((self.project.splits_file + key_of(features)).encode()).hexdigest()

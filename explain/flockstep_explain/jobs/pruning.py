@@ -2,7 +2,6 @@
 
 from flockstep_explain.jobs.fitting import Fitting
 from flockstep_features.models import Feature
-from flockstep_features.reference.losses import Yardstick
 from flockstep_features.review import propose_prunings
 from flockstep_features.verdicts.wording import gain_text
 
@@ -15,7 +14,7 @@ def propose_redundant(fitting: Fitting, accepted: list[Feature]) -> None:
 
     So a reviewer can follow all of them, and of two twins one always stays.
     """
-    yardstick, by_id = Yardstick(fitting.problem), {f.pk: f for f in accepted}
+    by_id = {feature.pk: feature for feature in accepted}
     suspects = [feature for feature in accepted if _is_suspect(feature)]
     suspects.sort(key=lambda feature: (feature.score.measures.permutation.value, -feature.pk))
     reasons: dict[int, str] = {}
@@ -25,13 +24,12 @@ def propose_redundant(fitting: Fitting, accepted: list[Feature]) -> None:
         if twins and not staying:
             continue
         fitting.step(0.9, f"Checking whether “{feature}” is redundant")
-        rest = [f for f in fitting.accepted if f != feature and f.pk not in reasons]
-        gain = yardstick.compare(before=fitting.fit(rest), after=fitting.scores)
+        rest = fitting.without(feature.pk, *reasons)
+        gain = fitting.yardstick.compare(before=fitting.fit(rest), after=fitting.scores)
         if gain.z <= HARMLESS:
             cause = f"“{staying[0]}” says the same" if staying else "Other features now cover it"
-            reasons[feature.pk] = (
-                f"{cause}. Refitted without it, the model loses {gain_text(gain)}."
-            )
+            effect = f"loses only {gain_text(gain)}" if gain.value > 0 else "does no worse"
+            reasons[feature.pk] = f"{cause}. Refitted without it, the model {effect}."
     fitting.step(0.95, "Proposing prunings")
     with fitting.saving():
         propose_prunings(project=fitting.project, reasons=reasons)

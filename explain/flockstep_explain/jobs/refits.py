@@ -1,4 +1,4 @@
-"""What only real refits can tell: how the score grew, who is to thank, and exact gains.
+"""What only real refits can tell: exact gains, how the score grew, and who is to thank.
 
 Each part is saved as it is done, and a change to the accepted set ends the job.
 """
@@ -9,7 +9,7 @@ from dataclasses import asdict
 import numpy as np
 
 from flockstep_explain.contributors import contributor_of
-from flockstep_explain.jobs.fitting import Fitting, Outdated, key_of
+from flockstep_explain.jobs.fitting import Fitting, Outdated
 from flockstep_explain.jobs.pruning import propose_redundant
 from flockstep_explain.jobs.refresh import as_stored
 from flockstep_explain.measures.credit import share_credit
@@ -19,7 +19,7 @@ from flockstep_explain.models import Score
 from flockstep_explain.standings import is_current, is_in_doubt, ranked_features
 from flockstep_features.models import Feature, Status
 from flockstep_features.reference.encoding import Floats
-from flockstep_features.reference.losses import Yardstick
+from flockstep_features.score_cache import fit_key
 from flockstep_platform.jobs.run import Run
 
 GROWTH_POINTS = 12
@@ -31,6 +31,7 @@ def refit(run: Run) -> None:
     if fitting.board.revision != fitting.revision:
         return  # a refresh is on its way, and will start this again
     with suppress(Outdated):
+        _refit_gains(fitting, [f for f in _scored_accepted(fitting) if not f.baseline])
         _trace_growth(fitting)
         _share_credit(fitting, _scored(fitting))
         _settle(fitting, in_full=True)
@@ -48,12 +49,16 @@ def _scored(fitting: Fitting) -> list[Feature]:
     return [f for f in ranked_features(fitting.project) if is_current(f, fitting.revision)]
 
 
+def _scored_accepted(fitting: Fitting) -> list[Feature]:
+    return [feature for feature in _scored(fitting) if feature.status == Status.ACCEPTED]
+
+
 def _settle(fitting: Fitting, *, in_full: bool) -> None:
     """Unless `in_full`, only the gains that are in doubt are refitted before the prunings."""
     fitting.board.refresh_from_db(fields=["refitted_revision"])
     if fitting.board.refitted_revision == fitting.revision:
         return
-    accepted = [feature for feature in _scored(fitting) if feature.status == Status.ACCEPTED]
+    accepted = _scored_accepted(fitting)
     _refit_gains(fitting, [feature for feature in accepted if in_full or is_in_doubt(feature)])
     propose_redundant(fitting, accepted)
     if in_full:
@@ -65,16 +70,16 @@ def _trace_growth(fitting: Fitting) -> None:
     """The baseline, then the contributions in the order in which they were submitted."""
     added = [feature for feature in fitting.accepted if not feature.baseline]
     known = {point["key"]: point["metrics"] for point in fitting.board.growth}
-    known[key_of(fitting.baseline)] = fitting.board.baseline_metrics
-    known[key_of(fitting.accepted)] = fitting.board.metrics
+    known[fit_key(fitting.project, fitting.baseline)] = fitting.board.baseline_metrics
+    known[fit_key(fitting.project, fitting.accepted)] = fitting.board.metrics
     stride = 1
     while len(added) > stride * GROWTH_POINTS:
         stride *= 2  # so that most points are those of the last time
     growth = []
     for count in [*range(0, len(added), stride), len(added)]:
-        features = [f for f in fitting.accepted if f.baseline or f in added[:count]]
-        if (key := key_of(features)) not in known:
-            fitting.step(0.2 * count / len(added), "Tracing how the score grew")
+        features = fitting.without(*(feature.pk for feature in added[count:]))
+        if (key := fit_key(fitting.project, features)) not in known:
+            fitting.step(0.2 + 0.2 * count / len(added), "Tracing how the score grew")
             known[key] = as_stored(evaluate(fitting.problem, fitting.fit(features)))
         name, origin = (added[count - 1].name, added[count - 1].origin) if count else ("", "")
         growth.append(
@@ -90,12 +95,9 @@ def _share_credit(fitting: Fitting, features: list[Feature]) -> None:
     counted = [f for f in features if not f.baseline and _earns_credit(f, floors)]
     counted.sort(key=lambda feature: (feature.name, contributor_of(feature), feature.pk))
     names = sorted({contributor_of(feature) for feature in counted})
-    if (key := key_of([*fitting.baseline, *counted])) == fitting.board.credit_key:
+    if (key := fit_key(fitting.project, [*fitting.baseline, *counted])) == fitting.board.credit_key:
         return
-    yardstick, progress = (
-        Yardstick(fitting.problem),
-        iter(np.linspace(0.2, 0.5, 2 * len(names) + 2)),
-    )
+    yardstick, progress = fitting.yardstick, iter(np.linspace(0.4, 0.6, 2 * len(names) + 2))
 
     def losses(team: frozenset[int]) -> Floats:
         fitting.step(float(next(progress)), "Sharing out credit")
@@ -119,14 +121,15 @@ def _earns_credit(feature: Feature, floors: Floors) -> bool:
 
 def _refit_gains(fitting: Fitting, accepted: list[Feature]) -> None:
     """Replace the quick estimates: contributions first, then what the model leans on most."""
-    yardstick = Yardstick(fitting.problem)
     chosen = sorted(accepted, key=lambda f: (f.baseline, -f.score.measures.permutation.value))
     for done, feature in enumerate(chosen[:EXACT_GAINS]):
         if feature.score.gain_refitted:
             continue
-        fitting.step(0.5 + 0.4 * done / EXACT_GAINS, f"Refitting without “{feature}”")
-        without = fitting.fit([other for other in fitting.accepted if other != feature])
-        feature.score.gain = asdict(yardstick.compare(before=without, after=fitting.scores))
+        fitting.step(
+            0.6 * feature.baseline + 0.2 * done / EXACT_GAINS, f"Refitting without “{feature}”"
+        )
+        without = fitting.fit(fitting.without(feature.pk))
+        feature.score.gain = asdict(fitting.yardstick.compare(before=without, after=fitting.scores))
         with fitting.saving():
             current = Score.objects.filter(feature=feature, revision=fitting.revision)
             current.update(gain=feature.score.gain, gain_refitted=True)

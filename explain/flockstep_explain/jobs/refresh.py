@@ -14,10 +14,14 @@ from flockstep_explain.measures.results import FeatureMeasures
 from flockstep_explain.measures.scoring import Scorer
 from flockstep_explain.models import Score
 from flockstep_explain.standings import is_current, ranked_features
+from flockstep_explain.workbench.services import keep_workbench_current
 from flockstep_features.estimates import Estimate
 from flockstep_features.models import Feature, Status
-from flockstep_features.score_cache import store_scores
+from flockstep_features.reference.encoding import Design
+from flockstep_features.reference.model import Reference, fit_design
+from flockstep_features.score_cache import reference_of, store_fit
 from flockstep_platform.jobs.run import Run
+from flockstep_platform.tables.problem import Problem
 
 BEYOND_DOUBT = 3  # standard errors
 
@@ -25,12 +29,14 @@ BEYOND_DOUBT = 3  # standard errors
 def refresh_scores(run: Run) -> None:
     refresh = _Refresh(run)
     with suppress(Outdated):
-        stale = [f for f in ranked_features(refresh.project) if not is_current(f, refresh.revision)]
+        ranked = list(ranked_features(refresh.project))
+        stale = [feature for feature in ranked if not is_current(feature, refresh.revision)]
         if refresh.board.revision != refresh.revision or set(stale) & set(refresh.accepted):
             refresh.score_accepted()
         refresh.score_others([feature for feature in stale if feature.status != Status.ACCEPTED])
-        with run.fenced():
-            REFIT.start("Refitting for exact gains and credit", project=refresh.project)
+        if ranked or refresh.board.growth:
+            with run.fenced():
+                REFIT.start("Refitting for exact gains and credit", project=refresh.project)
 
 
 def as_stored(estimates: dict[str, Estimate]) -> dict[str, Any]:
@@ -44,12 +50,17 @@ class _Refresh(Fitting):
 
     def score_accepted(self) -> None:
         """Once begun this runs to its end, so a stream of acceptances can't starve the board."""
+        newest = [feature for feature in self.accepted if not feature.baseline][-1:]
+        # The set without its newest feature is mostly the last one, so that gain costs no refit.
+        earlier = self.known_scores(self.without(newest[0].pk)) if newest else None
         stages = count(1)
         measured = self.scorer.measure_accepted(
-            lambda message: self.run.progress(next(stages) / 5, message)
+            lambda message: self.run.progress(next(stages) / 7, message), self._fit_accepted
         )
         self.scores = now = measured.scores
-        store_scores(self.project, self.accepted, now)
+        gains = {}
+        if earlier is not None:
+            gains[newest[0].pk] = self.yardstick.compare(before=earlier, after=now)
         before = now if self.baseline == self.accepted else self.fit(self.baseline)
         self.keep_baseline(before)
 
@@ -59,7 +70,16 @@ class _Refresh(Fitting):
         board.baseline_metrics = as_stored(evaluate(self.problem, before))
         board.change = as_stored(evaluate(self.problem, now, less=before))
         with self.saving("revision", "floors", "metrics", "baseline_metrics", "change"):
-            self._save(self.accepted, measured.features)
+            self._save(self.accepted, measured.features, gains)
+
+    def _fit_accepted(self, problem: Problem, design: Design) -> Reference:
+        """A board that was marked as due is fitted afresh. The workbench shares the fit."""
+        if self.board.revision is None and self.board.metrics:
+            store_fit(self.project, self.accepted, reference := fit_design(problem, design))
+        else:
+            reference = reference_of(self.project, self.accepted, design)
+        keep_workbench_current(project=self.project, revision=self.revision)
+        return reference
 
     def score_others(self, stale: list[Feature]) -> None:
         # A reviewer is waiting for the held ones, and an author for the newest.
@@ -68,27 +88,31 @@ class _Refresh(Fitting):
             self.step(0.6 + 0.4 * done / len(stale), f"Measuring “{feature}”")
             measures = self.scorer.measure_candidate(self.columns(feature), self.scores)
             with self.saving():
-                self._save([feature], [measures])
+                self._save([feature], [measures], {feature.pk: measures.gain})
 
-    def _save(self, features: Sequence[Feature], measured: Sequence[FeatureMeasures]) -> None:
+    def _save(
+        self,
+        features: Sequence[Feature],
+        measured: Sequence[FeatureMeasures],
+        exact_gains: dict[int, Estimate],
+    ) -> None:
         existing = set(self.project.features.values_list("pk", flat=True))
         old = Score.objects.in_bulk([f.pk for f in features], field_name="feature_id")
         scores = []
         for feature, measures in zip(features, measured, strict=True):
+            previous, exact = old.get(feature.pk), exact_gains.get(feature.pk)
+            if previous and previous.gain_refitted and previous.revision == self.revision:
+                exact = exact or Estimate(**previous.gain)
+            gain = exact or measures.gain
             twins = (replace(t, feature=self.accepted[t.feature].pk) for t in measures.twins)
             score = Score(
                 feature_id=feature.pk,
                 revision=self.revision,
                 values_key=feature.values_key,
-                gain_refitted=feature.status != Status.ACCEPTED,
-                **asdict(replace(measures, twins=tuple(twins))),
+                gain_refitted=exact is not None,
+                was_needed=gain.z > BEYOND_DOUBT or bool(previous and previous.was_needed),
+                **asdict(replace(measures, gain=gain, twins=tuple(twins))),
             )
-            score.was_needed = measures.gain.value > BEYOND_DOUBT * measures.gain.error
-            if previous := old.get(feature.pk):
-                score.was_needed |= previous.was_needed
-                if previous.gain_refitted and previous.revision == self.revision:
-                    score.gain = score.gain if score.gain_refitted else previous.gain
-                    score.gain_refitted = True
             scores.append(score)
         Score.objects.filter(feature__in=old).delete()
         Score.objects.bulk_create(score for score in scores if score.feature_id in existing)

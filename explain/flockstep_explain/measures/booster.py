@@ -22,6 +22,7 @@ DEPTH = 4
 STEP = 0.5
 SHORTLIST = 8  # the columns that a tree may use: those that split its root best
 MIN_LEAF_ROWS = 5
+LONGLIST = 32  # the columns that later trees choose among: those that split the first root best
 EVIDENCE = 8.0  # a split must save this many times the residual variance
 N_BINS = 256
 
@@ -46,7 +47,6 @@ class CrossFitter:
 
         No split is made to save less mean squared error than `negligible`.
         """
-        allowed = np.delete(np.arange(len(self.sizes)), without)
         predicted = np.zeros(len(target))
         for half, other in ((0, 1), (1, 0)):
             known = np.flatnonzero(np.isfinite(target[self.halves[other]]))[:MAX_TRAINING_ROWS]
@@ -58,7 +58,7 @@ class CrossFitter:
                     bins,
                     target[self.halves[other][known]],
                     self.bins[half],
-                    allowed,
+                    np.delete(np.arange(len(self.sizes)), without),
                     self.sizes,
                     self.ordered,
                     negligible,
@@ -91,8 +91,9 @@ def _boost(
     sums = np.empty((width, N_BINS, 2))
     goes_right, trial = np.empty((width, N_BINS), np.uint8), np.empty(N_BINS, np.uint8)
     split_column, saving = np.empty(width, np.uint64), np.empty(width)
-    merit, shortlist = np.empty(len(allowed)), np.empty(min(SHORTLIST, len(allowed)), np.int64)
-    for _ in range(MAX_ROUNDS if len(allowed) else 0):
+    merit = np.empty(len(allowed))
+    luck = 2 * np.log(max(len(allowed), 1))  # what the best of so many useless columns adds
+    for number in range(MAX_ROUNDS if len(allowed) else 0):
         variance = 0.0
         for value in residual:
             variance += value * value / n
@@ -104,19 +105,15 @@ def _boost(
         for k, column in enumerate(allowed):
             _tally(bins[column], residual, node, 1, sizes[column], sums)
             merit[k] = _split(sums[0], sizes[column], ordered[column], variance, trial)
-        best = 0.0
-        for place in range(len(shortlist)):
-            top = 0
-            for k in range(len(merit)):
-                top = k if merit[k] > merit[top] else top
-            shortlist[place], best, merit[top] = allowed[top], max(best, merit[top]), -np.inf
-        if best <= least:
+        best = _bring_forward(allowed, merit, SHORTLIST if number else LONGLIST)
+        if best <= max(least, (EVIDENCE + luck) * variance if number == 0 else 0.0):
             break
+        allowed = allowed[:LONGLIST]
         for level in range(DEPTH):
             saving.fill(least / 2)
             goes_right.fill(0)
             split_column.fill(0)
-            for column in shortlist[: len(shortlist) if level else 1]:
+            for column in allowed[: SHORTLIST if level else 1]:
                 _tally(bins[column], residual, node, 1 << level, sizes[column], sums)
                 for k in range(1 << level):
                     saved = _split(sums[k], sizes[column], ordered[column], variance, trial)
@@ -137,6 +134,17 @@ def _boost(
         for row in range(len(predicted)):
             predicted[row] += total[test_node[row]]
     return predicted
+
+
+@kernel
+def _bring_forward(columns: Ints, merit: Floats, count: int) -> float:
+    """Put the best few first, in order, and return the highest merit."""
+    for place in range(min(count, len(columns))):
+        for k in range(place + 1, len(columns)):
+            if merit[k] > merit[place]:
+                merit[k], merit[place] = merit[place], merit[k]
+                columns[k], columns[place] = columns[place], columns[k]
+    return float(merit[0])
 
 
 @kernel

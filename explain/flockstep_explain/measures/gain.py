@@ -14,6 +14,7 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from flockstep_explain.forest.arrays import columns_used
 from flockstep_explain.measures.bins import Binned, out_of_fold
 from flockstep_explain.measures.booster import CrossFitter
 from flockstep_explain.measures.importance import Neighbours, RowEffects
@@ -33,9 +34,12 @@ class DropOne:
         self.y = model_target(reference.problem)
         self.fitter = CrossFitter(bins, reference.problem.units)
         self.spread = float(np.nanvar(reference.scores, axis=0).mean())
+        self.used = {j for model in reference.models for j in columns_used(model.text)}
 
     def look_alikes(self, feature: int, twins: Sequence[Twin]) -> Neighbours | None:
         problem, design = self.reference.problem, self.reference.design
+        if self.used.isdisjoint(design.groups[feature]):
+            return None
         if twins:
             columns = design.groups[twins[0].feature]
             return _neighbours([out_of_fold(problem, design.columns[j]) for j in columns])

@@ -8,12 +8,12 @@ import numpy as np
 from numpy.typing import NDArray
 
 from flockstep_explain.forest.explainer import Explainer, Groups, explainer_for
+from flockstep_explain.sampling import Rows
 from flockstep_features.reference.encoding import Floats
 from flockstep_features.reference.losses import model_target, row_losses
 from flockstep_features.reference.model import Reference
 from flockstep_features.reference.parallel import parallel_map
 
-Rows = NDArray[np.intp]
 Compact = NDArray[np.float32]
 Neighbours = NDArray[np.int32]
 

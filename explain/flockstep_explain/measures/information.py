@@ -9,6 +9,7 @@ which is near 0 for noise and for ids, however many bins they have.
 """
 
 from collections.abc import Sequence
+from dataclasses import replace
 
 import numpy as np
 from numpy.typing import NDArray
@@ -34,6 +35,7 @@ from flockstep_platform.tables.schema import Task
 MAX_CELLS = 4096
 ROWS_PER_CELL = 8
 MAX_GRID_COLUMNS = 4
+SWAPS = 8
 
 
 def mutual_information(x: Binned, y: Binned, units: NDArray[np.intp]) -> Estimate:
@@ -45,6 +47,23 @@ def mutual_information(x: Binned, y: Binned, units: NDArray[np.intp]) -> Estimat
     observed, error = _observed(table, rows, columns, cells, units)
     expected = _expected(np.sort(rows), np.sort(columns), len(cells))
     return Estimate(max(observed - expected, 0.0) / len(cells), error)
+
+
+def information_about(x: Binned, target: Binned, problem: Problem) -> Estimate:
+    """The MI of a column with the target, for rows that may come in groups or periods.
+
+    A column with one value in each of them has only as many chances to match the labels as there
+    are groups. What it scores when the groups swap their values is luck, and is taken away.
+    """
+    estimate = mutual_information(x, target, independent_units(problem))
+    by_unit = np.zeros(problem.units.max() + 1, np.uint16)
+    by_unit[problem.units] = x.codes
+    if len(by_unit) == len(x.codes) or not np.array_equal(by_unit[problem.units], x.codes):
+        return estimate
+    rng = np.random.default_rng(0)
+    swapped = (replace(x, codes=rng.permutation(by_unit)[problem.units]) for _ in range(SWAPS))
+    luck = np.mean([mutual_information(one, target, problem.units).value for one in swapped])
+    return replace(estimate, value=max(estimate.value - float(luck), 0.0))
 
 
 def chance_level(n_rows: int, target: Binned) -> float:
@@ -80,8 +99,7 @@ def joint_information(problem: Problem, columns: Sequence[Column], bins: list[Bi
         if grid := combine(coarse, at_most=MAX_CELLS):
             summaries.append(grid)
     target = bin_target(problem)
-    units = independent_units(problem)
-    estimates = [mutual_information(summary, target, units) for summary in summaries]
+    estimates = [information_about(summary, target, problem) for summary in summaries]
     return max(estimates, key=lambda estimate: estimate.value)
 
 

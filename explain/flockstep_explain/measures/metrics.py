@@ -11,6 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
+from flockstep.release.folder import likeliest
 from flockstep_explain.metric_names import METRICS
 from flockstep_features.estimates import Estimate
 from flockstep_features.reference.encoding import Floats
@@ -71,16 +72,12 @@ def _over_classes(parts: list[Measured]) -> Measured:
     return float(np.mean([value for value, _ in parts])), influence / len(parts)
 
 
-def _chosen(scores: Floats) -> Labels:
-    return (scores[:, 0] > 0).astype(int) if scores.shape[1] == 1 else scores.argmax(axis=1)
-
-
 def _accuracy(y: Labels, scores: Floats) -> Measured:
-    return _mean(1.0 * (_chosen(scores) == y))
+    return _mean(1.0 * (likeliest(scores) == y))
 
 
 def _balanced_accuracy(y: Labels, scores: Floats) -> Measured:
-    right = _chosen(scores) == y
+    right = likeliest(scores) == y
     return _over_classes([_ratio(1.0 * (y == k) * right, 1.0 * (y == k)) for k in np.unique(y)])
 
 
@@ -89,11 +86,11 @@ def _f1_of(truth: Labels, chosen: Labels) -> Measured:
 
 
 def _f1(y: Labels, scores: Floats) -> Measured:
-    return _f1_of(y == 1, _chosen(scores) == 1)
+    return _f1_of(y == 1, likeliest(scores) == 1)
 
 
 def _f1_macro(y: Labels, scores: Floats) -> Measured:
-    chosen = _chosen(scores)
+    chosen = likeliest(scores)
     return _over_classes([_f1_of(y == k, chosen == k) for k in np.union1d(y, chosen)])
 
 

@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from flockstep_explain.measures.results import MEASURES, FeatureMeasures, Floors
 
 
-def remark(measures: FeatureMeasures, floors: Floors, twin_names: Sequence[str]) -> str:
-    """Empty when all four agree that it matters."""
+def remark(
+    measures: FeatureMeasures, floors: Floors, twin_names: Sequence[str], *, refitted: bool = True
+) -> str:
+    """Empty when all four agree that it matters. Unless `refitted`, the gain is an estimate."""
     used, needed, moves, related = (
         getattr(measures, name).clears(getattr(floors, name)) for name in MEASURES
     )
@@ -20,7 +22,9 @@ def remark(measures: FeatureMeasures, floors: Floors, twin_names: Sequence[str])
     if (used or needed) and not related:
         return "Says little alone, but helps beside the others, perhaps through an interaction."
     if used and not needed:
-        return "A model leans on it, but others could make up for it."
+        if refitted:
+            return "A model leans on it, but others could make up for it."
+        return "A model leans on it. Only a refit can tell whether others could make up for it."
     if used or needed:
         return ""
     if related:

@@ -8,21 +8,24 @@ import numpy as np
 
 from flockstep_explain.measures.bins import bin_column, bin_target
 from flockstep_explain.measures.gain import DropOne
-from flockstep_explain.measures.importance import Compact, Rows, row_effects
+from flockstep_explain.measures.importance import Compact, row_effects
 from flockstep_explain.measures.information import (
     as_one_column,
+    information_about,
     joint_information,
-    mutual_information,
 )
 from flockstep_explain.measures.noise import fit_with_decoys, noise_floors
 from flockstep_explain.measures.results import FeatureMeasures, Floors
 from flockstep_explain.measures.twins import find_twins, twin_groups
+from flockstep_explain.sampling import Rows
 from flockstep_features.estimates import Estimate
 from flockstep_features.reference.encoding import Column, Design, Floats, build_design
 from flockstep_features.reference.losses import Yardstick, independent_units, mean_with_error
-from flockstep_features.reference.model import fit_design
+from flockstep_features.reference.model import Reference, fit_design
 from flockstep_features.reference.parallel import parallel_map
 from flockstep_platform.tables.problem import Problem
+
+FITTING = "Fitting the model on every fold"
 
 
 @dataclass(frozen=True)
@@ -41,18 +44,22 @@ class Scorer:
         self.prior_loss, self.units = self.yardstick.prior_loss, independent_units(problem)
         self.views = parallel_map(lambda columns: _View(problem, columns), accepted)
 
-    def measure_accepted(self, step: Callable[[str], None] = lambda _: None) -> SetMeasures:
-        """`step` is told as each stage begins."""
+    def measure_accepted(
+        self,
+        step: Callable[[str], None] = lambda _: None,
+        fit: Callable[[Problem, Design], Reference] = fit_design,
+    ) -> SetMeasures:
+        """`step` is told as each stage begins, and `fit` may bring a fit that was made before."""
         design = build_design(len(self.problem.y), self.accepted)
-        step("Fitting the model on every fold")
+        step(FITTING)
         with ThreadPoolExecutor(1) as beside:
             with_decoys = beside.submit(fit_with_decoys, self.problem, design)
-            reference = fit_design(self.problem, design)
+            reference = fit(self.problem, design)
+        step("Measuring each feature")
         floors = noise_floors(reference, with_decoys.result(), self.prior_loss)
         if not self.accepted:
             return SetMeasures((), floors, reference.scores)
 
-        step("Measuring each feature")
         twins = find_twins([view.outline for view in self.views])
         drop_one = DropOne(
             reference, [bins for view in self.views for bins in view.bins], self.prior_loss
@@ -93,7 +100,7 @@ class Scorer:
         design = build_design(len(self.problem.y), [*self.accepted, columns])
         reference = fit_design(self.problem, design)
         view, place = _View(self.problem, columns), len(self.accepted)
-        twins = find_twins([v.outline for v in (*self.views, view)])[place]
+        twins = find_twins([v.outline for v in (*self.views, view)], place)[0]
         wider = [_columns_of(design, [place, *(twin.feature for twin in twins)])] if twins else []
         effects = row_effects(
             reference, design.groups[-1:], prior_loss=self.prior_loss, wider_groups=wider
@@ -110,7 +117,7 @@ class Scorer:
     def _information(self, view: "_View") -> Estimate:
         if view.whole is None:
             return joint_information(self.problem, view.columns, view.bins)
-        return mutual_information(view.whole, self.target, self.units)
+        return information_about(view.whole, self.target, self.problem)
 
     def _mean(self, values: Floats | Compact, rows: Rows) -> Estimate:
         return Estimate(*mean_with_error(values.astype(np.float64), self.units[rows]))

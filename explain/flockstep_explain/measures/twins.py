@@ -5,10 +5,12 @@ from collections.abc import Sequence
 import numpy as np
 from numpy.typing import NDArray
 
-from flockstep_explain.forest.codes import Codes
+from flockstep_explain.compiling import kernel
+from flockstep_explain.forest.codes import Codes, Ints
 from flockstep_explain.measures.bins import Binned
 from flockstep_explain.measures.information import mutual_information
 from flockstep_explain.measures.results import Twin
+from flockstep_explain.sampling import sample_rows
 from flockstep_features.reference.encoding import Floats
 
 TWIN = 0.95
@@ -16,19 +18,22 @@ SAMPLE_ROWS = 10_000
 MAX_LEVELS = 512
 
 
-def find_twins(features: Sequence[Sequence[Binned]]) -> list[tuple[Twin, ...]]:
-    """Each feature's twins, closest first. Every column of either has a twin in the other."""
+def find_twins(features: Sequence[Sequence[Binned]], first: int = 0) -> list[tuple[Twin, ...]]:
+    """The twins of each feature from `first` on, closest first.
+
+    Every column of either has a twin in the other.
+    """
     starts = np.cumsum([0, *map(len, features)])[:-1]
     if not len(starts):
         return []
-    by_column = _similarities([column for feature in features for column in feature])
-    covered = np.minimum.reduceat(np.maximum.reduceat(by_column, starts, axis=1), starts, axis=0)
-    similarity: Floats = np.minimum(covered, covered.T)
-    np.fill_diagonal(similarity, 0)
-    return [
-        tuple(Twin(int(j), float(row[j])) for j in np.argsort(-row)[: (row >= TWIN).sum()])
-        for row in similarity
-    ]
+    by_column = _similarities([column for feature in features for column in feature], starts[first])
+    own = starts[first:] - starts[first]
+    similarity = np.minimum(
+        np.minimum.reduceat(np.maximum.reduceat(by_column, starts, axis=1), own, axis=0),
+        np.minimum.reduceat(np.maximum.reduceat(by_column, own, axis=0), starts, axis=1),
+    )
+    np.fill_diagonal(similarity[:, first:], 0)
+    return [_closest(row) for row in similarity]
 
 
 def twin_groups(twins: Sequence[Sequence[Twin]]) -> list[list[int]]:
@@ -42,33 +47,58 @@ def twin_groups(twins: Sequence[Sequence[Twin]]) -> list[list[int]]:
     return [sorted(group) for group in groups]
 
 
-def _similarities(columns: list[Binned]) -> Floats:
-    """Rank correlation between numbers. With a category: the share of information in common."""
-    n_rows = len(columns[0].codes)
-    rows = np.random.default_rng(0).permutation(n_rows)[:SAMPLE_ROWS]
-    sample = [column.codes[rows] if n_rows > SAMPLE_ROWS else column.codes for column in columns]
+def _closest(similarity: Floats) -> tuple[Twin, ...]:
+    twins = [Twin(int(j), float(similarity[j])) for j in np.flatnonzero(similarity >= TWIN)]
+    return tuple(sorted(twins, key=lambda twin: -twin.similarity))
+
+
+def _similarities(columns: list[Binned], first: int) -> Floats:
+    """Of `columns[first:]` with all: rank correlation, or with a category, shared information."""
+    rows = sample_rows(len(columns[0].codes), SAMPLE_ROWS)
+    sample = np.stack([column.codes[rows] for column in columns])
     ranks = np.stack([_unit_ranks(*pair) for pair in zip(sample, columns, strict=True)])
-    similarity: Floats = np.minimum(np.abs(ranks @ ranks.T), 1).astype(np.float64)
-    if all(column.ordered for column in columns):
+    similarity: Floats = np.minimum(np.abs(ranks[first:] @ ranks.T), 1).astype(np.float64)
+    ordered = np.array([column.ordered for column in columns])
+    if ordered.all():
         return similarity
 
-    units = np.arange(len(rows))
+    sample, units = np.minimum(sample, MAX_LEVELS - 1), np.arange(len(rows))
     coarse = [
-        Binned(np.minimum(codes, MAX_LEVELS - 1), min(column.size, MAX_LEVELS), column.ordered)
+        Binned(codes, min(column.size, MAX_LEVELS), column.ordered)
         for codes, column in zip(sample, columns, strict=True)
     ]
-    own = [mutual_information(column, column, units).value for column in coarse]
-    categories = [i for i, column in enumerate(columns) if not column.ordered]
-    pairs = (
-        (i, j) for i in categories for j, other in enumerate(columns) if other.ordered or j > i
-    )
-    for i, j in pairs:
-        less, more = sorted((own[i], own[j]))
-        if less > TWIN**2 * more:
+    own = np.array([mutual_information(column, column, units).value for column in coarse])
+    places, counts = np.arange(len(columns)), np.zeros((MAX_LEVELS, MAX_LEVELS), np.int32)
+    entropy = np.concatenate([_joint_entropies(sample, i, places[[i]], counts) for i in places])
+    for i in places[first:]:
+        needed = TWIN**2 * np.maximum(own[:i], own[i])
+        alike = np.minimum(own[:i], own[i]) > needed
+        others = np.flatnonzero(alike & ~(ordered[:i] & ordered[i]))
+        # Uncorrected MI is never the smaller, and takes a fraction of the time.
+        at_most = entropy[i] + entropy[others] - _joint_entropies(sample, i, others, counts)
+        for j in others[at_most >= needed[others]]:
+            shared = mutual_information(coarse[i], coarse[j], units).value / max(own[i], own[j])
             # The root puts this near the scale of a correlation.
-            shared = (mutual_information(coarse[i], coarse[j], units).value / more) ** 0.5
-            similarity[i, j] = similarity[j, i] = min(shared, 1)
+            similarity[i - first, j] = min(shared**0.5, 1)
+            if j >= first:
+                similarity[j - first, i] = similarity[i - first, j]
     return similarity
+
+
+@kernel
+def _joint_entropies(sample: Codes, i: int, others: Ints, counts: NDArray[np.int32]) -> Floats:
+    """Of column i with each of the others. `counts` is scratch, and is left all 0."""
+    n_rows, entropies = sample.shape[1], np.zeros(len(others))
+    for place in range(len(others)):
+        x, y = sample[i], sample[others[place]]
+        for row in range(n_rows):
+            counts[x[row], y[row]] += 1
+        for row in range(n_rows):
+            share = counts[x[row], y[row]] / n_rows
+            if share:
+                entropies[place] -= share * np.log(share)
+                counts[x[row], y[row]] = 0
+    return entropies
 
 
 def _unit_ranks(codes: Codes, column: Binned) -> NDArray[np.float32]:

@@ -4,19 +4,25 @@ import numpy as np
 from numpy.typing import NDArray
 
 from flockstep_explain.readable.vocabulary import Vocabulary
-from flockstep_explain.rounding import number
+from flockstep_explain.rounding import chance_text, number
 from flockstep_features.reference.losses import predictions
 from flockstep_platform.tables.schema import Task
 
 Floats = NDArray[np.float64]
 
-NODES = 48
+NODES, WEIGHTS = np.polynomial.legendre.leggauss(48)
 
 
 def readable_contributions(
     vocabulary: Vocabulary, task: Task, base: Floats, raw: Floats
 ) -> tuple[Floats, Floats]:
-    """The base, (outputs, rows), and contributions, (outputs, features, rows), in real units.
+    """`of_predictions`, with a numeric target in its real units."""
+    start, parts = of_predictions(task, base, raw)
+    return start * vocabulary.scale, parts * vocabulary.scale
+
+
+def of_predictions(task: Task, base: Floats, raw: Floats) -> tuple[Floats, Floats]:
+    """The base, (outputs, rows), and contributions, (outputs, features, rows), of predictions.
 
     `base` is (outputs,) or (outputs, rows), and with `raw` it adds up to the raw scores. For
     classes the results are probabilities: each contribution is multiplied by the mean slope of
@@ -25,11 +31,10 @@ def readable_contributions(
     """
     start = np.broadcast_to(base.reshape(len(raw), -1), (len(raw), raw.shape[2]))
     if task is Task.NUMERIC:
-        return start * vocabulary.target.scale, raw * vocabulary.target.scale
+        return start, raw
     step = raw.sum(axis=1)
-    nodes, weights = np.polynomial.legendre.leggauss(NODES)
-    path = np.stack([predictions(task, (start + step * (t + 1) / 2).T) for t in nodes], axis=2)
-    weighted = path * weights / 2  # (rows, outputs, nodes)
+    path = np.stack([predictions(task, (start + step * (t + 1) / 2).T) for t in NODES], axis=2)
+    weighted = path * WEIGHTS / 2  # (rows, outputs, nodes)
     slopes = -weighted @ path.transpose(0, 2, 1)
     diagonal = np.arange(len(raw))
     slopes[:, diagonal, diagonal] += weighted.sum(axis=2)
@@ -48,11 +53,12 @@ def _within_certainty(parts: Floats) -> Floats:
 
 def prediction_text(vocabulary: Vocabulary, value: float) -> str:
     """A base or a prediction that is already in real units: "$207,000" or "38%"."""
-    return f"{number(100 * value, 0)}%" if vocabulary.classes else vocabulary.target.amount(value)
+    return chance_text(value) if vocabulary.classes else vocabulary.target.amount(value)
 
 
 def contribution_text(vocabulary: Vocabulary, value: float) -> str:
     """Such as "+$12,400" or "−3.1 points"."""
     if vocabulary.classes:
-        return f"{number(100 * value, 1, signed=True)} points"
+        digits = next((digits for digits in (1, 2, 3) if round(100 * value, digits)), 1)
+        return f"{number(100 * value, digits, signed=True)} points"
     return vocabulary.target.amount(float(f"{value:.3g}"), signed=True)

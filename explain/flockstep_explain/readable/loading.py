@@ -6,24 +6,22 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
-import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 from pandas.api.types import is_numeric_dtype
 
 from flockstep_explain.readable import recognition
 from flockstep_explain.readable.models import Entry, Wording
 from flockstep_explain.readable.notation import Notation, label_key
-from flockstep_explain.readable.vocabulary import Concept, Term, Vocabulary
+from flockstep_explain.readable.vocabulary import Concept, Table, Term, Vocabulary
+from flockstep_explain.sampling import Rows, sample_rows
 from flockstep_features.models import Feature
 from flockstep_features.store import load_values
 from flockstep_platform.models import Column, Project
 from flockstep_platform.projects.store import load_column, load_problem
 from flockstep_platform.tables.schema import Kind
 
-Rows = NDArray[np.intp]
-
 SAMPLE_ROWS = 3000
+UNREAD = pd.DataFrame()
 
 
 @dataclass(frozen=True)
@@ -35,10 +33,46 @@ class Shape:
     outputs: tuple[Notation, ...]
 
 
+class Shown:
+    """Features, which must have values, as people know them. Methods take a feature's position."""
+
+    def __init__(self, project: Project, features: Sequence[Feature]) -> None:
+        self.project, self.features = project, features
+        self.columns, self.wordings = columns_by_name(project), wordings_of(project, features)
+        self.vocabulary = _vocabulary(project, features, self.columns, self.wordings)
+
+    def texts(self, position: int, rows: Rows) -> list[str]:
+        return self.vocabulary.terms[position].texts(*self._sources(position, rows))
+
+    def axis(self, position: int, rows: Rows, part: int = 0) -> "pd.Series[Any]":
+        """Numbers in real units, dates or text."""
+        return self.vocabulary.terms[position].axis(*self._sources(position, rows), part)
+
+    def stored(self, position: int, rows: Rows) -> list["pd.Series[Any]"]:
+        """The values that the feature is shown by, one series for each of its notations."""
+        return self.vocabulary.terms[position].stored(*self._sources(position, rows))
+
+    def _sources(self, position: int, rows: Rows) -> tuple[Table, pd.DataFrame]:
+        term = self.vocabulary.terms[position]
+        table = _cells(
+            self.project, [self.columns[n] for n in {*term.columns, *term.shown_by}], rows
+        )
+        if term.columns:
+            return table, UNREAD
+        return table, own_values(self.project, self.features[position]).iloc[rows]
+
+
 def load_vocabulary(project: Project, features: Sequence[Feature]) -> Vocabulary:
     """A term for each of these features, which must have values, in their order."""
-    columns = columns_by_name(project)
-    wordings = wordings_of(project, features)
+    return Shown(project, features).vocabulary
+
+
+def _vocabulary(
+    project: Project,
+    features: Sequence[Feature],
+    columns: dict[str, Column],
+    wordings: dict[int, Wording],
+) -> Vocabulary:
     terms = [_term(project, f, wordings[f.pk], columns) for f in features]
     uses = Counter(term.name for term in terms)
     terms = [
@@ -79,7 +113,9 @@ def notation_of(column: Column) -> Notation:
 
 def entry_of(column: Column) -> Entry:
     """Its line in the dictionary, which may be blank and unsaved."""
-    return column.entry if hasattr(column, "entry") else Entry(column_id=column.pk)
+    if not hasattr(column, "entry"):
+        column.entry = Entry(column_id=column.pk)
+    return column.entry
 
 
 @lru_cache(maxsize=8192)
@@ -96,47 +132,19 @@ def wordings_of(project: Project, features: Sequence[Feature]) -> dict[int, Word
     by_feature = {wording.feature_id: wording for wording in saved}
     earlier = dict(project.features.exclude(previous=None).values_list("pk", "previous_id"))
 
+    blank = Wording()
+
     def nearest(pk: int) -> Wording:
         while pk not in by_feature and pk in earlier:
             pk = earlier[pk]
-        return by_feature.get(pk) or Wording()
+        return by_feature.get(pk, blank)
 
     return {feature.pk: nearest(feature.pk) for feature in features}
 
 
-class Shown:
-    """Features on some development rows, given by position, as people know them."""
-
-    def __init__(
-        self, project: Project, vocabulary: Vocabulary, features: Sequence[Feature], rows: Rows
-    ) -> None:
-        self.project, self.vocabulary, self.rows = project, vocabulary, np.asarray(rows, np.intp)
-        self.features = {feature.pk: feature for feature in features}
-        columns = columns_by_name(project)
-        self.table = table_rows(project, [columns[name] for name in vocabulary.columns], self.rows)
-
-    def texts(self, feature_id: int) -> list[str]:
-        term = self.vocabulary.term(feature_id)
-        return term.texts(self.table, self._output(term))
-
-    def frame(self, feature_id: int) -> pd.DataFrame:
-        """The stored values that the feature is shown by."""
-        term = self.vocabulary.term(feature_id)
-        return term.shown(self.table, self._output(term)).reset_index(drop=True)
-
-    def axis(self, feature_id: int) -> "pd.Series[Any]":
-        term = self.vocabulary.term(feature_id)
-        return term.axis(self.table, self._output(term))
-
-    def _output(self, term: Term) -> pd.DataFrame:
-        if term.columns:
-            return self.table
-        return output_rows(self.project, self.features[term.feature], self.rows)
-
-
-def output_rows(project: Project, feature: Feature, rows: Rows) -> pd.DataFrame:
-    """A feature's out-of-fold values on some development rows."""
-    return _out_of_fold(project, feature, feature.values_key).iloc[rows]
+def own_values(project: Project, feature: Feature) -> pd.DataFrame:
+    """What the model gets from a feature, out of fold, on every development row."""
+    return _out_of_fold(project, feature, feature.values_key)
 
 
 @lru_cache(maxsize=256)
@@ -146,9 +154,14 @@ def _out_of_fold(project: Project, feature: Feature, files: tuple[str, ...]) -> 
 
 def table_rows(project: Project, columns: Sequence[Column], rows: Rows) -> pd.DataFrame:
     """Some development rows, without the cost of gathering all of them."""
+    return pd.DataFrame(_cells(project, columns, rows), pd.RangeIndex(len(rows)), copy=False)
+
+
+def _cells(project: Project, columns: Sequence[Column], rows: Rows) -> dict[str, "pd.Series[Any]"]:
     places = load_problem(project).rows[rows]
-    values = {column.name: load_column(project, column).array.take(places) for column in columns}
-    return pd.DataFrame(values, index=pd.RangeIndex(len(places)), copy=False)
+    return {
+        c.name: pd.Series(load_column(project, c).array.take(places), copy=False) for c in columns
+    }
 
 
 def _term(project: Project, feature: Feature, wording: Wording, columns: dict[str, Column]) -> Term:
@@ -172,7 +185,7 @@ def _shape(
     project: Project, feature: Feature, files: tuple[str, ...], inputs: tuple[Column, ...]
 ) -> Shape:
     rows = _sample(project)
-    output = output_rows(project, feature, rows).reset_index(drop=True)
+    output = own_values(project, feature).iloc[rows].reset_index(drop=True)
     as_inputs = (
         bool(inputs)
         and all(column.kind not in (Kind.TEXT, Kind.IMAGE) for column in inputs)
@@ -208,10 +221,3 @@ def _blocks(project: Project, file: str, flags: tuple[Column, ...]) -> dict[str,
 
 def _sample(project: Project) -> Rows:
     return sample_rows(len(load_problem(project).y), SAMPLE_ROWS)
-
-
-def sample_rows(n_rows: int, most: int) -> Rows:
-    """The same random rows each time, ascending; all of them if there are few."""
-    if n_rows <= most:
-        return np.arange(n_rows)
-    return np.sort(np.random.default_rng(0).choice(n_rows, most, replace=False))

@@ -2,19 +2,17 @@
 
 import re
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import dataclass
+from functools import cached_property, partial
 
 from flockstep_explain.readable.loading import (
     Shown,
-    columns_by_name,
     entry_of,
-    load_vocabulary,
-    sample_rows,
-    wordings_of,
 )
 from flockstep_explain.readable.models import Opinion
 from flockstep_explain.readable.vocabulary import Term
+from flockstep_explain.sampling import sample_rows
 from flockstep_features.models import Feature
 from flockstep_platform.models import Project, User
 
@@ -28,12 +26,16 @@ class Readability:
     term: Term
     description: str
     concept: str
-    examples: list[str]
+    sample_texts: Callable[[], list[str]]  # asked for only by the page that shows this feature
     named: bool
     in_real_units: bool  # or it needs none
     meaningful: int  # members who find it so
     unclear: int
     own_opinion: bool | None
+
+    @cached_property
+    def examples(self) -> list[str]:
+        return list(dict.fromkeys(self.sample_texts()))[:EXAMPLES]
 
     @property
     def checks(self) -> list[tuple[str, bool, str]]:
@@ -58,15 +60,15 @@ def is_readable_name(name: str) -> bool:
 
 
 def assess(project: Project, features: Sequence[Feature], viewer: User) -> list[Readability]:
-    vocabulary = load_vocabulary(project, features)
-    shown = Shown(project, vocabulary, features, sample_rows(project.n_development, 30))
-    columns, wordings = columns_by_name(project), wordings_of(project, features)
+    shown, rows = Shown(project, features), sample_rows(project.n_development, 30)
+    vocabulary, columns, wordings = shown.vocabulary, shown.columns, shown.wordings
     concepts = {pk: concept.name for concept in vocabulary.concepts for pk in concept.features}
     opinions = list(Opinion.objects.filter(feature__project=project))
     counts = Counter((opinion.feature_id, opinion.meaningful) for opinion in opinions)
     own = {o.feature_id: o.meaningful for o in opinions if o.member_id == viewer.pk}
 
-    def one(feature: Feature, term: Term) -> Readability:
+    def one(position: int) -> Readability:
+        feature, term = features[position], vocabulary.terms[position]
         column = columns[term.columns[0]] if len(term.columns) == 1 else None
         labelled = wordings[feature.pk].label or (column and entry_of(column).label)
         bare = [n for n in term.notations if n.quantity and not (n.unit or n.labels)]
@@ -78,7 +80,7 @@ def assess(project: Project, features: Sequence[Feature], viewer: User) -> list[
             term=term,
             description=description,
             concept=concepts.get(feature.pk, ""),
-            examples=list(dict.fromkeys(shown.texts(feature.pk)))[:EXAMPLES],
+            sample_texts=partial(shown.texts, position, rows),
             named=bool(labelled) or is_readable_name(term.name),
             in_real_units=term.display is not None or not bare,
             meaningful=counts[feature.pk, True],
@@ -86,4 +88,4 @@ def assess(project: Project, features: Sequence[Feature], viewer: User) -> list[
             own_opinion=own.get(feature.pk),
         )
 
-    return list(map(one, features, vocabulary.terms))
+    return list(map(one, range(len(features))))

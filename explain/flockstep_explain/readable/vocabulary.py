@@ -1,6 +1,6 @@
 """How a project's features are shown. It is plain data, so a release can keep it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict, dataclass
 from functools import cached_property
 from typing import Any, Self
@@ -10,6 +10,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from flockstep_explain.readable.notation import MISSING, Notation
+
+Table = pd.DataFrame | Mapping[str, "pd.Series[Any]"]
 
 MAX_PARTS = 3
 
@@ -46,14 +48,14 @@ class Term:
         """The columns that `texts` reads."""
         return self.display[:1] if self.display else self.columns
 
-    def texts(self, table: pd.DataFrame, output: pd.DataFrame) -> list[str]:
+    def texts(self, table: Table, output: pd.DataFrame) -> list[str]:
         if self.display is not None:
             column, notation = self.display
             return notation.texts(table[column])
         if self.one_hot:
             return list(self.axis(table, output).fillna(MISSING))
-        shown = self.shown(table, output)
-        parts = [n.texts(shown.iloc[:, j]) for j, n in enumerate(self.notations[:MAX_PARTS])]
+        first = zip(self.notations[:MAX_PARTS], self.stored(table, output), strict=False)
+        parts = [notation.texts(values) for notation, values in first]
         if len(self.notations) == 1:
             return parts[0]
         more = ", …" if len(self.notations) > MAX_PARTS else ""
@@ -63,17 +65,18 @@ class Term:
             for row in zip(*parts, strict=True)
         ]
 
-    def axis(self, table: pd.DataFrame, output: pd.DataFrame) -> "pd.Series[Any]":
-        """Floats in real units, dates or text, with missing values. Of several, the first."""
+    def axis(self, table: Table, output: pd.DataFrame, part: int = 0) -> "pd.Series[Any]":
+        """Floats in real units, dates or text, with missing values. `part` picks one of several."""
         if not self.one_hot:
-            return self.notation.axis(self.shown(table, output).iloc[:, 0]).reset_index(drop=True)
+            values = table[self.columns[part]] if self.columns else output.iloc[:, part]
+            return self.notations[part].axis(values).reset_index(drop=True)
         hot = output.to_numpy(float, na_value=np.nan)
         names = np.array([notation.name for notation in self.notations], dtype=object)
         picked = np.where((hot == 1).any(axis=1), names[(hot == 1).argmax(axis=1)], "other")
         return pd.Series(picked, dtype="str").mask(np.isnan(hot).all(axis=1))
 
-    def shown(self, table: pd.DataFrame, output: pd.DataFrame) -> pd.DataFrame:
-        return table[list(self.columns)] if self.columns else output
+    def stored(self, table: Table, output: pd.DataFrame) -> list["pd.Series[Any]"]:
+        return [table[name] for name in self.columns] or [values for _, values in output.items()]
 
 
 @dataclass(frozen=True)
@@ -122,6 +125,11 @@ class Vocabulary:
         ]
         terms = tuple(map(_term_from_json, data["terms"]))
         return cls(terms, tuple(concepts), Notation(**data["target"]), tuple(data["classes"]))
+
+    @property
+    def scale(self) -> float:
+        """What a prediction is multiplied by to be in real units."""
+        return 1.0 if self.classes else self.target.scale
 
     def term(self, feature_id: int) -> Term:
         return self.terms[self._positions[feature_id]]

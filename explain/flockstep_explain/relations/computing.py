@@ -6,9 +6,10 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
-from flockstep_explain.readable.loading import Shown, load_vocabulary, sample_rows
+from flockstep_explain.designs import columns_of
+from flockstep_explain.jobs.fitting import accepted_fit
+from flockstep_explain.readable.loading import Shown
 from flockstep_explain.relations.methods.components import (
     known_means,
     principal_components,
@@ -24,16 +25,15 @@ from flockstep_explain.relations.methods.mind_the_gap import UNKNOWN, mind_the_g
 from flockstep_explain.relations.methods.splits import split_shares, split_totals
 from flockstep_explain.relations.models import Result, View
 from flockstep_explain.relations.questions import Question, pose, stored
-from flockstep_features.reference.encoding import Column, Floats, encode
-from flockstep_features.reference.model import fit_reference
-from flockstep_features.store import load_accepted, load_values
+from flockstep_explain.sampling import Rows, sample_rows
+from flockstep_features.reference.encoding import Floats
+from flockstep_features.store import load_accepted
 from flockstep_platform.errors import InputError
 from flockstep_platform.jobs.run import Run
 from flockstep_platform.projects.store import load_problem
 from flockstep_platform.tables.schema import Task
 
 Data = dict[str, Any]
-Rows = NDArray[np.intp]
 
 MAX_ROWS = 20_000
 MAX_ELIMINATION_ROWS = 50_000
@@ -81,7 +81,7 @@ def _plain(numbers: Any, figures: int = 8) -> Any:
 class _Work:
     def __init__(self, run: Run) -> None:
         assert run.job.project is not None
-        self.project, self.progress = run.job.project, run.progress
+        self.run, self.project, self.progress = run, run.job.project, run.progress
         self.project.revision, self.accepted = load_accepted(self.project)
         self.problem = load_problem(self.project)
         self.ids = [feature.pk for feature in self.accepted]
@@ -90,16 +90,12 @@ class _Work:
     def correlation(self, question: Question) -> Data:
         """The target is the first variable."""
         self.progress(0.1, "Comparing every pair")
-        vocabulary = load_vocabulary(self.project, self.accepted)
-        shown = Shown(self.project, vocabulary, self.accepted, self.rows)
+        shown = Shown(self.project, self.accepted)
         parts: list[tuple[int, str, pd.Series[Any]]] = []
-        for term in vocabulary.terms:
-            frame = (
-                shown.axis(term.feature).to_frame() if term.one_hot else shown.frame(term.feature)
-            )
-            for j in range(min(frame.shape[1], MAX_PARTS)):
-                part = term.notations[j].name if frame.shape[1] > 1 else ""
-                parts.append((term.feature, part, frame.iloc[:, j]))
+        for i, term in enumerate(shown.vocabulary.terms):
+            own = [shown.axis(i, self.rows)] if term.one_hot else shown.stored(i, self.rows)
+            for notation, values in zip(term.notations, own[:MAX_PARTS], strict=False):
+                parts.append((term.feature, notation.name if len(own) > 1 else "", values))
         target, ranks = self._target(self.rows), question.method == "spearman"
         if len(parts) > MAX_CORRELATED:
             pairs = [associations([target, values], ranks=ranks)[0, 1] for *_, values in parts]
@@ -115,9 +111,7 @@ class _Work:
         }
 
     def importance(self, question: Question) -> Data:
-        self.progress(0.1, "Fitting the model on every fold")
-        values = [load_values(self.project, feature) for feature in self.accepted]
-        reference = fit_reference(self.problem, values)
+        reference = accepted_fit(self.run, self.accepted)
         counts = [split_totals(reference.design, model, "split") for model in reference.models]
         return {
             "rows": len(self.problem.y),
@@ -127,9 +121,7 @@ class _Work:
         }
 
     def elimination(self, question: Question) -> Data:
-        columns: list[tuple[Column, ...]] = [
-            encode(load_values(self.project, feature)) for feature in self.accepted
-        ]
+        columns = [columns_of(self.project, feature) for feature in self.accepted]
         rows = sample_rows(len(self.problem.y), MAX_ELIMINATION_ROWS)
         problem, features = on_rows(self.problem, columns, rows)
         found = eliminate(problem, features, self.progress)

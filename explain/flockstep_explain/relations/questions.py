@@ -8,9 +8,9 @@ from typing import Any
 from flockstep_explain.relations.job_kinds import RELATE
 from flockstep_explain.relations.models import Result, View
 from flockstep_explain.relations.variables import Variable, variables_of
+from flockstep_explain.waiting import job_to_wait_for
 from flockstep_features.models import Feature
 from flockstep_platform.errors import InputError
-from flockstep_platform.locks import writing
 from flockstep_platform.models import Job, Project, User
 from flockstep_platform.tables.wording import quote
 
@@ -101,16 +101,12 @@ def stored(question: Question) -> Result | None:
 
 
 def ask(*, question: Question, user: User) -> Answer:
-    """A job that failed or was cancelled is not started again: it can be retried."""
     project, stamp = question.project, question.stamp
     result = stored(question)
     if result is not None and result.stamp == stamp:
         return Answer(result.data, None)
-    with writing(project.pk):
-        job = project.jobs.filter(kind=RELATE.name, args__stamp=stamp).order_by("pk").last()
-        if job is None or job.status == Job.Status.DONE:
-            args = {"view": question.view.value, "stamp": stamp} | question.options
-            job = RELATE.start(TITLES[question.view], project=project, user=user, **args)
+    args = {"view": question.view.value, "stamp": stamp} | question.options
+    job = job_to_wait_for(RELATE, TITLES[question.view], project=project, user=user, **args)
     return Answer(result.data if result else None, job)
 
 

@@ -39,8 +39,7 @@ def components(question: Question, data: Data) -> Data:
             f"variance of {len(shares)} columns. The first, with {shares[0]:.0%}, stands for "
             f"{found[0]['words']}."
         )
-    scale = 1 if vocabulary.classes else vocabulary.target.scale
-    targets = [scale * value for value in data["colours"]]
+    targets = [vocabulary.scale * value for value in data["colours"]]
     return _shared(question, summary) | {
         "shares": shares,
         "components": found,

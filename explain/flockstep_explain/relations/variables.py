@@ -6,7 +6,7 @@ from functools import lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from flockstep_explain.readable.loading import load_vocabulary, notation_of, output_rows, table_rows
+from flockstep_explain.readable.loading import load_vocabulary, notation_of, own_values, table_rows
 from flockstep_explain.readable.notation import Notation
 from flockstep_features.models import Feature
 from flockstep_features.store import load_accepted
@@ -58,7 +58,7 @@ class Variable:
         if isinstance(self.source, Column):
             stored = table_rows(project, [self.source], rows).iloc[:, 0]
         else:
-            stored = output_rows(project, self.source, rows).iloc[:, 0]
+            stored = own_values(project, self.source).iloc[rows, 0]
         if self.levels:
             stored = stored.map({level: i for i, level in enumerate(self.levels)})
         numbers: NDArray[np.float64] = stored.to_numpy(float, na_value=np.nan)

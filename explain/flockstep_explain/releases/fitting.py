@@ -11,7 +11,7 @@ import pandas as pd
 from flockstep.errors import FeatureError
 from flockstep.release.encoding import Floats, encode, learn_outputs
 from flockstep.release.manifest import Input, Part
-from flockstep_explain.workbench.bench import design_of
+from flockstep_explain.designs import design_of
 from flockstep_features.checks.confined import clean
 from flockstep_features.checks.freezing import Frozen, freeze_feature, run_frozen
 from flockstep_features.checks.output import differences, tolerances

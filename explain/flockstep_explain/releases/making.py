@@ -12,7 +12,6 @@ from django.core.files.storage import default_storage
 from flockstep.errors import FeatureError
 from flockstep.release.manifest import Manifest
 from flockstep_explain.measures.metrics import evaluate
-from flockstep_explain.readable.loading import load_vocabulary
 from flockstep_explain.releases import inspecting, scoring
 from flockstep_explain.releases.conclusions import holdout_warnings, shortfall, summary
 from flockstep_explain.releases.crowd_routes import choose_route, without_people
@@ -40,6 +39,8 @@ from flockstep_explain.releases.services import (
     released_crowd_columns,
 )
 from flockstep_explain.services import metric_of
+from flockstep_explain.workbench.bench import Bench
+from flockstep_explain.workbench.snapshots import fitted_of
 from flockstep_features.crowd_columns import CrowdColumn, crowd_columns
 from flockstep_features.reference.model import Reference
 from flockstep_features.reference.parallel import parallel_map
@@ -70,12 +71,10 @@ def make_release(run: Run, *, note: str, crowd: dict[str, str]) -> None:
 
     run.progress(0.65, "Measuring each feature's effect")
     released = [fitted.feature for fitted in model.features]
-    vocabulary, explained = (
-        load_vocabulary(project, released),
-        inspecting.explained(model.reference),
-    )
-    described = inspecting.describe_features(project, released, explained, vocabulary)
-    slices = inspecting.find_slices(project, explained)
+    bench = Bench(project, released, fitted_of(model.reference))
+    vocabulary = bench.vocabulary
+    described = inspecting.describe_features(bench)
+    slices = inspecting.find_slices(bench)
     stand_ins = [column.stand_in for column in answered if column.stand_in]
     number = project.releases.count() + 1
     manifest = build_manifest(project, number, model, stand_ins, vocabulary)

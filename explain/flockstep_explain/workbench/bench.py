@@ -6,28 +6,27 @@ from dataclasses import dataclass
 from functools import cached_property, lru_cache
 from typing import Any
 
-import numpy as np
 import pandas as pd
 from django.http import Http404
 
+from flockstep_explain.designs import design_of
 from flockstep_explain.readable.contributions import (
     contribution_text,
     prediction_text,
-    readable_contributions,
 )
-from flockstep_explain.readable.loading import columns_by_name, load_vocabulary, table_rows
+from flockstep_explain.readable.loading import Shown
 from flockstep_explain.readable.notation import Notation
-from flockstep_explain.workbench.analysis.fitted import Fitted, Rows
+from flockstep_explain.sampling import Rows
+from flockstep_explain.workbench.analysis.fitted import Fitted
 from flockstep_explain.workbench.analysis.grids import POINTS, Grid, build_grid
 from flockstep_explain.workbench.models import Snapshot
 from flockstep_features.models import Feature
-from flockstep_features.reference.encoding import Design, Floats, build_design, encode
-from flockstep_features.store import load_accepted, load_values
+from flockstep_features.reference.encoding import Floats
+from flockstep_features.store import load_accepted
 from flockstep_platform.errors import InputError
 from flockstep_platform.models import Project
 from flockstep_platform.projects.store import load_problem
 from flockstep_platform.storage import load_frame
-from flockstep_platform.tables.problem import Problem
 from flockstep_platform.tables.schema import Task
 
 KEPT_MODELS = 3  # in each web process
@@ -44,49 +43,37 @@ class Part:
     columns: tuple[int, ...]  # of the design
 
 
-def design_of(project: Project, features: Sequence[Feature]) -> Design:
-    columns = [encode(load_values(project, feature)) for feature in features]
-    return build_design(project.n_development, columns)
-
-
-def fitted_from(
-    problem: Problem, design: Design, models: pd.DataFrame, scores: pd.DataFrame
-) -> Fitted:
-    from flockstep_explain.forest.explainer import explainer_for
-
-    explainers = [explainer_for(text) for text in models["text"]]
-    return Fitted(problem, design, explainers, np.array(list(models["base"])), scores.to_numpy())
-
-
 def open_bench(project: Project) -> "Bench | None":
     """None until there is a snapshot of the present accepted set."""
     project.revision, features = load_accepted(project)
     snapshot = Snapshot.objects.filter(project=project, revision=project.revision).first()
-    return Bench(project, tuple(features), snapshot) if snapshot else None
+    if snapshot is None:
+        return None
+    fitted = _load(project, tuple(features), snapshot.models_file, snapshot.scores_file)
+    return Bench(project, features, fitted, snapshot)
 
 
 @lru_cache(maxsize=KEPT_MODELS)
 def _load(project: Project, features: tuple[Feature, ...], models: str, scores: str) -> Fitted:
+    folds = list(load_frame(models).itertuples(index=False))
     design = design_of(project, features)
-    return fitted_from(load_problem(project), design, load_frame(models), load_frame(scores))
+    return Fitted.of(load_problem(project), design, folds, load_frame(scores).to_numpy())
 
 
-@lru_cache(maxsize=256)
-def _output(project: Project, feature: Feature, values_key: tuple[str, ...]) -> pd.DataFrame:
-    return load_values(project, feature).out_of_fold(load_problem(project))
-
-
-class Bench:
+class Bench(Shown):
     """It lasts one request, since the vocabulary can change while the model stays."""
 
-    def __init__(self, project: Project, features: tuple[Feature, ...], snapshot: Snapshot) -> None:
-        self.project, self.features, self.snapshot = project, features, snapshot
-        self.fitted = _load(project, features, snapshot.models_file, snapshot.scores_file)
-        self.problem, self.task = self.fitted.problem, Task(project.task)
-        self.vocabulary = load_vocabulary(project, features)
-        self.columns = columns_by_name(project)
-        self.classes = self.vocabulary.classes
-        self.scale = 1.0 if self.classes else self.vocabulary.target.scale
+    def __init__(
+        self,
+        project: Project,
+        features: Sequence[Feature],
+        fitted: Fitted,
+        snapshot: Snapshot | None = None,
+    ) -> None:
+        super().__init__(project, features)
+        self.fitted, self.problem, self.task = fitted, fitted.problem, Task(project.task)
+        self.snapshot = snapshot or Snapshot(interactions=[], slices=[])
+        self.classes, self.scale = self.vocabulary.classes, self.vocabulary.scale
 
     def position_of(self, feature_id: int) -> int:
         for position, feature in enumerate(self.features):
@@ -129,8 +116,8 @@ class Bench:
 
     def readable(self, rows: Rows, raw: Floats) -> tuple[Floats, Floats]:
         """From (outputs, groups, rows) of SHAP values: base and contributions, in real units."""
-        base = self.fitted.scores[rows].T - raw.sum(axis=1)
-        return readable_contributions(self.vocabulary, self.task, base, raw)
+        base, parts = self.fitted.contributions(rows, raw)
+        return self.scale * base, self.scale * parts
 
     def contributions(self, rows: Rows) -> Floats:
         """(outputs, features, rows)."""
@@ -138,7 +125,7 @@ class Bench:
 
     @cached_property
     def sample_contributions(self) -> Floats:
-        return self.readable(self.fitted.sample, self.fitted.by_feature(self.fitted.sample_shap))[1]
+        return self.scale * self.fitted.sample_contributions
 
     def parts(self, position: int) -> list[Part]:
         term, columns = self.vocabulary.terms[position], self.fitted.design.groups[position]
@@ -157,28 +144,8 @@ class Bench:
 
     def values(self, part: Part, rows: Rows) -> "pd.Series[Any]":
         """As people know them: numbers in real units, dates or text."""
-        term = self.vocabulary.terms[part.position]
-        table, output = self._frames(part.position, rows)
-        if term.one_hot:
-            return term.axis(table, output)
-        return part.notation.axis(output.iloc[:, part.index]).reset_index(drop=True)
+        return self.axis(part.position, rows, part.index)
 
     def grid(self, part: Part, most: int = POINTS) -> Grid:
         """Its donors count among the sample's rows."""
         return build_grid(self.values(part, self.fitted.sample), part.notation.amount, most)
-
-    def texts(self, position: int, rows: Rows) -> list[str]:
-        return self.vocabulary.terms[position].texts(*self._frames(position, rows))
-
-    def own_values(self, position: int) -> pd.DataFrame:
-        """What the model gets from a feature, on every development row."""
-        feature = self.features[position]
-        return _output(self.project, feature, feature.values_key)
-
-    def _frames(self, position: int, rows: Rows) -> tuple[pd.DataFrame, pd.DataFrame]:
-        term = self.vocabulary.terms[position]
-        names = [*term.columns, *([term.display[0]] if term.display else [])]
-        table = table_rows(self.project, [self.columns[name] for name in names], rows)
-        if not term.columns:
-            return table, self.own_values(position).iloc[rows]
-        return table, table.iloc[:, : len(term.columns)]

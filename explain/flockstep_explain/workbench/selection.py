@@ -16,7 +16,7 @@ from pandas.api.types import is_bool_dtype, is_numeric_dtype
 from flockstep_explain.readable.loading import notation_of
 from flockstep_explain.readable.notation import Notation
 from flockstep_explain.workbench.analysis.conditions import TESTS, Condition, Mask, read_number
-from flockstep_explain.workbench.analysis.fitted import Fitted
+from flockstep_explain.workbench.analysis.fitted import Fitted, kept_with_the_fit
 from flockstep_explain.workbench.analysis.lasso import Plane
 from flockstep_explain.workbench.analysis.typed import typed_as_stored
 from flockstep_explain.workbench.bench import Bench
@@ -107,7 +107,7 @@ def model_notations(bench: Bench, output: int | None) -> dict[str, Notation]:
     }
 
 
-@lru_cache(maxsize=6)
+@kept_with_the_fit
 def plane_of(fitted: Fitted, output: int | None) -> Plane:
     """Where each row is drawn: the prediction across, and the truth up.
 

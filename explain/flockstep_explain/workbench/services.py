@@ -1,7 +1,8 @@
 """What people can do on the workbench."""
 
+from flockstep_explain.waiting import job_to_wait_for
 from flockstep_explain.workbench.job_kinds import SNAPSHOT
-from flockstep_explain.workbench.models import Expectation
+from flockstep_explain.workbench.models import Expectation, Snapshot
 from flockstep_features.changes import log
 from flockstep_features.models import Feature, Origin
 from flockstep_platform.access import role_in
@@ -9,17 +10,19 @@ from flockstep_platform.errors import InputError
 from flockstep_platform.locks import writing
 from flockstep_platform.models import Job, Project, Role, User
 
+PREPARING = "Preparing the workbench"
+
 
 def request_snapshot(*, project: Project, user: User) -> Job:
-    """The job for the present accepted set. One that failed waits for its starter to retry it."""
-    with writing(project.pk):
-        jobs = project.jobs.filter(kind=SNAPSHOT.name, args__revision=project.revision)
-        job = jobs.order_by("pk").last()
-        if job and (job.is_unfinished or (job.can_retry and job.user == user)):
-            return job
-        return SNAPSHOT.start(
-            "Preparing the workbench", project=project, user=user, revision=project.revision
-        )
+    return job_to_wait_for(
+        SNAPSHOT, PREPARING, project=project, user=user, revision=project.revision
+    )
+
+
+def keep_workbench_current(*, project: Project, revision: int) -> None:
+    """A workbench that has been opened before is made ready for the next visit."""
+    if Snapshot.objects.filter(project=project, revision__lt=revision).exists():
+        SNAPSHOT.start(PREPARING, project=project, revision=revision)
 
 
 def may_expect(user: User, feature: Feature) -> bool:

@@ -1,24 +1,37 @@
-"""The job that fits the accepted set for the workbench, and stores what views will read."""
+"""The job that searches the accepted set's fit, and stores what the workbench's views read."""
 
 from dataclasses import asdict
 
 import pandas as pd
 from django.core.files.storage import default_storage
 
+from flockstep_explain.jobs.fitting import accepted_fit
 from flockstep_explain.readable.loading import table_rows
+from flockstep_explain.workbench.analysis.fitted import Fitted
 from flockstep_explain.workbench.analysis.interactions import strongest_interactions
-from flockstep_explain.workbench.analysis.slices import weak_slices
-from flockstep_explain.workbench.bench import design_of, fitted_from
+from flockstep_explain.workbench.analysis.slices import WeakSlice, weak_slices
 from flockstep_explain.workbench.models import Snapshot
 from flockstep_features.reference.losses import independent_units
-from flockstep_features.reference.model import fit_design
+from flockstep_features.reference.model import Reference
 from flockstep_features.store import load_accepted
 from flockstep_platform.jobs.run import Run
-from flockstep_platform.projects.store import load_problem
+from flockstep_platform.models import Project
 from flockstep_platform.storage import save_frame
 from flockstep_platform.tables.schema import Kind, Use
 
 SEARCHED_ROWS = 30_000
+
+
+def fitted_of(reference: Reference) -> Fitted:
+    models = [(model.text, model.base) for model in reference.models]
+    return Fitted.of(reference.problem, reference.design, models, reference.scores)
+
+
+def search_slices(project: Project, fitted: Fitted) -> list[WeakSlice]:
+    rows = fitted.shuffled[:SEARCHED_ROWS]
+    columns = project.columns.exclude(kind__in=[Kind.TEXT, Kind.IMAGE]).exclude(use=Use.ID)
+    table = table_rows(project, [c for c in columns.defer("profile") if c.is_readable], rows)
+    return weak_slices(table, fitted.losses[rows], independent_units(fitted.problem)[rows])
 
 
 def take_snapshot(run: Run, *, revision: int) -> None:
@@ -29,21 +42,16 @@ def take_snapshot(run: Run, *, revision: int) -> None:
     as_new = Snapshot.objects.filter(project=project, revision__gte=revision)
     if not features or as_new.exists():
         return
-    run.progress(0.1, "Fitting the model on every fold")
-    problem, design = load_problem(project), design_of(project, features)
-    reference = fit_design(problem, design)
+    reference = accepted_fit(run, features)
     models = pd.DataFrame([{"text": fit.text, "base": fit.base} for fit in reference.models])
     scores = pd.DataFrame(reference.scores).rename(columns=str)
-    fitted = fitted_from(problem, design, models, scores)
+    fitted = fitted_of(reference)
 
     run.progress(0.6, "Looking for interactions")
     interactions = strongest_interactions(fitted)
     fitted.ice(fitted.sample[:1], [([0], fitted.sample[:1])])  # compiles the kernel for the pages
     run.progress(0.8, "Looking for weak slices")
-    rows = fitted.shuffled[:SEARCHED_ROWS]
-    columns = project.columns.exclude(kind__in=[Kind.TEXT, Kind.IMAGE]).exclude(use=Use.ID)
-    table = table_rows(project, [column for column in columns if column.is_readable], rows)
-    slices = weak_slices(table, fitted.losses[rows], independent_units(problem)[rows])
+    slices = search_slices(project, fitted)
 
     folder = f"{project.folder}/workbench"
     new = Snapshot(

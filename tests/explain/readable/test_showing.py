@@ -1,6 +1,7 @@
 """Values and contributions as people know them, with no database."""
 
 import json
+from dataclasses import replace
 
 import numpy as np
 import pandas as pd
@@ -8,7 +9,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from flockstep_explain.readable.contributions import contribution_text, readable_contributions
+from flockstep_explain.readable.contributions import (
+    contribution_text,
+    of_predictions,
+    prediction_text,
+    readable_contributions,
+)
 from flockstep_explain.readable.notation import Notation
 from flockstep_explain.readable.recognition import one_hot_blocks, shows_as_inputs, without_stem
 from flockstep_explain.readable.vocabulary import Concept, Term, Vocabulary
@@ -79,7 +85,7 @@ def test_contributions_add_up_to_the_probability(seed, outputs, size):
     task = Task.BINARY if outputs == 1 else Task.MULTICLASS
     base, raw = rng.normal(size=outputs), size * rng.normal(size=(outputs, 3, 5))
     raw[:, 1] = 0
-    start, parts = readable_contributions(WORDS, task, base, raw)
+    start, parts = of_predictions(task, base, raw)
     expected = predictions(task, base + raw.sum(axis=1).T).T
     np.testing.assert_allclose(start + parts.sum(axis=1), expected, atol=1e-7)
     assert not parts[:, 1].any()
@@ -89,8 +95,23 @@ def test_contributions_add_up_to_the_probability(seed, outputs, size):
 
 def test_pushes_that_cancel_stay_within_a_hundred_points():
     raw = np.array([[[9.0], [3.0], [-12.0]]])
-    parts = readable_contributions(WORDS, Task.BINARY, np.zeros(1), raw)[1]
+    parts = of_predictions(Task.BINARY, np.zeros(1), raw)[1]
     assert parts.ravel().tolist() == pytest.approx([0.75, 0.25, -1])
+
+
+@pytest.mark.parametrize(
+    ("value", "chance", "change"),
+    [
+        (0.384, "38%", "+38.4 points"),
+        (0.012, "1.2%", "+1.2 points"),
+        (0.00021, "0.021%", "+0.02 points"),
+        (0.9981, "99.81%", "+99.8 points"),
+        (0.0, "0%", "+0.0 points"),
+    ],
+)
+def test_a_rare_class_keeps_its_digits(value, chance, change):
+    words = replace(WORDS, classes=("honest", "fraud"))
+    assert (prediction_text(words, value), contribution_text(words, value)) == (chance, change)
 
 
 def test_numeric_contributions_are_in_the_targets_units():

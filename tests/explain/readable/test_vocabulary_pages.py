@@ -45,14 +45,14 @@ def test_encoded_and_scaled_features_read_as_their_columns(make_project, owner, 
     features = [Feature.objects.get(pk=feature.pk) for feature in features]
     words = load_vocabulary(project, features)
     raw = development_rows(project, project.columns.all())
-    shown = Shown(project, words, features, np.arange(len(raw)))
-    width, district, newness = (feature.pk for feature in features)
+    shown, rows = Shown(project, features), np.arange(len(raw))
+    width, district, newness = range(3)
 
     assert [term.title for term in words.terms] == ["width (cm)", "district", "Newness"]
-    np.testing.assert_allclose(shown.axis(width), 100 * raw["width"])
-    assert (np.array(shown.texts(width)) == "missing").tolist() == raw["width"].isna().tolist()
-    assert shown.texts(district) == raw["district"].replace("mill", "Mill Lane").tolist()
-    np.testing.assert_allclose(shown.axis(newness), 80 - raw["age"])
+    np.testing.assert_allclose(shown.axis(width, rows), 100 * raw["width"])
+    assert [text == "missing" for text in shown.texts(width, rows)] == list(raw["width"].isna())
+    assert shown.texts(district, rows) == raw["district"].replace("mill", "Mill Lane").tolist()
+    np.testing.assert_allclose(shown.axis(newness, rows), 80 - raw["age"])
     assert words.target.title == "Sale price ($)"
 
 
@@ -61,8 +61,8 @@ def test_columns_that_arrive_one_hot_fold_into_one_reason(make_project):
     project = make_project(table)
     features = load_accepted(project)[1]
     words = load_vocabulary(project, features)
-    shown = Shown(project, words, features, np.array([0]))
-    reasons = words.reasons([1] * 5, [shown.texts(feature.pk)[0] for feature in features])
+    shown = Shown(project, features)
+    reasons = words.reasons([1] * 5, [shown.texts(i, np.array([0]))[0] for i in range(5)])
     assert (reasons[0].name, reasons[0].contribution) == ("district", 4)
     assert reasons[0].value == houses(100)["district"][0]
 

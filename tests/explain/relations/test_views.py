@@ -109,6 +109,14 @@ def test_a_result_lasts_until_the_accepted_set_changes(zoo, read, api_of, client
     assert [v["name"] for v in read("correlation")["variables"]] == ["weight", "size", "milk"]
 
 
+def test_a_cancelled_job_holds_up_nobody_but_its_starter(zoo, read, api_of, owner):
+    zoo(baseline=("size", "noise"))
+    api_of(owner).get(f"{API}correlation/")
+    Job.objects.update(status=Job.Status.CANCELLED)
+    assert "cancelled" in api_of(owner).get(f"{API}correlation/").data["detail"]
+    assert read("correlation")["summary"]
+
+
 def test_a_members_pruning_outlasts_the_automatic_ones(zoo, read, client_of, contributor):
     project, client = zoo(baseline=("size", "noise")), client_of(contributor)
     assert read("elimination")["enough"] == 1

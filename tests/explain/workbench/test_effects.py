@@ -5,8 +5,11 @@ import pandas as pd
 import pytest
 
 from flockstep_explain.workbench.expectations import reversed_source
+from flockstep_features.reference import model
+from flockstep_features.reference.model import fit_design
 from flockstep_features.review import Decision, decide
 from flockstep_platform.jobs.runner import run_job
+from tests.explain.test_leaderboard_jobs import offer
 from tests.support.features import judged
 from tests.support.tables import feature_source, houses
 
@@ -24,6 +27,17 @@ def test_directions_and_interactions_are_those_of_the_truth(make_project, workbe
     assert np.ptp(pair["means"][-1]) > 1.5 * np.ptp(pair["means"][0])
     page = bench.page()
     assert "falls with age" in page and "a good next feature" in page
+
+
+def test_one_fit_serves_the_leaderboard_and_a_workbench_that_follows_it(
+    project, workbench_of, run_jobs, monkeypatch
+):
+    bench, fits = workbench_of(project), []
+    monkeypatch.setattr(model, "fit_design", lambda *a: fits.append(1) or fit_design(*a))
+    offer(project, "width")
+    run_jobs()
+    assert "width" in [effect["name"] for effect in bench.json("effects/")["effects"]]
+    assert len(fits) == 1
 
 
 def test_effects_that_add_up_suggest_no_pair(make_project, workbench_of):

@@ -5,13 +5,12 @@ makes up rows unlike any that the model has seen.
 """
 
 from collections.abc import Sequence
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from flockstep_explain.workbench.analysis.fitted import Fitted
+from flockstep_explain.workbench.analysis.fitted import Fitted, kept_with_the_fit
 from flockstep_explain.workbench.analysis.grids import Grid
 from flockstep_features.reference.encoding import Floats
 
@@ -39,7 +38,7 @@ def closest_companion(
     return int(column_of[best]), float(np.sqrt(beyond_chance[best]))
 
 
-@lru_cache(maxsize=2)
+@kept_with_the_fit
 def _standard_ranks(fitted: Fitted) -> tuple[Floats, NDArray[np.intp]]:
     """The sample's ranks, with a yes-or-no column for each common category, and their sources."""
     parts: list[Floats] = []

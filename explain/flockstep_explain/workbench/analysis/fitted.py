@@ -1,13 +1,17 @@
 """The folds' models as one: every row is answered by the model that didn't train on it."""
 
-from collections.abc import Iterator, Sequence
-from dataclasses import dataclass
-from functools import cached_property
-from typing import TYPE_CHECKING, Any
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass, field
+from functools import cached_property, lru_cache, partial
+from typing import TYPE_CHECKING, Any, Concatenate, ParamSpec, Self, TypeVar, cast
+from weakref import proxy
 
 import numpy as np
 from numpy.typing import NDArray
 
+from flockstep.release.folder import likeliest
+from flockstep_explain.readable.contributions import of_predictions
+from flockstep_explain.sampling import Rows
 from flockstep_features.reference.encoding import Design, Floats
 from flockstep_features.reference.losses import model_target, predictions, row_losses
 from flockstep_platform.tables.problem import Problem
@@ -16,7 +20,9 @@ from flockstep_platform.tables.schema import Task
 if TYPE_CHECKING:  # numba loads with the first model, not with the site
     from flockstep_explain.forest.explainer import Explainer
 
-Rows = NDArray[np.intp]  # positions among the development rows
+Models = Sequence[tuple[str, Floats]]  # each fold's text and base
+Options = ParamSpec("Options")
+Result = TypeVar("Result")
 
 SAMPLE_ROWS = 2000
 SAMPLE_CELLS = 3_000_000  # outputs x columns x rows
@@ -31,6 +37,14 @@ class Fitted:
     explainers: Sequence["Explainer"]  # one per fold
     bases: Floats  # (folds, outputs)
     scores: Floats  # out of fold, (development rows, outputs); NaN where no fold tests a row
+    caches: dict[object, Callable[..., Any]] = field(default_factory=dict)
+
+    @classmethod
+    def of(cls, problem: Problem, design: Design, models: Models, scores: Floats) -> Self:
+        from flockstep_explain.forest.explainer import explainer_for
+
+        explainers = [explainer_for(text) for text, _ in models]
+        return cls(problem, design, explainers, np.array([base for _, base in models]), scores)
 
     @cached_property
     def fold_of(self) -> NDArray[np.intp]:
@@ -57,11 +71,7 @@ class Fitted:
     @cached_property
     def answers(self) -> NDArray[Any]:
         """The predicted number, or the likeliest class."""
-        if self.problem.task is Task.NUMERIC:
-            return self.scores[:, 0]
-        if self.problem.task is Task.BINARY:
-            return (self.scores[:, 0] > 0).astype(np.int64)
-        return np.asarray(self.scores.argmax(axis=1))
+        return self.scores[:, 0] if self.problem.task is Task.NUMERIC else likeliest(self.scores)
 
     @cached_property
     def errors(self) -> Floats:
@@ -81,6 +91,10 @@ class Fitted:
     @cached_property
     def sample_shap(self) -> Floats:
         return self.shap(self.sample)
+
+    @cached_property
+    def sample_contributions(self) -> Floats:
+        return self.contributions(self.sample, self.by_feature(self.sample_shap))[1]
 
     @cached_property
     def column_weights(self) -> Floats:
@@ -105,6 +119,10 @@ class Fitted:
         """Sum (outputs, columns, rows) into (outputs, features, rows)."""
         return np.add.reduceat(shap, [group.start for group in self.design.groups], axis=1)
 
+    def contributions(self, rows: Rows, shap: Floats) -> tuple[Floats, Floats]:
+        """From (outputs, groups, rows) of SHAP values: the predictions' bases and their parts."""
+        return of_predictions(self.problem.task, self.scores[rows].T - shap.sum(axis=1), shap)
+
     def ice(self, rows: Rows, moves: Sequence[tuple[Sequence[int], Rows]]) -> Floats:
         """(outputs, points, rows) of predictions.
 
@@ -122,3 +140,16 @@ class Fitted:
             scores[..., places] = self.bases[k][:, None, None] + curves
         flat = scores.reshape(len(scores), -1).T
         return predictions(self.problem.task, flat).T.reshape(scores.shape)
+
+
+def kept_with_the_fit(
+    function: Callable[Concatenate[Fitted, Options], Result],
+) -> Callable[Concatenate[Fitted, Options], Result]:
+    """Cache a function of a model inside that model, so that no cache keeps an old one alive."""
+
+    def cached(fitted: Fitted, /, *args: Options.args, **kwargs: Options.kwargs) -> Result:
+        if function not in fitted.caches:
+            fitted.caches[function] = lru_cache(maxsize=4)(partial(function, proxy(fitted)))
+        return cast(Result, fitted.caches[function](*args, **kwargs))
+
+    return cached

@@ -1,11 +1,11 @@
 """One feature's curves and contributions, and two features' map."""
 
-import math
 from collections.abc import Callable
 
 import numpy as np
 
 from flockstep_explain.readable.contributions import contribution_text
+from flockstep_explain.rounding import multiples, round_step
 from flockstep_explain.workbench.analysis.grids import Scale, date_text
 from flockstep_explain.workbench.bench import Bench
 from flockstep_explain.workbench.figures.parts import (
@@ -41,7 +41,8 @@ class _Across:
             notation = chosen_part(bench, report.effect.feature, report.part).notation
             is_date = report.scale is Scale.DATE
             write: Callable[[float], str] = date_text if is_date else notation.amount
-            ticks = _round_ticks(low, high, DAY if is_date and high - low > TICKS * DAY else 1)
+            unit = DAY if is_date and high - low > TICKS * DAY else 1
+            ticks = multiples(unit * round_step((high - low) / unit, TICKS), low, high)
             labels = list(map(write, ticks))
         edge = self.width / (4 if len(known) > 15 else 2)
         start, end = low - edge, high + edge
@@ -187,10 +188,3 @@ def _bars(across: _Across, report: Dependence) -> Figure:
         "marker": {"color": "var(--edge)", "opacity": 0.6},
         "hovertemplate": "%{y:,} sampled rows<extra></extra>",
     }
-
-
-def _round_ticks(low: float, high: float, unit: float) -> list[float]:
-    rough = (high - low) / unit / TICKS
-    power = 10.0 ** math.floor(math.log10(rough))
-    step = unit * next(power * factor for factor in (1, 2, 5, 10) if power * factor >= rough)
-    return [step * n for n in range(math.ceil(low / step), math.floor(high / step) + 1)]

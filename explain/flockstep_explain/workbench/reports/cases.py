@@ -7,7 +7,7 @@ from django.urls import reverse
 
 from flockstep_explain.readable.contributions import contribution_text
 from flockstep_explain.readable.loading import table_rows
-from flockstep_explain.workbench.analysis.fitted import Rows
+from flockstep_explain.sampling import Rows
 from flockstep_explain.workbench.bench import Bench
 from flockstep_features.reference.encoding import Floats
 from flockstep_platform.tables.schema import Kind, Task

@@ -2,14 +2,14 @@
 
 from collections.abc import Iterator
 from dataclasses import dataclass
-from functools import lru_cache
 from typing import Any
 
 import numpy as np
 
 from flockstep_explain.readable.loading import table_rows
+from flockstep_explain.sampling import Rows
 from flockstep_explain.workbench.analysis.conditions import Mask
-from flockstep_explain.workbench.analysis.fitted import Fitted, Rows
+from flockstep_explain.workbench.analysis.fitted import Fitted, kept_with_the_fit
 from flockstep_explain.workbench.bench import Bench
 from flockstep_explain.workbench.reports.cases import VariedCases, varied_cases
 from flockstep_explain.workbench.selection import Selection, filterable, plane_of, select
@@ -164,12 +164,12 @@ def _slice_error(fitted: Fitted, mask: Mask) -> tuple[int, float]:
     return len(rows), _mean_error(fitted, rows)
 
 
-@lru_cache(maxsize=3)
+@kept_with_the_fit
 def _overall_error(fitted: Fitted) -> float:
     return _mean_error(fitted, fitted.shuffled)
 
 
-@lru_cache(maxsize=3)
+@kept_with_the_fit
 def _always_drawn(fitted: Fitted) -> Rows:
     """A fair sample, with the worst rows and some of each class however rare."""
     rows, truth = fitted.shuffled, fitted.problem.y[fitted.shuffled]
@@ -177,7 +177,7 @@ def _always_drawn(fitted: Fitted) -> Rows:
     return np.concatenate([rows[:DRAWN_ROWS], fitted.best_first[-DRAWN_OF_A_CLASS:], *of_classes])
 
 
-@lru_cache(maxsize=3)
+@kept_with_the_fit
 def _confusion_counts(fitted: Fitted) -> Any:
     rows, size = fitted.shuffled, fitted.problem.n_classes
     cells = fitted.problem.y[rows] * size + fitted.answers[rows]

@@ -2,7 +2,6 @@
 
 from collections.abc import Mapping
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 import pandas as pd
@@ -11,8 +10,9 @@ from django.http import Http404
 from flockstep_explain.readable.contributions import contribution_text
 from flockstep_explain.readable.notation import MISSING
 from flockstep_explain.readable.vocabulary import Reason
+from flockstep_explain.sampling import Rows
 from flockstep_explain.workbench.analysis.conditions import read_date
-from flockstep_explain.workbench.analysis.fitted import Fitted, Rows
+from flockstep_explain.workbench.analysis.fitted import Fitted, kept_with_the_fit
 from flockstep_explain.workbench.analysis.grids import (
     Grid,
     Scale,
@@ -160,7 +160,7 @@ def _rows_numbered(bench: Bench, number: int) -> Rows:
     return np.array([places[number]])
 
 
-@lru_cache(maxsize=3)
+@kept_with_the_fit
 def _tested_by_number(fitted: Fitted) -> "pd.Series[int]":
     return pd.Series(fitted.shuffled, fitted.problem.rows[fitted.shuffled] + 1)
 

@@ -1,12 +1,11 @@
 """How good the out-of-fold predictions are: curves and a threshold, or residuals."""
 
 from dataclasses import dataclass
-from functools import lru_cache
 
 import numpy as np
 
 from flockstep_explain.workbench.analysis.curves import ClassCurves, class_curves
-from flockstep_explain.workbench.analysis.fitted import Fitted
+from flockstep_explain.workbench.analysis.fitted import Fitted, kept_with_the_fit
 from flockstep_explain.workbench.bench import Bench
 from flockstep_explain.workbench.reports.examples import DRAWN_ROWS
 from flockstep_features.reference.encoding import Floats
@@ -63,7 +62,7 @@ def quality(bench: Bench, output: int | None = None, threshold: float = 0.5) -> 
     return ModelQuality(n_rows, None, _residuals(bench))
 
 
-@lru_cache(maxsize=16)
+@kept_with_the_fit
 def _curves(fitted: Fitted, output: int, code: int) -> tuple[ClassCurves, Floats, Floats]:
     """With the sorted chances of the class's own rows, and of the others."""
     chances = fitted.predictions[fitted.shuffled, output]
@@ -108,7 +107,7 @@ def _class_quality(bench: Bench, output: int, threshold: float) -> ClassQuality:
     return ClassQuality(output, label, curves, ranking, calibration, threshold, at_threshold, cells)
 
 
-@lru_cache(maxsize=3)
+@kept_with_the_fit
 def _summary(fitted: Fitted) -> tuple[Floats, Floats, Floats, Floats, Floats]:
     """The bands' predictions and errors, the bars' middles and rows, and two sizes of error."""
     rows = fitted.shuffled[np.argsort(fitted.answers[fitted.shuffled], kind="stable")]

@@ -6,6 +6,7 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_GET, require_POST
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
+from flockstep_explain.readable.loading import own_values
 from flockstep_explain.workbench.bench import Bench
 from flockstep_explain.workbench.expectations import expectations_of, reversed_source
 from flockstep_explain.workbench.figures.dependence import contribution_dots, curves, pair_map
@@ -80,7 +81,8 @@ def expect(request: HttpRequest, bench: Bench, feature_id: int) -> HttpResponse:
 def reverse_scale(request: HttpRequest, bench: Bench, feature_id: int) -> HttpResponse:
     """The editor, with the feature turned around if it is one column of numbers or booleans."""
     position = bench.position_of(feature_id)
-    feature, frame = bench.features[position], bench.own_values(position)
+    feature = bench.features[position]
+    frame = own_values(bench.project, feature)
     values = frame.iloc[:, 0]
     if frame.shape[1] > 1 or not is_numeric_dtype(values):
         return editor(request, bench.project.slug)
