@@ -8,6 +8,7 @@ import time
 import tracemalloc
 from collections.abc import Callable
 from functools import partial
+from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -15,7 +16,8 @@ import pandas as pd
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.timing import print_table
-from flockstep.events import Aggregate, Link, compute_aggregate
+from flockstep.events import Aggregate, Link
+from flockstep.timelines import Timelines
 from flockstep_platform.tables.reading import read_table
 
 SIZES = [(20_000, 20_000, 70_000), (200_000, 200_000, 2_000_000), (120_000, 10_000, 1_000_000)]
@@ -23,15 +25,23 @@ LINK = Link("key", "cutoff", "key", "time")
 SPENT = Aggregate("events", "sum", "price", days=90)
 
 
-def made_up(n_rows: int, n_keys: int, n_events: int) -> tuple[pd.DataFrame, pd.DataFrame]:
+def made_up(
+    n_rows: int, n_keys: int, n_events: int, kind: str
+) -> tuple[pd.DataFrame, pd.DataFrame]:
     rng = np.random.default_rng(0)
 
     def times(n: int) -> pd.DatetimeIndex:
         return pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(0, 700, n), "D")
 
-    rows = pd.DataFrame({"key": np.arange(n_rows) % n_keys, "cutoff": times(n_rows)})
-    events = {"key": rng.integers(0, n_keys, n_events), "time": times(n_events)}
+    keys = pd.Index(np.arange(n_keys))
+    keys = keys if kind == "numbers" else "C" + keys.astype(str)
+    rows = pd.DataFrame({"key": keys[np.arange(n_rows) % n_keys], "cutoff": times(n_rows)})
+    events = {"key": keys[rng.integers(0, n_keys, n_events)], "time": times(n_events)}
     return rows, pd.DataFrame(events | {"price": rng.random(n_events)})
+
+
+def by_timelines(rows: pd.DataFrame, events: pd.DataFrame) -> pd.Series:
+    return Timelines(LINK, rows, events).aggregate(SPENT)
 
 
 def by_joining(rows: pd.DataFrame, events: pd.DataFrame) -> pd.Series:
@@ -41,10 +51,10 @@ def by_joining(rows: pd.DataFrame, events: pd.DataFrame) -> pd.Series:
     return seen.groupby("index")["price"].sum().reindex(rows.index, fill_value=0)
 
 
-def cost(work: Callable[[], object]) -> str:
-    """The best processor time of three, and the peak of memory allocated."""
+def cost(work: Callable[[], object]) -> tuple[float, float]:
+    """The best processor time of five, and the peak of memory allocated."""
     times = []
-    for _ in range(3):
+    for _ in range(5):
         start = time.process_time()
         work()
         times.append(time.process_time() - start)
@@ -52,7 +62,7 @@ def cost(work: Callable[[], object]) -> str:
     work()
     peak = tracemalloc.get_traced_memory()[1]
     tracemalloc.stop()
-    return f"{min(times):.3f} s, {peak / 1e6:,.0f} MB"
+    return min(times), peak / 1e6
 
 
 def score_cdnow(folder: Path) -> None:
@@ -61,7 +71,7 @@ def score_cdnow(folder: Path) -> None:
     )
     link = Link("customer_id", "as_of", "customer_id", "date")
     counts = {
-        "Before the cutoff": compute_aggregate(Aggregate("", "count"), link, rows, events),
+        "Before the cutoff": Timelines(link, rows, events).aggregate(Aggregate("", "count")),
         "All, the future too": rows["customer_id"].map(events["customer_id"].value_counts()),
     }
     scores = [[name, f"{roc_auc_score(rows['buys_again'], n):.3f}"] for name, n in counts.items()]
@@ -70,13 +80,15 @@ def score_cdnow(folder: Path) -> None:
 
 def main() -> None:
     lines = []
-    for size in SIZES:
-        rows, events = made_up(*size)
-        ours = partial(compute_aggregate, SPENT, LINK, rows, events)
-        theirs = partial(by_joining, rows, events)
+    for size, kind in product(SIZES, ("numbers", "text")):
+        rows, events = made_up(*size, kind)
+        ours, theirs = (partial(way, rows, events) for way in (by_timelines, by_joining))
         np.testing.assert_allclose(ours(), theirs())
-        lines.append([*(f"{n:,}" for n in size), cost(ours), cost(theirs)])
-    print_table(["Rows", "Keys", "Events", "Flockstep", "Join and filter"], lines)
+        costs = cost(ours), cost(theirs)
+        shown = [f"{seconds:.3f} s, {megabytes:,.0f} MB" for seconds, megabytes in costs]
+        lines.append([*(f"{n:,}" for n in size), kind, *shown, f"{costs[1][0] / costs[0][0]:.1f}x"])
+    header = ["Rows", "Keys", "Events", "Keys are", "Flockstep", "Join and filter", "Faster by"]
+    print_table(header, lines)
     if len(sys.argv) > 1:
         score_cdnow(Path(sys.argv[1]))
 

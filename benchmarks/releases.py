@@ -4,17 +4,18 @@ python -m benchmarks.releases [--rows N]
 """
 
 import argparse
+import json
 import os
 import subprocess
 import sys
 import tempfile
-import time
+from itertools import product
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
-from benchmarks.timing import print_table
+from benchmarks.timing import print_table, seconds
 
 TRAINING_ROWS = 20_000
 FLOCKSTEP = [sys.executable, "-m", "flockstep_platform"]
@@ -33,7 +34,8 @@ if sys.argv[1] == "fit":
     from sklearn.preprocessing import OrdinalEncoder
     codes = OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1)
     columns = make_column_transformer((codes, ["town"]), remainder="passthrough")
-    model = make_pipeline(columns, LGBMClassifier(max_depth=6, verbosity=-1))
+    trees = LGBMClassifier(n_estimators=int(sys.argv[3]), max_depth=6, verbosity=-1)
+    model = make_pipeline(columns, trees)
     y = rows.pop("y")
     sys.exit(not joblib.dump(model.fit(rows, y), "peer.joblib"))
 model, rows = joblib.load("peer.joblib"), rows.drop(columns="y")
@@ -61,43 +63,42 @@ def table(rows: int, seed: int) -> pd.DataFrame:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--rows", type=int, default=30_000, help="of the larger file")
+    parser.add_argument("data", nargs="?", help="not read: every input is generated")
+    parser.add_argument("--rows", type=int, default=20_000, help="of the larger file")
     sizes = (1, parser.parse_args().rows)
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         environment = os.environ | {"FLOCKSTEP_HOME": str(folder / "home")}
 
-        def timed(*command: str) -> str:
-            start = time.perf_counter()
-            subprocess.run(command, cwd=folder, env=environment, capture_output=True, check=True)
-            return f"{time.perf_counter() - start:.1f} s"
+        def run(*command: object) -> bytes:
+            return subprocess.check_output(list(map(str, command)), cwd=folder, env=environment)
 
         table(TRAINING_ROWS, seed=0).to_csv(folder / "old.csv", index=False)
         for rows in sizes:
             table(rows, seed=1).to_csv(folder / f"{rows}.csv", index=False)
         (folder / "product.py").write_text(FEATURE)
         peer = [sys.executable, "-c", PEER]
-        timed(*peer, "fit", "old.csv")
-        timed(*FLOCKSTEP, "create", "bench", "old.csv", "--target", "y")
-        timed(*FLOCKSTEP, "release", "bench", "--out", "columns")
-        timed(*FLOCKSTEP, "submit", "bench", "product.py")
-        making = timed(*FLOCKSTEP, "release", "bench", "--out", "code")
-        print(f"Making a release of {TRAINING_ROWS:,} rows and 14 features: {making}\n")
+        run(*FLOCKSTEP, "create", "bench", "old.csv", "--target", "y")
+        run(*FLOCKSTEP, "release", "bench", "--out", "columns")
+        run(*FLOCKSTEP, "submit", "bench", "product.py")
+        made = json.loads(run(*FLOCKSTEP, "release", "bench", "--out", "code", "--json"))
+        run(*peer, "fit", "old.csv", made["findings"]["rounds"])
+
+        def line(rows: int, reasons: int) -> list[object]:
+            theirs = seconds(lambda: run(*peer, "reasons" if reasons else "predict", f"{rows}.csv"))
+
+            def ours(*release: str) -> str:
+                command = [*FLOCKSTEP, "predict", *release, f"{rows}.csv", "--reasons", reasons]
+                took = seconds(lambda: run(*command))
+                return f"{took:.2f} s ({theirs / took:.1f}x)"
+
+            ways = ours("columns"), ours("code"), ours("--unconfined", "code")
+            return [f"{rows:,}", reasons, f"{theirs:.2f} s", *ways]
+
+        ways = ["Columns only", "With a confined feature", "With it unconfined"]
         print_table(
-            ["Rows", "Reasons", "Columns only", "With a confined feature", "Pipeline and shap"],
-            (
-                [
-                    f"{rows:,}",
-                    reasons,
-                    *(
-                        timed(*FLOCKSTEP, "predict", out, f"{rows}.csv", "--reasons", str(reasons))
-                        for out in ("columns", "code")
-                    ),
-                    timed(*peer, "reasons" if reasons else "predict", f"{rows}.csv"),
-                ]
-                for rows in sizes
-                for reasons in (0, 3)
-            ),
+            ["Rows", "Reasons", "Pipeline and shap", *ways],
+            (line(*case) for case in product(sizes, (0, 3))),
         )
 
 

@@ -8,9 +8,10 @@ import pandas as pd
 from pandas.api.types import is_numeric_dtype
 
 from flockstep.errors import ReleaseError
-from flockstep.events import Aggregate, Link, compute_aggregate
+from flockstep.events import Aggregate, Link
 from flockstep.release.encoding import as_text
 from flockstep.release.manifest import Input, Manifest
+from flockstep.timelines import Timelines
 
 Column = pd.Series
 
@@ -48,8 +49,9 @@ def add_aggregates(
                 "the new rows."
             )
         events = conform(related[table.name], table.inputs, manifest, f"The “{table.name}” events")
+        timelines = Timelines(Link(**table.link), rows, events)
         computed = {
-            column.name: compute_aggregate(aggregate, Link(**table.link), rows, events)
+            column.name: timelines.aggregate(aggregate)
             for column in table.aggregates
             if (aggregate := Aggregate.parse(column.name))
         }

@@ -6,7 +6,8 @@ from typing import Any
 
 import pandas as pd
 
-from flockstep.events import MAX_DAYS, OF_NUMBERS, Aggregate, Link, compute_aggregate
+from flockstep.events import MAX_DAYS, OF_NUMBERS, Aggregate, Link
+from flockstep.timelines import Timelines
 from flockstep_platform.errors import InputError
 from flockstep_platform.models import Column, Project, RelatedTable
 from flockstep_platform.projects.store import load_problem, load_table, stage_column
@@ -32,6 +33,7 @@ class Aggregates:
         self.project = project
         tables = project.related_tables.all() if tables is None else tables
         self.tables = {table.name: table for table in tables}
+        self._timelines: dict[str, Timelines] = {}
         self._computed: dict[str, pd.Series[Any]] = {}
 
     def among(self, names: Iterable[str]) -> list[str]:
@@ -46,9 +48,10 @@ class Aggregates:
         """For every row of the table, the holdout included."""
         if name not in self._computed:
             aggregate, table = self._meaning(name)
-            self._computed[name] = compute_aggregate(
-                aggregate, Link(**table.link), load_table(self.project), load_events(table)
-            )
+            if table.name not in self._timelines:
+                rows, events = load_table(self.project), load_events(table)
+                self._timelines[table.name] = Timelines(Link(**table.link), rows, events)
+            self._computed[name] = self._timelines[table.name].aggregate(aggregate)
         return self._computed[name]
 
     def development_rows(self, names: Sequence[str]) -> pd.DataFrame:

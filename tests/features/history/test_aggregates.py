@@ -3,8 +3,9 @@ import pandas as pd
 import pytest
 
 from flockstep import Events, Feature
-from flockstep.events import Aggregate, Link, compute_aggregate
+from flockstep.events import Aggregate, Link
 from flockstep.notebook.writing import source_of
+from flockstep.timelines import Timelines, _sorted
 
 LINK = Link("who", "cutoff", "who", "time")
 START = pd.Timestamp("2024-01-01")
@@ -18,6 +19,10 @@ BY_HAND = {
     "days since first": lambda seen, cutoff: (cutoff - seen["time"].min()).days,
     "days since last": lambda seen, cutoff: (cutoff - seen["time"].max()).days,
 }
+
+
+def compute_aggregate(aggregate, link, rows, events):
+    return Timelines(link, rows, events).aggregate(aggregate)
 
 
 def messy(seed):
@@ -37,8 +42,13 @@ def messy(seed):
 @pytest.mark.parametrize(
     ("seed", "days", "where"), [(0, None, None), (1, 3, None), (2, 5, ("kind", "1"))]
 )
-def test_an_aggregate_equals_a_plain_loop_over_earlier_events(function, seed, days, where):
+@pytest.mark.parametrize("keys", ["repeated", "once each", "numbers"])
+def test_an_aggregate_equals_a_plain_loop_over_earlier_events(function, seed, days, where, keys):
     rows, events = messy(seed)
+    if keys == "once each":
+        rows = rows[~rows["who"].duplicated() | rows["who"].isna()].iloc[1:]
+    elif keys == "numbers":
+        rows, events = (t.assign(who=t["who"].map(ord, "ignore")) for t in (rows, events))
     column = "" if function.startswith(("count", "days")) else "x"
     found = compute_aggregate(Aggregate("t", function, column, days, where), LINK, rows, events)
 
@@ -69,6 +79,12 @@ def test_an_event_with_no_time_of_day_is_hidden_for_the_whole_of_its_day():
     events = pd.DataFrame({"who": 1, "time": pd.to_datetime(["2024-01-01", "2024-01-02"])})
     link = Link("who", "cutoff", "who", "time", whole_days=True)
     assert compute_aggregate(Aggregate("t", "count"), link, rows, events).tolist() == [1]
+
+
+@pytest.mark.parametrize("large", [7, 2**62])
+def test_equal_moments_keep_their_order_however_large_their_number(large):
+    ordered, order = _sorted(np.array([large, 0, large, 0]))
+    assert (ordered.tolist(), order.tolist()) == ([0, 0, large, large], [1, 3, 0, 2])
 
 
 def test_a_name_says_all_that_an_aggregate_is():
