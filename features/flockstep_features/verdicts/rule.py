@@ -18,7 +18,7 @@ from flockstep_features.verdicts.attempts import bar
 from flockstep_features.verdicts.duplicates import Likeness, likeness
 from flockstep_features.verdicts.findings import Finding
 from flockstep_features.verdicts.identities import Identities
-from flockstep_features.verdicts.leaks import Provenance, examine, is_leak
+from flockstep_features.verdicts.leaks import Others, Provenance, examine, is_leak
 from flockstep_features.verdicts.novelty import Neighbour, nearest
 from flockstep_features.verdicts.probe import probe
 from flockstep_features.verdicts.refit import refit_gain
@@ -73,7 +73,7 @@ def decide(
         known_share=float(known.mean()),
         earlier_attempts=earlier_attempts,
     )
-    if is_leak(layout, suspicion, provenance, accepted.scores if members else None, twin):
+    if is_leak(layout, suspicion, provenance, Others(members, accepted.scores), twin):
         return replace(found, status="held", step="leak")
     if passes(found.gain, probe_bar):
         return found

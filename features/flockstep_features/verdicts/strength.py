@@ -13,6 +13,7 @@ from flockstep_features.verdicts.layout import Layout
 TELLING_ALONE = 0.05
 MIN_KNOWN_ROWS = 50
 JOINT_SAMPLE = 5000
+CLASS_EXCEPTIONS = 0.02
 
 
 def explained(targets: Floats, errors: Floats) -> float:
@@ -47,6 +48,21 @@ def joint_strength(layout: Layout, profiles: Sequence[Profile]) -> float:
     errors = targets - matrix @ np.linalg.lstsq(matrix, targets)[0]
     freedom = (len(targets) - 1) / (len(targets) - len(numeric) - 1)
     return 1 - (1 - explained(targets, errors)) * freedom
+
+
+def marks_a_class(layout: Layout, binned: Binned) -> bool:
+    """Whether its commonest value, or a gap, sets one class of many apart, as a refund's does."""
+    n_classes = layout.problem.n_classes
+    if n_classes < 3:
+        return False
+    sizes = np.bincount(layout.y, minlength=n_classes)
+    for code in (binned.counts.argmax(), binned.n_bins):
+        inside = np.bincount(layout.y[binned.codes == code], minlength=n_classes)
+        for marked in (inside, sizes - inside):
+            exceptions = (sizes - marked) + (marked.sum() - marked)
+            if np.any((sizes >= MIN_KNOWN_ROWS) & (exceptions <= CLASS_EXCEPTIONS * sizes)):
+                return True
+    return False
 
 
 def correlation(a: NDArray[np.number], b: NDArray[np.number]) -> float:

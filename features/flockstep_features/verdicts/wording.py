@@ -5,7 +5,7 @@ import math
 from flockstep_features.estimates import Z_95, Estimate
 from flockstep_features.verdicts.duplicates import Likeness
 from flockstep_features.verdicts.findings import Finding
-from flockstep_features.verdicts.leaks import Suspicion
+from flockstep_features.verdicts.leaks import CERTAIN, Suspicion
 from flockstep_features.verdicts.strength import TELLING_ALONE
 
 MOSTLY_MISSING = 0.5
@@ -47,6 +47,11 @@ def leak_reason(suspicion: Suspicion) -> str:
         return (
             f"Together with “{suspicion.partner}” it gives the target exactly, "
             "so it may be a leak: a part of the answer."
+        )
+    if suspicion.marks_a_class and suspicion.strength < CERTAIN:
+        return (
+            "It tells one class from all the others almost exactly, so it may be a leak: "
+            "a value that is filled in only after that outcome."
         )
     return (
         f"By itself it explains {suspicion.strength:.0%} of the variation in the target, "

@@ -1,6 +1,7 @@
 import numpy as np
 import pandas as pd
 import pytest
+from sklearn.datasets import load_iris
 
 from benchmarks.verdicts.tables import made_up
 from benchmarks.verdicts.trials import Trials, problem_of
@@ -82,6 +83,30 @@ def test_a_dominant_cause_passes_where_a_copy_as_strong_is_held(rng):
     assert flagged(trials_of(y, main=main, minor=minor, bid=with_correlation(0.9, y, rng))) == {
         "bid"
     }
+
+
+def test_measurements_that_nearly_settle_the_class_pass_and_a_copy_among_them_is_flagged(rng):
+    iris = load_iris(as_frame=True)
+    y = iris.target.to_numpy()
+    assert flagged(trials_of(y, Task.MULTICLASS, **iris.data)) == set()
+    copy = with_correlation(0.93, y, rng)
+    columns = {**iris.data, "copy": copy, "its double": with_correlation(0.99, copy, rng)}
+    assert flagged(trials_of(y, Task.MULTICLASS, **columns)) == {"copy", "its double"}
+
+
+def test_a_dominant_cause_passes_beside_a_weak_sign_of_itself(rng):
+    size, blur, noise = rng.normal(size=(3, ROWS))
+    assert flagged(trials_of(2 * size + noise, size=size, sign=size + blur / 1.5)) == set()
+
+
+def test_a_value_that_is_filled_in_for_one_class_of_many_is_held(rng):
+    y, refund = rng.integers(0, 6, ROWS), rng.lognormal(size=ROWS)
+    trials = trials_of(y, Task.MULTICLASS, x=y + rng.normal(size=ROWS))
+    for otherwise in (0, np.nan):
+        finding = trials.judge(np.where(y == 2, refund, otherwise))
+        assert finding.status == "held"
+        assert "one class from all the others" in describe(finding)[0]
+    assert trials.judge((y == 2) & (refund > 0.5)).status == "accepted"
 
 
 def test_a_blurred_copy_of_a_strong_accepted_column_is_declined_not_held(rng):
