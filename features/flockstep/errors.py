@@ -17,3 +17,7 @@ class FeatureError(FlockstepError):
 
 class ReleaseError(FlockstepError):
     """A release can't be opened, or can't take these rows."""
+
+
+class ModelUnavailable(FlockstepError):
+    """An embedding model is not on this machine, and can't be downloaded."""

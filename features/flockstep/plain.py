@@ -9,6 +9,7 @@ from pandas.api.types import infer_dtype, is_list_like
 
 from flockstep.errors import FeatureError
 
+SPACES = " \t\r\n\0\xa0\ufeff\u200b\u3000"  # stripped from the ends of a cell
 SECONDS_IN_A_DAY = 86_400
 PLAIN = {np.dtype(np.float64), np.dtype(np.int64), np.dtype(bool)}
 

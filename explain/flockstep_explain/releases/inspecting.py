@@ -16,14 +16,20 @@ from flockstep_features.models import Status
 from flockstep_platform.models import Project
 from flockstep_platform.tables.wording import count
 
+TRACED = 40  # features whose effect is described, beside all that were contributed
+
 
 def describe_features(bench: Bench) -> list[ReleasedFeature]:
     """The most important first."""
     vocabulary, described = bench.vocabulary, []
     sizes = np.abs(bench.sample_contributions).mean(axis=2)
+    leading = np.argsort(-sizes.max(axis=0), kind="stable")[:TRACED]
     for position, feature in enumerate(bench.features):
         output = int(sizes[:, position].argmax())  # the class that it bears on most
         size, judged = float(sizes[output, position]), feature.gain is not None
+        effect = f"It is not among the {TRACED} weightiest. The workbench shows its effect."
+        if position in leading or not feature.baseline:
+            effect = effect_of(bench, sweep(bench, bench.leading_part(position)), output).sentence
         described.append(
             ReleasedFeature(
                 id=feature.pk,
@@ -36,9 +42,7 @@ def describe_features(bench: Bench) -> list[ReleasedFeature]:
                 gain=Estimate(feature.gain or 0, feature.gain_error or 0) if judged else None,
                 importance=size / (float(sizes.max()) or 1),
                 size=bench.size(size),
-                effect=effect_of(
-                    bench, sweep(bench, bench.leading_part(position)), output
-                ).sentence,
+                effect=effect,
             )
         )
     return sorted(described, key=lambda feature: -feature.importance)

@@ -41,6 +41,8 @@ def top_reasons(
     reasons: list[list[Why]] = [[] for _ in scores]
     for index, line in enumerate(vocabulary.lines):
         rows = np.flatnonzero((leading == index).any(axis=0) & (sizes[index] > 0))
+        if not len(rows):
+            continue
         terms = tuple(vocabulary.terms[position] for position in line.positions)
         alone = replace(vocabulary, terms=terms, concepts=(line.concept,) if line.concept else ())
         table = inputs[alone.columns].iloc[rows]

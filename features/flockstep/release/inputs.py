@@ -9,13 +9,14 @@ from pandas.api.types import is_numeric_dtype
 
 from flockstep.errors import ReleaseError
 from flockstep.events import Aggregate, Link
+from flockstep.plain import SPACES
 from flockstep.release.encoding import as_text
 from flockstep.release.manifest import Input, Manifest
 from flockstep.timelines import Timelines
 
 Column = pd.Series
 
-SPACES = " \t\r\n\0\xa0\ufeff\u200b\u3000"
+READY = {"integer": "int64", "number": "float64", "date": "datetime64[us]"}
 TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
 
 
@@ -83,7 +84,7 @@ def in_fitted_types(
 
 
 def _typed(values: "Column[Any]", column: Input, missing_words: list[str]) -> "Column[Any]":
-    if column.type == "picture":
+    if column.type == "picture" or str(values.dtype) == READY.get(column.type):
         return values
     if values.dtype.kind == "O":
         values = _tidied(values.astype("str"), missing_words)

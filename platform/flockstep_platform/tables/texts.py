@@ -8,11 +8,11 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from flockstep.plain import SPACES
 from flockstep_platform.tables import dates, numbers
 from flockstep_platform.tables.arrays import to_series
 from flockstep_platform.tables.wording import quote
 
-_SPACES = " \t\r\n\0\xa0\ufeff\u200b\u3000"
 _COMBINING = r"[\pM\x{1100}-\x{11ff}]"  # accents, and the parts of Korean syllables
 _NUMBER_LIKE = r"([a-z]{0,2}[^a-z\d]+)?[\d０-９][^a-z]*(e[-+]?\d+)?( \S{1,6})?"
 _VALUE_LIKE = rf"(?i)^(true|false|-?inf|{_NUMBER_LIKE}|{dates.ANY_DATE})$"
@@ -41,7 +41,7 @@ def read_texts(name: str, column: pa.ChunkedArray, notes: list[str]) -> pa.Chunk
     if plain := _read_plain(column):
         return plain
     written = column
-    column = _blank_out(pc.utf8_trim(column, _SPACES), numbers.MISSING)
+    column = _blank_out(pc.utf8_trim(column, SPACES), numbers.MISSING)
     if column.null_count == len(column):
         return pa.nulls(len(column))
     changed = column.null_count > written.null_count or column.nbytes < written.nbytes
@@ -55,7 +55,7 @@ def read_texts(name: str, column: pa.ChunkedArray, notes: list[str]) -> pa.Chunk
 
 def plain_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
     """The cells as `read_texts` gives them when they are nothing but text."""
-    return _composed(_blank_out(pc.utf8_trim(column, _SPACES), numbers.MISSING))
+    return _composed(_blank_out(pc.utf8_trim(column, SPACES), numbers.MISSING))
 
 
 def _read_plain(column: pa.ChunkedArray) -> Choice | None:

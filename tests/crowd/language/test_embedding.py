@@ -7,8 +7,8 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from flockstep_crowd.language import embedding
-from flockstep_crowd.language.embedding import embed_images, embed_texts
+from flockstep import embedding
+from flockstep_crowd.language.embedding import embed_images, embed_texts, text_model_name
 from flockstep_crowd.language.passages import embed_passages
 from flockstep_platform.errors import InputError
 
@@ -44,9 +44,7 @@ def test_a_long_job_holds_up_no_short_one():
 
 def test_a_model_can_be_a_folder(monkeypatch, tmp_path):
     expected = embed_texts(["has wings"])
-    embedding._open_text_model(embedding.text_model_name(), True).save(
-        str(tmp_path), create_model_card=False
-    )
+    embedding._open_text_model(text_model_name(), True).save(str(tmp_path), create_model_card=False)
     monkeypatch.setenv("FLOCKSTEP_EMBEDDING_MODEL", str(tmp_path))
     assert np.allclose(embed_texts(["has wings"]), expected, atol=1e-5)
 
