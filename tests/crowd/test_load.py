@@ -9,7 +9,7 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from flockstep_crowd.labelling.tasks import BATCH
+from flockstep_crowd.labelling.choosing import BATCH
 from flockstep_crowd.models import Label, Slot, Task
 from flockstep_crowd.work import handout
 from flockstep_platform.locks import writing

@@ -3,7 +3,8 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from flockstep_platform.models import Job, Project
-from flockstep_platform.prepared import Prepared, save_each, save_fields
+from flockstep_platform.prepared import Prepared
+from flockstep_platform.row_writes import insert_copies, save_each, save_fields
 
 
 def jobs_of(key, title):
@@ -52,3 +53,10 @@ def test_saving_each_writes_every_records_own_values(project, owner):
         ("b", None, {"was": "b"}),
         ("c", None, {}),
     ]
+
+
+def test_copies_differ_only_in_the_named_numbers(project):
+    original = Job(project=project, title="100%s'", args={"a": None}, created_at=timezone.now())
+    insert_copies(original, ["claim", "crashes"], [(n, n % 3) for n in range(1100)])
+    copies = Job.objects.filter(title=original.title, args=original.args, project=project)
+    assert sorted(copies.values_list("claim", "crashes")) == [(n, n % 3) for n in range(1100)]

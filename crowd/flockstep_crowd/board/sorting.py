@@ -16,7 +16,7 @@ from flockstep_crowd.language.phrase_map import map_phrases
 from flockstep_crowd.language.vectors import Vectors
 from flockstep_crowd.models import Cluster, Phrase, Round
 from flockstep_platform.jobs.run import Run
-from flockstep_platform.prepared import save_each
+from flockstep_platform.row_writes import save_each
 
 
 def sort_phrases(run: Run, *, round_id: int) -> None:

@@ -67,7 +67,7 @@ def publish(run: Run, question: Question, slots: Sequence[Slot], *, interim: boo
     column = stage_column(
         project, values, kind=Kind.BOOLEAN, name=question.text, replacing=question.column
     )
-    column.description = description
+    column.description, story_url = description, question.get_absolute_url()
     with run.fenced():
         current = Question.objects.filter(pk=question.pk).first()
         if current is None or current.column_id != question.column_id:
@@ -82,6 +82,6 @@ def publish(run: Run, question: Question, slots: Sequence[Slot], *, interim: boo
                 origin=Origin.CROWD,
                 credit=credit,
                 description=description,
-                story_url=question.get_absolute_url(),
+                story_url=story_url,
             )
             Feature.objects.filter(pk=feature.pk).update(credit=credit)

@@ -8,6 +8,7 @@ from flockstep_crowd.locks import changing
 from flockstep_crowd.models import Question, Slot, Stage, Study
 from flockstep_crowd.studies.items import shuffled_rows
 from flockstep_platform.errors import InputError
+from flockstep_platform.row_writes import analyse_table
 
 MAX_QUESTION_LENGTH = 180
 MAX_QUESTIONS = 50  # being asked at one time
@@ -40,6 +41,7 @@ def ask_questions(*, study: Study, questions: Sequence[tuple[str, int | None]]) 
             asked.append(question)
         study.stage = Stage.LABEL
         study.save(update_fields=["stage"])
+    analyse_table(Slot)
     return asked
 
 
@@ -61,6 +63,7 @@ def reword(*, question: Question, text: str) -> Question:
         _check_room(new)
         new.save()
         open_slots(new, rows)
+    analyse_table(Slot)
     return new
 
 

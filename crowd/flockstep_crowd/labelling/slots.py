@@ -13,7 +13,8 @@ from flockstep_crowd.labels.pilot import PILOT_ITEMS, PILOT_VOTES
 from flockstep_crowd.labels.stopping import doubt, needs_vote
 from flockstep_crowd.models import Label, Question, Slot, Study
 from flockstep_platform.locks import writing
-from flockstep_platform.prepared import Prepared, save_fields
+from flockstep_platform.prepared import Prepared
+from flockstep_platform.row_writes import insert_copies, save_fields
 
 if TYPE_CHECKING:
     from flockstep_crowd.comparing.pairs import Rows
@@ -29,13 +30,11 @@ def open_slots(question: Question, rows: "Rows") -> None:
     study = question.study
     present = set(question.slots.values_list("row", flat=True))
     lacking = (row for row in rows.tolist() if row not in present)
-    slots = [
-        Slot(study=study, question=question, row=row, order=order)
-        for order, row in zip(range(len(present), study.max_items), lacking, strict=False)
-    ]
-    for slot in slots:
-        slot.tier = tier_of(study, question, slot, [], [])
-    Slot.objects.bulk_create(slots)
+    slot, places = Slot(study=study, question=question), []
+    for order, row in zip(range(len(present), study.max_items), lacking, strict=False):
+        slot.row, slot.order = row, order
+        places.append((row, order, tier_of(study, question, slot, [], [])))
+    insert_copies(slot, ["row", "order", "tier"], places)
 
 
 def tier_of(

@@ -15,7 +15,7 @@ from flockstep_crowd.labels.pilot import assess_pilot
 from flockstep_crowd.labels.votes import Vote
 from flockstep_crowd.models import Answer, Label, Participant, Question, Slot, Study
 from flockstep_platform.jobs.run import Run
-from flockstep_platform.prepared import save_each
+from flockstep_platform.row_writes import save_each
 
 BATCH = 100  # records to a transaction, which the answers that touch them wait for
 ASSESSED = ["reliability", "gold_right", "gold_seen", "flags"]

@@ -1,29 +1,26 @@
-"""Handing out items to label, and recording the answers. Each step is an indexed look-up."""
+"""Handing out items to label, and recording the answers."""
 
 from datetime import datetime
 
-from django.db.models import Exists, OuterRef, Q, QuerySet
-from django.utils import timezone
+from django.db.models import QuerySet
 
-from flockstep_crowd.comparing.tasks import compared_rows
+from flockstep_crowd.labelling.choosing import next_slots
 from flockstep_crowd.labelling.slots import requeue
-from flockstep_crowd.models import Answer, Label, Participant, Question, Slot, Task
+from flockstep_crowd.models import Answer, Label, Participant, Question, Task
 from flockstep_crowd.work.reply import Reply
 from flockstep_platform.errors import InputError
-from flockstep_platform.prepared import Prepared, save_fields, update_rows
-
-BATCH = 6  # slots are leased this many at a time: as one grid, or as a task each
-RUN = 4 * BATCH  # items of one question in a row
+from flockstep_platform.prepared import Prepared
+from flockstep_platform.row_writes import insert_copies, save_each, save_fields
 
 
 def new_labelling_tasks(
     participant: Participant, *, until: datetime | None, most: int, grid: bool
 ) -> list[Task]:
     """Up to `most` slots of one question, leased `until` then. A preview leases nothing."""
-    slots = _next_slots(participant, most)
+    slots = next_slots(participant, most)
     if not slots:
         return []
-    question = Question.objects.get(pk=slots[0].question_id)
+    [question] = _question(slots[0].question_id)
     groups = [slots] if grid else [[slot] for slot in slots]
     tasks = Task.objects.bulk_create(
         Task(
@@ -37,51 +34,18 @@ def new_labelling_tasks(
         )
         for group in groups
     )
-    Label.objects.bulk_create(
-        Label(slot=slot, participant=participant, task=task)
-        for task, group in zip(tasks, groups, strict=True)
-        for slot in group
-    )
-    if until and (leased := [slot.pk for slot in slots if not slot.gold]):
-        update_rows(Slot, leased, {"leased_until": until})
+    pairs = [(s.pk, task.pk) for task, group in zip(tasks, groups, strict=True) for s in group]
+    insert_copies(Label(participant=participant), ["slot", "task"], pairs)
+    leased = [slot for slot in slots if until and not slot.gold]
+    for slot in leased:
+        slot.leased_until = until
+    save_each(leased, "leased_until")
     return tasks
 
 
-def _next_slots(participant: Participant, most: int) -> list[Slot]:
-    """Each run starts with a gold item, if there is one that they haven't had."""
-    untried = _untried(participant)
-    free = _wanted(untried).filter(Q(leased_until=None) | Q(leased_until__lte=timezone.now()))
-    free = free.select_for_update(no_key=True, skip_locked=True)
-    head = free.filter(study=participant.study).first()
-    if head is None:
-        return []
-    # A run may go on among doubtful items, but never ahead of a pilot or an uncovered item.
-    free = free.filter(tier__lte=head.tier) if head.tier < Slot.DOUBTFUL else free
-    slots = []
-    if participant.run_question_id and participant.run_length < RUN:
-        slots = list(free.filter(question=participant.run_question_id)[:most])
-    if not slots:
-        participant.run_question_id, participant.run_length = head.question_id, 0
-        gold = untried.filter(question=head.question_id, gold__in=Answer.values)[:1]
-        slots = [*gold, *free.filter(question=head.question_id)[:most]][:most]
-    participant.run_length += len(slots)
-    save_fields(participant, "run_question", "run_length")
-    return slots
-
-
-def may_get_more(participant: Participant) -> bool:
-    """Whether something that they could label is only in someone else's hands for now."""
-    return _wanted(_untried(participant)).filter(study=participant.study).exists()
-
-
-def _untried(participant: Participant) -> QuerySet[Slot]:
-    tried = Label.objects.filter(slot=OuterRef("pk"), participant=participant)
-    barred = compared_rows(participant).union(participant.study.hidden_rows)
-    return Slot.objects.filter(~Exists(tried)).exclude(row__in=barred)
-
-
-def _wanted(slots: QuerySet[Slot]) -> QuerySet[Slot]:
-    return slots.filter(tier__lt=Slot.SETTLED).order_by("tier", "order")
+@Prepared
+def _question(pk: int) -> QuerySet[Question]:
+    return Question.objects.filter(pk=pk)
 
 
 def record_labels(task: Task, reply: Reply) -> None:

@@ -21,6 +21,7 @@ from flockstep_crowd.language.passages import Passages
 from flockstep_crowd.language.vectors import Vectors, centred, distinct, unit
 from flockstep_features.estimates import Z_95
 from flockstep_features.reference.encoding import Floats, encode
+from flockstep_features.reference.parallel import parallel_map
 from flockstep_features.values import FeatureValues
 
 FEWEST_OF_EACH = 8
@@ -64,8 +65,9 @@ def train_stand_in(items: Passages | Vectors | pd.DataFrame, answers: Floats) ->
         return StandIn(len(known), usable=False, reason=too_few, probabilities=probabilities)
 
     held_out = np.zeros(len(y))
-    for train, test in StratifiedKFold(_FOLDS, shuffle=True, random_state=0).split(seen, y):
-        held_out[test] = learn(seen[train], y[train], seen[test])
+    folds = list(StratifiedKFold(_FOLDS, shuffle=True, random_state=0).split(seen, y))
+    guessed = parallel_map(lambda fold: learn(seen[fold[0]], y[fold[0]], seen[fold[1]]), folds)
+    held_out[np.concatenate([test for _, test in folds])] = np.concatenate(guessed)
     auc = float(roc_auc_score(y, held_out))
     low, high = _auc_interval(auc, yes, no)
     usable = auc >= GOOD_AUC and low >= GOOD_LOW

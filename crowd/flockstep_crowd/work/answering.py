@@ -14,7 +14,8 @@ from flockstep_crowd.models import Participant, Task
 from flockstep_crowd.naming.tasks import record_ballot, record_wording
 from flockstep_crowd.work.reply import Reply
 from flockstep_platform.errors import InputError
-from flockstep_platform.prepared import Prepared, save_fields
+from flockstep_platform.prepared import Prepared
+from flockstep_platform.row_writes import save_fields
 
 _RECORDERS = {
     Task.Kind.COMPARE: record_reason,

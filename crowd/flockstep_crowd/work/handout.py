@@ -8,14 +8,16 @@ from django.db.models import QuerySet, Sum
 from django.utils import timezone
 
 from flockstep_crowd.comparing.tasks import new_comparison
+from flockstep_crowd.labelling.choosing import BATCH, may_get_more
 from flockstep_crowd.labelling.slots import lock_slots, request_tally
-from flockstep_crowd.labelling.tasks import BATCH, clear_labels, may_get_more, new_labelling_tasks
+from flockstep_crowd.labelling.tasks import clear_labels, new_labelling_tasks
 from flockstep_crowd.locks import working
 from flockstep_crowd.models import Participant, Question, Round, Slot, Stage, Study, Task
 from flockstep_crowd.naming.tasks import new_naming_task
 from flockstep_crowd.studies.columns import noun_for, shown_columns
 from flockstep_platform.errors import InputError
-from flockstep_platform.prepared import Prepared, save_fields
+from flockstep_platform.prepared import Prepared
+from flockstep_platform.row_writes import save_fields
 
 IN_HAND = 3  # the task on the screen, and those loaded behind it
 LEASE = timedelta(minutes=3)
