@@ -3,19 +3,11 @@
 import math
 from dataclasses import dataclass
 
-from flockstep_explain.measures.results import MEASURES
+from flockstep_explain.measures.results import LABELS, MEASURES, QUESTIONS
 from flockstep_explain.rounding import digits_for, measure_text, multiples, number, round_step
 from flockstep_explain.standings import Entry, Standings
 from flockstep_features.estimates import Estimate
 from flockstep_features.models import Status
-
-LABELS = {"permutation": "Permutation", "gain": "Gain", "shap": "SHAP", "mi": "Mutual information"}
-QUESTIONS = {
-    "permutation": "How much it is relied on",
-    "gain": "What only it can add",
-    "shap": "Its pull on predictions",
-    "mi": "What it says on its own",
-}
 
 
 @dataclass(frozen=True)

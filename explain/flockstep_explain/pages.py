@@ -6,8 +6,8 @@ from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_GET, require_POST
 
 from flockstep_explain.contributors import list_contributors
-from flockstep_explain.drawing import LABELS, QUESTIONS, Scales, growth_chart, headline_text
-from flockstep_explain.measures.results import MEASURES
+from flockstep_explain.drawing import Scales, growth_chart, headline_text
+from flockstep_explain.measures.results import LABELS, MEASURES, QUESTIONS
 from flockstep_explain.metric_names import METRICS
 from flockstep_explain.models import Board
 from flockstep_explain.services import choose_metric

@@ -5,7 +5,14 @@ from dataclasses import dataclass
 from flockstep_features.estimates import Estimate
 
 IDENTICAL = 0.999
-MEASURES = ("permutation", "gain", "shap", "mi")
+LABELS = {"permutation": "Permutation", "gain": "Gain", "shap": "SHAP", "mi": "Mutual information"}
+QUESTIONS = {
+    "permutation": "How much it is relied on",
+    "gain": "What only it can add",
+    "shap": "Its pull on predictions",
+    "mi": "What it says on its own",
+}
+MEASURES = tuple(LABELS)
 
 
 @dataclass(frozen=True)

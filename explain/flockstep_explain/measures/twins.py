@@ -68,8 +68,8 @@ def _similarities(columns: list[Binned], first: int) -> Floats:
         for codes, column in zip(sample, columns, strict=True)
     ]
     own = np.array([mutual_information(column, column, units).value for column in coarse])
-    places, counts = np.arange(len(columns)), np.zeros((MAX_LEVELS, MAX_LEVELS), np.int32)
-    entropy = np.concatenate([_joint_entropies(sample, i, places[[i]], counts) for i in places])
+    places, counts = range(len(columns)), np.zeros((MAX_LEVELS, MAX_LEVELS), np.int32)
+    entropy = np.array([_joint_entropies(sample, i, np.array([i]), counts)[0] for i in places])
     for i in places[first:]:
         needed = TWIN**2 * np.maximum(own[:i], own[i])
         alike = np.minimum(own[:i], own[i]) > needed

@@ -1,14 +1,12 @@
 """Turn contributions to raw scores into contributions that people can read, and that add up."""
 
 import numpy as np
-from numpy.typing import NDArray
 
 from flockstep_explain.readable.vocabulary import Vocabulary
 from flockstep_explain.rounding import chance_text, number
+from flockstep_features.reference.encoding import Floats
 from flockstep_features.reference.losses import predictions
 from flockstep_platform.tables.schema import Task
-
-Floats = NDArray[np.float64]
 
 NODES, WEIGHTS = np.polynomial.legendre.leggauss(48)
 

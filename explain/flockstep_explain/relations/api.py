@@ -1,21 +1,18 @@
+from dataclasses import asdict
+
 from drf_spectacular.utils import OpenApiParameter, extend_schema
+from rest_framework import serializers
 from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
+from rest_framework_dataclasses.serializers import DataclassSerializer
 
 from flockstep_explain.relations.models import View
-from flockstep_explain.relations.pages import question_in
-from flockstep_explain.relations.questions import METHODS, OVER_VARIABLES, ask
-from flockstep_explain.relations.reports import report_of
-from flockstep_explain.relations.serializers import (
-    SERIALIZERS,
-    NamedFeatureSerializer,
-    PruningSerializer,
-    SavingSerializer,
-)
+from flockstep_explain.relations.questions import METHODS, OVER_VARIABLES, ask, question_in
+from flockstep_explain.relations.reports import REPORTS, report_of
 from flockstep_explain.relations.services import propose_pruning, save_as_feature
 from flockstep_platform.access import member, project_for
-from flockstep_platform.api.serializers import JobSerializer, validated
+from flockstep_platform.api.serializers import JobSerializer, Plain, validated
 from flockstep_platform.errors import InputError
 
 TAGS = ["relations"]
@@ -32,6 +29,20 @@ DOCUMENTATION = {
 }
 
 
+class ActedOnSerializer(Plain):
+    id = serializers.IntegerField()
+    name = serializers.CharField()
+
+
+class SavingSerializer(Plain):
+    number = serializers.IntegerField(default=1, help_text="Of the component or group.")
+
+
+class PruningSerializer(Plain):
+    features = serializers.ListField(child=serializers.IntegerField(min_value=1, max_value=2**62))
+    reason = serializers.CharField()
+
+
 def endpoint(view: View) -> type[APIView]:
     purpose, parameters = DOCUMENTATION[view]
 
@@ -40,7 +51,7 @@ def endpoint(view: View) -> type[APIView]:
             tags=TAGS,
             description=f"{purpose} While it is computed, the answer is 202 with the job.",
             parameters=parameters,
-            responses={200: SERIALIZERS[view], 202: JobSerializer},
+            responses={200: DataclassSerializer(dataclass=REPORTS[view][0]), 202: JobSerializer},
         )
         def get(self, request: Request, slug: str) -> Response:
             question = question_in(request.query_params, project_for(request.user, slug), view)
@@ -53,29 +64,27 @@ def endpoint(view: View) -> type[APIView]:
                 )
             if answer.job is not None or answer.data is None:
                 return Response(JobSerializer(answer.job).data, status=202)
-            return Response(SERIALIZERS[view](report_of(question, answer.data)).data)
+            return Response(asdict(report_of(question, answer.data)))
 
     class Saving(Reading):
         @extend_schema(
             tags=TAGS,
             parameters=parameters,
             request=SavingSerializer,
-            responses={202: NamedFeatureSerializer},
+            responses={202: ActedOnSerializer},
         )
         def post(self, request: Request, slug: str) -> Response:
             """Save what the same address shows as a feature, which then gets its verdict."""
             question = question_in(request.query_params, project_for(request.user, slug), view)
             body = validated(SavingSerializer, request)
             feature = save_as_feature(question=question, author=member(request.user), **body)
-            return Response(NamedFeatureSerializer(feature).data, status=202)
+            return Response(ActedOnSerializer(feature).data, status=202)
 
     return Saving if view in OVER_VARIABLES else Reading
 
 
 class Prunings(APIView):
-    @extend_schema(
-        tags=TAGS, request=PruningSerializer, responses=NamedFeatureSerializer(many=True)
-    )
+    @extend_schema(tags=TAGS, request=PruningSerializer, responses=ActedOnSerializer(many=True))
     def post(self, request: Request, slug: str) -> Response:
         """Propose retiring accepted features. A reviewer decides."""
         project = project_for(request.user, slug)
@@ -86,4 +95,4 @@ class Prunings(APIView):
             reason=body["reason"],
             member=member(request.user),
         )
-        return Response(NamedFeatureSerializer(features, many=True).data)
+        return Response(ActedOnSerializer(features, many=True).data)

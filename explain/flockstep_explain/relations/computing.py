@@ -23,7 +23,7 @@ from flockstep_explain.relations.methods.correlation import (
 from flockstep_explain.relations.methods.elimination import eliminate, on_rows
 from flockstep_explain.relations.methods.mind_the_gap import UNKNOWN, mind_the_gap
 from flockstep_explain.relations.methods.splits import split_shares, split_totals
-from flockstep_explain.relations.models import Result, View
+from flockstep_explain.relations.models import Data, Result, View
 from flockstep_explain.relations.questions import Question, pose, stored
 from flockstep_explain.sampling import Rows, sample_rows
 from flockstep_features.reference.encoding import Floats
@@ -32,8 +32,6 @@ from flockstep_platform.errors import InputError
 from flockstep_platform.jobs.run import Run
 from flockstep_platform.projects.store import load_problem
 from flockstep_platform.tables.schema import Task
-
-Data = dict[str, Any]
 
 MAX_ROWS = 20_000
 MAX_ELIMINATION_ROWS = 50_000

@@ -1,6 +1,10 @@
+from typing import Any
+
 from django.db import models
 
 from flockstep_platform.models import Project
+
+Data = dict[str, Any]  # a view's numbers, as they are stored
 
 
 class View(models.TextChoices):

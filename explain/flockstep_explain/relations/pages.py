@@ -1,38 +1,38 @@
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse, QueryDict
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_http_methods, require_POST
 
 from flockstep_explain.readable.loading import load_vocabulary
 from flockstep_explain.relations import figures
-from flockstep_explain.relations.feature_reports import keeps
 from flockstep_explain.relations.models import View
 from flockstep_explain.relations.questions import (
     CLUSTER_COUNTS,
     OVER_VARIABLES,
     Question,
     ask,
-    pose,
+    question_in,
+    whole_number,
 )
 from flockstep_explain.relations.reports import report_of
+from flockstep_explain.relations.reports.clusters import RowClusters
+from flockstep_explain.relations.reports.components import Components
+from flockstep_explain.relations.reports.correlation import Correlation
+from flockstep_explain.relations.reports.elimination import Elimination, keeps
+from flockstep_explain.relations.reports.groups import GapGroups
+from flockstep_explain.relations.reports.importance import Importance
+from flockstep_explain.relations.reports.parts import Report
 from flockstep_explain.relations.services import propose_pruning, save_as_feature
 from flockstep_platform.access import member, project_for
-from flockstep_platform.errors import InputError
-from flockstep_platform.models import Project
-from flockstep_platform.tables.wording import count, quote
+from flockstep_platform.tables.wording import count
 from flockstep_platform.web.pages import back, render_project
 
 
 def url_name(view: View) -> str:
     return "relations" if view == View.CORRELATION else f"relations-{view}"
-
-
-def question_in(query: QueryDict, project: Project, view: View) -> Question:
-    method, k = query.get("method", ""), _whole(query.get("k", ""))
-    return pose(project, view, method=method, k=k, keys=query.getlist("use"))
 
 
 @require_http_methods(["GET", "POST"])
@@ -41,7 +41,7 @@ def show(request: HttpRequest, slug: str, view: View) -> HttpResponse:
     project, user = project_for(request.user, slug), member(request.user)
     question = question_in(request.GET, project, view)
     if request.method == "POST" and view in OVER_VARIABLES:
-        number = _whole(request.POST.get("number", ""))
+        number = whole_number(request.POST.get("number", ""))
         return redirect(save_as_feature(question=question, number=number, author=user))
     context: dict[str, Any] = {
         "question": question,
@@ -58,26 +58,25 @@ def show(request: HttpRequest, slug: str, view: View) -> HttpResponse:
     return render_project(request, project, f"relations/{view}.html", context)
 
 
-def _drawn(request: HttpRequest, question: Question, report: dict[str, Any]) -> dict[str, Any]:
+def _drawn(request: HttpRequest, question: Question, report: Report) -> dict[str, Any]:
     savable = {"all_columns": all(variable.is_column for variable in question.variables)}
-    match question.view:
-        case View.CORRELATION:
+    match report:
+        case Correlation():
             return figures.correlation(report)
-        case View.IMPORTANCE:
-            overrated = [feature for feature in report["features"] if feature["overrated"]]
-            return figures.importance(report) | {"overrated": overrated}
-        case View.ELIMINATION if report["enough"]:
-            steps = {step["size"]: step for step in report["steps"]}
-            step = steps.get(_whole(request.GET.get("size", "")), steps[report["enough"]])
-            size, order = step["size"], report["order"]
-            chosen = {"step": step, "staying": order[:size], "going": order[size:]}
-            curve = figures.elimination(report, size, request.path)
-            return chosen | curve | {"keeps": keeps(step, len(order))}
-        case View.COMPONENTS if report["components"]:
-            return figures.components(report, load_vocabulary(question.project, [])) | savable
-        case View.CLUSTERS:
-            return figures.clusters(report) | savable
-        case View.GROUPS if report["groups"]:
+        case Importance():
+            overrated = [feature for feature in report.features if feature.overrated]
+            return {**figures.importance(report), "overrated": overrated}
+        case Elimination(enough=int(enough), order=order):
+            steps = {step.size: step for step in report.steps}
+            step = steps.get(whole_number(request.GET.get("size", "")), steps[enough])
+            chosen = {"step": step, "staying": order[: step.size], "going": order[step.size :]}
+            curve = figures.elimination(report, step.size, request.path)
+            return {**chosen, **curve, "keeps": keeps(step, len(order))}
+        case Components() if report.components:
+            return {**figures.components(report, load_vocabulary(question.project, [])), **savable}
+        case RowClusters():
+            return {**figures.clusters(report), **savable}
+        case GapGroups() if report.groups:
             return figures.groups(report)
     return {}
 
@@ -86,7 +85,7 @@ def _drawn(request: HttpRequest, question: Question, report: dict[str, Any]) -> 
 def prune(request: HttpRequest, slug: str) -> HttpResponse:
     features = propose_pruning(
         project=project_for(request.user, slug),
-        feature_ids=[_whole(pk) for pk in request.POST.getlist("feature")],
+        feature_ids=[whole_number(pk) for pk in request.POST.getlist("feature")],
         reason=request.POST.get("reason", ""),
         member=member(request.user),
     )
@@ -94,10 +93,3 @@ def prune(request: HttpRequest, slug: str) -> HttpResponse:
         request, f"Proposed pruning {count(len(features), 'feature')}. A reviewer will decide."
     )
     return back(request)
-
-
-def _whole(text: str) -> int:
-    """Empty is 0."""
-    if text and not (text.isdecimal() and len(text) < 18):
-        raise InputError(f"{quote(text)} is not a whole number.")
-    return int(text or 0)

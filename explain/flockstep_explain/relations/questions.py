@@ -5,8 +5,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
+from django.http import QueryDict
+
 from flockstep_explain.relations.job_kinds import RELATE
-from flockstep_explain.relations.models import Result, View
+from flockstep_explain.relations.models import Data, Result, View
 from flockstep_explain.relations.variables import Variable, variables_of
 from flockstep_explain.waiting import job_to_wait_for
 from flockstep_features.models import Feature
@@ -65,8 +67,20 @@ class Question:
 
 @dataclass(frozen=True)
 class Answer:
-    data: dict[str, Any] | None  # with a job as well, it is from before the last change
+    data: Data | None  # with a job as well, it is from before the last change
     job: Job | None
+
+
+def question_in(query: QueryDict, project: Project, view: View) -> Question:
+    method, k = query.get("method", ""), whole_number(query.get("k", ""))
+    return pose(project, view, method=method, k=k, keys=query.getlist("use"))
+
+
+def whole_number(text: str) -> int:
+    """Empty is 0."""
+    if text and not (text.isdecimal() and len(text) < 18):
+        raise InputError(f"{quote(text)} is not a whole number.")
+    return int(text or 0)
 
 
 def pose(

@@ -1,12 +1,14 @@
 """The actions that the views end in."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TypeVar
 
 from flockstep_explain.relations import sources
-from flockstep_explain.relations.models import View
+from flockstep_explain.relations.models import Data, View
 from flockstep_explain.relations.questions import Question, stored
-from flockstep_explain.relations.reports import report_of
+from flockstep_explain.relations.reports.clusters import clusters
+from flockstep_explain.relations.reports.components import components
+from flockstep_explain.relations.reports.groups import groups
 from flockstep_explain.relations.variables import Variable
 from flockstep_features.changes import log
 from flockstep_features.models import MAX_NAME_LENGTH, Feature
@@ -15,6 +17,8 @@ from flockstep_platform.errors import InputError
 from flockstep_platform.locks import writing
 from flockstep_platform.models import Project, User
 from flockstep_platform.tables.wording import quote, shorten, some
+
+Item = TypeVar("Item")
 
 MAX_REASON_LENGTH = 1000
 
@@ -48,9 +52,7 @@ def save_as_feature(*, question: Question, number: int, author: User) -> Feature
     if result is None or result.stamp != question.stamp:
         raise InputError("This view has not been computed for the present values. Open it first.")
     writers = {View.COMPONENTS: _component, View.CLUSTERS: _clusters, View.GROUPS: _group}
-    name, source = writers[question.view](
-        question, result.data, report_of(question, result.data), number
-    )
+    name, source = writers[question.view](question, result.data, number)
     with writing(question.project.pk):
         same = Feature.objects.filter(project=question.project, source=source).listed().last()
         return same or submit_source(
@@ -58,9 +60,9 @@ def save_as_feature(*, question: Question, number: int, author: User) -> Feature
         )
 
 
-def _component(question: Question, data: Any, report: Any, number: int) -> tuple[str, str]:
-    component = _numbered(report["components"], number, "component")
-    name = shorten(f"Component: {component['words']}", MAX_NAME_LENGTH)
+def _component(question: Question, data: Data, number: int) -> tuple[str, str]:
+    component = _numbered(components(question, data).components, number, "component")
+    name = shorten(f"Component: {component.words}", MAX_NAME_LENGTH)
     return name, sources.component_source(
         _columns(question.variables),
         means=data["means"],
@@ -69,40 +71,43 @@ def _component(question: Question, data: Any, report: Any, number: int) -> tuple
         name=name,
         description=(
             f"Principal component {number} of {len(question.variables)} columns, with "
-            f"{component['share']:.0%} of their variance. It rises with {component['words']}."
+            f"{component.share:.0%} of their variance. It rises with {component.words}."
         ),
     )
 
 
-def _clusters(question: Question, data: Any, report: Any, number: int) -> tuple[str, str]:
-    found, names = report["clusters"], [variable.name for variable in question.variables]
+def _clusters(question: Question, data: Data, number: int) -> tuple[str, str]:
+    found, names = (
+        clusters(question, data).clusters,
+        [variable.name for variable in question.variables],
+    )
     name = shorten(f"{len(found)} clusters of {some(names, 2)}", MAX_NAME_LENGTH)
     return name, sources.clusters_source(
         _columns(question.variables),
         means=data["means"],
         spreads=data["spreads"],
-        centres={f"{c['number']}: {c['words']}": c["centre"] for c in found},
+        centres={f"{c.number}: {c.words}": c.centre for c in found},
         name=name,
         description=f"The nearest of {len(found)} k-means centres, on {some(names, 8)}.",
     )
 
 
-def _group(question: Question, data: Any, report: Any, number: int) -> tuple[str, str]:
-    group = _numbered(report["groups"], number, "group")
-    members = [variable for variable in question.variables if variable.key in group["members"]]
+def _group(question: Question, data: Data, number: int) -> tuple[str, str]:
+    group = _numbered(groups(question, data).groups, number, "group")
+    members = [variable for variable in question.variables if variable.key in group.members]
     if len(members) == 1:
-        raise InputError(f"{quote(group['formula'])} is a column or a feature already.")
-    name = shorten(group["formula"], MAX_NAME_LENGTH)
+        raise InputError(f"{quote(group.formula)} is a column or a feature already.")
+    name = shorten(group.formula, MAX_NAME_LENGTH)
     return name, sources.group_source(
         _columns(members),
-        join=group["join"],
+        join=group.join,
         name=name,
         description="A group found by Mind the Gap: it is common in some clusters of rows, and "
         "rare in the others.",
     )
 
 
-def _numbered(items: list[Any], number: int, what: str) -> Any:
+def _numbered(items: list[Item], number: int, what: str) -> Item:
     if not 1 <= number <= len(items):
         raise InputError(f"There is no {what} {number}: this view has {len(items)}.")
     return items[number - 1]

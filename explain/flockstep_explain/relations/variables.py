@@ -4,11 +4,12 @@ from dataclasses import dataclass, replace
 from functools import lru_cache
 
 import numpy as np
-from numpy.typing import NDArray
 
 from flockstep_explain.readable.loading import load_vocabulary, notation_of, own_values, table_rows
 from flockstep_explain.readable.notation import Notation
+from flockstep_explain.sampling import Rows
 from flockstep_features.models import Feature
+from flockstep_features.reference.encoding import Floats
 from flockstep_features.store import load_accepted
 from flockstep_platform.models import Column, Project
 from flockstep_platform.projects.store import development_rows
@@ -54,14 +55,14 @@ class Variable:
             return f"{mean:.0%}"
         return self.notation.amount(mean * self.notation.scale)
 
-    def values(self, project: Project, rows: NDArray[np.intp]) -> NDArray[np.float64]:
+    def values(self, project: Project, rows: Rows) -> Floats:
         if isinstance(self.source, Column):
             stored = table_rows(project, [self.source], rows).iloc[:, 0]
         else:
             stored = own_values(project, self.source).iloc[rows, 0]
         if self.levels:
             stored = stored.map({level: i for i, level in enumerate(self.levels)})
-        numbers: NDArray[np.float64] = stored.to_numpy(float, na_value=np.nan)
+        numbers: Floats = stored.to_numpy(float, na_value=np.nan)
         return np.where(np.isfinite(numbers), numbers, np.nan)
 
 

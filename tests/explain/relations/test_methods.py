@@ -15,6 +15,11 @@ from flockstep_explain.relations.methods.components import principal_components,
 from flockstep_explain.relations.methods.correlation import associations
 from flockstep_explain.relations.methods.elimination import eliminate, on_rows, sizes_from
 from flockstep_explain.relations.methods.mind_the_gap import UNKNOWN, mind_the_gap
+from flockstep_explain.relations.reports.elimination import (
+    EliminationStep,
+    keeps,
+    smallest_that_will_do,
+)
 from flockstep_features.reference.encoding import Column
 from flockstep_platform.errors import InputError
 from flockstep_platform.tables.problem import build_problem
@@ -88,6 +93,20 @@ def test_elimination_steps_down_to_one(n):
     assert sizes == sorted(set(sizes), reverse=True)
     assert set(range(1, min(n, 12) + 1)) | {n} <= set(sizes)
     assert len(sizes) < 32
+
+
+@pytest.mark.parametrize(
+    ("kept", "size", "sentence"),
+    [
+        ([0.5, 0.992, 1.01, 1], 2, "2 of the 4 features keep 99% of the model's gain."),
+        ([0.5, 0.99, 1.2, 1], 3, "3 of the 4 features do better than all of them together."),
+        ([0.5, 0.7, 0.9, 1], 4, "The model needs every feature that it has."),
+    ],
+)
+def test_the_suggested_size_is_measured_against_the_best_one(kept, size, sentence):
+    steps = [EliminationStep(i, k, 0.01 * (k != 1), 0, 0, "") for i, k in enumerate(kept, 1)]
+    step = smallest_that_will_do(steps)
+    assert (step.size, keeps(step, 4)) == (size, sentence)
 
 
 def test_elimination_keeps_the_signal_and_one_of_two_twins():

@@ -121,7 +121,7 @@ def test_a_members_pruning_outlasts_the_automatic_ones(zoo, read, client_of, con
     project, client = zoo(baseline=("size", "noise")), client_of(contributor)
     assert read("elimination")["enough"] == 1
     going = client.get(reverse("relations-elimination", args=["zoo"])).context["going"]
-    form = {"feature": [feature["id"] for feature in going], "reason": "It adds nothing."}
+    form = {"feature": [feature.id for feature in going], "reason": "It adds nothing."}
     client.post(reverse("propose-pruning", args=["zoo"]), form)
     propose_prunings(project=project, reasons={})
     [noise] = review_queue(project).exclude(pruning_reason="")

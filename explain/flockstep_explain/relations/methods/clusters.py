@@ -9,9 +9,8 @@ from sklearn.cluster import KMeans
 from sklearn.metrics import pairwise_distances, silhouette_score
 from threadpoolctl import threadpool_limits
 
+from flockstep_features.reference.encoding import Floats
 from flockstep_platform.errors import InputError
-
-Floats = NDArray[np.float64]
 
 TRIED = range(2, 9)
 SILHOUETTE_ROWS = 1500

@@ -3,9 +3,8 @@
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from flockstep_features.reference.encoding import Floats
 
 
 @dataclass(frozen=True)

@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-Floats = NDArray[np.float64]
+from flockstep.release.encoding import Floats, as_numbers
+
 Codes = NDArray[np.intp]
 
 MAX_LEVELS = 50
@@ -15,14 +16,7 @@ MIN_ROWS = 3
 
 
 def is_category(values: "pd.Series[Any]") -> bool:
-    return values.dtype.kind not in "biufM"
-
-
-def as_floats(values: "pd.Series[Any]") -> Floats:
-    if values.dtype.kind == "M":
-        values = (values - values.min()).dt.total_seconds()
-    numbers: Floats = values.to_numpy(float, na_value=np.nan)
-    return np.where(np.isfinite(numbers), numbers, np.nan)
+    return as_numbers(values[:0]) is None
 
 
 def associations(variables: Sequence["pd.Series[Any]"], *, ranks: bool) -> Floats:
@@ -34,7 +28,7 @@ def associations(variables: Sequence["pd.Series[Any]"], *, ranks: bool) -> Float
     """
     codes = {i: _codes(values) for i, values in enumerate(variables) if is_category(values)}
     numeric = [i for i in range(len(variables)) if i not in codes]
-    frame = pd.DataFrame({i: as_floats(variables[i]) for i in numeric})
+    frame = pd.DataFrame({i: as_numbers(variables[i]) for i in numeric})
     frame = frame.rank() if ranks else frame
     matrix = np.full((len(variables), len(variables)), np.nan)
     if numeric:

@@ -5,6 +5,7 @@ is scored on. One more run, on all rows, names the features of each size.
 """
 
 from collections.abc import Callable, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -15,13 +16,14 @@ from flockstep_explain.relations.methods.splits import split_totals
 from flockstep_features.estimates import Estimate
 from flockstep_features.reference.encoding import Column, Floats, build_design
 from flockstep_features.reference.losses import Yardstick, prior_scores
-from flockstep_features.reference.model import fit_design
+from flockstep_features.reference.model import Reference, fit_design, fit_on_all
 from flockstep_platform.tables.problem import Fold, Problem
 
 Features = Sequence[Sequence[Column]]
 
 ONE_BY_ONE = 12  # above this many features, each step drops a share of them
 STEP_SHARE = 0.2
+BY_HALVES = 100  # and above this many, half of them
 
 
 @dataclass(frozen=True)
@@ -41,7 +43,8 @@ class Elimination:
 def sizes_from(n_features: int) -> list[int]:
     sizes = [n_features]
     while (size := sizes[-1]) > 1:
-        sizes.append(max(int(size * (1 - STEP_SHARE)), min(size - 1, ONE_BY_ONE)))
+        fewer = max(int(size * (1 - STEP_SHARE)), min(size - 1, ONE_BY_ONE))
+        sizes.append(size // 2 if size > BY_HALVES else fewer)
     return sizes
 
 
@@ -50,30 +53,36 @@ def eliminate(
 ) -> Elimination:
     n_rows, sizes = len(problem.y), sizes_from(len(features))
     yardstick, prior = Yardstick(problem), prior_scores(problem)
-    whole = replace(problem, folds=(Fold(np.arange(n_rows), np.arange(n_rows)),))
     order = list(range(len(features)))
-    by_fold = [order] * len(problem.folds)
+    by_fold = [order.copy()] * len(problem.folds)
     steps: list[Step] = []
-    for size in sizes:
-        progress(len(steps) / len(sizes), f"Fitting {size} of {len(features)} features")
-        kept = [set(ranking[:size]) for ranking in by_fold]
-        used = sorted(set().union(*kept))
-        design = build_design(n_rows, [_only_in(features[i], [i in k for k in kept]) for i in used])
-        reference = fit_design(problem, design)
-        if not steps:
-            full = reference.scores
-        gain = yardstick.compare(before=prior, after=reference.scores)
-        lost = yardstick.compare(before=reference.scores, after=full)
-        steps.append(Step(size, gain, lost, evaluate(problem, reference.scores)))
-        by_fold = [
-            [i for i in _by_use(used, split_totals(design, model, "gain")) if i in own]
-            for model, own in zip(reference.models, kept, strict=True)
-        ]
+
+    def rank_on_all_rows(size: int, reference: Reference) -> None:
         left = sorted(order[:size])
         design = build_design(n_rows, [features[i] for i in left])
-        rounds = reference.models[0].booster.current_iteration()
-        totals = split_totals(design, fit_design(whole, design).models[0], "gain", rounds)
-        order[:size] = _by_use(left, totals)
+        order[:size] = _by_use(left, split_totals(design, fit_on_all(reference, design), "gain"))
+
+    with ThreadPoolExecutor(1) as beside:  # one fit alone would leave the other cores idle
+        ranking = None
+        for size in sizes:
+            progress(len(steps) / len(sizes), f"Fitting {size} of {len(features)} features")
+            kept = [set(own[:size]) for own in by_fold]
+            used = sorted(set().union(*kept))
+            columns = [_only_in(features[i], [i in own for own in kept]) for i in used]
+            reference = fit_design(problem, design := build_design(n_rows, columns))
+            if not steps:
+                full = reference.scores
+            gain = yardstick.compare(before=prior, after=reference.scores)
+            lost = yardstick.compare(before=reference.scores, after=full)
+            steps.append(Step(size, gain, lost, evaluate(problem, reference.scores)))
+            by_fold = [
+                [i for i in _by_use(used, split_totals(design, model, "gain")) if i in own]
+                for model, own in zip(reference.models, kept, strict=True)
+            ]
+            if ranking:
+                ranking.result()
+            if size > 1:
+                ranking = beside.submit(rank_on_all_rows, size, reference)
     return Elimination(order, steps)
 
 

@@ -12,7 +12,8 @@ import numpy as np
 from numpy.typing import NDArray
 from scipy.special import betaln, gammaln
 
-Floats = NDArray[np.float64]
+from flockstep_features.reference.encoding import Floats
+
 Labels = NDArray[np.intp]
 
 UNKNOWN = 0.5

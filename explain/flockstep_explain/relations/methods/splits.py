@@ -6,9 +6,9 @@ from flockstep_features.reference.encoding import Design, Floats
 from flockstep_features.reference.model import FoldModel
 
 
-def split_totals(design: Design, model: FoldModel, kind: str, rounds: int = 0) -> Floats:
-    """Each feature's "gain" or "split" count, over all its columns; by default in all rounds."""
-    by_column = model.booster.feature_importance(kind, iteration=rounds)
+def split_totals(design: Design, model: FoldModel, kind: str) -> Floats:
+    """Each feature's "gain" or "split" count, over all its columns."""
+    by_column = model.booster.feature_importance(kind)
     return np.array([by_column[list(columns)].sum() for columns in design.groups], dtype=float)
 
 

@@ -4,22 +4,24 @@ from collections.abc import Callable
 
 import numpy as np
 
+from flockstep_explain.charts import (
+    BLUE,
+    DIVERGING,
+    EDGE,
+    GREY,
+    INK,
+    SHADE,
+    Figure,
+    dots,
+    line,
+    named_ticks,
+    titled,
+)
 from flockstep_explain.readable.contributions import contribution_text
 from flockstep_explain.rounding import multiples, round_step
 from flockstep_explain.workbench.analysis.grids import Scale, date_text
 from flockstep_explain.workbench.bench import Bench
-from flockstep_explain.workbench.figures.parts import (
-    BLUE,
-    GREY,
-    INK,
-    ORANGE,
-    Figure,
-    amount_axis,
-    dots,
-    line,
-    named_ticks,
-    row_links,
-)
+from flockstep_explain.workbench.figures.parts import amount_axis, row_links
 from flockstep_explain.workbench.reports.dependence import Dependence, PairDependence, chosen_part
 from flockstep_platform.tables.wording import shorten
 
@@ -53,7 +55,7 @@ class _Across:
             shade = {
                 "type": "rect",
                 "layer": "below",
-                "fillcolor": "var(--sunken)",
+                "fillcolor": SHADE,
                 "line": {"width": 0},
             }
             self.shapes = [
@@ -156,14 +158,14 @@ def pair_map(bench: Bench, pair: PairDependence) -> Figure:
         "hoverinfo": "text",
         "xgap": 1,
         "ygap": 1,
-        "colorscale": [[0, BLUE], [0.5, "var(--sunken)"], [1, ORANGE]],
+        "colorscale": DIVERGING,
         "colorbar": amount_axis(bench, "") | {"thickness": 10, "outlinewidth": 0, "xpad": 4},
     }
     counts = np.array(pair.rows)
     y, x = np.nonzero(counts)
     sizes = (3 + 9 * np.sqrt(counts[y, x] / max(counts.max(), 1))).tolist()
     marker = {"color": INK, "size": sizes, "opacity": 0.55, "line": {"width": 0}}
-    titles = [{"title": {"text": shorten(name, 40)}} for name in pair.names]
+    titles = [titled(shorten(name, 40)) for name in pair.names]
     layout = {
         "height": 380,
         "xaxis": named_ticks(pair.labels, 12) | titles[0],
@@ -185,6 +187,6 @@ def _bars(across: _Across, report: Dependence) -> Figure:
         "y": [bar.rows for bar in report.distribution],
         "width": 0.85 * max(gap, across.width / 12),
         "yaxis": "y2",
-        "marker": {"color": "var(--edge)", "opacity": 0.6},
+        "marker": {"color": EDGE, "opacity": 0.6},
         "hovertemplate": "%{y:,} sampled rows<extra></extra>",
     }

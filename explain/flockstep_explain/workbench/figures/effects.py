@@ -3,18 +3,18 @@
 import numpy as np
 from django.urls import reverse
 
-from flockstep_explain.readable.contributions import contribution_text
-from flockstep_explain.workbench.bench import Bench
-from flockstep_explain.workbench.figures.parts import (
+from flockstep_explain.charts import (
     BLUE,
     GREY,
     ORANGE,
     Figure,
-    amount_axis,
+    bars_across,
     dots,
     names_downwards,
-    row_links,
 )
+from flockstep_explain.readable.contributions import contribution_text
+from flockstep_explain.workbench.bench import Bench
+from flockstep_explain.workbench.figures.parts import amount_axis, row_links
 from flockstep_explain.workbench.reports.effects import EffectsOverview
 from flockstep_features.reference.encoding import Floats
 from flockstep_platform.tables.wording import shorten
@@ -58,17 +58,12 @@ def beeswarm(bench: Bench, overview: EffectsOverview) -> Figure:
 
 def interaction_bars(bench: Bench, overview: EffectsOverview) -> Figure:
     pairs, slug = overview.interactions, bench.project.slug
-    bars = {
-        "type": "bar",
-        "orientation": "h",
-        "x": [pair.share for pair in pairs],
-        "y": list(range(len(pairs))),
-        "hovertemplate": "%{x:.1%}<extra></extra>",
-        "customdata": [
-            f"{reverse('effect', args=[slug, pair.features[0]])}?other={pair.features[1]}#pair"
-            for pair in pairs
-        ],
-    }
+    links = [
+        f"{reverse('effect', args=[slug, pair.features[0]])}?other={pair.features[1]}#pair"
+        for pair in pairs
+    ]
+    shares = [pair.share for pair in pairs]
+    bars = bars_across(shares, hovertemplate="%{x:.1%}<extra></extra>", customdata=links)
     names = ["\n× ".join(shorten(name, 20) for name in pair.names) for pair in pairs]
     layout = {
         "height": 70 + 40 * len(pairs),

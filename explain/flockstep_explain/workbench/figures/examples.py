@@ -5,21 +5,24 @@ from dataclasses import replace
 import numpy as np
 from django.urls import reverse
 
-from flockstep_explain.readable.contributions import contribution_text
-from flockstep_explain.workbench.bench import Bench
-from flockstep_explain.workbench.figures.parts import (
+from flockstep_explain.charts import (
     BLUE,
+    EDGE,
     GREY,
+    INK,
     NAME_WIDTH,
     ORANGE,
     Figure,
-    amount_axis,
+    bars_across,
     dots,
     guide,
+    hovering,
     named_ticks,
     names_downwards,
-    row_links,
 )
+from flockstep_explain.readable.contributions import contribution_text
+from flockstep_explain.workbench.bench import Bench
+from flockstep_explain.workbench.figures.parts import amount_axis, row_links
 from flockstep_explain.workbench.reports.examples import Examples
 from flockstep_explain.workbench.reports.explanation import RowExplanation
 from flockstep_explain.workbench.selection import Selection, model_notations
@@ -65,17 +68,8 @@ def comparison_bars(bench: Bench, report: Examples) -> Figure:
     lines, slug = report.comparison, bench.project.slug
     links = [line.feature and reverse("effect", args=[slug, line.feature]) for line in lines]
     bars = [
-        {
-            "type": "bar",
-            "orientation": "h",
-            "name": name,
-            "x": sizes,
-            "y": list(range(len(lines))),
-            "marker": {"color": colour},
-            "customdata": links,
-            "hovertext": [f"{name}: {bench.size(s)}" for s in sizes],
-            "hoverinfo": "text",
-        }
+        bars_across(sizes, name=name, marker={"color": colour}, customdata=links)
+        | hovering([f"{name}: {bench.size(size)}" for size in sizes])
         for name, colour, sizes in (
             ("Selection", BLUE, [line.selected for line in lines]),
             ("All rows", GREY, [line.overall for line in lines]),
@@ -113,14 +107,14 @@ def waterfall(bench: Bench, report: RowExplanation) -> Figure:
         "hoverinfo": "text",
         "increasing": {"marker": {"color": ORANGE}},
         "decreasing": {"marker": {"color": BLUE}},
-        "connector": {"line": {"color": "var(--edge)", "width": 1}},
+        "connector": {"line": {"color": EDGE, "width": 1}},
         "showlegend": False,
     }
     path, up = report.base + np.cumsum([0, *amounts]), [-0.5, len(names) - 0.5]
     room = 0.05 * float(np.ptp(path)) or 1.0
     start = guide([report.base] * 2, up, f"Starting point: {bench.write(report.base)}")
     end = guide([report.prediction] * 2, up, f"This row: {bench.write(report.prediction)}")
-    end |= {"line": {"color": "var(--text)", "width": 1}, "yaxis": "y2"}
+    end |= {"line": {"color": INK, "width": 1}, "yaxis": "y2"}
     layout = {
         "height": 110 + 38 * len(names),
         "xaxis": amount_axis(bench, "Chance" if bench.classes else "Prediction")

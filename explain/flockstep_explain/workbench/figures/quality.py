@@ -2,18 +2,19 @@
 
 from django.urls import reverse
 
-from flockstep_explain.readable.contributions import contribution_text
-from flockstep_explain.workbench.bench import Bench
-from flockstep_explain.workbench.figures.parts import (
+from flockstep_explain.charts import (
     BLUE,
     ORANGE,
     Figure,
-    amount_axis,
     dots,
     guide,
     line,
-    row_links,
+    titled,
 )
+from flockstep_explain.readable.contributions import contribution_text
+from flockstep_explain.rounding import chance_text
+from flockstep_explain.workbench.bench import Bench
+from flockstep_explain.workbench.figures.parts import amount_axis, row_links
 from flockstep_explain.workbench.reports.quality import ClassQuality, Residuals
 
 CURVE = {"name": "The model", "line": {"color": BLUE, "width": 2}}
@@ -23,17 +24,18 @@ def class_figures(bench: Bench, report: ClassQuality) -> dict[str, Figure]:
     """Clicking a curve moves the threshold there."""
     curves, rate = report.curves, report.curves.base_rate
     path = f"{reverse('quality', args=[bench.project.slug])}?output={report.output}&threshold="
-    notes = [f"From a chance of {threshold:.1%}" for threshold in curves.thresholds]
+    notes = [f"From a chance of {chance_text(threshold)}" for threshold in curves.thresholds]
     links = [f"{path}{threshold:.3g}" for threshold in curves.thresholds]
     more = CURVE | {"mode": "lines", "customdata": links}
     roc = dots([0, *curves.false_alarms], [0, *curves.recall], ["", *notes], **more)
     roc["customdata"] = [f"{path}1", *links]
     precision = dots(curves.recall, curves.precision, notes, **more)
     bins = curves.calibration
+    said = [f"Said {chance_text(b.predicted)}, was {chance_text(b.observed)}" for b in bins]
     calibration = dots(
         [part.predicted for part in bins],
         [part.observed for part in bins],
-        [f"Said {b.predicted:.0%}, was {b.observed:.0%} ({b.rows:,} rows)" for b in bins],
+        [f"{text} ({part.rows:,} rows)" for text, part in zip(said, bins, strict=True)],
         **CURVE | {"mode": "lines+markers"},
     )
     return {
@@ -69,12 +71,12 @@ def residual_figures(bench: Bench, report: Residuals) -> dict[str, Figure]:
         },
         "histogram": {
             "data": [bars | {"hovertemplate": "%{y:,} rows<extra></extra>"}],
-            "layout": {"height": 380, "xaxis": error, "yaxis": {"title": {"text": "Rows"}}},
+            "layout": {"height": 380, "xaxis": error, "yaxis": titled("Rows")},
         },
     }
 
 
 def _square(curve: Figure, chance: Figure, across: str, up: str) -> Figure:
     axis = {"tickformat": "~%", "range": [-0.02, 1.02], "zeroline": False}
-    layout = {"xaxis": axis | {"title": {"text": across}}, "yaxis": axis | {"title": {"text": up}}}
+    layout = {"xaxis": axis | titled(across), "yaxis": axis | titled(up)}
     return {"data": [curve, chance], "layout": layout}

@@ -7,6 +7,7 @@ from typing import Any
 import numpy as np
 
 from flockstep_explain.readable.loading import table_rows
+from flockstep_explain.rounding import chance_text
 from flockstep_explain.sampling import Rows
 from flockstep_explain.workbench.analysis.conditions import Mask
 from flockstep_explain.workbench.analysis.fitted import Fitted, kept_with_the_fit
@@ -116,7 +117,7 @@ def examples(bench: Bench, selection: Selection) -> Examples:
 
 def performance(bench: Bench, error: float) -> str:
     if bench.classes:
-        return f"wrong {error:.{1 if 0 < error < 0.1 else 0}%} of the time"
+        return f"wrong {chance_text(error)} of the time"
     return f"off by {bench.size(error * bench.scale)} on average"
 
 

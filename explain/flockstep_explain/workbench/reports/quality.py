@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from flockstep_explain.rounding import chance_text
 from flockstep_explain.workbench.analysis.curves import ClassCurves, class_curves
 from flockstep_explain.workbench.analysis.fitted import Fitted, kept_with_the_fit
 from flockstep_explain.workbench.bench import Bench
@@ -95,14 +96,15 @@ def _class_quality(bench: Bench, output: int, threshold: float) -> ClassQuality:
     ranking = (
         f"Of a row that is “{label}” and one that isn't, the model ranks the right one higher "
         f"{curves.auc:.1%} of the time (AUC). Its average precision is "
-        f"{curves.average_precision:.0%}, where guessing gives {curves.base_rate:.0%}."
+        f"{chance_text(curves.average_precision)}, where guessing gives "
+        f"{chance_text(curves.base_rate)}."
     )
     if not (len(own) and len(others)):
         ranking = f"The tested rows are all alike in being “{label}” or not, so nothing is ranked."
     worst = max(curves.calibration, key=lambda part: abs(part.predicted - part.observed))
     calibration = (
-        f"The widest gap is where the model says about {worst.predicted:.0%}: "
-        f"{worst.observed:.0%} of those {count(worst.rows, 'row')} are “{label}”."
+        f"The widest gap is where the model says about {chance_text(worst.predicted)}: "
+        f"{chance_text(worst.observed)} of those {count(worst.rows, 'row')} are “{label}”."
     )
     return ClassQuality(output, label, curves, ranking, calibration, threshold, at_threshold, cells)
 
