@@ -8,37 +8,45 @@ from pathlib import Path
 import django
 
 from benchmarks.timing import print_table
-from benchmarks.verdicts import accuracy, memory
+from benchmarks.verdicts import accuracy, formulas, memory
 from benchmarks.verdicts.tables import Table, made_up, public
 from flockstep_platform.tables.schema import Task
 
 TRUTH_ROWS = 60_000
-PARTS = ("speed", "false-accepts", "found", "memory")
+PARTS = ("speed", "false-accepts", "formulas", "found", "memory")
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data_folder", nargs="?", type=Path)
     parser.add_argument("--part", choices=PARTS, default=PARTS[0])
-    parser.add_argument("--rows", type=int, help="default: 3,000 for accuracy, else 30,000")
-    parser.add_argument("--trials", type=int, default=500, help="of false accepts")
+    parser.add_argument(
+        "--rows", type=int, nargs="+", help="default: 3,000 for accuracy, else 30,000"
+    )
+    parser.add_argument("--trials", type=int, default=500, help="of false accepts or formulas")
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
 
-    if options.part == "speed":
-        _speed(options.rows or 30_000, options.seed)
-    elif options.part == "memory":
-        rows = options.rows or 30_000
-        print_table(["Rows", "Peak memory"], memory.peak_memory([rows // 4, rows // 2, rows]))
-    elif options.part == "found":
-        tables = _tables(options.data_folder, options.seed)
+    part, seed = options.part, options.seed
+    sizes = options.rows or [30_000 if part in ("speed", "memory") else 3_000]
+
+    if part == "speed":
+        return _speed(sizes, seed)
+    if part == "memory":
+        return print_table(["Rows", "Peak memory"], memory.peak_memory(sizes))
+    tables = _tables(options.data_folder, seed)
+    if part == "found":
         worth = [f"Worth {share:.1%} or more" for share in accuracy.USEFUL]
-        found = accuracy.useful_found(tables, options.rows or 3_000)
-        print_table(["Table", *worth, "Of the first, by the probe"], found)
-    else:
-        tables = [t.head(options.rows or 3_000) for t in _tables(options.data_folder, options.seed)]
-        accepts = accuracy.false_accepts(tables, options.trials, options.seed)
-        print_table(["Table", *accuracy.USELESS, "Accepted"], accepts)
+        found = accuracy.useful_found(tables, sizes)
+        return print_table(["Table", *worth, "Of the first, by the probe"], found)
+    for rows in sizes:
+        if part == "formulas":
+            tried = formulas.false_formulas(tables, rows, -(-options.trials // len(tables)), seed)
+            print_table(["Table", *formulas.HEADER], tried)
+        else:
+            accepts = accuracy.false_accepts([t.head(rows) for t in tables], options.trials, seed)
+            print_table(["Table", *accuracy.USELESS, "Accepted"], accepts)
+    return None
 
 
 def _tables(folder: Path | None, seed: int) -> list[Table]:
@@ -46,14 +54,16 @@ def _tables(folder: Path | None, seed: int) -> list[Table]:
     return [*tables, *(public(folder, seed=seed) if folder else [])]
 
 
-def _speed(rows: int, seed: int) -> None:
+def _speed(sizes: list[int], seed: int) -> None:
     with tempfile.TemporaryDirectory() as home:
         os.environ["FLOCKSTEP_HOME"] = home
         os.environ["DJANGO_SETTINGS_MODULE"] = "flockstep_platform.settings"
         django.setup()
         from benchmarks.verdicts import speed  # it imports models
 
-        tables = (made_up(task, rows, seed=seed, width=speed.WIDTH) for task in Task)
+        tables = (
+            made_up(task, rows, seed=seed, width=speed.WIDTH) for rows in sizes for task in Task
+        )
         header = ["Table", "Five-fold refit", "Accepted, median", "Slowest verdict"]
         print_table(header, map(speed.time_to_verdict, tables))
 

@@ -78,9 +78,8 @@ def false_accepts(tables: Sequence[Table], n_trials: int, seed: int) -> Iterator
     yield row("All", totals, each * len(tables))
 
 
-def useful_found(tables: Sequence[Table], rows: int) -> Iterator[list[str]]:
+def useful_found(tables: Sequence[Table], sizes: Sequence[int]) -> Iterator[list[str]]:
     """Each useful column is taken out of the accepted set and submitted."""
-    outcomes: list[tuple[float, str]] = []
 
     def row(name: str, results: list[tuple[float, str]]) -> list[str]:
         cells = []
@@ -91,17 +90,20 @@ def useful_found(tables: Sequence[Table], rows: int) -> Iterator[list[str]]:
         by_probe = sum(worth >= USEFUL[0] and step == "probe" for worth, step in results)
         return [name, *cells, str(by_probe)]
 
-    for table in tables:
-        small, results = table.head(rows), []
-        problem = problem_of(small.y, small.task)
-        for name, worth in _worths(table).items():
-            if worth >= min(USEFUL):
-                trials = Trials(small.columns, problem, small.columns.columns.drop(name))
-                finding = trials.judge(small.columns[name])
-                results.append((worth, finding.step if finding.status == "accepted" else ""))
-        outcomes += results
-        yield row(f"{table.name}, {len(small.y):,} rows", results)
-    yield row("All", outcomes)
+    worths = [_worths(table) for table in tables]
+    for rows in sizes:
+        outcomes = []
+        for table, worth_of in zip(tables, worths, strict=True):
+            small, results = table.head(rows), []
+            problem = problem_of(small.y, small.task)
+            for name, worth in worth_of.items():
+                if worth >= min(USEFUL):
+                    trials = Trials(small.columns, problem, small.columns.columns.drop(name))
+                    finding = trials.judge(small.columns[name])
+                    results.append((worth, finding.step if finding.status == "accepted" else ""))
+            outcomes += results
+            yield row(f"{table.name}, {len(small.y):,} rows", results)
+        yield row("All", outcomes)
 
 
 def _worths(table: Table) -> dict[str, float]:

@@ -20,15 +20,16 @@ from flockstep_features.verdicts.findings import Finding
 from flockstep_features.verdicts.identities import Identities
 from flockstep_features.verdicts.leaks import Others, Provenance, examine, is_leak
 from flockstep_features.verdicts.novelty import Neighbour, nearest
-from flockstep_features.verdicts.probe import probe
+from flockstep_features.verdicts.probe import Probed, probe
 from flockstep_features.verdicts.refit import refit_gain
 
 # In standard errors. The probe's bar can be the lower, since it seldom corrects for noise at all.
 PROBE_BAR = 2.0
 LABELS_PROBE_BAR = 2.8  # folds that read each other's labels share their luck
+FORMULA_PROBE_BAR = 2.8  # it has no news, so a slight correction may be nothing to the trees
 REFIT_BAR = 2.8
 TWIN_REFIT_BAR = 3.5  # a blurred copy can steady the trees without telling them anything
-FORMULA_REFIT_BAR = 2.33  # the probe, which looks for new information, seldom spends its share
+FORMULA_REFIT_BAR = 2.33  # what the probe's higher bar saves is spent here
 SECONDED_REFIT_BAR = 2.0  # noise seldom leaves a trace in the errors and helps the trees as well
 TRACE = 2.0  # the probe's evidence, as a log Bayes factor
 MIN_GAIN = 2e-4  # of the loss that is left: on a million rows, anything is significant
@@ -53,7 +54,7 @@ def decide(
         return Finding("declined", "duplicate", twin=originals[0][0], likeness=originals[0][1])
 
     accepted = fitted()
-    layout, reads_labels = accepted.layout, fresh[0].column.reads_labels
+    layout = accepted.layout
 
     def passes(gain: Estimate, first_bar: float, attempts: int = earlier_attempts) -> bool:
         needed = bar(first_bar, earlier_attempts=attempts, n_units=layout.n_units)
@@ -61,8 +62,8 @@ def decide(
 
     neighbours = [nearest(accepted, p.binned) for p in fresh]
     twin = _twin(accepted, neighbours)
-    probe_bar = LABELS_PROBE_BAR if reads_labels else PROBE_BAR
     probed = probe(accepted, fresh, neighbours)
+    probe_bar, refit_bar = _bars(provenance, fresh, probed, is_twin=twin is not None)
     suspicion = examine(layout, identities, fresh)
     known = np.any([p.binned.codes < p.binned.n_bins for p in fresh], axis=0)
     found = Finding(
@@ -78,12 +79,6 @@ def decide(
     if passes(found.gain, probe_bar):
         return found
 
-    if provenance is Provenance.FORMULA and not reads_labels:
-        refit_bar = FORMULA_REFIT_BAR  # it may well resemble one of its terms
-    elif twin:
-        refit_bar = TWIN_REFIT_BAR
-    else:
-        refit_bar = SECONDED_REFIT_BAR if probed.evidence > TRACE else REFIT_BAR
     found = replace(found, step="refit", gain=refit_gain(accepted, candidate))
     if passes(found.gain, refit_bar):
         return found
@@ -91,6 +86,19 @@ def decide(
         passes(gain, probe_bar, 0) for gain in probed.gains
     )
     return replace(found, status="declined", twin=twin, passes_first_bar=passes_first_bar)
+
+
+def _bars(
+    provenance: Provenance, fresh: Sequence[Profile], probed: Probed, *, is_twin: bool
+) -> tuple[float, float]:
+    """The probe's bar and the refit's, for a first attempt."""
+    reads_labels = fresh[0].column.reads_labels
+    if provenance is Provenance.FORMULA and not reads_labels:
+        return FORMULA_PROBE_BAR, FORMULA_REFIT_BAR  # though it resembles one of its terms
+    probe_bar = LABELS_PROBE_BAR if reads_labels else PROBE_BAR
+    if is_twin:
+        return probe_bar, TWIN_REFIT_BAR
+    return probe_bar, SECONDED_REFIT_BAR if probed.evidence > TRACE else REFIT_BAR
 
 
 def _original(members: Sequence[Member], new: Profile) -> tuple[Member, Likeness] | None:

@@ -115,6 +115,14 @@ def test_a_modest_refit_gain_counts_if_the_probe_saw_a_trace(
     assert trials.judge(table["size"]).status == status
 
 
+def test_a_slight_correction_will_do_for_a_new_column_but_not_for_a_formula(numeric, monkeypatch):
+    table, trials = numeric
+    monkeypatch.setattr(rule, "refit_gain", lambda *_: Estimate(0.0, 0.01))
+    monkeypatch.setattr(rule, "probe", lambda *_: Probed([Estimate(0.024, 0.01)], 3.0))
+    assert trials.judge(table["size"]).status == "accepted"
+    assert trials.judge(table["size"], Provenance.FORMULA).status == "declined"
+
+
 def test_a_date_is_not_said_to_repeat_a_feature_that_is_fitted_on_each_past():
     rng, day = np.random.default_rng(0), np.repeat(np.arange(90), 10)
     shop = rng.integers(0, 4, ROWS)
