@@ -1,4 +1,4 @@
-"""Reading and preparing a CSV file, beside a bare `pandas.read_csv`.
+"""Reading a CSV file and making a project of it, beside a bare `pandas.read_csv`.
 
 python -m benchmarks.reading [DATA_FOLDER] [--large] [--images N]
 """
@@ -9,22 +9,26 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
+import uuid
 import zipfile
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
+import django
 import numpy as np
 import pandas as pd
 import pyarrow as pa
 import pyarrow.csv
+from django.core.management import call_command
 from PIL import Image
 
 from benchmarks.timing import print_table, seconds
 from flockstep_platform.tables.prepare import prepare
-from flockstep_platform.tables.problem import build_problem
-from flockstep_platform.tables.profile import profile_column
 from flockstep_platform.tables.reading import read_table
 from flockstep_platform.tables.schema import Setup
+from tests.support.server import forget_deployment
 
 TARGETS = {"adult.csv": "income", "ames.tsv": "SalePrice", "bike.csv": "cnt"}
 
@@ -69,14 +73,26 @@ def files(folder: Path, *, large: bool) -> Iterator[tuple[str, Path, str]]:
         yield "numbers", path, "y"
 
 
-def peak_megabytes(module: str, call: str) -> str:
-    """The peak memory of a fresh process that makes the call. Linux alone reports it."""
+def create(path: Path, target: str) -> None:
+    """All of an import: reading, folds, profiles and storing. Django must be set up."""
+    from flockstep_platform.projects.creation import create_project
+
+    create_project(name=uuid.uuid4().hex, path=path, setup=Setup(target))
+
+
+def peak_megabytes(code: str) -> str:
+    """The peak memory of a fresh process that runs the code. Linux alone reports it."""
     status = Path("/proc/self/status")
     if not status.exists():
         return "?"
-    code = f"import pathlib, {module} as m; m.{call}; print(open('{status}').read())"
+    code += f"; print(open('{status}').read())"
     report = subprocess.check_output([sys.executable, "-c", code], text=True)
     return f"{int(report.split('VmHWM:')[1].split()[0]) / 1024:,.0f}"
+
+
+def creating(path: Path, target: str) -> str:
+    module = "import benchmarks.reading as m; m.django.setup()"
+    return f"{module}; m.create(m.Path({str(path)!r}), {target!r})"
 
 
 def measure(name: str, path: Path, target: str) -> list[str]:
@@ -84,26 +100,18 @@ def measure(name: str, path: Path, target: str) -> list[str]:
         separator = max("\t;,", key=file.readline().count)
     options = {"sep": separator, "decimal": "," if separator == ";" else "."}
     bare = seconds(lambda: pd.read_csv(path, **options))
-    read = seconds(lambda: read_table(path))
-    whole = seconds(lambda: prepare(path, Setup(target)))
-    made = prepare(path, Setup(target))
-    problem = build_problem(made.splits, task=made.task, n_classes=len(made.classes), ordered=False)
-    profiles = seconds(
-        lambda: [
-            profile_column(made.frame[c.name].iloc[problem.rows], c.kind, problem, made.classes)
-            for c in made.columns
-        ],
-        repeats=1,
-    )
+    ours = [
+        seconds(lambda: read_table(path)),
+        seconds(lambda: prepare(path, Setup(target))),
+        seconds(lambda: create(path, target)),
+    ]
     return [
         name,
-        "{:,} × {}".format(*made.frame.shape),
+        "{:,} × {}".format(*read_table(path).shape),
         f"{bare:.3f} s",
-        f"{read:.3f} s ({read / bare:.2f}x)",
-        f"{whole:.3f} s ({whole / bare:.2f}x)",
-        f"{profiles:.2f} s",
-        peak_megabytes("pandas", f"read_csv({str(path)!r}, **{options})"),
-        peak_megabytes(read_table.__module__, f"read_table(pathlib.Path({str(path)!r}))"),
+        *(f"{took:.3f} s ({took / bare:.1f}x)" for took in ours),
+        peak_megabytes(f"import pandas; pandas.read_csv({str(path)!r}, **{options})"),
+        peak_megabytes(creating(path, target)),
     ]
 
 
@@ -111,35 +119,36 @@ def measure_images(folder: Path, n: int) -> list[str]:
     rng, path = np.random.default_rng(0), folder / "images.zip"
     with zipfile.ZipFile(path, "w") as archive:
         for i in range(n):
-            image = Image.fromarray(rng.integers(0, 256, (30, 40, 3), np.uint8)).resize((640, 480))
-            image.save(data := io.BytesIO(), "JPEG")
+            image = Image.fromarray(rng.integers(0, 256, (30, 40, 3), np.uint8))
+            image.resize((640, 480), Image.Resampling.BILINEAR).save(data := io.BytesIO(), "JPEG")
             archive.writestr(f"class {i % 2}/{i}.jpg", data.getvalue())
-    took = seconds(lambda: prepare(path, Setup("y")), repeats=1)
-    call = f"prepare(pathlib.Path({str(path)!r}), m.Setup('y'))"
-    return [f"{n:,}", f"{took:.1f} s", peak_megabytes(prepare.__module__, call)]
+    start = time.perf_counter()
+    peak = peak_megabytes(creating(path, "y"))
+    took = time.perf_counter() - start
+    return [f"{n:,}", f"{path.stat().st_size / 1e6:,.0f} MB", f"{took:.1f} s", peak]
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="?", type=Path, help="a folder that holds tables/adult.csv")
     parser.add_argument("--large", action="store_true", help="add a million rows by 200 columns")
-    parser.add_argument("--images", type=int, default=1000)
+    parser.add_argument("--images", type=int, nargs="*", default=[2000])
     args = parser.parse_args()
     real = [(n, args.data / "tables" / n, target) for n, target in TARGETS.items() if args.data]
-    print(f"{os.cpu_count()} cores\n")
     with tempfile.TemporaryDirectory() as scratch:
-        header = ["File", "Size", "read_csv", "read_table", "prepare", "All profiles"]
+        os.environ["FLOCKSTEP_HOME"] = f"{scratch}/home"
+        os.environ["DJANGO_SETTINGS_MODULE"] = "flockstep_platform.settings"
+        forget_deployment()
+        django.setup()
+        call_command("migrate", verbosity=0)
+        header = ["File", "Size", "read_csv", "Reading", "With folds", "Whole import"]
         print_table(
-            [*header, "Peak MB, read_csv", "Peak MB, read_table"],
-            (
-                measure(*case)
-                for cases in (real, files(Path(scratch), large=args.large))
-                for case in cases
-            ),
+            [*header, "Peak MB, read_csv", "Peak MB, import"],
+            (measure(*case) for case in chain(real, files(Path(scratch), large=args.large))),
         )
         print_table(
-            ["Images, 640 × 480", "prepare", "Peak MB"],
-            [measure_images(Path(scratch), args.images)],
+            ["Images, 640 × 480", "ZIP", "Whole import, cold", "Peak MB"],
+            (measure_images(Path(scratch), n) for n in args.images),
         )
 
 
