@@ -10,12 +10,6 @@ from tests.operations.stored_home import run_in
 from tests.support.deployment import Deployment
 from tests.support.server import flockstep
 
-PROJECT = "/api/projects/{slug}/"
-PARTS = (  # what deletes goes last
-    ["--exclude-method", "DELETE"],
-    ["--include-method", "DELETE", "--exclude-path", PROJECT],
-    ["--include-name", f"DELETE {PROJECT}"],
-)
 PREPARE = """
 import json
 from flockstep_crowd.models import Participant
@@ -53,25 +47,34 @@ def configuration(world):
     return "\n".join(lines)
 
 
+def parts(schema):
+    """What deletes goes last, and a record before whatever holds it."""
+    yield ["--exclude-method", "DELETE"]
+    paths = [path for path, methods in schema["paths"].items() if "delete" in methods]
+    for path in sorted(paths, key=len, reverse=True):
+        yield ["--include-name", f"DELETE {path}"]
+
+
 def main(examples="20"):
     with tempfile.TemporaryDirectory() as folder:
         deployment = Deployment(folder, workers=())
         flockstep(deployment.home(), "migrate").check_returncode()
         world = json.loads(run_in(deployment.home(), PREPARE))
         Path(folder, "schemathesis.toml").write_text(configuration(world))
-        deployment.command("spectacular", "--file", Path(folder, "schema.yaml"))
+        schema = deployment.command("spectacular", "--format", "openapi-json")
+        Path(folder, "schema.json").write_text(schema)
         deployment.start("server")
         run = [Path(sys.executable).with_name("schemathesis"), "run"]
-        run += ["schema.yaml", "--url", f"http://{deployment.address}"]
+        run += ["schema.json", "--url", f"http://{deployment.address}"]
         run += ["--checks", "not_a_server_error", "--request-timeout", "120"]
         run += ["--seed", "0", "--max-examples", examples, "--phases", "coverage,fuzzing"]
         run += ["--suppress-health-check", "all", "--continue-on-failure", "--max-redirects", "0"]
         try:
-            failed = [subprocess.run([*run, *part], cwd=folder).returncode for part in PARTS]
+            ended = [subprocess.run(run + part, cwd=folder) for part in parts(json.loads(schema))]
         finally:
             deployment.kill("server")
         print(deployment.log("server"), file=sys.stderr)
-    sys.exit(any(failed))
+    sys.exit(any(done.returncode for done in ended))
 
 
 if __name__ == "__main__":
