@@ -1,7 +1,7 @@
 """Read new rows with the one reader, in the types that a release expects."""
 
 import json
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
 from contextlib import ExitStack
 from dataclasses import dataclass, replace
 from pathlib import Path
@@ -61,7 +61,7 @@ def read_rows(
         given = {name: _pictures(name, list(ids[name]), files) for name in pictures if name in ids}
 
     needed = {table.name: table.inputs for table in manifest.related}
-    events, notes = {}, typed.notes
+    events, notes = {}, (*typed.notes, *_unlearned(typed.frame, manifest))
     for name, events_source in related.items():
         if name not in needed:
             raise InputError(f"This release reads no related table {quote(name)}.")
@@ -91,6 +91,19 @@ def _typed(cells: Cells, inputs: list[Input], options: ReadOptions) -> Table:
     found = _only(cells, list(types))
     typed = type_columns(found, options, {name: types[name] for name in found.table.column_names})
     return replace(typed, frame=typed.frame.reindex(pd.RangeIndex(len(cells.table))))
+
+
+def _unlearned(table: pd.DataFrame, manifest: Manifest) -> Iterator[str]:
+    """A category that is spelled in a new way would otherwise change predictions unnoticed."""
+    for part in manifest.features:
+        name, known = part.inputs[0], part.outputs[0].categories
+        if part.file is None and known and name in table:
+            values = table[name].dropna()
+            if len(others := values[~values.isin(known)]):
+                yield (
+                    f"In {count(len(others), 'row')}, {quote(name)} holds a value that training "
+                    f"saw seldom or never, such as {quote(others.iloc[0])}."
+                )
 
 
 def _only(cells: Cells, names: list[str]) -> Cells:

@@ -14,10 +14,12 @@ from flockstep_platform.tables.texts import Choice, plain_text, read_texts
 from flockstep_platform.tables.wording import count, quote, spell
 
 _TRUE = ("true", "yes", "t", "y", "1", "1.0")
+_SERIAL = r"\d{5}(\.\d+)?"  # a spreadsheet's count of days, for 1927 to 2173
+_SERIAL_START = "1899-12-30"
 _NOUNS = {Kind.NUMBER: "a number", Kind.DATE: "a date", Kind.BOOLEAN: "yes or no"}
 _PATTERNS = {
     Kind.NUMBER: (numbers.spelling("."), numbers.spelling(",")),
-    Kind.DATE: (dates.ANY_DATE, r"\d{8}"),
+    Kind.DATE: (dates.ANY_DATE, r"\d{8}", _SERIAL),
     Kind.BOOLEAN: (r"(?i:true|false|yes|no|[tfyn]|[01](\.0)?)",),
 }
 _EMPTY = {Kind.NUMBER: pa.float64(), Kind.DATE: dates.DATE, Kind.BOOLEAN: pa.bool_()}
@@ -81,13 +83,18 @@ def _typed(
 
 
 def _converted(kind: Kind, column: pa.ChunkedArray) -> pa.ChunkedArray | None:
-    """Spellings that are read only when asked for: "yes", 00123 and 20240131."""
+    """Spellings that are read only when asked for: "yes", 00123, 20240131 and 45322."""
     if kind is Kind.BOOLEAN:
         said = pc.is_in(pc.utf8_lower(column), pa.array(_TRUE, column.type))
         return pc.if_else(column.is_valid(), said, None)
     try:
         if kind is Kind.NUMBER:
             return column.cast(pa.float64())
+        if numbers.all_match(column, _SERIAL):
+            days = pd.to_datetime(
+                to_series(column.cast(pa.float64())), unit="D", origin=_SERIAL_START
+            )
+            return pa.array(days.dt.round("s"), dates.DATE)
         return pa.array(pd.to_datetime(to_series(column), format="%Y%m%d"), dates.DATE)
     except ValueError:
         return None

@@ -86,7 +86,9 @@ def test_a_feature_that_reads_labels_is_cross_fitted(make_project, accept, relea
     assert model.score(new, new["price"]) > 0.7
 
 
-def test_types_follow_the_release_and_not_the_new_file(make_project, accept, release_of, tmp_path):
+def test_types_follow_the_release_and_not_the_new_file(
+    make_project, accept, release_of, tmp_path, capsys
+):
     rng = np.random.default_rng(0)
     code, floor = rng.choice(["007", "7", "A1"], 300), rng.integers(1, 4, 300)
     table = pd.DataFrame({"code": code, "floor": floor})
@@ -101,6 +103,9 @@ def test_types_follow_the_release_and_not_the_new_file(make_project, accept, rel
     assert beside_a_gap[1] == digits[1]
     for cell in ("", "never seen"):
         assert np.isfinite(by_command(path, f"code,floor\n{cell},1\n")["prediction"]).all()
+    assert capsys.readouterr().err.count("seldom or never, such as “never seen”") == 1
+    assert len(by_command(path, "code,floor\n7,1\n,\n7,2\n")) == 2
+    assert capsys.readouterr().err == "Skipped 1 empty row.\n"
     with pytest.raises(InputError, match="lack the column “floor”"):
         by_command(path, "code,storey\n7,1\n")
     with pytest.raises(InputError, match="lack the columns “code”, “floor”"):

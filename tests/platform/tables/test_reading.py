@@ -19,7 +19,7 @@ from hypothesis import strategies as st
 from flockstep_platform.errors import InputError
 from flockstep_platform.tables import limits
 from flockstep_platform.tables.reading import find_column, read_table
-from flockstep_platform.tables.schema import AmbiguityError, ReadOptions
+from flockstep_platform.tables.schema import AmbiguityError, Kind, ReadOptions
 
 CLEAN = """id,name,day,amount,count,paid
 001,José,2024-01-02,1234.5,1200,true
@@ -361,3 +361,9 @@ def test_a_pipe_is_read_whole(tmp_path):
     os.mkfifo(pipe := tmp_path / "pipe")
     Thread(target=pipe.write_bytes, args=[CLEAN.encode()], daemon=True).start()
     pd.testing.assert_frame_equal(read_table(pipe), EXPECTED)
+
+
+def test_a_spreadsheets_day_numbers_are_dates_when_dates_are_asked_for(tmp_path):
+    (path := tmp_path / "t.csv").write_text("day,n\n45322,1\n45322.75,2\n,3\n")
+    days = read_table(path, types={"day": Kind.DATE})["day"]
+    assert days.tolist() == [pd.Timestamp("2024-01-31"), pd.Timestamp("2024-01-31 18:00"), pd.NaT]
