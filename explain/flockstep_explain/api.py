@@ -74,6 +74,7 @@ class LeaderboardSerializer(MetricSerializer):
     change = _value("Score less baseline, paired row by row.")
     change_error = _error()
     rows = serializers.IntegerField(help_text="Labelled rows, the holdout included.")
+    development_rows = serializers.IntegerField(help_text="Those that the scores come from.")
     stale = serializers.BooleanField(help_text="Some score is missing or out of date.")
     noise_floor = serializers.DictField(child=serializers.FloatField(), allow_null=True)
     features = FeatureScoresSerializer(many=True)

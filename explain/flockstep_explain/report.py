@@ -17,6 +17,7 @@ def report(standings: Standings, entries: Iterable[Entry]) -> dict[str, Any]:
         **with_error("baseline", headline.baseline if headline else None),
         **with_error("change", headline.change if headline else None),
         "rows": standings.project.n_labelled,
+        "development_rows": standings.project.n_development,
         "stale": standings.stale,
         "noise_floor": standings.floors and asdict(standings.floors),
         "features": [report_entry(entry) for entry in entries],

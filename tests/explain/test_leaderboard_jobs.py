@@ -81,6 +81,13 @@ def test_the_command_scores_what_is_pending_before_it_prints(project):
     assert leaderboard(project).splitlines()[-1].split()[::13] == ["declined", "noise"]
 
 
+def test_the_headline_counts_only_the_rows_that_it_comes_from(make_project):
+    project = make_project(houses(1000), baseline=("age",))
+    assert "on 800 rows; 200 more are in the holdout" in leaderboard(project).splitlines()[0]
+    printed = leaderboard(project, "--json")
+    assert (printed["rows"], printed["development_rows"]) == (1000, 800)
+
+
 def test_scores_are_marked_stale_and_only_those_are_redone(project, run_jobs, calls):
     offer(project, "noise"), offer(project, "colour")
     assert Job.objects.filter(kind="score-features").count() == 1

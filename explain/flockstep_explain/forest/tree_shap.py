@@ -75,6 +75,11 @@ def shap_values(forest: Forest, quadrature: Quadrature, codes: Codes) -> Floats:
         quadrature.credit,
         codes,
         values,
+        _blocks(len(values) * len(codes)).reshape(*values.shape[:2], BLOCK),
+        _blocks(MAX_LEAVES).view(np.uint64),
+        _blocks(MAX_LEAVES),
+        _blocks(MAX_LEAVES),
+        np.arange(MAX_LEAVES),
     )
     return values
 
@@ -86,11 +91,10 @@ def _gauss_legendre(n_points: int) -> tuple[Floats, Floats]:
     return (points[:, None] + 1) / 2, weights[:, None] / 2
 
 
-@kernel
 def _blocks(count: int) -> Floats:
     """Scratch of shape (count, BLOCK) that starts on a cache line, so no vector straddles two."""
     spare = np.empty(count * BLOCK + 8)
-    skip = 8 - np.int64(spare.ctypes.data) % 64 // 8
+    skip = 8 - spare.ctypes.data % 64 // 8
     return spare[skip : skip + count * BLOCK].reshape(count, BLOCK)
 
 
@@ -111,18 +115,17 @@ def _shap_values(
     credit: Floats,
     codes: Codes,
     values: Floats,
+    phi: Floats,
+    reachable: Masks,
+    surprise: Floats,
+    at: Floats,
+    nodes: Ints,
 ) -> None:
+    """The arrays after `values` are scratch. `at[node]` holds P going down, and U coming up."""
     n_outputs, n_columns, n_rows = values.shape
     block = np.zeros((n_columns, BLOCK), np.uint16)
-    phi = _blocks(n_outputs * n_columns).reshape(n_outputs, n_columns, BLOCK)
-    reachable = _blocks(MAX_LEAVES).view(np.uint64)
-    surprise = _blocks(MAX_LEAVES)
-    expected = _blocks(2 * MAX_LEAVES)
-    weight = _blocks(MAX_LEAVES)
-    weight[0].fill(1.0)
     # Were `node` a plain counter, LLVM would test for overlap once over all nodes, find some,
-    # and run the row loops unvectorised. Read from memory, it is tested node by node.
-    nodes = np.arange(MAX_LEAVES)
+    # and run the row loops unvectorised. Read from `nodes`, it is tested node by node.
     for start in range(0, n_rows, BLOCK):
         size = min(BLOCK, n_rows - start)
         for column in range(n_columns):
@@ -143,37 +146,33 @@ def _shap_values(
                 for row in range(BLOCK):
                     otherwise = -r if reachable[k, row] & on_right else 0.0
                     surprise[node, row] = 1 - r if reachable[k, row] & on_left else otherwise
-            for leaf in range(n_splits + 1):
-                value = leaf_value[first_leaf[tree] + leaf]
-                for row in range(BLOCK):
-                    expected[n_splits + leaf, row] = value
+            leaves = first_leaf[tree] - n_splits  # a leaf's value is leaf_value[leaves + its node]
             for point in range(len(pull)):
-                for step in range(n_splits - 1, 0, -1):  # U, from the leaves up
-                    node = nodes[step]
-                    left, right = children[first + node, 0], children[first + node, 1]
-                    r, t_by_f = left_share[first + node], pull[point, first + node]
-                    for row in range(BLOCK):
-                        share = r + surprise[node, row] * t_by_f
-                        gap = expected[left, row] - expected[right, row]
-                        expected[node, row] = expected[right, row] + share * gap
+                for row in range(BLOCK):
+                    at[0, row] = 1.0
                 for step in range(n_splits):  # P, from the root down
                     node = nodes[step]
                     left, right = children[first + node, 0], children[first + node, 1]
                     r, t_by_f = left_share[first + node], pull[point, first + node]
-                    column, scale = slot_column[slot[first + node]], credit[point, first + node]
-                    for row in range(BLOCK):
-                        gap = expected[left, row] - expected[right, row]
-                        phi[output, column, row] += (
-                            surprise[node, row] * scale * weight[node, row] * gap
-                        )
                     if left < n_splits:
                         for row in range(BLOCK):
-                            share = r + surprise[node, row] * t_by_f
-                            weight[left, row] = weight[node, row] * share
+                            at[left, row] = at[node, row] * (r + surprise[node, row] * t_by_f)
                     if right < n_splits:
                         for row in range(BLOCK):
-                            share = r + surprise[node, row] * t_by_f
-                            weight[right, row] = weight[node, row] * (1 - share)
+                            at[right, row] = at[node, row] * (1 - r - surprise[node, row] * t_by_f)
+                for step in range(n_splits - 1, -1, -1):  # U and the credit, from the leaves up
+                    node = nodes[step]
+                    left, right = children[first + node, 0], children[first + node, 1]
+                    r, t_by_f = left_share[first + node], pull[point, first + node]
+                    column, scale = slot_column[slot[first + node]], credit[point, first + node]
+                    left_leaf = leaf_value[leaves + max(left, n_splits)]
+                    right_leaf = leaf_value[leaves + max(right, n_splits)]
+                    for row in range(BLOCK):
+                        u_left = at[left, row] if left < n_splits else left_leaf
+                        u_right = at[right, row] if right < n_splits else right_leaf
+                        s, gap = surprise[node, row], u_left - u_right
+                        phi[output, column, row] += s * scale * at[node, row] * gap
+                        at[node, row] = u_right + (r + s * t_by_f) * gap
         for output in range(n_outputs):
             for column in range(n_columns):
                 for row in range(size):

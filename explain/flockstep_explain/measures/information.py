@@ -15,7 +15,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from flockstep_explain.compiling import kernel
-from flockstep_explain.forest.codes import Codes, Ints
+from flockstep_explain.forest.codes import Codes, Floats, Ints
 from flockstep_explain.measures.bins import (
     Binned,
     bin_categories,
@@ -44,7 +44,7 @@ def mutual_information(x: Binned, y: Binned, units: NDArray[np.intp]) -> Estimat
     rows, columns = table.sum(axis=1), table.sum(axis=0)
     if np.count_nonzero(rows) < 2 or np.count_nonzero(columns) < 2:
         return Estimate(0.0, 0.0)
-    observed, error = _observed(table, rows, columns, cells, units)
+    observed, error = _observed(table, rows, columns, cells, units, np.zeros(units.max() + 1))
     expected = _expected(np.sort(rows), np.sort(columns), len(cells))
     return Estimate(max(observed - expected, 0.0) / len(cells), error)
 
@@ -127,9 +127,14 @@ def _count(x: Codes, y: Codes, x_size: int, y_size: int) -> tuple[NDArray[np.uin
 
 @kernel
 def _observed(
-    table: Ints, rows: Ints, columns: Ints, cells: NDArray[np.uint32], units: NDArray[np.intp]
+    table: Ints,
+    rows: Ints,
+    columns: Ints,
+    cells: NDArray[np.uint32],
+    units: NDArray[np.intp],
+    by_unit: Floats,
 ) -> tuple[float, float]:
-    """sum(c log c), and the standard error of the MI."""
+    """sum(c log c), and the standard error of the MI. `by_unit` is scratch, all 0."""
     n = len(cells)
     pointwise = np.zeros(table.size)
     total, mean = 0.0, 0.0
@@ -140,7 +145,6 @@ def _observed(
                 total += count * np.log(count)
                 pointwise[i * len(columns) + j] = np.log(count / rows[i] * n / columns[j])
                 mean += pointwise[i * len(columns) + j] * count / n
-    by_unit = np.zeros(units.max() + 1)
     for row in range(n):
         by_unit[units[row]] += pointwise[cells[row]] - mean
     squares = 0.0

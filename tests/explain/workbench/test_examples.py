@@ -6,7 +6,9 @@ import pandas as pd
 import pytest
 from PIL import Image
 
+from flockstep_explain.workbench.analysis import fitted
 from flockstep_platform.projects.store import load_problem
+from flockstep_platform.tables.schema import Kind
 from tests.support.tables import feature_source, houses
 
 
@@ -99,8 +101,26 @@ def test_a_what_if_lands_on_the_rows_own_curve(project, workbench_of):
     path = f"examples/{curve['row']}/"
     answer = bench.api.post(f"{bench.endpoints}{path}what-if/", {"changes": {key: oldest}}, "json")
     assert answer.json()["after"] == pytest.approx(curve["predictions"][-1])
-    assert "age: 79 (the nearest sampled value)" in bench.page(path, **{f"set.{key}": "1,000"})
+    assert "age: 79 (the nearest in the table)" in bench.page(path, **{f"set.{key}": "1,000"})
     assert "is not a number" in bench.page(path, **{f"set.{key}": "old"})
+
+
+def test_a_what_if_takes_any_rows_value_and_names_what_stays(
+    make_project, workbench_of, accept, monkeypatch
+):
+    monkeypatch.setattr(fitted, "SAMPLE_ROWS", 100)
+    table = houses().assign(street=[f"street {i // 2}" for i in range(400)])
+    project = make_project(table, baseline=("width", "street"), types={"street": Kind.CATEGORY})
+    accept(project, feature_source(["width", "depth"], "lambda t: t.width * t.depth", "Area"))
+    bench = workbench_of(project)
+
+    def what_if(name, value):
+        body = {"changes": {f"{bench.feature(name)}.0": value}}
+        return bench.api.post(f"{bench.endpoints}examples/1/what-if/", body, "json").json()
+
+    for street in table["street"][::40]:
+        assert what_if("street", street)["changes"] == [f"street: {street}"]
+    assert "leaves “Area” unchanged" in what_if("width", "10")["sentence"]
 
 
 def test_bad_input_gets_one_clear_message(project, workbench_of, outsider, api_of):

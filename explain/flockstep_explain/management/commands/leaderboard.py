@@ -2,10 +2,11 @@ import json
 from argparse import ArgumentParser
 from typing import Any
 
+from flockstep_explain.drawing import headline_text
 from flockstep_explain.job_kinds import SCORE, SETTLE
 from flockstep_explain.measures.results import MEASURES
 from flockstep_explain.report import report
-from flockstep_explain.rounding import digits_for, measure_text, number
+from flockstep_explain.rounding import measure_text
 from flockstep_explain.services import start_scoring
 from flockstep_explain.standings import Entry, Standings, is_in_doubt, load_standings
 from flockstep_features.job_kinds import FLAG_BASELINE, JUDGE
@@ -79,18 +80,19 @@ class Command(FlockstepCommand):
 def _is_small(standings: Standings) -> bool:
     project = standings.project
     outputs = len(project.classes) if len(project.classes) > 2 else 1
-    rows = project.n_labelled - project.n_holdout
-    return rows * len(standings.select(status=Status.ACCEPTED)) * outputs <= SMALL_TABLE
+    return (
+        project.n_development * len(standings.select(status=Status.ACCEPTED)) * outputs
+        <= SMALL_TABLE
+    )
 
 
 def _table(standings: Standings, entries: list[Entry]) -> str:
-    assert standings.headline is not None
-    now, baseline = standings.headline.now, standings.headline.baseline
-    digits = digits_for(now, most=9)
+    text, project = headline_text(standings), standings.project
+    assert text is not None
     headline = (
-        f"{standings.metric.label} {number(now.value, digits)} ± {number(now.margin, digits)} "
-        f"(baseline {number(baseline.value, digits)}), "
-        f"{standings.project.n_labelled:,} labelled rows"
+        f"{standings.metric.label} {text.now} ± {text.margin} (baseline {text.baseline}), "
+        f"cross-validated on {project.n_development:,} rows"
+        + (f"; {project.n_holdout:,} more are in the holdout" if project.n_holdout else "")
     )
     rows = [["Status", "Permutation", "Gain", "SHAP", "MI", "Feature"]]
     for entry in entries:

@@ -12,7 +12,7 @@ from flockstep_explain.readable.notation import MISSING
 from flockstep_explain.readable.vocabulary import Reason
 from flockstep_explain.sampling import Rows
 from flockstep_explain.workbench.analysis.conditions import read_date
-from flockstep_explain.workbench.analysis.fitted import Fitted, kept_with_the_fit
+from flockstep_explain.workbench.analysis.fitted import SAMPLE_ROWS, Fitted, kept_with_the_fit
 from flockstep_explain.workbench.analysis.grids import (
     Grid,
     Scale,
@@ -85,7 +85,7 @@ class WhatIf:
     before: float
     after: float
     sentence: str
-    changes: list[str]  # as they were made: a number becomes the nearest sampled one
+    changes: list[str]  # as they were made: a number becomes the nearest that some row has
 
 
 def explain_row(bench: Bench, number: int, output: int | None = None) -> RowExplanation:
@@ -134,7 +134,7 @@ def what_if(
     output, parts = _output_for(bench, rows, output), _parts_by_key(bench)
     if unknown := [key for key in changes if key not in parts]:
         raise InputError(f"No accepted feature has the key {some(unknown)}.")
-    pool = np.append(rows, fitted.sample)
+    pool = np.append(rows, np.arange(len(bench.problem.y)))
     moves, made = [], []
     for key, typed in changes.items():
         donor, label = _donor(parts[key], bench.values(parts[key], pool), typed)
@@ -149,7 +149,20 @@ def what_if(
         sentence = f"The {outcome} stays at {bench.write(before)}."
     if bench.classes:
         sentence += f" The model answers {answer_text(bench, then)}."
+    if others := _left_behind(bench, {parts[key].position for key in changes}):
+        sentence += f" This leaves {some(others, 3)} unchanged, though made from the same column."
     return WhatIf(before, after, sentence, made)
+
+
+def _left_behind(bench: Bench, moved: set[int]) -> list[str]:
+    """No feature's code is run again, so those that read a changed column don't follow it."""
+    terms = bench.vocabulary.terms
+    changed = {column for position in moved for column in terms[position].columns}
+    return [
+        feature.name
+        for position, feature in enumerate(bench.features)
+        if position not in moved and changed.intersection(feature.inputs)
+    ]
 
 
 def _rows_numbered(bench: Bench, number: int) -> Rows:
@@ -202,7 +215,7 @@ def _own_label(part: Part, values: "pd.Series[str]", grid: Grid) -> str:
 
 def _donor(part: Part, values: "pd.Series[str]", typed: str) -> tuple[int, str]:
     """The first of `values` that is the typed one, or the nearest number or date."""
-    grid = build_grid(values, part.notation.amount)
+    grid = build_grid(values[:SAMPLE_ROWS], part.notation.amount)
     if typed == _own_label(part, values, grid):  # rounded, it may be nearer to another row's
         return 0, typed
     scale = grid.scale
@@ -216,8 +229,8 @@ def _donor(part: Part, values: "pd.Series[str]", typed: str) -> tuple[int, str]:
         nearest = int(np.nanargmin(np.abs(places - wanted)))
         label = (date_text if is_date else part.notation.amount)(places[nearest])
         return nearest, label + (
-            "" if np.isclose(places[nearest], wanted, 1e-9, 0) else " (the nearest sampled value)"
+            "" if np.isclose(places[nearest], wanted, 1e-9, 0) else " (the nearest in the table)"
         )
     if not matches.any():
-        raise InputError(f"“{part.name}” is never {quote(typed)} in the sample of rows.")
+        raise InputError(f"“{part.name}” is never {quote(typed)} in the development rows.")
     return int(matches.argmax()), typed
