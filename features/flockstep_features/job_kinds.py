@@ -8,7 +8,7 @@ JUDGE = JobKind(
     coalesce=True,
     warm_up="flockstep_features.evaluation.warm_up",
 )
-DRY_RUN = JobKind("dry-run", "flockstep_features.evaluation.run_dry", Lane.QUICK)
+DRY_RUN = JobKind("dry-run", "flockstep_features.dry_runs.run_dry", Lane.QUICK)
 FLAG_BASELINE = JobKind(
     "flag-baseline", "flockstep_features.evaluation.flag_leaky_baseline", Lane.QUICK
 )

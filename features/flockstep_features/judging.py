@@ -2,11 +2,12 @@
 
 import threading
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
 import numpy as np
 
+from flockstep_features.checks.run import Checked
 from flockstep_features.models import Feature, Origin, Status
 from flockstep_features.score_cache import reference_of, stored_scores
 from flockstep_features.store import load_accepted, load_values
@@ -24,19 +25,27 @@ from flockstep_platform.models import Project
 from flockstep_platform.projects.store import load_column, load_problem
 from flockstep_platform.tables.schema import Kind, Task, Use
 
-FLAGS = {"duplicate": ("duplicate",), "leak": ("leak",)}
-
 
 @dataclass(frozen=True)
-class Judgement:
+class Verdict:
+    """The fields of a feature that a verdict sets."""
+
     status: Status
     message: str
     next_step: str
-    gain: float
-    gain_error: float
-    flags: tuple[str, ...]
-    twin_id: int | None
-    revision: int  # of the accepted set; record the verdict only while this is current
+    line: int | None = None
+    gain: float | None = None
+    gain_error: float | None = None
+    flags: list[str] = field(default_factory=list)
+    twin_id: int | None = None
+    judged_against: int | None = None  # record the verdict only while this revision is current
+
+
+def refusal(checked: Checked) -> Verdict:
+    """The verdict on a feature that failed a check."""
+    failure = checked.failure
+    assert failure is not None
+    return Verdict(Status.INVALID, failure.message, failure.advice, line=failure.line)
 
 
 def judge(
@@ -46,7 +55,7 @@ def judge(
     inputs: Sequence[str],
     name: str,
     feature: Feature | None = None,
-) -> Judgement:
+) -> Verdict:
     """Judge values against the accepted set, less `feature` itself. A dry run has no feature."""
     revision, accepted = load_accepted(project)
     others = [other for other in accepted if other != feature]
@@ -61,15 +70,15 @@ def judge(
         earlier_attempts=_earlier_attempts(project, inputs, name, feature),
     )
     message, next_step = describe(finding)
-    return Judgement(
+    return Verdict(
         status=Status(finding.status),
         message=message,
         next_step=next_step,
         gain=finding.gain.value,
         gain_error=finding.gain.error,
-        flags=FLAGS.get(finding.step, ()),
+        flags=[finding.step] if finding.step in ("duplicate", "leak") else [],
         twin_id=finding.twin.id if finding.twin else None,
-        revision=revision,
+        judged_against=revision,
     )
 
 

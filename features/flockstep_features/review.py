@@ -5,7 +5,7 @@ from django.db.models import Q
 
 from flockstep_features.changes import log, set_status
 from flockstep_features.models import Event, Feature, FeatureQuerySet, Status
-from flockstep_features.submissions import readers_of
+from flockstep_features.submissions import catch_up, readers_of
 from flockstep_platform.errors import InputError
 from flockstep_platform.locks import writing
 from flockstep_platform.models import Column, Project, User
@@ -76,6 +76,8 @@ def decide(
         feature.leak_concern = feature.pruning_reason = feature.next_step = ""
         feature.message = f"{action.capitalize()} by {reviewer or 'an owner'}: {reason.strip()}"
         set_status(feature, status, reason=reason.strip(), actor=reviewer, action=action)
+        if decision in (Decision.ACCEPT, Decision.RESTORE):
+            catch_up(feature)
 
 
 def propose_prunings(*, project: Project, reasons: dict[int, str]) -> None:

@@ -119,6 +119,13 @@ def submit_column(
         return feature
 
 
+def catch_up(feature: Feature) -> None:
+    """Compute a feature again if its inputs may have got new values while it was set aside."""
+    changing = feature.project.columns.filter(name__in=feature.inputs).exclude(file="")
+    if feature.source and changing.exists():
+        _start_judging(feature)
+
+
 def offer_column(*, column: Column, author: User) -> Feature:
     """A member asks for a verdict on one of the table's columns, as it stands."""
     if column.kind in (Kind.TEXT, Kind.IMAGE):

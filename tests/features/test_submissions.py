@@ -9,8 +9,9 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
 from flockstep_features import judging
-from flockstep_features.evaluation import check_source
+from flockstep_features.computing import check_source
 from flockstep_features.models import Event, Feature, Origin
+from flockstep_features.review import Decision, decide, open_decisions
 from flockstep_features.starters import question_starter, starters
 from flockstep_features.store import load_values
 from flockstep_features.submissions import submit_column, submit_source
@@ -124,16 +125,26 @@ def test_new_answers_reach_the_features_that_read_them(project, run_jobs):
         run_jobs()
         return column, Feature.objects.get(pk=feature.pk)
 
+    def stored():
+        reader.refresh_from_db()
+        return load_values(project, reader).frames[0].iloc[:, 0].tolist()
+
     column, question = answer(table["noise"] > 0)
     reader = judged(project, feature_source("Big?", "lambda big: big * 2.0"))
     assert (question.status, reader.status) == ("declined", "declined")
 
     big = table["width"] * table["depth"] > 150
     column, question = answer(big, column)
-    reader.refresh_from_db()
     assert question.status == "accepted"
-    stored = load_values(project, reader).frames[0].iloc[:, 0]
-    assert stored.tolist() == (big * 2.0).iloc[load_problem(project).rows].tolist()
+    assert stored() == (big * 2.0).iloc[load_problem(project).rows].tolist()
+
+    for decision in (Decision.ACCEPT, Decision.RETIRE):
+        if decision in open_decisions(reader):
+            decide(feature=reader, decision=decision, reason="For now", reviewer=None)
+    answer(~big, column)
+    decide(feature=reader, decision=Decision.RESTORE, reason="After all", reviewer=None)
+    run_jobs()
+    assert stored() == (~big * 2.0).iloc[load_problem(project).rows].tolist()
 
 
 def test_every_starter_passes_the_checks_whatever_the_columns_are_called(make_project):

@@ -1,6 +1,5 @@
 """Run a submitted feature confined, check it, and give its values."""
 
-import os
 from collections.abc import Callable, Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
@@ -17,6 +16,7 @@ from flockstep_features.checks.inside import Fit
 from flockstep_features.checks.later_rows import check_later_rows_are_unread
 from flockstep_features.checks.output import FEWER_COLUMNS
 from flockstep_features.checks.wording import find_line, normal_source, show_row
+from flockstep_features.reference.parallel import core_count
 from flockstep_features.sandbox.child import Child, Reply
 from flockstep_features.sandbox.errors import garbled
 from flockstep_features.sandbox.limits import SHOWN_PRINTED_BYTES, Limits
@@ -31,7 +31,7 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-PARALLEL_FITS = min(4, os.cpu_count() or 1)
+PARALLEL_FITS = min(4, core_count())
 
 
 @dataclass(frozen=True)

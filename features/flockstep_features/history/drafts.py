@@ -8,7 +8,7 @@ import pandas as pd
 
 from flockstep.events import Link
 from flockstep_features.changes import announce, set_status
-from flockstep_features.evaluation import check_source, stored_output
+from flockstep_features.computing import check_source, stored_output
 from flockstep_features.history.aggregates import Aggregates, load_events
 from flockstep_features.history.cutoffs import check_folds, open_events
 from flockstep_features.models import Event, Feature, Status

@@ -108,7 +108,7 @@ def _shortfall(gain: Estimate) -> str:
     if gain.error == 0:
         return "No gain: refitted with it, the model makes the same predictions."
     if gain.z > Z_95:
-        return f"Gain {gain_text(gain)} is too slight to rule out luck."
+        return f"Gain {gain_text(gain)} is too slight to count on."
     if gain.z < -Z_95:
         return f"Gain {gain_text(gain)}: the model does a little worse with it."
     return f"Gain {gain_text(gain)} is within noise."

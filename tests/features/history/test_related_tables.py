@@ -6,7 +6,7 @@ from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
-from flockstep_features.evaluation import dry_run
+from flockstep_features.dry_runs import dry_run
 from flockstep_features.models import Status
 from flockstep_features.review import decide
 from flockstep_features.starters import event_starters

@@ -27,9 +27,9 @@ def judge(project, read, name="New", **details):
 def test_a_verdict_names_its_twin_and_the_revision_and_changes_no_feature(project):
     before = list(Feature.objects.values())
     judgement = judge(project, "age")
-    assert (judgement.status, judgement.flags) == (Status.DECLINED, ("duplicate",))
+    assert (judgement.status, judgement.flags) == (Status.DECLINED, ["duplicate"])
     assert judgement.twin_id == project.features.get(name="age").pk
-    assert judgement.revision == load_accepted(project)[0]
+    assert judgement.judged_against == load_accepted(project)[0]
     assert list(Feature.objects.values()) == before
 
 
@@ -44,7 +44,7 @@ def test_the_same_information_is_not_accepted_twice(project):
     blurred = FeatureValues((frame + np.random.default_rng(0).normal(0, 0.5, frame.shape),))
     second = judge(project, "width", values=blurred)
     assert (second.status, second.twin_id) == (Status.DECLINED, feature.pk)
-    assert second.revision > first.revision
+    assert second.judged_against > first.judged_against
     assert judge(project, "width", feature=feature).status == Status.ACCEPTED
 
 
@@ -77,7 +77,7 @@ def test_stored_scores_spare_the_fit_and_belong_to_one_accepted_set(project, mon
 def test_a_duplicate_needs_no_fit_and_a_second_try_needs_no_refit(project, monkeypatch):
     with monkeypatch.context() as patch:
         patch.setattr(model, "_boost", lambda *_: pytest.fail("fitted"))
-        assert judge(project, "age").flags == ("duplicate",)
+        assert judge(project, "age").flags == ["duplicate"]
     first = judge(project, "noise")
     monkeypatch.setattr(model, "_boost", lambda *_: pytest.fail("fitted again"))
     assert judge(project, "noise", name="Renamed") == first
@@ -103,5 +103,5 @@ def test_a_leaky_baseline_column_is_flagged_and_vouches_for_nothing(make_project
     project.features.filter(name="final bid").update(leak_concern="In doubt")
     price = FeatureValues((pd.DataFrame(load_problem(project).y),))
     judgement = judge(project, "final bid", values=price)
-    assert (judgement.status, judgement.flags) == (Status.HELD, ("leak",))
+    assert (judgement.status, judgement.flags) == (Status.HELD, ["leak"])
     assert "known at the time a prediction is made" in judgement.next_step

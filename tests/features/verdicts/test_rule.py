@@ -201,6 +201,7 @@ def test_attempts_raise_the_bar_for_a_marginal_feature_but_not_past_a_good_one(n
 
 def test_the_bar_allows_for_few_groups_as_students_t_does():
     assert bar(1.96, earlier_attempts=0, n_units=11) == pytest.approx(2.228, abs=0.01)
+    assert bar(1.96, earlier_attempts=0, n_units=3) == pytest.approx(4.303, abs=0.01)
 
 
 @pytest.mark.parametrize(

@@ -38,7 +38,7 @@ class Command(FlockstepCommand):
 
         sandbox.warm_up(*(source.text for source in sources))
         import_lightgbm_alone()
-        from flockstep_features.evaluation import dry_run
+        from flockstep_features.dry_runs import dry_run
 
         for source in sources:
             if options["dry_run"]:

@@ -1,0 +1,63 @@
+"""Run a feature's source on a project's rows, and turn the outcome into a feature's fields."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from flockstep_features.checks.run import Checked, check_feature
+from flockstep_features.history.aggregates import Aggregates
+from flockstep_features.models import MAX_NAME_LENGTH
+from flockstep_features.store import save_values
+from flockstep_features.values import FeatureValues
+from flockstep_platform.models import Column, Project
+from flockstep_platform.projects.store import development_rows, load_problem, profile_of
+from flockstep_platform.tables.kinds import kind_of
+from flockstep_platform.tables.schema import Use
+from flockstep_platform.tables.wording import shorten
+
+
+def check_source(
+    project: Project,
+    source: str,
+    aggregates: Aggregates | None = None,
+    *,
+    columns: Iterable[Column] | None = None,
+    allowed: Collection[str] = (),
+) -> Checked:
+    """`columns` stand in for the saved ones. Those named in `allowed` can be read in any case."""
+    columns = list(project.columns.all() if columns is None else columns)
+    readable = {column for column in columns if column.is_readable or column.name in allowed}
+    return check_feature(
+        source,
+        table=development_rows(project, [column for column in columns if column in readable]),
+        problem=load_problem(project),
+        forbidden={
+            column.name: "the target" if column.use == Use.TARGET else "marked as unavailable"
+            for column in columns
+            if column not in readable
+        },
+        aggregates=aggregates,
+    )
+
+
+def stored_output(project: Project, values: FeatureValues) -> dict[str, Any]:
+    """Save the values, and give the fields of a feature that stand for them."""
+    return {
+        "values_files": save_values(project, values),
+        "profile": output_profile(project, values),
+    }
+
+
+def declared_fields(checked: Checked, given_name: str) -> dict[str, Any]:
+    """What the file says of itself, and what it printed."""
+    from_inputs = f"From {', '.join(checked.inputs)}" if checked.inputs else "Untitled"
+    return {
+        "name": shorten(checked.name or given_name or from_inputs, MAX_NAME_LENGTH),
+        "description": checked.description,
+        "inputs": list(checked.inputs),
+        "printed": checked.printed,
+    }
+
+
+def output_profile(project: Project, values: FeatureValues) -> dict[str, Any]:
+    first = values.out_of_fold(load_problem(project)).iloc[:, 0]
+    return profile_of(project, first, kind_of(first))
