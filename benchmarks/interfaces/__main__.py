@@ -11,6 +11,7 @@ import time
 from argparse import ArgumentParser
 from collections.abc import Callable, Iterator
 from contextlib import ExitStack, chdir, suppress
+from dataclasses import replace
 from functools import partial
 from pathlib import Path
 
@@ -34,15 +35,18 @@ COMMANDS = {
     "release": "release bench --out model",
     "predict, every row": "predict model table.csv",
     "predict --reasons, 100 rows": "predict model few.csv --reasons",
+    "append, 100 rows": "append bench few.csv",
     "backup": "backup backup.zip",
 }
 PAGES = {
     "project": "",
     "data": "data/",
     "features": "features/",
+    "a feature": "features/1/",
     "editor": "features/new/",
     "leaderboard": "leaderboard/",
     "workbench": "workbench/",
+    "an effect": "workbench/effects/1/",
     "examples": "workbench/examples/",
     "quality": "workbench/quality/",
     "correlations": "workbench/relations/",
@@ -80,6 +84,7 @@ def on_a_server(stack: ExitStack) -> Steps:
         return owner.wait_for(owner.api("POST", path, **body).json())
 
     form = {"name": "bench", "target": "target"}
+    yield "Page: upload, up to its set-up", partial(owner.upload, file)
     yield "API: import", partial(job, "projects/", data=form, files=file)
     yield "API: then, until scored", partial(owner.wait_until_scored, "bench")
     yield "Client: rows", client.rows
@@ -116,9 +121,8 @@ def measure(shape: str, clock: Callable[[], float], *, only: str | None) -> dict
     """Each step's time. A step that comes twice gets both."""
     times: dict[str, list[str]] = {}
     with tempfile.TemporaryDirectory() as folder, chdir(folder), ExitStack() as stack:
-        table = table_of(SHAPES[shape])
-        table.to_csv("table.csv", index=False)
-        table.head(100).to_csv("few.csv", index=False)
+        table_of(SHAPES[shape], seed=0).to_csv("table.csv", index=False)
+        table_of(replace(SHAPES[shape], rows=100), seed=1).to_csv("few.csv", index=False)
         Path("product.py").write_text(PRODUCT)
         Path("length.py").write_text(LENGTH)
         for part, steps in {"commands": by_commands(), "server": on_a_server(stack)}.items():

@@ -29,9 +29,9 @@ DIFFERENCE = FEATURE.format(["x2", "x3"], "(rows.x2 - rows.x3).abs()", "Differen
 LENGTH = FEATURE.format(["note"], "rows.note.str.len()", "Length")
 
 
-def table_of(shape: Shape) -> pd.DataFrame:
+def table_of(shape: Shape, *, seed: int) -> pd.DataFrame:
     """Numbers with gaps, categories, a date and a text. Three hidden formulas move the target."""
-    rng = np.random.default_rng(0)
+    rng = np.random.default_rng(seed)
     n_categories = shape.columns // 5
     x = rng.normal(size=(shape.columns - n_categories - 3, shape.rows)).round(3)
     levels = [rng.integers(3 + 7 * (i % 5), size=shape.rows) for i in range(n_categories)]

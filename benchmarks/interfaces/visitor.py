@@ -18,10 +18,16 @@ class Visitor:
             0
         ]
 
-    def _submit(self, url: str, form: dict[str, str]) -> str:
+    def _submit(self, url: str, form: dict[str, str], files: Any = None) -> str:
         self._browser.get(url).raise_for_status()
         form = form | {"csrfmiddlewaretoken": self._browser.cookies["flockstep_csrf"]}
-        return self._browser.post(url, form).text
+        answer = self._browser.post(url, form, files=files)
+        answer.raise_for_status()
+        return answer.text
+
+    def upload(self, files: Any) -> None:
+        """It ends on the set-up page."""
+        self._submit(f"{self.url}/new/", {}, files)
 
     def page(self, path: str) -> None:
         self._browser.get(self.url + path).raise_for_status()

@@ -149,11 +149,10 @@ def report(request: Request, slug: str, number: int) -> HttpResponse:
 @api_view(["POST"])
 def predict(request: Request, slug: str, number: int) -> Response:
     """Predict up to 1,000 rows at once, with their top reasons. For more, send a batch."""
-    from flockstep.release.folder import Folder
     from flockstep_explain.releases import predicting
     from flockstep_explain.releases.reading import read_rows
 
-    opened = Folder(services.find_release(request.user, slug, number).open_folder())
+    opened = services.find_release(request.user, slug, number).runnable()
     asked, manifest = validated(NewRowsToPredictSerializer, request), opened.manifest
     rows = read_rows(asked["rows"], asked["related"], manifest, ReadOptions.among(asked))
     to_embed = [stand_in.column for stand_in in manifest.stand_ins if stand_in.embedding]

@@ -3,7 +3,6 @@
 import tempfile
 from pathlib import Path
 
-from flockstep.release.folder import Folder
 from flockstep_explain.releases.models import Batch
 from flockstep_explain.releases.predicting import as_input_errors, confined, predict
 from flockstep_explain.releases.reading import read_rows
@@ -18,7 +17,7 @@ def predict_batch(run: Run, *, batch: str, options: dict[str, str], reasons: int
     sent = Batch.objects.select_related("release__project").filter(pk=batch).first()
     if sent is None:
         raise InputError("The file is no longer kept. Send it again.")
-    folder = Folder(sent.release.open_folder())
+    folder = sent.release.runnable()
     run.progress(0.1, "Reading the rows")
     try:
         with tempfile.TemporaryDirectory() as scratch, as_input_errors():

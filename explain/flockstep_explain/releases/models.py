@@ -1,6 +1,8 @@
 import io
 import uuid
 import zipfile
+from functools import lru_cache
+from typing import TYPE_CHECKING
 
 from django.core.files.storage import default_storage
 from django.db import models
@@ -8,6 +10,9 @@ from django.urls import reverse
 from django.utils import timezone
 
 from flockstep_platform.models import Job, Project, User
+
+if TYPE_CHECKING:
+    from flockstep.release.folder import Folder
 
 REPORT = "report.html"
 
@@ -45,9 +50,24 @@ class Release(models.Model):
         return f"{self.project.slug}-release-{self.number}"
 
     def open_folder(self) -> zipfile.Path:
-        with default_storage.open(self.file) as file:
-            (folder,) = zipfile.Path(io.BytesIO(file.read())).iterdir()
-        return folder
+        return _unzipped(self.file)
+
+    def runnable(self) -> "Folder":
+        """It is kept, so that a stream of requests for single rows loads the model once."""
+        return _runnable(self.file)
+
+
+def _unzipped(name: str) -> zipfile.Path:
+    with default_storage.open(name) as file:
+        (folder,) = zipfile.Path(io.BytesIO(file.read())).iterdir()
+    return folder
+
+
+@lru_cache(maxsize=4)
+def _runnable(name: str) -> "Folder":
+    from flockstep.release.folder import Folder
+
+    return Folder(_unzipped(name))
 
 
 class Batch(models.Model):

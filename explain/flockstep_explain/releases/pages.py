@@ -131,10 +131,9 @@ def _render(request: HttpRequest, found: Release, template: str, **context: obje
 
 
 def _first_predictions(sent: Batch) -> dict[str, object]:
-    from flockstep.release.folder import Folder
     from flockstep_explain.readable.vocabulary import Vocabulary
 
-    wording = Folder(sent.release.open_folder()).manifest.wording
+    wording = sent.release.runnable().manifest.wording
     target = Vocabulary.from_json(wording["vocabulary"]).target
     table = load_frame(sent.predictions_file)
     top, start = table.head(SHOWN_PREDICTIONS), list(table.columns).index("prediction")

@@ -30,6 +30,7 @@ MANIFEST = "release.json"
 MODEL = "model.txt"
 SOURCE = "features/{}.py"
 STATE = "features/{}.pickle"
+FEW_ROWS = 1_000
 
 
 class Folder:
@@ -88,7 +89,8 @@ class Folder:
 
     def raw_scores(self, matrix: Floats) -> Floats:
         """(rows, outputs): a number, the positive class's log-odds, or a logit per class."""
-        raw = self.booster.predict(matrix, raw_score=True)
+        threads = 1 if len(matrix) < FEW_ROWS else 0  # 0 is every core
+        raw = self.booster.predict(matrix, raw_score=True, num_threads=threads)
         return np.asarray(self.manifest.base + raw.reshape(len(matrix), -1))
 
     @cached_property

@@ -1,8 +1,11 @@
 """Adding rows, and labels that were missing, to a project's table, wholly or not at all."""
 
+from collections.abc import Iterator
+
 import numpy as np
 import pandas as pd
 
+from flockstep_features.history.aggregates import load_events
 from flockstep_features.history.drafts import Draft
 from flockstep_platform.errors import InputError
 from flockstep_platform.jobs.run import Run
@@ -55,7 +58,8 @@ def add_rows(run: Run, *, upload: str, reading: dict[str, str]) -> None:
     store.stage_splits(draft.project, splits)
     added = [(len(table) - n_old, "row"), (len(relabelled), "label")]
     summary = "Added " + " and ".join(count(n, noun) for n, noun in added if n)
-    draft.publish(summary, [*notes, *target.notes, *fold_notes])
+    notes += [*target.notes, *fold_notes, *_stale_events(project, table.iloc[n_old:])]
+    draft.publish(summary, notes)
     discard_upload(upload=staged)
 
 
@@ -79,6 +83,16 @@ def _merged(
         notes.append(f"Skipped {count(skipped, 'row')} that the table has already.")
     check_shape(n_old + len(added), both.shape[1])
     return both.iloc[np.r_[:n_old, added]].reset_index(drop=True), late.index
+
+
+def _stale_events(project: Project, added: pd.DataFrame) -> Iterator[str]:
+    for related in project.related_tables.all():
+        last = load_events(related)[related.link["event_time"]].max()
+        if late := int((added[related.link["cutoff"]] > last + pd.Timedelta(days=1)).sum()):
+            yield (
+                f"The events of {quote(related)} end at {quote(last)}, before the cutoff of "
+                f"{count(late, 'new row')}. If there are later ones, upload that table again."
+            )
 
 
 def _identity(project: Project) -> list[str]:

@@ -5,6 +5,7 @@ from rest_framework.request import Request
 
 from flockstep_platform.accounts.invitations import DEFAULT_DAYS, MAX_DAYS
 from flockstep_platform.models import Invitation, Job, Membership, Project, Role
+from flockstep_platform.projects.settings import MAX_DESCRIPTION
 from flockstep_platform.tables.schema import DATE_ORDERS, DECIMAL_MARKS, Task
 
 Plain = serializers.Serializer[Any]
@@ -45,7 +46,7 @@ class ProjectSerializer(serializers.ModelSerializer[Project]):
 
 
 class ProjectChangeSerializer(Plain):
-    description = serializers.CharField(allow_blank=True, max_length=2000)
+    description = serializers.CharField(allow_blank=True, max_length=MAX_DESCRIPTION)
 
 
 class SpellingSerializer(Plain):

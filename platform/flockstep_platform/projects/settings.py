@@ -1,12 +1,17 @@
 """What an owner can do to a project as a whole."""
 
+from flockstep_platform.errors import InputError
 from flockstep_platform.locks import writing
 from flockstep_platform.models import Project
 from flockstep_platform.signals import project_deleting
 from flockstep_platform.storage import delete_folder
 
+MAX_DESCRIPTION = 2_000
+
 
 def describe_project(*, project: Project, description: str) -> None:
+    if len(description) > MAX_DESCRIPTION:
+        raise InputError(f"Keep the description to {MAX_DESCRIPTION:,} characters.")
     project.description = description
     project.save(update_fields=["description"])
 

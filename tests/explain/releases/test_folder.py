@@ -74,6 +74,8 @@ def test_the_command_writes_an_earlier_release_and_overwrites_nothing_else(proje
     for options, number in (((), 1), ((), 2), (("--number", "1"), 1)):
         call_command("release", project.slug, "--out", str(tmp_path / "out"), *options)
         assert flockstep.load_release(tmp_path / "out").manifest.number == number
+        assert len(list(tmp_path.glob("out/*.whl"))) == 1
+        (tmp_path / "out" / "flockstep_kit-0.0.1-py3-none-any.whl").touch()
     assert project.releases.count() == 2
 
 

@@ -115,6 +115,9 @@ def test_new_events_and_new_rows_renew_the_aggregates(make_shop, tmp_path, run_j
     assert values_of(project, feature) == earlier_purchases(grown, purchases).tolist()
     parts = load_splits(project)["part"].to_numpy()
     assert parts[:300].tolist() == parts[300:].tolist()
+    assert "upload that table again" not in str(project.versions.first().notes)
+    assert append(project, first[:2].assign(as_of=pd.Timestamp("2030-01-01")), tmp_path) == ""
+    assert "before the cutoff of 2 new rows" in str(project.versions.first().notes)
     run_jobs()
 
 

@@ -75,6 +75,9 @@ def _prepare(out: Path) -> None:
 
 def _write(release: Release, out: Path) -> None:
     """An earlier release in the folder is replaced."""
+    if (out / "release.json").is_file():
+        for wheel in out.glob("flockstep_kit-*.whl"):  # pip refuses two versions at once
+            wheel.unlink()
     for state in out.glob("features/*.pickle"):
         if state.stem.isdigit():
             state.unlink()
