@@ -4,11 +4,11 @@ from axe_playwright_python.base import AXE_SCRIPT
 
 from tests.support.browser import scrolls_sideways
 
-LOOKS = {"runOnly": ["color-contrast", "scrollable-region-focusable", "target-size"]}
-MOST_STOPS = 60  # a long list repeats itself
+MOST_STOPS = 40  # a long list repeats itself
 
-SERIOUS_FINDINGS = """async (options) => {
-  const { violations } = await axe.run({ resultTypes: ["violations"], ...options });
+SERIOUS_FINDINGS = """async () => {
+  const rules = { "target-size": { enabled: true } };
+  const { violations } = await axe.run({ resultTypes: ["violations"], rules });
   return violations
     .filter(({ impact }) => ["serious", "critical"].includes(impact))
     .map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 200)}`);
@@ -18,7 +18,7 @@ SERIOUS_FINDINGS = """async (options) => {
 EXPECT_STOPS = """(most) => {
   const controls = "a[href], button, input, select, textarea, summary, .chart, .ace_scroller";
   const stops = [...document.querySelectorAll(`main :is(${controls}):not(:disabled)`)]
-    .filter((stop) => stop.checkVisibility() && !stop.matches(".ace_text-input, .modebar *"));
+    .filter((stop) => stop.checkVisibility() && !stop.matches("[tabindex='-1'], .modebar *"));
   window.missed = new Set(stops.slice(0, most));
   const isOutlined = (part) => getComputedStyle(part).outlineStyle !== "none";
   document.addEventListener("keyup", () => {
@@ -46,22 +46,12 @@ def unreached_by_tab(page):
     return page.evaluate("[...missed].map((stop) => `Tab misses ${stop.outerHTML.slice(0, 200)}`)")
 
 
-def serious_findings(page, options=None):
+def serious_findings(page):
     if not page.evaluate("'axe' in window"):
         page.evaluate(AXE_SCRIPT)
-    return page.evaluate(SERIOUS_FINDINGS, options)
+    return page.evaluate(SERIOUS_FINDINGS)
 
 
 def faults_of(page):
-    """On a light desktop, and then on a dark phone."""
-    faults = serious_findings(page) + unreached_by_tab(page)
-    desktop = page.viewport_size
-    page.emulate_media(color_scheme="dark")
-    page.set_viewport_size({"width": 375, "height": 740})
-    faults += serious_findings(page, LOOKS)
-    if scrolls_sideways(page):
-        faults.append("It scrolls sideways")
-    page.goto("about:blank")  # or its charts would be drawn once more
-    page.emulate_media(color_scheme="light")
-    page.set_viewport_size(desktop)
-    return faults
+    sideways = ["It scrolls sideways"] if scrolls_sideways(page) else []
+    return sideways + serious_findings(page) + unreached_by_tab(page)

@@ -3,6 +3,7 @@
 from playwright.sync_api import expect
 
 from tests.browser.inspection import settle
+from tests.browser.waiting import hurry
 from tests.support.participants import ScriptedParticipant
 from tests.support.tables import houses
 
@@ -49,23 +50,24 @@ def test_focus_and_typing_outlive_polls_and_reloads(ada, page):
     expect(phrase).to_be_focused()
     expect(phrase).not_to_be_checked()
     press(page, "Enter", "ArrowDown", "Tab", "Enter")
-    expect(page.locator("[id^=cluster-] .phrase")).to_have_count(1)
+    page.locator("[id^=cluster-] .phrase", has_text="wide").wait_for()
     expect(page.locator("main :focus")).to_have_count(1)
 
     # A poll replaces a link that has no id.
+    page.clock.install()
     page.goto("/p/tidy/leaderboard/")
     page.get_by_role("link", name="Ask a crowd").focus()
     page.evaluate("window.before = document.activeElement")
     ada.call("PUT", "/api/projects/tidy/leaderboard/metric/", metric="mae")
-    page.get_by_text("MAE now").wait_for()
+    hurry(page.get_by_text("MAE now"))
     expect(page.get_by_role("link", name="Ask a crowd")).to_be_focused()
     assert not page.evaluate("before.isConnected")
 
     # An arrow opens a list that would send itself, and the focus returns to it.
     metric = page.get_by_label("Metric")
-    metric.press("ArrowUp")
-    expect(page.locator("#metric:open")).to_have_value("mae")
-    press(page, "ArrowUp", "Enter")
+    metric.press("ArrowDown")
+    expect(page.locator("#metric:open")).to_have_value("r2")
+    press(page, "ArrowDown", "Enter")
     page.get_by_text("RMSE now").wait_for()
     expect(metric).to_be_focused()
 

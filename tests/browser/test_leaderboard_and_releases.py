@@ -1,13 +1,15 @@
 from playwright.sync_api import expect
 
+from tests.browser.waiting import hurry
 from tests.support.browser import scrolls_sideways
 from tests.support.tables import AREA, houses
 
 
 def test_the_board_sorts_searches_and_updates_itself(ada, page):
     ada.create("ranked", houses(), target="price", baseline=["age", "district", "colour"])
+    page.clock.install()
     page.goto("/p/ranked/leaderboard/")
-    page.get_by_text("This is the score to beat").wait_for()
+    hurry(page.get_by_text("This is the score to beat"))
     page.evaluate("window.neverReloaded = true")
     names = page.locator("table.ranking tbody th > a")
     expect(names).to_have_text(["district", "age", "colour"])
@@ -20,7 +22,7 @@ def test_the_board_sorts_searches_and_updates_itself(ada, page):
     assert "q=r" in page.url and "sort=name" in page.url
 
     ada.call("POST", "/api/projects/ranked/features/", source=AREA)
-    page.locator(".contributors").get_by_text("100%").wait_for()
+    hurry(page.locator(".contributors").get_by_text("100%"))
     expect(names).to_have_text(["Area", "colour", "district"])
     expect(page.locator(".growth circle")).to_have_count(2)
     expect(search).to_be_focused()

@@ -6,6 +6,7 @@ import io
 from playwright.sync_api import expect
 
 from tests.browser.inspection import serious_findings
+from tests.browser.waiting import hurry, next_task
 from tests.crowd.cast import picture_zip
 from tests.support.browser import PHONE, scrolls_sideways
 
@@ -13,17 +14,17 @@ from tests.support.browser import PHONE, scrolls_sideways
 class Screen:
     def __init__(self, page):
         self.page = page
+        page.clock.install()
 
     def ready(self, kind):
         """Wait for a task that takes input, and return its id."""
-        task = self.page.locator(f"fieldset:enabled > [data-kind={kind}]")
-        return task.get_attribute("data-task")
+        return next_task(self.page, kind).get_attribute("data-task")
 
     def button(self, name):
         return self.page.get_by_role("button", name=name, exact=True)
 
     def has_done(self, count):
-        expect(self.page.locator("#tally")).to_have_text(f"{count} done")
+        hurry(self.page.get_by_text(f"{count} done", exact=True))
 
 
 def test_a_phone_loses_nothing_and_doubles_nothing(ada, open_page, tmp_path):

@@ -7,6 +7,8 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
+from tests.browser.inspection import serious_findings
+from tests.browser.waiting import hurry, next_task
 from tests.support.browser import PHONE, scrolls_sideways
 from tests.support.participants import ScriptedParticipant
 
@@ -62,19 +64,21 @@ def screen(phone, kind):
 
 def work_through(phone, kind, answer, most=None):
     """Answer screens of one kind until another kind comes."""
-    screen(phone, kind).wait_for()
+    hurry(screen(phone, kind))
     for _ in range(most) if most else itertools.count():
         if not screen(phone, kind).count():
             return
-        task = screen(phone, kind).get_attribute("data-task")
+        task = next_task(phone, kind).get_attribute("data-task")
         assert not scrolls_sideways(phone)
         answer()
         phone.locator(f"#desk [data-task='{task}']").wait_for(state="detached")
-        phone.locator("#desk [data-kind]").wait_for()
+        phone.locator("#desk [data-kind]:not([data-kind=loading])").wait_for()
 
 
 def test_the_whole_loop(server, page, open_page, tmp_path):
     owner, phone = page, open_page(**PHONE)
+    owner.clock.install()
+    phone.clock.install()
     owner.goto("/")
     reviews().to_csv(tmp_path / "reviews.csv", index=False)
     create_project(owner, tmp_path / "reviews.csv")
@@ -102,11 +106,12 @@ def test_the_whole_loop(server, page, open_page, tmp_path):
         colleague.work(lambda task: {"choice": 0, "text": next(reasons)}, kind="compare")
 
     # 2. Cluster: food and service come apart.
-    owner.get_by_role("button", name="Group the reasons").click()
+    hurry(owner.get_by_role("button", name="Group the reasons")).click()
     owner.get_by_role("button", name="Let the crowd write questions").wait_for()
     piles = [pile.lower() for pile in owner.locator("[data-pile] .phrases").all_text_contents()]
     assert any("delicious" in pile and "waiter" not in pile for pile in piles), piles
     assert not any("i think" in pile for pile in piles)
+    assert not serious_findings(owner)
 
     # 3. Name, and vote.
     owner.get_by_role("button", name="Let the crowd write questions").click()
@@ -125,15 +130,15 @@ def test_the_whole_loop(server, page, open_page, tmp_path):
         )
         phone.get_by_role("button", name="Next").click()
 
-    colleagues[0].work("write", lambda task: {"text": f"Does it say “{task['phrases'][0]}”?"})
+    colleagues[0].work(lambda task: {"text": f"Does it say “{task['phrases'][0]}”?"}, kind="write")
     work_through(phone, "write", write)
     work_through(phone, "vote", lambda: phone.locator("button.option").first.click())
     for colleague in colleagues[1:]:
-        colleague.work("write", lambda task: {"text": wording(" ".join(task["phrases"]))})
-        colleague.work("vote", lambda task: {"choice": favourite(task["options"])})
+        colleague.work(lambda task: {"text": wording(" ".join(task["phrases"]))}, kind="write")
+        colleague.work(lambda task: {"choice": favourite(task["options"])}, kind="vote")
 
     # 4. Label.
-    owner.get_by_role("link", name="Choose the questions").click()
+    hurry(owner.get_by_role("link", name="Choose the questions")).click()
     for box in owner.locator("input[type=checkbox][form=ask]").all():
         box.uncheck()
     food = owner.locator("[data-pile]", has=owner.locator(f"input[value='{QUESTION}']")).first
