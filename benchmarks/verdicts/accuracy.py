@@ -57,7 +57,6 @@ USELESS = {
 
 def false_accepts(tables: Sequence[Table], n_trials: int, seed: int) -> Iterator[list[str]]:
     """Useless candidates against all of a table's columns. Each is a first attempt."""
-    rng = np.random.default_rng(seed)
     each = -(-n_trials // (len(tables) * len(USELESS)))
     totals: Counter[str] = Counter()
 
@@ -67,6 +66,7 @@ def false_accepts(tables: Sequence[Table], n_trials: int, seed: int) -> Iterator
 
     for table in tables:
         trials = Trials(table.columns, problem_of(table.y, table.task))
+        rng = np.random.default_rng([seed, *table.name.encode()])
         counts = Counter(
             kind
             for kind, make in USELESS.items()

@@ -29,7 +29,7 @@ FORMS = (
 
 def false_formulas(tables: Sequence[Table], rows: int, each: int, seed: int) -> Iterator[list]:
     """Random formulas of two columns that are telling alone. Tables without two are left out."""
-    rng, totals = np.random.default_rng(seed), Counter[str]()
+    totals = Counter[str]()
     for table in (table.head(rows + FRESH_ROWS) for table in tables):
         small = table.head(rows)
         trials = Trials(small.columns, problem_of(small.y, small.task))
@@ -42,6 +42,7 @@ def false_formulas(tables: Sequence[Table], rows: int, each: int, seed: int) -> 
         if len(telling) < 2:
             continue
         before = _fresh_loss(table, table.columns, trials.problem, rows)
+        rng = np.random.default_rng([seed, *table.name.encode()])
         counts = Counter({HEADER[0]: each})
         for trial in range(each):
             a, b = (table.columns[name] for name in rng.choice(telling, 2, replace=False))

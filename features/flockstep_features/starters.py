@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
 from flockstep_platform.models import Column, RelatedTable
-from flockstep_platform.tables.schema import Kind, Use
+from flockstep_platform.tables.schema import Kind, Task, Use
 
 
 @dataclass(frozen=True)
@@ -66,7 +66,8 @@ def _for_columns(columns: list[Column]) -> Iterator[Starter]:
         body = f"rows[{_text(a)}] / rows[{_text(b)}].replace(0, np.nan)"
         yield _function("A ratio", [a, b], body, f"{a} per {b}", imports="import numpy as np\n")
     if categories:
-        yield _target_mean(categories[0])
+        many_classes = columns[0].project.task == Task.MULTICLASS
+        yield (_class_shares if many_classes else _target_mean)(categories[0])
     if numbers and categories:
         yield _against_group(numbers[0], categories[0])
     for name in named(Kind.TEXT)[:1]:
@@ -112,6 +113,13 @@ def _target_mean(category: str) -> Starter:
     return Starter(
         "Learn from the labels", _file(_BASE, code, _text(category), "TargetMean()", name)
     )
+
+
+def _class_shares(category: str) -> Starter:
+    """The mean of class codes would mean nothing, so each class gets a column."""
+    imports = "from flockstep.eng.external import TargetEncoder\n"
+    source = _file(imports, "", _text(category), "TargetEncoder()", f"Usual class by {category}")
+    return Starter("Learn from the labels", source)
 
 
 def _against_group(number: str, category: str) -> Starter:

@@ -159,6 +159,13 @@ def test_every_starter_passes_the_checks_whatever_the_columns_are_called(make_pr
     assert [check_source(project, starter.source).failure for starter in offered] == [None] * 8
 
 
+def test_the_starter_that_reads_labels_gives_a_column_for_each_of_many_classes(make_project):
+    table = houses(120)
+    project = make_project(table.assign(price=pd.qcut(table["price"], 3, labels=[*"abc"])))
+    starter = next(s for s in starters(project.columns.all()) if "labels" in s.title)
+    assert check_source(project, starter.source).values.frames[0].shape[1] == 3
+
+
 def test_the_api_never_gives_out_the_holdout_or_an_unavailable_column(
     make_project, contributor, api_of
 ):

@@ -15,7 +15,7 @@ from flockstep_features.sandbox.errors import out_of_memory
 # The first pattern that matches "ErrorType: its message" gives the advice.
 ADVICE = {
     r"contains NaN|float NaN to integer|non-finite values|value of NA is ambiguous"
-    r"|'float' (object|and 'str')|type 'float' (is|has)|NA or inf": (
+    r"|'float' (object|and 'str')|type 'float' (is|has)|NA or inf|invalid document": (
         "Some values are missing. Fill them first (NullFiller, SimpleImputer), or use "
         "operations on whole columns, such as `.str`, that pass them through."
     ),
@@ -24,6 +24,11 @@ ADVICE = {
         "This step needs numbers and gets text. Map or encode the text first."
     ),
     r"truth value of a": "`if`, `and` and `or` take one value. For columns use np.where, & and |.",
+    r"not '?Series|convert the series"
+    r"|'Series' object has no attribute '(lower|upper|split|strip|\w+swith|year|month)'": (
+        "The function gets the whole column, not one value. Use NumPy, `.str` or `.dt` on it, or "
+        "`.map` to work value by value."
+    ),
     r"unknown categories": "Add these values to `categories`, or set `handle_unknown`.",
     r"'Series' object has no attribute '(columns|assign|iterrows)'|No axis named 1": (
         "An input that is one name arrives as a Series. Put it in a list to get a DataFrame."

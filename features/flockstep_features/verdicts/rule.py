@@ -26,7 +26,7 @@ from flockstep_features.verdicts.refit import refit_gain
 # In standard errors. The probe's bar can be the lower, since it seldom corrects for noise at all.
 PROBE_BAR = 2.0
 LABELS_PROBE_BAR = 2.8  # folds that read each other's labels share their luck
-FORMULA_PROBE_BAR = 2.8  # it has no news, so a slight correction may be nothing to the trees
+KNOWN_PROBE_BAR = 2.8  # with no news in it, a slight correction may be nothing to the trees
 REFIT_BAR = 2.8
 TWIN_REFIT_BAR = 3.5  # a blurred copy can steady the trees without telling them anything
 FORMULA_REFIT_BAR = 2.33  # what the probe's higher bar saves is spent here
@@ -94,8 +94,10 @@ def _bars(
     """The probe's bar and the refit's, for a first attempt."""
     reads_labels = fresh[0].column.reads_labels
     if provenance is Provenance.FORMULA and not reads_labels:
-        return FORMULA_PROBE_BAR, FORMULA_REFIT_BAR  # though it resembles one of its terms
+        return KNOWN_PROBE_BAR, FORMULA_REFIT_BAR  # though it resembles one of its terms
     probe_bar = LABELS_PROBE_BAR if reads_labels else PROBE_BAR
+    if is_twin and provenance is Provenance.ACCEPTED_COLUMNS:
+        return KNOWN_PROBE_BAR, TWIN_REFIT_BAR
     if is_twin:
         return probe_bar, TWIN_REFIT_BAR
     return probe_bar, SECONDED_REFIT_BAR if probed.evidence > TRACE else REFIT_BAR

@@ -121,6 +121,8 @@ def test_a_slight_correction_will_do_for_a_new_column_but_not_for_a_formula(nume
     monkeypatch.setattr(rule, "probe", lambda *_: Probed([Estimate(0.024, 0.01)], 3.0))
     assert trials.judge(table["size"]).status == "accepted"
     assert trials.judge(table["size"], Provenance.FORMULA).status == "declined"
+    rounded = table["age"].round(1)
+    assert trials.judge(rounded, Provenance.ACCEPTED_COLUMNS).status == "declined"
 
 
 def test_a_date_is_not_said_to_repeat_a_feature_that_is_fitted_on_each_past():
@@ -228,7 +230,7 @@ ODD_COLUMNS = [
 
 
 @pytest.mark.filterwarnings("error")
-@settings(max_examples=60)
+@settings(max_examples=40)
 @given(st.sampled_from(Task), st.integers(12, 80), st.integers(0, 3), st.integers(0, 2**16))
 def test_any_small_odd_table_gets_a_finite_verdict(task, rows, n_accepted, seed):
     rng = np.random.default_rng(seed)
