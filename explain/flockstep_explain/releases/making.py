@@ -60,9 +60,9 @@ def make_release(run: Run, *, note: str, crowd: dict[str, str]) -> None:
     table, metric = development_rows(project, columns), metric_of(project)
 
     run.progress(0.05, "Fitting the features")
-    features = parallel_map(lambda feature: fit_feature(project, feature, table), accepted)
+    frozen = parallel_map(lambda feature: fit_feature(project, feature, table), accepted)
     run.progress(0.25, "Fitting the model")
-    features, reference, people, choices = _choose(run, project, features, table, crowd)
+    features, reference, people, choices = _choose(run, project, frozen, table, crowd)
     routes = {choice.column: choice.route for choice in choices}
     answered = [column for column in people if routes[column.name] == STAND_IN]
     awaited = [column for column in people if routes[column.name] == PEOPLE]

@@ -82,7 +82,7 @@ def _merged(
     if skipped := len(new) - len(added) - len(late):
         notes.append(f"Skipped {count(skipped, 'row')} that the table has already.")
     check_shape(n_old + len(added), both.shape[1])
-    return both.iloc[np.r_[:n_old, added]].reset_index(drop=True), late.index
+    return both.take(np.r_[:n_old, added]).reset_index(drop=True), late.index
 
 
 def _stale_events(project: Project, added: pd.DataFrame) -> Iterator[str]:

@@ -1,7 +1,9 @@
+from typing import Any
+
 from django.db import migrations, models
 
 
-def recall_from_jobs(apps, schema_editor):
+def recall_from_jobs(apps: Any, schema_editor: Any) -> None:
     """Until now, only the job that added a table knew which columns were left out."""
     database = schema_editor.connection.alias
     jobs = apps.get_model("platform", "Job").objects.using(database)

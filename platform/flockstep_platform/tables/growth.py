@@ -59,7 +59,7 @@ def late_labels(both: pd.DataFrame, n_old: int, target: str) -> "pd.Series[int]"
     """
     is_old, lacks = np.arange(len(both)) < n_old, both[target].isna().to_numpy()
     if not lacks[is_old].any():
-        return pd.Series(dtype=np.intp)
+        return pd.Series(np.empty(0, np.intp))
     rest = pd.util.hash_pandas_object(both.drop(columns=target), index=False)
     whole = pd.util.hash_pandas_object(both, index=False)
     brings = ~is_old & ~lacks
