@@ -74,7 +74,9 @@ def reference_of(project: Project, accepted: Sequence[Feature], design: Design) 
 
 
 def _stem(project: Project, accepted: Sequence[Feature]) -> str:
-    return f"{project.folder}/scores/{fit_key(project, accepted)}"
+    """The baseline's fit is kept apart, since every release is compared with it."""
+    folder = "baseline-fit" if all(feature.baseline for feature in accepted) else "scores"
+    return f"{project.folder}/{folder}/{fit_key(project, accepted)}"
 
 
 def _store(stem: str, ending: str, content: bytes) -> None:

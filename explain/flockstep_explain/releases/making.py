@@ -11,6 +11,7 @@ from django.core.files.storage import default_storage
 
 from flockstep.errors import FeatureError
 from flockstep.release.manifest import Manifest
+from flockstep_explain.designs import design_of
 from flockstep_explain.measures.metrics import evaluate
 from flockstep_explain.releases import inspecting, scoring
 from flockstep_explain.releases.conclusions import holdout_warnings, shortfall, summary
@@ -44,6 +45,7 @@ from flockstep_explain.workbench.snapshots import fitted_of
 from flockstep_features.crowd_columns import CrowdColumn, crowd_columns
 from flockstep_features.reference.model import Reference
 from flockstep_features.reference.parallel import parallel_map
+from flockstep_features.score_cache import reference_of
 from flockstep_features.store import load_accepted
 from flockstep_platform.errors import InputError
 from flockstep_platform.jobs.run import Run
@@ -164,7 +166,8 @@ def _fit_models(
     """The release's model and the baseline's, which may be the same."""
     sets = [(features, reference)]
     if len(starting := [fitted for fitted in features if fitted.feature.baseline]) < len(features):
-        sets.append((starting, cross_validate(project, starting)))
+        chosen = [fitted.feature for fitted in starting]
+        sets.append((starting, reference_of(project, chosen, design_of(project, chosen))))
     models = parallel_map(lambda one: fit_model(*one), sets)
     return models[0], models[-1]
 

@@ -45,7 +45,7 @@ def top_reasons(
             continue
         terms = tuple(vocabulary.terms[position] for position in line.positions)
         alone = replace(vocabulary, terms=terms, concepts=(line.concept,) if line.concept else ())
-        table = inputs[alone.columns].iloc[rows]
+        table = inputs[list({name for term in terms for name in term.shown_by})].iloc[rows]
         texts = [
             term.texts(table, values[at].iloc[rows].reindex(columns=wording["outputs"][at]))
             for at, term in zip(line.positions, terms, strict=True)

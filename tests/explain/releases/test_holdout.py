@@ -133,3 +133,14 @@ def test_a_small_project_says_that_it_has_no_holdout(make_project, release_of, c
     assert release.findings["holdout"] is None and not release.opened_holdout
     for url in (release.get_absolute_url(), f"{release.get_absolute_url()}report.html"):
         assert b"too small to set a holdout aside" in client_of(owner).get(url).content
+
+
+def test_a_release_cross_validates_nothing_that_the_leaderboard_has(
+    project, accept, release_of, run_jobs, monkeypatch
+):
+    run_jobs()
+    accept(project, AREA)
+    run_jobs()
+    for module in ("flockstep_features.reference.model", "flockstep_explain.releases.fitting"):
+        monkeypatch.setattr(f"{module}.fit_design", None)
+    assert release_of(project).findings["cross_validated"]["change"]["value"] > 0
