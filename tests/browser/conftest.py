@@ -1,5 +1,7 @@
 """One server and one Chromium for all these tests. Each test makes projects of its own."""
 
+from contextlib import ExitStack
+
 import pytest
 from playwright.sync_api import expect, sync_playwright
 
@@ -26,43 +28,55 @@ def browser():
         yield playwright.chromium.launch(executable_path=find_chromium(playwright))
 
 
+@pytest.fixture(scope="session")
+def _ada(server, tmp_path_factory):
+    return Owner(server, tmp_path_factory.mktemp("tables"))
+
+
+@pytest.fixture(scope="package")
+def ada(_ada, browser):
+    """The server's first account, who sets the stage through the API."""
+    if not _ada.session:
+        with browser.new_page() as page:
+            _ada.sign_up(page)
+    return _ada
+
+
+@pytest.fixture(scope="package")
+def adas_profile(server, browser, ada):
+    """Shared, since a new profile costs half a second and starts with an empty cache."""
+    profile = browser.new_context(base_url=server.url, storage_state=ada.session)
+    profile.clock.install()
+    return profile
+
+
 @pytest.fixture
-def open_page(server, browser):
-    """Open a page in a profile of its own. Any error in its console fails the test."""
-    errors, contexts = [], []
+def watched():
+    """Any error in the console of a page that is passed through this fails the test."""
+    errors = []
 
     def note(message):
         if message.type == "error" and message.text != CUT_BY_A_TEST:
             errors.append(f"{message.location['url']}: {message.text}")
 
-    def open_(**options):
-        contexts.append(browser.new_context(base_url=server.url, **options))
-        page = contexts[-1].new_page()
+    def watch(page):
         page.set_default_timeout(PATIENCE)
         page.on("console", note)
         page.on("pageerror", lambda error: errors.append(f"{page.url}: {error}"))
-        return page
+        return pages.enter_context(page)
 
-    yield open_
-    for context in contexts:
-        context.close()
+    with ExitStack() as pages:
+        yield watch
     assert not errors
 
 
-@pytest.fixture(scope="session")
-def _owner(server, tmp_path_factory):
-    return Owner(server, tmp_path_factory.mktemp("tables"))
+@pytest.fixture
+def page(adas_profile, watched):
+    """A tab in which Ada is signed in."""
+    return watched(adas_profile.new_page())
 
 
 @pytest.fixture
-def ada(_owner, open_page):
-    """The server's first account, who sets the stage through the API."""
-    if not _owner.authorization:
-        _owner.sign_up(open_page())
-    return _owner
-
-
-@pytest.fixture
-def page(ada, open_page):
-    """A page on which Ada is signed in."""
-    return open_page(storage_state=ada.session)
+def open_page(server, browser, watched):
+    """Open a page in a profile of its own."""
+    return lambda **options: watched(browser.new_page(base_url=server.url, **options))

@@ -54,7 +54,6 @@ def test_focus_and_typing_outlive_polls_and_reloads(ada, page):
     expect(page.locator("main :focus")).to_have_count(1)
 
     # A poll replaces a link that has no id.
-    page.clock.install()
     page.goto("/p/tidy/leaderboard/")
     page.get_by_role("link", name="Ask a crowd").focus()
     page.evaluate("window.before = document.activeElement")

@@ -1,13 +1,12 @@
 from playwright.sync_api import expect
 
 from tests.browser.waiting import hurry
-from tests.support.browser import scrolls_sideways
+from tests.support.browser import PHONE, scrolls_sideways
 from tests.support.tables import AREA, houses
 
 
 def test_the_board_sorts_searches_and_updates_itself(ada, page):
     ada.create("ranked", houses(), target="price", baseline=["age", "district", "colour"])
-    page.clock.install()
     page.goto("/p/ranked/leaderboard/")
     hurry(page.get_by_text("This is the score to beat"))
     page.evaluate("window.neverReloaded = true")
@@ -31,7 +30,7 @@ def test_the_board_sorts_searches_and_updates_itself(ada, page):
     page.get_by_label("Metric").select_option("MAE")
     page.get_by_text("MAE now").wait_for()
     expect(search).to_have_value("r")
-    page.set_viewport_size({"width": 375, "height": 740})
+    page.set_viewport_size(PHONE["viewport"])
     assert not scrolls_sideways(page)
     names.first.click()
     expect(page.locator(".bar")).to_have_count(4)
@@ -40,7 +39,7 @@ def test_the_board_sorts_searches_and_updates_itself(ada, page):
 def test_a_release_is_made_and_predicts_an_upload(ada, page, tmp_path):
     ada.create("shipped", houses(1000)[["age", "district", "price"]], target="price")
     new = tmp_path / "new.csv"
-    page.set_viewport_size({"width": 375, "height": 740})
+    page.set_viewport_size(PHONE["viewport"])
     page.goto("/p/shipped/releases/")
     page.get_by_text("has never been opened").wait_for()
     page.get_by_role("button", name="Release 2 features").click()

@@ -27,9 +27,9 @@ class Screen:
         hurry(self.page.get_by_text(f"{count} done", exact=True))
 
 
-def test_a_phone_loses_nothing_and_doubles_nothing(ada, open_page, tmp_path):
+def test_a_phone_loses_nothing_and_doubles_nothing(ada, page, open_page, tmp_path):
     ada.create("zoo", picture_zip(tmp_path, 40), target="animal")
-    owner_page = open_page(storage_state=ada.session)
+    owner_page = page
     owner_page.goto("/p/zoo/crowd/new/")
     owner_page.get_by_label("Consent text").fill("Your words are kept.")
     owner_page.get_by_text("Amounts and budget").click()

@@ -77,7 +77,6 @@ def work_through(phone, kind, answer, most=None):
 
 def test_the_whole_loop(server, page, open_page, tmp_path):
     owner, phone = page, open_page(**PHONE)
-    owner.clock.install()
     phone.clock.install()
     owner.goto("/")
     reviews().to_csv(tmp_path / "reviews.csv", index=False)

@@ -50,9 +50,9 @@ def test_from_a_lasso_to_the_crowd_and_from_a_dot_to_a_what_if(ada, page):
     page.get_by_text("from a chance of 49%").wait_for()
 
 
-def test_on_a_phone_a_member_prunes_and_saves_a_component(ada, open_page):
+def test_on_a_phone_a_member_prunes_and_saves_a_component(ada, page):
     ada.create("pruned", houses(150)[["width", "age", "noise", "price"]], target="price")
-    page = open_page(storage_state=ada.session, **PHONE)
+    page.set_viewport_size(PHONE["viewport"])
     page.goto("/p/pruned/workbench/relations/elimination/")
     page.locator(".chart[data-drawn]").wait_for()
     assert not scrolls_sideways(page)

@@ -6,7 +6,7 @@ LEAP = 500  # milliseconds
 
 
 def hurry(locator):
-    """Run the page's clock fast until this is there. Call `page.clock.install()` first."""
+    """Run the page's clock fast until this is there. Its profile needs `clock.install()`."""
 
     def is_there():
         if locator.count():
