@@ -1,7 +1,10 @@
 import io
+import uuid
 
 import pytest
 from django.conf import settings
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from django.utils import timezone
@@ -90,6 +93,16 @@ def test_a_killed_import_leaves_no_file_behind(owner, api_of, monkeypatch, endin
         tidying.send(None)
     assert left.isdisjoint(stored_files()) and not upload.exists()
     assert not PendingFolder.objects.exists()
+
+
+def test_the_folder_of_a_killed_command_is_deleted_in_time():
+    key = PendingFolder.objects.create(key=uuid.uuid4()).key
+    name = default_storage.save(f"projects/{key}/table", ContentFile(b"rows"))
+    tidying.send(None)
+    assert default_storage.exists(name)  # the command may still be at work
+    PendingFolder.objects.update(created_at=timezone.now() - KEPT_FOR)
+    tidying.send(None)
+    assert not default_storage.exists(name)
 
 
 def test_a_taken_name_is_refused(project, make_project):

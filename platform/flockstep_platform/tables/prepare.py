@@ -12,7 +12,7 @@ from flockstep_platform.tables.kinds import is_id, related_rows
 from flockstep_platform.tables.reading import find_column
 from flockstep_platform.tables.schema import Kind, Setup, Task, Use
 from flockstep_platform.tables.targets import read_target
-from flockstep_platform.tables.uploads import Progress, Upload, read_upload, unheeded
+from flockstep_platform.tables.uploads import Contents, Progress, read_upload, unheeded
 from flockstep_platform.tables.wording import quote, some
 
 _ROLES = {
@@ -102,7 +102,7 @@ def prepare(path: Path, setup: Setup, progress: Progress = unheeded) -> Prepared
     )
 
 
-def _chosen_uses(upload: Upload, setup: Setup) -> dict[str, Use]:
+def _chosen_uses(upload: Contents, setup: Setup) -> dict[str, Use]:
     uses: dict[str, Use] = {}
     for typed, use in (
         (setup.target, Use.TARGET),
@@ -119,7 +119,7 @@ def _chosen_uses(upload: Upload, setup: Setup) -> dict[str, Use]:
     return uses
 
 
-def _chosen_baseline(upload: Upload, typed: tuple[str, ...], uses: dict[str, Use]) -> list[str]:
+def _chosen_baseline(upload: Contents, typed: tuple[str, ...], uses: dict[str, Use]) -> list[str]:
     names = [find_column(name, upload.kinds) for name in typed]
     for name in names:
         if uses.get(name) in (Use.TARGET, Use.UNAVAILABLE):
@@ -129,12 +129,12 @@ def _chosen_baseline(upload: Upload, typed: tuple[str, ...], uses: dict[str, Use
     return names
 
 
-def _is_usable(upload: Upload, name: str) -> bool:
+def _is_usable(upload: Contents, name: str) -> bool:
     is_item = upload.kinds[name] in (Kind.TEXT, Kind.IMAGE)
     return not is_item and bool(upload.table.frame[name].count())
 
 
-def _fold_column(upload: Upload, named: dict[Use, str], notes: list[str]) -> str:
+def _fold_column(upload: Contents, named: dict[Use, str], notes: list[str]) -> str:
     """The column whose rows stay together: the time, the group, or an id or item that repeats."""
     frame = upload.table.frame
     if time := named.get(Use.TIME):

@@ -33,7 +33,7 @@ def unheeded(share: float) -> None:
 
 
 @dataclass(frozen=True)
-class Upload:
+class Contents:
     table: Table
     kinds: dict[str, Kind]
     item: str = ""  # the column of images, or of texts from files
@@ -48,7 +48,7 @@ def read_upload(
     convert: bool,
     progress: Progress = unheeded,
     types: Mapping[str, Kind] = NO_TYPES,
-) -> Upload:
+) -> Contents:
     """Folders' names go in the column `target`. Without `convert`, no image is opened."""
     upload = _read(path, options, types, target=target, converting=progress if convert else None)
     chosen = by_real_name(types, upload.kinds)
@@ -69,9 +69,9 @@ def _read(
     *,
     target: str,
     converting: Progress | None,
-) -> Upload:
+) -> Contents:
     if not is_archive(path):
-        return _upload(parse_table(read_cells(table_bytes(path), options), options, types))
+        return _contents(parse_table(read_cells(table_bytes(path), options), options, types))
     skipped: Skipped = defaultdict(list)
     with open_archive(path) as members:
         pictures = images_among(members)
@@ -86,7 +86,7 @@ def _read(
                 return _with_images(table, item, files, skipped, converting)
             if target in table.frame or len(set(_labels(pictures).values())) < 2:
                 skipped["not named in the table"] += [m.path for m in members if m is not found]
-                return _upload(_noted(table, skipped))
+                return _contents(_noted(table, skipped))
         texts = [member for member in members if member.suffix in _TEXTS]
         kind = Kind.IMAGE if len(pictures) >= len(texts) else Kind.TEXT
         labels = _labels(pictures if kind is Kind.IMAGE else texts)
@@ -101,13 +101,15 @@ def _read(
         cells = [_text(m, options, skipped) if kind is Kind.TEXT else m.path.name for m in labels]
         table = Table(pd.DataFrame({item: cells, target: list(labels.values())}, dtype="str"))
         if kind is Kind.TEXT:
-            return _upload(_noted(_shuffled(table, item), skipped), item, kind)
+            return _contents(_noted(_shuffled(table, item), skipped), item, kind)
         return _with_images(table, item, list(labels), skipped, converting)
 
 
-def _upload(table: Table, item: str = "", kind: Kind = Kind.IMAGE) -> Upload:
+def _contents(table: Table, item: str = "", kind: Kind = Kind.IMAGE) -> Contents:
     frame = table.frame
-    return Upload(table, {n: kind if n == item else kind_of(frame[n]) for n in frame.columns}, item)
+    return Contents(
+        table, {n: kind if n == item else kind_of(frame[n]) for n in frame.columns}, item
+    )
 
 
 def _labels(members: list[Member]) -> dict[Member, str]:
@@ -171,9 +173,9 @@ def _with_images(
     files: list[Member | None],
     skipped: Skipped,
     converting: Progress | None,
-) -> Upload:
+) -> Contents:
     if converting is None:
-        return _upload(_noted(table, skipped), item)
+        return _contents(_noted(table, skipped), item)
     from flockstep_platform.tables.images import ImageStore
 
     store, names = ImageStore(), {}
@@ -187,7 +189,7 @@ def _with_images(
         raise InputError(f"No image can be used. {' '.join(_noted(table, skipped).notes)}")
     column = pd.Series([names.get(member) if member else None for member in files], dtype="str")
     table = _shuffled(replace(table, frame=table.frame.assign(**{item: column})), item)
-    return replace(_upload(_noted(table, skipped), item), images=store)
+    return replace(_contents(_noted(table, skipped), item), images=store)
 
 
 def _shuffled(table: Table, item: str) -> Table:

@@ -2,13 +2,19 @@
 
 import io
 import re
+from datetime import timedelta
 
 import pandas as pd
 import pytest
+from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.utils import timezone
 
 from flockstep_explain.releases.job_kinds import MAKE, PREDICT
+from flockstep_explain.releases.models import Batch
+from flockstep_explain.releases.services import BATCH_DAYS
 from flockstep_platform.jobs.runner import finish
+from flockstep_platform.signals import tidying
 from tests.explain.releases.tools import address
 from tests.support.tables import AREA, feature_source, houses
 
@@ -99,3 +105,8 @@ def test_an_upload_is_predicted_for_its_sender_alone(
     finish(project.jobs.filter(kind=PREDICT.name))
     stored = api.get(address(release, f"batches/{batch}/predictions.parquet")).content
     assert list(pd.read_parquet(io.BytesIO(stored))) == ["prediction", "reason_1"]
+
+    kept = Batch.objects.get(pk=batch).predictions_file
+    Batch.objects.update(created_at=timezone.now() - timedelta(days=BATCH_DAYS))
+    tidying.send(None)
+    assert not Batch.objects.exists() and not default_storage.exists(kept)

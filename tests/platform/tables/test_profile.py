@@ -9,9 +9,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from flockstep_platform.tables.bins import MAX_BARS
 from flockstep_platform.tables.kinds import kind_of
 from flockstep_platform.tables.problem import Problem
-from flockstep_platform.tables.profile import MAX_BARS, Bar, profile_column
+from flockstep_platform.tables.profile import Bar, profile_column
 from flockstep_platform.tables.schema import Task
 
 N = 2000
