@@ -24,7 +24,6 @@ from threadpoolctl import threadpool_limits
 from benchmarks.timing import print_table, seconds
 from benchmarks.wide_tables import as_matrix, wide_table
 from flockstep_explain.forest.explainer import explainer_for
-from flockstep_explain.workbench.analysis.ice import ice_curves
 
 POINTS = 50
 
@@ -43,7 +42,7 @@ def compare_ice(n_rows, data):
 
     def ours():
         explainer = explainer_for(model.booster_.model_to_string())
-        curves = ice_curves(explainer, matrix, [column], brute["grid_values"][0][:, None])[0]
+        curves = explainer.ice_curves(matrix, [column], brute["grid_values"][0][:, None])[0]
         return curves.T, curves.mean(axis=1)
 
     curves, mean = ours()

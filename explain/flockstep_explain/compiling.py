@@ -1,10 +1,12 @@
 """How kernels are compiled: free of the GIL, and once per machine rather than once per run."""
 
 import tempfile
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from typing import Any, ParamSpec, TypeVar, cast
 
 import numba
+from numba.core import event
 from numba.cpython.unsafe import numbers
 
 Arguments = ParamSpec("Arguments")
@@ -30,3 +32,20 @@ def kernel(function: Callable[Arguments, Result]) -> Callable[Arguments, Result]
         numba.config.CACHE_DIR = tempfile.mkdtemp(prefix="flockstep-kernels-")  # type: ignore[attr-defined]
         compiled = compile_cached(function)
     return cast(Callable[Arguments, Result], compiled)
+
+
+@contextmanager
+def telling_of_compiling(tell: Callable[[str], None]) -> Iterator[None]:
+    """Explain the wait, once, if a kernel is not in the cache."""
+    untold = ["Compiling the measures for this machine. It takes a few seconds, this time only."]
+
+    class Listener(event.Listener):
+        def on_start(self, _: Any) -> None:
+            if untold:  # numba compiles under a lock
+                tell(untold.pop())
+
+        def on_end(self, _: Any) -> None:
+            pass
+
+    with event.install_listener("numba:compile", Listener()):
+        yield

@@ -135,12 +135,12 @@ def test_permutation_importance_equals_scikit_learns(seed):
 def test_kernels_run_where_no_cache_folder_can_be_written(tmp_path):
     (tmp_path / "__pycache__").touch()  # a file in each folder's place stops root too
     (tmp_path / "double.py").write_text(
-        "from flockstep_explain.compiling import kernel\n"
+        "from flockstep_explain.compiling import kernel, telling_of_compiling\n"
         "@kernel\ndef double(x):\n    return 2 * x\n"
-        "print(double(21))\n"
+        "with telling_of_compiling(print):\n    print(double(21), double(0.5))\n"
     )
     blocked = str(tmp_path / "__pycache__" / "below")
     places = {"HOME": blocked, "XDG_CACHE_HOME": blocked, "NUMBA_CACHE_DIR": blocked}
     environment = os.environ | places | {"TMPDIR": str(tmp_path)}
     printed = subprocess.check_output([sys.executable, tmp_path / "double.py"], env=environment)
-    assert printed.strip() == b"42"
+    assert printed.count(b"Compiling") == 1 and printed.strip().endswith(b"42 1.0")

@@ -78,7 +78,9 @@ def test_the_command_scores_what_is_pending_before_it_prints(project):
         assert all(isinstance(row[name], float) for name in MEASURES)
         assert row["flags"] == []
     assert leaderboard(project, "--refresh", "--json") == printed
-    assert leaderboard(project).splitlines()[-1].split()[::13] == ["declined", "noise"]
+    *_, last, floors = leaderboard(project).splitlines()
+    assert last.split()[::13] == ["declined", "noise"]
+    assert float(floors.split()[3]) == pytest.approx(printed["noise_floor"]["mi"], abs=0.005)
 
 
 def test_the_headline_counts_only_the_rows_that_it_comes_from(make_project):
@@ -238,6 +240,18 @@ def test_of_three_twins_two_are_proposed_for_pruning_and_none_is_removed(make_pr
     decide(feature=keeper, decision=Decision.RETIRE, reason="Unclear name", reviewer=None)
     run_jobs()
     assert project.features.exclude(pruning_reason="").count() == 1
+
+
+def test_a_baseline_column_that_does_harm_is_proposed(make_project, run_jobs):
+    rng = np.random.default_rng(0)
+    a, b, noise = rng.normal(size=(3, 4000))
+    shops = [f"shop {number}" for number in rng.integers(150, size=4000)]
+    table = pd.DataFrame({"a": a, "b": b, "shop": shops, "price": a * b + 0.5 * noise > 0})
+    project = make_project(table)
+    run_jobs()
+    [proposed] = project.features.exclude(pruning_reason="")
+    assert (proposed.name, proposed.pruning_reason[:13]) == ("shop", "It does harm.")
+    assert "better without it" in load_standings(project).entry_of(proposed.pk).remark
 
 
 def test_a_feature_that_a_better_one_has_overtaken_is_proposed(make_project, run_jobs):

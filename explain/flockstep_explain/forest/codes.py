@@ -33,8 +33,9 @@ class Codebook:
         if matrix.shape[1] != len(self.n_categories):
             raise ValueError(f"Expected {len(self.n_categories)} columns, not {matrix.shape[1]}.")
         columns = np.ascontiguousarray(matrix.T, dtype=np.float64)
-        codes = np.empty(columns.shape, np.uint16)
-        for j, values in enumerate(columns):
+        codes = np.zeros(columns.shape, np.uint16)
+        for j in np.flatnonzero(self.n_categories + np.diff(self.first_cut)):  # those it splits on
+            values = columns[j]
             if size := self.n_categories[j]:
                 codes[j] = np.where((values > -1) & (values < size), values, size)
             else:

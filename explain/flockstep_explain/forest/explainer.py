@@ -5,7 +5,7 @@ from typing import Protocol
 
 import numpy as np
 
-from flockstep_explain.forest import predicting, swapping, tree_shap
+from flockstep_explain.forest import ice, swapping, tree_shap
 from flockstep_explain.forest.arrays import Floats, Ints, PastLimits, read_forest
 
 Groups = Sequence[Sequence[int]]
@@ -16,6 +16,9 @@ class Explainer(Protocol):
 
     def raw_scores(self, matrix: Floats) -> Floats:
         """(rows, outputs), as the booster predicts them."""
+
+    def ice_curves(self, matrix: Floats, columns: Sequence[int], grid: Floats) -> Floats:
+        """(outputs, points, rows) of raw scores, as `columns` take each row of `grid` in turn."""
 
     def shap_values(self, matrix: Floats) -> Floats:
         """(outputs, columns, rows): each value's contribution to the raw score."""
@@ -39,7 +42,13 @@ class KernelExplainer:
         self.quadrature = tree_shap.prepare(self.forest)
 
     def raw_scores(self, matrix: Floats) -> Floats:
-        return predicting.raw_scores(self.forest, self.forest.codebook.encode(matrix))
+        return self.ice_curves(matrix, [], np.zeros((1, 0)))[:, 0].T
+
+    def ice_curves(self, matrix: Floats, columns: Sequence[int], grid: Floats) -> Floats:
+        points = np.zeros((len(grid), matrix.shape[1]))
+        points[:, columns] = grid
+        encode = self.forest.codebook.encode
+        return ice.ice_curves(self.forest, encode(matrix), columns, encode(points))
 
     def shap_values(self, matrix: Floats) -> Floats:
         codes = self.forest.codebook.encode(matrix)
@@ -72,6 +81,13 @@ class LibraryExplainer:
                 changed[:, columns] = pool[np.ix_(rows, columns)]
                 changes[index, ..., repeat] = self.raw_scores(changed).T - before
         return changes
+
+    def ice_curves(self, matrix: Floats, columns: Sequence[int], grid: Floats) -> Floats:
+        changed, curves = matrix.copy(), []
+        for point in grid:
+            changed[:, columns] = point
+            curves.append(self.raw_scores(changed).T)
+        return np.stack(curves, axis=1)
 
     def raw_scores(self, matrix: Floats) -> Floats:
         scores = np.asarray(self.booster.predict(matrix, raw_score=True, num_threads=1))

@@ -13,6 +13,7 @@ from flockstep_explain.designs import columns_of, design_of
 from flockstep_explain.job_kinds import SCORE
 from flockstep_explain.measures.scoring import FITTING
 from flockstep_explain.models import Board
+from flockstep_features.estimates import Estimate
 from flockstep_features.models import Feature, Status
 from flockstep_features.reference.encoding import Column, Floats, build_design
 from flockstep_features.reference.losses import Yardstick
@@ -94,6 +95,10 @@ class Fitting:
             if len(self._fits) * scores.size < KEPT_CELLS:
                 self._fits[fit_key(self.project, features)] = scores
         return scores
+
+    def gain_of(self, feature: Feature) -> Estimate:
+        """An accepted feature's gain, by a refit without it."""
+        return self.yardstick.compare(before=self.fit(self.without(feature.pk)), after=self.scores)
 
     @cached_property
     def scores(self) -> Floats:

@@ -1,6 +1,8 @@
-"""Propose accepted features that others have made redundant. A reviewer decides."""
+"""Propose accepted features that are redundant or do harm. A reviewer decides."""
 
 from flockstep_explain.jobs.fitting import Fitting
+from flockstep_explain.measures.results import Floors
+from flockstep_features.estimates import Estimate
 from flockstep_features.models import Feature
 from flockstep_features.review import propose_prunings
 from flockstep_features.verdicts.wording import gain_text
@@ -15,7 +17,8 @@ def propose_redundant(fitting: Fitting, accepted: list[Feature]) -> None:
     So a reviewer can follow all of them, and of two twins one always stays.
     """
     by_id = {feature.pk: feature for feature in accepted}
-    suspects = [feature for feature in accepted if _is_suspect(feature)]
+    floors = Floors(**fitting.board.floors)
+    suspects = [feature for feature in accepted if _is_suspect(feature, floors)]
     suspects.sort(key=lambda feature: (feature.score.measures.permutation.value, -feature.pk))
     reasons: dict[int, str] = {}
     for feature in suspects[:MAX_TRIALS]:
@@ -26,7 +29,11 @@ def propose_redundant(fitting: Fitting, accepted: list[Feature]) -> None:
         fitting.step(0.9, f"Checking whether “{feature}” is redundant")
         rest = fitting.without(feature.pk, *reasons)
         gain = fitting.yardstick.compare(before=fitting.fit(rest), after=fitting.scores)
-        if gain.z <= HARMLESS:
+        if not _had_a_use(feature):
+            if (alone := fitting.gain_of(feature)).high < 0 and gain.z <= HARMLESS:
+                saved = gain_text(Estimate(-alone.value, alone.error))
+                reasons[feature.pk] = f"It does harm. Refitted without it, the model gains {saved}."
+        elif gain.z <= HARMLESS:
             cause = f"“{staying[0]}” says the same" if staying else "Other features now cover it"
             effect = f"loses only {gain_text(gain)}" if gain.value > 0 else "does no worse"
             reasons[feature.pk] = f"{cause}. Refitted without it, the model {effect}."
@@ -35,8 +42,12 @@ def propose_redundant(fitting: Fitting, accepted: list[Feature]) -> None:
         propose_prunings(project=fitting.project, reasons=reasons)
 
 
-def _is_suspect(feature: Feature) -> bool:
-    """A baseline column that never mattered wasn't made redundant, and is no one's to review."""
+def _is_suspect(feature: Feature, floors: Floors) -> bool:
     measures = feature.score.measures
-    had_a_use = bool(measures.twins) or feature.score.was_needed or not feature.baseline
-    return had_a_use and not feature.reviewed and measures.gain.low <= 0
+    idle = _had_a_use(feature) and measures.gain.low <= 0
+    return not feature.reviewed and (idle or measures.does_harm(floors))
+
+
+def _had_a_use(feature: Feature) -> bool:
+    """A baseline column that never mattered wasn't made redundant, and is no one's to review."""
+    return bool(feature.score.twins) or feature.score.was_needed or not feature.baseline

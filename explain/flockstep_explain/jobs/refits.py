@@ -128,8 +128,7 @@ def _refit_gains(fitting: Fitting, accepted: list[Feature]) -> None:
         fitting.step(
             0.6 * feature.baseline + 0.2 * done / EXACT_GAINS, f"Refitting without “{feature}”"
         )
-        without = fitting.fit(fitting.without(feature.pk))
-        feature.score.gain = asdict(fitting.yardstick.compare(before=without, after=fitting.scores))
+        feature.score.gain = asdict(fitting.gain_of(feature))
         with fitting.saving():
             current = Score.objects.filter(feature=feature, revision=fitting.revision)
             current.update(gain=feature.score.gain, gain_refitted=True)

@@ -19,6 +19,8 @@ def remark(
         likeness = "Close to" if differs else "Can stand in for"
         together = f"{max(measures.joint.value, 0):.1%}"
         return f"{likeness} {names}{more}. Shuffled together, they score {together}."
+    if refitted and measures.does_harm(floors):
+        return "A model does better without it: it learns noise from it."
     if (used or needed) and not related:
         return "Says little alone, but helps beside the others, perhaps through an interaction."
     if used and not needed:

@@ -36,6 +36,10 @@ class FeatureMeasures:
     twins: tuple[Twin, ...] = ()
     joint: Estimate | None = None  # permutation importance together with its twins
 
+    def does_harm(self, floors: "Floors") -> bool:
+        """Whether the model would do better without it, by more than a refit's own noise."""
+        return self.gain.high < -floors.gain
+
 
 @dataclass(frozen=True)
 class Floors:

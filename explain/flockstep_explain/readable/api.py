@@ -10,8 +10,7 @@ from rest_framework.views import APIView
 
 from flockstep_explain.readable import services
 from flockstep_explain.readable.loading import columns_by_name, entry_of, load_vocabulary
-from flockstep_explain.readable.pages import shown_feature
-from flockstep_explain.readable.readability import assess
+from flockstep_explain.readable.readability import assess, shown_feature
 from flockstep_features.models import Feature
 from flockstep_features.store import load_accepted
 from flockstep_platform.access import member, project_for

@@ -2,7 +2,7 @@ from django.contrib import messages
 from django.core.files.uploadedfile import UploadedFile
 from django.core.paginator import Paginator
 from django.db import transaction
-from django.http import Http404, HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
@@ -15,12 +15,11 @@ from flockstep_explain.readable.loading import (
     load_vocabulary,
     wordings_of,
 )
-from flockstep_explain.readable.readability import assess
-from flockstep_features.models import Feature
+from flockstep_explain.readable.readability import assess, shown_feature
 from flockstep_features.store import load_accepted
 from flockstep_platform.access import member, project_for
 from flockstep_platform.errors import InputError
-from flockstep_platform.models import Project, Role
+from flockstep_platform.models import Role
 from flockstep_platform.tables.wording import count, quote, some
 from flockstep_platform.web.downloads import csv_response
 from flockstep_platform.web.forms import posted
@@ -28,13 +27,6 @@ from flockstep_platform.web.pages import back, is_htmx, render_project
 
 PAGE_SIZE = 50
 OPINIONS = {"yes": True, "no": False}
-
-
-def shown_feature(project: Project, feature_id: int) -> Feature:
-    feature = get_object_or_404(project.features, pk=feature_id)
-    if not feature.has_values:
-        raise Http404
-    return feature
 
 
 @require_GET

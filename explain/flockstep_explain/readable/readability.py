@@ -6,6 +6,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from functools import cached_property, partial
 
+from django.http import Http404
+from django.shortcuts import get_object_or_404
+
 from flockstep_explain.readable.loading import (
     Shown,
     entry_of,
@@ -49,6 +52,13 @@ class Readability:
     @property
     def complete(self) -> bool:
         return all(holds for _, holds, _ in self.checks)
+
+
+def shown_feature(project: Project, feature_id: int) -> Feature:
+    feature = get_object_or_404(project.features, pk=feature_id)
+    if not feature.has_values:
+        raise Http404
+    return feature
 
 
 def is_readable_name(name: str) -> bool:

@@ -37,13 +37,6 @@ class Term:
         return Notation(self.name) if self.one_hot else self.notations[0]
 
     @property
-    def title(self) -> str:
-        """For an axis: "median income ($)"."""
-        alone = len(self.notations) == 1 or self.one_hot
-        name = self.name if alone else f"{self.name}: {self.notation.name}"
-        return f"{name} ({self.notation.unit})" if self.notation.unit else name
-
-    @property
     def shown_by(self) -> tuple[str, ...]:
         """The columns that `texts` reads."""
         return self.display[:1] if self.display else self.columns
@@ -133,12 +126,6 @@ class Vocabulary:
 
     def term(self, feature_id: int) -> Term:
         return self.terms[self._positions[feature_id]]
-
-    @property
-    def columns(self) -> list[str]:
-        """The table's columns that showing needs."""
-        displays = [term.display[0] for term in self.terms if term.display]
-        return list(dict.fromkeys([*(c for term in self.terms for c in term.columns), *displays]))
 
     @cached_property
     def lines(self) -> tuple[Line, ...]:

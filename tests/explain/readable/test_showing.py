@@ -62,7 +62,6 @@ def test_a_frozen_vocabulary_shows_new_rows():
     table = pd.DataFrame({"income": [8.3, None], "lat": [1.0, 2.0], "town": ["Ely", None]})
     hot = pd.DataFrame({"a": [0.0, 0.0], "b": [1.0, 0.0]})
     assert words == WORDS
-    assert words.columns == ["income", "lat", "town"]
     assert [term.texts(table, hot) for term in words.terms] == [
         ["$83,000", "missing"],
         ["rose", "other"],

@@ -48,7 +48,8 @@ def test_encoded_and_scaled_features_read_as_their_columns(make_project, owner, 
     shown, rows = Shown(project, features), np.arange(len(raw))
     width, district, newness = range(3)
 
-    assert [term.title for term in words.terms] == ["width (cm)", "district", "Newness"]
+    assert [term.name for term in words.terms] == ["width", "district", "Newness"]
+    assert words.terms[0].notation.unit == "cm"
     np.testing.assert_allclose(shown.axis(width, rows), 100 * raw["width"])
     assert [text == "missing" for text in shown.texts(width, rows)] == list(raw["width"].isna())
     assert shown.texts(district, rows) == raw["district"].replace("mill", "Mill Lane").tolist()

@@ -1,6 +1,9 @@
 import json
 from argparse import ArgumentParser
+from dataclasses import astuple
 from typing import Any
+
+from django.db.models import QuerySet
 
 from flockstep_explain.drawing import headline_text
 from flockstep_explain.job_kinds import SCORE, SETTLE
@@ -9,6 +12,7 @@ from flockstep_explain.report import report
 from flockstep_explain.rounding import measure_text
 from flockstep_explain.services import start_scoring
 from flockstep_explain.standings import Entry, Standings, is_in_doubt, load_standings
+from flockstep_features.estimates import Estimate
 from flockstep_features.job_kinds import FLAG_BASELINE, JUDGE
 from flockstep_features.models import Status
 from flockstep_features.reference.startup import import_lightgbm_alone
@@ -63,18 +67,23 @@ class Command(FlockstepCommand):
             idle = not jobs.filter(status__in=Job.UNFINISHED).exists()
             if idle and not (standings := load_standings(project)).stale:
                 return standings
-            import_lightgbm_alone()
             scoring = start_scoring(project=project)
-            finish(jobs, announce=self.note)
+            self._finish(jobs)
             scoring.refresh_from_db()
             if scoring.can_retry:
                 raise InputError(f"The features were not scored. {scoring.message}")
 
     def _settle(self, project: Project, *, in_full: bool) -> None:
         """Someone who uses only the commands has no worker to do this later."""
-        import_lightgbm_alone()
         job = SETTLE.start("Refitting for exact gains", project=project, in_full=in_full)
-        finish(project.jobs.filter(pk=job.pk), announce=self.note)
+        self._finish(project.jobs.filter(pk=job.pk))
+
+    def _finish(self, jobs: QuerySet[Job]) -> None:
+        import_lightgbm_alone()
+        from flockstep_explain.compiling import telling_of_compiling
+
+        with telling_of_compiling(self.note):
+            finish(jobs, announce=self.note)
 
 
 def _is_small(standings: Standings) -> bool:
@@ -88,13 +97,15 @@ def _is_small(standings: Standings) -> bool:
 
 def _table(standings: Standings, entries: list[Entry]) -> str:
     text, project = headline_text(standings), standings.project
-    assert text is not None
+    assert text is not None and standings.floors is not None
     headline = (
         f"{standings.metric.label} {text.now} ± {text.margin} (baseline {text.baseline}), "
         f"cross-validated on {project.n_development:,} rows"
         + (f"; {project.n_holdout:,} more are in the holdout" if project.n_holdout else "")
     )
     rows = [["Status", "Permutation", "Gain", "SHAP", "MI", "Feature"]]
+    floors = [Estimate(floor, floor / 10) for floor in astuple(standings.floors)]  # to two figures
+    noise = [measure_text(name, floor)[0] for name, floor in zip(MEASURES, floors, strict=True)]
     for entry in entries:
         texts = (measure_text(name, getattr(entry.measures, name)) for name in MEASURES)
         name = printable(entry.feature.name)
@@ -102,6 +113,7 @@ def _table(standings: Standings, entries: list[Entry]) -> str:
         cells = dict(zip(MEASURES, map(" ± ".join, texts), strict=True))
         cells["gain"] = cells["gain"] if entry.gain_refitted else f"≈ {cells['gain']}"
         rows.append([entry.feature.status, *cells.values(), name + flags])
+    rows.append(["", *noise, "(what noise can score)"])
     widths = [max(map(len, column)) for column in zip(*rows, strict=True)]
     lines = [
         "  ".join([status.ljust(widths[0]), *map(str.rjust, cells, widths[1:]), name])

@@ -128,14 +128,12 @@ class Fitted:
 
         A move is some columns, and for each point the row from which they take their values.
         """
-        from flockstep_explain.workbench.analysis.ice import ice_curves
-
         sources = [(column, donors) for columns, donors in moves for column in columns]
         scores = np.empty((self.scores.shape[1], len(moves[0][1]), len(rows)))
         for k, places, matrix in self.by_fold(rows):
             grid = [self.design.columns[j].for_fold(k)[donors] for j, donors in sources]
-            curves = ice_curves(
-                self.explainers[k], matrix, [j for j, _ in sources], np.column_stack(grid)
+            curves = self.explainers[k].ice_curves(
+                matrix, [j for j, _ in sources], np.column_stack(grid)
             )
             scores[..., places] = self.bases[k][:, None, None] + curves
         flat = scores.reshape(len(scores), -1).T

@@ -15,9 +15,10 @@ CANDIDATES = 12
 ROWS = 1000
 REPEATS = 4
 LEAST_SHARE = 0.001
+MAX_PAIRS = 8
 
 
-def strongest_interactions(fitted: Fitted, most: int = 8) -> list[tuple[int, int, float]]:
+def strongest_interactions(fitted: Fitted) -> list[tuple[int, int, float]]:
     """Among the leading features: two positions, and their share of the raw scores' variance."""
     groups = fitted.design.groups
     weights = np.abs(fitted.by_feature(fitted.sample_shap)).mean(axis=(0, 2))
@@ -38,4 +39,4 @@ def strongest_interactions(fitted: Fitted, most: int = 8) -> list[tuple[int, int
     variance = float(fitted.scores[rows].var(axis=0).sum()) * len(rows) or 1.0
     shares = [(leading[a], leading[b], total / variance) for (a, b), total in totals.items()]
     shares.sort(key=lambda pair: -pair[2])
-    return [pair for pair in shares[:most] if pair[2] >= LEAST_SHARE]
+    return [pair for pair in shares[:MAX_PAIRS] if pair[2] >= LEAST_SHARE]

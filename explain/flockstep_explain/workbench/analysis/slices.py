@@ -3,13 +3,14 @@
 import math
 from collections.abc import Iterator
 from dataclasses import dataclass
+from functools import lru_cache, reduce
 from itertools import combinations
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from pandas.api.types import is_bool_dtype, is_datetime64_any_dtype, is_numeric_dtype
+from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
 from flockstep_explain.workbench.analysis.conditions import Condition, Mask
 from flockstep_features.reference.encoding import Floats
@@ -19,6 +20,9 @@ from flockstep_platform.tables.wording import spell
 LEAST_ROWS = 10
 LEAST_SHARE = 0.01
 LEAST_RATIO = 1.2  # against all rows, and for a pair also against each of its halves
+MOST_SHARE = 0.6
+MAX_SLICES = 5
+SHARES = (0.1, 0.25, 0.75, 0.9)  # at which numbers and dates are cut
 PAIRED = 25
 COMMON_VALUES = 12
 MAX_OVERLAP = 0.6  # of the smaller of two slices
@@ -31,9 +35,7 @@ class WeakSlice:
     z: float
 
 
-def weak_slices(
-    table: pd.DataFrame, losses: Floats, units: NDArray[np.intp], most: int = 5
-) -> list[WeakSlice]:
+def weak_slices(table: pd.DataFrame, losses: Floats, units: NDArray[np.intp]) -> list[WeakSlice]:
     """Slices whose loss is higher than the luckiest of so many tries would show, surest first.
 
     `table` holds numbers, dates, booleans and categories, with a loss and a unit for each row.
@@ -42,50 +44,57 @@ def weak_slices(
         return []
     relative = losses / losses.mean()
     least = max(LEAST_ROWS, LEAST_SHARE * len(table))
-    masks: dict[WeakSlice, Mask] = {}
+    spread = float(relative.std())
 
-    def measure(conditions: tuple[Condition, ...], mask: Mask) -> WeakSlice | None:
-        if not least <= np.count_nonzero(mask) <= 0.6 * len(mask):
+    def mask_of(conditions: tuple[Condition, ...]) -> Mask:
+        return reduce(np.logical_and, map(holds, conditions))
+
+    @lru_cache(maxsize=2 * PAIRED)
+    def holds(condition: Condition) -> Mask:
+        return condition.holds(table[condition.column])
+
+    def measure(*conditions: Condition) -> WeakSlice | None:
+        mask = mask_of(conditions)
+        if not least <= (size := np.count_nonzero(mask)) <= MOST_SHARE * len(mask):
             return None
         inside, error = mean_with_error(relative[mask], units[mask])
         # A few rows can agree by luck, so their error is at least that of random rows.
-        error = max(error, float(relative.std()) / math.sqrt(np.count_nonzero(mask)), 1e-12)
-        found = WeakSlice(conditions, inside, (inside - 1) / error)
-        masks[found] = mask
-        return found
+        error = max(error, spread / math.sqrt(size), 1e-12)
+        return WeakSlice(conditions, inside, (inside - 1) / error)
 
-    for name, values in table.items():
-        for condition in _candidates(str(name), values):
-            measure((condition,), condition.holds(values))
-    singles = sorted(masks, key=lambda found: -found.z)
-    kept = list(singles)
+    tests = (test for name, values in table.items() for test in _candidates(str(name), values))
+    singles = sorted(filter(None, map(measure, tests)), key=lambda found: -found.z)
+    kept, tries = list(singles), len(singles)
     for a, b in combinations(singles[:PAIRED], 2):
-        if a.conditions[0].column != b.conditions[0].column:
-            pair = measure(a.conditions + b.conditions, masks[a] & masks[b])
-            if pair and pair.loss_ratio >= LEAST_RATIO * max(a.loss_ratio, b.loss_ratio):
+        same_column = a.conditions[0].column == b.conditions[0].column
+        if not same_column and (pair := measure(*a.conditions, *b.conditions)):
+            tries += 1
+            if pair.loss_ratio >= LEAST_RATIO * max(a.loss_ratio, b.loss_ratio):
                 kept.append(pair)
 
-    by_luck = math.sqrt(2 * math.log(len(masks) + 2))
-    chosen: list[WeakSlice] = []
+    by_luck = math.sqrt(2 * math.log(tries + 2))
+    chosen: dict[WeakSlice, Mask] = {}
     for found in sorted(kept, key=lambda found: -found.z):
-        if found.z < by_luck or len(chosen) == most:
+        if found.z < by_luck or len(chosen) == MAX_SLICES:
             break
-        is_new = all(_overlap(masks[found], masks[other]) < MAX_OVERLAP for other in chosen)
+        mask = mask_of(found.conditions)
+        is_new = all(_overlap(mask, other) < MAX_OVERLAP for other in chosen.values())
         if is_new and found.loss_ratio >= LEAST_RATIO:
-            chosen.append(found)
-    return chosen
+            chosen[found] = mask
+    return list(chosen)
 
 
 def _candidates(name: str, values: "pd.Series[Any]") -> Iterator[Condition]:
-    yield Condition(name, "missing")
-    known = values.dropna()
-    ordered = is_datetime64_any_dtype(known) or is_numeric_dtype(known)
-    if ordered and not is_bool_dtype(known) and known.nunique() > 3:
-        for test, shares in (("le", [0.1, 0.25]), ("ge", [0.75, 0.9])):
-            for cut in dict.fromkeys(known.quantile(shares, interpolation="nearest")):
-                yield Condition(name, test, spell(cut))
+    known = values.array.dropna()
+    if len(known) < len(values):
+        yield Condition(name, "missing")
+    ordered = is_datetime64_any_dtype(values) or is_numeric_dtype(values)
+    if ordered and len(known.unique()) > 3:
+        places = known.argsort()[np.round(np.array(SHARES) * (len(known) - 1)).astype(int)]
+        cuts = zip(("le", "le", "ge", "ge"), map(spell, known[places]), strict=True)
+        yield from dict.fromkeys(Condition(name, test, cut) for test, cut in cuts)
     else:
-        for value in known.value_counts().index[:COMMON_VALUES]:
+        for value in values.value_counts().index[:COMMON_VALUES]:
             yield Condition(name, "eq", spell(value))
 
 

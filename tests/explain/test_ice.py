@@ -4,7 +4,6 @@ import pytest
 from sklearn.inspection import partial_dependence
 
 from flockstep_explain.forest.explainer import LibraryExplainer, explainer_for
-from flockstep_explain.workbench.analysis.ice import ice_curves
 
 QUIET = {"n_estimators": 15, "max_depth": 6, "min_child_samples": 5, "verbosity": -1, "n_jobs": 1}
 
@@ -25,7 +24,7 @@ def test_curves_and_their_mean_equal_scikit_learns_brute_method():
     model = lgb.LGBMRegressor(**QUIET).fit(matrix, y)
     expected = partial_dependence(model, matrix, [2], kind="both", method="brute")
     explainer = explainer_for(model.booster_.model_to_string())
-    curves = ice_curves(explainer, matrix, [2], expected["grid_values"][0][:, None])
+    curves = explainer.ice_curves(matrix, [2], expected["grid_values"][0][:, None])
     np.testing.assert_allclose(curves[0].T, expected["individual"][0], rtol=0, atol=1e-9)
     np.testing.assert_allclose(curves.mean(axis=2), expected["average"], rtol=0, atol=1e-9)
 
@@ -44,5 +43,5 @@ def test_any_columns_and_unsorted_grid_give_the_boosters_own_scores(columns, n_c
         expected.append(model.booster_.predict(changed, raw_score=True).reshape(len(matrix), -1))
     text = model.booster_.model_to_string()
     for explainer in (explainer_for(text), LibraryExplainer(text)):
-        curves = ice_curves(explainer, matrix, columns, grid)
+        curves = explainer.ice_curves(matrix, columns, grid)
         np.testing.assert_allclose(curves.transpose(1, 2, 0), expected, rtol=0, atol=1e-9)

@@ -10,38 +10,31 @@ from collections.abc import Sequence
 import numpy as np
 
 from flockstep_explain.compiling import kernel, trailing_zeros
-from flockstep_explain.forest.arrays import Floats, Ints, Masks
+from flockstep_explain.forest.arrays import Floats, Forest, Ints, Masks
 from flockstep_explain.forest.codes import Codes
-from flockstep_explain.forest.explainer import Explainer, KernelExplainer
 
 BLOCK = 512
 
 
-def ice_curves(
-    explainer: Explainer, matrix: Floats, columns: Sequence[int], grid: Floats
-) -> Floats:
-    """(outputs, points, rows) of raw scores. `grid` is (points, len(columns))."""
-    points = np.zeros((len(grid), matrix.shape[1]))
-    points[:, columns] = grid
-    if not isinstance(explainer, KernelExplainer):
-        donors = np.tile(np.arange(len(grid)), (len(matrix), 1))
-        changes = explainer.score_changes(matrix, [columns], points, donors)[0]
-        return np.asarray(explainer.raw_scores(matrix).T[:, None] + changes.transpose(0, 2, 1))
+def ice_curves(forest: Forest, codes: Codes, columns: Sequence[int], points: Codes) -> Floats:
+    """(outputs, points, rows) of raw scores, where `columns` take their codes from `points`.
 
-    forest = explainer.forest
+    `codes` is (all columns, rows), and `points` is (all columns, points).
+    """
+    n_points = points.shape[1]
     moves = np.isin(forest.slot_column, columns)
     tree = np.repeat(np.arange(len(forest.first_slot) - 1), np.diff(forest.first_slot))
-    point_codes = forest.codebook.encode(points)[forest.slot_column[moves]]
-    allowed = np.full((len(forest.first_slot) - 1, len(grid)), ~np.uint64(0))
+    point_codes = points[forest.slot_column[moves]]
+    allowed = np.full((len(forest.first_slot) - 1, n_points), ~np.uint64(0))
     reached = forest.reach[forest.slot_start[:-1][moves, None] + point_codes]
     np.bitwise_and.at(allowed, tree[moves], reached)
-    curves = np.zeros((forest.n_outputs, len(grid), len(matrix)))
+    curves = np.zeros((forest.n_outputs, n_points, codes.shape[1]))
     _add_curves(
         np.searchsorted(tree[~moves], np.arange(len(allowed) + 1)),
         forest.slot_column[~moves],
         forest.slot_start[:-1][~moves].astype(np.uint64),
         *(forest.reach, forest.first_leaf.astype(np.uint64), forest.leaf_value),
-        *(allowed, forest.codebook.encode(matrix), curves),
+        *(allowed, codes, curves),
     )
     return curves
 
