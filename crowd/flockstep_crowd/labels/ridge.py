@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 from numpy.typing import NDArray
+from sklearn.linear_model import RidgeCV
 
 from flockstep_crowd.language.vectors import Vectors
 
@@ -23,25 +24,15 @@ class Ridge:
 
 
 def fit_ridge(inputs: Vectors, outputs: Vectors) -> Ridge:
-    """Keep the penalty with the smallest leave-one-out error.
-
-    With hat matrix H, the fit without row i predicts (Hy - H_ii y)_i / (1 - H_ii), so one
-    decomposition serves every row and every penalty.
-    """
-    n_rows = len(inputs)
+    """Keep the penalty with the smallest leave-one-out error."""
     centre = inputs.mean(axis=0, dtype=np.float64)
-    y = outputs - outputs.mean(axis=0)
-    left, singular, right = np.linalg.svd(inputs - centre, full_matrices=False)
-    projected = left.T @ y
-    scale = float((singular**2).sum()) / n_rows or 1.0
+    x, y = inputs - centre, outputs - outputs.mean(axis=0)
+    if len(x) < 2:
+        return Ridge(centre, np.zeros((x.shape[1], y.shape[1])), np.zeros(y.shape))
+    penalties = _PENALTIES * (x.var(axis=0).sum() or 1.0)
+    # With a scorer, `cv_results_` holds the left-out predictions rather than their errors.
+    model = RidgeCV(penalties, scoring="neg_mean_squared_error", store_cv_results=True).fit(x, y)
+    left_out = model.cv_results_[..., penalties.searchsorted(model.alpha_)].reshape(y.shape)
     # Leaving a row out moves the mean away from it. That shift would give its output away.
-    others_mean = -y / max(n_rows - 1, 1)
-
-    def fit(penalty: float) -> Ridge:
-        kept = singular**2 / (singular**2 + penalty)
-        leverage = (left**2 @ kept)[:, None] + 1 / max(n_rows, 2)
-        predicted = ((left * kept) @ projected - leverage * y) / (1 - leverage)
-        weights = (right.T * singular / (singular**2 + penalty)) @ projected
-        return Ridge(centre, weights, predicted - others_mean)
-
-    return min(map(fit, scale * _PENALTIES), key=lambda ridge: ((ridge.left_out - y) ** 2).sum())
+    others_mean = -y / (len(y) - 1)
+    return Ridge(centre, np.atleast_2d(model.coef_).T, left_out - others_mean)
