@@ -6,6 +6,7 @@ from pathlib import Path
 
 import pytest
 
+from flockstep_features.sandbox import child
 from flockstep_features.sandbox.limits import MIB, Limits
 from flockstep_platform.home import open_home
 from tests.features.checks.stage import check, values_of
@@ -160,7 +161,8 @@ def test_a_child_has_its_input_columns_and_no_others():
         ("os.write(3, (1).to_bytes(16, 'little') + b'{')", {}, "interfered"),
     ],
 )
-def test_excess_is_stopped_and_the_next_feature_runs(act, limit, said, limits):
+def test_excess_is_stopped_and_the_next_feature_runs(act, limit, said, limits, monkeypatch):
+    monkeypatch.setattr(child, "GRACE_SECONDS", 0.5 if "signal" in act else child.GRACE_SECONDS)
     limits(**limit)
     checked = attempt(act)
     assert said in checked.failure.message

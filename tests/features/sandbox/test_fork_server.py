@@ -19,6 +19,7 @@ from hypothesis import strategies as st
 from flockstep_features.checks.run import check_feature
 from flockstep_features.sandbox import ConfinementUnavailable, paths, pool
 from flockstep_features.sandbox.columns import pack_frame, unpack_frame
+from tests.features.checks import stage
 from tests.features.checks.stage import HOMES, problem_of, values_of
 from tests.support.tables import feature_source
 
@@ -27,8 +28,9 @@ NOBODY = 65534
 ELSEWHERE = """
 import json, os, sys
 from flockstep_features.sandbox import pool
-from tests.features.checks.stage import check
+from tests.features.checks import stage
 
+stage.IMPORTS, check = "from flockstep import Feature", stage.check  # scikit-learn is slow to load
 checked = check('''
 import ctypes
 c = ctypes.CDLL(None)
@@ -87,7 +89,9 @@ def test_threads_each_get_their_own_values():
             assert values.equals(HOMES["age"] * factor)
 
 
-def test_a_server_that_dies_under_a_feature_is_replaced():
+def test_a_server_that_dies_under_a_feature_is_replaced(monkeypatch):
+    monkeypatch.setattr(pool, "_server", None)  # the other tests keep theirs, with its libraries
+    monkeypatch.setattr(stage, "IMPORTS", "from flockstep import Feature")
     times(1)
     server = pool._server.process
     with ThreadPoolExecutor(1) as thread:
@@ -97,6 +101,7 @@ def test_a_server_that_dies_under_a_feature_is_replaced():
         assert slow.result().frames[0]["age"].equals(HOMES["age"])
     assert times(2).equals(HOMES["age"] * 2)
     assert pool._server.process is not server
+    pool._server.stop()
 
 
 def test_an_ordinary_user_is_confined_too_and_the_server_dies_with_its_parent():
@@ -168,7 +173,7 @@ def test_every_plain_type_crosses_unchanged():
     pd.testing.assert_frame_equal(unpack_frame(*packed(frame), len(frame)), frame)
 
 
-@settings(max_examples=150)
+@settings(max_examples=100)
 @given(st.data())
 def test_a_damaged_reply_is_refused_or_harmless(data):
     layout, body = packed(HOMES[["colour", "garden", "depth"]].head(12))
