@@ -53,6 +53,14 @@ def test_focus_and_typing_outlive_polls_and_reloads(ada, page):
     page.locator("[id^=cluster-] .phrase", has_text="wide").wait_for()
     expect(page.locator("main :focus")).to_have_count(1)
 
+    # A refusal is shown, wherever on the page it was asked for.
+    page.set_viewport_size({"width": 1280, "height": 300})
+    page.get_by_label("Add an idea").fill(" ")
+    press(page, "Enter")
+    expect(page.locator(".message.error")).to_be_focused()
+    page.wait_for_load_state()
+    expect(page.locator(".message.error")).to_be_in_viewport()
+
     # A poll replaces a link that has no id.
     page.goto("/p/tidy/leaderboard/")
     page.get_by_role("link", name="Ask a crowd").focus()
@@ -89,3 +97,9 @@ def test_a_charts_points_can_be_read_enlarged_and_opened(ada, page):
     assert chart.evaluate(width) > 0.9 * whole
     press(page, "Enter")
     page.get_by_role("heading", name="What if").wait_for()
+
+    page.get_by_role("link", name="Relations").click()
+    settle(page)
+    chart.focus()
+    press(page, "Home")
+    expect(chart.get_by_role("status")).to_contain_text("price")

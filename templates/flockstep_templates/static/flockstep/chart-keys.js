@@ -8,7 +8,7 @@ function rowsOf(chart) {
   const rows = chart.data.flatMap((trace, curveNumber) => {
     if (trace.hoverinfo === "skip") return [];
     const point = (pointNumber, x, y) => ({ trace, curveNumber, pointNumber, x, y });
-    if (trace.z) return trace.z.map((line, row) => line.map((_, column) => point([row, column], trace.x?.[column] ?? column, trace.y?.[row] ?? row)));
+    if (trace.z) return trace.z.map((line, row) => line.map((_, column) => point(null, trace.x?.[column] ?? column, trace.y?.[row] ?? row)));
     return [trace.x.map((x, index) => point(index, x, trace.y[index])).filter(({ x, y }) => x !== null && y !== null)];
   });
   const { tickvals, range } = chart.layout.yaxis;
@@ -52,12 +52,14 @@ export function addKeys(chart, { open, redraw }) {
   chart.append(voice);
   let place = null;
 
-  function show({ trace, curveNumber, pointNumber }) {
-    Plotly.Fx.hover(chart, [{ curveNumber, pointNumber }], (trace.xaxis ?? "x") + (trace.yaxis ?? "y"));
+  function show({ trace, curveNumber, pointNumber, x, y }) {
+    const where = trace.z ? { xval: x, yval: y } : [{ curveNumber, pointNumber }];
+    Plotly.Fx.hover(chart, where, (trace.xaxis ?? "x") + (trace.yaxis ?? "y"));
     setTimeout(() => {
       const label = chart.querySelector(".hovertext");
       label?.scrollIntoView({ block: "nearest", inline: "nearest" });
-      voice.textContent = label?.textContent ?? "";
+      const lines = [...chart.querySelectorAll(".hovertext :is(.line, text:not(:has(.line)))")];
+      voice.textContent = lines.map((line) => line.textContent).join(", ");
     }, HOVER_MS);
   }
 

@@ -48,7 +48,7 @@ board.addEventListener("keydown", (event) => {
   if (event.target.form !== mover) return;
   lastPhrase = event.target;
   if (mover.hidden) lastPhrase.click();
-  mover.elements.to.focus();
+  mover.elements.to.focus({ preventScroll: true });
 });
 
 board.addEventListener("click", (event) => {

@@ -46,6 +46,7 @@ function save(sentForm) {
   const unsent = all(TYPED).filter((field) => field.form !== sentForm && field.value !== field.defaultValue);
   const place = {
     path: location.pathname,
+    hash: location.hash,
     top: scrollY,
     focus: document.activeElement.matches(":focus-visible") ? describeFocus() : null,
     open: all("details[open] > summary").map((summary) => summary.textContent),
@@ -54,16 +55,18 @@ function save(sentForm) {
   sessionStorage.setItem(KEY, JSON.stringify(place));
 }
 
-function restore({ top, focus, open, typed }) {
+function restore({ hash, top, focus, open, typed }) {
   for (const summary of all("summary")) summary.parentElement.open ||= open.includes(summary.textContent);
   for (const field of all(TYPED)) if (nameOf(field) in typed) field.value = typed[nameOf(field)];
-  if (!location.hash) scrollTo(0, top);
+  if (!location.hash || location.hash === hash) scrollTo(0, top);
   if (focus && !document.querySelector("[autofocus]")) refocus(focus);
 }
 
 document.addEventListener("submit", (event) => event.defaultPrevented || save(event.target));
 document.addEventListener("htmx:beforeOnLoad", ({ detail: { xhr, requestConfig } }) => {
-  if (xhr.getResponseHeader("HX-Refresh")) save(requestConfig.elt);
+  if (!xhr.getResponseHeader("HX-Refresh")) return;
+  save(requestConfig.elt);
+  history.scrollRestoration = "manual"; // or the browser would scroll away from a refusal
 });
 
 const saved = JSON.parse(sessionStorage.getItem(KEY));
@@ -71,5 +74,6 @@ sessionStorage.removeItem(KEY);
 if (saved?.path === location.pathname) restore(saved);
 
 // Whatever was refused comes first, wherever they were.
-const [refusal] = all(".message.error, .errorlist.nonfield, [aria-invalid=true]");
-if (refusal) addEventListener("pageshow", () => focusOn(refusal), { once: true });
+const [refusal] = all(".message:is(.error, .warning), .errorlist.nonfield, [aria-invalid=true]");
+if (refusal) focusOn(refusal);
+addEventListener("pageshow", () => setTimeout(() => (history.scrollRestoration = "auto")));
