@@ -77,7 +77,7 @@ def main() -> None:
         for rows in sizes:
             table(rows, seed=1).to_csv(folder / f"{rows}.csv", index=False)
         (folder / "product.py").write_text(FEATURE)
-        peer = [sys.executable, "-c", PEER]
+        peer = [sys.executable, "-Wignore", "-c", PEER]
         run(*FLOCKSTEP, "create", "bench", "old.csv", "--target", "y")
         run(*FLOCKSTEP, "release", "bench", "--out", "columns")
         run(*FLOCKSTEP, "submit", "bench", "product.py")

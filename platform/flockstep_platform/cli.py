@@ -63,6 +63,7 @@ def main() -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     try:
         if command == "predict":
+            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle ones spin as they start
             import_module("flockstep_explain.releases.predict_command").main(arguments)
         else:
             _run_in_django(command, arguments)
