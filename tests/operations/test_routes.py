@@ -50,7 +50,8 @@ def test_every_route_has_a_stated_rule():
 
 
 def test_the_world_has_every_kind_of_record(world):
-    assert [model for model in our_models() if not model._base_manager.exists()] == []
+    lacking = [model.__name__ for model in our_models() if not model._base_manager.exists()]
+    assert lacking == ["PendingFolder"]  # there is one only during an import
 
 
 def test_every_route_admits_exactly_whom_its_rule_names(world):

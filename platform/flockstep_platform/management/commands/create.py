@@ -32,7 +32,9 @@ class Command(FlockstepCommand):
             metavar="COL,...|none",
             help="the columns that start in the accepted set (every usable one)",
         )
-        parser.add_argument("--task", type=Task, choices=list(Task), help="(read from the target)")
+        parser.add_argument(
+            "--task", choices=[task.value for task in Task], help="(read from the target)"
+        )
         parser.add_argument("--positive", default="", metavar="CLASS", help="of a binary target")
         parser.add_argument(
             "--type",
@@ -53,7 +55,7 @@ class Command(FlockstepCommand):
             time=options["time"],
             exclude=tuple(options["exclude"] or ()),
             baseline=() if options["baseline"] == ("none",) else options["baseline"],
-            task=options["task"],
+            task=Task(options["task"]) if options["task"] else None,
             positive=options["positive"],
             types=parse_types(options["type"]),
             reading=ReadOptions.among(options),
