@@ -185,7 +185,10 @@ holder.addEventListener("input", (event) => {
   const screen = event.target.form;
   if (event.inputType === "insertFromPaste") screen.dataset.pasted = "";
   saveDraft(screen);
-  if (fine && event.target.name === "choice") screen.elements.text.focus();
+  if (event.target.name !== "choice") return;
+  // On a phone, the focus would raise the keyboard over what they are looking at.
+  if (fine) screen.elements.text.focus();
+  else screen.elements.text.scrollIntoView({ block: "nearest", behavior: "smooth" });
 });
 
 $("report").addEventListener("submit", (event) => {
