@@ -8,6 +8,7 @@ window.addEventListener("load", () => {
 
   editor.setOptions({ enableKeyboardAccessibility: true, textInputAriaLabel: "Source", showFoldWidgets: false });
   editor.renderer.setScrollMargin(8, 8);
+  editor.renderer.setPadding(8);
   const draft = sessionStorage.getItem(draftKey);
   if (draft) replaceAll(draft);
   editor.on("change", () => {
