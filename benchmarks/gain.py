@@ -15,7 +15,7 @@ import pandas as pd
 from sklearn import datasets
 
 from benchmarks.timing import print_table
-from flockstep_explain.measures.results import MEASURES
+from flockstep_explain.measures.results import LABELS, MEASURES
 from flockstep_explain.measures.scoring import Scorer
 from flockstep_features.estimates import Z_95
 from flockstep_features.reference.encoding import build_design
@@ -43,7 +43,7 @@ def tables(data):
     for name, target, task, unused in PUBLIC:
         table = pd.read_csv(data / "tables" / name, sep="\t" if name.endswith("tsv") else ",")
         table = table.drop(columns=unused).sample(frac=1, random_state=0, ignore_index=True)
-        yield name, table.iloc[:6000], target, task
+        yield Path(name).stem.title(), table.iloc[:6000], target, task
 
 
 def closeness(name, table, target, task):
@@ -57,12 +57,17 @@ def closeness(name, table, target, task):
         true = scorer.yardstick.compare(before=without.scores, after=measured.scores)
         one = measured.features[i]
         margin = Z_95 * np.hypot(true.error, one.gain.error)
-        rows.append((true.value, one.gain.value, one.permutation.value, margin))
-    true, quick, permutation, margin = np.array(rows).T
+        rows.append((true.value, one.gain.value, margin))
+    true, quick, margin = np.array(rows).T
     gap = np.abs(quick - true)
-    shares = np.median(gap), gap.max(), np.abs(permutation - true).max()
     within = f"{(gap <= margin).sum()} of {len(gap)}"
-    return name, f"{true.max():.1%}", *(f"{share:.2%}" for share in shares), within
+    return (
+        name,
+        f"{true.max():.1%}",
+        f"{100 * np.median(gap):.2f}",
+        f"{100 * gap.max():.1f}",
+        within,
+    )
 
 
 def noise_passing(n_rows, n_useful, trials):
@@ -79,11 +84,11 @@ def noise_passing(n_rows, n_useful, trials):
 
 def main():
     data = Path(sys.argv[1]) if len(sys.argv) > 1 else None
-    header = ["Table", "Largest gain", "Median gap", "Largest gap", "Permutation's largest gap"]
-    print_table([*header, "Within the intervals"], (closeness(*table) for table in tables(data)))
+    header = ["Table", "Largest gain", "Median gap", "Largest gap", "Agree"]
+    print_table(header, (closeness(*table) for table in tables(data)))
     cases = (200, 3, 60), (1000, 2, 45), (1000, 15, 30), (5000, 5, 15)
     print_table(
-        ["Rows", "Useful columns", "Noise columns", *MEASURES],
+        ["Rows", "Useful columns", "Noise columns", *LABELS.values()],
         (noise_passing(*case) for case in cases),
     )
 

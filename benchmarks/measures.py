@@ -4,6 +4,7 @@
 
 Our times include reading the model and encoding the rows, but not compiling the kernels.
 woodelf-explainer, if it is installed, reads no categorical splits and gets a model without any.
+By default it is the only peer at 300,000 rows, where the others take minutes.
 """
 
 import time
@@ -31,6 +32,7 @@ from flockstep_platform.tables.schema import Task
 from tests.explain.permutations import sklearn_permutations
 
 REPEATS = 5
+LARGE = 300_000
 
 
 def fit(matrix, y, categories):
@@ -82,14 +84,7 @@ def race(n_rows, measure, peer, ours, theirs, *, same=True):
     return f"{n_rows:,}", measure, peer, *times, gap
 
 
-def races(n_rows, data):
-    matrix, y, categories = as_matrix(wide_table(n_rows, data))
-    model = fit(matrix, y, categories)
-    yield race(
-        *(n_rows, "SHAP", "shap.TreeExplainer"),
-        lambda: our_shap(model, matrix),
-        lambda: shap.TreeExplainer(model).shap_values(matrix),
-    )
+def woodelf_race(n_rows, matrix, y):
     if find_spec("woodelf"):
         numeric = fit(matrix, y, [])
         woodelf_shap(numeric, matrix[:10])
@@ -98,6 +93,24 @@ def races(n_rows, data):
             lambda: our_shap(numeric, matrix),
             lambda: woodelf_shap(numeric, matrix),
         )
+
+
+def all_races(sizes, data):
+    for n_rows in sizes:
+        yield from races(n_rows, data)
+    if max(sizes) < LARGE:
+        yield from woodelf_race(LARGE, *as_matrix(wide_table(LARGE, data))[:2])
+
+
+def races(n_rows, data):
+    matrix, y, categories = as_matrix(wide_table(n_rows, data))
+    model = fit(matrix, y, categories)
+    yield race(
+        *(n_rows, "SHAP", "shap.TreeExplainer"),
+        lambda: our_shap(model, matrix),
+        lambda: shap.TreeExplainer(model).shap_values(matrix),
+    )
+    yield from woodelf_race(n_rows, matrix, y)
     yield race(
         *(n_rows, "Permutation", "scikit-learn"),
         lambda: our_permutation(model, matrix, y, sklearn_permutations(n_rows, REPEATS, seed=0)),
@@ -119,7 +132,7 @@ def main():
     with threadpool_limits(1):
         print_table(
             ["Rows", "Measure", "Peer", "Peer's time", "Ours", "Ratio", "Largest difference"],
-            (row for n_rows in arguments.rows for row in races(n_rows, arguments.data)),
+            all_races(arguments.rows, arguments.data),
         )
 
 

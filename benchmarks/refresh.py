@@ -11,14 +11,14 @@ command, at a million rows unless `--rows` is given, and reports its peak memory
 import os
 import subprocess
 import sys
-import tempfile
 import time
 import warnings
 from argparse import ArgumentParser
+from contextlib import redirect_stdout
 from io import StringIO
-from pathlib import Path
 
 from benchmarks.timing import print_table, seconds
+from benchmarks.wide_projects import temporary_site
 from benchmarks.wide_tables import parse_arguments, wide_table
 
 NOTEBOOK = """
@@ -66,9 +66,13 @@ def compare(n_rows, data, home):
     def refresh_here():
         call_command("leaderboard", project, refresh=True, stdout=StringIO(), stderr=StringIO())
 
+    def notebook_here():
+        with redirect_stdout(StringIO()):
+            exec(script, {})
+
     refresh_here()
     sides = {
-        "in one process": (lambda: exec(script, {}), refresh_here),
+        "in one process": (notebook_here, refresh_here),
         "cold": (lambda: run("-c", script), lambda: flockstep("leaderboard", project, "--refresh")),
     }
     for how, (notebook, command) in sides.items():
@@ -88,18 +92,13 @@ def main():
     parser.add_argument("--memory", action="store_true")
     arguments = parse_arguments(parser)
     warnings.simplefilter("ignore")
-    with tempfile.TemporaryDirectory() as home:
-        os.environ.update(FLOCKSTEP_HOME=home, DJANGO_SETTINGS_MODULE="flockstep_platform.settings")
+    with temporary_site() as site:
         if arguments.memory:
             sizes = arguments.rows if "--rows" in sys.argv else [1_000_000]
-            rows = (peak_memory(n_rows, arguments.data, Path(home)) for n_rows in sizes)
+            rows = (peak_memory(n_rows, arguments.data, site.home) for n_rows in sizes)
             return print_table(["Rows", "Time", "Peak memory"], rows)
-
-        import django
-
-        django.setup()
         exec(NOTEBOOK.split("\n\n")[0], {})  # its imports
-        rows = (row for n in arguments.rows for row in compare(n, arguments.data, Path(home)))
+        rows = (row for n in arguments.rows for row in compare(n, arguments.data, site.home))
         return print_table(["Rows", "Run", "Notebook", "Flockstep", "Ratio"], rows)
 
 

@@ -9,9 +9,9 @@ import pandas as pd
 COLUMNS = 50
 
 
-def parse_arguments(parser: ArgumentParser) -> Namespace:
+def parse_arguments(parser: ArgumentParser, rows: tuple[int, ...] = (3_000, 30_000)) -> Namespace:
     parser.add_argument("data", nargs="?", type=Path, help="a folder with tables/adult.csv")
-    parser.add_argument("--rows", type=int, nargs="+", default=[3_000, 30_000])
+    parser.add_argument("--rows", type=int, nargs="+", default=rows)
     return parser.parse_args()
 
 

@@ -7,22 +7,19 @@ model and encoding the rows. Pages: the server's wall time for a request, once t
 """
 
 import itertools
-import os
-import tempfile
 import time
 import timeit
 import warnings
 from argparse import ArgumentParser
-from pathlib import Path
 
-import django
 import lightgbm as lgb
 import numpy as np
 from sklearn.inspection import partial_dependence
 from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import print_table, seconds
-from benchmarks.wide_tables import as_matrix, wide_table
+from benchmarks.wide_projects import temporary_site
+from benchmarks.wide_tables import as_matrix, parse_arguments, wide_table
 from flockstep_explain.forest.explainer import explainer_for
 
 POINTS = 50
@@ -52,16 +49,13 @@ def compare_ice(n_rows, data):
     return f"{n_rows:,}", len(mean), *times, f"{gap:.0e}"
 
 
-def prepare(n_rows, data, home, owner):
+def prepare(site, n_rows, data):
     """A project's pages by name, each as a function of a number that defeats any cache."""
     from flockstep_explain.workbench.bench import open_bench
     from flockstep_explain.workbench.services import request_snapshot
     from flockstep_platform.jobs.runner import run_job
-    from flockstep_platform.projects.creation import create_project
-    from flockstep_platform.tables.schema import Setup
 
-    wide_table(n_rows, data).to_parquet(path := home / f"{n_rows}.parquet")
-    project = create_project(name=f"rows-{n_rows}", path=path, setup=Setup("target"), owner=owner)
+    project, owner = site.fitted_project(wide_table(n_rows, data)), site.owner
     job = seconds(lambda: run_job(request_snapshot(project=project, user=owner).pk), repeats=1)
     loading = seconds(lambda: open_bench(project), repeats=1)
     bench, root = open_bench(project), f"/p/{project.slug}/workbench"
@@ -84,20 +78,12 @@ def prepare(n_rows, data, home, owner):
     return pages, {"The job, once": job, "Loading its result, once": loading}
 
 
-def compare_pages(sizes, data, home):
-    from django.core.management import call_command
-    from django.test import Client
-
-    from flockstep_platform.models import User
-
-    call_command("migrate", verbosity=0)
-    owner, client, numbers = User.objects.create_user("owner"), Client(), itertools.count()
-    client.force_login(owner)
-    projects = [prepare(n_rows, data, home, owner) for n_rows in sizes]
+def compare_pages(site, sizes, data):
+    projects, numbers = [prepare(site, n_rows, data) for n_rows in sizes], itertools.count()
 
     def request(address):
         start = time.perf_counter()
-        response = client.get(address, headers={"Host": "localhost"})
+        response = site.client.get(address)
         assert b'class="chart"' in response.content, address
         return time.perf_counter() - start, len(response.content)
 
@@ -111,24 +97,20 @@ def compare_pages(sizes, data, home):
         )
         yield name, *cells, f"{times[-1] / times[0]:.1f}"
     for name in projects[0][1]:
-        yield name, *(f"{once[name]:.1f} s" for _, once in projects), ""
+        yield name, *(f"{once[name]:.2f} s" for _, once in projects), ""
 
 
 def main():
     parser = ArgumentParser(description=__doc__)
-    parser.add_argument("data", nargs="?", type=Path, help="a folder with tables/adult.csv")
-    parser.add_argument("--rows", type=int, nargs="+", default=[3_000, 300_000])
     parser.add_argument("--ice-rows", type=int, nargs="*", default=[3_000, 30_000])
-    arguments = parser.parse_args()
+    arguments = parse_arguments(parser, rows=(3_000, 300_000))
     warnings.simplefilter("ignore")
     with threadpool_limits(1):
         header = ["Rows", "Points", "scikit-learn", "Flockstep", "Ratio", "Largest difference"]
         print_table(header, (compare_ice(n, arguments.data) for n in arguments.ice_rows))
-    with tempfile.TemporaryDirectory() as home:
-        os.environ.update(FLOCKSTEP_HOME=home, DJANGO_SETTINGS_MODULE="flockstep_platform.settings")
-        django.setup()
+    with temporary_site() as site:
         header = ["View", *(f"{n:,} rows" for n in arguments.rows), "Ratio"]
-        print_table(header, compare_pages(arguments.rows, arguments.data, Path(home)))
+        print_table(header, compare_pages(site, arguments.rows, arguments.data))
 
 
 if __name__ == "__main__":

@@ -19,8 +19,6 @@ class Board(models.Model):
     metrics = models.JSONField(default=dict)  # these three are by metric
     baseline_metrics = models.JSONField(default=dict)
     change = models.JSONField(default=dict)
-    baseline_key = models.CharField(max_length=64, blank=True)
-    baseline_file = models.CharField(max_length=200, blank=True)  # its out-of-fold scores
 
     # These take many refits, and follow later.
     refitted_revision = models.PositiveIntegerField(null=True)

@@ -2,11 +2,9 @@
 
 import time
 from collections.abc import Iterator, Sequence
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from functools import cached_property
 
-import pandas as pd
-from django.core.files.storage import default_storage
 from django.utils import timezone
 
 from flockstep_explain.designs import columns_of, design_of
@@ -15,7 +13,7 @@ from flockstep_explain.measures.scoring import FITTING
 from flockstep_explain.models import Board
 from flockstep_features.estimates import Estimate
 from flockstep_features.models import Feature, Status
-from flockstep_features.reference.encoding import Column, Floats, build_design
+from flockstep_features.reference.encoding import Column, Design, Floats, build_design
 from flockstep_features.reference.losses import Yardstick
 from flockstep_features.reference.model import Reference, fit_scores
 from flockstep_features.score_cache import fit_key, reference_of, stored_scores
@@ -23,7 +21,6 @@ from flockstep_features.store import load_accepted
 from flockstep_platform.jobs.run import Run
 from flockstep_platform.models import Job, Project
 from flockstep_platform.projects.store import load_problem
-from flockstep_platform.storage import load_frame, save_frame
 
 KEPT_CELLS = 10_000_000  # of the scores that one job remembers
 
@@ -64,6 +61,9 @@ class Fitting:
             self._columns[feature.pk] = columns
         return columns
 
+    def design(self, features: Sequence[Feature]) -> Design:
+        return build_design(len(self.problem.y), [self.columns(feature) for feature in features])
+
     def without(self, *feature_ids: int) -> list[Feature]:
         return [feature for feature in self.accepted if feature.pk not in feature_ids]
 
@@ -82,16 +82,12 @@ class Fitting:
     def known_scores(self, features: Sequence[Feature]) -> Floats | None:
         """The out-of-fold scores of these features, if they can be had without a fit."""
         key = fit_key(self.project, features)
-        if key == self.board.baseline_key:
-            with suppress(FileNotFoundError):  # a newer refresh has replaced it
-                return load_frame(self.board.baseline_file).to_numpy()
         return self._fits[key] if key in self._fits else stored_scores(self.project, features)
 
     def fit(self, features: Sequence[Feature]) -> Floats:
         """Out-of-fold scores. The chart, the gains and the prunings often ask for the same."""
         if (scores := self.known_scores(features)) is None:
-            design = build_design(len(self.problem.y), [self.columns(f) for f in features])
-            scores = fit_scores(self.problem, design)
+            scores = fit_scores(self.problem, self.design(features))
             if len(self._fits) * scores.size < KEPT_CELLS:
                 self._fits[fit_key(self.project, features)] = scores
         return scores
@@ -108,14 +104,3 @@ class Fitting:
     @cached_property
     def yardstick(self) -> Yardstick:
         return Yardstick(self.problem)
-
-    def keep_baseline(self, scores: Floats) -> None:
-        """Every later headline is compared with these, row by row."""
-        if (key := fit_key(self.project, self.baseline)) == self.board.baseline_key:
-            return
-        old, frame = self.board.baseline_file, pd.DataFrame(scores).rename(columns=str)
-        self.board.baseline_file = save_frame(f"{self.project.folder}/baseline", frame)
-        with self.saving("baseline_key", "baseline_file"):
-            self.board.baseline_key = key
-        if old:
-            default_storage.delete(old)

@@ -61,8 +61,9 @@ class _Refresh(Fitting):
         gains = {}
         if earlier is not None:
             gains[newest[0].pk] = self.yardstick.compare(before=earlier, after=now)
-        before = now if self.baseline == self.accepted else self.fit(self.baseline)
-        self.keep_baseline(before)
+        before = now
+        if self.baseline != self.accepted:
+            before = reference_of(self.project, self.baseline, self.design(self.baseline)).scores
 
         board = self.board
         board.revision, board.floors = self.revision, asdict(measured.floors)

@@ -2,16 +2,18 @@
 
 from collections.abc import Sequence
 
-from flockstep_explain.measures.results import MEASURES, FeatureMeasures, Floors
+from flockstep_explain.measures.results import FeatureMeasures, Floors
 
 
 def remark(
     measures: FeatureMeasures, floors: Floors, twin_names: Sequence[str], *, refitted: bool = True
 ) -> str:
     """Empty when all four agree that it matters. Unless `refitted`, the gain is an estimate."""
-    used, needed, moves, related = (
-        getattr(measures, name).clears(getattr(floors, name)) for name in MEASURES
+    used, needed = (
+        measures.permutation.clears(floors.permutation),
+        measures.gain.clears(floors.gain),
     )
+    moves, related = measures.shap.clears(floors.shap), measures.mi.clears(floors.mi)
     if twin_names and measures.joint is not None:
         names = ", ".join(f"“{name}”" for name in twin_names[:2])
         more = f" and {len(twin_names) - 2} more" if len(twin_names) > 2 else ""

@@ -7,7 +7,7 @@ from django.db.models import QuerySet
 
 from flockstep_explain.drawing import headline_text
 from flockstep_explain.job_kinds import SCORE, SETTLE
-from flockstep_explain.measures.results import MEASURES
+from flockstep_explain.measures.results import LABELS, MEASURES
 from flockstep_explain.report import report
 from flockstep_explain.rounding import measure_text
 from flockstep_explain.services import start_scoring
@@ -103,7 +103,7 @@ def _table(standings: Standings, entries: list[Entry]) -> str:
         f"cross-validated on {project.n_development:,} rows"
         + (f"; {project.n_holdout:,} more are in the holdout" if project.n_holdout else "")
     )
-    rows = [["Status", "Permutation", "Gain", "SHAP", "MI", "Feature"]]
+    rows = [["Status", *(LABELS | {"mi": "MI"}).values(), "Feature"]]
     floors = [Estimate(floor, floor / 10) for floor in astuple(standings.floors)]  # to two figures
     noise = [measure_text(name, floor)[0] for name, floor in zip(MEASURES, floors, strict=True)]
     for entry in entries:
