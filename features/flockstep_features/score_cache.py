@@ -13,7 +13,7 @@ from django.core.files.storage import default_storage
 
 from flockstep_features.models import Feature
 from flockstep_features.reference.encoding import Design, Floats
-from flockstep_features.reference.settings import booster_settings, checkpoints
+from flockstep_features.reference.settings import recipe
 from flockstep_platform.models import Project
 from flockstep_platform.projects.store import load_problem
 from flockstep_platform.storage import files_under
@@ -27,7 +27,7 @@ UNREADABLE = FileNotFoundError, EOFError, ValueError  # not there, or still bein
 def fit_key(project: Project, features: Sequence[Feature]) -> str:
     """Equal for the same rows, settings and values in the same order, which give the same fit."""
     problem = load_problem(project)
-    model = (booster_settings(problem), checkpoints(problem))
+    model = recipe(problem)
     key = repr((project.splits_file, model, [feature.values_key for feature in features]))
     return hashlib.sha256(key.encode()).hexdigest()[:32]
 

@@ -70,7 +70,7 @@ def fit_on_all(reference: Reference, design: Design) -> FoldModel:
     problem, rows = reference.problem, np.arange(design.n_rows)
     rounds = max(model.booster.current_iteration() for model in reference.models)
     whole = replace(problem, folds=(Fold(train=rows, test=rows[:1]),))
-    fit = _FoldFit(whole, design, model_target(problem), 0, None, booster_settings(problem))
+    fit = _FoldFit(whole, design, model_target(problem), 0, None, booster_settings(problem, design))
     take_turns([fit.advance(rounds)])
     return fit.finish(rounds)
 
@@ -81,7 +81,7 @@ def _boost(problem: Problem, design: Design) -> tuple[list["_FoldFit"], int, Flo
     That choice keeps a small or noisy table from being fitted into a loss worse than no model's.
     """
     y = model_target(problem)
-    settings = booster_settings(problem)
+    settings = booster_settings(problem, design)
     shared = None if design.reads_labels else _bin(design, 0, settings)
     fits = parallel_map(
         lambda k: _FoldFit(problem, design, y, k, shared, settings), range(len(problem.folds))

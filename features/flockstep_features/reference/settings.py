@@ -4,11 +4,14 @@ from typing import Any
 
 import numpy as np
 
+from flockstep_features.reference.encoding import Column, Design
 from flockstep_platform.tables.problem import Problem
 from flockstep_platform.tables.schema import Task
 
 OBJECTIVES = {Task.NUMERIC: "regression", Task.BINARY: "binary", Task.MULTICLASS: "multiclass"}
 MANY_CLASSES = 5
+FEW_CATEGORIES = 8
+LEAST_WEIGHT = 0.25
 
 
 def checkpoints(problem: Problem) -> tuple[int, ...]:
@@ -18,7 +21,24 @@ def checkpoints(problem: Problem) -> tuple[int, ...]:
     return (1, 8, 20, 35, 50, 75, 100)
 
 
-def booster_settings(problem: Problem) -> dict[str, Any]:
+def recipe(problem: Problem) -> tuple[object, ...]:
+    """All that decides a fit, but for the columns and the folds."""
+    return _for_table(problem), checkpoints(problem), FEW_CATEGORIES, LEAST_WEIGHT
+
+
+def booster_settings(problem: Problem, design: Design) -> dict[str, Any]:
+    return _for_table(problem) | {"feature_contri": list(map(_split_weight, design.columns))}
+
+
+def _split_weight(column: Column) -> float:
+    """Many categories can be split in so many ways that one always looks good. Discount it."""
+    if not column.categorical:
+        return 1.0
+    n_categories = 1 + np.nanmax(column.versions[0], initial=0)
+    return float(np.clip(np.sqrt(FEW_CATEGORIES / n_categories), LEAST_WEIGHT, 1))
+
+
+def _for_table(problem: Problem) -> dict[str, Any]:
     n_rows = len(problem.y)
     group_rows = int(np.clip(n_rows // 30, 2, 20))
     class_rows = n_rows // max(problem.n_classes, 1)

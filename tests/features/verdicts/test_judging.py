@@ -12,6 +12,7 @@ from flockstep_features.score_cache import store_scores, stored_scores
 from flockstep_features.store import load_accepted, load_values, save_values
 from flockstep_features.values import FeatureValues
 from flockstep_platform.projects.store import development_rows, load_problem
+from flockstep_platform.storage import files_under
 from tests.support.tables import houses
 
 
@@ -86,8 +87,8 @@ def test_a_duplicate_needs_no_fit_and_a_second_try_needs_no_refit(project, monke
 def test_a_half_written_score_file_is_replaced(project):
     accepted = load_accepted(project)[1]
     store_scores(project, accepted, np.zeros((400, 1)))
-    folder = f"{project.folder}/scores"
-    with default_storage.open(f"{folder}/{default_storage.listdir(folder)[1][0]}", "r+b") as file:
+    (name,) = (name for name in files_under(project.folder) if name.endswith(".npy"))
+    with default_storage.open(name, "r+b") as file:
         file.truncate(200)
     assert judge(project, "width").status == Status.ACCEPTED
     assert stored_scores(project, accepted).all()

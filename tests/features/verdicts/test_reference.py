@@ -61,6 +61,14 @@ def test_thousands_of_categories_are_learned_from():
     assert gain_over_prior(fit(problem, codes.astype(str), many[:9000])).value > 0.9
 
 
+def test_a_category_of_pure_noise_costs_little():
+    rng, table = np.random.default_rng(0), made_up(Task.BINARY, 2000, seed=0, width=6)
+    problem, columns = problem_of(table.y, table.task), dict(table.columns).values()
+    noise = rng.integers(0, 60, 2000).astype(str)
+    clean, noisy = (gain_over_prior(fit(problem, *columns, *more)).value for more in ([], [noise]))
+    assert clean - noisy < 0.012
+
+
 @pytest.mark.parametrize("task", Task)
 def test_scores_are_the_fold_models_own_and_repeat_exactly(task, capfd):
     table = made_up(task, 400, seed=0, width=12)
