@@ -20,6 +20,10 @@ class ColumnUse:
         return any(reader.status == Status.ACCEPTED for reader in self.readers)
 
     @property
+    def may_leak(self) -> bool:
+        return any("leak" in r.flags and len(r.inputs) == 1 for r in self.readers)
+
+    @property
     def worked_on(self) -> list[Feature]:
         return [reader for reader in self.readers if reader.origin == Origin.CODE]
 
@@ -57,6 +61,7 @@ def promising(uses: list[ColumnUse]) -> list[ColumnUse]:
         if use.column.use in (Use.INPUT, Use.TIME, Use.GROUP)
         and not use.column.file
         and not use.worked_on
+        and not use.may_leak
         and (use.column.kind == Kind.TEXT or use.column.profile["strength"] >= PROMISING_STRENGTH)
     ]
     return sorted(untried, key=lambda use: (use.in_model, -use.column.profile["strength"]))

@@ -1,7 +1,7 @@
 """Applies the verdict rule to a project. It changes no feature: the caller records the result."""
 
 import threading
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
@@ -18,11 +18,11 @@ from flockstep_features.verdicts.identities import Identities
 from flockstep_features.verdicts.layout import Layout
 from flockstep_features.verdicts.leaks import Provenance
 from flockstep_features.verdicts.refit import design_of
-from flockstep_features.verdicts.rule import decide
+from flockstep_features.verdicts.rule import decide, hold_for_inputs
 from flockstep_features.verdicts.strength import TELLING_ALONE, strength
 from flockstep_features.verdicts.wording import describe, leak_reason
 from flockstep_platform.models import Project
-from flockstep_platform.projects.store import load_column, load_problem
+from flockstep_platform.projects.store import development_rows, load_column, load_problem
 from flockstep_platform.tables.schema import Kind, Task, Use
 
 
@@ -69,6 +69,10 @@ def judge(
         provenance=_provenance(inputs, feature, others, members, bench.layout),
         earlier_attempts=_earlier_attempts(project, inputs, name, feature),
     )
+    if finding.status == "accepted":
+        unseen = set(inputs).difference(*(other.inputs for other in others))
+        fitted = bench.accepted_set(others, members)
+        finding = hold_for_inputs(finding, fitted, bench.identities, bench.columns(unseen))
     message, next_step = describe(finding)
     return Verdict(
         status=Status(finding.status),
@@ -146,6 +150,13 @@ class _Bench:
             for column in (columns if problem.task is Task.NUMERIC else [])
         }
         return Identities(problem, numbers)
+
+    def columns(self, names: set[str]) -> Iterator[tuple[str, tuple[Profile, ...]]]:
+        """Those that were uploaded and can be modelled as they stand. A row's time is no leak."""
+        uploaded = self.project.columns.filter(name__in=names, file="").exclude(use=Use.TIME)
+        for column in uploaded.exclude(kind__in=[Kind.TEXT, Kind.IMAGE]):
+            values = FeatureValues((development_rows(self.project, [column]),))
+            yield column.name, profile(self.layout, values)
 
     def members(self, features: Sequence[Feature]) -> list[Member]:
         known = self._profiles

@@ -32,6 +32,29 @@ def test_a_held_feature_waits_for_a_reviewer(make_project, leaky, reviewer, api_
     assert (latest["actor"], latest["reason"]) == ("reviewer", "Bids come first")
 
 
+def test_a_leak_cannot_come_in_diluted_until_a_reviewer_vouches_for_it(
+    make_project, leaky, reviewer
+):
+    project = make_project(leaky, baseline=("age",))
+    per_foot = judged(project, feature_source(["bid", "width"], 'lambda t: t["bid"] / t["width"]'))
+    assert (per_foot.status, per_foot.flags) == ("held", ["leak"])
+    assert "It reads “bid”" in per_foot.message
+    decide(feature=per_foot, decision=Decision.ACCEPT, reason="Bids come first", reviewer=reviewer)
+    assert judged(project, feature_source("bid", "lambda bid: bid > 600")).status == "accepted"
+
+
+def test_nobody_is_pointed_to_a_column_that_may_leak(
+    make_project, leaky, run_jobs, owner, client_of
+):
+    project = make_project(leaky)
+    run_jobs()
+    client, url = client_of(owner), project.get_absolute_url()
+    assert "bid" not in {use.column.name for use in client.get(url + "data/").context["promising"]}
+    editor = client.get(url + "features/new/").context
+    assert not any("bid" in starter.source for starter in editor["starters"])
+    assert editor["columns"][-1].name == "bid"
+
+
 def test_a_leaky_baseline_column_is_flagged_and_not_removed(make_project, leaky, run_jobs):
     project = make_project(leaky)
     run_jobs()

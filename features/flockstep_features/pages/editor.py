@@ -10,6 +10,7 @@ from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_GET, require_POST
 from django_ace import AceWidget
 
+from flockstep_features.catalogue import column_uses
 from flockstep_features.job_kinds import DRY_RUN
 from flockstep_features.models import Feature, Origin
 from flockstep_features.starters import event_starters, question_starter, starters
@@ -17,7 +18,6 @@ from flockstep_features.submissions import start_dry_run, submit_source
 from flockstep_features.uploads import submit_upload
 from flockstep_platform.access import member, project_for
 from flockstep_platform.errors import InputError
-from flockstep_platform.models import Column
 from flockstep_platform.tables.schema import Kind
 from flockstep_platform.web.forms import posted
 from flockstep_platform.web.pages import render_project
@@ -50,8 +50,11 @@ def editor(request: HttpRequest, slug: str, draft: str = "") -> HttpResponse:
     base: Feature | None = _chosen(request, "from", project.features.all())
     editing = base is not None and base.origin == Origin.CODE and base.author == user
     editing = editing and "fork" not in request.GET
-    columns = [column for column in project.columns.all() if column.is_readable]
-    offered = starters(columns, _chosen(request, "column", project.columns.all()))
+    uses = [use for use in column_uses(project) if use.column.is_readable]
+    uses.sort(key=lambda use: (use.may_leak, -use.column.profile["strength"]))
+    asked = _chosen(request, "column", project.columns.all())
+    columns = [use.column for use in uses]
+    offered = starters([u.column for u in uses if not u.may_leak or u.column == asked], asked)
     focus = _chosen(request, "table", project.related_tables.all())
     for table in project.related_tables.all():
         at = 0 if table == focus else len(offered)
@@ -74,10 +77,14 @@ def editor(request: HttpRequest, slug: str, draft: str = "") -> HttpResponse:
             return redirect(feature)
         except InputError as error:
             form.add_error("source", str(error))
-    columns.sort(key=_by_strength)
-    context = {"form": form, "starters": offered, "columns": columns}
-    context_of_base = {"base": base, "editing": editing}
-    return render_project(request, project, "features/editor.html", context | context_of_base)
+    context = {
+        "form": form,
+        "starters": offered,
+        "columns": columns,
+        "base": base,
+        "editing": editing,
+    }
+    return render_project(request, project, "features/editor.html", context)
 
 
 @require_POST
@@ -120,7 +127,3 @@ def _chosen(request: HttpRequest, key: str, among: QuerySet[Any]) -> Any:
     wanted = request.GET.get(key, "")
     found: Model | None = get_object_or_404(among, pk=wanted) if wanted.isdecimal() else None
     return found
-
-
-def _by_strength(column: Column) -> float:
-    return -float(column.profile["strength"])

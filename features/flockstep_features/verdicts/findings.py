@@ -19,6 +19,7 @@ class Finding:
     twin: Member | None = None  # the accepted feature that it repeats, wholly or mostly
     likeness: Likeness | None = None  # set if wholly
     suspicion: Suspicion | None = None
+    suspect_input: str | None = None  # set if the suspicion is of a column that it reads
     known_share: float = 1.0  # of rows that have a value
     earlier_attempts: int = 0
     passes_first_bar: bool = False  # declined only because of those attempts

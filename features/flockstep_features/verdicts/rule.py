@@ -5,9 +5,11 @@
 3. The probe accepts a candidate whose new information corrects the model's held-out errors.
 4. Otherwise all folds are refitted with it, which also finds what only the trees can use:
    an easier form of known information, or a deep interaction.
+
+What would be accepted is held after all if it brings in a column that is a likely leak.
 """
 
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -18,7 +20,7 @@ from flockstep_features.verdicts.attempts import bar
 from flockstep_features.verdicts.duplicates import Likeness, likeness
 from flockstep_features.verdicts.findings import Finding
 from flockstep_features.verdicts.identities import Identities
-from flockstep_features.verdicts.leaks import Others, Provenance, examine, is_leak
+from flockstep_features.verdicts.leaks import Others, Provenance, examine, is_leak, is_suspect
 from flockstep_features.verdicts.novelty import Neighbour, nearest
 from flockstep_features.verdicts.probe import Probed, probe
 from flockstep_features.verdicts.refit import refit_gain
@@ -86,6 +88,25 @@ def decide(
         passes(gain, probe_bar, 0) for gain in probed.gains
     )
     return replace(found, status="declined", twin=twin, passes_first_bar=passes_first_bar)
+
+
+def hold_for_inputs(
+    found: Finding,
+    accepted: AcceptedSet,
+    identities: Identities,
+    inputs: Iterable[tuple[str, Sequence[Profile]]],
+) -> Finding:
+    """A leak divided by an area looks harmless, so each column that is new gets the test too."""
+    layout, others = accepted.layout, Others(accepted.members, accepted.scores)
+    for name, profiles in inputs:
+        suspicion = examine(layout, identities, profiles)
+        if is_suspect(suspicion):
+            twin = _twin(accepted, [nearest(accepted, p.binned) for p in profiles])
+            if is_leak(layout, suspicion, Provenance.NEW_COLUMNS, others, twin):
+                return replace(
+                    found, status="held", step="leak", suspicion=suspicion, suspect_input=name
+                )
+    return found
 
 
 def _bars(

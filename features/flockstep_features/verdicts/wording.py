@@ -33,7 +33,7 @@ def describe(finding: Finding) -> tuple[str, str]:
         )
     if finding.status == "held" and finding.suspicion:
         return (
-            leak_reason(finding.suspicion),
+            leak_reason(finding.suspicion, finding.suspect_input),
             "A reviewer will decide: is this value known at the time a prediction is made? "
             "Say where it comes from in a comment.",
         )
@@ -42,7 +42,9 @@ def describe(finding: Finding) -> tuple[str, str]:
     return _declined(finding)
 
 
-def leak_reason(suspicion: Suspicion) -> str:
+def leak_reason(suspicion: Suspicion, suspect_input: str | None = None) -> str:
+    if suspect_input:
+        return f"It reads “{suspect_input}”, which is in doubt. {leak_reason(suspicion)}"
     if suspicion.partner:
         return (
             f"Together with “{suspicion.partner}” it gives the target exactly, "
