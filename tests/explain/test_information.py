@@ -4,10 +4,14 @@ import pytest
 from sklearn.metrics import mutual_info_score
 from sklearn.metrics.cluster import contingency_matrix, expected_mutual_information
 
-from flockstep_explain.measures.bins import bin_categories, bin_numbers, bin_target
-from flockstep_explain.measures.information import chance_level, mutual_information
+from flockstep_explain.measures.bins import bin_categories, bin_column, bin_numbers, bin_target
+from flockstep_explain.measures.information import (
+    chance_level,
+    joint_information,
+    mutual_information,
+)
 from flockstep_platform.tables.schema import Task
-from tests.explain.problems import measure, problem_of, target_from
+from tests.explain.problems import columns_of, measure, problem_of, target_from
 
 N = 2000
 
@@ -98,12 +102,16 @@ def test_several_columns_are_scored_jointly(task):
     rng = np.random.default_rng(0)
     pair, wide = rng.normal(size=(N, 2)), rng.normal(size=(N, 30))
     y = target_from(np.sign(pair.prod(axis=1)) + wide[:, :2].sum(axis=1), task, rng)
-    found, floors = measure(
-        problem_of(y, task), pair=pair, wide=wide, one=wide[:, 0], noise=rng.normal(size=(N, 30))
-    )
-    assert found["pair"].mi.value > 0.05
-    assert found["wide"].mi.value > 1.3 * found["one"].mi.value
-    assert not found["noise"].mi.clears(floors.mi)
+    problem = problem_of(y, task)
+    target = bin_target(problem)
+
+    def joint(values):
+        columns = columns_of(values)
+        return joint_information(problem, columns, [bin_column(problem, c) for c in columns])
+
+    assert measure(problem, pair=pair)[0]["pair"].mi.value > 0.05
+    assert joint(wide).value > 1.3 * mi(bin_numbers(wide[:, 0]), target).value
+    assert not joint(rng.normal(size=(N, 30))).clears(chance_level(N, target))
 
 
 def test_a_negative_category_is_missing_and_stays_inside_the_table():

@@ -33,16 +33,17 @@ def propose_pruning(
     if not feature_ids:
         raise InputError("Choose the features to prune.")
     with writing(project.pk):
-        features = list(Feature.objects.filter(project=project, pk__in=feature_ids).accepted())
+        features = list(project.features.filter(pk__in=feature_ids).accepted())
         if len(features) < len(set(feature_ids)):
             raise InputError("Some of those features are not in the accepted set. Look again.")
         proposal = f"Proposed by {member}: {reason}"
-        for feature in features:
-            if feature.pruning_reason != proposal:
-                # As a person's word, it outlasts the automatic proposals, which jobs replace.
-                feature.pruning_reason, feature.reviewed = proposal, True
-                feature.save(update_fields=["pruning_reason", "reviewed"])
-                log(feature, "proposed pruning", reason=reason, actor=member)
+        new = [feature for feature in features if feature.pruning_reason != proposal]
+        # As a person's word, it outlasts the automatic proposals, which jobs replace.
+        project.features.filter(pk__in=[f.pk for f in new]).update(
+            pruning_reason=proposal, reviewed=True
+        )
+        for feature in new:
+            log(feature, "proposed pruning", reason=reason, actor=member)
     return features
 
 

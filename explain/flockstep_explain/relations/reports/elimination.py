@@ -86,7 +86,7 @@ def keeps(step: EliminationStep, n_features: int) -> str:
     """Such as: 8 of the 20 features keep 99% of the model's gain."""
     if step.size == n_features:
         return "The model needs every feature that it has."
-    subject, kept = f"{step.size} of the {n_features} features", step.share
+    subject, kept = f"{step.size} of the {n_features:,} features", step.share
     if kept.low > 1:
         return f"{subject} {'does' if step.size == 1 else 'do'} better than all of them together."
     share = "all" if kept.value >= 1 else f"{int(100 * max(kept.value, 0))}%"

@@ -23,7 +23,7 @@ from flockstep_explain.workbench.analysis.grids import Scale, date_text
 from flockstep_explain.workbench.bench import Bench
 from flockstep_explain.workbench.figures.parts import amount_axis, row_links
 from flockstep_explain.workbench.reports.dependence import Dependence, PairDependence, chosen_part
-from flockstep_platform.tables.wording import shorten
+from flockstep_platform.tables.wording import count, shorten
 
 TICKS = 5
 DAY = 86_400
@@ -146,7 +146,7 @@ def pair_map(bench: Bench, pair: PairDependence) -> Figure:
     """A dot marks each cell that real rows lie in."""
     notes = [
         [
-            f"{label}, {other}: {bench.write(mean)}\n{rows or 'no'} sampled rows"
+            f"{label}, {other}: {bench.write(mean)}\n{count(rows, 'sampled row')}"
             for label, mean, rows in zip(pair.labels, means, counts, strict=True)
         ]
         for other, means, counts in zip(pair.other_labels, pair.means, pair.rows, strict=True)
@@ -188,5 +188,5 @@ def _bars(across: _Across, report: Dependence) -> Figure:
         "width": 0.85 * max(gap, across.width / 12),
         "yaxis": "y2",
         "marker": {"color": EDGE, "opacity": 0.6},
-        "hovertemplate": "%{y:,} sampled rows<extra></extra>",
+        "hovertemplate": "Sampled rows: %{y:,}<extra></extra>",
     }

@@ -16,6 +16,7 @@ from flockstep_explain.rounding import chance_text
 from flockstep_explain.workbench.bench import Bench
 from flockstep_explain.workbench.figures.parts import amount_axis, row_links
 from flockstep_explain.workbench.reports.quality import ClassQuality, Residuals
+from flockstep_platform.tables.wording import count
 
 CURVE = {"name": "The model", "line": {"color": BLUE, "width": 2}}
 
@@ -35,7 +36,7 @@ def class_figures(bench: Bench, report: ClassQuality) -> dict[str, Figure]:
     calibration = dots(
         [part.predicted for part in bins],
         [part.observed for part in bins],
-        [f"{text} ({part.rows:,} rows)" for text, part in zip(said, bins, strict=True)],
+        [f"{text} ({count(part.rows, 'row')})" for text, part in zip(said, bins, strict=True)],
         **CURVE | {"mode": "lines+markers"},
     )
     return {
@@ -70,7 +71,7 @@ def residual_figures(bench: Bench, report: Residuals) -> dict[str, Figure]:
             "layout": {"height": 380, "xaxis": amount_axis(bench, "Prediction"), "yaxis": error},
         },
         "histogram": {
-            "data": [bars | {"hovertemplate": "%{y:,} rows<extra></extra>"}],
+            "data": [bars | {"hovertemplate": "Rows: %{y:,}<extra></extra>"}],
             "layout": {"height": 380, "xaxis": error, "yaxis": titled("Rows")},
         },
     }
