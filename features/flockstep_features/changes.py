@@ -1,4 +1,4 @@
-"""The one way in which a feature's status changes: logged, counted and announced."""
+"""A change of a feature's status is logged, counted and announced."""
 
 from django.db.models import F
 

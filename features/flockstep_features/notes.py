@@ -10,16 +10,16 @@ MAX_LENGTH = 5000
 def add_comment(*, feature: Feature, author: User, text: str) -> Comment:
     if not text.strip():
         raise InputError("The comment is empty.")
-    return Comment.objects.create(feature=feature, author=author, text=_within_limit(text))
+    return Comment.objects.create(feature=feature, author=author, text=within_limit(text))
 
 
 def describe_column(*, column: Column, description: str) -> None:
-    column.description = _within_limit(description)
+    column.description = within_limit(description)
     column.save(update_fields=["description"])
     column.features.filter(baseline=True).update(description=column.description)
 
 
-def _within_limit(text: str) -> str:
+def within_limit(text: str) -> str:
     if len(text) > MAX_LENGTH:
         raise InputError(f"That is over the limit of {MAX_LENGTH:,} characters.")
     return text.strip()

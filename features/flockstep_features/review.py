@@ -3,8 +3,9 @@
 from django.db import models
 from django.db.models import Q
 
-from flockstep_features.changes import log, set_status
+from flockstep_features.changes import announce, log, set_status
 from flockstep_features.models import Event, Feature, FeatureQuerySet, Status
+from flockstep_features.notes import within_limit
 from flockstep_features.submissions import catch_up, readers_of
 from flockstep_platform.errors import InputError
 from flockstep_platform.locks import writing
@@ -35,6 +36,10 @@ def review_queue(project: Project) -> FeatureQuerySet:
     return Feature.objects.filter(waiting, project=project).listed().order_by("pk")
 
 
+def proposed_prunings(project: Project) -> FeatureQuerySet:
+    return Feature.objects.filter(project=project).exclude(pruning_reason="").accepted()
+
+
 def open_decisions(feature: Feature) -> list[Decision]:
     questioned = bool(feature.leak_concern or feature.pruning_reason)
     by_status: dict[str, list[Decision]] = {
@@ -55,10 +60,9 @@ def decide(
     replaces: Feature | None = None,
 ) -> None:
     """`replaces` retires another feature in the same step: one that this says more readably."""
+    reason = _required(reason)
     with writing(feature.project_id):
         feature.refresh_from_db()
-        if not reason.strip():
-            raise InputError("Give a reason. It goes in the log, where the author will read it.")
         if decision not in open_decisions(feature):
             raise InputError(f"You can't {decision} “{feature}”: it is {feature.status}.")
         status, action = OUTCOMES[decision]
@@ -72,12 +76,28 @@ def decide(
             decide(feature=replaces, decision=Decision.RETIRE, reason=why, reviewer=reviewer)
             feature.flags = [flag for flag in feature.flags if flag != "duplicate"]
             feature.twin = None
-        feature.reviewed = True
-        feature.leak_concern = feature.pruning_reason = feature.next_step = ""
-        feature.message = f"{action.capitalize()} by {reviewer or 'an owner'}: {reason.strip()}"
-        set_status(feature, status, reason=reason.strip(), actor=reviewer, action=action)
+        vars(feature).update(_decided(action, reason, reviewer))
+        set_status(feature, status, reason=reason, actor=reviewer, action=action)
         if decision in (Decision.ACCEPT, Decision.RESTORE):
             catch_up(feature)
+
+
+def retire_proposed(*, project: Project, features: list[int], reason: str, reviewer: User) -> int:
+    """Follow those of the proposed prunings that still stand, at one go. Returns how many."""
+    reason = _required(reason)
+    with writing(project.pk):
+        proposed = proposed_prunings(project).values_list("pk", flat=True)
+        standing = sorted(set(proposed).intersection(features))
+        if not standing:
+            raise InputError("None of these features is proposed for pruning now.")
+        Event.objects.bulk_create(
+            Event(project=project, feature_id=pk, actor=reviewer, action="retired", reason=reason)
+            for pk in standing
+        )
+        retired = Feature.objects.filter(pk__in=standing)
+        retired.update(status=Status.RETIRED, **_decided("retired", reason, reviewer))
+        announce(project, accepted_set_changed=True)
+        return len(standing)
 
 
 def propose_prunings(*, project: Project, reasons: dict[int, str]) -> None:
@@ -96,12 +116,11 @@ def propose_prunings(*, project: Project, reasons: dict[int, str]) -> None:
 
 def set_availability(*, column: Column, available: bool, reason: str, reviewer: User) -> None:
     """Say whether a column is known at prediction time. If it isn't, its readers are retired."""
+    reason = _required(reason)
     with writing(column.project_id):
         column.refresh_from_db()
         if column.use == Use.TARGET:
             raise InputError("The target is never available to features.")
-        if not reason.strip():
-            raise InputError("Give a reason. It goes in the log, where the team will read it.")
         if available == column.is_readable:
             return
         project = column.project
@@ -109,15 +128,13 @@ def set_availability(*, column: Column, available: bool, reason: str, reviewer: 
         column.use = roles.get(column.name, Use.INPUT) if available else Use.UNAVAILABLE
         column.save(update_fields=["use"])
         action = f"marked “{column.name}” as {'available' if available else 'unavailable'}"
-        Event.objects.create(project=project, actor=reviewer, action=action, reason=reason.strip())
+        Event.objects.create(project=project, actor=reviewer, action=action, reason=reason)
         if available:
             return
         for feature in readers_of(column):
             if feature.status in (Status.ACCEPTED, Status.HELD, Status.DECLINED):
                 feature.reviewed = True
-                feature.message = (
-                    f"It reads “{column.name}”, which is unavailable: {reason.strip()}"
-                )
+                feature.message = f"It reads “{column.name}”, which is unavailable: {reason}"
                 feature.next_step = "Build it from columns that are known at prediction time."
                 set_status(
                     feature,
@@ -126,6 +143,23 @@ def set_availability(*, column: Column, available: bool, reason: str, reviewer: 
                     actor=reviewer,
                     action="withdrew",
                 )
+
+
+def _required(reason: str) -> str:
+    if not reason.strip():
+        raise InputError("Give a reason. It goes in the log, where the team will read it.")
+    return within_limit(reason)
+
+
+def _decided(action: str, reason: str, reviewer: User | None) -> dict[str, object]:
+    """The fields of a feature that say that a person has had the last word."""
+    return {
+        "reviewed": True,
+        "message": f"{action.capitalize()} by {reviewer or 'an owner'}: {reason}",
+        "next_step": "",
+        "leak_concern": "",
+        "pruning_reason": "",
+    }
 
 
 def _require_available_inputs(feature: Feature) -> None:

@@ -30,6 +30,7 @@ pages = [
     path("features/try/", editor.start_trying, name="try-feature"),
     path("features/try/<int:job_id>/", editor.trying, name="trying-feature"),
     path("features/review/", review.review, name="review"),
+    path("features/review/retirements/", review.retire_all, name="retire-proposed"),
     path("features/log/", review.log, name="log"),
     path(FEATURE, features.feature, name="feature"),
     path(FEATURE + "comments/", features.comment, name="comment"),
@@ -52,6 +53,7 @@ api = [
     path(FEATURE + "decision/", review_api.decision),
     path("dry-runs/", features_api.dry_run),
     path("review/", review_api.queue),
+    path("review/retirements/", review_api.retirements),
     path("log/", review_api.log),
 ]
 

@@ -1,7 +1,10 @@
+import re
+
 import numpy as np
 import pytest
 
 from flockstep_features.review import Decision, decide, propose_prunings, review_queue
+from flockstep_features.store import load_accepted
 from flockstep_platform.errors import InputError
 from tests.support.features import judged
 from tests.support.tables import AREA, feature_source, houses
@@ -99,6 +102,33 @@ def test_what_a_reviewer_kept_is_not_proposed_for_pruning_again(project, reviewe
     decide(feature=age, decision=Decision.KEEP, reason="People ask", reviewer=reviewer)
     propose_prunings(project=project, reasons={age.pk: "Redundant."})
     assert not review_queue(project)
+
+
+def test_the_proposals_that_a_reviewer_saw_are_retired_together(
+    make_project, reviewer, client_of, api_of
+):
+    project = make_project(houses(), name="Houses")
+    ids = dict(project.features.values_list("name", "pk"))
+    propose_prunings(project=project, reasons={ids["noise"]: "Useless.", ids["colour"]: "Useless."})
+    page = client_of(reviewer).get("/p/houses/features/review/").text
+    seen = re.search(r'name="features" value="(.*?)"', page)[1]
+    propose_prunings(
+        project=project, reasons={ids[n]: "Useless." for n in ("noise", "colour", "age")}
+    )
+    revision = load_accepted(project)[0]
+    client_of(reviewer).post(
+        "/p/houses/features/review/retirements/", {"features": seen, "reason": "Tidy"}
+    )
+    assert accepted(project) == {"width", "depth", "age", "district"}
+    assert load_accepted(project)[0] == revision + 1
+    assert project.events.filter(action="retired", reason="Tidy", actor=reviewer).count() == 2
+
+    url, wanted = "/api/projects/houses/review/retirements/", [ids["age"], ids["width"], 2**70]
+    assert api_of(reviewer).post(url, {"features": wanted, "reason": "Too"}).json() == {
+        "retired": 1
+    }
+    assert api_of(reviewer).post(url, {"features": wanted, "reason": "Again"}).status_code == 400
+    assert accepted(project) == {"width", "depth", "district"}
 
 
 def test_an_invalid_feature_cannot_be_accepted(project, reviewer):

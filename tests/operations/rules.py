@@ -39,7 +39,7 @@ _RULES = {
     },
     "p/*/features": {
         MEMBERS: ". new upload try try/* review log * */comments */scores",
-        REVIEWERS_WRITE: "*/decision",
+        REVIEWERS_WRITE: "*/decision review/retirements",
     },
     "p/*/crowd/*": {
         OWNERS_WRITE: ". live board rounds/* questions/* results items/*/picture exports/*.csv",
@@ -71,7 +71,8 @@ _RULES = {
             features features/upload features/* features/*/comments features/*/scores
             features/*/opinion relations/correlation relations/importance relations/elimination
             relations/components relations/clusters relations/groups relations/prunings""",
-        REVIEWERS_WRITE: "columns/*/availability features/*/decision leaderboard/refresh",
+        REVIEWERS_WRITE: """columns/*/availability features/*/decision leaderboard/refresh
+            review/retirements""",
         OWNERS_WRITE: """. studies dictionary dictionary/* concepts features/*/wording
             related-tables versions""",
         OWNERS: "members/* invitations invitations/* leaderboard/metric positive-class",

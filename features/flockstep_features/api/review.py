@@ -6,7 +6,7 @@ from rest_framework.response import Response
 
 from flockstep_features.api import serializers
 from flockstep_features.api.features import describe
-from flockstep_features.review import decide, review_queue
+from flockstep_features.review import decide, retire_proposed, review_queue
 from flockstep_platform.access import member, project_for
 from flockstep_platform.api.serializers import validated
 from flockstep_platform.models import Role
@@ -35,6 +35,20 @@ def decision(request: Request, slug: str, feature_id: int) -> Response:
         data["replaces"] = get_object_or_404(features, pk=data["replaces"])
     decide(feature=feature, reviewer=member(request.user), **data)
     return describe(request, feature)
+
+
+@extend_schema(
+    tags=["review"],
+    request=serializers.RetirementsSerializer,
+    responses=serializers.RetiredSerializer,
+)
+@api_view(["POST"])
+def retirements(request: Request, slug: str) -> Response:
+    """Retire several features that are proposed for pruning. Reviewers and owners only."""
+    project = project_for(request.user, slug, Role.REVIEWER)
+    data = validated(serializers.RetirementsSerializer, request)
+    retired = retire_proposed(project=project, reviewer=member(request.user), **data)
+    return Response({"retired": retired})
 
 
 @extend_schema(tags=["review"], responses=serializers.EventSerializer(many=True))

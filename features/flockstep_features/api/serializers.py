@@ -70,6 +70,15 @@ class DecisionSerializer(Plain):
     replaces = serializers.IntegerField(required=False, help_text="A feature to retire with it.")
 
 
+class RetirementsSerializer(Plain):
+    features = serializers.ListField(child=serializers.IntegerField(), help_text="Their ids.")
+    reason = serializers.CharField()
+
+
+class RetiredSerializer(Plain):
+    retired = serializers.IntegerField(help_text="How many were still proposed for pruning.")
+
+
 class CommentSerializer(serializers.ModelSerializer[Comment]):
     author = serializers.CharField(read_only=True, allow_null=True)
 

@@ -4,14 +4,22 @@ from django import forms
 from django.contrib import messages
 from django.core.paginator import Paginator
 from django.http import HttpRequest, HttpResponse
-from django.shortcuts import get_object_or_404
+from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_GET, require_POST
 
 from flockstep_features.models import Feature
-from flockstep_features.review import Decision, decide, open_decisions, review_queue
+from flockstep_features.review import (
+    Decision,
+    decide,
+    open_decisions,
+    proposed_prunings,
+    retire_proposed,
+    review_queue,
+)
 from flockstep_platform.access import member, project_for
 from flockstep_platform.errors import InputError
 from flockstep_platform.models import Role
+from flockstep_platform.tables.wording import count
 from flockstep_platform.web.pages import back, render_project
 
 
@@ -24,8 +32,13 @@ class DecisionForm(forms.Form):
 @require_GET
 def review(request: HttpRequest, slug: str) -> HttpResponse:
     project = project_for(request.user, slug)
-    queue = [(feature, open_decisions(feature)) for feature in review_queue(project)]
-    context = {"queue": queue, "n_to_review": len(queue)}
+    page = Paginator(review_queue(project), 50).get_page(request.GET.get("page"))
+    context = {
+        "page": page,
+        "queue": [(feature, open_decisions(feature)) for feature in page],
+        "n_to_review": page.paginator.count,
+        "proposed": list(proposed_prunings(project).values_list("pk", flat=True)),
+    }
     return render_project(request, project, "features/review.html", context)
 
 
@@ -51,3 +64,16 @@ def record_decision(request: HttpRequest, slug: str, feature_id: int) -> HttpRes
     decide(feature=feature, reviewer=member(request.user), **form.cleaned_data)
     messages.success(request, f"“{feature}” is now {feature.status}.")
     return back(request)
+
+
+@require_POST
+def retire_all(request: HttpRequest, slug: str) -> HttpResponse:
+    """The form names the proposals that its page counted, so a later one is not swept along."""
+    retired = retire_proposed(
+        project=project_for(request.user, slug, Role.REVIEWER),
+        features=[int(pk) for pk in request.POST.get("features", "").split() if pk.isdecimal()],
+        reason=request.POST.get("reason", ""),
+        reviewer=member(request.user),
+    )
+    messages.success(request, f"Retired {count(retired, 'feature')}.")
+    return redirect("review", slug)
