@@ -179,7 +179,7 @@ class _Work:
         plane = principal_components(points).weights[:2]
         data = {
             "rows": len(values),
-            "means": _plain(standard.means, 12),
+            "means": standard.means.tolist(),
             "spreads": _plain(standard.spreads, 6),
             "map": _plain(plane @ points[sample_rows(len(points), MAX_POINTS)].T, 4),
         }

@@ -79,12 +79,23 @@ def test_constant_and_empty_columns_load_on_nothing():
     np.testing.assert_allclose(found.loadings[0], [1, 0, 0], atol=1e-9)
 
 
+@pytest.mark.parametrize("unit", [1e-300, 1e307])
+def test_a_columns_unit_changes_no_correlation_and_no_component(unit):
+    values = np.random.default_rng(0).normal(size=(50, 3)).cumsum(axis=1)
+    scaled, kinds = values * [unit, 1, 1], pd.Series(values[:, 0] > 0).astype("str")
+    np.testing.assert_allclose(standard_of(scaled).apply(scaled), scale(values))
+    usual, found = (
+        associations([kinds, *map(pd.Series, table.T)], ranks=False) for table in (values, scaled)
+    )
+    np.testing.assert_allclose(found, usual)
+
+
 def test_k_means_finds_how_many_clusters_there_are():
     truth = np.repeat([0, 1, 2], [90, 60, 30])
     points = 8 * np.eye(3)[truth] + np.random.default_rng(0).normal(size=(180, 3))
     assert k_means(points, 0, quiet).labels.tolist() == truth.tolist()
     with pytest.raises(InputError, match="only 3 different values"):
-        k_means(np.eye(3)[truth], 4, quiet)
+        k_means(np.eye(3)[truth] + 1e-13 * points, 4, quiet)
 
 
 @given(st.integers(1, 500))

@@ -26,7 +26,7 @@ class Clustering:
 
 def k_means(points: Floats, k: int, progress: Callable[[float, str], None]) -> Clustering:
     """With `k` 0, the number of clusters that has the best silhouette."""
-    distinct = len(np.unique(points, axis=0))
+    distinct = len(np.unique(points.round(6), axis=0))
     if distinct < max(k, 2):
         raise InputError(
             f"The rows take only {distinct} different values on these columns, too few for "
@@ -40,10 +40,13 @@ def k_means(points: Floats, k: int, progress: Callable[[float, str], None]) -> C
         progress(len(found) / len(choices), f"Trying {size} clusters")
         with threadpool_limits(1, user_api="openmp"):
             model = KMeans(size, n_init=STARTS, random_state=0).fit(points)
-        order = np.argsort(-np.bincount(model.labels_, minlength=size), kind="stable")
+        sizes = np.bincount(model.labels_, minlength=size)
+        order = np.argsort(-sizes, kind="stable")
         labels = np.argsort(order)[model.labels_]
         silhouette = 0.0
         if 1 < len(set(labels[judged])) < len(judged):
             silhouette = float(silhouette_score(distances, labels[judged], metric="precomputed"))
-        found.append(Clustering(model.cluster_centers_[order], labels, silhouette))
+        found.append(
+            Clustering(model.cluster_centers_[order[: np.count_nonzero(sizes)]], labels, silhouette)
+        )
     return max(found, key=lambda clustering: clustering.silhouette)

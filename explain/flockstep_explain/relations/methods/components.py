@@ -9,14 +9,14 @@ from flockstep_features.reference.encoding import Floats
 
 @dataclass(frozen=True)
 class Standard:
-    """Each variable's mean and standard deviation; 1 stands in for a deviation of 0."""
+    """Each variable's mean and standard deviation; its unit stands in for a deviation of 0."""
 
     means: Floats
     spreads: Floats
 
     def apply(self, values: Floats) -> Floats:
-        """A missing value counts as the mean."""
-        return np.nan_to_num((values - self.means) / self.spreads)
+        """A missing value counts as the mean. Halves can be subtracted without overflow."""
+        return np.nan_to_num((values / 2 - self.means / 2) / self.spreads * 2)
 
 
 @dataclass(frozen=True)
@@ -29,14 +29,20 @@ class Components:
 def known_means(values: Floats) -> Floats:
     """Of each column's known values; NaN if it has none."""
     counts = np.count_nonzero(~np.isnan(values), axis=0)
-    means: Floats = np.nansum(values, axis=0) / np.where(counts, counts, np.nan)
+    unit = unit_of(values)
+    means: Floats = np.nansum(values / unit, axis=0) / np.where(counts, counts, np.nan) * unit
     return means
 
 
 def standard_of(values: Floats) -> Standard:
-    means = np.nan_to_num(known_means(values))
-    spreads = np.sqrt(np.nan_to_num(known_means((values - means) ** 2)))
-    return Standard(means, np.where(spreads > 1e-12 * np.abs(means), spreads, 1.0))
+    means, unit = np.nan_to_num(known_means(values)), unit_of(values)
+    spreads = unit * np.sqrt(np.nan_to_num(known_means((values / unit - means / unit) ** 2)))
+    return Standard(means, np.where(spreads > 1e-12 * np.abs(means), spreads, unit))
+
+
+def unit_of(values: Floats) -> Floats:
+    """A power of two near each column's largest size, in which no square overflows."""
+    return np.asarray(np.ldexp(0.5, np.frexp(np.fmax.reduce(np.abs(values), initial=0))[1]))
 
 
 def principal_components(standardised: Floats) -> Components:
