@@ -1,1 +1,1 @@
-"""What each feature is worth: the measures and the leaderboard."""
+"""What each feature is worth: the measures, the leaderboard, the workbench and releases."""

@@ -3,9 +3,13 @@ from flockstep_platform.jobs.queue import Lane
 
 SCORE = JobKind(
     "score-features",
-    "flockstep_explain.jobs.refresh.refresh_scores",
+    "flockstep_explain.leaderboard.jobs.refresh.refresh_scores",
     coalesce=True,
     warm_up="flockstep_explain.measures.warm_up.warm_up",
 )
-REFIT = JobKind("refit-features", "flockstep_explain.jobs.refits.refit", Lane.SPARE, coalesce=True)
-SETTLE = JobKind("settle-gains", "flockstep_explain.jobs.refits.settle_gains", coalesce=True)
+REFIT = JobKind(
+    "refit-features", "flockstep_explain.leaderboard.jobs.refits.refit", Lane.SPARE, coalesce=True
+)
+SETTLE = JobKind(
+    "settle-gains", "flockstep_explain.leaderboard.jobs.refits.settle_gains", coalesce=True
+)

@@ -1,6 +1,6 @@
 from django.urls import path
 
-from flockstep_explain import api, pages
+from flockstep_explain.leaderboard import api, pages
 
 PAGE = "p/<str:slug>/"
 API = "api/projects/<str:slug>/"

@@ -7,7 +7,7 @@ from html import unescape
 
 import pytest
 
-from flockstep_explain import pages
+from flockstep_explain.leaderboard import pages
 from flockstep_explain.metric_names import METRICS
 from flockstep_features.models import Origin
 from flockstep_platform.tables.schema import Task

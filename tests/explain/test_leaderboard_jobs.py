@@ -8,11 +8,11 @@ import pandas as pd
 import pytest
 from django.core.management import call_command
 
-from flockstep_explain.contributors import list_contributors
+from flockstep_explain.leaderboard.contributors import list_contributors
+from flockstep_explain.leaderboard.standings import load_standings
 from flockstep_explain.management.commands import leaderboard as command
 from flockstep_explain.measures.results import MEASURES
 from flockstep_explain.measures.scoring import Scorer
-from flockstep_explain.standings import load_standings
 from flockstep_features.models import Origin, Status
 from flockstep_features.review import Decision, decide
 from flockstep_features.submissions import submit_column

@@ -8,7 +8,7 @@ import numpy as np
 import pandas as pd
 
 from flockstep_explain.designs import columns_of
-from flockstep_explain.jobs.fitting import accepted_fit
+from flockstep_explain.leaderboard.jobs.fitting import accepted_fit
 from flockstep_explain.readable.loading import Shown
 from flockstep_explain.relations.methods.components import (
     known_means,

@@ -2,10 +2,10 @@
 
 from dataclasses import dataclass
 
+from flockstep_explain.leaderboard.services import metric_of
 from flockstep_explain.releases.conclusions import change_sentence
 from flockstep_explain.releases.findings import Scores
 from flockstep_explain.releases.models import Release
-from flockstep_explain.services import metric_of
 
 
 @dataclass(frozen=True)

@@ -7,11 +7,11 @@ import numpy as np
 import pandas as pd
 
 from flockstep.errors import FeatureError
+from flockstep_explain.leaderboard.services import metric_of
 from flockstep_explain.measures.metrics import evaluate
 from flockstep_explain.releases.findings import DROP, PEOPLE, ROUTES, STAND_IN, CrowdChoice, Option
 from flockstep_explain.releases.fitting import FittedFeature, columns_of, cross_validate
 from flockstep_explain.releases.scoring import testing
-from flockstep_explain.services import metric_of
 from flockstep_features.crowd_columns import CrowdColumn
 from flockstep_features.estimates import Estimate
 from flockstep_features.reference.encoding import Floats

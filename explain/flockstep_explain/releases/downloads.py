@@ -6,9 +6,9 @@ from django.core.files.storage import default_storage
 from django.http import FileResponse, Http404, HttpResponse
 from django.utils.http import content_disposition_header
 
+from flockstep_explain.leaderboard.report import report_entry
+from flockstep_explain.leaderboard.standings import load_standings
 from flockstep_explain.releases.models import REPORT, Batch, Release
-from flockstep_explain.report import report_entry
-from flockstep_explain.standings import load_standings
 from flockstep_features.api.data import PARQUET
 from flockstep_platform.models import Project
 from flockstep_platform.storage import load_frame

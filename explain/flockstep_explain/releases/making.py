@@ -12,6 +12,7 @@ from django.core.files.storage import default_storage
 from flockstep.errors import FeatureError
 from flockstep.release.manifest import Manifest
 from flockstep_explain.designs import design_of
+from flockstep_explain.leaderboard.services import metric_of
 from flockstep_explain.measures.metrics import evaluate
 from flockstep_explain.releases import inspecting, scoring
 from flockstep_explain.releases.conclusions import holdout_warnings, shortfall, summary
@@ -39,7 +40,6 @@ from flockstep_explain.releases.services import (
     holdout_openings,
     released_crowd_columns,
 )
-from flockstep_explain.services import metric_of
 from flockstep_explain.workbench.bench import Bench
 from flockstep_explain.workbench.snapshots import fitted_of
 from flockstep_features.crowd_columns import CrowdColumn, crowd_columns

@@ -2,8 +2,8 @@
 
 from django import template
 
-from flockstep_explain.drawing import headline_text
-from flockstep_explain.standings import load_standings
+from flockstep_explain.leaderboard.drawing import headline_text
+from flockstep_explain.leaderboard.standings import load_standings
 from flockstep_platform.models import Project
 
 register = template.Library()

@@ -5,7 +5,7 @@ from dataclasses import asdict
 import pandas as pd
 from django.core.files.storage import default_storage
 
-from flockstep_explain.jobs.fitting import accepted_fit
+from flockstep_explain.leaderboard.jobs.fitting import accepted_fit
 from flockstep_explain.readable.loading import table_rows
 from flockstep_explain.workbench.analysis.fitted import Fitted
 from flockstep_explain.workbench.analysis.interactions import strongest_interactions

@@ -5,13 +5,13 @@ from typing import Any
 
 from django.db.models import QuerySet
 
-from flockstep_explain.drawing import headline_text
 from flockstep_explain.job_kinds import SCORE, SETTLE
+from flockstep_explain.leaderboard.drawing import headline_text
+from flockstep_explain.leaderboard.report import report
+from flockstep_explain.leaderboard.services import start_scoring
+from flockstep_explain.leaderboard.standings import Entry, Standings, is_in_doubt, load_standings
 from flockstep_explain.measures.results import LABELS, MEASURES
-from flockstep_explain.report import report
 from flockstep_explain.rounding import measure_text
-from flockstep_explain.services import start_scoring
-from flockstep_explain.standings import Entry, Standings, is_in_doubt, load_standings
 from flockstep_features.estimates import Estimate
 from flockstep_features.job_kinds import FLAG_BASELINE, JUDGE
 from flockstep_features.models import Status

@@ -2,6 +2,7 @@
 
 from dataclasses import dataclass
 
+from flockstep_explain.leaderboard.services import metric_of
 from flockstep_explain.relations.models import Data
 from flockstep_explain.relations.questions import Question
 from flockstep_explain.relations.reports.parts import (
@@ -10,7 +11,6 @@ from flockstep_explain.relations.reports.parts import (
     vocabulary_of,
 )
 from flockstep_explain.rounding import digits_for, number
-from flockstep_explain.services import metric_of
 from flockstep_features.estimates import Estimate
 from flockstep_platform.tables.wording import quote
 

@@ -4,6 +4,7 @@ from dataclasses import dataclass, replace
 
 from django.utils.text import get_text_list
 
+from flockstep_explain.leaderboard.standings import load_standings
 from flockstep_explain.measures.results import LABELS, MEASURES
 from flockstep_explain.relations.models import Data
 from flockstep_explain.relations.questions import Question
@@ -12,7 +13,6 @@ from flockstep_explain.relations.reports.parts import (
     Report,
     vocabulary_of,
 )
-from flockstep_explain.standings import load_standings
 from flockstep_platform.tables.wording import quote
 
 NOTICEABLE_SHARE = 0.03

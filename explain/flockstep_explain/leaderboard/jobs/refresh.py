@@ -8,12 +8,12 @@ from itertools import count
 from typing import Any
 
 from flockstep_explain.job_kinds import REFIT
-from flockstep_explain.jobs.fitting import Fitting, Outdated
+from flockstep_explain.leaderboard.jobs.fitting import Fitting, Outdated
+from flockstep_explain.leaderboard.standings import is_current, ranked_features
 from flockstep_explain.measures.metrics import evaluate
 from flockstep_explain.measures.results import FeatureMeasures
 from flockstep_explain.measures.scoring import Scorer
 from flockstep_explain.models import Score
-from flockstep_explain.standings import is_current, ranked_features
 from flockstep_explain.workbench.services import keep_workbench_current
 from flockstep_features.estimates import Estimate
 from flockstep_features.models import Feature, Status

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
+from flockstep_explain.leaderboard.standings import Entry, Standings
 from flockstep_explain.measures.results import MEASURES
-from flockstep_explain.standings import Entry, Standings
 from flockstep_features.estimates import Estimate
 
 

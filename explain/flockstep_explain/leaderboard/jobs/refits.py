@@ -8,15 +8,15 @@ from dataclasses import asdict
 
 import numpy as np
 
-from flockstep_explain.contributors import contributor_of
-from flockstep_explain.jobs.fitting import Fitting, Outdated
-from flockstep_explain.jobs.pruning import propose_redundant
-from flockstep_explain.jobs.refresh import as_stored
+from flockstep_explain.leaderboard.contributors import contributor_of
+from flockstep_explain.leaderboard.jobs.fitting import Fitting, Outdated
+from flockstep_explain.leaderboard.jobs.pruning import propose_redundant
+from flockstep_explain.leaderboard.jobs.refresh import as_stored
+from flockstep_explain.leaderboard.standings import is_current, is_in_doubt, ranked_features
 from flockstep_explain.measures.credit import share_credit
 from flockstep_explain.measures.metrics import evaluate
 from flockstep_explain.measures.results import Floors
 from flockstep_explain.models import Score
-from flockstep_explain.standings import is_current, is_in_doubt, ranked_features
 from flockstep_features.models import Feature, Status
 from flockstep_features.reference.encoding import Floats
 from flockstep_features.score_cache import fit_key

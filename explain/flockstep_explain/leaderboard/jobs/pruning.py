@@ -1,6 +1,6 @@
 """Propose accepted features that are redundant or do harm. A reviewer decides."""
 
-from flockstep_explain.jobs.fitting import Fitting
+from flockstep_explain.leaderboard.jobs.fitting import Fitting
 from flockstep_explain.measures.results import Floors
 from flockstep_features.estimates import Estimate
 from flockstep_features.models import Feature
