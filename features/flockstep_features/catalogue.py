@@ -14,14 +14,11 @@ PROMISING_STRENGTH = 0.1
 class ColumnUse:
     column: Column
     readers: list[Feature]  # every listed feature that reads it and passed its checks
+    may_leak: bool
 
     @property
     def in_model(self) -> bool:
         return any(reader.status == Status.ACCEPTED for reader in self.readers)
-
-    @property
-    def may_leak(self) -> bool:
-        return any("leak" in r.flags and len(r.inputs) == 1 for r in self.readers)
 
     @property
     def worked_on(self) -> list[Feature]:
@@ -47,7 +44,14 @@ def column_uses(project: Project) -> list[ColumnUse]:
         if feature.status != Status.INVALID:
             for name in feature.inputs:
                 readers[name].append(feature)
-    return [ColumnUse(column, readers[column.name]) for column in project.columns.all()]
+    doubted = doubted_columns(project)
+    return [ColumnUse(c, readers[c.name], c.name in doubted) for c in project.columns.all()]
+
+
+def doubted_columns(project: Project) -> set[str]:
+    """Those that a suspected leak reads, and nothing else."""
+    features = project.features.listed().exclude(flags=[]).values_list("inputs", "flags")
+    return {inputs[0] for inputs, flags in features if "leak" in flags and len(inputs) == 1}
 
 
 def promising(uses: list[ColumnUse]) -> list[ColumnUse]:

@@ -7,6 +7,7 @@ from functools import cached_property, lru_cache
 
 import numpy as np
 
+from flockstep_features.catalogue import doubted_columns
 from flockstep_features.checks.run import Checked
 from flockstep_features.models import Feature, Origin, Status
 from flockstep_features.score_cache import reference_of, stored_scores
@@ -71,8 +72,8 @@ def judge(
     )
     if finding.status == "accepted":
         unseen = set(inputs).difference(*(other.inputs for other in others))
-        fitted = bench.accepted_set(others, members)
-        finding = hold_for_inputs(finding, fitted, bench.identities, bench.columns(unseen))
+        fitted, doubted = bench.accepted_set(others, members), doubted_columns(project)
+        finding = hold_for_inputs(finding, fitted, bench.identities, bench.columns(unseen), doubted)
     message, next_step = describe(finding)
     return Verdict(
         status=Status(finding.status),

@@ -3,6 +3,7 @@ import re
 import numpy as np
 import pytest
 
+from flockstep_features.dry_runs import dry_run
 from flockstep_features.review import Decision, decide, propose_prunings, review_queue
 from flockstep_features.store import load_accepted
 from flockstep_platform.errors import InputError
@@ -44,6 +45,16 @@ def test_a_leak_cannot_come_in_diluted_until_a_reviewer_vouches_for_it(
     assert "It reads “bid”" in per_foot.message
     decide(feature=per_foot, decision=Decision.ACCEPT, reason="Bids come first", reviewer=reviewer)
     assert judged(project, feature_source("bid", "lambda bid: bid > 600")).status == "accepted"
+
+
+def test_a_milder_suspect_holds_what_reads_it_only_once_it_has_been_held_itself(make_project):
+    table = houses()
+    blur = np.random.default_rng(1).normal(0, 0.56 * table["price"].std(), len(table))
+    project = make_project(table.assign(bid=table["price"] + blur), baseline=("age",))
+    coarse = feature_source("bid", "lambda bid: bid > 550")
+    assert dry_run(project, coarse)["status"] == "accepted"
+    assert judged(project, feature_source("bid")).status == "held"
+    assert dry_run(project, coarse)["status"] == "held"
 
 
 def test_nobody_is_pointed_to_a_column_that_may_leak(

@@ -27,6 +27,7 @@ from flockstep_platform.tables.schema import Task
 
 SUSPECT = 0.72  # r = 0.85
 SUSPECT_LABEL = 0.53  # a copy of the classes that is wrong in one row of ten
+SUSPECT_INPUT = 0.79  # a copy with r = 0.9, give or take
 CERTAIN = 0.93
 PERFECT = 0.98
 MODEL_LAG = 0.15
@@ -83,6 +84,11 @@ def _alone(layout: Layout, profile: Profile) -> Suspicion:
 def is_suspect(suspicion: Suspicion) -> bool:
     bar = SUSPECT_LABEL if suspicion.is_label else SUSPECT
     return suspicion.partner is not None or suspicion.marks_a_class or suspicion.strength >= bar
+
+
+def is_blatant(suspicion: Suspicion) -> bool:
+    """Enough to doubt what is built on a column that nobody has questioned yet."""
+    return bool(suspicion.partner) or suspicion.marks_a_class or suspicion.strength >= SUSPECT_INPUT
 
 
 def is_leak(

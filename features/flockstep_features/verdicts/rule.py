@@ -9,7 +9,7 @@
 What would be accepted is held after all if it brings in a column that is a likely leak.
 """
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Collection, Iterable, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -20,7 +20,7 @@ from flockstep_features.verdicts.attempts import bar
 from flockstep_features.verdicts.duplicates import Likeness, likeness
 from flockstep_features.verdicts.findings import Finding
 from flockstep_features.verdicts.identities import Identities
-from flockstep_features.verdicts.leaks import Others, Provenance, examine, is_leak, is_suspect
+from flockstep_features.verdicts.leaks import Others, Provenance, examine, is_blatant, is_leak
 from flockstep_features.verdicts.novelty import Neighbour, nearest
 from flockstep_features.verdicts.probe import Probed, probe
 from flockstep_features.verdicts.refit import refit_gain
@@ -95,12 +95,16 @@ def hold_for_inputs(
     accepted: AcceptedSet,
     identities: Identities,
     inputs: Iterable[tuple[str, Sequence[Profile]]],
+    doubted: Collection[str],
 ) -> Finding:
-    """A leak divided by an area looks harmless, so each column that is new gets the test too."""
+    """A leak divided by an area looks harmless, so each column that is new gets the test too.
+
+    `doubted` names the columns that have been held before.
+    """
     layout, others = accepted.layout, Others(accepted.members, accepted.scores)
     for name, profiles in inputs:
         suspicion = examine(layout, identities, profiles)
-        if is_suspect(suspicion):
+        if name in doubted or is_blatant(suspicion):
             twin = _twin(accepted, [nearest(accepted, p.binned) for p in profiles])
             if is_leak(layout, suspicion, Provenance.NEW_COLUMNS, others, twin):
                 return replace(
