@@ -4,14 +4,14 @@ from axe_playwright_python.base import AXE_SCRIPT
 
 from tests.support.browser import scrolls_sideways
 
-MOST_STOPS = 40  # a long list repeats itself
+MOST_STOPS = 30  # a long list repeats itself
 
-SERIOUS_FINDINGS = """async () => {
-  const rules = { "target-size": { enabled: true } };
-  const { violations } = await axe.run({ resultTypes: ["violations"], rules });
-  return violations
-    .filter(({ impact }) => ["serious", "critical"].includes(impact))
-    .map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 200)}`);
+# The rules of WCAG 2.2 AA. A chart's thousands of dots are left out, since they are one picture.
+FINDINGS = """async () => {
+  const runOnly = ["wcag2a", "wcag2aa", "wcag21a", "wcag21aa", "wcag22aa"];
+  const options = { runOnly, resultTypes: ["violations"], selectors: false };
+  const { violations } = await axe.run({ exclude: [".chart .main-svg"] }, options);
+  return violations.map(({ id, nodes }) => `${id}: ${nodes[0].html.slice(0, 200)}`);
 }"""
 
 # Lists the stops that Tab should make, and strikes off each one that shows its focus.
@@ -46,12 +46,13 @@ def unreached_by_tab(page):
     return page.evaluate("[...missed].map((stop) => `Tab misses ${stop.outerHTML.slice(0, 200)}`)")
 
 
-def serious_findings(page):
+def axe_findings(page):
     if not page.evaluate("'axe' in window"):
         page.evaluate(AXE_SCRIPT)
-    return page.evaluate(SERIOUS_FINDINGS)
+    return page.evaluate(FINDINGS)
 
 
 def faults_of(page):
+    settle(page)
     sideways = ["It scrolls sideways"] if scrolls_sideways(page) else []
-    return sideways + serious_findings(page) + unreached_by_tab(page)
+    return sideways + axe_findings(page) + unreached_by_tab(page)

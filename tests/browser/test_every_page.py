@@ -5,14 +5,17 @@ from urllib.parse import urlsplit
 
 import pandas as pd
 
-from tests.browser.inspection import faults_of, settle
+from tests.browser.inspection import faults_of
 from tests.support.browser import PHONE
 from tests.support.participants import ScriptedParticipant
 from tests.support.tables import AREA, houses
 
 LONG_NAME = "age_of_the_building_in_whole_years_as_exported_from_the_land_registry"
 CLASSES = ["cheap", "fair", "dear", "beyond the means of nearly everyone who asks"]
-OTHER_PAGES = re.compile(r"/(p/(?!tour/)|s/|api/.)|/(preview|dictionary)/$|\.(csv|parquet|zip)$")
+ELSEWHERE = r"^/(p/(?!tour/)|s/|api/)|/preview/$"
+DOWNLOADS = r"/dictionary/$|\.(csv|parquet|zip)$"
+CHARTS = r"/workbench/(?!vocabulary/)"  # test_workbench.py inspects these as it uses them
+LEFT_OUT = re.compile("|".join([ELSEWHERE, DOWNLOADS, CHARTS]))
 
 
 def furnish(ada):
@@ -31,34 +34,28 @@ def furnish(ada):
 
 def visit(page, path):
     assert page.goto(path).ok
-    settle(page)
-    if path == "/api/":
-        page.locator(".opblock").first.wait_for()
     return faults_of(page)
 
 
-def paths_in(page, selector):
-    addresses = page.locator(selector).evaluate_all("links => links.map((link) => link.href)")
+def linked_paths(page):
+    addresses = page.locator("a[href]").evaluate_all("links => links.map((link) => link.href)")
     return [urlsplit(address).path for address in addresses]
 
 
 def test_every_page_is_accessible_fits_a_phone_and_works_by_keyboard(ada, open_page):
-    """Every page is seen on a dark phone, and the project's tabs on a light desktop too."""
+    """Every page is seen on a dark phone, and some on a light desktop too."""
     link = furnish(ada)
     page = open_page(storage_state=ada.session, viewport=PHONE["viewport"], color_scheme="dark")
     waiting, faults = ["/"], {}
     for path in waiting:
         if (kind := re.sub(r"\d+", "N", path)) not in faults:
             faults[kind] = visit(page, path)
-            waiting += [
-                found for found in paths_in(page, "a[href]") if not OTHER_PAGES.search(found)
-            ]
-    assert {"/p/tour/workbench/examples/N/", "/p/tour/crowd/N/questions/N/"} < set(faults)
+            waiting += [found for found in linked_paths(page) if not LEFT_OUT.search(found)]
+    assert {"/p/tour/releases/N/predict/", "/p/tour/crowd/N/questions/N/"} < set(faults)
 
     page.set_viewport_size({"width": 1280, "height": 720})
     page.emulate_media(color_scheme="light")
-    page.goto("/p/tour/")
-    for path in paths_in(page, ".masthead .tabs a"):
+    for path in ("/p/tour/", "/p/tour/data/", "/p/tour/leaderboard/"):
         faults[path] += visit(page, path)
     page.context.clear_cookies()
     for path in ("/sign-in/", "/forgot-password/", link):

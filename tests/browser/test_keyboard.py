@@ -2,7 +2,6 @@
 
 from playwright.sync_api import expect
 
-from tests.browser.inspection import settle
 from tests.browser.waiting import hurry
 from tests.support.participants import ScriptedParticipant
 from tests.support.tables import houses
@@ -77,29 +76,3 @@ def test_focus_and_typing_outlive_polls_and_reloads(ada, page):
     press(page, "ArrowDown", "Enter")
     page.get_by_text("RMSE now").wait_for()
     expect(metric).to_be_focused()
-
-
-def test_a_charts_points_can_be_read_enlarged_and_opened(ada, page):
-    ada.create("points", houses(100), target="price")
-    page.goto("/p/points/workbench/")
-    settle(page)
-    chart = page.get_by_role("application").first
-    second_feature = chart.locator(".ytick").nth(1).text_content()
-    chart.focus()
-    press(page, "Home", "ArrowDown", "End")
-    expect(chart.get_by_role("status")).to_contain_text(second_feature)
-
-    width = "({ layout: { xaxis: { range } } }) => range[1] - range[0]"
-    whole = chart.evaluate(width)
-    press(page, "+")
-    assert chart.evaluate(width) < 0.6 * whole
-    press(page, "-")
-    assert chart.evaluate(width) > 0.9 * whole
-    press(page, "Enter")
-    page.get_by_role("heading", name="What if").wait_for()
-
-    page.get_by_role("link", name="Relations").click()
-    settle(page)
-    chart.focus()
-    press(page, "Home")
-    expect(chart.get_by_role("status")).to_contain_text("price")

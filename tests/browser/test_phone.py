@@ -5,7 +5,7 @@ import io
 
 from playwright.sync_api import expect
 
-from tests.browser.inspection import serious_findings
+from tests.browser.inspection import axe_findings
 from tests.browser.waiting import hurry, next_task
 from tests.crowd.cast import picture_zip
 from tests.support.browser import PHONE, scrolls_sideways
@@ -60,7 +60,7 @@ def test_a_phone_loses_nothing_and_doubles_nothing(ada, page, open_page, tmp_pat
         expect(page.get_by_label("Why?")).to_have_value("<b>long</b> legs")
         expect(page.get_by_role("radio", name="B")).to_be_checked()
     assert not scrolls_sideways(page)
-    assert not serious_findings(page)
+    assert not axe_findings(page)
     expect(phone.button("Next")).to_be_in_viewport(ratio=1)
     phone.button("Enlarge A").tap()
     expect(page.get_by_alt_text("The picture, enlarged")).to_be_visible()
@@ -123,7 +123,7 @@ def test_a_phone_loses_nothing_and_doubles_nothing(ada, page, open_page, tmp_pat
     page.get_by_label("I agree to take part").check()
     desktop.button("Start").click()
     desktop.ready("grid")
-    assert not serious_findings(page)
+    assert not axe_findings(page)
     for key in ("1", "3", "3", "Enter"):
         page.keyboard.press(key)
     desktop.has_done(6)

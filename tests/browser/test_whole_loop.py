@@ -7,7 +7,7 @@ import numpy as np
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.browser.inspection import serious_findings
+from tests.browser.inspection import axe_findings
 from tests.browser.waiting import hurry, next_task
 from tests.support.browser import PHONE, scrolls_sideways
 from tests.support.participants import ScriptedParticipant
@@ -110,7 +110,7 @@ def test_the_whole_loop(server, page, open_page, tmp_path):
     piles = [pile.lower() for pile in owner.locator("[data-pile] .phrases").all_text_contents()]
     assert any("delicious" in pile and "waiter" not in pile for pile in piles), piles
     assert not any("i think" in pile for pile in piles)
-    assert not serious_findings(owner)
+    assert not axe_findings(owner)
 
     # 3. Name, and vote.
     owner.get_by_role("button", name="Let the crowd write questions").click()

@@ -1,8 +1,8 @@
 import pandas as pd
 from playwright.sync_api import expect
 
-from tests.browser.inspection import settle
-from tests.support.browser import PHONE, scrolls_sideways
+from tests.browser.inspection import faults_of, settle
+from tests.support.browser import PHONE
 from tests.support.tables import houses
 
 
@@ -35,7 +35,7 @@ def test_from_a_lasso_to_the_crowd_and_from_a_dot_to_a_what_if(ada, page):
     page.get_by_text("has begun").wait_for()
 
     page.goto(lassoed)
-    settle(page)
+    assert not faults_of(page)
     dot = page.locator(".scatterlayer .point").last
     dot.hover(force=True)
     page.locator(".hovertext").wait_for()
@@ -43,26 +43,55 @@ def test_from_a_lasso_to_the_crowd_and_from_a_dot_to_a_what_if(ada, page):
     page.get_by_label("age", exact=True).fill("79")
     page.get_by_role("button", name="Predict").click()
     page.get_by_text("age: 79").wait_for()
+    assert not faults_of(page)
 
     page.get_by_role("link", name="Quality").click()
-    settle(page)
+    assert not faults_of(page)
     page.get_by_role("slider").press("ArrowLeft")
     page.get_by_text("from a chance of 49%").wait_for()
 
 
-def test_on_a_phone_a_member_prunes_and_saves_a_component(ada, page):
+def test_on_a_dark_phone_keys_read_the_charts_and_a_member_prunes(ada, page):
     ada.create("pruned", houses(150)[["width", "age", "noise", "price"]], target="price")
     page.set_viewport_size(PHONE["viewport"])
-    page.goto("/p/pruned/workbench/relations/elimination/")
-    page.locator(".chart[data-drawn]").wait_for()
-    assert not scrolls_sideways(page)
+    page.emulate_media(color_scheme="dark")
+    chart = page.get_by_role("application").first
+
+    def follow(link):
+        page.get_by_role("link", name=link, exact=True).first.click()
+        assert not faults_of(page)
+
+    def press(*keys):
+        for key in keys:
+            chart.press(key)
+
+    page.goto("/p/pruned/workbench/")
+    assert not faults_of(page)
+    press("Home", "ArrowDown", "End")
+    expect(chart.get_by_role("status")).to_contain_text(
+        chart.locator(".ytick").nth(1).text_content()
+    )
+    width = "({ layout: { xaxis: { range } } }) => range[1] - range[0]"
+    whole = chart.evaluate(width)
+    press("+")
+    assert chart.evaluate(width) < 0.6 * whole
+    press("-")
+    assert chart.evaluate(width) > 0.9 * whole
+    press("Enter")
+    page.get_by_text("Every contribution").click()
+    follow("age")
+
+    follow("Relations")
+    press("Home")
+    expect(chart.get_by_role("status")).to_have_text("price, price, 1.00")
+    follow("Importance")
+    follow("Elimination")
     page.get_by_label("Keep", exact=True).select_option("1")
     page.wait_for_url("**size=1")
     page.get_by_role("button", name="Propose the pruning").click()
     page.get_by_text("Proposed pruning 2 features").wait_for()
-
-    page.get_by_role("link", name="Components").click()
-    page.locator(".chart[data-drawn]").nth(2).wait_for()
-    assert not scrolls_sideways(page)
+    follow("Mind the Gap")
+    follow("Clusters")
+    follow("Components")
     page.get_by_role("button", name="Save as a feature").first.click()
     page.get_by_text("def standard").wait_for()

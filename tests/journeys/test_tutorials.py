@@ -13,6 +13,7 @@ import pandas as pd
 import pytest
 from django.core.management import call_command
 
+from flockstep_explain.releases import predict_command
 from tests.support.tables import houses
 
 ROOT = Path(__file__).parents[2]
@@ -49,7 +50,14 @@ def save_or_run(code):
 
 def run_commands(block):
     for program, *arguments in map(shlex.split, block.splitlines()):
-        {"python": runpy.run_path, "flockstep": call_command}[program](*arguments)
+        {"python": runpy.run_path, "flockstep": run_flockstep}[program](*arguments)
+
+
+def run_flockstep(command, *arguments):
+    if command == "predict":  # it runs without Django
+        predict_command.main(list(arguments))
+    else:
+        call_command(command, *arguments)
 
 
 @pytest.mark.parametrize("role", ["researcher", "contributor", "lead"])

@@ -32,6 +32,12 @@ function refocus({ index, name }) {
   focusOn(same ?? near ?? document.querySelector("main"), { preventScroll: true });
 }
 
+// Following the link would leave #main in the address, where it takes the focus after every reload.
+document.querySelector(".skip").addEventListener("click", (event) => {
+  event.preventDefault();
+  focusOn(document.querySelector("main"));
+});
+
 // Swaps
 
 let beforeSwap = null;
