@@ -30,7 +30,7 @@ def associations(variables: Sequence["pd.Series[Any]"], *, ranks: bool) -> Float
     codes = {i: _codes(values) for i, values in enumerate(variables) if is_category(values)}
     numeric = [i for i in range(len(variables)) if i not in codes]
     frame = pd.DataFrame({i: as_numbers(variables[i]) for i in numeric})
-    frame = frame.rank() if ranks else frame / unit_of(frame.to_numpy())
+    frame = frame.rank() if ranks else frame.div(unit_of(frame.to_numpy()))
     matrix = np.full((len(variables), len(variables)), np.nan)
     if numeric:
         matrix[np.ix_(numeric, numeric)] = frame.corr(min_periods=MIN_ROWS).to_numpy()

@@ -14,6 +14,7 @@ import pandas as pd
 from numpy.typing import NDArray
 from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
+from flockstep.release.encoding import as_numbers
 from flockstep_explain.readable.notation import MISSING
 from flockstep_features.reference.encoding import Floats
 
@@ -54,7 +55,8 @@ def build_grid(values: "pd.Series[Any]", write: Callable[[float], str], most: in
     missing = values.isna().to_numpy()
     if is_datetime64_any_dtype(values) or is_numeric_dtype(values):
         scale = Scale.NUMBER if is_numeric_dtype(values) else Scale.DATE
-        place_of_row = as_numbers(values)
+        place_of_row = places_of(values)
+        missing = np.isnan(place_of_row)
         places = _spread(place_of_row[~missing], most)
         labels = list(map(write if scale is Scale.NUMBER else date_text, places))
         point_of_row = np.searchsorted((places[1:] + places[:-1]) / 2, place_of_row)
@@ -73,11 +75,10 @@ def build_grid(values: "pd.Series[Any]", write: Callable[[float], str], most: in
     return Grid(scale, labels, places, np.array(donors), point_of_row, place_of_row)
 
 
-def as_numbers(values: "pd.Series[Any]") -> Floats:
-    """Numbers as they are, and dates in seconds."""
-    if is_datetime64_any_dtype(values):
-        values = (values.dt.tz_localize(None) - pd.Timestamp(0, unit="s")).dt.total_seconds()
-    return values.to_numpy(np.float64, na_value=np.nan)
+def places_of(values: "pd.Series[Any]") -> Floats:
+    """Numbers as they are, and dates in seconds by the clock of their own zone."""
+    local = values.dt.tz_localize(None) if is_datetime64_any_dtype(values) else values
+    return np.asarray(as_numbers(local))
 
 
 def date_text(seconds: float) -> str:

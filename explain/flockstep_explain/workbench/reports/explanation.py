@@ -16,9 +16,9 @@ from flockstep_explain.workbench.analysis.fitted import SAMPLE_ROWS, Fitted, kep
 from flockstep_explain.workbench.analysis.grids import (
     Grid,
     Scale,
-    as_numbers,
     build_grid,
     date_text,
+    places_of,
 )
 from flockstep_explain.workbench.analysis.typed import typed_amount
 from flockstep_explain.workbench.bench import Bench, Part
@@ -224,7 +224,7 @@ def _donor(part: Part, values: "pd.Series[str]", typed: str) -> tuple[int, str]:
     if not matches.any() and typed.casefold() in (MISSING, "unknown"):
         matches = values.isna().to_numpy()
     elif ordered and values.notna().any():
-        places, is_date = as_numbers(values), scale is Scale.DATE
+        places, is_date = places_of(values), scale is Scale.DATE
         wanted = read_date(typed).timestamp() if is_date else typed_amount(typed, part.notation)
         nearest = int(np.nanargmin(np.abs(places - wanted)))
         label = (date_text if is_date else part.notation.amount)(places[nearest])
