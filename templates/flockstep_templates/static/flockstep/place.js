@@ -69,8 +69,8 @@ function restore({ hash, top, focus, open, typed }) {
 }
 
 document.addEventListener("submit", (event) => event.defaultPrevented || save(event.target));
-document.addEventListener("htmx:beforeOnLoad", ({ detail: { xhr, requestConfig } }) => {
-  if (!xhr.getResponseHeader("HX-Refresh")) return;
+document.addEventListener("htmx:beforeOnLoad", ({ defaultPrevented, detail: { xhr, requestConfig } }) => {
+  if (defaultPrevented || !xhr.getResponseHeader("HX-Refresh")) return;
   save(requestConfig.elt);
   history.scrollRestoration = "manual"; // or the browser would scroll away from a refusal
 });

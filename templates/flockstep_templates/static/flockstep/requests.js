@@ -1,5 +1,7 @@
 // What every htmx request shares. None is ever aborted: use hx-sync's "queue" or "drop".
 
+const LEAVING_MS = 10000; // a link to a download looks like leaving, but the page stays
+
 const notice = document.getElementById("connection-lost");
 const underWay = new Set();
 
@@ -12,23 +14,28 @@ document.addEventListener("htmx:afterRequest", ({ detail }) => {
 });
 
 // Leaving the page cuts its requests off, and that is no failure.
-let isLeaving = false;
+let leftAt = -Infinity;
+const isLeaving = () => performance.now() - leftAt < LEAVING_MS;
 const letGo = (request) => (request.onabort = null);
 
 document.addEventListener("htmx:beforeSend", ({ detail: { xhr } }) => {
-  if (isLeaving) letGo(xhr);
+  if (isLeaving()) letGo(xhr);
   underWay.add(xhr);
   xhr.addEventListener("loadend", () => underWay.delete(xhr));
 });
 addEventListener("beforeunload", () => {
-  isLeaving = true;
+  leftAt = performance.now();
   underWay.forEach(letGo);
 });
 
-// A poll gives way to the person: to a search that has replaced it, and to a button that is held
-// down, whose click would be lost with it.
+// A poll gives way to the person. It must not reload the page over a link that they have followed,
+// undo a search that has replaced it, or swap a button that is held down, whose click would be lost.
+const isPoll = ({ requestConfig }) => requestConfig.elt.matches("[hx-trigger^=every]");
+
+document.addEventListener("htmx:beforeOnLoad", (event) => {
+  if (isPoll(event.detail) && isLeaving()) event.preventDefault();
+});
 document.addEventListener("htmx:beforeSwap", (event) => {
-  const { target, requestConfig: { elt } } = event.detail;
-  const isPoll = elt.matches("[hx-trigger^=every]");
-  if (isPoll && (!elt.isConnected || target.matches(":active"))) event.preventDefault();
+  const { target, requestConfig } = event.detail;
+  if (isPoll(event.detail) && (!requestConfig.elt.isConnected || target.matches(":active"))) event.preventDefault();
 });
