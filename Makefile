@@ -1,13 +1,17 @@
 PYTHON ?= python3
 BIN := .venv/bin
 
-.PHONY: run test check install
+.PHONY: run test check benchmarks install
 
 run: install  ## Serve the app and its worker, with the demo. ARGS="--port 9000" passes options.
 	$(BIN)/flockstep serve --demo $(ARGS)
 
 test: install
-	$(BIN)/pytest $(ARGS)
+	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadgroup --no-loadscope-reorder $(ARGS)
+
+benchmarks: install  ## DATA=folder; PAGES="measures verdicts" runs only those pages' benchmarks.
+	$(BIN)/python -m pip install --quiet --constraint constraints.txt --editable '.[peers]'
+	$(BIN)/python -m benchmarks "$(or $(DATA),$(error Name the folder of data: make benchmarks DATA=folder))" $(PAGES)
 
 # In a home of their own, so that checking never touches yours.
 check: export FLOCKSTEP_HOME := $(CURDIR)/.venv/check-home

@@ -15,18 +15,27 @@ from flockstep_platform.tables.schema import Setup
 from tests.support.server import ON_POSTGRES, serve
 from tests.support.tables import houses
 
+SLOW_FOLDERS = {"browser": 0, "journeys": 1, "operations": 2}
+
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("seeded")
 
 
-@pytest.hookimpl(tryfirst=True)
+@pytest.hookimpl(wrapper=True)
 def pytest_collection_modifyitems(items):
-    """`-m database` picks the tests that are worth running again on PostgreSQL."""
+    """`-m database` picks the tests that are worth running again on PostgreSQL.
+
+    Tests that share a server go to one process, and the slow folders are handed out first.
+    """
     for item in items:
         if item.get_closest_marker("django_db") or {"db", "server"} & set(item.fixturenames):
             item.add_marker("database")
+        together = item.path.parent if item.path.parent.name == "browser" else item.path
+        item.add_marker(pytest.mark.xdist_group(together.name))
+    yield
+    items.sort(key=lambda item: SLOW_FOLDERS.get(item.path.parent.name, len(SLOW_FOLDERS)))
 
 
 def pytest_configure(config):
