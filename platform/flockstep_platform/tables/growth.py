@@ -52,14 +52,14 @@ def read_new_rows(
     return NewRows(frame, table.notes, upload.images)
 
 
-def late_labels(both: pd.DataFrame, n_old: int, target: str) -> "pd.Series[int]":
+def late_labels(both: pd.DataFrame, n_old: int, target: str) -> pd.Series:
     """For each of the first `n_old` rows that lacks a label, the later row that brings it.
 
     The two must be equal in every other cell.
     """
     is_old, lacks = np.arange(len(both)) < n_old, both[target].isna().to_numpy()
     if not lacks[is_old].any():
-        return pd.Series(np.empty(0, np.intp))
+        return pd.Series(dtype=np.intp)
     rest = pd.util.hash_pandas_object(both.drop(columns=target), index=False)
     whole = pd.util.hash_pandas_object(both, index=False)
     brings = ~is_old & ~lacks
