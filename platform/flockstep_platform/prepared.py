@@ -65,7 +65,7 @@ class Prepared(Generic[M]):
         return sql, parameters, read
 
 
-def _plain(value: Value) -> object:
+def _plain(value: Value) -> Any:
     if isinstance(value, datetime):
         return connection.ops.adapt_datetimefield_value(value)
     return value.hex if isinstance(value, UUID) else value

@@ -46,7 +46,7 @@ def insert_copies(original: Model, names: Sequence[str], numbers: Iterable[Seque
     database, meta = connections["default"], original._meta
     quote = database.ops.quote_name
     varied: list[Any] = [meta.get_field(name) for name in names]
-    same = [f for f in meta.concrete_fields if f not in varied and not f.primary_key]
+    same: list[Any] = [f for f in meta.concrete_fields if f not in varied and not f.primary_key]
     stored = [f.get_db_prep_save(getattr(original, f.attname), database) for f in same]
     columns = ", ".join(quote(field.column) for field in (*varied, *same))
     places = f"({', '.join(['%s'] * (len(varied) + len(same)))})"
