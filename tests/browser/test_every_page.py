@@ -11,6 +11,7 @@ from tests.support.participants import ScriptedParticipant
 from tests.support.tables import AREA, houses
 
 LONG_NAME = "age_of_the_building_in_whole_years_as_exported_from_the_land_registry"
+TARGET = "price_band_that_the_valuer_settled_on_after_the_second_visit"
 CLASSES = ["cheap", "fair", "dear", "beyond the means of nearly everyone who asks"]
 ELSEWHERE = r"^/(p/(?!tour/)|s/|api/)|/preview/$"
 DOWNLOADS = r"/dictionary/$|\.(csv|parquet|zip)$"
@@ -21,7 +22,8 @@ LEFT_OUT = re.compile("|".join([ELSEWHERE, DOWNLOADS, CHARTS]))
 def furnish(ada):
     """A project with awkward names, and something on each of its pages."""
     table = houses(150).drop(columns=["colour", "noise"]).rename(columns={"age": LONG_NAME})
-    ada.create("tour", table.assign(price=pd.qcut(table["price"], 4, CLASSES)), target="price")
+    table[TARGET] = pd.qcut(table.pop("price"), 4, CLASSES)
+    ada.create("tour", table, target=TARGET)
     ada.call("POST", "/api/projects/tour/features/", source=AREA)
     _, study, link = ada.start_study("tour", columns=["district"])
     person = ScriptedParticipant(ada.server, link)

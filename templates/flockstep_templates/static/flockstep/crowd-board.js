@@ -64,5 +64,6 @@ board.addEventListener("click", (event) => {
 mover?.addEventListener("keydown", (event) => event.key === "Escape" && mover.reset());
 mover?.addEventListener("reset", () => {
   lastPhrase?.focus({ preventScroll: true });
-  setTimeout(showTicked);
+  for (const box of all("[name=phrase_ids]:checked")) box.checked = false;
+  showTicked();
 });
