@@ -107,11 +107,13 @@ def pose(
 
 
 def stored(question: Question) -> Result | None:
+    """None, too, if one of its features can no longer be shown, having lost its values."""
     result = Result.objects.filter(project=question.project, key=question.key).first()
     if result is None:
         return None
     ids = result.data.get("features", [])
-    return result if question.project.features.filter(pk__in=ids).count() == len(ids) else None
+    shown = question.project.features.filter(pk__in=ids).exclude(column=None, values_files=[])
+    return result if shown.count() == len(ids) else None
 
 
 def ask(*, question: Question, user: User) -> Answer:
