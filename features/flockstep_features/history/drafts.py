@@ -112,8 +112,7 @@ class Draft:
     ) -> dict[str, Any]:
         """The fields to change. A feature that no longer passes its checks gets no values."""
         if self._removed and self._removed.aggregates.filter(name__in=feature.inputs).exists():
-            message = f"It reads the related table {quote(self._removed)}."
-            return _without_values(message, "That table was removed. Use other columns.")
+            return _bereft_of(self._removed)
         if self._only_events_changed and not aggregates.among(feature.inputs):
             return {}
         checked = check_source(
@@ -141,16 +140,13 @@ class Draft:
             vars(feature).update(self._features[key])
             if feature.values_files:
                 feature.save()
-            elif feature.status == Status.ACCEPTED:
-                raise _needed(feature, feature.message)
             else:
-                feature.reviewed = False
-                set_status(
-                    feature, Status.INVALID, reason=feature.message, action="found a fault in"
-                )
+                _invalidate(feature)
         if self._removed:
-            if needed := project.features.accepted().filter(column__related=self._removed).first():
-                raise _needed(needed, f"It is an aggregate of {quote(self._removed)}.")
+            # These would be deleted with their columns, and so would their comments and log.
+            for feature in project.features.filter(column__related=self._removed):
+                vars(feature).update(_bereft_of(self._removed), column_id=None)
+                _invalidate(feature)
             self._removed.delete()
         project.record_version(summary, job.user, notes)
         action = f"made version {project.version} of the data"
@@ -170,11 +166,19 @@ def _without_values(message: str, advice: str, line: int | None = None) -> dict[
     return {"values_files": [], "profile": {}, **why}
 
 
-def _needed(feature: Feature, fault: str) -> InputError:
-    return InputError(
-        f"Nothing was changed, because the model needs {quote(feature)}. {fault} Retire it, or "
-        "have a new version of it accepted."
-    )
+def _bereft_of(table: RelatedTable) -> dict[str, Any]:
+    message = f"It reads the related table {quote(table)}."
+    return _without_values(message, "That table was removed. Use other columns.")
+
+
+def _invalidate(feature: Feature) -> None:
+    if feature.status == Status.ACCEPTED:
+        raise InputError(
+            f"Nothing was changed, because the model needs {quote(feature)}. {feature.message} "
+            "Retire it, or have a new version of it accepted."
+        )
+    feature.reviewed = False
+    set_status(feature, Status.INVALID, reason=feature.message, action="found a fault in")
 
 
 def describe_events(project: Project, table: RelatedTable) -> None:

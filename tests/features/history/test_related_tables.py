@@ -8,11 +8,13 @@ from django.core.management import call_command
 
 from flockstep_features.dry_runs import dry_run
 from flockstep_features.models import Status
+from flockstep_features.notes import add_comment
 from flockstep_features.review import decide
 from flockstep_features.starters import event_starters
 from flockstep_features.store import load_values
+from flockstep_features.submissions import offer_column
 from flockstep_platform.errors import InputError
-from flockstep_platform.jobs.runner import finish
+from flockstep_platform.jobs.runner import finish, run_job
 from flockstep_platform.projects.store import load_problem, load_splits
 from tests.features.history.shop import LINK, append, events_feature, relate, shop
 from tests.support.features import judged
@@ -169,6 +171,12 @@ def test_the_command_adds_a_table_and_replaces_it_by_name(make_project, tmp_path
 def test_a_table_is_removed_once_the_model_does_without_it(make_shop, owner, api_of, client_of):
     project = make_shop(*shop())
     feature, file = judged(project, COUNT), project.related_tables.get().file
+    as_it_stands = offer_column(column=project.columns.get(related__isnull=False), author=owner)
+    run_job(as_it_stands.job_id)
+    add_comment(feature=as_it_stands, author=owner, text="The same as F.")
+    relations = f"/p/{project.slug}/workbench/relations/"
+    client_of(owner).get(relations)
+    finish(project.jobs.filter(kind="relate-features"))
     with pytest.raises(InputError, match="the model needs “F”"):
         call_command("unrelate", project.slug, "purchases")
     address = f"/api/projects/{project.slug}/related-tables/"
@@ -177,8 +185,11 @@ def test_a_table_is_removed_once_the_model_does_without_it(make_shop, owner, api
     decide(feature=feature, decision="retire", reviewer=owner, reason="The table must go.")
     client_of(owner).post(f"/p/{project.slug}/data/related/remove/", {"name": "purchases"})
     finish(project.jobs.filter(kind="unrelate"))
-    feature.refresh_from_db()
-    assert (feature.status, feature.has_values) == (Status.INVALID, False)
+    for each in (feature, as_it_stands):
+        each.refresh_from_db()
+        assert (each.status, each.has_values) == (Status.INVALID, False)
+        assert client_of(owner).get(each.get_absolute_url()).status_code == 200
+    assert as_it_stands.comments.count() == 1
     assert api_of(owner).get(address).json() == [] and project.columns.count() == 3
     assert not default_storage.exists(file)
-    assert client_of(owner).get(feature.get_absolute_url()).status_code == 200
+    assert client_of(owner).get(relations).status_code == 200  # its stored result names F
