@@ -18,6 +18,7 @@ from flockstep_platform.jobs.runner import finish, run_job
 from flockstep_platform.projects.store import load_problem, load_splits
 from tests.features.history.shop import LINK, append, events_feature, relate, shop
 from tests.support.features import judged
+from tests.support.tables import feature_source
 
 COUNT = events_feature("events.count()")
 NEXT_COUNT = "lambda t: t.groupby('customer')[events.count()].shift(-1)"
@@ -174,6 +175,8 @@ def test_a_table_is_removed_once_the_model_does_without_it(make_shop, owner, api
     as_it_stands = offer_column(column=project.columns.get(related__isnull=False), author=owner)
     run_job(as_it_stands.job_id)
     add_comment(feature=as_it_stands, author=owner, text="The same as F.")
+    staying = judged(project, feature_source("customer"))
+    decide(feature=staying, decision="accept", reviewer=owner, reason="Relations need two.")
     relations = f"/p/{project.slug}/workbench/relations/"
     client_of(owner).get(relations)
     finish(project.jobs.filter(kind="relate-features"))
