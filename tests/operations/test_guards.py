@@ -1,5 +1,6 @@
 """What stands between strangers and a deployment."""
 
+import itertools
 import re
 
 import pytest
@@ -90,16 +91,15 @@ def test_a_lecture_hall_can_join_from_one_address_but_a_script_cannot_go_on(proj
 def test_the_limit_on_submissions_is_per_account(
     project, contributor, reviewer, api_of, monkeypatch
 ):
+    versions = itertools.count()
+
     def submit(user, path):
-        return api_of(user).post(f"/api/projects/houses/{path}/", {"source": AREA}).status_code
+        body = {"source": f"{AREA}# version {next(versions)}"}
+        return api_of(user).post(f"/api/projects/houses/{path}/", body).status_code
 
     monkeypatch.setattr(submissions, "MAX_RUNS_PER_HOUR", 2)
-    assert [submit(contributor, path) for path in ("features", "dry-runs") * 2] == [
-        202,
-        202,
-        400,
-        400,
-    ]
+    statuses = [submit(contributor, path) for path in ("features", "dry-runs") * 2]
+    assert statuses == [202, 202, 400, 400]
     assert submit(reviewer, "features") == 202
 
 
