@@ -13,6 +13,8 @@ from tests.support import server
 server.forget_deployment()
 os.environ["FLOCKSTEP_HOME"] = tempfile.mkdtemp(prefix="flockstep-test-")
 atexit.register(shutil.rmtree, os.environ["FLOCKSTEP_HOME"], ignore_errors=True)
+if "PYTEST_XDIST_WORKER" in os.environ:  # the cores are taken, and idle OpenMP threads spin
+    os.environ.setdefault("OMP_NUM_THREADS", "1")
 if server.ON_POSTGRES:
     os.environ["DATABASE_URL"] = server.shared_postgres().url()
 
