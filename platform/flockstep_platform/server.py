@@ -9,6 +9,7 @@ import sys
 import threading
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib import import_module
 from typing import Any
 
 import ifaddr
@@ -61,10 +62,18 @@ def listen(host: str, port: int) -> tuple[Any, str]:
         **(_PROXY if settings.TRUSTED_PROXY else {}),
     )
     server.channel_class = AdmittingChannel
-    # Commands collect garbage seldom, in one long pause. Here every vote would wait through it.
-    gc.freeze()
-    gc.set_threshold(5000)
     return server, settings.PUBLIC_URL or url
+
+
+def warm_up() -> None:
+    """Import what the first visitors would wait for, and keep it from the garbage collector.
+
+    Every vote waits through a collection, so unlike a command's they must be small and frequent.
+    """
+    for module in (settings.ROOT_URLCONF, "flockstep_platform.projects.store", "pyarrow.parquet"):
+        import_module(module)
+    gc.freeze()
+    gc.set_threshold(700)
 
 
 def _room_for_connections() -> int:

@@ -107,7 +107,8 @@ DATABASES: dict[str, Any] = {
         "OPTIONS": {
             "transaction_mode": "IMMEDIATE",
             "timeout": 30,
-            "init_command": "PRAGMA journal_mode=WAL",
+            # Writers wait through a checkpoint, which by default comes every 70 votes or so.
+            "init_command": "PRAGMA journal_mode=WAL; PRAGMA wal_autocheckpoint=8000",
         },
     }
 }

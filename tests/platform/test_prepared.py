@@ -46,7 +46,8 @@ def test_saving_each_writes_every_records_own_values(project, owner):
     jobs = [Job.objects.create(project=project, title=title) for title in ("a", "b", "c")]
     for job, user in zip(jobs, [owner, None, owner], strict=True):
         job.user, job.args, job.title = user, {"was": job.title}, "Not saved"
-    save_each(jobs[:2], "user", "args")
+    jobs[2].claim = 1
+    save_each(jobs, "user", "args", matching=["claim"])
     saved = Job.objects.filter(pk__in=[job.pk for job in jobs]).order_by("pk")
     assert list(saved.values_list("title", "user", "args")) == [
         ("a", owner.pk, {"was": "a"}),

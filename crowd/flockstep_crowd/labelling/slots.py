@@ -6,6 +6,7 @@ An item's place depends on chance and on its own answers, never on the target or
 from collections.abc import Sequence
 from typing import TYPE_CHECKING
 
+from django.db import connection
 from django.db.models import F, QuerySet
 
 from flockstep_crowd.job_kinds import TALLY
@@ -57,9 +58,10 @@ def tier_of(
     return Slot.DOUBTFUL + int((1 - doubt(answers, reliabilities)) * DOUBT_STEPS)
 
 
-def lock_slots(slots: QuerySet[Slot]) -> list[Slot]:
-    """Read slots to change them. Everyone locks them in this order, so nobody deadlocks."""
-    return list(slots.select_for_update(no_key=True, of=["self"]).order_by("pk"))
+def lock_slots(slots: QuerySet[Slot]) -> None:
+    """Before changing several. Everyone locks them in this order, so nobody deadlocks."""
+    if connection.features.has_select_for_update:
+        list(slots.select_for_update(no_key=True, of=["self"]).order_by("pk").values("pk"))
 
 
 def requeue(study: Study, question: Question, slot: Slot) -> None:

@@ -17,7 +17,7 @@ from flockstep_crowd.models import Answer, Label, Participant, Question, Slot, S
 from flockstep_platform.jobs.run import Run
 from flockstep_platform.row_writes import save_each
 
-BATCH = 100  # records to a transaction, which the answers that touch them wait for
+BATCH = 200  # records to a transaction, which the answers that touch them wait for
 ASSESSED = ["reliability", "gold_right", "gold_seen", "flags"]
 TALLIED = ["answer", "confidence", "tier", "votes"]
 
@@ -111,22 +111,14 @@ def _update_slots(
 
     for some in _batches(changed):
         with run.fenced():
-            _save_slots(question, {slot.pk: slot for slot in some})
+            lock_slots(Slot.objects.filter(pk__in=[slot.pk for slot in some]))
+            save_each(some, "answer", "confidence")
+            # A slot keeps its place in the queue if it, or its question, has changed meanwhile.
+            if Question.objects.filter(pk=question.pk, status=question.status).exists():
+                save_each(some, "tier", "votes", matching=["changes"])
     summary = _summary(question.study, slots, votes)
     with run.fenced():
         Question.objects.filter(pk=question.pk).update(summary=summary)
-
-
-def _save_slots(question: Question, tallied: dict[int, Slot]) -> None:
-    """A slot keeps its place in the queue if it, or its question, has changed since it was read."""
-    same_status = Question.objects.filter(pk=question.pk, status=question.status).exists()
-    stored = lock_slots(Slot.objects.filter(pk__in=tallied).only("changes", *TALLIED))
-    for slot in stored:
-        new = tallied[slot.pk]
-        slot.answer, slot.confidence = new.answer, new.confidence
-        if same_status and slot.changes == new.changes:
-            slot.tier, slot.votes = new.tier, new.votes
-    save_each(stored, *TALLIED)
 
 
 def _batches(records: list[Record]) -> list[list[Record]]:

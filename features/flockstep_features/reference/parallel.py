@@ -1,14 +1,13 @@
 """Use every core by threads: LightGBM, numpy and the numba kernels all release the GIL."""
 
 import os
-import sys
 from collections import deque
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import suppress
 from typing import TypeVar
 
-EXTRA_NICENESS = 7  # much lower, and a busy machine would never finish a fit
+from flockstep_platform.priority import lower_thread
 
 Item = TypeVar("Item")
 Result = TypeVar("Result")
@@ -23,7 +22,7 @@ def core_count() -> int:
 
 def parallel_map(work: Callable[[Item], Result], items: Iterable[Item]) -> list[Result]:
     """`[work(item) for item in items]`, on a thread per core."""
-    with ThreadPoolExecutor(core_count(), initializer=_give_way) as pool:
+    with ThreadPoolExecutor(core_count(), initializer=lower_thread) as pool:
         return list(pool.map(work, items))
 
 
@@ -42,13 +41,3 @@ def take_turns(tasks: Iterable[Iterator[None]]) -> None:
                 waiting.append(task)
 
     parallel_map(work, range(min(core_count(), len(waiting))))
-
-
-def _give_way() -> None:
-    """In a process of lowered priority, as a worker is, these threads go lower still.
-
-    The job's own thread keeps its priority, since votes wait while it holds the project's lock.
-    Only on Linux does each thread have a niceness of its own.
-    """
-    if sys.platform == "linux" and os.nice(0) > 0:
-        os.nice(EXTRA_NICENESS)

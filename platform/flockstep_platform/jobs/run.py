@@ -10,7 +10,7 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from flockstep_platform.locks import writing
+from flockstep_platform.locks import locking, writing
 from flockstep_platform.models import Job
 
 LEASE = timedelta(seconds=settings.JOB_LEASE_SECONDS)
@@ -39,7 +39,8 @@ class Run:
         now = time.monotonic()
         if message != self.job.message or now - self._reported_at > SECONDS_BETWEEN_REPORTS:
             self._reported_at, self.job.message = now, message
-            self.renew(progress=fraction, message=message)
+            with locking():  # in its turn, or SQLite would put a vote to sleep
+                self.renew(progress=fraction, message=message)
 
     @contextmanager
     def fenced(self) -> Iterator[None]:
@@ -50,4 +51,7 @@ class Run:
 
     def done(self, result: dict[str, Any] | None = None) -> None:
         """Finish the job. Inside `fenced()`, the work and its end are written together."""
-        self.own_row().update(status=Job.Status.DONE, progress=1, message="", result=result or {})
+        with locking():
+            self.own_row().update(
+                status=Job.Status.DONE, progress=1, message="", result=result or {}
+            )

@@ -14,18 +14,18 @@ from flockstep_platform.jobs.kinds import KINDS
 from flockstep_platform.jobs.queue import Lane, announce, task_of
 from flockstep_platform.jobs.runner import hand_back, recover_abandoned, renew_own
 from flockstep_platform.models import Job
+from flockstep_platform.priority import lower_process
 from flockstep_platform.signals import tidying
 
 THREADS = {Lane.QUICK: 4, Lane.SLOW: 4, Lane.SPARE: 1}
 SECONDS_BETWEEN_SWEEPS = 2
 SECONDS_BETWEEN_TIDYINGS = 60
-NICENESS = 5
 
 logger = logging.getLogger(__name__)
 
 
 def work(*, until_stdin_closes: bool) -> NoReturn:
-    _yield_to_votes()
+    lower_process()
     logging.getLogger("flockstep_platform.jobs").setLevel(logging.INFO)
     stop = threading.Event()
     for lane in Lane:
@@ -51,14 +51,6 @@ def work(*, until_stdin_closes: bool) -> NoReturn:
         hand_back()
     finally:
         os._exit(0)  # threads may be deep in a fit, and their jobs are already back in the queue
-
-
-def _yield_to_votes() -> None:
-    """On a small machine a fit takes every core, and shares the database's lock with votes."""
-    if sys.platform != "win32":
-        os.nice(NICENESS)
-    # A thread that holds that lock gives up the GIL at each query, and waits this long for it.
-    sys.setswitchinterval(0.0005)
 
 
 def _stop_with_parent(stop: threading.Event) -> None:

@@ -6,7 +6,7 @@ from typing import Any
 from flockstep_platform.accounts.invitations import invite_first_owner
 from flockstep_platform.command_line import port_number
 from flockstep_platform.management.base import FlockstepCommand
-from flockstep_platform.server import listen, supervised_worker
+from flockstep_platform.server import listen, supervised_worker, warm_up
 from flockstep_platform.signals import demo_requested
 
 
@@ -32,4 +32,5 @@ class Command(FlockstepCommand):
             if path := invite_first_owner():
                 self.stdout.write(f"Make the first account with this one-time link:\n{url}{path}")
             self.stdout.flush()
+            warm_up()
             server.run()
