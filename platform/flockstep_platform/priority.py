@@ -8,7 +8,7 @@ import sys
 
 WORKER_NICENESS = 5
 COMPUTING_NICENESS = 12  # much lower, or SCHED_IDLE, and a busy machine would never finish a fit
-LONGEST_SLICE = 100_000_000  # nanoseconds
+SLICE = 4_000_000  # nanoseconds: just over the usual. The thread that it displaces may hold the GIL
 _SCHED_SETATTR = {"x86_64": 314, "aarch64": 274}  # Python has no wrapper for this system call
 
 
@@ -28,5 +28,5 @@ def lower_thread() -> None:
     if sys.platform == "linux" and os.nice(0) > 0 and platform.machine() in _SCHED_SETATTR:
         niceness = max(os.nice(0), COMPUTING_NICENESS)
         # struct sched_attr: size, policy, flags, nice, priority, runtime, deadline, period
-        wanted = struct.pack("IIQiIQQQ", 48, os.SCHED_OTHER, 0, niceness, 0, LONGEST_SLICE, 0, 0)
+        wanted = struct.pack("IIQiIQQQ", 48, os.SCHED_OTHER, 0, niceness, 0, SLICE, 0, 0)
         ctypes.CDLL(None).syscall(_SCHED_SETATTR[platform.machine()], 0, wanted, 0)

@@ -73,7 +73,7 @@ def warm_up() -> None:
     for module in (settings.ROOT_URLCONF, "flockstep_platform.projects.store", "pyarrow.parquet"):
         import_module(module)
     gc.freeze()
-    gc.set_threshold(700)
+    gc.set_threshold(700, 5, 100)
 
 
 def _room_for_connections() -> int:

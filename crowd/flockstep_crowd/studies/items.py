@@ -1,8 +1,9 @@
 """A study's items: the development rows, as people see them. The holdout is never among them."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from datetime import datetime
-from functools import lru_cache
+from functools import lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 from django.http import FileResponse, Http404
@@ -48,14 +49,16 @@ def _shuffled_rows(project: Project, version: str, main: Column | None) -> "NDAr
     return rows[load_column(project, main).notna().to_numpy()[rows]] if main else rows
 
 
-def show_item(project: Project, columns: list[Column], row: int, picture_url: str) -> Item:
+def show_item(
+    project: Project, columns: list[Column], row: int, picture_url: Callable[[], str]
+) -> Item:
     main = main_column(columns)
     texts = {column: _text(project, project.table_file, column, row) for column in columns}
     cells = [Cell(column.name, text) for column, text in texts.items() if column != main]
     if main is None:
         return Item("", "", cells)
     if main.kind == Kind.IMAGE:
-        return Item(picture_url, "", cells)
+        return Item(picture_url(), "", cells)
     return Item("", texts[main], cells)
 
 
@@ -68,7 +71,9 @@ def _text(project: Project, version: str, column: Column, row: int) -> str:
 
 def show_to_members(study: Study, rows: list[int]) -> list[Item]:
     project, columns = study.project, shown_columns(study)
-    addresses = (reverse("item-picture", args=[project.slug, study.pk, row]) for row in rows)
+    addresses = (
+        partial(reverse, "item-picture", args=[project.slug, study.pk, row]) for row in rows
+    )
     return [show_item(project, columns, *pair) for pair in zip(rows, addresses, strict=True)]
 
 

@@ -1,9 +1,10 @@
 """The participant's API. Their page is a client of it."""
 
-from dataclasses import asdict
+import json
 from typing import Any, cast
 from uuid import UUID
 
+from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.utils import extend_schema
@@ -28,6 +29,8 @@ from flockstep_crowd.work.serializers import (
     WelcomeSerializer,
 )
 from flockstep_platform.api.serializers import validated
+
+_REPLY = ReplySerializer()  # made once: copying its fields is a tenth of an answer's work
 
 
 class ParticipantToken(TokenAuthentication):
@@ -81,14 +84,16 @@ class ParticipantView(APIView):
     def participant(self) -> Participant:
         return cast(Participant, self.request.auth)
 
-    def desk(self, correct: bool | None = None) -> Response:
-        return Response(asdict(desk_of(self.participant, correct=correct)))
+    def desk(self, correct: bool | None = None) -> HttpResponse:
+        desk = desk_of(self.participant, correct=correct)
+        body = json.dumps(desk, default=vars, ensure_ascii=False)  # `asdict` would cost far more
+        return HttpResponse(body, content_type="application/json")
 
 
 @extend_schema(tags=["participants"])
 class Work(ParticipantView):
     @extend_schema(request=None, responses=DeskSerializer)
-    def post(self, request: Request) -> Response:
+    def post(self, request: Request) -> HttpResponse:
         """Take some tasks. Until they are answered, asking again gives the same ones."""
         return self.desk()
 
@@ -96,13 +101,13 @@ class Work(ParticipantView):
 @extend_schema(tags=["participants"])
 class TaskAnswer(ParticipantView):
     @extend_schema(request=ReplySerializer, responses=DeskSerializer)
-    def put(self, request: Request, key: UUID) -> Response:
+    def put(self, request: Request, key: UUID) -> HttpResponse:
         """Answer, skip or report a task, and take the next. Sending it twice saves it once."""
-        reply = Reply(**validated(ReplySerializer, request))
+        reply = Reply(**_REPLY.run_validation(request.data))
         return self.desk(answer(participant=self.participant, key=key, reply=reply))
 
     @extend_schema(responses={200: DeskSerializer})
-    def delete(self, request: Request, key: UUID) -> Response:
+    def delete(self, request: Request, key: UUID) -> HttpResponse:
         """Undo the answer to a labelling task, which becomes the first in hand again."""
         undo(participant=self.participant, key=key)
         return self.desk()
@@ -111,7 +116,7 @@ class TaskAnswer(ParticipantView):
 @extend_schema(tags=["participants"])
 class Leave(ParticipantView):
     @extend_schema(request=None, responses=DeskSerializer)
-    def post(self, request: Request) -> Response:
+    def post(self, request: Request) -> HttpResponse:
         """Finish instead of waiting for more work, and get the panel's code."""
         leave(participant=self.participant)
         return self.desk()

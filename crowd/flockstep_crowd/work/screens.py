@@ -1,7 +1,7 @@
 """All that a participant is sent. No row number, file name or class of an item is in it."""
 
 from dataclasses import dataclass, field
-from uuid import UUID
+from functools import partial
 
 from django.urls import reverse
 
@@ -17,7 +17,7 @@ from flockstep_platform.models import Column, Project
 
 @dataclass(frozen=True)
 class Screen:
-    id: UUID
+    id: str
     kind: str
     prompt: str
     hint: str = ""
@@ -53,15 +53,15 @@ def desk_of(participant: Participant, *, correct: bool | None = None) -> Desk:
 
 
 def _screen(project: Project, columns: list[Column], task: Task) -> Screen:
-    noun = noun_for(columns)
+    noun, key = noun_for(columns), str(task.key)
     items = [
-        show_item(project, columns, row, reverse("task-picture", args=[task.key, position]))
+        show_item(project, columns, row, partial(reverse, "task-picture", args=[key, position]))
         for position, row in enumerate(task.rows)
     ]
     if task.question:
-        return Screen(task.key, task.kind, task.question.text, items=items)
+        return Screen(key, task.kind, task.question.text, items=items)
     if task.kind == Task.Kind.COMPARE:
-        return Screen(task.key, task.kind, *comparison_prompt(project, task, noun), items=items)
+        return Screen(key, task.kind, *comparison_prompt(project, task, noun), items=items)
     if task.kind == Task.Kind.WRITE:
         prompt = "Turn these into one yes/no question"
         hint = f"Anyone should be able to answer it by looking at a single {noun}."
@@ -69,4 +69,4 @@ def _screen(project: Project, columns: list[Column], task: Task) -> Screen:
         prompt = "Which question sums these up best?"
         hint = f"Pick the one that is easiest to answer about a single {noun}."
     phrases, options = example_phrases(task), option_texts(task)
-    return Screen(task.key, task.kind, prompt, hint, phrases=phrases, options=options)
+    return Screen(key, task.kind, prompt, hint, phrases=phrases, options=options)
