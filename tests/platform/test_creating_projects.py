@@ -84,6 +84,8 @@ def test_a_killed_import_leaves_no_file_behind(owner, api_of, monkeypatch, endin
 
     job.update(status="queued" if ending == "tried again" else ending)
     if ending == "tried again":
+        Upload.objects.update(created_at=timezone.now() - KEPT_FOR)
+        tidying.send(None)  # as when a worker starts on an old backup
         run_job(job.get().pk)
         assert Project.objects.exists()
     else:

@@ -15,7 +15,8 @@ KEPT_FOR = timedelta(days=2)  # a refused or cancelled import can be put right m
 def delete_leftovers() -> None:
     expired = Q(created_at__lt=timezone.now() - KEPT_FOR)
     for upload in Upload.objects.filter(expired):
-        discard_upload(upload=upload)
+        if not Job.objects.filter(status__in=Job.UNFINISHED, args__upload=str(upload.pk)).exists():
+            discard_upload(upload=upload)
     running = Q(job__status=Job.Status.RUNNING, job__claim=F("claim"))
     for pending in PendingFolder.objects.filter(expired | Q(job__isnull=False)).exclude(running):
         discard_folder(pending=pending)
