@@ -148,7 +148,8 @@ def main() -> None:
                     handouts.append([database, f"{votes:,}", *handing_out(deployment, votes)])
     counts = ["Database", "Answers", "Refreshes", "Lost", "Doubled", "Server CPU an answer"]
     print_table([*counts, "Idle median", "Median", "95th percentile", "To idle"], loads)
-    print_table(["Database", "Votes in the study", "First tasks", "An answer"], handouts)
+    if handouts:
+        print_table(["Database", "Votes in the study", "First tasks", "An answer"], handouts)
 
 
 if __name__ == "__main__":
