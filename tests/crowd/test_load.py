@@ -11,6 +11,7 @@ from django.test.utils import CaptureQueriesContext
 
 from flockstep_crowd.labelling.choosing import BATCH
 from flockstep_crowd.models import Label, Slot, Task
+from flockstep_crowd.people.moderation import erase
 from flockstep_crowd.work import handout
 from flockstep_platform.locks import writing
 from flockstep_platform.models import Project
@@ -157,3 +158,18 @@ def test_a_project_is_deleted_whole_while_people_answer(start):
 
     assert set(in_threads(work, [None, *people])) <= {None, 200, 401, 404}
     assert not Task.objects.exists()
+
+
+@pytest.mark.django_db(transaction=True)
+def test_someone_erased_in_mid_request_is_told_to_join_again(start, monkeypatch):
+    study = start()
+    study.ask()
+    person, in_hand = study.join(), handout._in_hand
+
+    def erased_first(participant):
+        monkeypatch.setattr(handout, "_in_hand", in_hand)
+        erase(participant=study.record.participants.get())
+        return in_hand(participant)
+
+    monkeypatch.setattr(handout, "_in_hand", erased_first)
+    assert person.api.post("/api/work/").status_code == 401

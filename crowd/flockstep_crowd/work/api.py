@@ -4,12 +4,13 @@ import json
 from typing import Any, cast
 from uuid import UUID
 
+from django.db import InterfaceError, OperationalError
 from django.http import HttpResponse
 from django.shortcuts import get_object_or_404
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.utils import extend_schema
 from rest_framework.authentication import TokenAuthentication
-from rest_framework.exceptions import AuthenticationFailed
+from rest_framework.exceptions import APIException, AuthenticationFailed
 from rest_framework.permissions import AllowAny, BasePermission
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -30,6 +31,7 @@ from flockstep_crowd.work.serializers import (
 )
 from flockstep_platform.api.serializers import validated
 
+UNKNOWN = "This participant is unknown. Join the study again."
 _REPLY = ReplySerializer()  # made once: copying its fields is a tenth of an answer's work
 
 
@@ -39,7 +41,7 @@ class ParticipantToken(TokenAuthentication):
     def authenticate_credentials(self, key: str) -> tuple[None, Participant]:
         participant = participant_of(key)
         if participant is None:
-            raise AuthenticationFailed("This participant is unknown. Join the study again.")
+            raise AuthenticationFailed(UNKNOWN)
         return None, participant
 
 
@@ -83,6 +85,19 @@ class ParticipantView(APIView):
     @property
     def participant(self) -> Participant:
         return cast(Participant, self.request.auth)
+
+    def handle_exception(self, exc: Exception) -> Response:
+        """Someone who is erased in mid-request, or whose project is, can fail at any step."""
+        if (
+            not isinstance(exc, APIException | InterfaceError | OperationalError)
+            and self._is_erased()
+        ):
+            exc = AuthenticationFailed(UNKNOWN)
+        return super().handle_exception(exc)
+
+    def _is_erased(self) -> bool:
+        person = self.request.auth
+        return isinstance(person, Participant) and not Participant.objects.filter(pk=person.pk)
 
     def desk(self, correct: bool | None = None) -> HttpResponse:
         desk = desk_of(self.participant, correct=correct)
