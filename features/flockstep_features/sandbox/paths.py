@@ -1,5 +1,6 @@
 """The folders that confined code may read: Python's libraries and the contributor's kit."""
 
+import os
 import site
 import sys
 import sysconfig
@@ -35,7 +36,7 @@ def readable_paths(private: list[Path]) -> list[str]:
         *zoneinfo.TZPATH,
         *SYSTEM_PATHS,
     ]
-    paths = {Path(path).resolve() for path in candidates if path and Path(path).exists()}
+    paths = {Path(path).resolve() for path in candidates if path and os.access(path, os.F_OK)}
     for folder in private:
         for path in paths:
             if folder.resolve().is_relative_to(path):

@@ -151,6 +151,13 @@ def test_a_server_that_cannot_start_says_why(monkeypatch):
         pool.ForkServer()
 
 
+def test_a_folder_that_cannot_be_looked_at_is_left_out(monkeypatch):
+    usual = paths.readable_paths([])
+    # Such as where a moved Python was built. Root may look anywhere, but not at so long a name.
+    monkeypatch.setattr(paths, "SYSTEM_PATHS", (*paths.SYSTEM_PATHS, "/" + "x" * 300))
+    assert paths.readable_paths([]) == usual
+
+
 def test_a_home_among_the_libraries_is_refused():
     with pytest.raises(ConfinementUnavailable, match="lies within"):
         paths.readable_paths([Path(sysconfig.get_path("purelib"), "home")])
