@@ -29,6 +29,20 @@ EXPECT_STOPS = """(most) => {
   return missed.size;
 }"""
 
+# Letters of a fixed width, spaced out, are wider than any common font's, and alike on every
+# machine. Gives the parts that then stick out, if the page scrolls sideways.
+TOO_WIDE_IN_WIDE_TEXT = """() => {
+  const wide = new CSSStyleSheet();
+  wide.replaceSync("* { font-family: monospace !important; letter-spacing: 0.1em !important; }");
+  document.adoptedStyleSheets.push(wide);
+  const { scrollWidth, clientWidth } = document.documentElement;
+  const parts = [...document.querySelectorAll("body *:not(.scroll *, svg *)")]
+    .filter((part) => part.getBoundingClientRect().right > clientWidth)
+    .map((part) => part.outerHTML.slice(0, 120));
+  document.adoptedStyleSheets.pop();
+  return scrollWidth > clientWidth ? [`Wide text scrolls sideways: ${parts.slice(0, 3)}`] : [];
+}"""
+
 
 def settle(page):
     """Wait until the jobs that the page shows are over, and its parts and charts are there."""
@@ -55,4 +69,5 @@ def axe_findings(page):
 def faults_of(page):
     settle(page)
     sideways = ["It scrolls sideways"] if scrolls_sideways(page) else []
+    sideways += page.evaluate(TOO_WIDE_IN_WIDE_TEXT)
     return sideways + axe_findings(page) + unreached_by_tab(page)
