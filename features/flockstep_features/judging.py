@@ -1,7 +1,7 @@
 """Applies the verdict rule to a project. It changes no feature: the caller records the result."""
 
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Collection, Iterator, Sequence
 from dataclasses import dataclass, field
 from functools import cached_property, lru_cache
 
@@ -14,14 +14,14 @@ from flockstep_features.score_cache import reference_of, stored_scores
 from flockstep_features.store import load_accepted, load_values
 from flockstep_features.values import FeatureValues
 from flockstep_features.verdicts.accepted import AcceptedSet, Member, Profile, profile
-from flockstep_features.verdicts.baseline import baseline_leaks
 from flockstep_features.verdicts.identities import Identities
 from flockstep_features.verdicts.layout import Layout
 from flockstep_features.verdicts.leaks import Provenance
 from flockstep_features.verdicts.refit import design_of
 from flockstep_features.verdicts.rule import decide, hold_for_inputs
 from flockstep_features.verdicts.strength import TELLING_ALONE, strength
-from flockstep_features.verdicts.wording import describe, leak_reason
+from flockstep_features.verdicts.table_leaks import leaks_among
+from flockstep_features.verdicts.wording import describe
 from flockstep_platform.models import Project
 from flockstep_platform.projects.store import development_rows, load_column, load_problem
 from flockstep_platform.tables.schema import Kind, Task, Use
@@ -87,12 +87,24 @@ def judge(
     )
 
 
+def table_leaks(project: Project) -> dict[str, str]:
+    """Why each uploaded column that looks like a leak does so, by its name."""
+    readable = [c.name for c in project.columns.defer("profile") if c.is_readable]
+    return _bench(project, project.splits_file).leaks(frozenset(readable))
+
+
 def flag_baseline(project: Project) -> dict[int, str]:
-    """Why each baseline feature that looks like a leak does so, by the feature's id."""
-    bench = _bench(project, project.splits_file)
-    members = bench.members([f for f in load_accepted(project)[1] if f.baseline])
-    leaks = baseline_leaks(bench.layout, bench.identities, members)
-    return {id_: leak_reason(suspicion) for id_, suspicion in leaks.items()}
+    """The same for the baseline's features, by their ids."""
+    leaks = table_leaks(project)
+    suspects = project.features.filter(baseline=True, column__name__in=leaks)
+    return {id_: leaks[name] for id_, name in suspects.values_list("pk", "column__name")}
+
+
+def leak_notes(project: Project) -> list[str]:
+    """What to tell someone who has just made the project."""
+    notes = [f"“{name}”: {reason}" for name, reason in table_leaks(project).items()]
+    advice = "Exclude any column that is not known at the time a prediction is made."
+    return [*notes, advice] if notes else []
 
 
 def _provenance(
@@ -138,6 +150,7 @@ class _Bench:
         self.layout = Layout(load_problem(project))
         self._profiles: dict[tuple[str, ...], tuple[Profile, ...]] = {}
         self._latest: tuple[object, AcceptedSet] | None = None
+        self.leaks = lru_cache(maxsize=1)(self._leaks)
         self._lock = threading.Lock()  # two submissions at once share one fit
 
     @cached_property
@@ -152,12 +165,16 @@ class _Bench:
         }
         return Identities(problem, numbers)
 
-    def columns(self, names: set[str]) -> Iterator[tuple[str, tuple[Profile, ...]]]:
-        """Those that were uploaded and can be modelled as they stand. A row's time is no leak."""
+    def columns(self, names: Collection[str]) -> Iterator[tuple[str, tuple[Profile, ...]]]:
+        """Those that were uploaded and could give the target away. A row's time is no leak."""
         uploaded = self.project.columns.filter(name__in=names, file="").exclude(use=Use.TIME)
-        for column in uploaded.exclude(kind__in=[Kind.TEXT, Kind.IMAGE]):
+        for column in uploaded.exclude(kind=Kind.IMAGE).defer("profile"):
             values = FeatureValues((development_rows(self.project, [column]),))
             yield column.name, profile(self.layout, values)
+
+    def _leaks(self, names: frozenset[str]) -> dict[str, str]:
+        members = [Member(j, *column) for j, column in enumerate(self.columns(names))]
+        return leaks_among(self.layout, self.identities, members)
 
     def members(self, features: Sequence[Feature]) -> list[Member]:
         known = self._profiles

@@ -24,8 +24,7 @@ def accept_baseline(project: Project, baseline: list[Column], **kwargs: Any) -> 
         )
         for column in baseline
     )
-    if baseline:
-        FLAG_BASELINE.start("Looking for leaks", project=project)
+    FLAG_BASELINE.start("Looking for leaks", project=project)
     announce(project, accepted_set_changed=True)
 
 

@@ -6,7 +6,6 @@ from typing import Literal
 from flockstep_features.estimates import Estimate
 from flockstep_features.verdicts.accepted import Member
 from flockstep_features.verdicts.duplicates import Likeness
-from flockstep_features.verdicts.leaks import Suspicion
 
 NO_GAIN = Estimate(0.0, 0.0)
 
@@ -18,8 +17,8 @@ class Finding:
     gain: Estimate = NO_GAIN
     twin: Member | None = None  # the accepted feature that it repeats, wholly or mostly
     likeness: Likeness | None = None  # set if wholly
-    suspicion: Suspicion | None = None
-    suspect_input: str | None = None  # set if the suspicion is of a column that it reads
+    strength: float = 0.0  # the R² that it reaches alone
+    leak_reason: str = ""
     known_share: float = 1.0  # of rows that have a value
     earlier_attempts: int = 0
     passes_first_bar: bool = False  # declined only because of those attempts

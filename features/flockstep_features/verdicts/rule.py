@@ -19,8 +19,9 @@ from flockstep_features.verdicts.accepted import AcceptedSet, Member, Profile
 from flockstep_features.verdicts.attempts import bar
 from flockstep_features.verdicts.duplicates import Likeness, likeness
 from flockstep_features.verdicts.findings import Finding
+from flockstep_features.verdicts.honest_columns import Others
 from flockstep_features.verdicts.identities import Identities
-from flockstep_features.verdicts.leaks import Others, Provenance, examine, is_blatant, is_leak
+from flockstep_features.verdicts.leaks import Provenance, as_suspect, examine, is_blatant, is_leak
 from flockstep_features.verdicts.novelty import Neighbour, nearest
 from flockstep_features.verdicts.probe import Probed, probe
 from flockstep_features.verdicts.refit import refit_gain
@@ -66,18 +67,19 @@ def decide(
     twin = _twin(accepted, neighbours)
     probed = probe(accepted, fresh, neighbours)
     probe_bar, refit_bar = _bars(provenance, fresh, probed, is_twin=twin is not None)
-    suspicion = examine(layout, identities, fresh)
+    suspect = as_suspect(layout, identities, fresh)
     known = np.any([p.binned.codes < p.binned.n_bins for p in fresh], axis=0)
     found = Finding(
         "accepted",
         "probe",
         max(probed.gains, key=lambda gain: (passes(gain, probe_bar), gain.value)),
-        suspicion=suspicion,
+        strength=suspect.strength,
         known_share=float(known.mean()),
         earlier_attempts=earlier_attempts,
     )
-    if is_leak(layout, suspicion, provenance, Others(members, accepted.scores), twin):
-        return replace(found, status="held", step="leak")
+    others = Others(members, lambda: accepted.scores)
+    if (suspicion := examine(suspect)) and is_leak(suspicion, provenance, others, twin):
+        return replace(found, status="held", step="leak", leak_reason=suspicion.reason)
     if passes(found.gain, probe_bar):
         return found
 
@@ -97,19 +99,18 @@ def hold_for_inputs(
     inputs: Iterable[tuple[str, Sequence[Profile]]],
     doubted: Collection[str],
 ) -> Finding:
-    """A leak divided by an area looks harmless, so each column that is new gets the test too.
+    """A formula can hide a leaky column, so each input that is new to the model is tested too.
 
     `doubted` names the columns that have been held before.
     """
-    layout, others = accepted.layout, Others(accepted.members, accepted.scores)
+    others = Others(accepted.members, lambda: accepted.scores)
     for name, profiles in inputs:
-        suspicion = examine(layout, identities, profiles)
-        if name in doubted or is_blatant(suspicion):
+        suspicion = examine(as_suspect(accepted.layout, identities, profiles))
+        if suspicion and (name in doubted or is_blatant(suspicion)):
             twin = _twin(accepted, [nearest(accepted, p.binned) for p in profiles])
-            if is_leak(layout, suspicion, Provenance.NEW_COLUMNS, others, twin):
-                return replace(
-                    found, status="held", step="leak", suspicion=suspicion, suspect_input=name
-                )
+            if is_leak(suspicion, Provenance.NEW_COLUMNS, others, twin):
+                reason = f"It reads “{name}”, which is in doubt. {suspicion.reason}"
+                return replace(found, status="held", step="leak", leak_reason=reason)
     return found
 
 

@@ -9,11 +9,13 @@ from flockstep_features.reference.encoding import Floats
 from flockstep_features.verdicts.accepted import Profile
 from flockstep_features.verdicts.binning import Binned
 from flockstep_features.verdicts.layout import Layout
+from flockstep_platform.tables.schema import Task
 
 TELLING_ALONE = 0.05
 MIN_KNOWN_ROWS = 50
 JOINT_SAMPLE = 5000
-CLASS_EXCEPTIONS = 0.02
+MIN_CLASS_ROWS = 100  # an honest measurement often sets a small class apart
+MIN_FILLED_ROWS = 20
 
 
 def explained(targets: Floats, errors: Floats) -> float:
@@ -50,19 +52,23 @@ def joint_strength(layout: Layout, profiles: Sequence[Profile]) -> float:
     return 1 - (1 - explained(targets, errors)) * freedom
 
 
-def marks_a_class(layout: Layout, binned: Binned) -> bool:
-    """Whether its commonest value, or a gap, sets one class of many apart, as a refund's does."""
-    n_classes = layout.problem.n_classes
-    if n_classes < 3:
-        return False
-    sizes = np.bincount(layout.y, minlength=n_classes)
-    for code in (binned.counts.argmax(), binned.n_bins):
-        inside = np.bincount(layout.y[binned.codes == code], minlength=n_classes)
-        for marked in (inside, sizes - inside):
-            exceptions = (sizes - marked) + (marked.sum() - marked)
-            if np.any((sizes >= MIN_KNOWN_ROWS) & (exceptions <= CLASS_EXCEPTIONS * sizes)):
-                return True
-    return False
+def class_strength(layout: Layout, binned: Binned) -> float:
+    """The best R² for one class against all the others. Very small classes don't count.
+
+    A column is read by its bins, and by whether it is filled in: neither missing nor at its
+    commonest value. The second is the surer sign of a leak, so a smaller class will do for it.
+    """
+    if layout.problem.task is Task.NUMERIC:
+        return 0.0
+    blank, missing = binned.codes == binned.counts[:-1].argmax(), binned.codes == binned.n_bins
+    filled_in = Binned((blank + 2 * missing).astype(np.uint8), 2, categorical=True)
+    best = 0.0
+    for reading, least_rows in ((binned, MIN_CLASS_ROWS), (filled_in, MIN_FILLED_ROWS)):
+        errors = layout.targets - _table_predictions(layout, reading)
+        for members, missed in zip(layout.targets.T, errors.T, strict=True):
+            if least_rows <= members.sum() <= len(members) - least_rows:
+                best = max(best, explained(members, missed))
+    return best
 
 
 def correlation(a: NDArray[np.number], b: NDArray[np.number]) -> float:

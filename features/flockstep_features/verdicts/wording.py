@@ -5,7 +5,6 @@ import math
 from flockstep_features.estimates import Z_95, Estimate
 from flockstep_features.verdicts.duplicates import Likeness
 from flockstep_features.verdicts.findings import Finding
-from flockstep_features.verdicts.leaks import CERTAIN, Suspicion
 from flockstep_features.verdicts.strength import TELLING_ALONE
 
 MOSTLY_MISSING = 0.5
@@ -31,34 +30,15 @@ def describe(finding: Finding) -> tuple[str, str]:
             "Combine it with another column. If yours is the more readable form, ask a reviewer "
             f"to let it replace “{finding.twin.name}”.",
         )
-    if finding.status == "held" and finding.suspicion:
+    if finding.status == "held":
         return (
-            leak_reason(finding.suspicion, finding.suspect_input),
+            finding.leak_reason,
             "A reviewer will decide: is this value known at the time a prediction is made? "
             "Say where it comes from in a comment.",
         )
     if finding.status == "accepted":
         return _accepted(finding)
     return _declined(finding)
-
-
-def leak_reason(suspicion: Suspicion, suspect_input: str | None = None) -> str:
-    if suspect_input:
-        return f"It reads “{suspect_input}”, which is in doubt. {leak_reason(suspicion)}"
-    if suspicion.partner:
-        return (
-            f"Together with “{suspicion.partner}” it gives the target exactly, "
-            "so it may be a leak: a part of the answer."
-        )
-    if suspicion.marks_a_class and suspicion.strength < CERTAIN:
-        return (
-            "It tells one class from all the others almost exactly, so it may be a leak: "
-            "a value that is filled in only after that outcome."
-        )
-    return (
-        f"By itself it explains {suspicion.strength:.0%} of the variation in the target, "
-        "so it may be a leak: a value recorded after the outcome, or computed from it."
-    )
 
 
 def gain_text(gain: Estimate) -> str:
@@ -98,7 +78,7 @@ def _declined(finding: Finding) -> tuple[str, str]:
     elif finding.known_share < MOSTLY_MISSING:
         reason += f" Only {finding.known_share:.0%} of rows have a value."
         step = "With more rows labelled or filled in, there would be more evidence to judge it on."
-    elif finding.suspicion and finding.suspicion.strength >= TELLING_ALONE:
+    elif finding.strength >= TELLING_ALONE:
         reason += " It is related to the target, but the accepted features tell much the same."
         step = "Try a column that nobody has used, or a ratio or difference of two."
     else:

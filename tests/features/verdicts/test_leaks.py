@@ -5,8 +5,8 @@ from sklearn.datasets import load_iris
 
 from benchmarks.verdicts.tables import made_up
 from benchmarks.verdicts.trials import Trials, problem_of
-from flockstep_features.verdicts.baseline import baseline_leaks
 from flockstep_features.verdicts.leaks import Provenance
+from flockstep_features.verdicts.table_leaks import leaks_among
 from flockstep_features.verdicts.wording import describe
 from flockstep_platform.tables.schema import Task
 
@@ -27,8 +27,7 @@ def trials_of(y, task=Task.NUMERIC, accepted=None, **columns):
 
 
 def flagged(trials):
-    members = trials.accepted.members
-    return {members[id_].name for id_ in baseline_leaks(trials.layout, trials.identities, members)}
+    return set(leaks_among(trials.layout, trials.identities, trials.accepted.members))
 
 
 @pytest.mark.parametrize("task", Task)
@@ -107,6 +106,25 @@ def test_a_value_that_is_filled_in_for_one_class_of_many_is_held(rng):
         assert finding.status == "held"
         assert "one class from all the others" in describe(finding)[0]
     assert trials.judge((y == 2) & (refund > 0.5)).status == "accepted"
+
+
+@pytest.mark.parametrize("n_rows", [150, 1500])
+@pytest.mark.parametrize("blanks", [[0], [np.nan], [0, np.nan], [-1, np.nan]], ids=str)
+def test_no_related_column_excuses_a_value_that_separates_a_class(n_rows, blanks, rng):
+    y, size = rng.integers(0, 3, n_rows), rng.lognormal(size=n_rows)
+    refund = np.where(y == 2, size, rng.choice(blanks, n_rows))
+    related = {"size": size, "sign": y + rng.normal(size=n_rows)}
+    for accepted in ([], ["size"], ["size", "sign"]):
+        assert trials_of(y, Task.MULTICLASS, accepted, **related).judge(refund).status == "held"
+    assert flagged(trials_of(y, Task.MULTICLASS, refund=refund, **related)) == {"refund"}
+
+
+def test_a_threshold_or_a_set_of_reasons_that_separates_a_class_is_held(rng):
+    y, x = rng.integers(0, 4, ROWS), rng.normal(size=ROWS)
+    trials = trials_of(y, Task.MULTICLASS, x=x)
+    assert trials.judge(x + 10 * (y == 1)).status == "held"
+    reasons = np.char.add("reason ", rng.integers(0, 100, ROWS).astype(str))
+    assert trials.judge(np.where(y == 1, reasons, "none")).status == "held"
 
 
 def test_a_blurred_copy_of_a_strong_accepted_column_is_declined_not_held(rng):

@@ -61,9 +61,10 @@ class Command(FlockstepCommand):
             reading=ReadOptions.among(options),
         )
         project = create_project(name=options["project"], path=options["data"], setup=setup)
-        for note in project.notes:
+        checks = project.jobs.filter(kind__in=kinds_in(Lane.QUICK))  # scoring waits for a reader
+        finish(checks)
+        for note in [*project.notes, *(n for job in checks for n in job.result.get("notes", []))]:
             self.note(note)
-        finish(project.jobs.filter(kind__in=kinds_in(Lane.QUICK)))  # scoring waits for a reader
         self.stdout.write(
             f"Created {project.slug}: {project.n_labelled:,} labelled rows, a {project.task} "
             f"target, {project.n_folds} folds and {project.n_holdout:,} rows in the holdout."
