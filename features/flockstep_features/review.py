@@ -3,6 +3,7 @@
 from django.db import models
 from django.db.models import Q
 
+from flockstep_features.baseline import pass_on_place
 from flockstep_features.changes import announce, log, set_status
 from flockstep_features.models import Event, Feature, FeatureQuerySet, Status
 from flockstep_features.notes import within_limit
@@ -62,9 +63,7 @@ def decide(
     """`replaces` retires another feature in the same step: one that this says more readably."""
     reason = _required(reason)
     with writing(feature.project_id):
-        feature.refresh_from_db()
-        if decision not in open_decisions(feature):
-            raise InputError(f"You can't {decision} “{feature}”: it is {feature.status}.")
+        _require_open(feature, decision)
         status, action = OUTCOMES[decision]
         if status == Status.ACCEPTED:
             _require_available_inputs(feature)
@@ -72,12 +71,15 @@ def decide(
         if replaces is not None:
             if status != Status.ACCEPTED or replaces == feature:
                 raise InputError("Only a feature that you accept can replace another.")
-            why = f"Replaced by “{feature}”: {reason}"
-            decide(feature=replaces, decision=Decision.RETIRE, reason=why, reviewer=reviewer)
+            _require_open(replaces, Decision.RETIRE)
+            _retire(replaces, f"Replaced by “{feature}”: {reason}", reviewer, replacement=feature)
             feature.flags = [flag for flag in feature.flags if flag != "duplicate"]
             feature.twin = None
-        vars(feature).update(_decided(action, reason, reviewer))
-        set_status(feature, status, reason=reason, actor=reviewer, action=action)
+        if decision == Decision.RETIRE:
+            _retire(feature, reason, reviewer)
+        else:
+            vars(feature).update(_decided(action, reason, reviewer))
+            set_status(feature, status, reason=reason, actor=reviewer, action=action)
         if decision in (Decision.ACCEPT, Decision.RESTORE):
             catch_up(feature)
 
@@ -90,20 +92,16 @@ def retire_proposed(*, project: Project, features: list[int], reason: str, revie
         standing = sorted(set(proposed).intersection(features))
         if not standing:
             raise InputError("None of these features is proposed for pruning now.")
-        Event.objects.bulk_create(
-            Event(project=project, feature_id=pk, actor=reviewer, action="retired", reason=reason)
-            for pk in standing
-        )
-        retired = Feature.objects.filter(pk__in=standing)
-        retired.update(status=Status.RETIRED, **_decided("retired", reason, reviewer))
-        announce(project, accepted_set_changed=True)
+        for feature in project.features.filter(pk__in=standing):
+            _retire(feature, reason, reviewer)
         return len(standing)
 
 
 def propose_prunings(*, project: Project, reasons: dict[int, str]) -> None:
     """Make these the proposed prunings, by feature id. What a reviewer chose to have stays."""
     with writing(project.pk):
-        for feature in Feature.objects.filter(project=project, reviewed=False).accepted():
+        affected = Q(pk__in=reasons) | ~Q(pruning_reason="")
+        for feature in Feature.objects.filter(affected, project=project, reviewed=False).accepted():
             reason = reasons.get(feature.pk, "")
             if reason and not feature.pruning_reason:
                 log(feature, "proposed pruning", reason=reason)
@@ -129,9 +127,12 @@ def set_availability(*, column: Column, available: bool, reason: str, reviewer: 
         column.save(update_fields=["use"])
         action = f"marked “{column.name}” as {'available' if available else 'unavailable'}"
         Event.objects.create(project=project, actor=reviewer, action=action, reason=reason)
+        announce(project, accepted_set_changed=column.features.filter(baseline=True).exists())
         if available:
             return
         for feature in readers_of(column):
+            if feature.status == Status.ACCEPTED:
+                propose_prunings(project=project, reasons={})
             if feature.status in (Status.ACCEPTED, Status.HELD, Status.DECLINED):
                 feature.reviewed = True
                 feature.message = f"It reads “{column.name}”, which is unavailable: {reason}"
@@ -143,6 +144,23 @@ def set_availability(*, column: Column, available: bool, reason: str, reviewer: 
                     actor=reviewer,
                     action="withdrew",
                 )
+
+
+def _require_open(feature: Feature, decision: Decision) -> None:
+    feature.refresh_from_db()
+    if decision not in open_decisions(feature):
+        raise InputError(f"You can't {decision} “{feature}”: it is {feature.status}.")
+
+
+def _retire(
+    feature: Feature, reason: str, reviewer: User | None, replacement: Feature | None = None
+) -> None:
+    was_proposed = bool(feature.pruning_reason)
+    pass_on_place(feature, replacement)
+    vars(feature).update(_decided("retired", reason, reviewer))
+    set_status(feature, Status.RETIRED, reason=reason, actor=reviewer, action="retired")
+    if not was_proposed:  # the proposals were proved with this feature in the model
+        propose_prunings(project=feature.project, reasons={})
 
 
 def _required(reason: str) -> str:

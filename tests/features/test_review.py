@@ -2,6 +2,7 @@ import re
 
 import numpy as np
 import pytest
+from django.core.management import call_command
 
 from flockstep_features.dry_runs import dry_run
 from flockstep_features.review import Decision, decide, propose_prunings, review_queue
@@ -131,7 +132,7 @@ def test_the_proposals_that_a_reviewer_saw_are_retired_together(
         "/p/houses/features/review/retirements/", {"features": seen, "reason": "Tidy"}
     )
     assert accepted(project) == {"width", "depth", "age", "district"}
-    assert load_accepted(project)[0] == revision + 1
+    assert load_accepted(project)[0] > revision
     assert project.events.filter(action="retired", reason="Tidy", actor=reviewer).count() == 2
 
     url, wanted = "/api/projects/houses/review/retirements/", [ids["age"], ids["width"], 2**70]
@@ -146,3 +147,29 @@ def test_an_invalid_feature_cannot_be_accepted(project, reviewer):
     feature = judged(project, feature_source("price"))
     with pytest.raises(InputError, match="it is invalid"):
         decide(feature=feature, decision=Decision.ACCEPT, reason="Why not", reviewer=reviewer)
+
+
+def test_accept_adds_a_near_copy_unless_the_reviewer_picks_what_it_replaces(
+    project, reviewer, client_of
+):
+    newness = judged(project, feature_source("age", "lambda age: 80 - age", "Newness"))
+    page = client_of(reviewer).get(newness.get_absolute_url()).text
+    choices = re.search(r'<select id="replaces".*?</select>', page, re.S)[0]
+    assert "age, which it repeats" in choices
+    assert "selected" not in choices
+
+
+def test_retiring_another_feature_withdraws_the_proposals_that_relied_on_it(project, reviewer):
+    age, district = project.features.order_by("name")
+    propose_prunings(project=project, reasons={age.pk: "“district” says the same."})
+    decide(feature=district, decision=Decision.RETIRE, reason="Unfair", reviewer=reviewer)
+    age.refresh_from_db()
+    assert (age.pruning_reason, age.flags) == ("", [])
+
+
+@pytest.mark.parametrize("baseline", ["none", "age,bid"])
+def test_create_names_the_columns_that_it_suspects(db, leaky, baseline, tmp_path, capsys):
+    leaky.to_csv(path := tmp_path / "houses.csv", index=False)
+    call_command("create", "houses", path, "--target", "price", "--baseline", baseline)
+    suspected = [line for line in capsys.readouterr().err.splitlines() if "may be a leak" in line]
+    assert [line.partition(":")[0] for line in suspected] == ["“bid”"]

@@ -3,9 +3,11 @@
 from collections import defaultdict
 from dataclasses import dataclass
 
+from django.db.models import Q
+
 from flockstep_explain.models import Board
 from flockstep_features.estimates import Estimate
-from flockstep_features.models import Feature, Origin, Status
+from flockstep_features.models import Feature, FeatureQuerySet, Origin, Status
 from flockstep_platform.models import Project
 
 
@@ -24,22 +26,39 @@ def contributor_of(feature: Feature) -> str:
     return f"{'study' if feature.origin == Origin.CROWD else 'person'}:{feature.credit}"
 
 
+def credited_features(project: Project) -> FeatureQuerySet:
+    """Accepted contributions, and those that were declined only for repeating one of them."""
+    second = Q(
+        status=Status.DECLINED, reviewed=False, twin__status=Status.ACCEPTED, twin__baseline=False
+    )
+    counted = Q(status=Status.ACCEPTED) | second
+    return Feature.objects.filter(counted, project=project, baseline=False).listed()
+
+
 def list_contributors(project: Project) -> list[Contributor]:
     board = Board.objects.filter(project=project).first() or Board()
     features = Feature.objects.filter(project=project, baseline=False).listed()
     theirs = defaultdict(list)
     for feature in features.only("origin", "credit", "status"):
         theirs[contributor_of(feature)].append(feature)
-    credits = {key: Estimate(**credit) for key, credit in board.credit.items() if key in theirs}
-    total = sum(max(credit.value, 0) for credit in credits.values()) or 1
+    # The stored credit may be from before a retirement, until the refits catch up.
+    earning = set(map(contributor_of, credited_features(project).only("origin", "credit")))
+    credits = {key: Estimate(**credit) for key, credit in board.credit.items() if key in earning}
+    accepted = {key: sum(f.status == Status.ACCEPTED for f in own) for key, own in theirs.items()}
+    earned = {
+        key: max(credit.value, 0)
+        for key, credit in credits.items()
+        if accepted[key] or credit.low > 0
+    }
+    total = sum(earned.values()) or 1
     contributors = [
         Contributor(
             name=own[0].credit,
             is_study=own[0].origin == Origin.CROWD,
             submitted=len(own),
-            accepted=sum(feature.status == Status.ACCEPTED for feature in own),
+            accepted=accepted[key],
             credit=credits.get(key),
-            share=max(credits[key].value, 0) / total if key in credits else 0,
+            share=earned.get(key, 0) / total,
         )
         for key, own in theirs.items()
     ]

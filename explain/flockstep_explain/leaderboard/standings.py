@@ -10,6 +10,7 @@ from flockstep_explain.measures.remarks import remark
 from flockstep_explain.measures.results import MEASURES, FeatureMeasures, Floors
 from flockstep_explain.metric_names import Metric
 from flockstep_explain.models import Board
+from flockstep_explain.readable.names import search_words
 from flockstep_features.estimates import Estimate
 from flockstep_features.models import Feature, FeatureQuerySet, Status
 from flockstep_platform.models import Job, Project
@@ -57,10 +58,12 @@ class Standings:
     ) -> list[Entry]:
         """Accepted features first, then held, then declined, each best first."""
         words = q.casefold().split()
+        known_as = search_words(self.project, [e.feature for e in self.entries]) if words else {}
 
         def matches(entry: Entry) -> bool:
             feature = entry.feature
             text = " ".join([feature.name, feature.description, feature.credit, *entry.flags])
+            text += f" {known_as.get(feature.pk, '')}"
             wanted = status in ("", feature.status) and origin in ("", feature.origin)
             return wanted and all(word in text.casefold() for word in words)
 

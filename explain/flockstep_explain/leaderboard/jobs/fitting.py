@@ -11,6 +11,7 @@ from flockstep_explain.designs import columns_of, design_of
 from flockstep_explain.job_kinds import SCORE
 from flockstep_explain.measures.scoring import FITTING
 from flockstep_explain.models import Board
+from flockstep_features.baseline import load_baseline
 from flockstep_features.estimates import Estimate
 from flockstep_features.models import Feature, Status
 from flockstep_features.reference.encoding import Column, Design, Floats, build_design
@@ -47,7 +48,7 @@ class Fitting:
         assert run.job.project is not None
         self.run, self.project = run, run.job.project
         self.revision, self.accepted = load_accepted(self.project)
-        self.baseline = [feature for feature in self.accepted if feature.baseline]
+        self.baseline = load_baseline(self.project, self.accepted)
         self.problem = load_problem(self.project)
         self.board = Board.objects.get_or_create(project=self.project)[0]
         self._columns: dict[int, tuple[Column, ...]] = {}

@@ -4,8 +4,9 @@ from flockstep_explain.leaderboard.jobs.fitting import Fitting
 from flockstep_explain.measures.results import Floors
 from flockstep_features.estimates import Estimate
 from flockstep_features.models import Feature
-from flockstep_features.review import propose_prunings
+from flockstep_features.review import propose_prunings, proposed_prunings
 from flockstep_features.verdicts.wording import gain_text
+from flockstep_platform.models import Project
 
 MAX_TRIALS = 10
 HARMLESS = 1.0  # standard errors that the model may lose
@@ -40,6 +41,13 @@ def propose_redundant(fitting: Fitting, accepted: list[Feature]) -> None:
     fitting.step(0.95, "Proposing prunings")
     with fitting.saving():
         propose_prunings(project=fitting.project, reasons=reasons)
+
+
+def withdraw_doubtful(project: Project) -> None:
+    """No proposal stands beside a clear gain. The refits that follow may make it again."""
+    proposed = proposed_prunings(project).filter(score__isnull=False).select_related("score")
+    reasons = {f.pk: f.pruning_reason for f in proposed if f.score.measures.gain.low <= 0}
+    propose_prunings(project=project, reasons=reasons)
 
 
 def _is_suspect(feature: Feature, floors: Floors) -> bool:

@@ -8,14 +8,13 @@ from dataclasses import asdict
 
 import numpy as np
 
-from flockstep_explain.leaderboard.contributors import contributor_of
+from flockstep_explain.leaderboard.contributors import contributor_of, credited_features
 from flockstep_explain.leaderboard.jobs.fitting import Fitting, Outdated
 from flockstep_explain.leaderboard.jobs.pruning import propose_redundant
 from flockstep_explain.leaderboard.jobs.refresh import as_stored
 from flockstep_explain.leaderboard.standings import is_current, is_in_doubt, ranked_features
 from flockstep_explain.measures.credit import share_credit
 from flockstep_explain.measures.metrics import evaluate
-from flockstep_explain.measures.results import Floors
 from flockstep_explain.models import Score
 from flockstep_features.models import Feature, Status
 from flockstep_features.reference.encoding import Floats
@@ -77,7 +76,9 @@ def _trace_growth(fitting: Fitting) -> None:
         stride *= 2  # so that most points are those of the last time
     growth = []
     for count in [*range(0, len(added), stride), len(added)]:
-        features = fitting.without(*(feature.pk for feature in added[count:]))
+        features = sorted([*fitting.baseline, *added[:count]], key=lambda feature: feature.pk)
+        if added and count == len(added):
+            features = fitting.accepted
         if (key := fit_key(fitting.project, features)) not in known:
             fitting.step(0.2 + 0.2 * count / len(added), "Tracing how the score grew")
             known[key] = as_stored(evaluate(fitting.problem, fitting.fit(features)))
@@ -90,9 +91,8 @@ def _trace_growth(fitting: Fitting) -> None:
 
 
 def _share_credit(fitting: Fitting, features: list[Feature]) -> None:
-    """Declined features count too, since some were declined only for coming second."""
-    floors = Floors(**fitting.board.floors)
-    counted = [f for f in features if not f.baseline and _earns_credit(f, floors)]
+    credited = set(credited_features(fitting.project).values_list("pk", flat=True))
+    counted = [feature for feature in features if feature.pk in credited]
     counted.sort(key=lambda feature: (feature.name, contributor_of(feature), feature.pk))
     names = sorted({contributor_of(feature) for feature in counted})
     if (key := fit_key(fitting.project, [*fitting.baseline, *counted])) == fitting.board.credit_key:
@@ -110,13 +110,6 @@ def _share_credit(fitting: Fitting, features: list[Feature]) -> None:
         fitting.board.credit = {
             name: asdict(yardstick.gain(own)) for name, own in zip(names, saved, strict=True)
         }
-
-
-def _earns_credit(feature: Feature, floors: Floors) -> bool:
-    if feature.status != Status.DECLINED:
-        return feature.status == Status.ACCEPTED
-    refused = feature.reviewed or "leak" in feature.flags
-    return not refused and feature.score.measures.mi.clears(floors.mi)
 
 
 def _refit_gains(fitting: Fitting, accepted: list[Feature]) -> None:

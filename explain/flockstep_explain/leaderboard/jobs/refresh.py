@@ -9,6 +9,7 @@ from typing import Any
 
 from flockstep_explain.job_kinds import REFIT
 from flockstep_explain.leaderboard.jobs.fitting import Fitting, Outdated
+from flockstep_explain.leaderboard.jobs.pruning import withdraw_doubtful
 from flockstep_explain.leaderboard.standings import is_current, ranked_features
 from flockstep_explain.measures.metrics import evaluate
 from flockstep_explain.measures.results import FeatureMeasures
@@ -72,6 +73,7 @@ class _Refresh(Fitting):
         board.change = as_stored(evaluate(self.problem, now, less=before))
         with self.saving("revision", "floors", "metrics", "baseline_metrics", "change"):
             self._save(self.accepted, measured.features, gains)
+            withdraw_doubtful(self.project)
 
     def _fit_accepted(self, problem: Problem, design: Design) -> Reference:
         """A board that was marked as due is fitted afresh. The workbench shares the fit."""

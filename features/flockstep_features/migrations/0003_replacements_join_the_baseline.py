@@ -1,0 +1,32 @@
+from django.db import migrations
+from django.db.models import F
+
+
+def move_replacements(apps, schema_editor):
+    """The log has a replaced feature's retirement, and then its replacement's acceptance."""
+    Event = apps.get_model("features", "Event")
+    Feature = apps.get_model("features", "Feature")
+    Job = apps.get_model("platform", "Job")
+    Project = apps.get_model("platform", "Project")
+    replaced = Event.objects.filter(action="retired", reason__startswith="Replaced by “")
+    for event in replaced.order_by("pk"):
+        later = Event.objects.filter(project=event.project_id, pk__gt=event.pk).order_by("pk")
+        original, following = event.feature, later.first()
+        if not (original.baseline and following and following.feature):
+            continue
+        if event.reason.startswith(f"Replaced by “{following.feature.name}”: "):
+            Feature.objects.filter(pk=following.feature_id).update(baseline=True)
+            original.flags = [flag for flag in original.flags if flag != "redundant"]
+            original.save(update_fields=["flags"])
+    # Their stored scores were measured from another baseline.
+    retired = Feature.objects.filter(baseline=True, status="retired")
+    stale = Project.objects.filter(pk__in=retired.values("project"))
+    stale.update(revision=F("revision") + 1)
+    for project in stale:
+        Job.objects.create(kind="score-features", title="Scoring the features", project=project)
+
+
+class Migration(migrations.Migration):
+    dependencies = [("features", "0002_judged_against")]
+
+    operations = [migrations.RunPython(move_replacements, migrations.RunPython.noop)]
