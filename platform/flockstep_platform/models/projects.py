@@ -134,6 +134,7 @@ class Upload(models.Model):
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     user = models.ForeignKey(User, on_delete=models.CASCADE, null=True)  # none: from a command
+    project = models.ForeignKey(Project, on_delete=models.CASCADE, null=True, related_name="+")
     name = models.TextField()
     file = models.CharField(max_length=200)
     answers = models.JSONField(default=dict)  # the set-up form, so that a refusal loses nothing

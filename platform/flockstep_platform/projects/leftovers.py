@@ -27,6 +27,18 @@ def discard_upload(*, upload: Upload) -> None:
     upload.delete()
 
 
+def discard_upload_of(job: Job) -> None:
+    for upload in Upload.objects.filter(pk=job.args["upload"]):
+        discard_upload(upload=upload)
+
+
+def uploads_for(project: Project) -> list[Upload]:
+    """Those that were sent to the project, or that one of its jobs has yet to take in."""
+    named = project.jobs.filter(args__has_key="upload").values_list("args", flat=True)
+    ids = [args["upload"] for args in named]
+    return list(Upload.objects.filter(Q(project=project) | Q(pk__in=ids)))
+
+
 def discard_folder(*, pending: PendingFolder) -> None:
     if not Project.objects.filter(key=pending.key).exists():
         delete_folder(Project(key=pending.key).folder)

@@ -3,6 +3,7 @@
 from flockstep_platform.errors import InputError
 from flockstep_platform.locks import writing
 from flockstep_platform.models import Project
+from flockstep_platform.projects.leftovers import discard_upload, uploads_for
 from flockstep_platform.signals import project_deleting
 from flockstep_platform.storage import delete_folder
 
@@ -19,5 +20,8 @@ def describe_project(*, project: Project, description: str) -> None:
 def delete_project(*, project: Project) -> None:
     with writing(project.pk):
         project_deleting.send(Project, project=project)
+        uploads = uploads_for(project)
         project.delete()
+    for upload in uploads:
+        discard_upload(upload=upload)
     delete_folder(project.folder)

@@ -15,7 +15,7 @@ from django.core.files.storage import default_storage
 
 from flockstep_platform.errors import InputError
 from flockstep_platform.job_kinds import IMPORT
-from flockstep_platform.models import Job, Upload, User
+from flockstep_platform.models import Job, Project, Upload, User
 from flockstep_platform.projects.leftovers import delete_leftovers
 from flockstep_platform.projects.names import free_slug
 from flockstep_platform.storage import copy_to
@@ -25,10 +25,14 @@ if TYPE_CHECKING:
     from flockstep_platform.tables.preview import Preview
 
 
-def stage_upload(*, user: User | None, file: "File[bytes]") -> Upload:
+def stage_upload(
+    *, user: User | None, file: "File[bytes]", project: Project | None = None
+) -> Upload:
+    """A file that is meant for an existing project is deleted with that project."""
     delete_leftovers()
     stored = default_storage.save(f"uploads/{uuid.uuid4().hex}", file)
-    return Upload.objects.create(user=user, name=(file.name or "table")[-60:], file=stored)
+    name = (file.name or "table")[-60:]
+    return Upload.objects.create(user=user, project=project, name=name, file=stored)
 
 
 def stage_path(path: Path) -> Upload:
