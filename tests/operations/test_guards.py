@@ -59,7 +59,8 @@ def test_a_reset_link_needs_no_mail_works_once_and_ends_a_lockout(owner, client_
 
 
 def test_the_servers_owner_can_hand_out_a_reset_link(owner, client_of):
-    page = client_of(User.objects.create_superuser("first")).post("/people/", {"username": "owner"})
+    client = client_of(User.objects.create_superuser("first"))
+    page = client.post("/people/", {"username": "owner"}, follow=True)
     assert follow_reset(re.search(r'/reset/[^"]+', page.text)[0])
 
 

@@ -72,7 +72,8 @@ def test_an_owner_who_tries_their_own_invitation_stays_owner_and_keeps_it(
 
 def test_a_token_is_stored_hashed_and_can_be_revoked(owner, client_of):
     client = client_of(owner)
-    secret = re.search(r'value="(fs_[^"]+)"', client.post("/account/", {"name": "CI"}).text)[1]
+    page = client.post("/account/", {"name": "CI"}, follow=True)
+    secret = re.search(r'value="(fs_[^"]+)"', page.text)[1]
     assert secret not in str(list(ApiToken.objects.values()))
     assert secret not in client.get("/account/").text
     api = APIClient(headers={"Authorization": f"Bearer {secret}"})

@@ -1,6 +1,6 @@
 from django import forms
 from django.conf import settings
-from django.contrib.auth.forms import UserCreationForm
+from django.contrib.auth.forms import PasswordChangeForm, UserCreationForm
 
 from flockstep_platform.models import User
 
@@ -24,6 +24,14 @@ class NewAccountForm(UserCreationForm):  # type: ignore[type-arg]
         label="Password again",
         strip=False,
         widget=forms.PasswordInput({"autocomplete": "new-password"}),
+    )
+
+
+class ChangePasswordForm(PasswordChangeForm):
+    keep_tokens = forms.BooleanField(
+        label="Keep my API tokens",
+        required=False,
+        help_text="Leave it unticked if someone else may have known your password.",
     )
 
 

@@ -17,5 +17,9 @@ def create_token(*, user: User, name: str) -> str:
     return secret
 
 
+def revoke_tokens(*, user: User) -> None:
+    user.tokens.all().delete()
+
+
 def user_of_token(secret: str) -> User | None:
     return User.objects.filter(tokens__digest=digest_of(secret), is_active=True).first()

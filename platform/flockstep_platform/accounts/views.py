@@ -4,19 +4,18 @@ from django.conf import settings
 from django.contrib import messages
 from django.contrib.auth import login, update_session_auth_hash
 from django.contrib.auth.decorators import login_not_required
-from django.contrib.auth.forms import PasswordChangeForm
 from django.contrib.auth.views import LoginView
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect, render
-from django.views.decorators.cache import never_cache
 from django.views.decorators.http import require_POST
 
 from flockstep_platform.access import member
 from flockstep_platform.accounts import invitations
-from flockstep_platform.accounts.forms import NewAccountForm, TokenForm
-from flockstep_platform.accounts.tokens import create_token
+from flockstep_platform.accounts.forms import ChangePasswordForm, NewAccountForm, TokenForm
+from flockstep_platform.accounts.tokens import create_token, revoke_tokens
 from flockstep_platform.models import User
 from flockstep_platform.web.forms import posted
+from flockstep_platform.web.secrets import redirect_with_secret, shows_secret
 
 
 class SignIn(LoginView):
@@ -40,11 +39,13 @@ def invitation(request: HttpRequest, secret: str) -> HttpResponse:
     return render(request, "platform/invitation.html", {"invitation": found, "form": form})
 
 
-@never_cache
-def account(request: HttpRequest) -> HttpResponse:
+@shows_secret
+def account(request: HttpRequest, secret: str) -> HttpResponse:
     user = member(request.user)
     form = TokenForm(posted(request))
-    secret = create_token(user=user, name=form.cleaned_data["name"]) if form.is_valid() else ""
+    if form.is_valid():
+        token = create_token(user=user, name=form.cleaned_data["name"])
+        return redirect_with_secret(request, request.path, token)
     context = {"form": form, "secret": secret, "tokens": user.tokens.order_by("-pk")}
     return render(request, "platform/account.html", context)
 
@@ -56,8 +57,10 @@ def revoke_token(request: HttpRequest, token_id: int) -> HttpResponse:
 
 
 def change_password(request: HttpRequest) -> HttpResponse:
-    form = PasswordChangeForm(member(request.user), posted(request))
+    form = ChangePasswordForm(member(request.user), posted(request))
     if form.is_valid():
+        if not form.cleaned_data["keep_tokens"]:
+            revoke_tokens(user=member(request.user))
         update_session_auth_hash(request, form.save())
         messages.success(request, "Your password is changed.")
         return redirect("account")

@@ -5,16 +5,18 @@ from django.contrib import messages
 from django.db.models import Q
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
-from django.views.decorators.cache import never_cache
+from django.urls import reverse
 from django.views.decorators.http import require_GET, require_POST
+from django_htmx.http import HttpResponseClientRedirect
 
 from flockstep_platform.access import member, project_for, projects_of
 from flockstep_platform.accounts import invitations
 from flockstep_platform.errors import InputError
-from flockstep_platform.models import Job, Project, Role
+from flockstep_platform.models import Job, Role
 from flockstep_platform.projects import team
 from flockstep_platform.projects.settings import delete_project, describe_project
-from flockstep_platform.web.pages import public_url, render_project
+from flockstep_platform.web.pages import is_htmx, public_url, render_project
+from flockstep_platform.web.secrets import redirect_with_secret, shows_secret
 
 
 class InvitationForm(forms.Form):
@@ -40,17 +42,27 @@ def projects(request: HttpRequest) -> HttpResponse:
 
 
 @require_GET
-def settings(request: HttpRequest, slug: str) -> HttpResponse:
-    return _settings_page(request, project_for(request.user, slug), InvitationForm())
+@shows_secret
+def settings(request: HttpRequest, slug: str, secret: str) -> HttpResponse:
+    project = project_for(request.user, slug)
+    context = {
+        "members": project.memberships.select_related("user").order_by("user__username"),
+        "invitations": invitations.open_invitations().filter(project=project),
+        "roles": Role,
+        "form": InvitationForm(),
+        "link": secret and public_url(request, secret),
+    }
+    return render_project(request, project, "platform/settings.html", context)
 
 
-@never_cache
 @require_POST
 def invite(request: HttpRequest, slug: str) -> HttpResponse:
     project = project_for(request.user, slug, Role.OWNER)
     form = InvitationForm(request.POST)
-    path = invitations.invite(project=project, **form.cleaned_data) if form.is_valid() else ""
-    return _settings_page(request, project, form, link=path and public_url(request, path))
+    if not form.is_valid():
+        raise InputError(f"Choose a role, and from 1 to {invitations.MAX_DAYS} days.")
+    path = invitations.invite(project=project, **form.cleaned_data)
+    return redirect_with_secret(request, reverse("settings", args=[slug]), path)
 
 
 @require_POST
@@ -63,13 +75,17 @@ def revoke(request: HttpRequest, slug: str, invitation_id: int) -> HttpResponse:
 def change_member(request: HttpRequest, slug: str, member_id: int) -> HttpResponse:
     project = project_for(request.user, slug, Role.OWNER)
     membership = get_object_or_404(project.memberships, pk=member_id)
+    after, revoked = reverse("settings", args=[slug]), 0
     if "remove" in request.POST:
-        team.remove_member(membership=membership)
+        revoked = team.remove_member(membership=membership)
         if membership.user == request.user:
-            return redirect("projects")
+            after = reverse("projects")
     elif (role := request.POST.get("role", "")) in Role.values:
-        team.change_role(membership=membership, role=Role(role))
-    return redirect("settings", slug)
+        revoked = team.change_role(membership=membership, role=Role(role))
+    if revoked:
+        links = "1 invitation link" if revoked == 1 else f"{revoked} invitation links"
+        messages.info(request, f"Revoked {links} with which {membership.user} could undo this.")
+    return HttpResponseClientRedirect(after) if is_htmx(request) else redirect(after)
 
 
 @require_POST
@@ -88,16 +104,3 @@ def delete(request: HttpRequest, slug: str) -> HttpResponse:
     delete_project(project=project)
     messages.success(request, f"“{project.name}” is deleted.")
     return redirect("projects")
-
-
-def _settings_page(
-    request: HttpRequest, project: Project, form: InvitationForm, link: str = ""
-) -> HttpResponse:
-    context = {
-        "members": project.memberships.select_related("user").order_by("user__username"),
-        "invitations": invitations.open_invitations().filter(project=project),
-        "roles": Role,
-        "form": form,
-        "link": link,
-    }
-    return render_project(request, project, "platform/settings.html", context)

@@ -8,6 +8,7 @@ from django.shortcuts import redirect, render
 from django.utils.deprecation import MiddlewareMixin
 from django_htmx.http import HttpResponseClientRefresh
 
+from flockstep_platform.advice import for_pages
 from flockstep_platform.errors import InputError, TableChanged
 from flockstep_platform.web.pages import back, is_htmx
 
@@ -54,7 +55,8 @@ class ShowInputErrors(MiddlewareMixin):
             return None
         if isinstance(error, TableChanged) and request.method == "GET":
             return redirect(request.get_full_path())
+        message = for_pages(str(error))
         if request.method != "POST":
-            return render(request, "400.html", {"exception": error}, status=400)
-        messages.error(request, str(error))
+            return render(request, "400.html", {"exception": message}, status=400)
+        messages.error(request, message)
         return back(request)
