@@ -1,13 +1,12 @@
 import json
-import zipfile
 from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
 from flockstep_explain.releases.findings import ROUTES
-from flockstep_explain.releases.models import Release
 from flockstep_explain.releases.services import released_crowd_columns, start_release
 from flockstep_explain.releases.wording import headline, release_json
+from flockstep_explain.releases.writing import write_folder
 from flockstep_features import sandbox
 from flockstep_features.job_kinds import FLAG_BASELINE, JUDGE
 from flockstep_features.reference.startup import import_lightgbm_alone
@@ -42,7 +41,7 @@ class Command(FlockstepCommand):
         release = project.releases.filter(number=number).first()
         if release is None:
             raise InputError(f"{project} has no release {number}.")
-        _write(release, out)
+        write_folder(release, out)
         for warning in release.findings["warnings"]:
             self.note(warning)
         written = f"Wrote release {number} to {out}. {headline(release)}"
@@ -71,24 +70,3 @@ def _prepare(out: Path) -> None:
         for name in ("model.txt", "report.html", "README.txt", "requirements.txt", "features"):
             if (out / name).exists():
                 raise InputError(f"“{out / name}” would be overwritten. Give --out a new folder.")
-
-
-def _write(release: Release, out: Path) -> None:
-    """An earlier release in the folder is replaced."""
-    if (out / "release.json").is_file():
-        for wheel in out.glob("flockstep_kit-*.whl"):  # pip refuses two versions at once
-            wheel.unlink()
-    for state in out.glob("features/*.pickle"):
-        if state.stem.isdigit():
-            state.unlink()
-            state.with_suffix(".py").unlink(missing_ok=True)
-    _copy(release.open_folder(), out)
-
-
-def _copy(folder: zipfile.Path, out: Path) -> None:
-    out.mkdir(exist_ok=True)
-    for entry in folder.iterdir():
-        if entry.is_dir():
-            _copy(entry, out / entry.name)
-        else:
-            (out / entry.name).write_bytes(entry.read_bytes())
