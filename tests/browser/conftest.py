@@ -10,7 +10,9 @@ from tests.support.browser import find_chromium
 from tests.support.server import serve
 
 PATIENCE = 120_000  # milliseconds
-CUT_BY_A_TEST = "Failed to load resource: net::ERR_FAILED"
+CUT_BY_A_TEST = [
+    f"Failed to load resource: net::ERR_{e}" for e in ("FAILED", "INTERNET_DISCONNECTED")
+]
 
 expect.set_options(timeout=PATIENCE)
 
@@ -56,7 +58,7 @@ def watched():
     errors = []
 
     def note(message):
-        if message.type == "error" and message.text != CUT_BY_A_TEST:
+        if message.type == "error" and message.text not in CUT_BY_A_TEST:
             errors.append(f"{message.location['url']}: {message.text}")
 
     def watch(page):

@@ -20,4 +20,4 @@ def hurry(locator):
 
 def next_task(page, kind):
     """The participant's screen, once it is of this kind and takes input."""
-    return hurry(page.locator(f"#desk fieldset:enabled > [data-kind={kind}]"))
+    return hurry(page.locator(f"#desk fieldset:enabled > [data-kind={kind}]:not([aria-busy=true])"))

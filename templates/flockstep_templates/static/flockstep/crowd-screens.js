@@ -19,7 +19,8 @@ function keyed(element, key) {
 const keyHint = (key) => make("kbd", { ariaHidden: "true" }, key);
 
 export function fromTemplate(name, heading, hint) {
-  const screen = document.getElementById(name).content.firstElementChild.cloneNode(true);
+  // A plain clone would belong to the template's own document, in which no picture loads.
+  const screen = document.importNode(document.getElementById(name).content.firstElementChild, true);
   screen.querySelector("h1").textContent = heading;
   screen.querySelector("[data-hint]")?.append(hint);
   return screen;

@@ -1,9 +1,11 @@
 // The participant's page: one task on the screen, and the next ones built and loaded behind it.
 import { Link, memory } from "./crowd-link.js";
+import { retryPictures, waitForPictures } from "./crowd-pictures.js";
 import { buildScreen, fromTemplate, itemOptions, setTile } from "./crowd-screens.js";
 
 const GUARD_MS = 300; // a double tap must not answer the next task too
 const POLL_MS = { wait: 2500, paused: 4000, done: 15000 };
+const PICTURE_RETRY_MS = 2000;
 const UNDO_DEPTH = 10;
 const RESTS = {
   loading: ["One moment", ""],
@@ -26,7 +28,8 @@ const link = new Link(holder.dataset.api, holder.dataset.token, {
   connection: (isUp) => ($("offline").hidden = isUp),
   desk(received, request) {
     desk = received;
-    if (request.method === "PUT") memory.set(`draft:${request.path.slice(0, -1)}`, null);
+    const sent = request.path.slice(0, -1);
+    if (request.method === "PUT" && !link.pending(sent)) memory.set(`draft:${sent}`, null);
     if (desk.correct !== null) {
       toast(desk.correct ? "Your last guess was right" : "Your last guess was wrong. Your reason still helps.", desk.correct ? "good" : "");
     }
@@ -51,8 +54,15 @@ function toast(message, tone) {
   toastTimer = setTimeout(() => $("toast").replaceChildren(), tone === "error" ? 6000 : 2500);
 }
 
+function prepare(task) {
+  const screen = withDraft(buildScreen(task), task);
+  // The time spent waiting for a picture is not time spent on the answer.
+  waitForPictures(screen, () => screen.isConnected && (shown.at = performance.now()));
+  return screen;
+}
+
 function show() {
-  for (const task of queue) if (!screens.has(task.id)) screens.set(task.id, withDraft(buildScreen(task), task));
+  for (const task of queue) if (!screens.has(task.id)) screens.set(task.id, prepare(task));
   for (const id of screens.keys()) if (![...queue, ...answered].some((task) => task.id === id)) screens.delete(id);
   const [task] = queue;
   const unsent = link.outbox.some((request) => request.path);
@@ -133,6 +143,7 @@ function answer(reply) {
 function undo() {
   const task = answered.pop();
   queue.unshift(task);
+  saveDraft(screens.get(task.id));
   link.send("DELETE", `${task.id}/`);
   show();
 }
@@ -209,7 +220,8 @@ document.addEventListener("keydown", (event) => {
   if (modified || document.querySelector("dialog[open]")) return;
   const typing = event.target.matches("textarea");
   let control;
-  if (event.key === "Enter" && !event.shiftKey && !event.target.matches("button, a")) {
+  // A tile has the focus after a click, and Enter must send all the same. Space changes the tile.
+  if (event.key === "Enter" && !event.shiftKey && !event.target.matches("button:not([data-position]), a")) {
     control = holder.querySelector("button.primary");
   } else if (!typing) {
     const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
@@ -222,5 +234,6 @@ document.addEventListener("keydown", (event) => {
 
 // A phone that wakes, or a page that the back button restores, asks at once.
 document.addEventListener("visibilitychange", () => document.hidden || link.refresh());
+setInterval(() => screens.forEach(retryPictures), PICTURE_RETRY_MS);
 show();
 link.refresh();
