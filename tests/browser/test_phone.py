@@ -81,6 +81,7 @@ def test_a_phone_loses_nothing_and_doubles_nothing(ada, page, open_page, tmp_pat
     owner_page.get_by_text("Ask a question of your own").click()
     owner_page.get_by_label("A yes/no question").fill("Is it <i>blue</i>?")
     owner_page.get_by_role("button", name="Ask it").click()
+    owner_page.get_by_role("button", name="Move everyone on to labelling").click()
     phone.ready("label")
     expect(page.get_by_role("heading")).to_have_text("Is it <i>blue</i>?")
     assert min(phone.button("Yes").bounding_box()[side] for side in ("width", "height")) >= 48

@@ -140,6 +140,46 @@ def test_the_crowd_words_a_question_that_traces_back_to_its_reasons(study):
     assert person.task()["prompt"] == "Is the skin red?"
 
 
+def correct(study, word, **change):
+    study.do("put", BOARD + f"clusters/{having(study, word)['id']}/", **change)
+
+
+def test_corrections_and_unticks_survive_regrouping_and_merging(study):
+    correct(study, "red", question="is the skin  crimson")
+    correct(study, "stalk", ticked=False)
+    study.sort()
+    red, stalk = having(study, "red"), having(study, "stalk")
+    assert (red["proposal"], red["ticked"], stalk["ticked"]) == (
+        "Is the skin crimson?",
+        None,
+        False,
+    )
+    study.do("post", BOARD + f"clusters/{red['id']}/merge/", into=stalk["id"])
+    assert having(study, "stalk")["proposal"] == "Is the skin crimson?"
+    correct(study, "stalk", question="")
+    assert having(study, "stalk")["proposal"] == stalk["draft"]
+
+
+def test_ballots_carry_the_latest_correction_and_votes_stay_with_their_words(study):
+    def ballot(person):
+        while (task := person.task())["kind"] == "write":
+            about_red = "red" in " ".join(task["phrases"])
+            person.answer(task, **({"text": "Is it red?"} if about_red else {"skip": True}))
+        return task
+
+    correct(study, "red", question="Is it crimsn?")
+    study.do("post", BOARD + "naming/")
+    person = study.join()
+    assert set(ballot(person)["options"]) == {"Is it crimsn?", "Is it red?"}
+    correct(study, "red", question="Is it crimson?")
+    task = ballot(person)
+    assert set(task["options"]) == {"Is it crimson?", "Is it red?"}
+    person.answer(task, choice=task["options"].index("Is it crimson?"))
+    correct(study, "red", question="Is it scarlet?")
+    votes = {c["text"]: c["votes"] for c in having(study, "red")["candidates"]}
+    assert votes == {"Is it crimson?": 1, "Is it red?": 0, "Is it scarlet?": 0}
+
+
 def test_erasing_a_person_removes_their_words_from_the_board(study):
     study.do("post", BOARD + "naming/")
     study.do("delete", "people/1/")

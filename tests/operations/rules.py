@@ -43,8 +43,9 @@ _RULES = {
     },
     "p/*/crowd/*": {
         OWNERS_WRITE: ". live board rounds/* questions/* results items/*/picture exports/*.csv",
-        OWNERS: """settings status tally delete preview items/*/hide people people/* results/analyse
-            rounds rounds/*/sort rounds/*/move rounds/*/clusters rounds/*/clusters/*
+        OWNERS: """settings status stage tally delete preview items/*/hide people people/*
+            results/analyse rounds rounds/*/sort rounds/*/move rounds/*/clusters
+            rounds/*/clusters/*
             rounds/*/naming questions questions/*/change questions/*/reword questions/*/gold/*""",
     },
     "p/*/workbench": {
@@ -80,7 +81,7 @@ _RULES = {
     "api/projects/*/studies/*": {
         OWNERS_WRITE: """. rounds rounds/*/board questions questions/* results items/*/picture
             exports/*.csv""",
-        OWNERS: """settings link status preview tally reports reports/* people people/*
+        OWNERS: """settings link status stage preview tally reports reports/* people people/*
             rounds/*/sorting rounds/*/moves rounds/*/clusters rounds/*/clusters/*
             rounds/*/clusters/*/merge rounds/*/naming questions/*/versions questions/*/gold/*""",
     },

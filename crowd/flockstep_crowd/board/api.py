@@ -8,11 +8,12 @@ from flockstep_crowd.board import edits
 from flockstep_crowd.board.reading import read_board
 from flockstep_crowd.board.serializers import (
     BoardSerializer,
-    DiscardSerializer,
+    ClusterChangeSerializer,
     MergeSerializer,
     MoveSerializer,
     NewClusterSerializer,
 )
+from flockstep_crowd.naming.drafts import propose
 from flockstep_crowd.naming.tasks import start_naming
 from flockstep_crowd.studies.lookup import own_round, study_for
 from flockstep_platform.api.serializers import JobSerializer, validated
@@ -60,14 +61,17 @@ class Clusters(APIView):
 
 @in_board
 class OneCluster(APIView):
-    @extend_schema(request=DiscardSerializer, responses={204: None})
+    @extend_schema(request=ClusterChangeSerializer, responses={204: None})
     def put(
         self, request: Request, slug: str, study_id: int, number: int, cluster_id: int
     ) -> Response:
-        """Discard a cluster, or bring it back. Owners only."""
+        """Correct or tick a cluster's question; discard it, or bring it back. Owners only."""
         round = own_round(request.user, slug, study_id, number)
-        change = validated(DiscardSerializer, request)
-        edits.discard_cluster(round=round, cluster_id=cluster_id, **change)
+        change = validated(ClusterChangeSerializer, request)
+        discarded = change.pop("discarded")
+        propose(round=round, cluster_id=cluster_id, **change)
+        if discarded is not None:
+            edits.discard_cluster(round=round, cluster_id=cluster_id, discarded=discarded)
         return Response(status=204)
 
 

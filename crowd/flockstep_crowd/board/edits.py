@@ -53,6 +53,9 @@ def merge_clusters(*, round: Round, cluster_id: int, into: int) -> None:
         source.wordings.update(cluster=home)
         source.questions.update(cluster=home)
         Task.objects.filter(cluster=source).update(cluster=home)
+        if source.correction and not home.correction:
+            home.correction = source.correction
+            home.save(update_fields=["correction"])
         source.delete()
 
 

@@ -22,12 +22,14 @@ class Pile:
     phrases: list[Phrase]  # the most central first
     discarded: bool
     draft: str
+    correction: str
+    ticked: bool | None
     candidates: list[Candidate]  # the crowd's favourite first
     asked: list[Question]
 
     @property
     def proposal(self) -> str:
-        return self.candidates[0].text if self.candidates else self.draft
+        return self.correction or (self.candidates[0].text if self.candidates else self.draft)
 
 
 @dataclass(frozen=True)
@@ -60,6 +62,8 @@ def read_board(round: Round) -> Board:
             phrases=own,
             discarded=cluster.discarded,
             draft=draft_question(own[0].text, noun=noun),
+            correction=cluster.correction,
+            ticked=cluster.ticked,
             candidates=candidates.get(cluster.pk, []),
             asked=[question for question in asked if question.cluster_id == cluster.pk],
         )

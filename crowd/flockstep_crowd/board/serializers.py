@@ -27,7 +27,10 @@ class ClusterSerializer(Plain):
     phrases = PhraseSerializer(many=True)
     draft = serializers.CharField()
     candidates = CandidateSerializer(many=True)
-    proposal = serializers.CharField(help_text="The crowd's favourite wording, or the draft.")
+    proposal = serializers.CharField(
+        help_text="The owner's correction, or else the crowd's favourite wording, or the draft."
+    )
+    ticked = serializers.BooleanField(allow_null=True, help_text="Null until the owner says.")
 
 
 class BoardSerializer(Plain):
@@ -58,6 +61,14 @@ class MergeSerializer(Plain):
 
 class DiscardSerializer(Plain):
     discarded = serializers.BooleanField()
+
+
+class ClusterChangeSerializer(Plain):
+    discarded = serializers.BooleanField(default=None, allow_null=True)
+    question = serializers.CharField(
+        default=None, allow_null=True, allow_blank=True, help_text="Your wording. Empty: none."
+    )
+    ticked = serializers.BooleanField(default=None, allow_null=True)
 
 
 class NewClusterSerializer(Plain):

@@ -26,7 +26,7 @@ SUGGESTED = 8
 class Card:
     pile: Pile
     warnings: list[str]
-    suggested: bool
+    ticked: bool
     centre: tuple[float, float] | None  # on the map
 
 
@@ -49,16 +49,17 @@ def board(request: HttpRequest, slug: str, study_id: int, number: int = 0) -> Ht
 
 
 def _cards(study: Study, board: Board) -> list[Card]:
-    """The leading clusters are ticked, unless they repeat a question or restate the target."""
+    """Until the owner says, the leading clusters are ticked, except for those with a warning."""
     taken = [question.text for question in study.questions.filter(status=Question.Status.ASKED)]
     cards = []
     for rank, pile in enumerate(board.clusters):
         warnings = [] if pile.asked else warnings_about(study, pile.proposal, taken)
-        suggested = rank < SUGGESTED and not warnings and not pile.asked
-        taken += [pile.proposal] if suggested else []
+        suggested = rank < SUGGESTED and not warnings
+        ticked = not pile.asked and (suggested if pile.ticked is None else pile.ticked)
+        taken += [pile.proposal] if ticked else []
         points = [(p.x, p.y) for p in pile.phrases if p.x is not None and p.y is not None]
         xs, ys = [x for x, _ in points], [y for _, y in points]
-        cards.append(Card(pile, warnings, suggested, (median(xs), median(ys)) if points else None))
+        cards.append(Card(pile, warnings, ticked, (median(xs), median(ys)) if points else None))
     return cards
 
 

@@ -39,7 +39,7 @@ def new_comparison(participant: Participant, round: Round) -> Task | None:
 
     study = participant.study
     own = participant.tasks.filter(kind=Task.Kind.COMPARE, round=round)
-    statuses = list(own.values_list("status", flat=True))
+    statuses = list(own.exclude(status=Task.Status.WITHDRAWN).values_list("status", flat=True))
     if len(statuses) - min(statuses.count(Task.Status.SKIPPED), SKIPS) >= study.pairs_each:
         return None
     pools = _pools(round, study.project.splits_file, tuple(study.columns))

@@ -32,10 +32,11 @@ class Questions(APIView):
 
     @extend_schema(request=NewQuestionsSerializer, responses={201: QuestionSerializer(many=True)})
     def post(self, request: Request, slug: str, study_id: int) -> Response:
-        """Start labelling with these questions. Owners only."""
+        """Ask these questions, and by default move everyone on to labelling. Owners only."""
         study = own_study(request.user, slug, study_id)
-        new = validated(NewQuestionsSerializer, request)["questions"]
-        asked = ask_questions(study=study, questions=[(q["text"], q["cluster"]) for q in new])
+        sent = validated(NewQuestionsSerializer, request)
+        new = [(question["text"], question["cluster"]) for question in sent["questions"]]
+        asked = ask_questions(study=study, questions=new, start_labelling=sent["start_labelling"])
         return Response(QuestionSerializer(asked, many=True).data, status=201)
 
 

@@ -7,6 +7,7 @@ from flockstep_crowd.labelling.slots import open_slots, request_tally, requeue
 from flockstep_crowd.locks import changing
 from flockstep_crowd.models import Question, Slot, Stage, Study
 from flockstep_crowd.studies.items import shuffled_rows
+from flockstep_crowd.studies.stages import check_unfinished, set_stage
 from flockstep_platform.errors import InputError
 from flockstep_platform.row_writes import analyse_table
 
@@ -18,13 +19,18 @@ def clean_question(text: str) -> str:
     text = " ".join(text.split())
     if "\0" in text or not any(letter.isalnum() for letter in text):
         raise InputError("Write a question that can be answered with yes or no.")
-    if len(text) > MAX_QUESTION_LENGTH:
+    if len(text.removesuffix("?")) > MAX_QUESTION_LENGTH:
         raise InputError(f"Keep the question to {MAX_QUESTION_LENGTH} characters.")
     return text[0].upper() + text[1:] + ("" if text[-1] in "?？؟" else "?")
 
 
-def ask_questions(*, study: Study, questions: Sequence[tuple[str, int | None]]) -> list[Question]:
-    """Start labelling. Each question is a text, and the id of the cluster that it came from."""
+def ask_questions(
+    *, study: Study, questions: Sequence[tuple[str, int | None]], start_labelling: bool = True
+) -> list[Question]:
+    """Each question is a text, and the id of the cluster that it came from.
+
+    Without `start_labelling`, people answer them once they are through with the present stage.
+    """
     if not questions:
         raise InputError("Tick at least one question to ask.")
     rows = shuffled_rows(study)
@@ -35,12 +41,12 @@ def ask_questions(*, study: Study, questions: Sequence[tuple[str, int | None]]) 
                 round = study.rounds.filter(clusters=cluster_id).first()
                 keep(round or study.current_round(), [cluster_id])
             question = Question(study=study, text=clean_question(text), cluster_id=cluster_id)
-            _check_room(question)
+            _check_askable(question)
             question.save()
             open_slots(question, rows)
             asked.append(question)
-        study.stage = Stage.LABEL
-        study.save(update_fields=["stage"])
+        if start_labelling:
+            set_stage(study=study, stage=Stage.LABEL)
     analyse_table(Slot)
     return asked
 
@@ -60,7 +66,7 @@ def reword(*, question: Question, text: str) -> Question:
         if new.text == question.text:
             raise InputError("That is the present wording. Change it to make a new version.")
         _stop(question, Question.Status.REWORDED)
-        _check_room(new)
+        _check_askable(new)
         new.save()
         open_slots(new, rows)
     analyse_table(Slot)
@@ -82,7 +88,7 @@ def _set_dropped(question: Question, dropped: bool) -> None:
         if dropped:
             _stop(question, Question.Status.DROPPED)
         else:
-            _check_room(question)
+            _check_askable(question)
             question.status = Question.Status.ASKED
             question.save(update_fields=["status"])
             open_slots(question, rows)
@@ -124,7 +130,8 @@ def _check_current(question: Question) -> None:
         raise InputError("This question has been reworded. Change its newest version instead.")
 
 
-def _check_room(question: Question) -> None:
+def _check_askable(question: Question) -> None:
+    check_unfinished(question.study)
     others = question.study.questions.filter(status=Question.Status.ASKED).exclude(pk=question.pk)
     texts = [other.text.casefold() for other in others]
     if question.text.casefold() in texts:

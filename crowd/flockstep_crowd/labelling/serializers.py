@@ -39,6 +39,9 @@ class NewQuestionSerializer(WordingSerializer):
 
 class NewQuestionsSerializer(Plain):
     questions = NewQuestionSerializer(many=True)
+    start_labelling = serializers.BooleanField(
+        default=True, help_text="False: people first finish comparing, or writing questions."
+    )
 
 
 class QuestionChangeSerializer(Plain):

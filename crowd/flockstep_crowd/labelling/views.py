@@ -27,7 +27,8 @@ def ask(request: HttpRequest, slug: str, study_id: int) -> HttpResponse:
     ticked = [pk for pk in request.POST.getlist("cluster") if pk.isdecimal() and len(pk) < 19]
     new: list[tuple[str, int | None]] = [(text, None) for text in request.POST.getlist("text")]
     new += [(request.POST.get(f"text-{pk}", ""), int(pk)) for pk in ticked]
-    for question in questions.ask_questions(study=study, questions=new):
+    start = "start_labelling" in request.POST
+    for question in questions.ask_questions(study=study, questions=new, start_labelling=start):
         _warn(request, question)
     return redirect(study)
 

@@ -1,6 +1,6 @@
 from flockstep_crowd.models.labels import Answer, Label, Question, Slot
 from flockstep_crowd.models.reasons import Cluster, Phrase, Reason, Wording
-from flockstep_crowd.models.studies import Participant, Round, Stage, Study
+from flockstep_crowd.models.studies import Participant, Round, Stage, Study, Visit
 from flockstep_crowd.models.tasks import Task
 
 __all__ = [
@@ -16,5 +16,6 @@ __all__ = [
     "Stage",
     "Study",
     "Task",
+    "Visit",
     "Wording",
 ]

@@ -26,6 +26,8 @@ class Cluster(models.Model):
     round = models.ForeignKey(Round, on_delete=models.CASCADE, related_name="clusters")
     kept = models.BooleanField(default=False)  # edited or in use, so sorting leaves it standing
     discarded = models.BooleanField(default=False)
+    correction = models.TextField(blank=True)  # the question as the owner typed it
+    ticked = models.BooleanField(null=True)  # whether to ask it; None until the owner says
 
     def __str__(self) -> str:
         return f"Cluster {self.pk}"
@@ -54,7 +56,7 @@ class Phrase(models.Model):
 
 
 class Wording(models.Model):
-    """A question proposed for a cluster. A draft belongs to whoever wrote its phrase."""
+    """A question proposed for a cluster. A draft that quotes a phrase belongs to its writer."""
 
     cluster = models.ForeignKey(Cluster, on_delete=models.CASCADE, related_name="wordings")
     participant = models.ForeignKey(Participant, on_delete=models.CASCADE, null=True)

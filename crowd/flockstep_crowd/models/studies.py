@@ -144,6 +144,12 @@ class Study(models.Model):
     def uses_panel(self) -> bool:
         return bool(self.id_parameter or self.completion_code or self.completion_url)
 
+    @property
+    def codes(self) -> dict[str, str]:
+        """What sends people back to their panel."""
+        names = ("completion_code", "completion_url", "no_work_code", "no_work_url")
+        return {name: getattr(self, name) for name in names}
+
     def leased_tasks(self) -> "models.QuerySet[Task]":
         """Those in the hands of people who may still be there."""
         return self.tasks.filter(leased_until__gt=timezone.now())
@@ -181,14 +187,18 @@ class Participant(models.Model):
     study = models.ForeignKey(Study, on_delete=models.CASCADE, related_name="participants")
     number = models.PositiveIntegerField()
     panel_id = models.CharField(max_length=200, blank=True)
-    parameters = models.JSONField(default=dict)  # the rest of a panel's entry link
     preview = models.BooleanField(default=False)  # the owner, trying the study out
     excluded = models.BooleanField(default=False)
-    joined_at = models.DateTimeField(auto_now_add=True)  # also when they consented
     answered_at = models.DateTimeField(null=True)
+    answers = models.PositiveIntegerField(default=0)
+
+    # Their latest visit. A panel pays for each one apart.
+    parameters = models.JSONField(default=dict)  # the rest of a panel's entry link
+    joined_at = models.DateTimeField(auto_now_add=True)  # also when they consented
     finished_at = models.DateTimeField(null=True)
     outcome = models.CharField(max_length=20, choices=Outcome, blank=True)
-    answers = models.PositiveIntegerField(default=0)
+    codes = models.JSONField(default=dict)  # the study's, when they finished
+    earlier_answers = models.PositiveIntegerField(default=0)  # given before this visit
 
     # People stay with one question for a run of items, since switching invites slips.
     run_question = models.ForeignKey(
@@ -212,3 +222,26 @@ class Participant(models.Model):
 
     def __str__(self) -> str:
         return f"{'Simulated person' if self.study.simulated else 'Person'} {self.number}"
+
+    @property
+    def answers_this_visit(self) -> int:
+        return self.answers - self.earlier_answers
+
+
+class Visit(models.Model):
+    """How a participant's visit stood when their panel sent them again, for another study."""
+
+    participant = models.ForeignKey(
+        Participant, on_delete=models.CASCADE, related_name="earlier_visits"
+    )
+    parameters = models.JSONField(default=dict)
+    joined_at = models.DateTimeField()
+    finished_at = models.DateTimeField(null=True)
+    outcome = models.CharField(max_length=20, choices=Participant.Outcome, blank=True)
+    answers = models.PositiveIntegerField()
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return f"Visit of {self.joined_at:%Y-%m-%d}"

@@ -9,6 +9,8 @@ from flockstep_crowd.board.reading import read_board
 from flockstep_crowd.labelling.questions import clean_question
 from flockstep_crowd.locks import changing, working
 from flockstep_crowd.models import Participant, Round, Stage, Task, Wording
+from flockstep_crowd.naming.drafts import put_correction_on_ballots
+from flockstep_crowd.studies.stages import set_stage
 from flockstep_crowd.work.reply import Reply
 from flockstep_platform.errors import InputError
 
@@ -20,7 +22,7 @@ EXAMPLES = 6
 
 
 def start_naming(*, round: Round) -> None:
-    """Put the leading clusters to the crowd. Each starts with its draft as one candidate."""
+    """Put the leading clusters to the crowd. Each starts with the owner's words, or its draft."""
     study = round.study
     if round != study.current_round():
         raise InputError("The crowd can name only the clusters of the current round.")
@@ -29,16 +31,18 @@ def start_naming(*, round: Round) -> None:
         raise InputError("There are no clusters to name yet. Group the reasons, or add a cluster.")
     with changing(round.study):
         for cluster, pile in zip(keep(round, [pile.id for pile in piles]), piles, strict=True):
-            if not cluster.wordings.exists():
+            if cluster.correction:
+                put_correction_on_ballots(cluster)
+            elif not cluster.wordings.exists():
                 author = pile.phrases[0].participant_id
                 cluster.wordings.create(text=pile.draft, is_draft=True, participant_id=author)
-        study.stage = Stage.NAME
-        study.save(update_fields=["stage"])
+        set_stage(study=study, stage=Stage.NAME)
 
 
 def new_naming_task(participant: Participant, round: Round) -> Task | None:
     """First the clusters that fewest have written for, then those that fewest have voted on."""
-    own = list(participant.tasks.filter(kind__in=[Task.Kind.WRITE, Task.Kind.VOTE], round=round))
+    tasks = participant.tasks.filter(kind__in=[Task.Kind.WRITE, Task.Kind.VOTE], round=round)
+    own = list(tasks.exclude(status=Task.Status.WITHDRAWN))
     named = round.clusters.filter(discarded=False, pk__in=Wording.objects.values("cluster"))
     for kind, limit in ((Task.Kind.WRITE, WRITES_EACH), (Task.Kind.VOTE, VOTES_EACH)):
         had = [task.cluster_id for task in own if task.kind == kind]

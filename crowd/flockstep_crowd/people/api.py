@@ -5,13 +5,20 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from flockstep_crowd.models import Participant
+from flockstep_crowd.models import Participant, Visit
 from flockstep_crowd.people.moderation import erase, people_of, set_excluded
 from flockstep_crowd.studies.lookup import own_study
 from flockstep_platform.api.serializers import Plain, validated
 
 
+class VisitSerializer(serializers.ModelSerializer[Visit]):
+    class Meta:
+        model = Visit
+        fields = ["joined_at", "finished_at", "outcome", "answers"]
+
+
 class PersonSerializer(serializers.ModelSerializer[Participant]):
+    earlier_visits = VisitSerializer(many=True, help_text="For earlier studies of their panel's.")
     reasons_given = serializers.IntegerField()
     reasons_pasted = serializers.IntegerField()
 
@@ -20,7 +27,7 @@ class PersonSerializer(serializers.ModelSerializer[Participant]):
         fields = [
             *("number", "panel_id", "joined_at", "finished_at", "outcome", "answers"),
             *("reasons_given", "reasons_pasted", "reliability", "gold_right", "gold_seen"),
-            *("flags", "excluded"),
+            *("flags", "excluded", "earlier_visits"),
         ]
 
 

@@ -9,6 +9,7 @@ from django.http import HttpRequest
 from flockstep_crowd.locks import changing
 from flockstep_crowd.models import Participant, Study
 from flockstep_crowd.people.panels import other_parameters, panel_id_in
+from flockstep_crowd.people.visits import is_new_visit, start_visit
 from flockstep_platform.errors import InputError
 from flockstep_platform.locks import writing
 from flockstep_platform.prepared import Prepared
@@ -24,13 +25,15 @@ def limit_joining(request: HttpRequest, study: Study) -> None:
 
 
 def join(*, study: Study, consents: bool, parameters: Mapping[str, str]) -> Participant:
-    """Someone who comes back with the same panel id carries on where they were."""
+    """Someone who comes back with the same panel id is the same participant."""
     with writing(study.project_id):
         panel_id = panel_id_in(study, parameters)
         if study.consent and not consents:
             raise InputError("To take part, you must agree to the consent text.")
         joined = Study.objects.values_list("joined", flat=True).get(pk=study.pk)
         if panel_id and (known := study.participants.filter(panel_id=panel_id).first()):
+            if is_new_visit(known, parameters):
+                start_visit(participant=known, parameters=parameters)
             return known
         if joined >= MAX_PARTICIPANTS:
             raise InputError(f"This study is full: {MAX_PARTICIPANTS:,} people have joined.")

@@ -57,14 +57,15 @@ def other_parameters(study: Study, parameters: Mapping[str, str]) -> dict[str, s
 
 
 def completion_for(participant: Participant) -> Completion | None:
-    study = participant.study
-    if not participant.outcome or not study.uses_panel:
+    """From the codes as they were at the finish: later ones are for later work."""
+    codes = participant.codes
+    if not participant.outcome or not participant.study.uses_panel:
         return None
-    code, url = study.completion_code, study.completion_url
+    code, url = codes["completion_code"], codes["completion_url"]
     if participant.outcome == Participant.Outcome.NO_WORK:
         # An address with the completion code written into it would claim that work was done.
-        code = study.no_work_code
-        url = study.no_work_url or (url if code and "{code}" in url else "")
+        code = codes["no_work_code"]
+        url = codes["no_work_url"] or (url if code and "{code}" in url else "")
     return Completion(code, _filled(url, code, participant.panel_id))
 
 

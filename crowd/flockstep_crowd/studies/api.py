@@ -7,7 +7,7 @@ from rest_framework.views import APIView
 
 from flockstep_crowd.labelling.slots import request_tally
 from flockstep_crowd.people.joining import start_preview, token_of
-from flockstep_crowd.studies import lifecycle
+from flockstep_crowd.studies import lifecycle, stages
 from flockstep_crowd.studies.exports import EXPORTS, export
 from flockstep_crowd.studies.items import picture_of
 from flockstep_crowd.studies.lookup import own_study, study_for
@@ -20,6 +20,7 @@ from flockstep_crowd.studies.serializers import (
     RoundSerializer,
     StudyLinkSerializer,
     StudySerializer,
+    StudyStageSerializer,
     StudyStatusSerializer,
 )
 from flockstep_crowd.work.serializers import ParticipantTokenSerializer
@@ -98,6 +99,16 @@ class Status(APIView):
         """Pause, resume or finish the study. Finishing starts its analysis. Owners only."""
         study = own_study(request.user, slug, study_id)
         lifecycle.set_status(study=study, **validated(StudyStatusSerializer, request))
+        return Response(PublicStudySerializer(study).data)
+
+
+@in_studies
+class CurrentStage(APIView):
+    @extend_schema(request=StudyStageSerializer, responses=PublicStudySerializer)
+    def put(self, request: Request, slug: str, study_id: int) -> Response:
+        """Move everyone back to comparing, in the same round, or on to labelling. Owners only."""
+        study = own_study(request.user, slug, study_id)
+        stages.set_stage(study=study, **validated(StudyStageSerializer, request))
         return Response(PublicStudySerializer(study).data)
 
 

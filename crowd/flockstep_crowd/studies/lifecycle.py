@@ -90,7 +90,10 @@ def request_analysis(*, study: Study) -> Job:
 
 
 def start_round(*, study: Study, rows: Sequence[int] = (), focus: str = "") -> Round:
-    """Compare again, drawing pairs from `rows` of the table (from 0), or from all of them."""
+    """Compare again, drawing pairs from `rows` of the table (from 0), or from all of them.
+
+    Asking twice starts one round: an added round that has no reasons yet is not repeated.
+    """
     if study.simulated:
         raise InputError("People can't join a simulated study. Start the round in another one.")
     usable = set(shuffled_rows(study).tolist())
@@ -98,11 +101,17 @@ def start_round(*, study: Study, rows: Sequence[int] = (), focus: str = "") -> R
     if rows and len(chosen) < 2:
         raise InputError("A round needs at least two development rows that have an item to show.")
     with changing(study):
-        number = study.current_round().number + 1
+        last = study.current_round()
         study.stage, study.status = Stage.COMPARE, Study.Status.OPEN
         study.save(update_fields=["stage", "status"])
         focus = (focus or "Chosen rows") if chosen else ""
-        return Round.objects.create(study=study, number=number, rows=chosen, focus=focus)
+        if (
+            last.number > 1
+            and (last.rows, last.focus) == (chosen, focus)
+            and not last.reasons.exists()
+        ):
+            return last
+        return Round.objects.create(study=study, number=last.number + 1, rows=chosen, focus=focus)
 
 
 def hide_item(*, study: Study, row: int, hidden: bool) -> None:

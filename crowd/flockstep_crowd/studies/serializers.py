@@ -1,6 +1,6 @@
 from rest_framework import serializers
 
-from flockstep_crowd.models import Round, Study
+from flockstep_crowd.models import Round, Stage, Study
 from flockstep_crowd.studies.lifecycle import SETTINGS
 from flockstep_crowd.work.serializers import ItemSerializer
 from flockstep_platform.api.serializers import Plain
@@ -32,6 +32,10 @@ class StudyLinkSerializer(Plain):
 
 class StudyStatusSerializer(Plain):
     status = serializers.ChoiceField(Study.Status.choices)
+
+
+class StudyStageSerializer(Plain):
+    stage = serializers.ChoiceField([Stage.COMPARE.value, Stage.LABEL.value])
 
 
 class ProgressSerializer(Plain):

@@ -11,13 +11,13 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 from flockstep_crowd.job_kinds import TALLY
 from flockstep_crowd.labelling.slots import request_tally
 from flockstep_crowd.models import Study
-from flockstep_crowd.studies import exports, lifecycle
+from flockstep_crowd.studies import exports, lifecycle, stages
 from flockstep_crowd.studies.forms import StudyForm
 from flockstep_crowd.studies.items import picture_of
 from flockstep_crowd.studies.lookup import form_values, own_study, render_study, study_for
 from flockstep_crowd.studies.progress import advise, read_progress
 from flockstep_crowd.studies.reports import read_reports
-from flockstep_crowd.studies.serializers import StudyStatusSerializer
+from flockstep_crowd.studies.serializers import StudyStageSerializer, StudyStatusSerializer
 from flockstep_platform.access import member, project_for
 from flockstep_platform.errors import InputError
 from flockstep_platform.models import Role
@@ -107,6 +107,13 @@ def set_status(request: HttpRequest, slug: str, study_id: int) -> HttpResponse:
     lifecycle.set_status(study=study, **form_values(StudyStatusSerializer, request))
     if study.status == Study.Status.FINISHED:
         return redirect("study-results", slug, study_id)
+    return back(request)
+
+
+@require_POST
+def set_stage(request: HttpRequest, slug: str, study_id: int) -> HttpResponse:
+    study = own_study(request.user, slug, study_id)
+    stages.set_stage(study=study, **form_values(StudyStageSerializer, request))
     return back(request)
 
 

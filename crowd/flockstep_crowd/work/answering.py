@@ -12,6 +12,7 @@ from flockstep_crowd.labelling.tasks import clear_labels, record_labels, record_
 from flockstep_crowd.locks import working
 from flockstep_crowd.models import Participant, Task
 from flockstep_crowd.naming.tasks import record_ballot, record_wording
+from flockstep_crowd.work.budget import check_spending, is_covered
 from flockstep_crowd.work.reply import Reply
 from flockstep_platform.errors import InputError
 from flockstep_platform.prepared import Prepared
@@ -37,7 +38,7 @@ def answer(*, participant: Participant, key: UUID, reply: Reply) -> bool | None:
                 raise InputError("Choose the item to report.")
             if not participant.preview:
                 task.reported_row, task.report = task.rows[reply.report], reply.text
-        skipped = reply.skip or reply.report is not None
+        skipped, covered = reply.skip or reply.report is not None, is_covered(task)
         if not skipped:
             _RECORDERS[Task.Kind(task.kind)](task, reply)
         elif task.kind == Task.Kind.LABEL:
@@ -48,6 +49,7 @@ def answer(*, participant: Participant, key: UUID, reply: Reply) -> bool | None:
         if skipped:
             return None
         _count(task, task.size)
+        check_spending(participant, covered=covered)
     tally_if_due(study)
     if task.kind == Task.Kind.COMPARE:
         return reply.choice == right_choice(study.project, task)
@@ -58,7 +60,8 @@ def undo(*, participant: Participant, key: UUID) -> None:
     """Reopen a labelling task. A guess can't be taken back: its answer has been shown."""
     with working(participant):
         task = _own_task(participant, key)
-        if task.kind != Task.Kind.LABEL or participant.outcome:
+        of_earlier_visit = task.closed_at and task.closed_at < participant.joined_at
+        if task.kind != Task.Kind.LABEL or participant.outcome or of_earlier_visit:
             raise InputError("This answer can't be taken back.")
         if not compared_rows(participant).isdisjoint(task.rows):
             raise InputError("This answer can't be changed now that you have compared the item.")

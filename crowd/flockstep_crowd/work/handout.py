@@ -4,7 +4,7 @@ from dataclasses import dataclass
 from datetime import timedelta
 from enum import StrEnum
 
-from django.db.models import QuerySet, Sum
+from django.db.models import QuerySet
 from django.utils import timezone
 
 from flockstep_crowd.comparing.tasks import new_comparison
@@ -15,6 +15,7 @@ from flockstep_crowd.locks import working
 from flockstep_crowd.models import Participant, Question, Round, Slot, Stage, Study, Task
 from flockstep_crowd.naming.tasks import new_naming_task
 from flockstep_crowd.studies.columns import noun_for, shown_columns
+from flockstep_crowd.work.budget import has_budget, is_covered, unpromised
 from flockstep_platform.errors import InputError
 from flockstep_platform.prepared import Prepared
 from flockstep_platform.row_writes import save_fields
@@ -46,7 +47,7 @@ def work_for(*, participant: Participant) -> Work:
             return _done(participant)
     round = None if study.stage == Stage.LABEL else study.current_round()
     tasks = _in_hand(participant)
-    if len(tasks) < IN_HAND or not all(_is_wanted(task, round) for task in tasks):
+    if len(tasks) < IN_HAND or not all(_is_wanted(t, round) and is_covered(t) for t in tasks):
         # A round's draws and a budget are shared. Slots are not: each goes to whoever locks it.
         with working(participant, in_turn=bool(round or study.budget)):
             tasks = _top_up(participant, round)
@@ -54,20 +55,21 @@ def work_for(*, participant: Participant) -> Work:
         return Work(State.WORKING, tasks[:IN_HAND])
     if _is_spent(participant) or (study.stage == Stage.LABEL and not may_get_more(participant)):
         return _done(participant)
+    _tally_if_last_out(study)
     return Work(State.WAIT, [])
 
 
 def finish(*, participant: Participant) -> None:
     """Record that they are through, before any code is shown."""
     with working(participant):
-        participant.refresh_from_db(fields=["answers", "outcome"])
+        participant.refresh_from_db(fields=["answers", "earlier_answers", "outcome", "codes"])
         if participant.outcome:
             return
         _withdraw(_in_hand(participant))
-        outcomes = Participant.Outcome
-        participant.outcome = outcomes.COMPLETED if participant.answers else outcomes.NO_WORK
-        participant.finished_at = timezone.now()
-        participant.save(update_fields=["outcome", "finished_at"])
+        outcomes, worked = Participant.Outcome, participant.answers_this_visit
+        participant.outcome = outcomes.COMPLETED if worked else outcomes.NO_WORK
+        participant.finished_at, participant.codes = timezone.now(), participant.study.codes
+        participant.save(update_fields=["outcome", "finished_at", "codes"])
 
 
 def leave(*, participant: Participant) -> None:
@@ -82,9 +84,13 @@ def _done(participant: Participant) -> Work:
     study = participant.study
     if study.uses_panel and not participant.outcome:
         finish(participant=participant)
-    if study.untallied and not study.leased_tasks().exists():  # the last one out
-        request_tally(study)
+    _tally_if_last_out(study)
     return Work(State.DONE, [])
+
+
+def _tally_if_last_out(study: Study) -> None:
+    if study.untallied and not study.leased_tasks().exists():
+        request_tally(study)
 
 
 def _in_hand(participant: Participant) -> list[Task]:
@@ -112,11 +118,22 @@ def _is_wanted(task: Task, round: Round | None) -> bool:
 
 def _top_up(participant: Participant, round: Round | None) -> list[Task]:
     held = _in_hand(participant)  # again, now that no other request can change them
-    tasks = [task for task in held if _is_wanted(task, round)]
+    tasks = [
+        task for task in held if _is_wanted(task, round) and (is_covered(task) or _renew(task))
+    ]
     _withdraw([task for task in held if task not in tasks])
     while len(tasks) < IN_HAND and (more := _new_tasks(participant, round, tasks)):
         tasks += more
     return tasks
+
+
+def _renew(task: Task) -> bool:
+    """Hold a part of the budget for it again, unless others have taken the room meanwhile."""
+    if unpromised(task.participant.study) < task.size:
+        return False
+    task.leased_until = timezone.now() + LEASE
+    save_fields(task, "leased_until")
+    return True
 
 
 def _withdraw(tasks: list[Task]) -> None:
@@ -150,18 +167,16 @@ def _room(participant: Participant, in_hand: list[Task]) -> int:
     study, room = participant.study, BATCH
     if study.quota:
         participant.refresh_from_db(fields=["answers"])
-        room = min(room, study.quota - participant.answers - sum(task.size for task in in_hand))
-    if study.budget and not participant.preview:
-        # In this order, an answer that arrives in between is counted twice rather than never.
-        promised = study.leased_tasks().aggregate(answers=Sum("size"))["answers"] or 0
-        study.refresh_from_db(fields=["spent"])
-        room = min(room, study.budget - study.spent - promised)
+        taken = participant.answers_this_visit + sum(task.size for task in in_hand)
+        room = min(room, study.quota - taken)
+    if has_budget(participant):
+        room = min(room, unpromised(study))
     return room
 
 
 def _is_spent(participant: Participant) -> bool:
     study = participant.study
     return bool(
-        (study.quota and participant.answers >= study.quota)
+        (study.quota and participant.answers_this_visit >= study.quota)
         or (study.budget and study.spent >= study.budget)
     )

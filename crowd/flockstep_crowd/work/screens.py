@@ -44,7 +44,7 @@ def desk_of(participant: Participant, *, correct: bool | None = None) -> Desk:
     return Desk(
         state=work.state,
         tasks=[_screen(study.project, columns, task) for task in work.tasks],
-        answered=participant.answers,
+        answered=participant.answers_this_visit,
         quota=study.quota,
         may_leave=study.uses_panel and work.state in (State.WAIT, State.PAUSED),
         completion=completion_for(participant),

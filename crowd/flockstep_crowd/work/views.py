@@ -12,6 +12,7 @@ from django.views.decorators.http import require_GET, require_http_methods
 from flockstep_crowd.models import Participant, Study, Task
 from flockstep_crowd.people import joining
 from flockstep_crowd.people.panels import panel_id_in
+from flockstep_crowd.people.visits import is_new_visit
 from flockstep_crowd.studies.columns import noun_for, shown_columns
 from flockstep_crowd.studies.items import picture_of
 from flockstep_crowd.studies.lookup import own_study
@@ -35,6 +36,8 @@ def join(request: HttpRequest, key: str) -> HttpResponse:
     try:
         # On a shared computer, a link with another id is another person.
         if known and parameters and panel_id_in(study, parameters) != known.panel_id:
+            known = None
+        if known and is_new_visit(known, parameters):
             known = None
         if known is None:
             panel_id_in(study, parameters)

@@ -19,25 +19,62 @@ function showTicked() {
   document.getElementById("ticked").textContent = ids.size === 1 ? "1 phrase" : `${ids.size} phrases`;
 }
 
-// Every edit reloads the page. Only what the owner changed is remembered, so new votes still show.
+// What the owner types or ticks is saved as they leave the field. Until the server has it, it waits
+// in the tab's storage, which outlives a reload.
 const key = `flockstep:board:${board.dataset.round}`;
-const typed = JSON.parse(sessionStorage.getItem(key) ?? "{}");
-const nameOf = (input) => (input.type === "checkbox" ? `tick-${input.value}` : input.name);
-const propertyOf = (input) => (input.type === "checkbox" ? "checked" : "value");
+const unsaved = new Map(Object.entries(JSON.parse(sessionStorage.getItem(key) ?? "{}")));
+const store = () => sessionStorage.setItem(key, JSON.stringify(Object.fromEntries(unsaved)));
+const isTick = (input) => input.type === "checkbox";
+const nameOf = (input) => (isTick(input) ? `tick-${input.value}` : input.name);
+const propertyOf = (input) => (isTick(input) ? "checked" : "value");
+const unsavedInputs = () => all("[form=ask]").filter((input) => unsaved.has(nameOf(input)));
 
 function remember(input) {
-  typed[nameOf(input)] = input[propertyOf(input)];
-  sessionStorage.setItem(key, JSON.stringify(typed));
+  unsaved.set(nameOf(input), input[propertyOf(input)]);
+  store();
 }
 
-for (const input of all("[form=ask]")) {
-  if (nameOf(input) in typed) input[propertyOf(input)] = typed[nameOf(input)];
+async function send(input) {
+  const value = unsaved.get(nameOf(input));
+  const response = await fetch(input.closest("[data-api]").dataset.api, {
+    method: "PUT",
+    headers: { "X-CSRFToken": board.dataset.csrf, "Content-Type": "application/json" },
+    body: JSON.stringify({ [isTick(input) ? "ticked" : "question"]: value }),
+    keepalive: true,
+  }).catch(() => null);
+  document.getElementById("connection-lost").hidden = Boolean(response?.ok);
+  if (response?.ok && unsaved.get(nameOf(input)) === value) unsaved.delete(nameOf(input));
+  store();
 }
+
+// One at a time, so that the last edit is the last to arrive.
+let saving = Promise.resolve();
+function save() {
+  saving = saving.then(async () => {
+    for (const input of unsavedInputs()) await send(input);
+  });
+  return saving;
+}
+
+for (const input of unsavedInputs()) input[propertyOf(input)] = unsaved.get(nameOf(input));
+save();
 
 board.addEventListener("input", (event) => {
   if (event.target.matches("[form=ask]")) remember(event.target);
   if (event.target.name === "phrase_ids") showTicked();
 });
+board.addEventListener("change", save);
+
+// Grouping, merging and the ballots all read what was saved, so every form waits for it.
+async function saveFirst(event) {
+  if (!unsavedInputs().length) return;
+  event.preventDefault();
+  event.stopPropagation();
+  await save();
+  if (!unsavedInputs().length) setTimeout(() => event.target.requestSubmit(event.submitter));
+}
+
+document.querySelector("main").addEventListener("submit", saveFirst, { capture: true });
 
 // Enter would send the field's form, which is too much for a slip of the hand. On a phrase, it goes
 // to where the ticked ones are moved.
@@ -58,6 +95,7 @@ board.addEventListener("click", (event) => {
     const input = event.target.closest("[data-pile]").querySelector("[name^=text-]");
     input.value = wording;
     remember(input);
+    save();
   }
 });
 

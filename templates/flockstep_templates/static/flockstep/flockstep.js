@@ -14,6 +14,14 @@ document.addEventListener("click", async (event) => {
   setTimeout(() => (button.textContent = "Copy"), 1500);
 });
 
+// The second click of a double click would send a form again, and so do its action twice.
+function ignoreSecondClick(event) {
+  const form = event.target.closest("button:not([type=button], [type=reset])")?.form;
+  if (event.detail > 1 && form?.matches("[method=post], [hx-post]")) event.preventDefault();
+}
+
+document.addEventListener("click", ignoreSecondClick);
+
 // <select data-submit> sends its form as soon as it changes.
 document.addEventListener("change", (event) => {
   if (event.target.matches("[data-submit]")) event.target.form.requestSubmit();

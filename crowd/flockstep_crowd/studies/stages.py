@@ -1,0 +1,23 @@
+"""Which kind of task a study hands out first, and whether it hands out any."""
+
+from flockstep_crowd.locks import changing
+from flockstep_crowd.models import Question, Stage, Study
+from flockstep_platform.errors import InputError
+
+
+def check_unfinished(study: Study) -> None:
+    """Before setting new work, which nobody could do in a finished study. Needs `changing`."""
+    study.refresh_from_db(fields=["status"])
+    if study.status == Study.Status.FINISHED:
+        advice = "" if study.simulated else " Reopen it first."
+        raise InputError(f"The study is finished, so nobody could answer.{advice}")
+
+
+def set_stage(*, study: Study, stage: str) -> None:
+    """Move everyone to a stage of the current round. Answers under way are still saved."""
+    with changing(study):
+        check_unfinished(study)
+        if stage == Stage.LABEL and not study.questions.filter(status=Question.Status.ASKED):
+            raise InputError("There is nothing to label yet. Ask a question first.")
+        study.stage = stage
+        study.save(update_fields=["stage"])
