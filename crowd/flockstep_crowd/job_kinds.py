@@ -1,6 +1,22 @@
 from flockstep_platform.jobs.kinds import JobKind
+from flockstep_platform.models import Role
 
-SORT = JobKind("sort-phrases", "flockstep_crowd.board.sorting.sort_phrases", coalesce=True)
-TALLY = JobKind("tally", "flockstep_crowd.labelling.tally.tally_study", coalesce=True)
-ANALYSE = JobKind("analyse-study", "flockstep_crowd.results.analysis.analyse_study", coalesce=True)
-PICTURE_DEMO = JobKind("picture-demo", "flockstep_crowd.demo.build.build", coalesce=True)
+SORT = JobKind(
+    "sort-phrases", "flockstep_crowd.board.sorting.sort_phrases", coalesce=True, role=Role.OWNER
+)
+TALLY = JobKind(
+    "tally",
+    "flockstep_crowd.labelling.tally.tally_study",
+    coalesce=True,
+    role=Role.OWNER,
+    upkeep=True,
+)
+ANALYSE = JobKind(
+    "analyse-study",
+    "flockstep_crowd.results.analysis.analyse_study",
+    coalesce=True,
+    role=Role.OWNER,
+)
+PICTURE_DEMO = JobKind(
+    "picture-demo", "flockstep_crowd.demo.build.build", coalesce=True, upkeep=True
+)

@@ -6,9 +6,14 @@ SCORE = JobKind(
     "flockstep_explain.leaderboard.jobs.refresh.refresh_scores",
     coalesce=True,
     warm_up="flockstep_explain.measures.warm_up.warm_up",
+    upkeep=True,
 )
 REFIT = JobKind(
-    "refit-features", "flockstep_explain.leaderboard.jobs.refits.refit", Lane.SPARE, coalesce=True
+    "refit-features",
+    "flockstep_explain.leaderboard.jobs.refits.refit",
+    Lane.SPARE,
+    coalesce=True,
+    upkeep=True,
 )
 SETTLE = JobKind(
     "settle-gains", "flockstep_explain.leaderboard.jobs.refits.settle_gains", coalesce=True

@@ -1,5 +1,8 @@
 from flockstep_platform.jobs.kinds import JobKind
 from flockstep_platform.jobs.queue import Lane
+from flockstep_platform.models import Role
+
+_DISCARD = "flockstep_platform.projects.leftovers.discard_upload_of"
 
 JUDGE = JobKind(
     "judge",
@@ -10,10 +13,18 @@ JUDGE = JobKind(
 )
 DRY_RUN = JobKind("dry-run", "flockstep_features.dry_runs.run_dry", Lane.QUICK)
 FLAG_BASELINE = JobKind(
-    "flag-baseline", "flockstep_features.evaluation.flag_leaky_baseline", Lane.QUICK
+    "flag-baseline", "flockstep_features.evaluation.flag_leaky_baseline", Lane.QUICK, upkeep=True
 )
-ADD_ROWS = JobKind("add-rows", "flockstep_features.history.new_rows.add_rows")
-RELATE = JobKind("relate", "flockstep_features.history.related.relate_table")
-UNRELATE = JobKind("unrelate", "flockstep_features.history.related.remove_table")
-MAKE_POSITIVE = JobKind("make-positive", "flockstep_features.history.positive.make_positive")
-TABLE_DEMO = JobKind("table-demo", "flockstep_features.demo.diabetes.build", coalesce=True)
+ADD_ROWS = JobKind(
+    "add-rows", "flockstep_features.history.new_rows.add_rows", role=Role.OWNER, undo=_DISCARD
+)
+RELATE = JobKind(
+    "relate", "flockstep_features.history.related.relate_table", role=Role.OWNER, undo=_DISCARD
+)
+UNRELATE = JobKind("unrelate", "flockstep_features.history.related.remove_table", role=Role.OWNER)
+MAKE_POSITIVE = JobKind(
+    "make-positive", "flockstep_features.history.positive.make_positive", role=Role.OWNER
+)
+TABLE_DEMO = JobKind(
+    "table-demo", "flockstep_features.demo.diabetes.build", coalesce=True, upkeep=True
+)

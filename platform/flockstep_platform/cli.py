@@ -4,6 +4,7 @@ import atexit
 import gc
 import io
 import os
+import signal
 import sys
 from importlib import import_module
 
@@ -82,7 +83,16 @@ def _run_in_django(command: str, arguments: list[str]) -> None:
     from django.core.management import execute_from_command_line
     from django.db import OperationalError
 
+    _stop_as_on_ctrl_c()
     try:
         execute_from_command_line(["flockstep", command, *arguments])
     except OperationalError as error:
         raise InputError(f"the database can't be used: {error}") from None
+
+
+def _stop_as_on_ctrl_c() -> None:
+    """So that a command also cleans up after `kill`, `timeout` or the closing of its terminal."""
+    for number in signal.Signals:
+        is_ignored = signal.getsignal(number) == signal.SIG_IGN  # as `nohup` arranges
+        if number.name in ("SIGTERM", "SIGHUP") and not is_ignored:
+            signal.signal(number, signal.default_int_handler)

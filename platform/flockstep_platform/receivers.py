@@ -4,6 +4,7 @@ from django.db.backends.base.base import BaseDatabaseWrapper
 from django.db.backends.signals import connection_created
 from django.dispatch import receiver
 
+from flockstep_platform.in_use import share_database
 from flockstep_platform.projects.leftovers import delete_leftovers
 from flockstep_platform.signals import tidying
 
@@ -14,6 +15,7 @@ def prepare_connection(connection: BaseDatabaseWrapper, **kwargs: Any) -> None:
         from flockstep_platform.postgres import tolerate_nul
 
         tolerate_nul(connection.connection)
+        share_database(connection)
 
 
 @receiver(tidying)

@@ -13,7 +13,8 @@ from flockstep_platform.jobs import control
 def project_jobs(request: Request, slug: str) -> Response:
     """The project's latest hundred jobs, newest first."""
     jobs = project_for(request.user, slug).jobs.order_by("-pk")[:100]
-    return Response(JobSerializer(jobs, many=True).data)
+    seen = [control.as_seen_by(request.user, job) for job in jobs]
+    return Response(JobSerializer(seen, many=True).data)
 
 
 @extend_schema(tags=["jobs"], responses=JobSerializer)
@@ -40,4 +41,5 @@ def retry(request: Request, job_id: int) -> Response:
 
 
 def _describe(request: Request, job_id: int) -> Response:
-    return Response(JobSerializer(control.job_for(request.user, job_id)).data)
+    job = control.job_for(request.user, job_id)
+    return Response(JobSerializer(control.as_seen_by(request.user, job)).data)

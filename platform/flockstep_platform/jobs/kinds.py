@@ -1,15 +1,19 @@
 """Declaring and starting jobs. Each app lists its kinds in a `job_kinds` module."""
 
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import Any
 
 from django.db import transaction
 
+from flockstep_platform.access import Visitor, role_in
 from flockstep_platform.jobs.queue import Lane, announce
 from flockstep_platform.locks import writing
-from flockstep_platform.models import Job, Project, User
+from flockstep_platform.models import Job, Project, Role, User
 
 KINDS: dict[str, "JobKind"] = {}
+# The jobs that a command has started itself, and not by way of another job.
+asked_for: ContextVar[list[Job] | None] = ContextVar("asked_for", default=None)
 
 
 @dataclass(frozen=True)
@@ -25,9 +29,19 @@ class JobKind:
     lane: Lane = Lane.SLOW
     coalesce: bool = False  # of the jobs with equal arguments, one runs and at most one waits
     warm_up: str = ""  # a function that a worker calls as it starts
+    role: Role = Role.CONTRIBUTOR  # the least that may start it, and read its messages
+    upkeep: bool = False  # it follows from a change, so it outlives a command that is stopped
+    undo: str = ""  # a function of the job that deletes what was stored for it, if it is withdrawn
 
     def __post_init__(self) -> None:
         KINDS[self.name] = self
+
+    def allows(self, user: Visitor, project: Project | None) -> bool:
+        """Whether the role that the user has now is enough."""
+        if project is None:
+            return True
+        role = role_in(user, project)
+        return role is not None and role.covers(self.role)
 
     def start(
         self, title: str, *, project: Project | None = None, user: User | None = None, **args: Any
@@ -38,6 +52,8 @@ class JobKind:
             if self.coalesce and (job := Job.objects.filter(status="queued", **same).first()):
                 return job
             job = Job.objects.create(title=title, user=user, **same)
+            if not self.upkeep and (asked := asked_for.get()) is not None:
+                asked.append(job)
             self.announce(job)
         return job
 

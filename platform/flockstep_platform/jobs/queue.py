@@ -39,10 +39,10 @@ def announce(lane: Lane, job_id: int) -> None:
 
 
 def _run(job_id: int) -> None:
-    from flockstep_platform.jobs.runner import run_job
+    from flockstep_platform.jobs.isolation import run_in_worker
 
     try:
-        run_job(job_id)
+        run_in_worker(job_id)
     finally:
         connection.close()  # an idle thread keeps none of the database's few connections
 

@@ -10,6 +10,8 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from flockstep_platform.errors import InputError
+from flockstep_platform.jobs.kinds import KINDS
 from flockstep_platform.locks import locking, writing
 from flockstep_platform.models import Job
 
@@ -42,11 +44,18 @@ class Run:
             with locking():  # in its turn, or SQLite would put a vote to sleep
                 self.renew(progress=fraction, message=message)
 
+    def authorise(self) -> None:
+        """Its starter may have been demoted or removed since."""
+        job = self.job
+        if job.user is not None and not KINDS[job.kind].allows(job.user, job.project):
+            raise InputError(f"{job.user} started it, and no longer has the role for that.")
+
     @contextmanager
     def fenced(self) -> Iterator[None]:
-        """A transaction that happens only if the job is still this run's."""
+        """A transaction that happens only if the job is still this run's, and still allowed."""
         with writing(self.job.project_id):
             self.renew()
+            self.authorise()
             yield
 
     def done(self, result: dict[str, Any] | None = None) -> None:

@@ -12,7 +12,7 @@ from django.utils import timezone
 from django.utils.module_loading import import_string
 
 from flockstep_platform.errors import InputError, StorageError
-from flockstep_platform.jobs.kinds import KINDS, kinds_in
+from flockstep_platform.jobs.kinds import KINDS, asked_for, kinds_in
 from flockstep_platform.jobs.run import LEASE, Run, Superseded
 from flockstep_platform.locks import writing
 from flockstep_platform.models import Job, Project
@@ -25,16 +25,13 @@ logger = logging.getLogger(__name__)
 _running: set[Run] = set()
 
 
-def run_job(job_id: int) -> bool:
-    """Run the job here, unless someone else has it or it must wait. Says whether it ran."""
-    run = _claim(job_id)
-    if run is None:
-        return False
-    job, kind = run.job, KINDS[run.job.kind]
-    started = time.monotonic()
+def attempt(run: Run) -> None:
+    """Call the job's function, and record how it ended."""
+    job = run.job
+    command = asked_for.set(None)
     try:
-        with _holding(run):
-            run.done(import_string(kind.function)(run, **job.args))
+        run.authorise()
+        run.done(import_string(KINDS[job.kind].function)(run, **job.args))
     except Superseded:
         pass
     except (InputError, StorageError) as error:
@@ -46,6 +43,20 @@ def run_job(job_id: int) -> bool:
         logger.exception("Job %s (%s) failed", job.pk, job.kind)
         message = f"Something went wrong ({type(error).__name__}). The server's log has details."
         run.own_row().update(status=Job.Status.FAILED, message=message)
+    finally:
+        asked_for.reset(command)
+
+
+def run_job(job_id: int, how: Callable[[Run], None] = attempt) -> bool:
+    """Run the job here, unless someone else has it or it must wait. Says whether it ran."""
+    run = _claim(job_id)
+    if run is None:
+        return False
+    job, kind = run.job, KINDS[run.job.kind]
+    started = time.monotonic()
+    try:
+        with _holding(run):
+            how(run)
     except KeyboardInterrupt:
         run.own_row().update(status=Job.Status.QUEUED)
         raise

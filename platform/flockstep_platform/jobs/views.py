@@ -14,8 +14,7 @@ def job_progress(request: HttpRequest, job_id: int) -> HttpResponse:
     job = control.job_for(request.user, job_id)
     if not job.is_unfinished:
         return HttpResponseClientRefresh()
-    context = {"job": job, "is_owner": control.may_control(request.user, job)}
-    return render(request, "partials/job.html", context)
+    return render(request, "partials/job.html", {"job": job})
 
 
 @require_GET

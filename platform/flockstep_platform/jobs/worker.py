@@ -5,11 +5,13 @@ import os
 import signal
 import sys
 import threading
+from collections.abc import Callable
 from typing import NoReturn
 
 from django.db import close_old_connections
 from django.utils.module_loading import import_string
 
+from flockstep_platform.jobs.isolation import attempt_for_parent
 from flockstep_platform.jobs.kinds import KINDS
 from flockstep_platform.jobs.queue import Lane, announce, task_of
 from flockstep_platform.jobs.runner import hand_back, recover_abandoned, renew_own
@@ -36,7 +38,7 @@ def work(*, until_stdin_closes: bool) -> NoReturn:
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
     if until_stdin_closes:
-        threading.Thread(target=_stop_with_parent, args=[stop], daemon=True).start()
+        threading.Thread(target=_stop_with_parent, args=[stop.set], daemon=True).start()
     threading.Thread(target=_warm_up, daemon=True).start()
     threading.Thread(target=_keep_tidy, args=[stop], daemon=True).start()
 
@@ -53,10 +55,17 @@ def work(*, until_stdin_closes: bool) -> NoReturn:
         os._exit(0)  # threads may be deep in a fit, and their jobs are already back in the queue
 
 
-def _stop_with_parent(stop: threading.Event) -> None:
-    """The pipe from `serve` closes however `serve` ends, even by SIGKILL."""
+def work_on_one(job_id: int, claim: int) -> NoReturn:
+    """Make one attempt for the worker that started this process, and end with that worker."""
+    threading.Thread(target=_stop_with_parent, args=[lambda: os._exit(0)], daemon=True).start()
+    attempt_for_parent(job_id, claim)
+    os._exit(0)
+
+
+def _stop_with_parent(stop: Callable[[], None]) -> None:
+    """The pipe from the parent closes however the parent ends, even by SIGKILL."""
     os.read(sys.stdin.fileno(), 1)
-    stop.set()
+    stop()
 
 
 def _warm_up() -> None:

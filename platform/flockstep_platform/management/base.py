@@ -8,11 +8,13 @@ from django.core.management.base import BaseCommand
 from flockstep_platform import home
 from flockstep_platform.command_line import printable
 from flockstep_platform.errors import InputError
+from flockstep_platform.in_use import using_home
+from flockstep_platform.jobs.withdrawing import withdrawing_if_stopped
 from flockstep_platform.models import Project
 
 
 class FlockstepCommand(BaseCommand):
-    """Sets up the database on first use."""
+    """Sets up the database on first use. If it ends badly, no job that it asked for stays."""
 
     requires_system_checks: list[str] = []
     suppressed_base_arguments = {
@@ -25,11 +27,14 @@ class FlockstepCommand(BaseCommand):
         "--version",
     }
     uses_database = True
+    runs_alone = False  # it is refused beside any other Flockstep process
 
     def execute(self, *args: Any, **options: Any) -> str | None:
-        if self.uses_database:
+        if not self.uses_database:
+            return super().execute(*args, **options)
+        with using_home(alone=self.runs_alone), withdrawing_if_stopped():
             home.migrate(settings.HOME)
-        return super().execute(*args, **options)
+            return super().execute(*args, **options)
 
     def note(self, text: str) -> None:
         """Tell of progress, on standard error."""

@@ -8,6 +8,7 @@ from flockstep_platform.management.base import FlockstepCommand
 
 class Command(FlockstepCommand):
     help = "Bring back the database and the files of a backup. Stop the server and workers first."
+    runs_alone = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=existing_path)
