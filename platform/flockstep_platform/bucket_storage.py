@@ -4,7 +4,9 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from typing import Any
 
+from boto3.exceptions import Boto3Error
 from botocore.exceptions import BotoCoreError, ClientError
+from s3transfer.exceptions import RetriesExceededError, S3DownloadFailedError
 from storages.backends.s3 import S3Storage
 
 from flockstep_platform.errors import StorageError
@@ -15,8 +17,13 @@ def _failing_to(action: str) -> Iterator[None]:
     try:
         yield
     except ClientError as error:
-        raise StorageError(action, f"S3 answered “{error.response['Error']['Message']}”") from error
-    except BotoCoreError as error:  # its text has addresses, which members need not see
+        answer = error.response.get("Error", {})
+        if answer.get("Code") in ("404", "NoSuchKey"):
+            raise FileNotFoundError(f"Could not {action}: it does not exist.") from error
+        cause = answer.get("Message") or answer.get("Code")
+        raise StorageError(action, f"S3 answered “{cause}”") from error
+    except (Boto3Error, BotoCoreError, RetriesExceededError, S3DownloadFailedError) as error:
+        # Its text has addresses, which members need not see.
         raise StorageError(action, f"S3 is out of reach ({type(error).__name__})") from error
 
 
@@ -27,7 +34,16 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
 
     @_failing_to("read a file")
     def open(self, *args: Any, **options: Any) -> Any:
-        return super().open(*args, **options)
+        """Fetch it now, as the first read would. Then, as in a folder, an open file stays whole."""
+        return super().open(*args, **options).open()
+
+    @_failing_to("look for a file")
+    def exists(self, name: str) -> Any:
+        return super().exists(name)
+
+    @_failing_to("look for a file")
+    def size(self, name: str) -> Any:
+        return super().size(name)
 
     @_failing_to("delete a file")
     def delete(self, name: str) -> None:

@@ -19,13 +19,14 @@ from django.core.wsgi import get_wsgi_application
 
 from flockstep_platform.admission import AdmittingChannel
 from flockstep_platform.errors import InputError
+from flockstep_platform.program import WORKER
+from flockstep_platform.proxies import behind
 
 THREADS = 8
 MOST_CONNECTIONS = 4000  # a lecture hall, whose browsers open six each
 IDLE_SECONDS = 30
 SPARE_FILES = 200
 EVERY_ADDRESS = ("0.0.0.0", "::")
-_PROXY = {"trusted_proxy": settings.TRUSTED_PROXY, "trusted_proxy_headers": "x-forwarded-for"}
 
 logger = logging.getLogger(__name__)
 
@@ -48,7 +49,7 @@ def listen(host: str, port: int) -> tuple[Any, str]:
         settings.PUBLIC_URL = settings.PUBLIC_URL or url
     sys.setswitchinterval(0.001)  # or a page that computes would drag out every vote's lock
     server = waitress.create_server(
-        get_wsgi_application(),
+        behind(settings.TRUSTED_PROXIES, get_wsgi_application()),
         sockets=[listener],
         threads=THREADS,
         connection_limit=_room_for_connections(),
@@ -59,7 +60,7 @@ def listen(host: str, port: int) -> tuple[Any, str]:
         max_request_body_size=settings.MAX_UPLOAD_BYTES,
         ident="Flockstep",
         url_scheme="https" if settings.HTTPS else "http",  # the proxy in front has the certificate
-        **(_PROXY if settings.TRUSTED_PROXY else {}),
+        clear_untrusted_proxy_headers=False,  # `behind` does
     )
     server.channel_class = AdmittingChannel
     return server, settings.PUBLIC_URL or url
@@ -104,14 +105,11 @@ def _network_addresses() -> list[str]:
 @contextmanager
 def supervised_worker() -> Iterator[None]:
     """Run a worker for the length of the block, starting it again whenever it dies."""
-    # -P: a `flockstep.py` or `platform` folder in the working directory must not be imported.
-    command = [sys.executable, "-P", "-m", "flockstep_platform", "worker", "--supervised"]
     stop = threading.Event()
 
     def supervise() -> None:
         while not stop.is_set():
-            # Its own process group keeps Ctrl-C from it: it stops when its input closes.
-            with subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0) as worker:
+            with subprocess.Popen(WORKER, stdin=subprocess.PIPE, process_group=0) as worker:
                 while worker.poll() is None and not stop.wait(0.5):
                     pass
             if not stop.wait(1):

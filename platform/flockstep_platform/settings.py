@@ -4,10 +4,16 @@ import os
 from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
-from urllib.parse import unquote, urlsplit
+from urllib.parse import unquote
 
 import dj_database_url
 
+from flockstep_platform.environment import (
+    escaped_url,
+    networks_setting,
+    seconds_setting,
+    url_setting,
+)
 from flockstep_platform.errors import InputError
 from flockstep_platform.home import open_home, secret_key
 
@@ -16,20 +22,19 @@ SECRET_KEY = os.environ.get("FLOCKSTEP_SECRET_KEY") or secret_key(HOME)
 DEBUG = False
 
 # The address that other people use. `serve` fills it in when it listens on the local network.
-PUBLIC_URL = os.environ.get("FLOCKSTEP_URL", "").rstrip("/")
+_public = url_setting("FLOCKSTEP_URL", ("http", "https"), "https://flockstep.example.org")
+PUBLIC_URL = _public.geturl().rstrip("/")
 ALLOWED_HOSTS = ["localhost", "127.0.0.1", "[::1]"]
 if PUBLIC_URL:
-    if not PUBLIC_URL.startswith(("http://", "https://")) or urlsplit(PUBLIC_URL).path:
-        raise InputError(
-            "FLOCKSTEP_URL must look like https://flockstep.example.org, with no path."
-        )
-    ALLOWED_HOSTS.append(urlsplit(PUBLIC_URL).hostname or "")
+    if not _public.hostname or _public.username or not PUBLIC_URL.endswith(f"//{_public.netloc}"):
+        raise InputError("FLOCKSTEP_URL must name a host, with no path and no password.")
+    ALLOWED_HOSTS.append(_public.hostname)
     CSRF_TRUSTED_ORIGINS = [PUBLIC_URL]
 HTTPS = PUBLIC_URL.startswith("https:")
 SESSION_COOKIE_SECURE = CSRF_COOKIE_SECURE = SECURE_SSL_REDIRECT = HTTPS
 SECURE_HSTS_INCLUDE_SUBDOMAINS = SECURE_HSTS_PRELOAD = HTTPS
 SECURE_HSTS_SECONDS = 180 * 24 * 3600 if HTTPS else 0
-TRUSTED_PROXY = os.environ.get("FLOCKSTEP_TRUSTED_PROXY", "")
+TRUSTED_PROXIES = networks_setting("FLOCKSTEP_TRUSTED_PROXY")
 # Browsers share cookies between ports, so other local Django sites must not use these names.
 SESSION_COOKIE_NAME = "flockstep_session"
 CSRF_COOKIE_NAME = "flockstep_csrf"
@@ -112,12 +117,10 @@ DATABASES: dict[str, Any] = {
         },
     }
 }
-DATABASE_URL = os.environ.get("DATABASE_URL", "")
-if DATABASE_URL:
-    if urlsplit(DATABASE_URL).scheme not in ("postgres", "postgresql"):
-        raise InputError("DATABASE_URL must start with postgresql://. Unset it to use SQLite.")
+_EXAMPLE = "postgresql://user:password@host/name. Unset it to use SQLite"
+if url_setting("DATABASE_URL", ("postgres", "postgresql"), _EXAMPLE).scheme:
     DATABASES["default"] = dj_database_url.parse(
-        DATABASE_URL, conn_max_age=None, conn_health_checks=True
+        escaped_url("DATABASE_URL"), conn_max_age=None, conn_health_checks=True
     )
 DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
@@ -127,11 +130,13 @@ STORAGES: dict[str, Any] = {
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 if bucket := os.environ.get("FLOCKSTEP_S3_BUCKET"):  # boto3 reads its own AWS_* variables
+    for name in ("AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3"):
+        url_setting(name, ("http", "https"), "https://s3.example.org")
     STORAGES["default"] = {
         "BACKEND": "flockstep_platform.bucket_storage.BucketStorage",
-        "OPTIONS": {"bucket_name": bucket},
+        "OPTIONS": {"bucket_name": bucket, "max_memory_size": 8 * 1024**2},  # then a temporary file
     }
-JOB_LEASE_SECONDS = float(os.environ.get("FLOCKSTEP_LEASE_SECONDS", 30))
+JOB_LEASE_SECONDS = seconds_setting("FLOCKSTEP_LEASE_SECONDS", 30)
 
 STATIC_URL = "/static/"
 # Plotly's script comes from its Python package, which is slow to import and never needed here.
@@ -163,7 +168,7 @@ PASSWORD_RESET_TIMEOUT = 24 * 3600
 LOGIN_URL = LOGOUT_REDIRECT_URL = "sign-in"
 LOGIN_REDIRECT_URL = "projects"
 
-_smtp = urlsplit(os.environ.get("FLOCKSTEP_SMTP_URL", ""))
+_smtp = url_setting("FLOCKSTEP_SMTP_URL", ("smtp", "smtps"), "smtp://user:password@host:587")
 EMAIL_HOST = _smtp.hostname or ""
 EMAIL_USE_SSL = _smtp.scheme == "smtps"
 EMAIL_USE_TLS = not EMAIL_USE_SSL and bool(_smtp.password)  # never a password in the clear
