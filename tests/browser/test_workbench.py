@@ -95,3 +95,22 @@ def test_on_a_dark_phone_keys_read_the_charts_and_a_member_prunes(ada, page):
     follow("Components")
     page.get_by_role("button", name="Save as a feature").first.click()
     page.get_by_text("def standard").wait_for()
+
+
+def test_changing_the_class_keeps_a_what_if_and_a_threshold(ada, page):
+    table = houses(150)[["age", "district", "price"]]
+    table["price"] = pd.qcut(table["price"], 3, ["low", "mid", "high"])
+    ada.create("classes", table, target="price")
+    page.goto("/p/classes/workbench/quality/")
+    page.get_by_role("slider").press("ArrowLeft")
+    page.get_by_text("a chance of 49%").wait_for()
+    page.get_by_label("Class", exact=True).select_option(label="mid")
+    expect(page.get_by_label("Threshold for “mid”")).to_have_value("0.49")
+
+    page.goto("/p/classes/workbench/examples/1/?output=0")
+    for district in ("mill", "hill"):
+        page.get_by_label("district", exact=True).select_option(district)
+        page.locator("#outcome").get_by_text(f"district: {district}").wait_for()
+    page.get_by_label("Class", exact=True).select_option(label="mid")
+    expect(page.locator("#outcome")).to_contain_text("“mid”")
+    expect(page.locator("#outcome")).to_contain_text("district: hill")

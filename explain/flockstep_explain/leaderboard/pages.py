@@ -12,6 +12,7 @@ from flockstep_explain.leaderboard.standings import RANKED, Standings, load_stan
 from flockstep_explain.measures.results import LABELS, MEASURES, QUESTIONS
 from flockstep_explain.metric_names import METRICS
 from flockstep_explain.models import Board
+from flockstep_explain.readable.names import readable_names
 from flockstep_features.models import Event, Origin, Status
 from flockstep_platform.access import project_for
 from flockstep_platform.models import Job, Project, Role
@@ -57,10 +58,12 @@ def _ranking(request: HttpRequest, standings: Standings) -> dict[str, Any]:
     accepted = standings.select(sort=by, status=Status.ACCEPTED)
     ranks = {entry.feature.pk: rank for rank, entry in enumerate(accepted, 1) if entry.measures}
     scales = Scales(standings)
+    names = readable_names(standings.project, [entry.feature for entry in page])
+    rows = [(ranks.get(e.feature.pk), e, names[e.feature.pk], scales.bars(e)) for e in page]
     return {
         "chosen": chosen,
         "page": page,
-        "rows": [(ranks.get(entry.feature.pk), entry, scales.bars(entry)) for entry in page],
+        "rows": rows,
         "measures": [(name, LABELS[name], QUESTIONS[name]) for name in MEASURES],
         "statuses": RANKED,
         "origins": list(Origin),

@@ -84,7 +84,7 @@ def _vocabulary(
     named = defaultdict(list)
     for feature in features:
         named[wordings[feature.pk].concept].append(feature)
-    concepts = _spread_categories(project, named.pop("", []), columns)
+    concepts = spread_categories(project, named.pop("", []), columns)
     concepts += [Concept(name, tuple(f.pk for f in group)) for name, group in named.items()]
     target = notation_of(columns[project.target])
     classes = [target.labels.get(label_key(label), str(label)) for label in project.classes]
@@ -202,12 +202,13 @@ def _shape(
     return Shape(as_inputs, one_hot, tuple(outputs))
 
 
-def _spread_categories(
+def spread_categories(
     project: Project, features: Sequence[Feature], columns: dict[str, Column]
 ) -> list[Concept]:
+    """The categories that these features hold between them, as one-hot columns of the table."""
     plain = {f.inputs[0]: f.pk for f in features if f.column_id is not None}
     notations = {columns[name]: notation_of(columns[name]) for name in plain}
-    flags = [c for c, n in notations.items() if n.yes_no and not n.labels and not c.file]
+    flags = [c for c, n in notations.items() if n.yes_no and not c.file]
     return [
         Concept(stem, tuple(plain[n] for n in names), tuple(n[len(stem) + 1 :] for n in names))
         for stem, names in _blocks(project, project.table_file, tuple(flags)).items()

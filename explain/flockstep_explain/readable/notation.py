@@ -16,6 +16,9 @@ CURRENCIES = "$€£¥₹₩"
 TIGHT_UNITS = ("%", "°", "°C", "°F")
 STORED_FIGURES = 5
 MAX_TEXT = 80
+TRUTHS = dict.fromkeys(("yes", "y", "true", "t", "1"), True) | dict.fromkeys(
+    ("no", "n", "false", "f", "0"), False
+)
 
 
 @dataclass(frozen=True)
@@ -56,6 +59,15 @@ class Notation:
         sign = "−" if real < 0 else "+" if signed else ""
         return f"{sign}{self.prefix}{digits}{self.suffix}"
 
+    def point(self, real: float) -> str:
+        """A number in real units, by its value label if it has one."""
+        return self.labels.get(label_key(real / self.scale)) or self.amount(real)
+
+    def truth(self, stored: Any) -> bool | None:
+        """Whether a value says yes or no, by its label or else by itself. None if neither."""
+        words = (self.text(stored), label_key(stored))
+        return next((TRUTHS[w] for word in words if (w := word.casefold()) in TRUTHS), None)
+
     def text(self, stored: Any) -> str:
         """One value as the table holds it."""
         if pd.isna(stored):
@@ -77,12 +89,21 @@ class Notation:
         return list(written[codes])
 
     def axis(self, stored: "pd.Series[Any]") -> "pd.Series[Any]":
-        """Floats in real units, dates, or else text. Missing values stay missing."""
+        """Floats in real units, dates, or else text. Missing values stay missing.
+
+        Values that say no and yes, however they are written, are two categories in that order.
+        """
         if is_datetime64_any_dtype(stored):
             return stored
         if is_numeric_dtype(stored) and not is_bool_dtype(stored) and not self.yes_no:
             return pd.Series(stored.to_numpy(float, na_value=np.nan) * self.scale, stored.index)
-        return pd.Series(self.texts(stored), stored.index, dtype="str").mask(stored.isna())
+        texts = pd.Series(self.texts(stored), stored.index, dtype="str").mask(stored.isna())
+        distinct = stored.dropna().unique()[:3]
+        sides = {self.truth(value): self.text(value) for value in distinct}
+        no, yes = sides.get(False, "no"), sides.get(True, "yes")
+        if None in sides or len(sides) < len(distinct) or no == yes:
+            return texts
+        return texts.astype(pd.CategoricalDtype([no, yes], ordered=True))
 
 
 def label_key(value: Any) -> str:

@@ -40,6 +40,7 @@ def vocabulary(request: HttpRequest, slug: str) -> HttpResponse:
         "complete": sum(item.complete for item in assessed),
         "vocabulary": words,
         "concepts": [(c, [words.term(pk) for pk in c.features]) for c in words.concepts],
+        "grouped": {pk for c in words.concepts if not c.values for pk in c.features},
         "target": project.columns.get(name=project.target),
     }
     return render_project(request, project, "readable/vocabulary.html", context)
@@ -71,11 +72,15 @@ def dictionary(request: HttpRequest, slug: str) -> HttpResponse:
 def concept(request: HttpRequest, slug: str) -> HttpResponse:
     project = project_for(request.user, slug, Role.OWNER)
     ids = [int(pk) for pk in request.POST.getlist("feature") if pk.isdecimal() and len(pk) < 18]
-    if not ids and "dissolve" not in request.POST:
-        raise InputError("Tick the features that belong to the concept.")
     name = request.POST.get("name", "")
-    services.set_concept(project=project, name=name, feature_ids=ids)
-    messages.success(request, f"{'Made' if ids else 'Dissolved'} the concept {quote(name)}.")
+    if "dissolve" in request.POST:
+        services.set_concept(project=project, name=name, feature_ids=[])
+        messages.success(request, f"Dissolved the concept {quote(name)}.")
+    elif ids:
+        name = services.add_to_concept(project=project, name=name, feature_ids=ids)
+        messages.success(request, f"Put {count(len(ids), 'feature')} in the concept {quote(name)}.")
+    else:
+        raise InputError("Tick the features that belong to the concept.")
     return redirect("vocabulary", slug)
 
 

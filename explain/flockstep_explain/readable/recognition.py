@@ -10,6 +10,7 @@ from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
 KEPT_SHARE = 0.8  # of the differences between values; the rest may be clipped or pooled
 MAX_FALLS = 2  # a stand-in for "missing", such as 0 or 999, that was filled in
+MEETINGS = 5  # where chance gives this many, it gives none less than once in a hundred times
 SEPARATORS = "_=:.- "
 
 
@@ -61,15 +62,17 @@ def one_hot_blocks(frame: pd.DataFrame) -> dict[str, list[str]]:
     taken: set[str] = set()
     for stem in sorted(by_stem, key=lambda stem: (-len(by_stem[stem]), -len(stem))):
         names = by_stem[stem]
-        if taken.isdisjoint(names) and is_one_hot(frame[names]) and _covers_rows(frame[names]):
+        if taken.isdisjoint(names) and is_one_hot(frame[names]) and _is_one_category(frame[names]):
             blocks[stem] = names
             taken.update(names)
     return blocks
 
 
-def _covers_rows(block: pd.DataFrame) -> bool:
-    """Two rare flags that never meet are not one category."""
-    return block.shape[1] > 2 or bool(block.to_numpy(float, na_value=0).sum(axis=1).all())
+def _is_one_category(block: pd.DataFrame) -> bool:
+    """Two rare flags that never meet are not. Two common ones are, with a third value left out."""
+    hot = block.to_numpy(float, na_value=0)
+    meetings_by_chance = hot.mean(axis=0).prod() * len(hot)
+    return hot.shape[1] > 2 or bool(hot.sum(axis=1).all() or meetings_by_chance >= MEETINGS)
 
 
 def _encodes(category: "pd.Series[Any]", output: pd.DataFrame) -> bool:

@@ -100,15 +100,37 @@ def display_columns(project: Project) -> list[Column]:
 
 def set_concept(*, project: Project, name: str, feature_ids: Sequence[int]) -> None:
     """Make exactly these features the concept. With none, it is dissolved."""
-    if not (name := _line("name", name)):
-        raise InputError("Give the concept a name.")
+    name = _line("name", name)
     with writing(project.pk):
-        features = project.features.in_bulk(feature_ids)
-        if strangers := [pk for pk in feature_ids if pk not in features]:
-            raise InputError(f"This project has no feature {strangers[0]}.")
         Wording.objects.filter(feature__project=project, concept=name).update(concept="")
-        for feature in features.values():
-            word_feature(feature=feature, concept=name)
+        _put_in_concept(project, name, feature_ids)
+
+
+def add_to_concept(*, project: Project, name: str, feature_ids: Sequence[int]) -> str:
+    """Make the concept, or add to the one of that name, which it returns. No other loses any."""
+    with writing(project.pk):
+        features = list(project.features.accepted())
+        now = {pk: wording.concept for pk, wording in wordings_of(project, features).items()}
+        name = _line("name", name)
+        name = next((old for old in now.values() if old.casefold() == name.casefold()), name)
+        for feature in features:
+            if feature.pk in feature_ids and now[feature.pk] not in ("", name):
+                raise InputError(
+                    f"“{feature}” is already in the concept {quote(now[feature.pk])}. "
+                    "Dissolve that first, or move the feature under its Edit."
+                )
+        _put_in_concept(project, name, feature_ids)
+    return name
+
+
+def _put_in_concept(project: Project, name: str, feature_ids: Sequence[int]) -> None:
+    if not name:
+        raise InputError("Give the concept a name.")
+    features = project.features.in_bulk(feature_ids)
+    if strangers := [pk for pk in feature_ids if pk not in features]:
+        raise InputError(f"This project has no feature {strangers[0]}.")
+    for feature in features.values():
+        word_feature(feature=feature, concept=name)
 
 
 def give_opinion(*, feature: Feature, member: User, meaningful: bool | None) -> None:

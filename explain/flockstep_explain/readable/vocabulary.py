@@ -14,6 +14,7 @@ from flockstep_explain.readable.notation import MISSING, Notation
 Table = pd.DataFrame | Mapping[str, "pd.Series[Any]"]
 
 MAX_PARTS = 3
+OTHER = "other"  # a category none of whose one-hot columns is set
 
 
 @dataclass(frozen=True)
@@ -63,10 +64,7 @@ class Term:
         if not self.one_hot:
             values = table[self.columns[part]] if self.columns else output.iloc[:, part]
             return self.notations[part].axis(values).reset_index(drop=True)
-        hot = output.to_numpy(float, na_value=np.nan)
-        names = np.array([notation.name for notation in self.notations], dtype=object)
-        picked = np.where((hot == 1).any(axis=1), names[(hot == 1).argmax(axis=1)], "other")
-        return pd.Series(picked, dtype="str").mask(np.isnan(hot).all(axis=1))
+        return hot_values(output, [notation.name for notation in self.notations])
 
     def stored(self, table: Table, output: pd.DataFrame) -> list["pd.Series[Any]"]:
         return [table[name] for name in self.columns] or [values for _, values in output.items()]
@@ -149,25 +147,32 @@ class Vocabulary:
             Reason(term.name, text, float(contribution), term.feature)
             for term, text, contribution in zip(self.terms, texts, contributions, strict=True)
         ]
-        return _largest_first(
-            [
-                _joined(line.concept, [each[i] for i in line.positions])
-                if line.concept
-                else each[line.positions[0]]
-                for line in self.lines
-            ]
+        return _largest_first([self._joined(line, each) for line in self.lines])
+
+    def _joined(self, line: Line, each: list[Reason]) -> Reason:
+        parts = [each[i] for i in line.positions]
+        if line.concept is None:
+            return parts[0]
+        hot = (
+            value
+            for value, i in zip(line.concept.values, line.positions, strict=False)
+            if each[i].value == self.terms[i].notation.text(True)
         )
+        value = next(hot, OTHER) if line.concept.values else ""
+        total = sum(part.contribution for part in parts)
+        return Reason(line.name, value, total, parts=tuple(_largest_first(parts)))
 
     @cached_property
     def _positions(self) -> dict[int, int]:
         return {term.feature: i for i, term in enumerate(self.terms)}
 
 
-def _joined(concept: Concept, parts: list[Reason]) -> Reason:
-    hot = [value for value, part in zip(concept.values, parts, strict=False) if part.value == "yes"]
-    value = (hot[0] if hot else "other") if concept.values else ""
-    total = sum(part.contribution for part in parts)
-    return Reason(concept.name, value, total, parts=tuple(_largest_first(parts)))
+def hot_values(one_hot: pd.DataFrame, names: Sequence[str]) -> "pd.Series[str]":
+    """For each row, the name of the column that is set."""
+    hot = one_hot.to_numpy(float, na_value=np.nan)
+    first = np.array(names, dtype=object)[(hot == 1).argmax(axis=1)]
+    picked = np.where((hot == 1).any(axis=1), first, OTHER)
+    return pd.Series(picked, dtype="str").mask(np.isnan(hot).all(axis=1))
 
 
 def _largest_first(reasons: list[Reason]) -> list[Reason]:

@@ -2,7 +2,7 @@
 
 import math
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property, lru_cache
 from typing import Any
 
@@ -14,8 +14,9 @@ from flockstep_explain.readable.contributions import (
     contribution_text,
     prediction_text,
 )
-from flockstep_explain.readable.loading import Shown
-from flockstep_explain.readable.notation import Notation
+from flockstep_explain.readable.loading import Shown, spread_categories
+from flockstep_explain.readable.notation import MISSING, Notation
+from flockstep_explain.readable.vocabulary import Concept, Line, hot_values
 from flockstep_explain.sampling import Rows
 from flockstep_explain.workbench.analysis.fitted import Fitted
 from flockstep_explain.workbench.analysis.grids import POINTS, Grid, build_grid
@@ -34,13 +35,17 @@ KEPT_MODELS = 3  # in each web process
 
 @dataclass(frozen=True)
 class Part:
-    """What a plot moves: a feature, or one of its columns if they mean different things."""
+    """What a plot moves: a feature, or one of its columns if they mean different things.
+
+    A column of a category that arrived one-hot has two parts: itself, and the whole `category`.
+    """
 
     position: int  # of the feature, in the accepted set
     index: int
     name: str
     notation: Notation
     columns: tuple[int, ...]  # of the design
+    category: Concept | None = None
 
 
 def open_bench(project: Project) -> "Bench | None":
@@ -130,22 +135,67 @@ class Bench(Shown):
     def parts(self, position: int) -> list[Part]:
         term, columns = self.vocabulary.terms[position], self.fitted.design.groups[position]
         if term.one_hot or len(term.notations) == 1:
-            return [Part(position, 0, term.name, term.notation, tuple(columns))]
+            own = Part(position, 0, term.name, term.notation, tuple(columns))
+            return [own, self._categories[position]] if position in self._categories else [own]
         return [
             Part(position, index, f"{term.name}: {notation.name}", notation, (columns[index],))
             for index, notation in enumerate(term.notations)
         ]
 
+    @cached_property
+    def _categories(self) -> dict[int, Part]:
+        """By the position of each feature that is one of a category's one-hot columns."""
+        found = {}
+        for category in spread_categories(self.project, self.features, self.columns):
+            positions = list(map(self.position_of, category.features))
+            columns = tuple(j for at in positions for j in self.fitted.design.groups[at])
+            for at in positions:
+                found[at] = Part(at, 1, category.name, Notation(category.name), columns, category)
+        return found
+
+    def whole(self, part: Part) -> Part:
+        """What must move with the part, lest a row be in two categories at once."""
+        return self._categories.get(part.position, part)
+
+    def moving_together(self, position: int) -> list[int]:
+        """The ids of the feature and, if it is a one-hot column, of the rest of its category."""
+        whole = self._categories.get(position)
+        return (
+            [*whole.category.features] if whole and whole.category else [self.features[position].pk]
+        )
+
     def weight(self, part: Part) -> float:
         return float(self.fitted.column_weights[list(part.columns)].sum())
 
+    def own_part(self, position: int) -> Part:
+        """The strongest that is the feature's alone."""
+        return max((p for p in self.parts(position) if p.category is None), key=self.weight)
+
     def leading_part(self, position: int) -> Part:
-        return max(self.parts(position), key=self.weight)
+        return self.whole(self.own_part(position))
 
     def values(self, part: Part, rows: Rows) -> "pd.Series[Any]":
         """As people know them: numbers in real units, dates or text."""
-        return self.axis(part.position, rows, part.index)
+        if part.category is None:
+            return self.axis(part.position, rows, part.index)
+        flags = [self.stored(self.position_of(pk), rows)[0] for pk in part.category.features]
+        return hot_values(pd.concat(flags, axis=1), part.category.values)
+
+    def part_texts(self, part: Part, rows: Rows) -> list[str]:
+        if part.category is None:
+            return self.texts(part.position, rows)
+        return list(self.values(part, rows).fillna(MISSING))
+
+    def line_texts(self, line: Line, rows: Rows) -> list[str]:
+        """A concept that somebody named has no value of its own."""
+        if line.concept is None:
+            return self.texts(line.positions[0], rows)
+        if not line.concept.values:
+            return [""] * len(rows)
+        return self.part_texts(
+            replace(self.parts(line.positions[0])[0], category=line.concept), rows
+        )
 
     def grid(self, part: Part, most: int = POINTS) -> Grid:
         """Its donors count among the sample's rows."""
-        return build_grid(self.values(part, self.fitted.sample), part.notation.amount, most)
+        return build_grid(self.values(part, self.fitted.sample), part.notation.point, most)

@@ -26,10 +26,15 @@ class Trend(models.TextChoices):
 class Expectation(models.Model):
     """The way that somebody expects a prediction to move as a feature grows."""
 
-    feature = models.OneToOneField(Feature, on_delete=models.CASCADE, related_name="+")
+    feature = models.ForeignKey(Feature, on_delete=models.CASCADE, related_name="+")
     trend = models.CharField(max_length=10, choices=Trend, blank=True)  # empty: none after all
     output = models.PositiveIntegerField(default=0)  # the class, if the target has several
     author = models.ForeignKey(User, on_delete=models.SET_NULL, null=True, related_name="+")
+
+    class Meta:
+        constraints = [
+            models.UniqueConstraint(fields=["feature", "output"], name="one_expectation_a_class")
+        ]
 
     def __str__(self) -> str:
         return f"Expectation of {self.feature}"

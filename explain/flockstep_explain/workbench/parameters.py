@@ -48,10 +48,13 @@ class SelectionParameters(OutputParameters):
         required=False,
         help_text="`column:test:value`, all of which must hold. The column is a column's id, or "
         "`truth`, `predicted` (class numbers), `prediction` or `error`. The test is eq, ne, "
-        "ge, le, gt, lt, has or missing. The value is as the table stores it.",
+        "ge, le, gt, lt, has or missing. The value is as the table stores it, or its label. "
+        "`prediction@2` is the chance of class 2, whatever `output` is.",
     )
     lasso = serializers.CharField(
-        required=False, help_text="An outline in the units of `plotted`: x,y,x,y and so on."
+        required=False,
+        help_text="An outline in the units of `plotted`: x,y,x,y and so on. With `@2` at its end, "
+        "it was drawn with `output=2`.",
     )
 
 

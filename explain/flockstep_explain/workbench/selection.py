@@ -1,8 +1,11 @@
 """Choosing rows: by conditions on columns or on the model's answers, and by a lasso.
 
 A condition is written `column:test:value`. Its column is a column's id or a name in `MODEL_FIELDS`.
+A lasso and `prediction` are about the plotted class, unless they end in `@` and a class's number,
+or in `@own` for each row's true class.
 """
 
+import re
 from collections.abc import Sequence
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -15,7 +18,13 @@ from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
 from flockstep_explain.readable.loading import notation_of
 from flockstep_explain.readable.notation import Notation
-from flockstep_explain.workbench.analysis.conditions import TESTS, Condition, Mask, read_number
+from flockstep_explain.workbench.analysis.conditions import (
+    TESTS,
+    Condition,
+    Labels,
+    Mask,
+    read_number,
+)
 from flockstep_explain.workbench.analysis.fitted import Fitted, kept_with_the_fit
 from flockstep_explain.workbench.analysis.lasso import Plane
 from flockstep_explain.workbench.analysis.typed import typed_as_stored
@@ -28,6 +37,7 @@ from flockstep_platform.tables.schema import Kind, Task, Use
 from flockstep_platform.tables.wording import quote, some
 
 MODEL_FIELDS = ("truth", "predicted", "prediction", "error")
+OWN = "own"
 MAX_CORNERS = 100
 LANE_WIDTH = 0.7
 
@@ -41,7 +51,15 @@ class Selection:
     @property
     def query(self) -> str:
         given = {key: value for key, value in vars(self).items() if value not in ("", None)}
-        return urlencode(given, doseq=True, safe=":,")
+        return urlencode(given, doseq=True, safe=":,@")
+
+    @property
+    def pinned(self) -> "Selection":
+        """The same rows, whichever class is plotted."""
+        pin = f"@{OWN if self.output is None else self.output}"
+        where = [re.sub("^prediction:", f"prediction{pin}:", written) for written in self.where]
+        is_loose = self.lasso and "@" not in self.lasso
+        return replace(self, where=where, lasso=self.lasso + pin if is_loose else self.lasso)
 
 
 @dataclass(frozen=True)
@@ -56,18 +74,20 @@ def select(bench: Bench, selection: Selection) -> Selected:
     for index, written in enumerate(selection.where):
         condition = _parse(written)
         values, notation = _field(bench, condition.column, selection.output)
-        if condition.column in MODEL_FIELDS:
-            mask &= condition.holds(values)
+        labels = tuple(notation.labels.items())
+        if column := filterable(bench).get(condition.column):
+            file = column.file or bench.project.table_file
+            mask &= _holds(bench.project, column, file, condition, labels)
         else:
-            column = filterable(bench)[condition.column]
-            mask &= _holds(
-                bench.project, column, column.file or bench.project.table_file, condition
-            )
+            mask &= condition.holds(values, labels)
         others = [*selection.where[:index], *selection.where[index + 1 :]]
         clauses.append((condition.text(values, notation), replace(selection, where=others)))
     if selection.lasso:
-        mask &= plane_of(bench.fitted, selection.output).inside(_corners(bench, selection.lasso))
-        clauses.append(("inside the lasso", replace(selection, lasso="")))
+        outline, output = _unpinned(bench, selection.lasso, selection.output)
+        mask &= plane_of(bench.fitted, output).inside(_corners(bench, outline))
+        drawn_on = model_notations(bench, output)["prediction"].name
+        where = "" if output == selection.output else f" on the {drawn_on}"
+        clauses.append((f"inside the lasso{where}", replace(selection, lasso="")))
     return Selected(mask, clauses)
 
 
@@ -77,10 +97,16 @@ def add_condition(
     """`value` is as the pages show it: a label, or an amount in real units."""
     values, notation = _field(bench, column, selection.output)
     is_number = is_numeric_dtype(values) and not is_bool_dtype(values)
-    choices = list(notation.labels.values()) if column in MODEL_FIELDS else []
-    if choices and value.casefold() not in [choice.casefold() for choice in choices]:
+    choices = list(notation.labels.values()) if column in MODEL_FIELDS and bench.classes else []
+    if (
+        choices
+        and test not in ("has", "missing")
+        and value.casefold() not in [choice.casefold() for choice in choices]
+    ):
         raise InputError(f"{quote(value)} is not among {some(choices)}.")
-    stored = "" if test == "missing" else typed_as_stored(value, notation, is_number=is_number)
+    stored = {"missing": "", "has": value}.get(test)
+    if stored is None:
+        stored = typed_as_stored(value, notation, is_number=is_number)
     extended = replace(selection, where=[*selection.where, f"{column}:{test}:{stored}"])
     select(bench, extended)
     return extended
@@ -95,7 +121,10 @@ def model_notations(bench: Bench, output: int | None) -> dict[str, Notation]:
     target = bench.vocabulary.target
     if not bench.classes:
         names = {"truth": f"true {target.name}", "prediction": "prediction", "error": "error"}
-        return {key: replace(target, name=name, labels={}) for key, name in names.items()}
+        return {
+            key: replace(target, name=name, labels=target.labels if key == "truth" else {})
+            for key, name in names.items()
+        }
     labels = {str(code): label for code, label in enumerate(bench.classes)}
     own = output is None and bench.task is Task.MULTICLASS
     chance = "chance of the true class" if own else bench.outcome(output or 0)
@@ -123,6 +152,7 @@ def plane_of(fitted: Fitted, output: int | None) -> Plane:
 
 def _field(bench: Bench, key: str, output: int | None) -> tuple["pd.Series[Any]", Notation]:
     """A column's values are every row's: they only tell what kind of thing it holds."""
+    key, output = _unpinned(bench, key, output) if key.startswith("prediction@") else (key, output)
     if notation := model_notations(bench, output).get(key):
         fitted, chances = bench.fitted, plane_of(bench.fitted, output).x
         arrays = (bench.problem.y, fitted.answers, chances, fitted.errors)
@@ -133,9 +163,21 @@ def _field(bench: Bench, key: str, output: int | None) -> tuple["pd.Series[Any]"
 
 
 @lru_cache(maxsize=128)
-def _holds(project: Project, column: Column, file: str, condition: Condition) -> Mask:
+def _holds(
+    project: Project, column: Column, file: str, condition: Condition, labels: Labels
+) -> Mask:
     """`file` is here for the cache: it changes when the values do."""
-    return condition.holds(load_column(project, column))[load_problem(project).rows]
+    return condition.holds(load_column(project, column).iloc[load_problem(project).rows], labels)
+
+
+def _unpinned(bench: Bench, text: str, plotted: int | None) -> tuple[str, int | None]:
+    """The text without its `@`, and the output that it is about."""
+    text, is_pinned, pin = text.partition("@")
+    outputs: dict[str, int | None] = {str(k): k for k in range(bench.fitted.scores.shape[1])}
+    outputs[OWN] = None
+    if is_pinned and pin not in outputs:
+        raise InputError(f"After @ comes one of {some(list(outputs))}, not {quote(pin)}.")
+    return text, outputs.get(pin, plotted)
 
 
 def _parse(written: str) -> Condition:

@@ -9,6 +9,8 @@ from flockstep_platform.access import role_in
 from flockstep_platform.errors import InputError
 from flockstep_platform.locks import writing
 from flockstep_platform.models import Job, Project, Role, User
+from flockstep_platform.tables.schema import Task
+from flockstep_platform.tables.wording import quote
 
 PREPARING = "Preparing the workbench"
 
@@ -36,7 +38,9 @@ def set_expectation(*, feature: Feature, trend: str, output: int, user: User) ->
     if not may_expect(user, feature):
         raise InputError(f"Only the author of “{feature}” or a reviewer can say what to expect.")
     with writing(feature.project_id):
-        values = {"trend": trend, "output": output, "author": user}
-        Expectation.objects.update_or_create(feature=feature, defaults=values)
+        values = {"trend": trend, "author": user}
+        Expectation.objects.update_or_create(feature=feature, output=output, defaults=values)
         reason = f"The prediction should go {trend} as it grows." if trend else "None."
+        if feature.project.task == Task.MULTICLASS:
+            reason = f"For {quote(feature.project.classes[output])}: {reason}"
         log(feature, "set the expected direction of", reason=reason, actor=user)

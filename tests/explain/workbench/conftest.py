@@ -41,6 +41,15 @@ class Workbench:
     def effect(self, name, **query):
         return self.json(f"effects/{self.feature(name)}/", **query)
 
+    def reversed(self, name):
+        """The source that Reverse the scale opens."""
+        response = self.client.get(f"{self.pages}effects/{self.feature(name)}/reversed/")
+        return response.context["form"].initial["source"]
+
+    def what_if(self, row, changes):
+        path = f"{self.endpoints}examples/{row}/what-if/"
+        return self.api.post(path, {"changes": changes}, "json").json()
+
 
 @pytest.fixture
 def workbench_of(owner, client_of, api_of):

@@ -8,7 +8,6 @@ from django.utils import timezone
 
 from flockstep_explain.leaderboard.jobs import fitting
 from flockstep_explain.measures.scoring import FITTING
-from flockstep_explain.workbench.expectations import reversed_source
 from flockstep_features.reference import model
 from flockstep_features.reference.model import fit_design
 from flockstep_features.review import Decision, decide
@@ -63,7 +62,8 @@ def test_effects_that_add_up_suggest_no_pair(make_project, workbench_of):
 
 def test_five_missing_values_that_carry_the_signal_get_a_band(make_project, workbench_of):
     table = pd.DataFrame({"x": np.arange(60) * 7 % 60 + 0.5, "price": np.arange(60) % 7 + 0.5})
-    table.loc[::12, ["x", "price"]] = [np.nan, 50.0]
+    table.loc[::12, "x"] = np.nan
+    table.loc[::12, "price"] += 47
     bench = workbench_of(make_project(table))
     report = bench.effect("x")
     *known, missing = report["points"]
@@ -151,7 +151,7 @@ def test_source_can_declare_a_direction_and_be_reversed(
     feature = accept(project, source.replace("name=", "options={'expect': 'up'}, name="))
     bench = workbench_of(project)
     assert bench.effect("Wide")["effect"]["contradicts"]
-    mended = judged(project, reversed_source(feature, ends=None, trend="up"))
+    mended = judged(project, bench.reversed("Wide"))
     assert (mended.name, mended.twin_id) == ("Wide (reversed)", feature.pk)
 
     def clear(api, name):

@@ -29,7 +29,7 @@ def associations(variables: Sequence["pd.Series[Any]"], *, ranks: bool) -> Float
     """
     codes = {i: _codes(values) for i, values in enumerate(variables) if is_category(values)}
     numeric = [i for i in range(len(variables)) if i not in codes]
-    frame = pd.DataFrame({i: as_numbers(variables[i]) for i in numeric})
+    frame = pd.DataFrame({i: _numbers(variables[i]) for i in numeric})
     frame = frame.rank() if ranks else frame.div(unit_of(frame.to_numpy()))
     matrix = np.full((len(variables), len(variables)), np.nan)
     if numeric:
@@ -75,6 +75,15 @@ def alike_together(matrix: Floats) -> list[int]:
         return list(range(len(matrix)))
     distances = 1 - np.nan_to_num(np.abs(matrix))[np.triu_indices(len(matrix), 1)]
     return [int(i) for i in leaves_list(linkage(distances.clip(0), "average"))]
+
+
+def _numbers(values: "pd.Series[Any]") -> Floats:
+    """A column that holds one value or nothing, such as a tick, varies in whether it is there."""
+    numbers = np.asarray(as_numbers(values))
+    known = ~np.isnan(numbers)
+    if not known.any() or np.ptp(numbers[known]) > 0:
+        return numbers
+    return np.where(known, numbers, float(numbers[known][0] == 0))
 
 
 def _codes(values: "pd.Series[Any]") -> Codes:

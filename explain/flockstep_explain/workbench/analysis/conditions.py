@@ -11,11 +11,12 @@ import pandas as pd
 from numpy.typing import NDArray
 from pandas.api.types import is_bool_dtype, is_datetime64_any_dtype, is_numeric_dtype
 
-from flockstep_explain.readable.notation import Notation
+from flockstep_explain.readable.notation import TRUTHS, Notation, label_key
 from flockstep_platform.errors import InputError
-from flockstep_platform.tables.wording import quote
+from flockstep_platform.tables.wording import quote, shorten
 
 Mask = NDArray[np.bool_]
+Labels = tuple[tuple[str, str], ...]  # a notation's value labels, in a form that a cache can hash
 
 TESTS = {
     "eq": "is",
@@ -27,47 +28,85 @@ TESTS = {
     "has": "contains",
     "missing": "is missing",
 }
-TRUTHS = {"yes": True, "true": True, "1": True, "no": False, "false": False, "0": False}
 
 
 @dataclass(frozen=True)
 class Condition:
     column: str
     test: str  # a key of TESTS
-    value: str = ""  # in the units in which the column is stored
+    value: str = ""  # in the units in which the column is stored, or a value label
 
-    def holds(self, values: "pd.Series[Any]") -> Mask:
+    def holds(self, values: "pd.Series[Any]", labels: Labels = ()) -> Mask:
         """A missing value passes no test but "missing"."""
         if self.test == "missing":
             return values.isna().to_numpy()
-        wanted = self.wanted(values)
-        if self.test == "has":
-            passed = values.str.contains(wanted, case=False, regex=False)
+        if self._is_about_words(values, labels):
+            passed = self._reads_so(values, labels)
+            passed = ~passed if self.test == "ne" else passed
         else:
+            wanted = self.wanted(values, labels)
             passed = getattr(operator, self.test)(values, wanted)
         mask: Mask = passed.to_numpy(bool, na_value=False)
         return mask & values.notna().to_numpy() if self.test == "ne" else mask
 
     def text(self, values: "pd.Series[Any]", notation: Notation) -> str:
-        value = "" if self.test == "missing" else notation.text(self.wanted(values))
+        labels = tuple(notation.labels.items())
+        if self.test in ("missing", "has"):
+            value = shorten(self.value) if self.test == "has" else ""
+        elif self._is_about_words(values, labels):
+            value = notation.text(self.value)
+        else:
+            value = notation.text(self.wanted(values, labels))
         return f"{notation.name} {TESTS[self.test]} {value}".rstrip()
 
-    def wanted(self, values: "pd.Series[Any]") -> Any:
+    def wanted(self, values: "pd.Series[Any]", labels: Labels) -> Any:
         """The value, as the kind of thing that `values` holds."""
-        is_date = is_datetime64_any_dtype(values)
-        if not (is_date or is_numeric_dtype(values)):
-            if self.test not in ("eq", "ne", "has"):
-                raise InputError("That column holds text. Choose “is”, “is not” or “contains”.")
-            return self.value
+        if _holds_text(values):
+            raise InputError("That column holds text. Choose “is”, “is not” or “contains”.")
         if self.test == "has":
             raise InputError("Only a column of text can contain something.")
-        if is_date:
+        if is_datetime64_any_dtype(values):
             return read_date(self.value).tz_localize(values.dt.tz)
+        if self._is_a_label(labels):  # several values may share it
+            numbers = map(read_number, self._keys(labels))
+            return min(numbers) if self.test in ("ge", "lt") else max(numbers)
         if not is_bool_dtype(values):
             return read_number(self.value)
         if self.value.casefold() not in TRUTHS:
             raise InputError(f"{quote(self.value)} is neither yes nor no.")
         return TRUTHS[self.value.casefold()]
+
+    def _is_about_words(self, values: "pd.Series[Any]", labels: Labels) -> bool:
+        if self.test == "has":
+            return _holds_text(values) or bool(labels)
+        return self.test in ("eq", "ne") and (_holds_text(values) or self._is_a_label(labels))
+
+    def _is_a_label(self, labels: Labels) -> bool:
+        """A stored value is never taken for another one's label."""
+        return label_key(self.value) not in dict(labels) and bool(self._keys(labels))
+
+    def _keys(self, labels: Labels) -> list[str]:
+        fits = operator.contains if self.test == "has" else operator.eq
+        return [key for key, label in labels if fits(label.casefold(), self.value.casefold())]
+
+    def _reads_so(self, values: "pd.Series[Any]", labels: Labels) -> "pd.Series[bool]":
+        """By the stored text or by its label. Letter case counts only if some value has it so."""
+        passed = pd.Series(False, values.index)
+        if _holds_text(values) and self.test == "has":
+            passed = values.str.contains(self.value, case=False, regex=False, na=False)
+        elif _holds_text(values):
+            if (exactly := values == self.value).any():
+                return exactly
+            passed = values.str.casefold() == self.value.casefold()
+        keys = {*self._keys(labels)}
+        if self.test != "has" and self.value in dict(labels):
+            keys.add(self.value)  # "1" is the key of "01" too
+        distinct = values.dropna().unique() if keys else []
+        return passed | values.isin([value for value in distinct if label_key(value) in keys])
+
+
+def _holds_text(values: "pd.Series[Any]") -> bool:
+    return not (is_datetime64_any_dtype(values) or is_numeric_dtype(values))
 
 
 def read_number(text: str) -> float:

@@ -15,16 +15,20 @@ STEADY = 0.7  # the curve's correlation with the rows' ranks, or its net over it
 class Direction(StrEnum):
     UP = "up"
     DOWN = "down"
-    MIXED = "mixed"  # it turns, or the values have no order
+    MIXED = "mixed"  # it turns, the values have no order, or only a missing one counts
     FLAT = "flat"
 
 
 def direction_of(grid: Grid, curve: Floats, spread: float) -> Direction:
     """`curve` is the mean prediction at each point; `spread` the predictions' deviation."""
     known = len(grid.places)
-    curve, counts = curve[:known], grid.counts[:known]
-    if known < 2 or np.ptp(curve) <= FLAT * spread:
+    if np.ptp(curve) <= FLAT * spread:
         return Direction.FLAT
+    if known == 1 and grid.scale is Scale.BOOLEAN:  # beside "yes" alone, a blank stands for no
+        return Direction.UP if (curve[0] > curve[1]) == bool(grid.places[0]) else Direction.DOWN
+    curve, counts = curve[:known], grid.counts[:known]
+    if np.ptp(curve) <= FLAT * spread:
+        return Direction.MIXED
     if grid.scale is Scale.CATEGORY:
         return Direction.MIXED
     moments = np.cov(np.cumsum(counts) - counts / 2, curve, fweights=counts)
@@ -38,14 +42,14 @@ def direction_of(grid: Grid, curve: Floats, spread: float) -> Direction:
 def direction_sentence(
     grid: Grid,
     curve: Floats,
-    direction: Direction,
+    spread: float,
     *,
     name: str,
     outcome: str,
     write: Callable[[float], str],
 ) -> str:
     """`outcome` is such as "predicted price", and `write` spells a prediction."""
-    known = len(grid.places)
+    known, direction = len(grid.places), direction_of(grid, curve, spread)
     name = f"“{name}”" if name.endswith("?") else name  # a crowd's question
     word = {Scale.NUMBER: "at", Scale.DATE: "on"}.get(grid.scale, "for")
 
@@ -53,9 +57,16 @@ def direction_sentence(
         return f"{write(curve[point])} {word} {grid.labels[point]}"
 
     if direction is Direction.FLAT:
-        where = " where that is known" if grid.has_missing else ""
-        sentence = f"The {outcome} hardly changes with {name}{where}."
-    elif direction is Direction.MIXED:
+        return f"The {outcome} hardly changes with {name}."
+    if known == 1:
+        return f"The {outcome} depends on {name}: {at(0)}, and {write(curve[1])} without it."
+    if np.ptp(curve[:known]) <= FLAT * spread:
+        usual = float(np.average(curve[:known], weights=grid.counts[:known]))
+        return (
+            f"The {outcome} depends on whether {name} is known: about {write(usual)} where it "
+            f"is, and {write(curve[-1])} where it isn't."
+        )
+    if direction is Direction.MIXED:
         how = "depends on" if grid.scale is Scale.CATEGORY else "goes both ways with"
         low, high = int(curve[:known].argmin()), int(curve[:known].argmax())
         sentence = f"The {outcome} {how} {name}: lowest {at(low)}, highest {at(high)}."

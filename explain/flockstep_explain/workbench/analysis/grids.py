@@ -36,7 +36,7 @@ class Grid:
 
     scale: Scale
     labels: list[str]
-    places: Floats  # of the known points: real units, seconds, or else 0, 1, 2...
+    places: Floats  # of the known points: real units, seconds, 0 for no and 1 for yes, or ranks
     donors: NDArray[np.intp]
     point_of_row: NDArray[np.intp]  # the nearest; -1 for a category too rare to have one
     place_of_row: Floats  # NaN if missing or too rare
@@ -51,7 +51,7 @@ class Grid:
 
 
 def build_grid(values: "pd.Series[Any]", write: Callable[[float], str], most: int = POINTS) -> Grid:
-    """`values` are numbers, dates or text, and `write` spells a number."""
+    """`values` are as `Notation.axis` gives them, and `write` spells a number."""
     missing = values.isna().to_numpy()
     if is_datetime64_any_dtype(values) or is_numeric_dtype(values):
         scale = Scale.NUMBER if is_numeric_dtype(values) else Scale.DATE
@@ -60,10 +60,14 @@ def build_grid(values: "pd.Series[Any]", write: Callable[[float], str], most: in
         places = _spread(place_of_row[~missing], most)
         labels = list(map(write if scale is Scale.NUMBER else date_text, places))
         point_of_row = np.searchsorted((places[1:] + places[:-1]) / 2, place_of_row)
+    elif isinstance(values.dtype, pd.CategoricalDtype):
+        scale, place_of_row = Scale.BOOLEAN, np.where(missing, np.nan, values.cat.codes)
+        places = np.unique(place_of_row[~missing])
+        labels = values.cat.categories[places.astype(int)].tolist()
+        point_of_row = np.searchsorted(places, place_of_row)
     else:
-        seen = values.value_counts().index.tolist()
-        scale = Scale.BOOLEAN if set(seen) <= {"no", "yes"} else Scale.CATEGORY
-        labels = sorted(seen) if scale is Scale.BOOLEAN else seen[: min(most, MAX_CATEGORIES)]
+        scale = Scale.CATEGORY
+        labels = values.value_counts().index[: min(most, MAX_CATEGORIES)].tolist()
         places = np.arange(len(labels), dtype=np.float64)
         point_of_row = pd.Index(labels, dtype="str").get_indexer(pd.Index(values))
         place_of_row = np.where(point_of_row < 0, np.nan, point_of_row)

@@ -2,7 +2,7 @@
 
 import re
 
-from flockstep_explain.readable.notation import Notation
+from flockstep_explain.readable.notation import TRUTHS, Notation
 from flockstep_explain.workbench.analysis.conditions import read_number
 
 GROUPED = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")
@@ -14,11 +14,18 @@ def typed_amount(text: str, notation: Notation) -> float:
     return read_number(bare.replace(",", "") if GROUPED.fullmatch(bare) else bare)
 
 
+def keys_labelled(text: str, notation: Notation) -> list[str]:
+    """The stored values that have this label, or else have it in another letter case."""
+    labels = notation.labels.items()
+    return [key for key, label in labels if label == text] or [
+        key for key, label in labels if label.casefold() == text.casefold()
+    ]
+
+
 def typed_as_stored(text: str, notation: Notation, *, is_number: bool) -> str:
-    """The stored value behind a value's label or an amount in real units."""
-    for stored, label in notation.labels.items():
-        if label.casefold() == text.casefold():
-            return stored
-    if not is_number or (notation.yes_no and text.casefold() in ("yes", "no")):
-        return {"yes": "1", "no": "0"}.get(text.casefold(), text) if notation.yes_no else text
-    return f"{typed_amount(text, notation) / notation.scale:.15g}"
+    """The stored value behind a label or an amount in real units. A shared label stays as it is."""
+    if keys := keys_labelled(text, notation):
+        return keys[0] if len(keys) == 1 else text
+    if notation.yes_no and text.casefold() in TRUTHS:
+        return str(int(TRUTHS[text.casefold()]))
+    return f"{typed_amount(text, notation) / notation.scale:.15g}" if is_number else text

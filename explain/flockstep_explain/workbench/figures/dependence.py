@@ -39,10 +39,11 @@ class _Across:
         self.width = (high - low) / 8 if self.is_continuous else 1.0
         self.band = high + (1.2 if self.is_continuous else 1) * self.width
         ticks, labels = known, [point.label for point in report.points[: len(known)]]
-        if self.is_continuous and len(known) > TICKS:
-            notation = chosen_part(bench, report.effect.feature, report.part).notation
+        notation = chosen_part(bench, report.effect.feature, report.part).notation
+        is_labelled = set(labels) <= set(notation.labels.values())
+        if self.is_continuous and len(known) > TICKS and not is_labelled:
             is_date = report.scale is Scale.DATE
-            write: Callable[[float], str] = date_text if is_date else notation.amount
+            write: Callable[[float], str] = date_text if is_date else notation.point
             unit = DAY if is_date and high - low > TICKS * DAY else 1
             ticks = multiples(unit * round_step((high - low) / unit, TICKS), low, high)
             labels = list(map(write, ticks))
@@ -72,9 +73,8 @@ def curves(bench: Bench, report: Dependence, *, centred: bool) -> Figure:
     """The mean and single rows' curves, above the number of rows at each value."""
     across = _Across(bench, report)
     x = [across.place(point.place) for point in report.points]
-    joined = sum(point.place is not None for point in report.points) * (
-        report.scale is not Scale.CATEGORY
-    )
+    known = sum(point.place is not None for point in report.points)
+    joined = known if known > 1 and report.scale is not Scale.CATEGORY else 0
     own = np.array([curve.predictions for curve in report.curves])
     mean = np.array([point.mean for point in report.points])
     own, mean = (own - own[:, :1], mean - mean[0]) if centred else (own, mean)

@@ -59,7 +59,8 @@ def beeswarm(bench: Bench, overview: EffectsOverview) -> Figure:
 def interaction_bars(bench: Bench, overview: EffectsOverview) -> Figure:
     pairs, slug = overview.interactions, bench.project.slug
     links = [
-        f"{reverse('effect', args=[slug, pair.features[0]])}?other={pair.features[1]}#pair"
+        reverse("effect", args=[slug, pair.features[0]])
+        + f"?other={pair.features[1]}&output={overview.output}#pair"
         for pair in pairs
     ]
     shares = [pair.share for pair in pairs]

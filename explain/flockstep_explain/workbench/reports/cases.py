@@ -61,9 +61,10 @@ def cases_of(bench: Bench, rows: Rows, contributions: Floats) -> list[RowCase]:
     outputs = bench.fitted.answers[rows] if bench.task is Task.MULTICLASS else 0 * rows
     cases = []
     for i, (row, number) in enumerate(zip(rows, bench.numbers(rows), strict=True)):
-        own = contributions[outputs[i], :, i]
+        own = bench.vocabulary.fold(contributions[outputs[i], :, i])
         main = int(np.abs(own).argmax())
-        value = shorten(bench.texts(main, rows[i : i + 1])[0], 40)
+        line = bench.vocabulary.lines[main]
+        value = shorten(bench.line_texts(line, rows[i : i + 1])[0], 40)
         amount = contribution_text(bench.vocabulary, own[main])
         case = RowCase(
             row=number,
@@ -72,7 +73,7 @@ def cases_of(bench: Bench, rows: Rows, contributions: Floats) -> list[RowCase]:
             is_wrong=bool(bench.fitted.errors[row]) if bench.classes else None,
             picture=next(iter(pictures[i].values()), ""),
             text=shorten(next(iter(texts[i].values()), ""), EXCERPT),
-            main_reason=f"{bench.vocabulary.terms[main].name}: {value} ({amount})",
+            main_reason=f"{line.name}: {value} ({amount})" if value else f"{line.name} ({amount})",
         )
         cases.append(case)
     return cases

@@ -1,6 +1,7 @@
 """How one feature acts, alone and together with another."""
 
 from dataclasses import dataclass
+from itertools import chain
 
 import numpy as np
 
@@ -91,14 +92,16 @@ def dependence(
     bench: Bench, feature_id: int, part: int | None = None, output: int | None = None
 ) -> Dependence:
     chosen = chosen_part(bench, feature_id, part)
-    expectation = expectations_of([bench.features[chosen.position]], bench.task).get(feature_id)
-    output = bench.checked_output(output, expectation.output if expectation else 0)
+    trends = expectations_of([bench.features[chosen.position]], bench.task).get(feature_id, {})
+    if trends and part is None:
+        chosen = bench.own_part(chosen.position)
+    output = bench.checked_output(output, min(trends, default=0))
     swept = sweep(bench, chosen)
     grid, curves = swept.grid, swept.curves[output]
     places = [*grid.places.tolist(), None]
     drawn = bench.numbers(bench.fitted.sample[:DRAWN_CURVES])
     return Dependence(
-        effect=effect_of(bench, swept, output, expectation),
+        effect=effect_of(bench, swept, output, trends),
         output=output,
         outcome=bench.outcome(output),
         part=chosen.index,
@@ -122,19 +125,19 @@ def likeliest_partner(bench: Bench, feature_id: int) -> int | None:
     position = bench.position_of(feature_id)
     pairs = [pair[:2] for pair in bench.snapshot.interactions if position in pair[:2]]
     weights = [-bench.fitted.column_weights[group].sum() for group in bench.fitted.design.groups]
-    others = [
-        other for other in [*(pairs[0] if pairs else []), *np.argsort(weights)] if other != position
-    ]
-    return bench.features[others[0]].pk if others else None
+    ranked = [bench.features[at].pk for at in (*chain(*pairs), *np.argsort(weights))]
+    together = bench.moving_together(position)
+    return next((pk for pk in ranked if pk not in together), None)
 
 
 def pair_dependence(
     bench: Bench, feature_id: int, other_id: int, part: int | None = None, output: int | None = None
 ) -> PairDependence:
-    if feature_id == other_id:
-        raise InputError("Choose two different features.")
+    if other_id in bench.moving_together(bench.position_of(feature_id)):
+        raise InputError("Choose two different features, which are not columns of one category.")
     output, sample = bench.checked_output(output), bench.fitted.sample
-    first, second = chosen_part(bench, feature_id, part), chosen_part(bench, other_id, None)
+    first = bench.whole(chosen_part(bench, feature_id, part))
+    second = chosen_part(bench, other_id, None)
     across, up = bench.grid(first, PAIR_POINTS), bench.grid(second, PAIR_POINTS)
     donors = [sample[mesh.ravel()] for mesh in np.meshgrid(across.donors, up.donors)]
     moves = [(first.columns, donors[0]), (second.columns, donors[1])]
@@ -164,7 +167,7 @@ def pair_dependence(
 
 
 def _doubt(bench: Bench, part: Part, grid: Grid) -> str:
-    companion = closest_companion(bench.fitted, grid, part.columns)
+    companion = closest_companion(bench.fitted, grid, bench.whole(part).columns)
     if companion is None:
         return ""
     column, closeness = companion
@@ -200,5 +203,5 @@ def _contributions(bench: Bench, part: Part, grid: Grid, output: int) -> list[Ro
     own = shap[:, list(part.columns)].sum(axis=1)
     contributions = bench.readable(rows, np.stack([own, shap.sum(axis=1) - own], axis=1))[1]
     places = [None if np.isnan(place) else float(place) for place in grid.place_of_row[kept]]
-    texts, amounts = bench.texts(part.position, rows), contributions[output, 0].tolist()
+    texts, amounts = bench.part_texts(part, rows), contributions[output, 0].tolist()
     return list(map(RowContribution, bench.numbers(rows), places, texts, amounts))

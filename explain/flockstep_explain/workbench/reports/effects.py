@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from flockstep_explain.sampling import Rows
 from flockstep_explain.workbench.analysis.direction import (
     Direction,
     direction_of,
@@ -11,13 +12,13 @@ from flockstep_explain.workbench.analysis.direction import (
 )
 from flockstep_explain.workbench.analysis.grids import Grid, Scale
 from flockstep_explain.workbench.bench import Bench, Part
-from flockstep_explain.workbench.expectations import expectations_of
-from flockstep_explain.workbench.models import Expectation
+from flockstep_explain.workbench.expectations import Trends, expectations_of
 from flockstep_features.reference.encoding import Floats
 
 CURVE_ROWS = 500
 SWARM_ROWS = 250
 LEADING = 12
+MIXED_DONORS = 20
 
 
 @dataclass(frozen=True)
@@ -28,6 +29,8 @@ class FeatureEffect:
     sentence: str
     expected: str  # "up", "down" or empty
     contradicts: bool
+    output: int  # the class that it is about, if the target has several
+    part: int
 
 
 @dataclass(frozen=True)
@@ -71,40 +74,51 @@ class Sweep:
 
 def sweep(bench: Bench, part: Part) -> Sweep:
     grid, sample = bench.grid(part), bench.fitted.sample
-    curves = bench.fitted.ice(sample[:CURVE_ROWS], [(part.columns, sample[grid.donors])])
-    return Sweep(part, grid, curves * bench.scale)
+    columns = bench.whole(part).columns
+
+    def tried(donors: Rows) -> Floats:
+        return bench.scale * bench.fitted.ice(sample[:CURVE_ROWS], [(columns, sample[donors])])
+
+    if columns == part.columns:
+        return Sweep(part, grid, tried(grid.donors))
+    # "No" in one column of a category stands for a mix of the category's other values.
+    mixes = [np.flatnonzero(grid.point_of_row == at) for at in range(len(grid.labels))]
+    curves = [tried(rows[:MIXED_DONORS]).mean(axis=1) for rows in mixes]
+    return Sweep(part, grid, np.stack(curves, axis=1))
 
 
-def effect_of(
-    bench: Bench, swept: Sweep, output: int, expectation: Expectation | None = None
-) -> FeatureEffect:
+def effect_of(bench: Bench, swept: Sweep, output: int, trends: Trends) -> FeatureEffect:
     """The direction in words. An expectation counts only for the class that it is about."""
     spread = bench.fitted.predictions[bench.fitted.sample, output].std() * abs(bench.scale)
     curve = swept.curves[output].mean(axis=1)
     direction = direction_of(swept.grid, curve, float(spread))
     name, outcome = swept.part.name, bench.outcome(output)
-    expected = expectation.trend if expectation and expectation.output == output else ""
-    expected = expected if can_be_expected(bench, swept) else ""
+    expected = trends.get(output, "") if can_be_expected(bench, swept) else ""
     return FeatureEffect(
         feature=bench.features[swept.part.position].pk,
         name=name,
         direction=direction,
         sentence=direction_sentence(
-            swept.grid, curve, direction, name=name, outcome=outcome, write=bench.write
+            swept.grid, curve, float(spread), name=name, outcome=outcome, write=bench.write
         ),
         expected=expected,
         contradicts={expected, direction.value} == {"up", "down"},
+        output=output,
+        part=swept.part.index,
     )
 
 
 def can_be_expected(bench: Bench, swept: Sweep) -> bool:
     """Up and down mean something only for one column whose values have an order."""
-    return swept.grid.scale is not Scale.CATEGORY and len(bench.parts(swept.part.position)) == 1
+    is_single = len(bench.vocabulary.terms[swept.part.position].notations) == 1
+    return is_single and swept.grid.scale is not Scale.CATEGORY
 
 
 def ranks_of(grid: Grid) -> list[float | None]:
     """For each row of the sample, how high its value is, from 0 to 1."""
     known = len(grid.places)
+    if grid.scale is Scale.BOOLEAN:
+        return [None if np.isnan(place) else place for place in grid.place_of_row.tolist()]
     if grid.scale is Scale.CATEGORY or known < 2:
         return [None] * len(grid.point_of_row)
     middles = np.cumsum(grid.counts[:known]) - grid.counts[:known] / 2
@@ -115,34 +129,21 @@ def ranks_of(grid: Grid) -> list[float | None]:
 def effects_overview(bench: Bench, output: int | None = None) -> EffectsOverview:
     output = bench.checked_output(output)
     contributions = bench.sample_contributions[output]
-    ranking = np.argsort(-np.abs(contributions).mean(axis=1), kind="stable").tolist()
-    expectations = expectations_of(bench.features, bench.task)
-    effects, sweeps = [], {}
-    for rank, position in enumerate(ranking):
-        expectation = expectations.get(bench.features[position].pk)
-        if rank < LEADING or expectation:
-            swept = sweeps[position] = sweep(bench, bench.leading_part(position))
-            about = effect_of(
-                bench, swept, expectation.output if expectation else output, expectation
-            )
-            effects.append(
-                about if about.contradicts else effect_of(bench, swept, output, expectation)
-            )
-
+    effects = _directions(bench, contributions, output)
     rows, folded = bench.fitted.sample[:SWARM_ROWS], bench.vocabulary.fold(contributions)
     importance = np.abs(folded).mean(axis=1)
     swarms = []
     for index in np.argsort(-importance, kind="stable")[:LEADING]:
         line = bench.vocabulary.lines[index]
         position, alone = line.positions[0], line.concept is None
-        swept_alone = sweeps.get(position) if alone else None
+        grid = bench.grid(bench.own_part(position)) if alone else None
         swarm = Swarm(
             name=line.name,
             feature=bench.features[position].pk if alone else None,
             importance=float(importance[index]),
             contributions=folded[index, : len(rows)].tolist(),
-            values=bench.texts(position, rows) if alone else [""] * len(rows),
-            ranks=ranks_of(swept_alone.grid)[: len(rows)] if swept_alone else [None] * len(rows),
+            values=bench.line_texts(line, rows),
+            ranks=ranks_of(grid)[: len(rows)] if grid else [None] * len(rows),
         )
         swarms.append(swarm)
     size = bench.size(swarms[0].importance)
@@ -158,9 +159,31 @@ def effects_overview(bench: Bench, output: int | None = None) -> EffectsOverview
     )
 
 
+def _directions(bench: Bench, contributions: Floats, output: int) -> list[FeatureEffect]:
+    """Of the leading features and those with an expectation. One-hot columns lead as one."""
+    expectations = expectations_of(bench.features, bench.task)
+    places = {feature.pk: position for position, feature in enumerate(bench.features)}
+    groups = [[places[pk] for pk in bench.moving_together(at)] for at in places.values()]
+    sizes = np.array([np.abs(contributions[group].sum(axis=0)).mean() for group in groups])
+    ranking = np.argsort(-sizes, kind="stable").tolist()
+    leading = [position for position in ranking if position == groups[position][0]][:LEADING]
+    effects = []
+    for position in ranking:
+        trends = expectations.get(bench.features[position].pk, {})
+        parts = [bench.leading_part(position)] * (position in leading)
+        parts += [bench.own_part(position)] * bool(trends)
+        for part in {part.index: part for part in parts}.values():
+            swept = sweep(bench, part)
+            each = [effect_of(bench, swept, about, trends) for about in (output, *trends)]
+            effects.append(next((effect for effect in each if effect.contradicts), each[0]))
+    return effects
+
+
 def interactions_of(bench: Bench) -> list[Interaction]:
+    """Two columns of one category never change apart, so they have none."""
     terms = bench.vocabulary.terms
     return [
         Interaction([terms[a].feature, terms[b].feature], [terms[a].name, terms[b].name], share)
         for a, b, share in bench.snapshot.interactions
+        if terms[b].feature not in bench.moving_together(a)
     ]

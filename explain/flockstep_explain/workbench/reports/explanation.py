@@ -8,20 +8,10 @@ import pandas as pd
 from django.http import Http404
 
 from flockstep_explain.readable.contributions import contribution_text
-from flockstep_explain.readable.notation import MISSING
 from flockstep_explain.readable.vocabulary import Reason
 from flockstep_explain.sampling import Rows
-from flockstep_explain.workbench.analysis.conditions import read_date
-from flockstep_explain.workbench.analysis.fitted import SAMPLE_ROWS, Fitted, kept_with_the_fit
-from flockstep_explain.workbench.analysis.grids import (
-    Grid,
-    Scale,
-    build_grid,
-    date_text,
-    places_of,
-)
-from flockstep_explain.workbench.analysis.typed import typed_amount
-from flockstep_explain.workbench.bench import Bench, Part
+from flockstep_explain.workbench.analysis.fitted import Fitted, kept_with_the_fit
+from flockstep_explain.workbench.bench import Bench
 from flockstep_explain.workbench.reports.cases import (
     RowCase,
     answer_text,
@@ -29,12 +19,11 @@ from flockstep_explain.workbench.reports.cases import (
     pictures_of,
     texts_of,
 )
-from flockstep_platform.errors import InputError
+from flockstep_explain.workbench.reports.levers import Lever, levers_of, moves_for
 from flockstep_platform.tables.schema import Task
-from flockstep_platform.tables.wording import quote, shorten, some
+from flockstep_platform.tables.wording import shorten, some
 
 SIMILAR = 6
-LEVERS = 12
 MAX_TEXT = 5000
 
 
@@ -50,17 +39,6 @@ class Contribution:
 @dataclass(frozen=True)
 class ContributionLine(Contribution):
     parts: list[Contribution]  # a concept's features
-
-
-@dataclass(frozen=True)
-class Lever:
-    """Something to change in a what-if."""
-
-    key: str
-    name: str
-    value: str
-    scale: Scale
-    choices: list[str]  # the commonest values of a category, or those of a boolean
 
 
 @dataclass(frozen=True)
@@ -122,7 +100,7 @@ def explain_row(bench: Bench, number: int, output: int | None = None) -> RowExpl
         pictures=pictures_of(bench, rows)[0],
         texts={name: text[:MAX_TEXT] for name, text in texts_of(bench, rows)[0].items()},
         similar=cases_of(bench, fitted.sample[nearest], bench.sample_contributions[..., nearest]),
-        levers=_levers(bench, rows),
+        levers=levers_of(bench, rows),
     )
 
 
@@ -131,17 +109,9 @@ def what_if(
 ) -> WhatIf:
     """Each change is a lever's key and a value as the pages show it."""
     fitted, rows = bench.fitted, _rows_numbered(bench, number)
-    output, parts = _output_for(bench, rows, output), _parts_by_key(bench)
-    if unknown := [key for key in changes if key not in parts]:
-        raise InputError(f"No accepted feature has the key {some(unknown)}.")
-    pool = np.append(rows, np.arange(len(bench.problem.y)))
-    moves, made = [], []
-    for key, typed in changes.items():
-        donor, label = _donor(parts[key], bench.values(parts[key], pool), typed)
-        moves.append((parts[key].columns, pool[donor : donor + 1]))
-        made.append(f"{parts[key].name}: {label}")
+    output, moves = _output_for(bench, rows, output), moves_for(bench, rows, changes)
     now = fitted.predictions[rows[0]]
-    then = fitted.ice(rows, moves)[:, 0, 0] if moves else now
+    then = fitted.ice(rows, [(m.part.columns, m.donor) for m in moves])[:, 0, 0] if moves else now
     before, after = (float(bench.scale * prediction[output]) for prediction in (now, then))
     outcome = bench.outcome(output)
     sentence = f"The {outcome} goes from {bench.write(before)} to {bench.write(after)}."
@@ -149,9 +119,10 @@ def what_if(
         sentence = f"The {outcome} stays at {bench.write(before)}."
     if bench.classes:
         sentence += f" The model answers {answer_text(bench, then)}."
-    if others := _left_behind(bench, {parts[key].position for key in changes}):
+    moved = {bench.position_of(pk) for m in moves for pk in bench.moving_together(m.part.position)}
+    if others := _left_behind(bench, moved):
         sentence += f" This leaves {some(others, 3)} unchanged, though made from the same column."
-    return WhatIf(before, after, sentence, made)
+    return WhatIf(before, after, sentence, [f"{m.part.name}: {m.label}" for m in moves])
 
 
 def _left_behind(bench: Bench, moved: set[int]) -> list[str]:
@@ -186,51 +157,3 @@ def _output_for(bench: Bench, rows: Rows, output: int | None) -> int:
 def _line(bench: Bench, reason: Reason) -> Contribution:
     text = contribution_text(bench.vocabulary, reason.contribution)
     return Contribution(reason.name, reason.value, reason.feature, reason.contribution, text)
-
-
-def _parts_by_key(bench: Bench) -> dict[str, Part]:
-    return {
-        f"{feature.pk}.{part.index}": part
-        for position, feature in enumerate(bench.features)
-        for part in bench.parts(position)
-    }
-
-
-def _levers(bench: Bench, rows: Rows) -> list[Lever]:
-    parts = sorted(_parts_by_key(bench).items(), key=lambda pair: -bench.weight(pair[1]))
-    levers = []
-    for key, part in parts[:LEVERS]:
-        values = bench.values(part, np.append(rows, bench.fitted.sample))
-        grid = build_grid(values, part.notation.amount)
-        choices = grid.labels if grid.scale in (Scale.BOOLEAN, Scale.CATEGORY) else []
-        levers.append(Lever(key, part.name, _own_label(part, values, grid), grid.scale, choices))
-    return levers
-
-
-def _own_label(part: Part, values: "pd.Series[str]", grid: Grid) -> str:
-    """Of the first of `values`, which is the row's own."""
-    own = build_grid(values[:1], part.notation.amount)
-    return grid.labels[-1] if own.has_missing else own.labels[0]
-
-
-def _donor(part: Part, values: "pd.Series[str]", typed: str) -> tuple[int, str]:
-    """The first of `values` that is the typed one, or the nearest number or date."""
-    grid = build_grid(values[:SAMPLE_ROWS], part.notation.amount)
-    if typed == _own_label(part, values, grid):  # rounded, it may be nearer to another row's
-        return 0, typed
-    scale = grid.scale
-    ordered = scale in (Scale.NUMBER, Scale.DATE)
-    matches = np.zeros(len(values), bool) if ordered else (values == typed).to_numpy(bool)
-    if not matches.any() and typed.casefold() in (MISSING, "unknown"):
-        matches = values.isna().to_numpy()
-    elif ordered and values.notna().any():
-        places, is_date = places_of(values), scale is Scale.DATE
-        wanted = read_date(typed).timestamp() if is_date else typed_amount(typed, part.notation)
-        nearest = int(np.nanargmin(np.abs(places - wanted)))
-        label = (date_text if is_date else part.notation.amount)(places[nearest])
-        return nearest, label + (
-            "" if np.isclose(places[nearest], wanted, 1e-9, 0) else " (the nearest in the table)"
-        )
-    if not matches.any():
-        raise InputError(f"“{part.name}” is never {quote(typed)} in the development rows.")
-    return int(matches.argmax()), typed

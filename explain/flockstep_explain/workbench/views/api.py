@@ -73,7 +73,8 @@ def expectation(request: Request, bench: Bench, feature_id: int) -> Response:
     given = validated(ExpectationSerializer, request)
     output = bench.checked_output(given["output"])
     set_expectation(feature=feature, user=member(request.user), **given)
-    return Response(asdict(dependence.dependence(bench, feature_id, output=output).effect))
+    own = bench.own_part(bench.position_of(feature_id)).index
+    return Response(asdict(dependence.dependence(bench, feature_id, own, output).effect))
 
 
 @endpoint("examples", examples.Examples, parameters=[SelectionParameters])

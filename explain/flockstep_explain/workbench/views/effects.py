@@ -1,14 +1,16 @@
 """The pages on how features act."""
 
+from urllib.parse import urlencode
+
+import numpy as np
 from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
+from django.urls import reverse
 from django.views.decorators.http import require_GET, require_POST
-from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
-from flockstep_explain.readable.loading import own_values
 from flockstep_explain.workbench.bench import Bench
-from flockstep_explain.workbench.expectations import expectations_of, reversed_source
+from flockstep_explain.workbench.expectations import expectations_of
 from flockstep_explain.workbench.figures.dependence import contribution_dots, curves, pair_map
 from flockstep_explain.workbench.figures.effects import beeswarm, interaction_bars
 from flockstep_explain.workbench.parameters import (
@@ -24,19 +26,22 @@ from flockstep_explain.workbench.reports.dependence import (
     pair_dependence,
 )
 from flockstep_explain.workbench.reports.effects import effects_overview
+from flockstep_explain.workbench.reversing import reversed_source
 from flockstep_explain.workbench.services import may_expect, set_expectation
 from flockstep_explain.workbench.views.opening import bench_page, render_bench
 from flockstep_features.pages.editor import editor
 from flockstep_platform.access import member
+from flockstep_platform.tables.schema import Task
 
 
 @require_GET
 @bench_page("effects")
 def overview(request: HttpRequest, bench: Bench) -> HttpResponse:
     """`?feature=` comes from the form that opens any feature."""
+    given = read(OutputParameters, request.GET)
     if (wanted := request.GET.get("feature", "")).isdecimal():
-        return redirect("effect", bench.project.slug, wanted)
-    report = effects_overview(bench, **read(OutputParameters, request.GET))
+        return _open_effect(bench, wanted, **given)
+    report = effects_overview(bench, **given)
     context = {
         "report": report,
         "suspects": [feature for feature in bench.features if feature.leak_concern],
@@ -55,10 +60,13 @@ def effect(request: HttpRequest, bench: Bench, feature_id: int) -> HttpResponse:
         "report": report,
         "feature": feature,
         "centred": centred,
+        "yes": next((point.label for point in report.points if point.place == 1), "yes"),
         "may_expect": may_expect(member(request.user), feature),
         "curves": curves(bench, report, centred=centred),
         "dots": contribution_dots(bench, report),
     }
+    together = bench.moving_together(bench.position_of(feature_id))
+    context["partners"] = [term for term in bench.vocabulary.terms if term.feature not in together]
     other = read(PairParameters, request.GET).get("other") or likeliest_partner(bench, feature_id)
     if other is not None:
         pair = pair_dependence(bench, feature_id, other, report.part, report.output)
@@ -74,21 +82,18 @@ def expect(request: HttpRequest, bench: Bench, feature_id: int) -> HttpResponse:
     given = read(ExpectationSerializer, request.POST)
     bench.checked_output(given["output"])
     set_expectation(feature=feature, user=member(request.user), **given)
-    return redirect("effect", bench.project.slug, feature_id)
+    return _open_effect(bench, feature_id, part=0, output=given["output"])
 
 
 @bench_page("effects")
 def reverse_scale(request: HttpRequest, bench: Bench, feature_id: int) -> HttpResponse:
-    """The editor, with the feature turned around if it is one column of numbers or booleans."""
+    """The editor, with the feature turned around."""
     position = bench.position_of(feature_id)
-    feature = bench.features[position]
-    frame = own_values(bench.project, feature)
-    values = frame.iloc[:, 0]
-    if frame.shape[1] > 1 or not is_numeric_dtype(values):
-        return editor(request, bench.project.slug)
-    ends = None if is_bool_dtype(values) else float(values.min()) + float(values.max())
-    expected = expectations_of([feature], bench.task).get(feature_id)
-    draft = reversed_source(feature, ends=ends, trend=expected.trend if expected else "")
+    feature, term = bench.features[position], bench.vocabulary.terms[position]
+    values = bench.stored(position, np.arange(len(bench.problem.y)))[0]
+    trends = expectations_of([feature], bench.task).get(feature_id, {})
+    trend = "" if bench.task is Task.MULTICLASS else trends.get(0, "")
+    draft = reversed_source(feature, term, values, trend)
     if request.method == "GET":
         steps = (
             f"This is “{feature}” with its scale reversed. Submit it. If it is declined as a "
@@ -96,3 +101,8 @@ def reverse_scale(request: HttpRequest, bench: Bench, feature_id: int) -> HttpRe
         )
         messages.info(request, steps)
     return editor(request, bench.project.slug, draft=draft)
+
+
+def _open_effect(bench: Bench, feature_id: int | str, **query: int) -> HttpResponse:
+    path = reverse("effect", args=[bench.project.slug, feature_id])
+    return redirect(f"{path}?{urlencode(query)}".removesuffix("?"))
