@@ -1,0 +1,1 @@
+"""The loss of a release on unseen rows, beside LightGBM, AutoGluon and OpenFE."""
