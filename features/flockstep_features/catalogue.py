@@ -27,7 +27,7 @@ class ColumnUse:
 
 def search(project: Project, *, text: str = "", status: str = "") -> list[Feature]:
     """Newest first. Every word must occur in the name, description, columns or author."""
-    features = project.features.listed().defer("source", "printed", "profile")
+    features = project.features.listed().select_related("job").defer("source", "printed", "profile")
     features = features.filter(status=status) if status else features
     words = text.casefold().split()
 

@@ -122,9 +122,8 @@ def set_availability(*, column: Column, available: bool, reason: str, reviewer: 
         if available == column.is_readable:
             return
         project = column.project
-        roles = {project.group_column: Use.GROUP, project.time_column: Use.TIME}
-        column.use = roles.get(column.name, Use.INPUT) if available else Use.UNAVAILABLE
-        column.save(update_fields=["use"])
+        column.mark_available(available)
+        column.save(update_fields=["use", "former_use"])
         action = f"marked “{column.name}” as {'available' if available else 'unavailable'}"
         Event.objects.create(project=project, actor=reviewer, action=action, reason=reason)
         announce(project, accepted_set_changed=column.features.filter(baseline=True).exists())
