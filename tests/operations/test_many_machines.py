@@ -1,14 +1,19 @@
 """A web server and two workers that share PostgreSQL and S3, and no disk."""
 
+import io
 import json
+import zipfile
 
+import pandas as pd
 import pytest
+from urllib3 import encode_multipart_formdata
 
 from tests.support.caller import Unanswered, eventually
 from tests.support.deployment import Deployment
 from tests.support.drill import PROJECT, Drill
 from tests.support.s3 import S3
 from tests.support.server import flockstep
+from tests.support.tables import AREA, houses
 
 WORKERS = ("first", "second")
 
@@ -86,15 +91,49 @@ def test_a_refused_write_fails_the_job_visibly_and_a_retry_finishes_it(drill, s3
     drill.check()
 
 
-def test_deleting_a_project_empties_its_part_of_the_bucket(drill, s3):
-    def folders():
-        return {name.split("/")[1] for name in s3.names() if name.startswith("projects/")}
+def test_a_release_predicts_alike_everywhere_and_goes_with_its_project(drill, s3, tmp_path):
+    def stored():
+        """Each project's folder, and each upload."""
+        return {tuple(name.split("/")[:2]) for name in s3.names() if "probe/" not in name}
 
-    before = folders()
-    assert drill.owner.wait_for(drill.imports())["status"] == "done"
-    assert len(folders() - before) == 1
-    drill.owner.call("DELETE", f"/api/projects/{drill.projects.pop()}/")
-    assert eventually(lambda: folders() == before)
+    def send(path, table):
+        form = encode_multipart_formdata({"file": ("rows.csv", table.to_csv(index=False))})
+        return json.loads(owner.fetch("POST", path, *form))
+
+    def finish(job):
+        ended = owner.wait_for(job)
+        assert ended["status"] == "done", ended
+
+    owner, before, new = drill.owner, stored(), houses(30, seed=5)
+    finish(drill.imports())
+    project = f"/api/projects/{drill.projects.pop()}/"
+    finish(owner.call("POST", f"{project}features/", source=AREA)["job"])
+    finish(owner.call("POST", f"{project}releases/", note="First"))
+    release, rows = f"{project}releases/1/", new[["width", "depth"]]
+
+    at_once = owner.call("POST", f"{release}predict/", rows=rows.to_dict("records"))
+    expected = pd.Series([one["prediction"] for one in at_once["predictions"]])
+    assert expected.corr(new["width"] * new["depth"]) > 0.7
+    batch = send(f"{release}batches/", rows)
+    finish(batch["job"])
+    by_worker = io.BytesIO(owner.fetch("GET", f"{release}batches/{batch['id']}/predictions.csv"))
+    with zipfile.ZipFile(io.BytesIO(owner.fetch("GET", f"{release}folder.zip"))) as archive:
+        archive.extractall(tmp_path / "release")
+    [manifest] = (tmp_path / "release").rglob("release.json")
+    rows.to_csv(tmp_path / "rows.csv", index=False)
+    alone = flockstep(tmp_path / "laptop", "predict", manifest.parent, tmp_path / "rows.csv")
+    for table in (by_worker, io.StringIO(alone.stdout)):
+        assert list(pd.read_csv(table)["prediction"]) == pytest.approx(list(expected))
+
+    assert owner.wait_for(send(f"{project}versions/", new[["colour"]]))["status"] == "failed"
+    assert sorted(folder for folder, _ in stored() - before) == ["projects", "uploads"]
+    owner.call("DELETE", project)
+    assert eventually(lambda: stored() == before)
+
+
+def test_a_restore_is_refused_while_another_machine_uses_the_database(drill, tmp_path):
+    done = flockstep(tmp_path, "restore", drill.table, "--overwrite", **drill.deployment.settings)
+    assert (done.returncode, "Stop the server" in done.stderr) == (1, True)
 
 
 def test_a_backup_moves_to_sqlite_and_back_unchanged(drill, postgres, tmp_path):
