@@ -20,6 +20,7 @@ from flockstep_crowd.labels.intervals import (
 from flockstep_crowd.labels.source_models import Source, predict_by_source
 from flockstep_crowd.language.vectors import Vectors
 from flockstep_features.reference.encoding import Floats
+from flockstep_features.reference.losses import independent_units
 from flockstep_platform.tables.problem import Problem
 from flockstep_platform.tables.schema import Task
 
@@ -74,8 +75,9 @@ def compare_sources(
         g for g, usable in zip(guesses, _can_be_scored(problem, guesses), strict=True) if usable
     ]
     pairs = _rows_of(guesses) if guesses else _draw_pairs(problem)
-    # Pairs that share an item (or its group) are not independent, nor are one person's guesses.
-    shared = problem.units[pairs]
+    # Pairs that share an item, a group or a stretch of time are not independent. Nor are one
+    # person's guesses.
+    shared = independent_units(problem)[pairs]
 
     results = [
         Result(
@@ -117,7 +119,7 @@ def _row_credit(problem: Problem, predicted: Floats) -> tuple[Floats, Floats]:
 
 def _single_score(problem: Problem, predicted: Floats) -> Interval:
     earned, possible = _row_credit(problem, predicted)
-    units = problem.units[problem.tested]
+    units = independent_units(problem)[problem.tested]
     if problem.task is not Task.NUMERIC:
         return share_estimate(earned, units)
     score = ratio_estimate(earned, possible, units)
@@ -127,7 +129,7 @@ def _single_score(problem: Problem, predicted: Floats) -> Interval:
 def _lift(problem: Problem, predicted: dict[Source, Floats]) -> Interval:
     hybrid, possible = _row_credit(problem, predicted["hybrid"])
     machine, _ = _row_credit(problem, predicted["machine"])
-    return ratio_estimate(hybrid - machine, possible, problem.units[problem.tested])
+    return ratio_estimate(hybrid - machine, possible, independent_units(problem)[problem.tested])
 
 
 def _pairwise_score(
@@ -150,7 +152,7 @@ def _pairwise_score(
         margin = lift[first, a] * lift[second, b] - lift[first, b] * lift[second, a]
     if not margin.any():  # it says the same of every item, so it must toss a coin
         return Interval(0.5, 0.5, 0.5)
-    return share_estimate((np.sign(margin) + 1) / 2, problem.units[pairs])
+    return share_estimate((np.sign(margin) + 1) / 2, independent_units(problem)[pairs])
 
 
 def _rows_of(guesses: Sequence[Guess]) -> NDArray[np.intp]:

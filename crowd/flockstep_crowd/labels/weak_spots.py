@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 from pandas.api.types import infer_dtype, is_datetime64_any_dtype, is_numeric_dtype
 
 from flockstep_features.reference.encoding import Floats
-from flockstep_features.reference.losses import mean_with_error
+from flockstep_features.reference.losses import independent_units, mean_with_error
 from flockstep_platform.tables.problem import Problem
 from flockstep_platform.tables.schema import Task
 
@@ -71,9 +71,9 @@ def weak_regions(problem: Problem, predictions: Floats, columns: pd.DataFrame) -
         for name, column in columns.iloc[tested].items()
         for split in _splits(str(name), column)
     ]
-    regions = []
+    regions, units = [], independent_units(problem)[tested]
     for path, inside in _leaves(errors, splits, (), np.ones(len(y), dtype=np.bool_)):
-        excess, error = mean_with_error((errors - errors.mean()) * inside, problem.units[tested])
+        excess, error = mean_with_error((errors - errors.mean()) * inside, units)
         if path and excess > _REGION_Z * error:
             regions.append(
                 Region(
