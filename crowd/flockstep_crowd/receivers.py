@@ -4,7 +4,8 @@ from django.dispatch import receiver
 
 from flockstep_crowd.job_kinds import PICTURE_DEMO
 from flockstep_crowd.locks import changing
-from flockstep_features.signals import positive_changing
+from flockstep_crowd.studies.columns import showable_columns
+from flockstep_features.signals import positive_changing, table_changed
 from flockstep_platform.errors import InputError
 from flockstep_platform.models import Project
 from flockstep_platform.signals import demo_requested, project_deleting
@@ -19,6 +20,13 @@ def start_demo(**kwargs: Any) -> None:
 def keep_the_class_that_people_were_asked_for(project: Project, **kwargs: Any) -> None:
     if project.studies.exists():
         raise InputError("The positive class must stay: a study asks people about it.")
+
+
+@receiver(table_changed)
+def check_the_shown_columns_again(project: Project, **kwargs: Any) -> None:
+    """New rows can expose a leak that the old ones were too few to show."""
+    if project.studies.exists():
+        showable_columns(project)
 
 
 @receiver(project_deleting)

@@ -6,3 +6,6 @@ features_changed = Signal()
 # Sent with `project` before its other class becomes the positive one. An app that holds
 # something whose meaning would turn around raises InputError.
 positive_changing = Signal()
+
+# Sent with `project` by the job that gave its data a new version, once that has committed.
+table_changed = Signal()

@@ -16,13 +16,13 @@ SHOWN = ["tag", "shape", "weight"]
 
 
 def fruit(rows=60, *, apples=0.5, seed=0):
-    """Apples are nearly all round, and pears nearly all long. `tag` is the row's number."""
+    """Most apples are round, and most pears long. `tag` is the row's number."""
     rng = np.random.default_rng(seed)
     apple = rng.permutation(np.arange(rows) < apples * rows)
     return pd.DataFrame(
         {
             "tag": np.arange(rows) + 0.5,
-            "shape": np.where(apple ^ (rng.random(rows) < 0.05), "round", "long"),
+            "shape": np.where(apple ^ (np.arange(rows) % 5 == 4), "round", "long"),
             "weight": rng.normal(150, 20, rows).round(1),
             "kind": np.where(apple, "apple", "pear"),
         }

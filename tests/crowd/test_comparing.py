@@ -48,7 +48,7 @@ def test_a_guess_is_right_when_it_picks_what_the_prompt_asks_for(start, target):
     table = fruit()
     table[target] = {
         "three": np.resize(["fig", "kiwi", "lime"], 60),
-        "price": table["weight"] * 2,
+        "price": np.random.default_rng(1).permutation(60) + 0.25,
     }.get(target, table["kind"])
     person = start(table, target=target).join()
     for wanted in (True, False, True):

@@ -3,9 +3,11 @@
 from functools import lru_cache
 from itertools import chain
 
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from flockstep_crowd.models import Study
+from flockstep_crowd.models.columns import ColumnCheck
+from flockstep_features.leaky_columns import leaky_columns
 from flockstep_features.models import Feature
 from flockstep_platform.errors import InputError
 from flockstep_platform.models import Column, Project
@@ -17,15 +19,39 @@ MAX_FIELDS = 30
 PROSE_LENGTH = 45  # characters, on average
 
 
-def showable_columns(project: Project) -> QuerySet[Column]:
+def showable_columns(project: Project) -> list[Column]:
     """Not the target, ids (often in class order), unavailable columns or suspected leaks."""
-    suspects = Feature.objects.filter(project=project, column__isnull=False).exclude(
-        leak_concern=""
+    if _candidates(project.pk).exclude(crowd_check__version=project.version).exists():
+        _check_for_leaks(project)
+    return list(_not_leaky(project.pk))
+
+
+def _candidates(project_id: int) -> QuerySet[Column]:
+    uses = [Use.INPUT, Use.GROUP, Use.TIME]
+    return Column.objects.filter(project=project_id, file="", use__in=uses).defer("profile")
+
+
+def _check_for_leaks(project: Project) -> None:
+    """It takes a pass over the table, so what it finds is stored."""
+    columns, leaky = list(_candidates(project.pk)), leaky_columns(project)
+    ColumnCheck.objects.bulk_create(
+        [ColumnCheck(column=c, version=project.version, leaky=c.name in leaky) for c in columns],
+        update_conflicts=True,
+        unique_fields=["column"],
+        update_fields=["version", "leaky"],
     )
-    columns = Column.objects.filter(
-        project=project, file="", use__in=[Use.INPUT, Use.GROUP, Use.TIME]
+
+
+def _not_leaky(project_id: int) -> QuerySet[Column]:
+    """A reviewer who accepts a suspected column as a feature overrules the check."""
+    features = Feature.objects.filter(project=project_id, column__isnull=False)
+    vouched_for = features.accepted().filter(reviewed=True).values("column")
+    return (
+        _candidates(project_id)
+        .exclude(pk__in=features.exclude(leak_concern="").values("column"))
+        .filter(Q(crowd_check=None) | Q(crowd_check__leaky=False) | Q(pk__in=vouched_for))
+        .select_related("crowd_check")
     )
-    return columns.exclude(pk__in=suspects.values("column")).defer("profile")
 
 
 def default_columns(project: Project) -> list[str]:
@@ -33,8 +59,7 @@ def default_columns(project: Project) -> list[str]:
     pictures = [column for column in inputs if column.kind == Kind.IMAGE]
     if item := next(chain(pictures, filter(_is_prose, inputs)), None):
         return [item.name]
-    # The accepted columns have been checked for leaks; the owner may have left the others out
-    # for a reason.
+    # The owner may have left the others out of the model for a reason.
     accepted = set(project.features.accepted().values_list("column", flat=True))
     chosen = [column for column in inputs if column.pk in accepted] or inputs
     return [column.name for column in chosen[:DEFAULT_FIELDS]]
@@ -64,13 +89,19 @@ def check_columns(project: Project, names: list[str]) -> None:
 
 
 def shown_columns(study: Study) -> list[Column]:
-    """A column drops out as soon as it is marked as unavailable or suspected of leaking."""
-    return _named(tuple(study.columns))(study.project_id) if study.columns else []
+    """A column drops out as soon as it is marked as unavailable or suspected of leaking.
+
+    Every answer comes through here, so it goes by the stored checks wherever there are any.
+    """
+    chosen = _named(tuple(study.columns))(study.project_id) if study.columns else []
+    if all(hasattr(column, "crowd_check") for column in chosen):
+        return chosen
+    return [column for column in showable_columns(study.project) if column in chosen]
 
 
 @lru_cache(maxsize=256)
 def _named(names: tuple[str, ...]) -> Prepared[Column]:
-    return Prepared(lambda project: showable_columns(project).filter(name__in=names))
+    return Prepared(lambda project: _not_leaky(project).filter(name__in=names))
 
 
 def main_column(columns: list[Column]) -> Column | None:
