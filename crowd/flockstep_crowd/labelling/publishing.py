@@ -22,6 +22,7 @@ FEWEST_INTERIM_ANSWERS = 30
 def answers_by_row(question: Question, slots: Sequence[Slot]) -> pd.DataFrame:
     """For every row of the table, `value` (true, false or unknown) and its `source`.
 
+    `slots` are those of a `Count`.
     The stand-in answers only where nobody was asked: a tie or "can't tell" stays unknown.
     """
     study = question.study
@@ -31,7 +32,7 @@ def answers_by_row(question: Question, slots: Sequence[Slot]) -> pd.DataFrame:
         guesses = load_frame(question.stand_in_file)["yes"].reindex(rows)  # the table may grow
         value = (guesses > 0.5).astype("boolean").mask(guesses.isna())
         source = source.mask(guesses.notna(), MODELLED)
-    known = [slot for slot in usable_slots(study, slots) if slot.votes or slot.gold]
+    known = [slot for slot in usable_slots(study, slots) if slot.is_answered]
     readings: dict[str, bool] = {Answer.YES: True, Answer.NO: False}
     at = [slot.row for slot in known]
     value.iloc[at] = pd.array([readings.get(slot.answer) for slot in known], dtype="boolean")

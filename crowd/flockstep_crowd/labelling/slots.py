@@ -38,6 +38,12 @@ def open_slots(question: Question, rows: "Rows") -> None:
     insert_copies(slot, ["row", "order", "tier"], places)
 
 
+def is_offered(study: Study, slot: Slot) -> bool:
+    """Whether it is in the sample, and has been neither given up nor withdrawn."""
+    in_sample = slot.order < study.max_items
+    return in_sample and slot.skips < MOST_SKIPS and slot.row not in study.hidden_rows
+
+
 def tier_of(
     study: Study,
     question: Question,
@@ -45,8 +51,7 @@ def tier_of(
     answers: Sequence[str],
     reliabilities: Sequence[float | None],
 ) -> int:
-    wanted = question.status == Question.Status.ASKED and slot.order < study.max_items
-    if not wanted or slot.gold or slot.skips >= MOST_SKIPS or slot.row in study.hidden_rows:
+    if question.status != Question.Status.ASKED or slot.gold or not is_offered(study, slot):
         return Slot.SETTLED
     if slot.order < PILOT_ITEMS and len(answers) < min(PILOT_VOTES, study.max_votes):
         return Slot.PILOT

@@ -1,19 +1,17 @@
 """The job that weighs people, aggregates their labels, requeues items and publishes columns."""
 
 from collections import Counter, defaultdict
-from dataclasses import asdict
 from operator import attrgetter
-from typing import Any, TypeVar
+from typing import TypeVar
 
-from flockstep_crowd.labelling.gaps import usable_slots
+from flockstep_crowd.labelling.counting import Count, count_votes
 from flockstep_crowd.labelling.publishing import publish
 from flockstep_crowd.labelling.slots import lock_slots, tier_of
-from flockstep_crowd.labels.aggregation import Consensus, aggregate
-from flockstep_crowd.labels.agreement import agreement
 from flockstep_crowd.labels.conduct import TimedAnswer, flag_people
-from flockstep_crowd.labels.pilot import assess_pilot
 from flockstep_crowd.labels.votes import Vote
-from flockstep_crowd.models import Answer, Label, Participant, Question, Slot, Study
+from flockstep_crowd.models import Label, Participant, Question, Slot, Study
+from flockstep_crowd.results.basis import changes_since_analysis
+from flockstep_crowd.studies.lifecycle import request_analysis
 from flockstep_platform.jobs.run import Run
 from flockstep_platform.row_writes import save_each
 
@@ -32,7 +30,7 @@ def tally_study(run: Run, *, study_id: int) -> None:
     questions = list(study.questions.select_related("column"))
     # Slots are read before labels: one that is answered meanwhile then shows as changed.
     slots = {question.pk: list(question.slots.order_by("order")) for question in questions}
-    labels = Label.objects.filter(participant__study=study).given()
+    labels = Label.objects.filter(participant__study=study).given().order_by("pk")
     fields = ("slot__question", "slot", "participant", "answer", "seconds")
     given = [TimedAnswer(*label) for label in labels.values_list(*fields)]
     people = {person.pk: person for person in study.participants.filter(preview=False)}
@@ -42,12 +40,10 @@ def tally_study(run: Run, *, study_id: int) -> None:
         if label.person in people and not people[label.person].excluded:
             votes[label.question].append(Vote(label.item, label.person, label.answer))
     gold = {slot.pk: slot.gold for own in slots.values() for slot in own if slot.gold}
-    results = {
-        pk: aggregate(votes[pk], gold={slot.pk: slot.gold for slot in own if slot.gold})
-        for pk, own in slots.items()
-    }
+    stored = {slot.pk: attrgetter(*TALLIED)(slot) for own in slots.values() for slot in own}
+    counts = {pk: count_votes(own, votes[pk]) for pk, own in slots.items()}
     before = {pk: attrgetter(*ASSESSED)(person) for pk, person in people.items()}
-    _assess_people(people, given, votes, results, gold)
+    _assess_people(people, given, counts, gold)
     changed = [p for pk, p in people.items() if attrgetter(*ASSESSED)(p) != before[pk]]
     for some in _batches(changed):
         with run.fenced():
@@ -55,27 +51,36 @@ def tally_study(run: Run, *, study_id: int) -> None:
 
     for done, question in enumerate(questions):
         run.progress(done / len(questions), "Aggregating")
-        own = slots[question.pk]
-        _update_slots(run, question, own, votes[question.pk], results[question.pk], people)
-        publish(run, question, own, interim=interim)
+        _update_slots(run, question, counts[question.pk], stored, people)
+        publish(run, question, slots[question.pk], interim=interim)
     with run.fenced():
         Study.objects.filter(pk=study_id).update(full_tallies_done=study.full_tallies_asked)
+    _renew_results(run, study_id)
+
+
+def _renew_results(run: Run, study_id: int) -> None:
+    """A finished study's results follow its answers. An open one's would be forever renewed."""
+    study = Study.objects.filter(pk=study_id, status=Study.Status.FINISHED).first()
+    if study is None or (study.analysis_job and study.analysis_job.is_unfinished):
+        return
+    if changes_since_analysis(study):
+        with run.fenced():
+            request_analysis(study=study)
 
 
 def _assess_people(
     people: dict[int, Participant],
     given: list[TimedAnswer],
-    votes: dict[int, list[Vote]],
-    results: dict[int, Consensus],
+    counts: dict[int, Count],
     gold: dict[int, str],
 ) -> None:
     """Reliability is averaged over a person's labels. Excluded people keep their last one."""
     right: defaultdict[int, float] = defaultdict(float)
     total = Counter[int]()
-    for question, cast in votes.items():
-        for person, count in Counter(vote.person for vote in cast).items():
-            right[person] += count * results[question].reliability[person]
-            total[person] += count
+    for count in counts.values():
+        for person, cast in Counter(vote.person for vote in count.votes).items():
+            right[person] += cast * count.consensus.reliability[person]
+            total[person] += cast
     tests = [label for label in given if label.item in gold]
     seen = Counter(label.person for label in tests)
     passed = Counter(label.person for label in tests if label.answer == gold[label.item])
@@ -91,22 +96,16 @@ def _assess_people(
 def _update_slots(
     run: Run,
     question: Question,
-    slots: list[Slot],
-    votes: list[Vote],
-    result: Consensus,
+    count: Count,
+    stored: dict[int, object],
     people: dict[int, Participant],
 ) -> None:
-    by_slot: defaultdict[int, list[Vote]] = defaultdict(list)
-    for vote in votes:
-        by_slot[vote.item].append(vote)
     changed = []
-    for slot in slots:
-        cast, before = by_slot[slot.pk], attrgetter(*TALLIED)(slot)
+    for slot in count.slots:
+        cast = count.by_slot[slot.pk]
         weights = [people[vote.person].reliability for vote in cast]
         slot.tier = tier_of(question.study, question, slot, [v.answer for v in cast], weights)
-        slot.votes, slot.answer = len(cast), slot.gold or result.answers.get(slot.pk) or ""
-        slot.confidence = round(result.confidence[slot.pk], 2) if cast and not slot.gold else None
-        if attrgetter(*TALLIED)(slot) != before:
+        if attrgetter(*TALLIED)(slot) != stored[slot.pk]:
             changed.append(slot)
 
     for some in _batches(changed):
@@ -116,21 +115,10 @@ def _update_slots(
             # A slot keeps its place in the queue if it, or its question, has changed meanwhile.
             if Question.objects.filter(pk=question.pk, status=question.status).exists():
                 save_each(some, "tier", "votes", matching=["changes"])
-    summary = _summary(question.study, slots, votes)
+    summary = count.summary(question.study)
     with run.fenced():
         Question.objects.filter(pk=question.pk).update(summary=summary)
 
 
 def _batches(records: list[Record]) -> list[list[Record]]:
     return [records[start : start + BATCH] for start in range(0, len(records), BATCH)]
-
-
-def _summary(study: Study, slots: list[Slot], votes: list[Vote]) -> dict[str, Any]:
-    answered = Counter(slot.answer or "tied" for slot in slots if slot.votes or slot.gold)
-    usable = sum(bool(slot.votes or slot.gold) for slot in usable_slots(study, slots))
-    return {
-        "answers": {answer: answered[answer] for answer in [*Answer.values, "tied"]},
-        "held_back": answered.total() - usable,
-        "agreement": asdict(agreement(votes)),
-        "pilot": asdict(assess_pilot(votes, unsure=Answer.UNSURE.value)),
-    }

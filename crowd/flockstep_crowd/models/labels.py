@@ -76,7 +76,8 @@ class Slot(models.Model):
     skips = models.SmallIntegerField(default=0)
     gold = models.CharField(max_length=10, choices=Answer, blank=True)
 
-    # From the last tally. Empty: nobody has answered, or they are tied.
+    # From the last tally, so older than `votes`: to show them, use `count_labels`.
+    # Empty: nobody has answered, or the labels leave it unresolved.
     answer = models.CharField(max_length=10, choices=Answer, blank=True)
     confidence = models.FloatField(null=True)
 
@@ -90,6 +91,10 @@ class Slot(models.Model):
 
     def __str__(self) -> str:
         return f"Row {self.row}"
+
+    @property
+    def is_answered(self) -> bool:
+        return bool(self.votes or self.gold)
 
 
 class LabelQuerySet(models.QuerySet["Label"]):

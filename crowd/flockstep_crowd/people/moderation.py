@@ -13,6 +13,7 @@ def people_of(study: Study) -> QuerySet[Participant]:
         .annotate(
             reasons_given=Count("reasons"), reasons_pasted=Count("reasons", Q(reasons__pasted=True))
         )
+        .prefetch_related("earlier_visits")
         .order_by("number")
     )
 

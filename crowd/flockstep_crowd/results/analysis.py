@@ -9,12 +9,14 @@ from django.db.models import QuerySet
 from django.utils import timezone
 
 from flockstep_crowd.job_kinds import TALLY
+from flockstep_crowd.labelling.counting import count_labels
 from flockstep_crowd.labelling.publishing import MODELLED, answers_by_row
 from flockstep_crowd.labelling.slots import request_tally
 from flockstep_crowd.labels.comparison import Guess, compare_sources
 from flockstep_crowd.labels.stand_in import train_stand_in
 from flockstep_crowd.labels.weak_spots import weak_regions, worst_errors
 from flockstep_crowd.models import Question, Reason, Study
+from flockstep_crowd.results.basis import features_digest, read_basis
 from flockstep_crowd.results.inputs import Inputs, read_inputs, table_columns
 from flockstep_features.reference.encoding import Floats
 from flockstep_platform.errors import InputError
@@ -31,16 +33,21 @@ MOST_REGIONS = 3
 
 
 def analyse_study(run: Run, *, study_id: int) -> None:
-    _await_tallies(run, study_id)
     study = Study.objects.select_related("project").filter(pk=study_id).first()
     if study is None:
         return
+    basis = read_basis(study)  # first, so that whatever changes from here on shows as a change
+    study.refresh_from_db(fields=["untallied"])
+    if study.untallied:
+        request_tally(study)
+    _await_tallies(run, study_id)
     if not study.report:  # embedding may take minutes, and the crowd's own results need none
-        _report(run, study, None, note="Machine features join this table when the analysis ends.")
+        _report(run, study, basis, None, note="Machine features follow when the analysis ends.")
     try:
         inputs = read_inputs(run, study)
     except InputError as error:
-        _report(run, study, None, note=f"There are no machine features or stand-ins. {error}")
+        note = f"There are no machine features or stand-ins. {error}"
+        _report(run, study, basis, None, note=note)
         return
     run.progress(0.7, "Training the stand-ins")
     for question in _answered(study):
@@ -49,15 +56,17 @@ def analyse_study(run: Run, *, study_id: int) -> None:
         request_tally(study)
         _await_tallies(run, study_id)
     run.progress(0.85, "Comparing the models")
-    _report(run, study, inputs)
+    _report(run, study, basis, inputs)
 
 
 def _answered(study: Study) -> QuerySet[Question]:
     return study.questions.filter(status=Question.Status.ASKED, column__isnull=False)
 
 
-def _report(run: Run, study: Study, inputs: Inputs | None, *, note: str = "") -> None:
-    project, asked = study.project, _answered(study)
+def _report(
+    run: Run, study: Study, basis: dict[str, str], inputs: Inputs | None, *, note: str = ""
+) -> None:
+    project, asked, features = study.project, _answered(study), features_digest(study)
     problem = load_problem(project)
     columns = [question.column for question in asked if question.column]
     answers = development_rows(project, [column for column in columns if column.is_readable])
@@ -80,7 +89,8 @@ def _report(run: Run, study: Study, inputs: Inputs | None, *, note: str = "") ->
         "model_labelled": asked.filter(use_stand_in=True).exclude(stand_in_file="").exists(),
         "note": note,
         "weak_spots": _weak_spots(problem, comparison.predictions, described),
-        "spent": study.spent,
+        "basis": basis,
+        "features": features,
         "made_at": timezone.now().isoformat(timespec="seconds"),
     }
     with run.fenced():
@@ -96,7 +106,7 @@ def _await_tallies(run: Run, study_id: int) -> None:
 
 def _train(run: Run, question: Question, inputs: Inputs) -> None:
     """It learns from people's answers alone: not from the target, nor from its own guesses."""
-    answers = answers_by_row(question, list(question.slots.order_by("order")))
+    answers = answers_by_row(question, count_labels(question).slots)
     given = answers["value"].mask(answers["source"] == MODELLED)
     known = given.to_numpy(np.float64, na_value=np.nan)
     stand_in = train_stand_in(inputs.items, known[inputs.rows])

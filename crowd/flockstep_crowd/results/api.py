@@ -4,9 +4,11 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from flockstep_crowd.results.basis import changes_since_analysis
 from flockstep_crowd.studies.lifecycle import request_analysis
 from flockstep_crowd.studies.lookup import own_study, study_for
 from flockstep_platform.api.serializers import JobSerializer, Plain
+from flockstep_platform.jobs.control import as_seen_by
 
 
 class IntervalSerializer(Plain):
@@ -48,6 +50,9 @@ class StudyResultsSerializer(Plain):
     simulated = serializers.BooleanField()
     job = JobSerializer(allow_null=True)
     report = StudyReportSerializer(allow_null=True)
+    outdated = serializers.ListField(
+        child=serializers.CharField(), help_text="What has changed since. Empty: the report holds."
+    )
 
 
 @extend_schema(tags=["studies"])
@@ -58,8 +63,9 @@ class Results(APIView):
         study = study_for(request.user, slug, study_id)
         results = {
             "simulated": study.simulated,
-            "job": study.analysis_job,
+            "job": study.analysis_job and as_seen_by(request.user, study.analysis_job),
             "report": study.report or None,
+            "outdated": changes_since_analysis(study),
         }
         return Response(StudyResultsSerializer(results).data)
 

@@ -12,7 +12,12 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from numpy.typing import NDArray
 
-from flockstep_crowd.language.embedding import embed_images, image_model_name, text_model_name
+from flockstep_crowd.language.embedding import (
+    RECIPE,
+    embed_images,
+    image_model_name,
+    text_model_name,
+)
 from flockstep_crowd.language.passages import Passages, embed_passages
 from flockstep_crowd.language.vectors import Vectors
 from flockstep_crowd.models import Study
@@ -69,7 +74,7 @@ def _embeddings(
 ) -> dict[str, Any]:
     """Computed once for the project, whichever of its studies asks first."""
     project = study.project
-    key = f"{model} {column.pk} {project.table_file}"
+    key = f"{RECIPE} {model} {column.pk} {project.table_file}"
     for stored in project.studies.values_list("embeddings", flat=True):
         if key in stored:
             with default_storage.open(stored[key]) as file:

@@ -4,6 +4,7 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_GET, require_POST
 
 from flockstep_crowd.models import Question
+from flockstep_crowd.results.basis import changes_since_analysis
 from flockstep_crowd.studies.items import show_to_members
 from flockstep_crowd.studies.lifecycle import request_analysis, start_round
 from flockstep_crowd.studies.lookup import form_values, own_study, render_study, study_for
@@ -24,6 +25,7 @@ def results(request: HttpRequest, slug: str, study_id: int) -> HttpResponse:
     ]
     context = {
         "report": study.report,
+        "outdated": changes_since_analysis(study),
         "questions": asked.prefetch_related("column__features"),
         "spots": spots,
     }

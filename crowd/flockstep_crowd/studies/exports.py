@@ -1,15 +1,20 @@
-"""A study's data as CSV. `row` counts the table's rows from 0; the holdout's are left out."""
+"""A study's data as CSV. `row` counts the table's rows from 0; the holdout's are left out.
+
+An owner's copy also names each picture's file, which often tells its class.
+"""
 
 from collections.abc import Callable, Iterator, Sequence
+from itertools import chain
 
 from django.http import Http404, HttpResponse
 
 from flockstep_crowd.models import Label, Reason, Study
 from flockstep_crowd.people.moderation import people_of
+from flockstep_crowd.people.visits import visits_of
 from flockstep_crowd.studies.lookup import study_for
-from flockstep_platform.access import Visitor
-from flockstep_platform.models import Role
-from flockstep_platform.tables.schema import Use
+from flockstep_platform.access import Visitor, role_in
+from flockstep_platform.models import Project, Role
+from flockstep_platform.tables.schema import Kind, Use
 from flockstep_platform.web.downloads import csv_response
 
 Rows = Iterator[Sequence[object]]  # the header first
@@ -21,8 +26,25 @@ def export(user: Visitor, slug: str, study_id: int, name: str) -> HttpResponse:
     make, needs = EXPORTS[name]
     study = study_for(user, slug, study_id, needs)
     rows = make(study)
+    if needs != Role.OWNER and role_in(user, study.project) == Role.OWNER:
+        rows = _with_files(study.project, rows)
     header = [str(cell) for cell in next(rows)]
     return csv_response(f"{slug}-study-{study.pk}-{name}.csv", header, rows)
+
+
+def _with_files(project: Project, rows: Rows) -> Rows:
+    """A `file` for each `row`, a `chosen_file` for each `chosen_row`, and so on."""
+    from flockstep_platform.projects.picture_names import original_names
+    from flockstep_platform.projects.store import load_column
+
+    pictures = project.columns.filter(kind=Kind.IMAGE).first()
+    if pictures is None:
+        return rows
+    files = dict[object, str](original_names(project, load_column(project, pictures)).items())
+    header = [str(cell) for cell in next(rows)]
+    places = [place for place, name in enumerate(header) if name.endswith("row")]
+    header += [header[place].removesuffix("row") + "file" for place in places]
+    return chain([header], ([*row, *(files[row[place]] for place in places)] for row in rows))
 
 
 def _names(study: Study) -> dict[int, str]:
@@ -50,45 +72,55 @@ def _labels(study: Study) -> Rows:
 
 
 def _answers(study: Study) -> Rows:
+    from flockstep_crowd.labelling.counting import count_labels
     from flockstep_crowd.labelling.publishing import MODELLED, answers_by_row, source_of
     from flockstep_platform.projects.store import load_column, load_splits
     from flockstep_platform.tables.problem import HOLDOUT
 
-    yield ["question", "version", "row", "id", "answer", "confidence", "labels", "source"]
+    yield [
+        "question",
+        "version",
+        "row",
+        "id",
+        "answer",
+        "confidence",
+        "labels",
+        "source",
+        "held_back",
+    ]
     project = study.project
     id_column = project.columns.filter(use=Use.ID).first()
     ids = load_column(project, id_column).tolist() if id_column else [""] * project.n_rows
     unsealed = load_splits(project)["part"] != HOLDOUT
     for question in study.questions.all():
-        slots = list(question.slots.order_by("order"))
-        asked = [question.text, question.version]
-        known = {slot.row: slot for slot in slots if slot.votes or slot.gold}
+        count = count_labels(question)
+        asked, held_back = [question.text, question.version], count.held_back(study)
+        known = {slot.row: slot for slot in count.slots if slot.is_answered}
         for row, slot in sorted(known.items()):
-            answer = slot.gold or slot.answer or "unresolved"
-            source = source_of(study, slot)
-            yield [*asked, row, ids[row], answer, slot.confidence, slot.votes, source]
-        answers = answers_by_row(question, slots)
+            answer = [slot.answer or "unresolved", slot.confidence, slot.votes]
+            yield [*asked, row, ids[row], *answer, source_of(study, slot), row in held_back]
+        answers = answers_by_row(question, count.slots)
         modelled = answers["value"][unsealed & (answers["source"] == MODELLED)]
         for row, yes in zip(modelled.index, modelled, strict=True):
             if row not in known:
-                yield [*asked, row, ids[row], "yes" if yes else "no", None, 0, MODELLED]
+                yield [*asked, row, ids[row], "yes" if yes else "no", None, 0, MODELLED, False]
 
 
 def _people(study: Study) -> Rows:
-    people = list(people_of(study))
-    extra = sorted({name for person in people for name in person.parameters})
+    visits = [(person, visit) for person in people_of(study) for visit in visits_of(person)]
+    extra = sorted({name for _, visit in visits for name in visit.parameters})
     yield [
         *("person", "panel_id", "joined_at", "finished_at", "outcome", "answers", "reliability"),
         *("gold_right", "gold_seen", "flags", "excluded", *extra),
     ]
-    for p in people:
+    for p, v in visits:
         times = [
-            time and time.isoformat(timespec="seconds") for time in (p.joined_at, p.finished_at)
+            time and time.isoformat(timespec="seconds") for time in (v.joined_at, v.finished_at)
         ]
         flags = " ".join(flag["kind"] for flag in p.flags)
         yield [
-            *(str(p), p.panel_id, *times, p.outcome, p.answers, p.reliability),
-            *(p.gold_right, p.gold_seen, flags, p.excluded, *map(p.parameters.get, extra)),
+            *(str(p), p.panel_id, *times, v.outcome, v.answers, p.reliability),
+            *(p.gold_right, p.gold_seen, flags, p.excluded, *map(v.parameters.get, extra)),
         ]
 
 

@@ -3,10 +3,12 @@
 from dataclasses import dataclass
 from datetime import timedelta
 
-from django.db.models import Count, Min, Q, Sum
+from django.db.models import Count, Min, OuterRef, Q, QuerySet, Subquery, Sum
+from django.db.models.functions import Coalesce
 from django.utils import timezone
 
-from flockstep_crowd.models import Question, Round, Slot, Stage, Study, Task
+from flockstep_crowd.models import Participant, Question, Round, Slot, Stage, Study, Task
+from flockstep_crowd.studies.columns import shown_columns
 
 RECENT = timedelta(minutes=5)
 LABELS_PER_ITEM = 2.6  # to settle one, on average
@@ -27,6 +29,7 @@ class Progress:
     round: Round
     people: int
     active: int  # in the last few minutes
+    answers: int  # that are stored; `Study.spent` also counts erased ones, which were paid for
     reasons: int  # this and the next three are of the current round
     clusters: int
     wordings: int
@@ -37,6 +40,7 @@ class Progress:
     settled: int
     labels_left: int  # an estimate
     minutes_left: int | None  # at the recent pace
+    withheld: list[str]  # columns that were chosen, but can no longer be shown
 
 
 def read_progress(study: Study) -> Progress:
@@ -52,10 +56,12 @@ def read_progress(study: Study) -> Progress:
     )
     people = study.participants.filter(preview=False)
     named = round.tasks.filter(status=Task.Status.ANSWERED, participant__preview=False)
+    shown = {column.name for column in shown_columns(study)}
     return Progress(
         round=round,
         people=people.count(),
         active=people.filter(answered_at__gt=timezone.now() - RECENT).count(),
+        answers=people.aggregate(given=Sum("answers", default=0))["given"],
         reasons=round.reasons.count(),
         clusters=round.clusters.filter(discarded=False, phrases__isnull=False).distinct().count(),
         wordings=named.filter(kind=Task.Kind.WRITE).count(),
@@ -66,6 +72,16 @@ def read_progress(study: Study) -> Progress:
         settled=settled,
         labels_left=left,
         minutes_left=_minutes_for(study, left),
+        withheld=[name for name in study.columns if name not in shown],
+    )
+
+
+def with_totals(studies: QuerySet[Study]) -> QuerySet[Study]:
+    """Each with `n_people` and `n_answers`, which leave out whoever was erased."""
+    people = Participant.objects.filter(study=OuterRef("pk"), preview=False).values("study")
+    return studies.annotate(
+        n_people=Coalesce(Subquery(people.annotate(n=Count("pk")).values("n")), 0),
+        n_answers=Coalesce(Subquery(people.annotate(n=Sum("answers")).values("n")), 0),
     )
 
 
@@ -110,6 +126,8 @@ def advise(study: Study, progress: Progress) -> Advice:
         return Advice("results", "The study is finished. See what its questions are worth.")
     if study.status == Study.Status.PAUSED:
         return Advice("resume", "The study is paused. People who are in it wait for you.")
+    if len(progress.withheld) == len(study.columns):
+        return Advice("columns", "People have nothing to look at. Choose other columns to show.")
     if study.budget and study.spent >= study.budget:
         return Advice("budget", "The budget is spent. Raise it, or finish the study.")
     if study.stage == Stage.COMPARE:

@@ -1,0 +1,60 @@
+"""What a question's labels say now. Pages, exports and the tally all count in this one way."""
+
+from collections import Counter, defaultdict
+from collections.abc import Sequence
+from dataclasses import asdict, dataclass
+from typing import Any
+
+from flockstep_crowd.labelling.gaps import usable_slots
+from flockstep_crowd.labels.aggregation import Consensus, aggregate
+from flockstep_crowd.labels.agreement import agreement
+from flockstep_crowd.labels.pilot import assess_pilot
+from flockstep_crowd.labels.votes import Vote
+from flockstep_crowd.models import Answer, Label, Question, Slot, Study
+
+
+@dataclass(frozen=True)
+class Count:
+    slots: Sequence[Slot]  # in order, each with the `votes`, `answer` and `confidence` of now
+    votes: list[Vote]
+    by_slot: dict[int, list[Vote]]
+    consensus: Consensus
+
+    def held_back(self, study: Study) -> set[int]:
+        """The rows whose answers are kept out of the feature."""
+        usable = {slot.row for slot in usable_slots(study, self.slots)}
+        return {slot.row for slot in self.slots if slot.is_answered} - usable
+
+    def summary(self, study: Study) -> dict[str, Any]:
+        answered = Counter(slot.answer or "tied" for slot in self.slots if slot.is_answered)
+        return {
+            "answers": {answer: answered[answer] for answer in [*Answer.values, "tied"]},
+            "held_back": len(self.held_back(study)),
+            "agreement": asdict(agreement(self.votes)),
+            "pilot": asdict(assess_pilot(self.votes, unsure=Answer.UNSURE.value)),
+        }
+
+
+def count_labels(question: Question) -> Count:
+    """Nothing is saved."""
+    labels = Label.objects.filter(slot__question=question).counted().order_by("pk")
+    votes = [Vote(*label) for label in labels.values_list("slot", "participant", "answer")]
+    return count_votes(list(question.slots.order_by("order")), votes)
+
+
+def count_votes(slots: Sequence[Slot], votes: list[Vote]) -> Count:
+    """It writes to `slots`, which are one question's."""
+    consensus = aggregate(votes, gold={slot.pk: slot.gold for slot in slots if slot.gold})
+    by_slot: defaultdict[int, list[Vote]] = defaultdict(list)
+    for vote in votes:
+        by_slot[vote.item].append(vote)
+    for slot in slots:
+        given, likeliest = (
+            [vote.answer for vote in by_slot[slot.pk]],
+            consensus.answers.get(slot.pk),
+        )
+        slot.votes, slot.answer, slot.confidence = len(given), slot.gold, None
+        # From someone who is mostly wrong, a lone yes makes no the likelier. But nobody said no.
+        if given and not slot.gold and likeliest in (*given, None):
+            slot.answer, slot.confidence = likeliest or "", round(consensus.confidence[slot.pk], 2)
+    return Count(slots, votes, by_slot, consensus)
