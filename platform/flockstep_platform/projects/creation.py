@@ -12,6 +12,7 @@ from flockstep_platform.projects import store
 from flockstep_platform.projects.images import store_images
 from flockstep_platform.projects.leftovers import delete_leftovers, discard_folder, discard_upload
 from flockstep_platform.projects.names import free_slug
+from flockstep_platform.projects.picture_names import store_picture_names
 from flockstep_platform.projects.uploads import (
     find_upload,
     local_copy,
@@ -89,6 +90,7 @@ def _store(project: Project, prepared: Prepared, run: Run | None) -> list[Column
         prepared.images,
         lambda done: _report(run, 0.5 + 0.3 * done / n_rows, "Storing the pictures"),
     )
+    store_picture_names(project, prepared.originals)
     _report(run, 0.8, "Storing the table")
     named = {plan.use: plan.name for plan in prepared.columns}
     project.target = named[Use.TARGET]

@@ -5,6 +5,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from flockstep_platform.errors import InputError
+from flockstep_platform.tables.copies import find_copies
 from flockstep_platform.tables.problem import HOLDOUT, UNLABELLED
 from flockstep_platform.tables.schema import Task
 from flockstep_platform.tables.targets import Target
@@ -21,15 +22,15 @@ Codes = NDArray[np.intp]
 
 
 def make_splits(
-    target: Target, by: pd.Series | None, *, ordered: bool
+    target: Target, by: pd.Series | None, *, ordered: bool, inputs: pd.DataFrame | None = None
 ) -> tuple[pd.DataFrame, list[str]]:
     """The splits that `build_problem` reads, and notes on them.
 
     Rows that share a value of `by`, or a day if it holds dates, form a unit that is never
-    divided. When `ordered`, `by` is the time.
+    divided, and so do copies of a row in `inputs`. When `ordered`, `by` is the time.
     """
     n, notes = len(target.y), list[str]()
-    unit, order, rows = _arrange(target.y, by, notes, ordered=ordered)
+    unit, order, rows = _arrange(target.y, by, inputs, notes, ordered=ordered)
     if len(rows) < MIN_ROWS:
         raise InputError(
             f"There {'is' if len(rows) == 1 else 'are'} only {count(len(rows), 'labelled row')}. "
@@ -48,16 +49,21 @@ def make_splits(
 
 
 def extend_splits(
-    old: pd.DataFrame, target: Target, by: pd.Series | None, *, ordered: bool
+    old: pd.DataFrame,
+    target: Target,
+    by: pd.Series | None,
+    *,
+    ordered: bool,
+    inputs: pd.DataFrame | None = None,
 ) -> tuple[pd.DataFrame, list[str]]:
     """The splits with further rows, whose labels are `target`. No row that has a part changes it.
 
-    `by` covers old rows and new. A row with a new label goes where its unit already is; or, in
-    time order, into the block that spans its time; or else to the part that is shortest of its
-    share.
+    `by` and `inputs` cover old rows and new. A row with a new label goes where its unit already
+    is; or, in time order, into the block that spans its time; or else to the part that is shortest
+    of its share.
     """
     y, notes = np.concatenate([old["y"], target.y]), list[str]()
-    unit, order, rows = _arrange(y, by, notes, ordered=ordered)
+    unit, order, rows = _arrange(y, by, inputs, notes, ordered=ordered)
     part = np.concatenate([old["part"], np.full(len(target.y), UNLABELLED)])
     placed, new = np.flatnonzero(part != UNLABELLED), rows[part[rows] == UNLABELLED]
     starts_holdout = len(new) >= HOLDOUT_FROM and HOLDOUT not in part
@@ -97,7 +103,12 @@ def _fill(part: Codes, units: Codes, strata: Codes, *, starts_holdout: bool) -> 
 
 
 def _arrange(
-    y: NDArray[np.float64], by: pd.Series | None, notes: list[str], *, ordered: bool
+    y: NDArray[np.float64],
+    by: pd.Series | None,
+    inputs: pd.DataFrame | None,
+    notes: list[str],
+    *,
+    ordered: bool,
 ) -> tuple[Codes, Codes, Codes]:
     """Each row's unit, its rank in time, and which rows can be scored."""
     labelled, order = ~np.isnan(y), np.arange(len(y))
@@ -106,7 +117,22 @@ def _arrange(
         if undated := int((labelled & by.isna()).sum()):
             notes.append(f"No {quote(by.name)} in {count(undated, 'row')}: left out of scoring.")
         labelled &= by.notna().to_numpy()
-    return np.arange(len(y)) if by is None else _units(by), order, np.flatnonzero(labelled)
+    unit = np.arange(len(y)) if by is None else _units(by)
+    if inputs is not None and not ordered:  # in time order, copies share their time already
+        originals = find_copies(inputs, y)
+        if apart := int((unit != unit[originals]).sum()):
+            unit = _joined(unit, unit[originals])
+            notes.append(f"Copies of a row are kept in its fold: {count(apart, 'row')}.")
+    return unit, order, np.flatnonzero(labelled)
+
+
+def _joined(unit: Codes, other: Codes) -> Codes:
+    """Make one unit of each row's `unit` and its `other`."""
+    from scipy.sparse import coo_array, csgraph
+
+    links = coo_array((np.ones(len(unit), bool), (unit, other)), shape=(unit.max() + 1,) * 2)
+    joined: Codes = csgraph.connected_components(links, directed=False)[1].astype(np.intp)
+    return joined[unit]
 
 
 def _units(by: pd.Series) -> Codes:
@@ -150,7 +176,9 @@ def _parts(
                 part[development] = blocks
                 return part
     if by is None:
-        raise InputError("The target has the same value in all rows but one. Add more rows.")
+        raise InputError(
+            "The target has the same value in all rows but one, copies aside. Add more rows."
+        )
     n_units, needed = len(np.unique(unit)), 2 + ordered
     if n_units < needed:
         raise InputError(

@@ -10,7 +10,7 @@ from flockstep_platform.errors import InputError
 from flockstep_platform.tables.folds import make_splits
 from flockstep_platform.tables.kinds import is_id, related_rows
 from flockstep_platform.tables.reading import find_column
-from flockstep_platform.tables.schema import Kind, Setup, Task, Use
+from flockstep_platform.tables.schema import BESIDE_THE_INPUTS, Kind, Setup, Task, Use
 from flockstep_platform.tables.targets import read_target
 from flockstep_platform.tables.uploads import Contents, Progress, read_upload, unheeded
 from flockstep_platform.tables.wording import quote, some
@@ -44,6 +44,7 @@ class Prepared:
     fold_column: str  # whose equal values share a fold, if any
     notes: tuple[str, ...]
     images: Iterable[tuple[str, bytes]]  # opaque name and JPEG
+    originals: tuple[tuple[str, str], ...]  # each image's opaque name, and its file's path
 
     @property
     def ordered(self) -> bool:
@@ -55,7 +56,7 @@ def prepare(path: Path, setup: Setup, progress: Progress = unheeded) -> Prepared
     if not setup.target.strip():
         raise InputError("Name the column to predict, with --target.")
     if setup.group and setup.time:
-        raise InputError("Folds follow either a group or the time. Give --group or --time.")
+        raise InputError("Folds follow either a group or the time. Use --group or --time.")
     upload = read_upload(
         path,
         setup.reading,
@@ -74,17 +75,20 @@ def prepare(path: Path, setup: Setup, progress: Progress = unheeded) -> Prepared
         raise InputError(f"The table has no column but the target, {quote(named[Use.TARGET])}.")
     notes = [*upload.table.notes, *target.notes]
     by = _fold_column(upload, named, notes)
-    splits, fold_notes = make_splits(target, frame[by] if by else None, ordered=Use.TIME in named)
 
     chosen = None if setup.baseline is None else _chosen_baseline(upload, setup.baseline, uses)
     free = [name for name in frame.columns if name not in uses and name not in (chosen or ())]
     if ids := [name for name in free if is_id(name, frame[name], kinds[name])]:
         uses |= dict.fromkeys(ids, Use.ID)
         notes.append(f"Taken for ids, and left out of the baseline: {some(ids)}.")
+    inputs = frame[[name for name in frame.columns if uses.get(name) not in BESIDE_THE_INPUTS]]
+    splits, fold_notes = make_splits(
+        target, frame[by] if by else None, ordered=Use.TIME in named, inputs=inputs
+    )
     if not by and (related := related_rows(frame, {n: kinds[n] for n in free if n not in ids})):
         notes.append(
             f"Rows are dealt to folds at random. If they are related through {quote(related[0])}, "
-            f"scores will be too high: use --{related[1]}."
+            f"scores will be too high: make the project with --{related[1]}."
         )
     if chosen is None:
         chosen = [name for name in free if name not in uses and _is_usable(upload, name)]
@@ -99,6 +103,7 @@ def prepare(path: Path, setup: Setup, progress: Progress = unheeded) -> Prepared
         fold_column=by,
         notes=(*notes, *fold_notes),
         images=upload.images,
+        originals=upload.originals,
     )
 
 

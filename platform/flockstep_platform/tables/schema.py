@@ -39,6 +39,9 @@ class Use(StrEnum):
     UNAVAILABLE = "unavailable"
 
 
+BESIDE_THE_INPUTS = (Use.TARGET, Use.ID, Use.UNAVAILABLE)  # a model tells no rows apart by these
+
+
 @dataclass(frozen=True)
 class ReadOptions:
     """Answers to what a file can leave ambiguous. Empty means: work it out, or refuse."""

@@ -52,7 +52,10 @@ def read_target(table: Table, name: str, setup: Setup) -> Target:
                 raise InputError(f"--positive is for two classes, and {quote(name)} is numeric.")
             return Target(Task.NUMERIC, (), values.to_numpy(np.float64), values, tuple(notes))
         if guess and (n := values.nunique()) > 2:
-            notes.append(f"{quote(name)} is read as {n} classes. For amounts, use --task numeric.")
+            notes.append(
+                f"{quote(name)} is read as {n} classes. "
+                "For amounts, make the project with --task numeric."
+            )
     return _read_classes(name, values, table.spellings.get(name, {}), setup, notes)
 
 
