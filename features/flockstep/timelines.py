@@ -11,6 +11,7 @@ from numpy.typing import NDArray
 from flockstep.events import MAX_DAYS, Aggregate, Link
 
 _DAY = 86_400 * 10**6  # in microseconds
+_TRUTH = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 _END = np.iinfo(np.int64).max  # of time
 
 Positions = NDArray[np.intp]
@@ -106,15 +107,18 @@ def _counted(aggregate: Aggregate, events: pd.DataFrame) -> NDArray[np.bool_]:
     if aggregate.column:
         counted = events[aggregate.column].notna().to_numpy()
     if aggregate.where:
-        column, value = events[aggregate.where[0]], aggregate.where[1]
-        if pd.api.types.is_bool_dtype(column):
-            matches = column.eq(value.lower() == "true")
-        elif pd.api.types.is_numeric_dtype(column):
-            matches = column.eq(pd.to_numeric(value, errors="coerce"))
-        else:
-            matches = column.eq(value)
-        counted = counted & matches.to_numpy(np.bool_, na_value=False)
+        column, matches = events[aggregate.where[0]], np.zeros(len(events), bool)
+        for text in aggregate.wanted:
+            matches |= column.eq(_typed_like(column, text)).to_numpy(np.bool_, na_value=False)
+        counted = counted & matches
     return counted
+
+
+def _typed_like(column: "pd.Series[Any]", text: str) -> Any:
+    """True is 1, as in Python. Among numbers, other words are NaN, which equals nothing."""
+    if not pd.api.types.is_numeric_dtype(column):
+        return text
+    return pd.to_numeric(_TRUTH.get(text.lower(), text), errors="coerce")
 
 
 def _microseconds(times: "pd.Series[Any]") -> NDArray[np.int64]:
