@@ -8,6 +8,7 @@ import pandas as pd
 
 from flockstep.events import MAX_DAYS, OF_NUMBERS, Aggregate, Link
 from flockstep.timelines import Timelines
+from flockstep.zeros import spelled_as
 from flockstep_platform.errors import InputError
 from flockstep_platform.models import Column, Project, RelatedTable
 from flockstep_platform.projects.store import load_problem, load_table, stage_column
@@ -24,6 +25,11 @@ _events = lru_cache(maxsize=4)(load_frame)
 def load_events(table: RelatedTable) -> pd.DataFrame:
     """Every event, the future's and the holdout's included."""
     return _events(table.file)
+
+
+def keyed_like(link: Link, rows: pd.DataFrame, events: pd.DataFrame) -> pd.DataFrame:
+    """The events with their keys spelled as in `rows`: either may have lost its leading zeros."""
+    return events.assign(**{link.event_key: spelled_as(rows[link.key], events[link.event_key])})
 
 
 class Aggregates:
@@ -50,7 +56,8 @@ class Aggregates:
             aggregate, table = self._meaning(name)
             if table.name not in self._timelines:
                 rows, events = load_table(self.project), load_events(table)
-                self._timelines[table.name] = Timelines(Link(**table.link), rows, events)
+                link = Link(**table.link)
+                self._timelines[table.name] = Timelines(link, rows, keyed_like(link, rows, events))
             self._computed[name] = self._timelines[table.name].aggregate(aggregate)
         return self._computed[name]
 

@@ -9,10 +9,10 @@ import pandas as pd
 from flockstep.events import Link
 from flockstep_features.changes import announce, set_status
 from flockstep_features.computing import check_source, stored_output
-from flockstep_features.history.aggregates import Aggregates, load_events
+from flockstep_features.history.aggregates import Aggregates, keyed_like, load_events
 from flockstep_features.history.cutoffs import check_folds, open_events
 from flockstep_features.models import Event, Feature, Status
-from flockstep_features.signals import positive_changing
+from flockstep_features.signals import positive_changing, table_changed
 from flockstep_platform.errors import InputError
 from flockstep_platform.jobs.kinds import KINDS
 from flockstep_platform.jobs.run import Run
@@ -72,7 +72,8 @@ class Draft:
                 columns_now, features_now = self._present()
                 if columns_now.keys() == columns.keys() and features_now.keys() == features.keys():
                     self._put_in_place(renewed, features_now, summary, notes)
-                    return
+                    break
+        table_changed.send(Project, project=self.project)
 
     @property
     def _only_events_changed(self) -> bool:
@@ -185,7 +186,7 @@ def describe_events(project: Project, table: RelatedTable) -> None:
     """Check the table against the project's folds, and give its columns harmless examples."""
     link, rows, splits = Link(**table.link), store.load_table(project), store.load_splits(project)
     check_folds(link, rows, splits, ordered=bool(project.time_column))
-    events = open_events(link, rows, splits, load_events(table))
+    events = open_events(link, rows, splits, keyed_like(link, rows, load_events(table)))
     for column in table.columns:
         commonest = events[column["name"]].value_counts().index[:4]
         column["examples"] = [shorten(spell(value)) for value in commonest]

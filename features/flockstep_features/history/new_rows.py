@@ -5,20 +5,22 @@ from collections.abc import Iterator
 import numpy as np
 import pandas as pd
 
+from flockstep.zeros import spelled_as
 from flockstep_features.history.aggregates import load_events
 from flockstep_features.history.drafts import Draft
 from flockstep_platform.errors import InputError
 from flockstep_platform.jobs.run import Run
-from flockstep_platform.models import Project
+from flockstep_platform.models import Column, Project
 from flockstep_platform.projects import store
 from flockstep_platform.projects.images import store_images
 from flockstep_platform.projects.leftovers import discard_upload
+from flockstep_platform.projects.picture_names import store_picture_names
 from flockstep_platform.projects.uploads import find_upload, local_copy
 from flockstep_platform.storage import save_frame
 from flockstep_platform.tables.folds import extend_splits
-from flockstep_platform.tables.growth import late_labels, read_new_rows, unseen_rows
+from flockstep_platform.tables.growth import export_stamps, late_labels, read_new_rows, unseen_rows
 from flockstep_platform.tables.limits import check_shape
-from flockstep_platform.tables.schema import Kind, ReadOptions, Use
+from flockstep_platform.tables.schema import BESIDE_THE_INPUTS, Kind, ReadOptions, Use
 from flockstep_platform.tables.targets import label_new_rows
 from flockstep_platform.tables.wording import count, quote
 
@@ -37,6 +39,8 @@ def add_rows(run: Run, *, upload: str, reading: dict[str, str]) -> None:
             convert=True,
             progress=lambda share: run.progress(0.05 + 0.1 * share, "Preparing the pictures"),
         )
+    # Even if no row is new: this is how pictures that were stored without their names get them.
+    store_picture_names(project, new.originals)
     notes, classes = list(new.notes), tuple(project.classes)
     table, relabelled = _merged(project, new.frame, notes)
     labels, n_old = table[project.target], project.n_rows
@@ -49,6 +53,7 @@ def add_rows(run: Run, *, upload: str, reading: dict[str, str]) -> None:
         target,
         table[by] if by else None,
         ordered=bool(project.time_column),
+        inputs=table[[c.name for c in _uploaded(project) if _is_input(project, c)]],
     )
 
     store_images(project, new.images, lambda _: run.progress(0.15, "Storing the pictures"))
@@ -68,15 +73,21 @@ def _merged(
 ) -> tuple[pd.DataFrame, "pd.Index[int]"]:
     """The new table, and which of its old rows have got their label."""
     old, target, n_old = store.load_table(project), project.target, project.n_rows
+    new = new.assign(
+        **{name: spelled_as(old[name], new[name]) for name in old.columns.drop(target)}
+    )
     # Classes get their usual spelling first, so that a row is known however it is spelled.
     spelled = label_new_rows(new[target], old[target], tuple(project.classes)).column
     both = pd.concat([old, new.assign(**{target: spelled})], ignore_index=True)
     for name in old.select_dtypes("int64"):
         if both[name].dtype.kind == "f" and old[name].abs().max() > 2**53:
             raise InputError(f"The numbers in {quote(name)} are too long for any to be missing.")
-    late = late_labels(both, n_old, target)
+    ids = _identity(project)
+    excluded = [c.name for c in _uploaded(project) if _is_excluded(c) and c.name not in ids]
+    stamps = export_stamps(both, n_old, excluded)
+    late = late_labels(both.drop(columns=stamps), n_old, target)
     both.loc[late.index, target] = both[target].array[late.to_numpy()]
-    added = np.setdiff1d(n_old + unseen_rows(both, n_old, _identity(project), notes), late)
+    added = np.setdiff1d(n_old + unseen_rows(both, n_old, ids, stamps, notes), late)
     if not len(added) and late.empty:
         raise InputError("There is nothing to add: the table has all of these rows already.")
     if skipped := len(new) - len(added) - len(late):
@@ -95,11 +106,25 @@ def _stale_events(project: Project, added: pd.DataFrame) -> Iterator[str]:
             )
 
 
+def _uploaded(project: Project) -> list[Column]:
+    return list(project.columns.filter(file="").defer("profile"))
+
+
+def _is_input(project: Project, column: Column) -> bool:
+    return column.use not in BESIDE_THE_INPUTS or column.name == project.group_column
+
+
+def _is_excluded(column: Column) -> bool:
+    """An id, a group or a time still says which row is which, when features may not read it."""
+    return column.use == Use.UNAVAILABLE and column.role == Use.INPUT
+
+
 def _identity(project: Project) -> list[str]:
     """The columns that say which row is which. A key may come again with a later cutoff."""
-    uploaded = project.columns.filter(file="")
-    column = uploaded.filter(use=Use.ID).first() or uploaded.filter(kind=Kind.IMAGE).first()
-    if column is None or (column.kind == Kind.IMAGE and uploaded.count() > 2):
+    uploaded = _uploaded(project)
+    pictures = [c for c in uploaded if c.kind == Kind.IMAGE and len(uploaded) <= 2]
+    column = next(iter([c for c in uploaded if c.role == Use.ID] or pictures), None)
+    if column is None:
         return []
     links = [table.link for table in project.related_tables.all()]
     return [column.name, *{link["cutoff"] for link in links if link["key"] == column.name}]
@@ -108,6 +133,7 @@ def _identity(project: Project) -> list[str]:
 def _fold_column(project: Project) -> str:
     """What held rows together from the start, or else what may begin to repeat now."""
     keys = [table.link["key"] for table in project.related_tables.all()]
-    uploaded = project.columns.filter(file="")
-    others = [*uploaded.filter(kind=Kind.IMAGE), *uploaded.filter(use=Use.ID)]
+    uploaded = _uploaded(project)
+    others = [c for c in uploaded if c.kind == Kind.IMAGE]
+    others += [c for c in uploaded if c.role == Use.ID]
     return project.fold_column or next(iter([*keys, *(column.name for column in others)]), "")

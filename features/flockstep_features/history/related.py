@@ -9,6 +9,7 @@ import pandas as pd
 from django.core.files.storage import default_storage
 
 from flockstep.events import Link
+from flockstep_features.history.aggregates import keyed_like
 from flockstep_features.history.drafts import Draft
 from flockstep_features.history.services import excluded_from, find_related
 from flockstep_platform.errors import InputError
@@ -100,7 +101,7 @@ def _read_events(
 
 def _coverage(project: Project, link: Link, events: pd.DataFrame) -> list[str]:
     rows = store.load_table(project)
-    keys, times = events[link.event_key], events[link.event_time]
+    keys, times = keyed_like(link, rows, events)[link.event_key], events[link.event_time]
     belongs = keys.isin(rows[link.key].dropna())
     if not belongs.any():
         unsealed = rows[link.key].iloc[store.load_problem(project).rows]

@@ -1,4 +1,5 @@
 import uuid
+from typing import Any
 
 from django.db import models
 from django.urls import reverse
@@ -32,7 +33,7 @@ class Project(models.Model):
     n_labelled = models.PositiveIntegerField()
     n_holdout = models.PositiveIntegerField()
     n_folds = models.PositiveSmallIntegerField()
-    notes = models.JSONField(default=list)  # what the import left out or decided
+    notes = models.JSONField(default=list)  # of the import; for owners, as they may quote any row
 
     revision = models.PositiveIntegerField(default=0)  # rises when the accepted set changes
 
@@ -103,6 +104,7 @@ class Column(models.Model):
     name = models.TextField()
     kind = models.CharField(max_length=20, choices=[(kind.value, kind.value) for kind in Kind])
     use = models.CharField(max_length=20, choices=[(use.value, use.value) for use in Use])
+    former_use = models.CharField(max_length=20, default=Use.INPUT.value)  # while it is unavailable
     description = models.TextField(blank=True)
     profile = models.JSONField(default=dict)  # of the development rows
     file = models.CharField(max_length=200, blank=True)  # empty: in the project's table
@@ -127,6 +129,22 @@ class Column(models.Model):
     def is_readable(self) -> bool:
         """Whether features may read it."""
         return self.use not in (Use.TARGET, Use.UNAVAILABLE)
+
+    @property
+    def role(self) -> str:
+        """Its use, or the one that it gets back when it is available again."""
+        return self.former_use if self.use == Use.UNAVAILABLE else self.use
+
+    @property
+    def shown_profile(self) -> dict[str, Any]:
+        """Nobody is shown an unavailable column's values, which may be why it was left out."""
+        if self.use != Use.UNAVAILABLE:
+            return dict(self.profile)
+        return {**self.profile, "summary": "Its values are hidden", "bars": []}
+
+    def mark_available(self, available: bool) -> None:
+        self.former_use = self.role
+        self.use = self.former_use if available else Use.UNAVAILABLE
 
 
 class Upload(models.Model):

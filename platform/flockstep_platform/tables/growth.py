@@ -23,6 +23,7 @@ class NewRows:
     frame: pd.DataFrame  # with the table's own columns, in its order
     notes: tuple[str, ...]
     images: Iterable[tuple[str, bytes]]
+    originals: tuple[tuple[str, str], ...]
 
 
 def read_new_rows(
@@ -33,10 +34,11 @@ def read_new_rows(
     target: str,
     convert: bool,
     progress: Progress = unheeded,
+    limit: int | None = None,
 ) -> NewRows:
     """`types` has every column of the table. Without `convert`, no image is opened."""
     upload = read_upload(
-        path, options, target=target, convert=convert, progress=progress, types=types
+        path, options, target=target, convert=convert, progress=progress, types=types, limit=limit
     )
     table: Table = upload.table
     found = match_columns(types, table.frame.columns)
@@ -49,7 +51,18 @@ def read_new_rows(
         note = f"Left out, as the table has no such column: {some(unknown)}."
         table = replace(table, notes=(*table.notes, note))
     frame = table.frame[[found[name] for name in types]].set_axis(list(types), axis=1)
-    return NewRows(frame, table.notes, upload.images)
+    return NewRows(frame, table.notes, upload.images, upload.originals)
+
+
+def export_stamps(both: pd.DataFrame, n_old: int, excluded: Sequence[str]) -> list[str]:
+    """The excluded columns to overlook, as another export of a row may have other values there.
+
+    That is all of them, if the rest tell the table's rows apart. If not, an excluded name or
+    address may be what does, so it is only those with one value throughout the new rows.
+    """
+    if excluded and _tells_apart(both.iloc[:n_old].drop(columns=list(excluded))):
+        return list(excluded)
+    return [name for name in excluded if both[name].iloc[n_old:].nunique(dropna=False) == 1]
 
 
 def late_labels(both: pd.DataFrame, n_old: int, target: str) -> pd.Series:
@@ -76,15 +89,15 @@ def late_labels(both: pd.DataFrame, n_old: int, target: str) -> pd.Series:
 
 
 def unseen_rows(
-    both: pd.DataFrame, n_old: int, ids: Sequence[str], notes: list[str]
+    both: pd.DataFrame, n_old: int, ids: Sequence[str], stamps: Sequence[str], notes: list[str]
 ) -> NDArray[np.intp]:
     """Which of the rows after the first `n_old` the table does not have yet.
 
     Rows are the same if their `ids` are, where those tell the table's rows apart. Otherwise they
-    must be equal in every cell, and in a table full of equal rows even that proves nothing,
-    unless one side holds the whole of the other.
+    must be equal in every cell but their `stamps`, and in a table full of equal rows even that
+    proves nothing, unless one side holds the whole of the other.
     """
-    whole = pd.util.hash_pandas_object(both, index=False)
+    whole = pd.util.hash_pandas_object(both.drop(columns=list(stamps)), index=False)
     seen = _occurred(whole, n_old)
     if ids and _tells_apart(both[list(ids)].iloc[:n_old].dropna()):
         named = pd.util.hash_pandas_object(both[list(ids)], index=False)
@@ -105,8 +118,9 @@ def unseen_rows(
                 f"The file has other values for {rows} (such as its row {where}): unchanged."
             )
         seen |= same_id
-    elif not (_tells_apart(whole.iloc[:n_old]) or seen.all() or seen.sum() == n_old):
-        seen[:] = False
+    elif not (_tells_apart(whole.iloc[:n_old]) or seen.sum() == n_old):
+        # A small batch of new rows may well all look like old ones. Its stamps say that it is new.
+        seen &= _occurred(pd.util.hash_pandas_object(both, index=False), n_old).all()
     return np.flatnonzero(~seen)
 
 
