@@ -6,7 +6,10 @@ from django import template
 from django.utils.html import escape
 from django.utils.safestring import SafeString
 
+from flockstep_platform.advice import for_pages
+
 register = template.Library()
+register.filter(for_pages)
 
 
 @register.filter

@@ -1,7 +1,10 @@
+from typing import Any
+
 from rest_framework import serializers
 
 from flockstep_features.models import Comment, Event, Feature, Status
 from flockstep_features.review import Decision
+from flockstep_features.unjudged import NEXT_STEP, why_unjudged
 from flockstep_platform.api.serializers import JobSerializer, Plain
 from flockstep_platform.models import Column
 from flockstep_platform.web.pages import public_url
@@ -32,6 +35,12 @@ class FeatureSerializer(serializers.ModelSerializer[Feature]):
             "forked_from",
             "created_at",
         ]
+
+    def to_representation(self, instance: Feature) -> dict[str, Any]:
+        data = super().to_representation(instance)
+        if why := why_unjudged(instance):
+            data.update(message=why, next_step=NEXT_STEP)
+        return data
 
 
 class FullFeatureSerializer(FeatureSerializer):
@@ -96,6 +105,8 @@ class EventSerializer(serializers.ModelSerializer[Event]):
 
 
 class ColumnSerializer(serializers.ModelSerializer[Column]):
+    profile = serializers.JSONField(source="shown_profile", read_only=True)
+
     class Meta:
         model = Column
         fields = ["id", "name", "kind", "use", "description", "profile"]

@@ -13,6 +13,7 @@ from flockstep_features.history.services import (
     start_unrelating,
 )
 from flockstep_platform.access import member, project_for, role_in
+from flockstep_platform.advice import for_api
 from flockstep_platform.api.serializers import JobSerializer, Plain, TableFileSerializer, validated
 from flockstep_platform.models import RelatedTable, Role, TableVersion
 from flockstep_platform.projects.uploads import stage_upload
@@ -37,7 +38,7 @@ class VersionSerializer(serializers.ModelSerializer[TableVersion]):
         ]
 
     def get_notes(self, version: TableVersion) -> list[str]:
-        return list(version.notes) if self.context["is_owner"] else []
+        return list(map(for_api, version.notes)) if self.context["is_owner"] else []
 
 
 class RelatedTableSerializer(serializers.ModelSerializer[RelatedTable]):
@@ -82,7 +83,7 @@ class Versions(APIView):
         """Add rows. When the job is done, `result.version` is the new version. Owners only."""
         project = project_for(request.user, slug, Role.OWNER)
         data = validated(TableFileSerializer, request)
-        upload = stage_upload(user=member(request.user), file=data["file"])
+        upload = stage_upload(user=member(request.user), file=data["file"], project=project)
         job = start_adding_rows(project=project, upload=upload, reading=ReadOptions.among(data))
         return Response(JobSerializer(job).data, status=202)
 
@@ -105,7 +106,7 @@ class RelatedTables(APIView):
         job = start_relating(
             project=project,
             link=complete_link(project, data["name"], data),
-            upload=stage_upload(user=member(request.user), file=data["file"]),
+            upload=stage_upload(user=member(request.user), file=data["file"], project=project),
             name=data["name"],
             exclude=data.get("exclude"),
             reading=ReadOptions.among(data),

@@ -21,7 +21,9 @@ from flockstep_platform.access import member, project_for
 from flockstep_platform.jobs.kinds import JobKind
 from flockstep_platform.models import Role, Upload
 from flockstep_platform.projects.creation_forms import ReadingForm, UploadForm
-from flockstep_platform.projects.uploads import local_copy, preview_of, stage_upload
+from flockstep_platform.projects.previews import preview_of
+from flockstep_platform.projects.uploads import local_copy, stage_upload
+from flockstep_platform.tables import limits
 from flockstep_platform.tables.schema import Kind
 from flockstep_platform.web.forms import posted
 from flockstep_platform.web.pages import render_project
@@ -49,14 +51,18 @@ def add_rows(request: HttpRequest, slug: str, upload_id: UUID) -> HttpResponse:
         return redirect("versions", slug)
     context: dict[str, Any] = {"upload": upload, "reading": reading}
     with reading.noting_problems(), local_copy(upload) as path:
-        new = read_new_rows(
-            path,
-            reading.options(),
-            types=column_types(project),
-            target=project.target,
-            convert=False,
-        )
-        context |= {"n_rows": len(new.frame), "notes": new.notes}
+        try:
+            new = read_new_rows(
+                path,
+                reading.options(),
+                types=column_types(project),
+                target=project.target,
+                convert=False,
+                limit=limits.MAX_REQUEST_BYTES,
+            )
+            context |= {"n_rows": len(new.frame), "notes": new.notes}
+        except limits.TooLarge:
+            context["is_large"] = True
     return render_project(request, project, "features/add_rows.html", context)
 
 
@@ -105,7 +111,8 @@ def _list_or_upload(
     project, user = project_for(request.user, slug, role), member(request.user)
     form = UploadForm(posted(request), request.FILES or None)
     if form.is_valid():
-        return redirect(next_page, slug, stage_upload(user=user, file=form.cleaned_data["file"]).pk)
+        upload = stage_upload(user=user, file=form.cleaned_data["file"], project=project)
+        return redirect(next_page, slug, upload.pk)
     job = project.jobs.filter(kind__in=[kind.name for kind in kinds]).order_by("pk").last()
     context: dict[str, Any] = {
         "form": form,

@@ -36,11 +36,13 @@ def feature(request: HttpRequest, slug: str, feature_id: int) -> HttpResponse:
     found = get_object_or_404(project.features.select_related("job"), pk=feature_id)
     versions = history(found)
     chain = [version.feature for version in versions]
+    columns = project.columns.filter(name__in=found.inputs)
+    profile = found.column.profile if found.column else found.profile
     context = {
         "feature": found,
         "source": highlight_source(found.source, marked_line=found.line),
-        "profile": found.column.profile if found.column else found.profile,
-        "columns": project.columns.filter(name__in=found.inputs),
+        "profile": profile if all(column.is_readable for column in columns) else {},
+        "columns": columns,
         "versions": [(version.feature, highlight_diff(version.diff)) for version in versions],
         "comments": [
             c for version in chain[::-1] for c in version.comments.select_related("author")

@@ -4,11 +4,12 @@ from rest_framework.exceptions import ParseError
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
+from flockstep_platform.advice import for_api
 from flockstep_platform.errors import InputError
 
 
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:
-    """Bad input is a 400 whose `detail` is the message that a page would show."""
+    """Bad input is a 400 whose `detail` is its message."""
     return exception_handler(
-        ParseError(str(error)) if isinstance(error, InputError) else error, context
+        ParseError(for_api(str(error))) if isinstance(error, InputError) else error, context
     )

@@ -27,7 +27,7 @@ class Projects(APIView):
     def get(self, request: Request) -> Response:
         """Your projects."""
         projects = projects_of(member(request.user)).order_by("name")
-        return Response(ProjectSerializer(projects, many=True).data)
+        return Response(ProjectSerializer(projects, many=True, context={"user": request.user}).data)
 
     @extend_schema(request=NewProjectSerializer, responses={202: JobSerializer})
     def post(self, request: Request) -> Response:
@@ -49,14 +49,15 @@ class OneProject(APIView):
     @extend_schema(responses=ProjectSerializer)
     def get(self, request: Request, slug: str) -> Response:
         """A project's target, size and folds."""
-        return Response(ProjectSerializer(project_for(request.user, slug)).data)
+        project = project_for(request.user, slug)
+        return Response(ProjectSerializer(project, context={"user": request.user}).data)
 
     @extend_schema(request=ProjectChangeSerializer, responses=ProjectSerializer)
     def patch(self, request: Request, slug: str) -> Response:
         """Change the description. Owners only."""
         project = project_for(request.user, slug, Role.OWNER)
         describe_project(project=project, **validated(ProjectChangeSerializer, request))
-        return Response(ProjectSerializer(project).data)
+        return Response(ProjectSerializer(project, context={"user": request.user}).data)
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, slug: str) -> Response:

@@ -3,7 +3,9 @@ from typing import Any
 from rest_framework import serializers
 from rest_framework.request import Request
 
+from flockstep_platform.access import role_in
 from flockstep_platform.accounts.invitations import DEFAULT_DAYS, MAX_DAYS
+from flockstep_platform.advice import for_api
 from flockstep_platform.models import Invitation, Job, Membership, Project, Role
 from flockstep_platform.projects.settings import MAX_DESCRIPTION
 from flockstep_platform.tables.schema import DATE_ORDERS, DECIMAL_MARKS, Task
@@ -18,13 +20,24 @@ def validated(serializer: type[Plain], request: Request) -> dict[str, Any]:
     return dict(body.validated_data)
 
 
+class MessageField(serializers.CharField):
+    """A stored message or note, which names choices by the API's fields."""
+
+    def to_representation(self, value: str) -> str:
+        return for_api(value)
+
+
 class JobSerializer(serializers.ModelSerializer[Job]):
+    message = MessageField(read_only=True)
+
     class Meta:
         model = Job
         fields = ["id", "kind", "title", "status", "progress", "message", "result", "created_at"]
 
 
 class ProjectSerializer(serializers.ModelSerializer[Project]):
+    notes = serializers.SerializerMethodField(help_text="Empty, except for owners.")
+
     class Meta:
         model = Project
         fields = [
@@ -43,6 +56,11 @@ class ProjectSerializer(serializers.ModelSerializer[Project]):
             "version",
             "notes",
         ]
+
+    def get_notes(self, project: Project) -> list[str]:
+        """They may quote any cell, the holdout's and the excluded columns' too."""
+        is_owner = role_in(self.context["user"], project) == Role.OWNER
+        return list(map(for_api, project.notes)) if is_owner else []
 
 
 class ProjectChangeSerializer(Plain):

@@ -1,6 +1,5 @@
 """The forms that turn an upload into a `Setup`."""
 
-import re
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from pathlib import PurePath
@@ -9,10 +8,11 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
+from flockstep_platform.advice import for_pages
 from flockstep_platform.errors import InputError
-from flockstep_platform.models import Upload
+from flockstep_platform.models import Job, Upload
 from flockstep_platform.projects.names import MAX_NAME_LENGTH, free_slug
-from flockstep_platform.projects.uploads import preview_of
+from flockstep_platform.projects.previews import NotReadYet, preview_of, quick_preview
 from flockstep_platform.tables.schema import AmbiguityError, Kind, ReadOptions, Setup, Task, Use
 
 KINDS = [
@@ -31,7 +31,6 @@ USES = [
     (Use.UNAVAILABLE, "Unavailable when predicting"),
 ]
 REFRESH = {"data-refresh": True}
-_ADVICE_ON_OPTIONS = re.compile(r"(?<=\.) (?:(?!\. [A-Z]).)* --[a-z].*")
 ENCODINGS = [
     ("", "Unicode"),
     ("windows-1252", "Western European (windows-1252)"),
@@ -68,6 +67,7 @@ class ReadingForm(forms.Form):
     sheet = forms.CharField(required=False, help_text="Of a workbook.")
 
     problem = ""  # why the file can't be read at all
+    job: Job | None = None  # which reads a large file
 
     def options(self) -> ReadOptions:
         return ReadOptions(**self.cleaned_data) if self.is_valid() else ReadOptions()
@@ -77,12 +77,14 @@ class ReadingForm(forms.Form):
         """An ambiguous file becomes a question at the field that settles it."""
         try:
             yield
+        except NotReadYet as waiting:
+            self.job = waiting.job
         except AmbiguityError as error:
-            self.add_error(error.option or None, _ADVICE_ON_OPTIONS.sub("", str(error)))
+            self.add_error(error.option or None, for_pages(str(error)))
             if error.option:
                 self.fields[error.option].widget.attrs["autofocus"] = True
         except InputError as error:
-            self.problem = str(error)
+            self.problem = for_pages(str(error))
 
 
 class SetupForm(forms.Form):
@@ -159,10 +161,11 @@ class SetupForm(forms.Form):
             if kind.value() in set(Kind) - {column.kind}
         }
         try:
-            if self.types:
-                self.preview = preview_of(upload, self.options, tuple(self.types.items()))
+            if self.types:  # a large file's types are checked when it is imported
+                typed = quick_preview(upload, self.options, tuple(self.types.items()))
+                self.preview = typed or self.preview
         except InputError as error:
-            self.type_problem = str(error)
+            self.type_problem = for_pages(str(error))
 
     def columns(
         self,

@@ -9,6 +9,7 @@ from django.urls import reverse
 from django.views.decorators.http import require_GET
 
 from flockstep_platform.access import member
+from flockstep_platform.advice import for_pages
 from flockstep_platform.job_kinds import IMPORT
 from flockstep_platform.models import Job, Upload
 from flockstep_platform.projects.creation_forms import ReadingForm, SetupForm, UploadForm
@@ -50,5 +51,5 @@ def importing(request: HttpRequest, upload_id: UUID, job_id: int) -> HttpRespons
         return render(request, "platform/importing.html", {"job": job})
     if job.status == Job.Status.DONE:
         return redirect("project", job.result["project"])
-    messages.error(request, job.message)
+    messages.error(request, for_pages(job.message))
     return redirect(reverse("set-up", args=[upload_id], query=request.GET))

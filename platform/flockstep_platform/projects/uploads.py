@@ -6,9 +6,8 @@ import uuid
 from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import asdict
-from functools import lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
 from django.core.files import File
 from django.core.files.storage import default_storage
@@ -20,9 +19,6 @@ from flockstep_platform.projects.leftovers import delete_leftovers
 from flockstep_platform.projects.names import free_slug
 from flockstep_platform.storage import copy_to
 from flockstep_platform.tables.schema import Kind, ReadOptions, Setup, Task
-
-if TYPE_CHECKING:
-    from flockstep_platform.tables.preview import Preview
 
 
 def stage_upload(
@@ -55,16 +51,6 @@ def local_copy(upload: Upload) -> Iterator[Path]:
     """The upload as a file on this machine, under the name that its owner knows."""
     with tempfile.TemporaryDirectory() as folder:
         yield copy_to(Path(folder, upload.name), upload.file)
-
-
-@lru_cache(maxsize=8)
-def preview_of(
-    upload: Upload, options: ReadOptions, types: tuple[tuple[str, Kind], ...] = ()
-) -> "Preview":
-    from flockstep_platform.tables.preview import preview
-
-    with local_copy(upload) as path:
-        return preview(path, options, dict(types))
 
 
 def start_import(*, upload: Upload, name: str, setup: Setup) -> Job:

@@ -1,0 +1,63 @@
+"""Naming a choice in a message, as each interface calls it.
+
+Messages and notes are written and stored once, with choices spelled as on the command line:
+`--date-order`, or `--date-order day-first`. Commands print them as they are. Pages show them
+through `for_pages`, and the API through `for_api`.
+"""
+
+import re
+from collections.abc import Callable
+from dataclasses import dataclass, field
+
+
+@dataclass(frozen=True)
+class Control:
+    """What a page calls an option and its values."""
+
+    label: str
+    values: dict[str, str] = field(default_factory=dict)
+
+
+CONTROLS = {
+    "target": Control("What do you want to predict?"),
+    "task": Control("The target holds", {"numeric": "Numbers", "multiclass": "Several classes"}),
+    "positive": Control("Positive class"),
+    "group": Control("Group"),
+    "time": Control("Time"),
+    "date-order": Control("Date order", {"day-first": "Day first", "month-first": "Month first"}),
+    "decimal": Control("Decimal mark", {".": "Point", ",": "Comma"}),
+    "encoding": Control("Encoding"),
+    "sheet": Control("Sheet"),
+    "key": Control("Key of a row"),
+    "cutoff": Control("Cutoff of a row"),
+    "event-time": Control("Time of an event"),
+}
+_ROLES = ("group", "time")  # a page offers these beside each column
+_VALUES = {value for control in CONTROLS.values() for value in control.values}
+# What is in quotation marks is the user's own text, which stays as it is.
+_OPTION = re.compile(
+    rf"“[^”]*”|--(?P<option>{'|'.join(CONTROLS)})(?![\w-])"
+    rf"(?: (?P<value>{'|'.join(map(re.escape, sorted(_VALUES)))})(?!\w))?"
+)
+
+
+def for_pages(message: str) -> str:
+    def control(option: str, value: str | None) -> str:
+        found = CONTROLS[option]
+        if option in _ROLES:
+            return f"the role “{found.label}”"
+        return f"“{found.label}: {found.values.get(value, value)}”" if value else f"“{found.label}”"
+
+    return _reworded(message, control)
+
+
+def for_api(message: str) -> str:
+    def request_field(option: str, value: str | None) -> str:
+        name = option.replace("-", "_")
+        return f"`{name}={value}`" if value else f"`{name}`"
+
+    return _reworded(message, request_field)
+
+
+def _reworded(message: str, spell: Callable[[str, str | None], str]) -> str:
+    return _OPTION.sub(lambda m: spell(m["option"], m["value"]) if m["option"] else m[0], message)

@@ -1,0 +1,71 @@
+"""A first look at an upload: at once if it is small, and otherwise by a job.
+
+What counts is its size unpacked, so that no upload can fill the web server's memory.
+"""
+
+from contextlib import suppress
+from dataclasses import asdict
+from functools import lru_cache
+from typing import TYPE_CHECKING, Any
+
+from flockstep_platform.errors import InputError
+from flockstep_platform.job_kinds import PREVIEW
+from flockstep_platform.jobs.run import Run
+from flockstep_platform.models import Job, Upload
+from flockstep_platform.projects.uploads import find_upload, local_copy
+from flockstep_platform.tables import limits
+from flockstep_platform.tables.schema import AmbiguityError, Kind, ReadOptions
+
+if TYPE_CHECKING:
+    from flockstep_platform.tables.preview import Preview
+
+
+class NotReadYet(Exception):
+    """The upload is with this job, which is unfinished or was stopped."""
+
+    def __init__(self, job: Job) -> None:
+        self.job = job
+
+
+def preview_of(upload: Upload, options: ReadOptions) -> "Preview":
+    from flockstep_platform.tables.preview import Preview
+
+    args = {"upload": str(upload.pk), "reading": asdict(options)}
+    job = Job.objects.filter(kind=PREVIEW.name, user=upload.user, args=args).last()
+    if job is None:
+        if found := quick_preview(upload, options):
+            return found
+        job = PREVIEW.start(f"Reading {upload}", project=None, user=upload.user, **args)
+    if job.status != Job.Status.DONE:
+        raise NotReadYet(job)
+    if "option" in job.result:
+        raise AmbiguityError(job.result["problem"], job.result["option"])
+    if "problem" in job.result:
+        raise InputError(job.result["problem"])
+    return Preview.from_json(job.result)
+
+
+@lru_cache(maxsize=8)
+def quick_preview(
+    upload: Upload, options: ReadOptions, types: tuple[tuple[str, Kind], ...] = ()
+) -> "Preview | None":
+    """None if the upload is too large to read while a request waits."""
+    from flockstep_platform.tables.preview import preview
+
+    with suppress(limits.TooLarge), local_copy(upload) as path:
+        return preview(path, options, dict(types), limits.MAX_REQUEST_BYTES)
+    return None
+
+
+def read_large_upload(run: Run, *, upload: str, reading: dict[str, str]) -> dict[str, Any]:
+    """The job. A file that can't be read is an answer too, which the page shows at its field."""
+    from flockstep_platform.tables.preview import preview
+
+    run.progress(0.1, "It is large, so this takes a moment")
+    try:
+        with local_copy(find_upload(upload)) as path:
+            return asdict(preview(path, ReadOptions(**reading)))
+    except AmbiguityError as error:
+        return {"problem": str(error), "option": error.option}
+    except InputError as error:
+        return {"problem": str(error)}
