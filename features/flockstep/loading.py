@@ -3,7 +3,7 @@
 import ast
 import logging
 import sys
-from collections.abc import Iterator
+from collections.abc import Iterator, Mapping
 from importlib import import_module
 from types import CodeType, ModuleType
 from typing import Any
@@ -16,11 +16,19 @@ FILE_NAME = "<feature>"  # what tracebacks call the file
 MODULE_NAME = "flockstep_feature_file"
 
 
-def load_feature(source: str) -> Feature:
-    """The one feature that this source defines, unfitted and with fresh module state."""
+def load_feature(
+    source: str,
+    *,
+    rewriter: ast.NodeTransformer | None = None,
+    names: Mapping[str, object] | None = None,
+) -> Feature:
+    """The one feature that this source defines, unfitted and with fresh module state.
+
+    Checks may pass the file through a `rewriter`, and define some `names` for it beforehand.
+    """
     module = sys.modules[MODULE_NAME] = ModuleType(MODULE_NAME)
-    setattr(module, ballet_era.HELPERS, ballet_era)
-    exec(compile_feature(source), vars(module))
+    vars(module).update({ballet_era.HELPERS: ballet_era, **(names or {})})
+    exec(compile_feature(source, rewriter), vars(module))
 
     found = {value: name for name, value in vars(module).items() if isinstance(value, Feature)}
     steps = {inner for feature in found for inner in _features_in(feature.transformer)}
@@ -31,18 +39,20 @@ def load_feature(source: str) -> Feature:
             "End it with a line such as `feature = Feature(input, transformer, name=...)`.",
         )
     if len(outermost) > 1:
-        names = ", ".join(found[feature] for feature in outermost)
+        listed = ", ".join(found[feature] for feature in outermost)
         raise FeatureError(
-            f"The file defines {len(outermost)} features: {names}.", "Give each a file of its own."
+            f"The file defines {len(outermost)} features: {listed}.", "Give each a file of its own."
         )
     return outermost[0]
 
 
-def compile_feature(source: str) -> CodeType:
+def compile_feature(source: str, rewriter: ast.NodeTransformer | None = None) -> CodeType:
     tree = ast.parse(source, FILE_NAME)
     if "ballet" in source and ballet_era.imports_ballet(tree):
         provide_ballet_names()
         ballet_era.modernise(tree)
+    if rewriter:
+        ast.fix_missing_locations(rewriter.visit(tree))
     return compile(tree, FILE_NAME, "exec", dont_inherit=True)
 
 

@@ -21,11 +21,14 @@ from flockstep.release.folder import transformed
 from flockstep_features.checks import behaviour
 from flockstep_features.checks.behaviour import Fitted, Positions
 from flockstep_features.checks.blame import explain
+from flockstep_features.checks.elsewhere import load_imitated
 from flockstep_features.checks.labels import Tripwire
 from flockstep_features.checks.output import plain_frame
+from flockstep_features.checks.same_everywhere import check_same_everywhere
 from flockstep_features.sandbox import watch
 
 Answer = tuple[dict[str, Any], pd.DataFrame | None]
+Loader = Callable[[str], Feature]
 
 TRIAL_ROWS = 1_000
 ON_NEW_ROWS = "on rows that it was not fitted on"
@@ -102,6 +105,7 @@ def freeze(source: str, fit: Fit) -> Answer:
         raise FeatureError(
             f"What it has learned can't be saved: {error}.", "Keep lists, not generators."
         ) from None
+    _check_trial_fits(fit, fit.train, fit.wanted)  # it may have been accepted under fewer checks
     return {}, pd.DataFrame({"state": [base64.b64encode(frozen).decode()]})
 
 
@@ -117,20 +121,24 @@ def _check(fit: Fit, fitted: Fitted, train: Positions, new: Positions) -> dict[s
     else:
         behaviour.check_rows_stand_alone(fitted)
 
-    trial = _trial(fit, train, new, TRIAL_ROWS)
-    try:
-        first = _fit(trial, seed=1)
-    except Exception:  # a small sample may lack what the feature fairly expects
-        trial = _trial(fit, train, new, len(fit.inputs))
-        with behaviour.noting(ON_NEW_ROWS):
-            first = _fit(trial, seed=1)
-    behaviour.check_same_twice(first, _fit(trial, seed=2).values)
+    _check_trial_fits(fit, train, new)
 
     if not fit.ordered or fit.y is not None:
         return {}
     with behaviour.noting(ON_NEW_ROWS):
         from_the_past = _fit(replace(fit, train=train), seed=0).values
     return {"learns": fitted.mismatch(np.arange(len(fit.inputs)), from_the_past) is not None}
+
+
+def _check_trial_fits(fit: Fit, train: Positions, new: Positions) -> None:
+    trial = _trial(fit, train, new, TRIAL_ROWS)
+    try:
+        first = _fit(trial, seed=1, load=load_imitated)
+    except Exception:  # a small sample may lack what the feature fairly expects
+        trial = _trial(fit, train, new, len(fit.inputs))
+        with behaviour.noting(ON_NEW_ROWS):
+            first = _fit(trial, seed=1, load=load_imitated)
+    check_same_everywhere(first, lambda: _fit(trial, seed=2, load=load_imitated).values)
 
 
 def _trial(fit: Fit, train: Positions, new: Positions, size: int) -> Fit:
@@ -142,8 +150,8 @@ def _trial(fit: Fit, train: Positions, new: Positions, size: int) -> Fit:
     )
 
 
-def _fit(fit: Fit, seed: int) -> Fitted:
-    feature = _load(fit.source, seed)
+def _fit(fit: Fit, seed: int, load: Loader = load_feature) -> Fitted:
+    feature = _load(fit.source, seed, load)
     feature.input = fit.columns
     feature.output = None  # named outside, once the columns of several fits are lined up
     y = Tripwire() if fit.y is None else pd.Series(fit.y, name="target")
@@ -168,8 +176,8 @@ def _transform(feature: Feature, inputs: pd.DataFrame) -> pd.DataFrame:
     return plain_frame(result) if result.shape[1] else result
 
 
-def _load(source: str, seed: int) -> Feature:
+def _load(source: str, seed: int, load: Loader = load_feature) -> Feature:
     """Forks share their parent's random state, so runs differ only if we seed them apart."""
     random.seed(seed)
     np.random.seed(seed)
-    return load_feature(source)
+    return load(source)
