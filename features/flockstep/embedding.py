@@ -41,7 +41,7 @@ def text_vectors(
         batch = distinct[start : start + TEXTS_AT_ONCE]
         batches.append(_embedder.submit(model.encode, batch, show_progress_bar=False).result())
     positions = {text: position for position, text in enumerate(distinct)}
-    return np.asarray(np.concatenate(batches)[[positions[text] for text in texts]])
+    return _whole(np.concatenate(batches)[[positions[text] for text in texts]], name)
 
 
 def image_vectors(files: Iterable[ImageFile], name: str) -> NDArray[np.float32]:
@@ -53,8 +53,28 @@ def image_vectors(files: Iterable[ImageFile], name: str) -> NDArray[np.float32]:
     batches = []
     while batch := list(islice(pixels, IMAGES_AT_ONCE)):
         output = _embedder.submit(torch.inference_mode()(model), torch.cat(batch)).result()
-        batches.append(output.pooler_output.flatten(1).float().numpy())
+        batches.append(_whole(_pooled(output), name))
     return np.concatenate(batches) if batches else np.zeros((0, 0), np.float32)
+
+
+def _pooled(output: Any) -> NDArray[np.float32]:
+    """The model's own summary of each image. A classifier's checkpoint may have no weights for
+    that, and then its first token and the mean of the others serve, side by side."""
+    pooled = output.get("pooler_output")
+    if pooled is not None and pooled.isfinite().all():
+        return np.asarray(pooled.flatten(1).float())
+    tokens = np.asarray(output.last_hidden_state.float())
+    if tokens.ndim == 4:  # a convolutional network has maps: (images, channels, height, width)
+        return np.asarray(tokens.mean(axis=(2, 3)))
+    return np.hstack([tokens[:, 0], tokens[:, 1:].mean(axis=1)])
+
+
+def _whole(vectors: NDArray[np.float32], name: str) -> NDArray[np.float32]:
+    if not np.isfinite(vectors).all():
+        raise ModelUnavailable(
+            f"The model “{name}” can't be used: its files lack some of the weights that it needs."
+        )
+    return vectors
 
 
 def _upright(file: ImageFile) -> Any:
@@ -84,7 +104,7 @@ def _load(open_model: Callable[[str, bool], Any], name: str) -> Any:
 
 def _open_text_model(name: str, local_only: bool) -> Any:
     library = import_module("sentence_transformers")
-    return library.SentenceTransformer(name, local_files_only=local_only)
+    return _without_chance(lambda: library.SentenceTransformer(name, local_files_only=local_only))
 
 
 def _open_image_model(name: str, local_only: bool) -> tuple[Any, Any]:
@@ -92,5 +112,20 @@ def _open_image_model(name: str, local_only: bool) -> tuple[Any, Any]:
     models = import_module("transformers").AutoModel
     return (
         processors.from_pretrained(name, local_files_only=local_only, backend="pil"),
-        models.from_pretrained(name, local_files_only=local_only).eval(),
+        _without_chance(lambda: models.from_pretrained(name, local_files_only=local_only)).eval(),
     )
+
+
+def _without_chance(load: Callable[[], Any]) -> Any:
+    """Weights that a model's files lack are drawn at random as it loads, so two loads differ there.
+
+    They are made NaN, which shows in every output that depends on them, and harms no other.
+    """
+    torch = import_module("torch")
+    before = torch.get_rng_state()
+    model = load()
+    if not torch.equal(before, torch.get_rng_state()):
+        for weights, again in zip(model.parameters(), load().parameters(), strict=True):
+            if not torch.equal(weights, again):
+                weights.data.fill_(torch.nan)
+    return model

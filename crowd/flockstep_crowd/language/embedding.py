@@ -14,6 +14,7 @@ from flockstep_platform.errors import InputError
 
 TEXT_VARIABLE = "FLOCKSTEP_EMBEDDING_MODEL"
 IMAGE_VARIABLE = "FLOCKSTEP_IMAGE_MODEL"
+RECIPE = 2  # in the key of stored vectors: raise it when a model would give other ones
 
 
 def text_model_name() -> str:
