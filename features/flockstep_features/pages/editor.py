@@ -9,6 +9,7 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
 from django.views.decorators.http import require_GET, require_POST
 from django_ace import AceWidget
+from django_htmx.http import HttpResponseClientRedirect
 
 from flockstep_features.catalogue import column_uses
 from flockstep_features.job_kinds import DRY_RUN
@@ -20,7 +21,7 @@ from flockstep_platform.access import member, project_for
 from flockstep_platform.errors import InputError
 from flockstep_platform.tables.schema import Kind
 from flockstep_platform.web.forms import posted
-from flockstep_platform.web.pages import render_project
+from flockstep_platform.web.pages import is_htmx, render_project
 
 
 class SourceForm(forms.Form):
@@ -74,9 +75,13 @@ def editor(request: HttpRequest, slug: str, draft: str = "") -> HttpResponse:
                 previous=base if editing else None,
                 forked_from=None if editing else base,
             )
-            return redirect(feature)
         except InputError as error:
             form.add_error("source", str(error))
+        else:
+            url = feature.get_absolute_url()
+            return HttpResponseClientRedirect(url) if is_htmx(request) else redirect(url)
+    if form.errors and is_htmx(request):
+        return render(request, "features/dry_run.html", {"problem": form.errors["source"][0]})
     context = {
         "form": form,
         "starters": offered,

@@ -15,7 +15,13 @@ window.addEventListener("load", () => {
     sessionStorage.setItem(draftKey, editor.getValue());
     editor.session.clearAnnotations();
   });
-  form.addEventListener("submit", () => sessionStorage.removeItem(draftKey));
+  // The draft goes only once the server has the feature, and sends us on to its page.
+  form.addEventListener("htmx:afterRequest", ({ detail }) => {
+    if (detail.xhr.getResponseHeader("HX-Redirect")) sessionStorage.removeItem(draftKey);
+  });
+  for (const failure of ["htmx:sendError", "htmx:responseError"]) {
+    document.addEventListener(failure, () => document.getElementById("connection-lost").scrollIntoView({ block: "nearest" }));
+  }
 
   editor.commands.addCommand({
     name: "try",
