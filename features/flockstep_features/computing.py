@@ -8,6 +8,7 @@ from flockstep_features.history.aggregates import Aggregates
 from flockstep_features.models import MAX_NAME_LENGTH
 from flockstep_features.store import save_values
 from flockstep_features.values import FeatureValues
+from flockstep_features.versions import made_up_name
 from flockstep_platform.models import Column, Project
 from flockstep_platform.projects.store import development_rows, load_problem, profile_of
 from flockstep_platform.tables.kinds import kind_of
@@ -49,9 +50,9 @@ def stored_output(project: Project, values: FeatureValues) -> dict[str, Any]:
 
 def declared_fields(checked: Checked, given_name: str) -> dict[str, Any]:
     """What the file says of itself, and what it printed."""
-    from_inputs = f"From {', '.join(checked.inputs)}" if checked.inputs else "Untitled"
+    name = shorten(checked.name or given_name, MAX_NAME_LENGTH)
     return {
-        "name": shorten(checked.name or given_name or from_inputs, MAX_NAME_LENGTH),
+        "name": name or made_up_name(checked.inputs),
         "description": checked.description,
         "inputs": list(checked.inputs),
         "printed": checked.printed,

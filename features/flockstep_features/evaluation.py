@@ -72,13 +72,14 @@ def judge_feature(run: Run, *, feature_id: int) -> None:
 def flag_leaky_baseline(run: Run) -> None:
     assert run.job.project is not None
     concerns = judging.flag_baseline(run.job.project)
+    notes = judging.leak_notes(run.job.project)
     with run.fenced():
         for feature in Feature.objects.filter(pk__in=concerns, reviewed=False).accepted():
             feature.leak_concern = concerns[feature.pk]
             feature.flags = sorted({*feature.flags, "leak"})
             feature.save(update_fields=["leak_concern", "flags"])
             log(feature, "suspected a leak in", reason=feature.leak_concern)
-        run.done()
+        run.done({"notes": notes})
 
 
 def _is_settled(feature: Feature) -> bool:
@@ -101,7 +102,7 @@ def _record(feature: Feature, computed: dict[str, Any], verdict: Verdict | None)
         message = f"It reads “{withdrawn}”, which has just been marked as unavailable."
         verdict = Verdict(Status.INVALID, message, "Build it from other columns.")
     if feature.status == Status.PENDING:
-        link_to_previous(feature)
+        link_to_previous(feature, is_valid=verdict.status != Status.INVALID)
     vars(feature).update(vars(replace(verdict, status=Status(feature.status))))
     action = "found a fault in" if verdict.status == Status.INVALID else ""
     set_status(feature, verdict.status, reason=verdict.message, action=action)

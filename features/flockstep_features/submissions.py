@@ -5,10 +5,11 @@ from datetime import timedelta
 from django.db.models import F, Q
 from django.utils import timezone
 
-from flockstep_features.changes import announce
+from flockstep_features.changes import announce, set_status
 from flockstep_features.job_kinds import DRY_RUN, JUDGE
 from flockstep_features.models import MAX_NAME_LENGTH, Feature, Origin, Status
-from flockstep_features.sources import MAX_SOURCE_BYTES
+from flockstep_features.sources import UNREADABLE_ADVICE, SourceFile, checked_source
+from flockstep_features.stalled import why_unjudged
 from flockstep_platform.access import role_in
 from flockstep_platform.errors import InputError
 from flockstep_platform.locks import writing
@@ -32,21 +33,22 @@ def submit_source(
 
     A member who sends it again, perhaps since the answer was lost, gets the same feature.
     """
-    source, credit = _checked(source), credit[:MAX_NAME_LENGTH] or str(author or "Command line")
+    source = checked_source(source)
     with writing(project.pk):
         if previous is not None and (previous.author != author or previous.origin != Origin.CODE):
             raise InputError(
                 "Only its author can make a new version of a feature. Fork it instead."
             )
-        if author and (sent := _still_standing(project, source, author, credit)):
-            return sent
+        credits = [credit, previous.credit] if previous else [credit]
+        if author and (sent := still_standing(project, source, author, credits)):
+            return _resumed(sent)
         _require_allowance(project, author)
         feature = Feature.objects.create(
             project=project,
             name=name[:MAX_NAME_LENGTH],
             origin=Origin.CODE,
             author=author,
-            credit=credit,
+            credit=_credited(credit, author),
             source=source,
             previous=previous,
             forked_from=forked_from,
@@ -55,28 +57,54 @@ def submit_source(
         return feature
 
 
+def submit_file(
+    *, project: Project, file: SourceFile, author: User | None = None, credit: str = ""
+) -> Feature:
+    """A file that could not be read is invalid at once. `credit` serves if it has no author."""
+    credit = file.author or credit
+    if not file.problem:
+        return submit_source(
+            project=project, source=file.text, author=author, credit=credit, name=file.name
+        )
+    feature = Feature(
+        project=project,
+        name=file.name[:MAX_NAME_LENGTH],
+        origin=Origin.CODE,
+        author=author,
+        credit=_credited(credit, author),
+        message=file.problem,
+        next_step=UNREADABLE_ADVICE,
+    )
+    with writing(project.pk):
+        set_status(feature, Status.INVALID, reason=file.problem, action="found a fault in")
+    return feature
+
+
 def start_dry_run(*, project: Project, source: str, user: User) -> Job:
     _require_allowance(project, user)
-    return DRY_RUN.start("Dry run", project=project, user=user, source=_checked(source))
+    return DRY_RUN.start("Dry run", project=project, user=user, source=checked_source(source))
 
 
-def _still_standing(project: Project, source: str, author: User, credit: str) -> Feature | None:
-    """An earlier submission of this source, if judging it again could tell nothing new."""
-    standing = (
-        Q(status=Status.PENDING, job__status__in=Job.UNFINISHED)
-        | Q(status__in=[Status.ACCEPTED, Status.HELD])
-        | Q(status=Status.DECLINED, judged_against=F("project__revision"))
-    )
-    theirs = Feature.objects.filter(project=project, author=author, credit=credit, latest=True)
-    return theirs.filter(standing, source=source).last()
+def still_standing(
+    project: Project, source: str, author: User | None, credits: list[str]
+) -> Feature | None:
+    """An earlier submission of this source, if a new one could tell nothing more."""
+    standing = Q(status__in=[Status.PENDING, Status.ACCEPTED, Status.HELD])
+    standing |= Q(status=Status.DECLINED, judged_against=F("project__revision"))
+    names = [_credited(credit, author) for credit in credits]
+    theirs = Feature.objects.filter(project=project, author=author, credit__in=names).listed()
+    return theirs.filter(standing, origin=Origin.CODE, source=source).last()
 
 
-def _checked(source: str) -> str:
-    if len(source) > MAX_SOURCE_BYTES:
-        raise InputError(f"The source is over the limit of {MAX_SOURCE_BYTES // 1000} kB.")
-    if "\0" in source:
-        raise InputError("This is not Python source: it holds null bytes.")
-    return source.replace("\r\n", "\n")
+def _resumed(feature: Feature) -> Feature:
+    """Start its judging again, if that stopped short."""
+    if why_unjudged(feature):
+        _start_judging(feature)
+    return feature
+
+
+def _credited(credit: str, author: User | None) -> str:
+    return credit[:MAX_NAME_LENGTH] or str(author or "Command line")
 
 
 def submit_column(
@@ -130,7 +158,9 @@ def offer_column(*, column: Column, author: User) -> Feature:
     """A member asks for a verdict on one of the table's columns, as it stands."""
     if column.kind in (Kind.TEXT, Kind.IMAGE):
         raise InputError(f"The model can't use “{column}” as it stands. Write a feature on it.")
-    return column.features.first() or submit_column(
+    if offered := column.features.first():
+        return _resumed(offered)
+    return submit_column(
         column=column,
         origin=Origin.COLUMN,
         credit=str(author),

@@ -7,8 +7,8 @@ from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
 from flockstep_features.models import Feature
-from flockstep_features.sources import read_sources
-from flockstep_features.submissions import submit_source
+from flockstep_features.sources import read_sources, require_readable
+from flockstep_features.submissions import submit_file
 from flockstep_platform.models import Project, User
 
 
@@ -17,14 +17,6 @@ def submit_upload(*, project: Project, file: "UploadedFile[bytes]", author: User
         copy.writelines(file.chunks())
         copy.flush()
         sources = read_sources(Path(copy.name), file.name or "")
+    require_readable(sources)
     with transaction.atomic():
-        return [
-            submit_source(
-                project=project,
-                source=source.text,
-                author=author,
-                credit=source.author,
-                name=source.name,
-            )
-            for source in sources
-        ]
+        return [submit_file(project=project, file=source, author=author) for source in sources]

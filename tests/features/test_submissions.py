@@ -42,6 +42,34 @@ def test_the_command_judges_files_in_order(project, tmp_path):
     assert (lines[3]["line"], lines[3]["gain"], lines[3]["name"]) == (1, None, "f3")
 
 
+@pytest.mark.parametrize("options", [[], ["--dry-run"]])
+def test_a_file_that_is_too_large_holds_up_no_other(project, tmp_path, options):
+    large, good = submit(tmp_path, "#" * 258_000, AREA, options=options)
+    assert (large["status"], good["status"]) == ("invalid", "accepted")
+    assert "takes 258 kB; the limit is 200 kB" in large["message"]
+
+
+def test_a_zip_is_judged_around_its_unreadable_files(project, owner, client_of, run_jobs):
+    with zipfile.ZipFile(archive := io.BytesIO(), "w") as files:
+        files.writestr("user_ada/area.py", AREA)
+        files.writestr("user_ada/large.py", "#" * 258_000)
+        files.writestr("user_ada/wide.py", AREA.encode("utf-16"))
+    client, file = client_of(owner), SimpleUploadedFile("contrib.zip", archive.getvalue())
+    client.post("/p/houses/features/upload/", {"file": file})
+    run_jobs()
+    statuses = dict(project.features.filter(credit="ada").values_list("name", "status"))
+    assert statuses == {"Area": "accepted", "large": "invalid", "wide": "invalid"}
+    assert "258 kB" in client.get(project.features.get(name="large").get_absolute_url()).text
+
+
+def test_the_command_records_no_second_copy_of_a_file(project, tmp_path):
+    submit(tmp_path, AREA, feature_source("noise"))
+    again = submit(tmp_path, AREA, feature_source("noise"))
+    assert [line["status"] for line in again] == ["declined", "declined"]
+    assert "Area" in again[0]["message"]
+    assert project.features.filter(origin="code").count() == 2
+
+
 def test_a_dry_run_changes_nothing(project, tmp_path):
     before = Feature.objects.count(), Event.objects.count(), Job.objects.count()
     lines = submit(tmp_path, AREA, AREA, options=["--dry-run"])

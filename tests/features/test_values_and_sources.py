@@ -4,7 +4,7 @@ import pandas as pd
 import pytest
 from django.core.management import call_command
 
-from flockstep_features.sources import MAX_SOURCE_BYTES, read_sources
+from flockstep_features.sources import MAX_SOURCE_BYTES, read_sources, require_readable
 from flockstep_platform.errors import InputError
 from tests.support.tables import AREA, feature_source, houses
 
@@ -111,4 +111,23 @@ def test_a_file_is_decoded_as_python_would(tmp_path, saved):
 )
 def test_a_file_that_cannot_be_read_is_refused(tmp_path, content, said):
     with pytest.raises(InputError, match=said):
-        read_sources(*write(tmp_path, {"upload": content}))
+        require_readable(read_sources(*write(tmp_path, {"upload": content})))
+
+
+@pytest.mark.parametrize(
+    ("file", "given", "author"),
+    [
+        ("contrib/user_dan/old/a.py", "contrib", "dan"),
+        ("contrib/user_dan/user_stats/a.py", "contrib", "dan"),
+        ("contrib/user_dan/old/a.py", "contrib/user_dan/old/a.py", "dan"),
+        ("user_dan/old/a.py", "user_dan", "dan"),
+        ("user_1/contrib/user_dan/a.py", "user_1", "dan"),
+        ("user_1/work/a.py", "user_1/work", ""),
+    ],
+)
+def test_a_file_belongs_to_the_user_folder_that_it_lies_under(tmp_path, file, given, author):
+    write(tmp_path, {file: AREA})
+    paths = [tmp_path / given]
+    if paths[0].is_dir():
+        paths.append(tmp_path / shutil.make_archive(paths[0], "zip", paths[0]))
+    assert {source.author for path in paths for source in read_sources(path)} == {author}

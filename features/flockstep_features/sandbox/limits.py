@@ -27,4 +27,4 @@ class Limits:
 
 
 def size_text(size: int) -> str:
-    return f"{size / 1024 / MIB:.3g} GB" if size >= 1024 * MIB else f"{size / MIB:.3g} MB"
+    return f"{size / 1024 / MIB:.3g} GB" if size >= 1024 * MIB else f"{size / MIB:.4g} MB"

@@ -2,13 +2,15 @@ import json
 from argparse import ArgumentParser
 from typing import Any
 
-from flockstep_features.sources import SourceFile, read_sources
-from flockstep_features.submissions import submit_source
+from flockstep_features.models import Feature, Status
+from flockstep_features.sources import UNREADABLE_ADVICE, SourceFile, read_sources, require_readable
+from flockstep_features.stalled import why_unjudged
+from flockstep_features.submissions import still_standing, submit_file
 from flockstep_platform.command_line import existing_path, printable
 from flockstep_platform.errors import InputError
 from flockstep_platform.jobs.runner import finish
 from flockstep_platform.management.base import FlockstepCommand, find_project
-from flockstep_platform.models import Job, Project
+from flockstep_platform.models import Project
 
 KEYS = ("name", "status", "message", "next_step", "line", "gain", "gain_error", "flags", "printed")
 
@@ -32,17 +34,17 @@ class Command(FlockstepCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         project = find_project(options["project"])
         sources = [source for path in options["files"] for source in read_sources(path)]
+        require_readable(sources)
 
         from flockstep_features import sandbox
         from flockstep_features.reference.startup import import_lightgbm_alone
 
         sandbox.warm_up(*(source.text for source in sources))
         import_lightgbm_alone()
-        from flockstep_features.dry_runs import dry_run
 
         for source in sources:
             if options["dry_run"]:
-                outcome = dry_run(project, source.text, source.name)
+                outcome = _try(project, source)
             else:
                 outcome = _submit(project, source, options["author"])
             report = {"file": source.file} | {key: outcome[key] for key in KEYS}
@@ -51,16 +53,30 @@ class Command(FlockstepCommand):
             self.stdout.flush()
 
 
-def _submit(project: Project, source: SourceFile, author: str) -> dict[str, Any]:
-    feature = submit_source(
-        project=project, source=source.text, credit=source.author or author, name=source.name
+def _try(project: Project, source: SourceFile) -> dict[str, Any]:
+    from flockstep_features.dry_runs import dry_run
+
+    if not source.problem:
+        return dry_run(project, source.text, source.name)
+    unread = Feature(
+        name=source.name, status=Status.INVALID, message=source.problem, next_step=UNREADABLE_ADVICE
     )
-    job = feature.judging()
-    finish(job)
-    if (ended := job.get()).status != Job.Status.DONE:
-        feature.delete()
-        raise InputError(f"{source.file} was not judged. {ended.message}")
-    feature.refresh_from_db()
+    return vars(unread)
+
+
+def _submit(project: Project, source: SourceFile, author: str) -> dict[str, Any]:
+    sent = still_standing(project, source.text, None, [source.author or author])
+    if sent and sent.status != Status.PENDING:
+        # No second copy is recorded. That of an accepted feature is told that it is one.
+        return _try(project, source) if sent.status == Status.ACCEPTED else vars(sent)
+    feature = submit_file(project=project, file=source, credit=author)
+    try:
+        finish(feature.judging())
+        feature.refresh_from_db()
+    finally:
+        project.features.filter(pk=feature.pk, status=Status.PENDING).delete()
+    if why := why_unjudged(feature):
+        raise InputError(f"{source.file}: {why}")
     return vars(feature)
 
 

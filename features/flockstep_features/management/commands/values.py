@@ -32,8 +32,8 @@ class Command(FlockstepCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         if options["out"].is_file():
             raise InputError(f"“{options['out']}” is a file. --out names a folder.")
-        sources = [source for path in options["files"] for source in _sources_or_error(path)]
-        sandbox.warm_up(*(source.text for source in sources if isinstance(source, SourceFile)))
+        sources = [source for path in options["files"] for source in read_sources(path)]
+        sandbox.warm_up(*(source.text for source in sources))
         from flockstep_features.checks.run import PARALLEL_FITS, compute_feature
         from flockstep_platform.tables.reading import find_column
         from flockstep_platform.tables.targets import read_target
@@ -48,8 +48,8 @@ class Command(FlockstepCommand):
         readable = table.frame.drop(columns=name)
         options["out"].mkdir(parents=True, exist_ok=True)
 
-        def compute(source: SourceFile | InputError) -> "Checked | None":
-            if isinstance(source, InputError):
+        def compute(source: SourceFile) -> "Checked | None":
+            if source.problem:
                 return None
             forbidden = {name: "the target"}
             return compute_feature(source.text, table=readable, target=target, forbidden=forbidden)
@@ -63,12 +63,10 @@ class Command(FlockstepCommand):
         if not any(written):
             sys.exit(1)
 
-    def _report(
-        self, source: SourceFile | InputError, checked: "Checked | None", out: Path
-    ) -> bool:
+    def _report(self, source: SourceFile, checked: "Checked | None", out: Path) -> bool:
         out.unlink(missing_ok=True)  # an earlier run's file must not pass for this one's
-        if checked is None or isinstance(source, InputError):
-            self._tell(str(source))
+        if checked is None:
+            self._tell(source.problem)
             return False
         self._tell(*(f"| {line}" for line in checked.printed.splitlines()))
         if failure := checked.failure:
@@ -85,11 +83,3 @@ class Command(FlockstepCommand):
     def _tell(self, *lines: str) -> None:
         for line in lines:  # what submitted code wrote must not be able to steer the terminal
             self.note(line)
-
-
-def _sources_or_error(path: Path) -> list[SourceFile] | list[InputError]:
-    """A file that can't be read keeps its place in the numbering."""
-    try:
-        return read_sources(path)
-    except InputError as error:
-        return [error]
