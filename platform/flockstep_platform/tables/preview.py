@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from dataclasses import dataclass
 from pathlib import Path
+from typing import Any, Self
 
 import pandas as pd
 
@@ -33,12 +34,28 @@ class Preview:
     columns: tuple[ColumnPreview, ...]
     notes: tuple[str, ...]
 
+    @classmethod
+    def from_json(cls, data: dict[str, Any]) -> Self:
+        """The inverse of `asdict`."""
+        columns = tuple(
+            ColumnPreview(
+                c["name"], Kind(c["kind"]), Use(c["use"]), tuple(c["examples"]), tuple(c["classes"])
+            )
+            for c in data["columns"]
+        )
+        return cls(data["rows"], columns, tuple(data["notes"]))
+
 
 def preview(
-    path: Path, options: ReadOptions = DEFAULTS, types: Mapping[str, Kind] = NO_TYPES
+    path: Path,
+    options: ReadOptions = DEFAULTS,
+    types: Mapping[str, Kind] = NO_TYPES,
+    limit: int | None = None,
 ) -> Preview:
     """Suggests at most one target, one id, and one group or time."""
-    upload = read_upload(path, options, target=CLASS_COLUMN, convert=False, types=types)
+    upload = read_upload(
+        path, options, target=CLASS_COLUMN, convert=False, types=types, limit=limit
+    )
     frame = upload.table.frame
     uses = _suggest(frame, upload.kinds)
     return Preview(

@@ -1,15 +1,13 @@
 """The one reader of tables, which every upload and command shares."""
 
 import difflib
-import gzip
-import zlib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
-from io import BytesIO
 from pathlib import Path
 from unicodedata import normalize
 
 import pandas as pd
+import pyarrow as pa
 
 from flockstep_platform.errors import InputError
 from flockstep_platform.tables import limits
@@ -37,15 +35,17 @@ def read_table(
     as_text: bool = False,
     expected: str = "",
     types: Mapping[str, Kind] = NO_TYPES,
+    limit: int | None = None,
 ) -> pd.DataFrame:
     """Read CSV, TSV, Excel, Parquet or JSON Lines, zipped or not.
 
     Columns are int64, float64 (whole numbers too, when some are missing), booleans, `str` or
     datetime64. With `as_text` every cell is the `str` that was written, and none is missing.
     A column that `types` names is read as that type, whatever it looks like.
-    The name of an `expected` column helps to find the header.
+    The name of an `expected` column helps to find the header. `limit` lowers the most bytes that
+    the table may take, unpacked.
     """
-    cells = read_cells(table_bytes(path), options)
+    cells = read_cells(table_bytes(path, limit), options, limit)
     if expected:
         cells = headed_by(cells, lambda name: _squeezed(name) == _squeezed(expected))
     return text_columns(tidy(cells)) if as_text else parse_table(cells, options, types).frame
@@ -62,23 +62,29 @@ def parse_table(cells: Cells, options: ReadOptions, types: Mapping[str, Kind] = 
     return type_columns(cells, options, by_real_name(types, cells.table.column_names))
 
 
-def table_bytes(path: Path) -> bytes:
+def table_bytes(path: Path, limit: int | None = None) -> bytes:
+    limit = limits.table_limit(limit)
     if is_archive(path):
         with open_archive(path) as members:
             if table := find_table(members):
-                return table.read(limits.MAX_TABLE_BYTES)
+                return table.read(limit)
         raise InputError("There is no CSV, TSV, Excel, Parquet or JSON Lines file inside.")
-    limits.check_bytes("The table", path.stat().st_size, limits.MAX_TABLE_BYTES)
+    limits.check_bytes("The table", path.stat().st_size, limit)
     data = path.read_bytes()
-    if not data.startswith(b"\x1f\x8b"):
-        return data
+    return _gunzip(data, limit) if data.startswith(b"\x1f\x8b") else data
+
+
+def _gunzip(data: bytes, limit: int) -> bytes:
+    """A gzip doesn't tell its size, so it is measured, a block at a time, before any is kept."""
+    size, block = 0, bytearray(1 << 20)
     try:
-        with gzip.open(BytesIO(data)) as file:
-            data = file.read(limits.MAX_TABLE_BYTES + 1)
-    except (OSError, EOFError, zlib.error):
+        with pa.CompressedInputStream(pa.BufferReader(data), "gzip") as file:
+            while read := file.readinto(block):
+                limits.check_unpacked(size := size + read, limit)
+        with pa.CompressedInputStream(pa.BufferReader(data), "gzip") as file:
+            return bytes(file.read(size))
+    except OSError:
         raise InputError(DAMAGED) from None
-    limits.check_bytes("Unpacked, the table", len(data), limits.MAX_TABLE_BYTES)
-    return data
 
 
 def find_column(name: str, columns: Iterable[str]) -> str:

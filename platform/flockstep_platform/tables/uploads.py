@@ -38,6 +38,7 @@ class Contents:
     kinds: dict[str, Kind]
     item: str = ""  # the column of images, or of texts from files
     images: Iterable[tuple[str, bytes]] = ()
+    originals: tuple[tuple[str, str], ...] = ()  # each image's opaque name, and its file's path
 
 
 def read_upload(
@@ -48,9 +49,11 @@ def read_upload(
     convert: bool,
     progress: Progress = unheeded,
     types: Mapping[str, Kind] = NO_TYPES,
+    limit: int | None = None,
 ) -> Contents:
     """Folders' names go in the column `target`. Without `convert`, no image is opened."""
-    upload = _read(path, options, types, target=target, converting=progress if convert else None)
+    converting, limit = progress if convert else None, limits.table_limit(limit)
+    upload = _read(path, options, types, target=target, converting=converting, limit=limit)
     chosen = by_real_name(types, upload.kinds)
     for name, kind in chosen.items():
         if kind is Kind.IMAGE and upload.kinds[name] is not kind:
@@ -69,14 +72,16 @@ def _read(
     *,
     target: str,
     converting: Progress | None,
+    limit: int,
 ) -> Contents:
     if not is_archive(path):
-        return _contents(parse_table(read_cells(table_bytes(path), options), options, types))
+        content = read_cells(table_bytes(path, limit), options, limit)
+        return _contents(parse_table(content, options, types))
     skipped: Skipped = defaultdict(list)
     with open_archive(path) as members:
         pictures = images_among(members)
         if found := find_table(members):
-            content = read_cells(found.read(limits.MAX_TABLE_BYTES), options)
+            content = read_cells(found.read(limit), options, limit)
             table = parse_table(content, options, types)
             chosen = by_real_name(types, table.frame.columns)
             naming = [name for name, kind in chosen.items() if kind is Kind.IMAGE]
@@ -95,6 +100,8 @@ def _read(
                 "There is no table inside, and no folder for each class that holds its images "
                 "(JPEG, PNG, GIF, WebP, BMP, TIFF or AVIF) or its texts (.txt)."
             )
+        if kind is Kind.TEXT:
+            limits.check_unpacked(sum(member.size for member in labels), limit)
         others = [member.path for member in members if member not in labels]
         skipped[f"no {kind.value} in a class folder"] += others
         item = kind.value if fold(target) != kind.value else "item"
@@ -189,7 +196,8 @@ def _with_images(
         raise InputError(f"No image can be used. {' '.join(_noted(table, skipped).notes)}")
     column = pd.Series([names.get(member) if member else None for member in files], dtype="str")
     table = _shuffled(replace(table, frame=table.frame.assign(**{item: column})), item)
-    return replace(_contents(_noted(table, skipped), item), images=store)
+    originals = tuple((name, str(member.path)) for member, name in names.items())
+    return replace(_contents(_noted(table, skipped), item), images=store, originals=originals)
 
 
 def _shuffled(table: Table, item: str) -> Table:

@@ -97,9 +97,9 @@ def test_a_coarse_table_that_was_tripled_is_dealt_in_threes():
 
 def test_empty_rows_repeat_by_nature_beside_copies():
     rng = np.random.default_rng(0)
-    inputs = pd.DataFrame(np.r_[np.tile(rng.normal(size=(300, 3)), (2, 1)), np.zeros((600, 3))])
-    y = np.r_[np.tile(rng.integers(0, 2, 300), 2), rng.integers(0, 2, 600)].astype(float)
-    assert (find_copies(inputs, y) == np.r_[:300, :300, 600:1200]).all()
+    inputs = pd.DataFrame(np.r_[np.tile(rng.normal(size=(300, 3)), (2, 1)), np.zeros((601, 3))])
+    y = np.r_[np.tile(rng.integers(0, 2, 300), 2), rng.integers(0, 2, 601)].astype(float)
+    assert (find_copies(inputs, y) == np.r_[:300, :300, 600:1201]).all()
 
 
 @pytest.mark.parametrize(
