@@ -13,6 +13,7 @@ from rest_framework.test import APIClient
 
 from flockstep_crowd.board.edits import add_cluster
 from flockstep_crowd.models import Wording
+from flockstep_crowd.people.visits import start_visit
 from flockstep_explain.readable.services import define_column, give_opinion, word_feature
 from flockstep_explain.releases.services import start_batch, start_release
 from flockstep_explain.workbench.services import set_expectation
@@ -134,6 +135,7 @@ def _prepare_and_mark(*arguments):
 def _run_study(study):
     """The owner groups the phrases by hand, which spares loading the embedding model."""
     study.join().compare("it is wider", MARKUP)
+    start_visit(participant=study.record.participants.get(), parameters={})
     round = study.record.current_round()
     cluster = add_cluster(round=round, text="it is wide")
     round.phrases.update(cluster=cluster)
