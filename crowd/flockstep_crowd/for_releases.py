@@ -19,6 +19,7 @@ from sklearn.model_selection import StratifiedKFold
 from flockstep.release.encoding import Floats, encode, learn_outputs
 from flockstep.release.manifest import Output, StandIn
 from flockstep.release.stand_ins import answers
+from flockstep_crowd.labelling.counting import count_labels
 from flockstep_crowd.labelling.publishing import MODELLED, answers_by_row
 from flockstep_crowd.labels.ridge import fit_ridge
 from flockstep_crowd.labels.stand_in import FEWEST_OF_EACH, GOOD_AUC
@@ -60,7 +61,7 @@ def describe_columns(run: Run, names: Collection[str]) -> Iterator[CrowdColumn]:
     questions = Question.objects.filter(study__project=run.job.project, column__name__in=names)
     for question in questions.select_related("study__project", "column"):
         assert question.column is not None
-        given = answers_by_row(question, list(question.slots.order_by("order")))
+        given = answers_by_row(question, count_labels(question).slots)
         by_people = given["value"].mask(given["source"] == MODELLED)
         column = CrowdColumn(question.column.name, by_people, "")
         try:

@@ -21,6 +21,7 @@ from flockstep_features.api.data import PARQUET
 from flockstep_platform.access import member, project_for
 from flockstep_platform.api.serializers import (
     JobSerializer,
+    MessageField,
     Plain,
     SpellingSerializer,
     TableFileSerializer,
@@ -76,13 +77,17 @@ class PredictionReasonSerializer(Plain):
     name = serializers.CharField()
     value = serializers.CharField()
     contribution = serializers.FloatField(
-        help_text="To the prediction in real units, or to the predicted class's probability."
+        help_text="To `prediction`, in its units, or to the predicted class's probability."
     )
-    text = serializers.CharField()
+    text = serializers.CharField(help_text="In the vocabulary's units, as `prediction_text` is.")
 
 
 class PredictionSerializer(Plain):
+    ids = serializers.DictField(
+        child=serializers.CharField(), help_text="The row's id and its picture's name, if sent."
+    )
     prediction = serializers.JSONField(help_text="In the target's own values.")
+    prediction_text = serializers.CharField(help_text="As the vocabulary writes it: $207,000.")
     probabilities = serializers.DictField(child=serializers.FloatField())
     reasons = PredictionReasonSerializer(many=True)
 
@@ -94,6 +99,7 @@ class PredictionsSerializer(Plain):
 
 class BatchSerializer(serializers.ModelSerializer[Batch]):
     job = JobSerializer()
+    error = MessageField(read_only=True)
 
     class Meta:
         model = Batch
@@ -149,6 +155,7 @@ def report(request: Request, slug: str, number: int) -> HttpResponse:
 @api_view(["POST"])
 def predict(request: Request, slug: str, number: int) -> Response:
     """Predict up to 1,000 rows at once, with their top reasons. For more, send a batch."""
+    from flockstep.release.stand_ins import unasked_in
     from flockstep_explain.releases import predicting
     from flockstep_explain.releases.reading import read_rows
 
@@ -156,12 +163,12 @@ def predict(request: Request, slug: str, number: int) -> Response:
     asked, manifest = validated(NewRowsToPredictSerializer, request), opened.manifest
     rows = read_rows(asked["rows"], asked["related"], manifest, ReadOptions.among(asked))
     to_embed = [stand_in.column for stand_in in manifest.stand_ins if stand_in.embedding]
-    if to_embed and rows.table.reindex(columns=sorted(manifest.optional)).isna().any(axis=None):
+    if to_embed and unasked_in(rows.table, manifest).any(axis=None):
         raise InputError("These rows must be embedded, which a worker does. Send them as a batch.")
     with predicting.as_input_errors():
         run = predicting.confined(opened)
         predicted = predicting.predict(opened, rows, run=run, reasons=asked["reasons"])
-    return Response({"predictions": predicted.records(), "notes": rows.notes})
+    return Response({"predictions": predicted.records(rows.ids), "notes": rows.notes})
 
 
 @extend_schema(

@@ -5,12 +5,13 @@ from collections.abc import Iterator, Sequence
 
 from flockstep_explain.metric_names import Metric
 from flockstep_explain.releases.findings import Scores
-from flockstep_explain.rounding import digits_for, estimate_text
+from flockstep_explain.rounding import digits_for, estimate_text, number
 from flockstep_features.crowd_columns import CrowdColumn
 from flockstep_features.estimates import Z_95, Estimate
 from flockstep_platform.tables.wording import count
 
 MANY_OPENINGS = 5
+ROUNDING = 1e-12
 
 
 def summary(validated: Scores, sealed: Scores | None, metric: Metric, *, needs_people: bool) -> str:
@@ -33,8 +34,7 @@ def change_sentence(change: Estimate, metric: Metric, *, subject: str, other: st
     if not (change.value or change.error):
         return f"{subject} scores the same as {other}."
     by = estimate_text(Estimate(abs(change.value), change.error))
-    name = metric.label
-    name = name[0].lower() + name[1:] if name[1].islower() else name  # but not "ROC AUC"
+    name = _in_sentence(metric)
     if not round(change.value, digits_for(change, most=9)):
         return f"{subject} is level with {other}: they differ by {by} in {name}."
     side = "better" if (change.value > 0) == metric.higher_is_better else "worse"
@@ -49,7 +49,7 @@ def holdout_warnings(
     """`awaited` are the questions that people will answer for new rows."""
     for name in failed:
         yield (
-            f"“{name}” failed on the holdout, where it was scored as missing, and may fail on new "
+            f"“{name}” failed on the holdout, where it was scored as unknown, and may fail on new "
             "rows. Its error is withheld, since it could quote sealed rows."
         )
     for column in awaited:
@@ -65,6 +65,21 @@ def holdout_warnings(
         )
 
 
+def no_better_than_a_guess(
+    score: Estimate, guess: float, metric: Metric, *, where: str
+) -> Iterator[str]:
+    """`guess` is the score of the best answer that is the same for every row."""
+    ahead = (score.value - guess) * (1 if metric.higher_is_better else -1)
+    if ahead <= Z_95 * score.error + ROUNDING:
+        how = "no better" if ahead <= ROUNDING else "not clearly better"
+        guessed = number(guess, digits_for(score))
+        yield (
+            f"{where}, this release is {how} than giving every row the same answer: its "
+            f"{_in_sentence(metric)} is {estimate_text(score)}, against {guessed}. "
+            "Don't rely on its predictions."
+        )
+
+
 def shortfall(validated: Estimate, sealed: Estimate, metric: Metric) -> Iterator[str]:
     """Both scores must come from the same kind of answers to the crowd's questions."""
     behind = (validated.value - sealed.value) * (1 if metric.higher_is_better else -1)
@@ -73,3 +88,8 @@ def shortfall(validated: Estimate, sealed: Estimate, metric: Metric) -> Iterator
             "The holdout scores clearly worse than cross-validation. Its rows may differ from "
             "the rest, or features may have been tuned to the folds. Trust the holdout."
         )
+
+
+def _in_sentence(metric: Metric) -> str:
+    name = metric.label
+    return name[0].lower() + name[1:] if name[1].islower() else name  # but not "ROC AUC"

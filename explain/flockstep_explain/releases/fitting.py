@@ -3,6 +3,7 @@
 import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -10,8 +11,10 @@ import pandas as pd
 
 from flockstep.errors import FeatureError
 from flockstep.release.encoding import Floats, encode, learn_outputs
-from flockstep.release.manifest import Input, Part
+from flockstep.release.manifest import Input, Output, Part
+from flockstep.release.unknowns import computed, feature_block
 from flockstep_explain.designs import design_of
+from flockstep_explain.releases.probing import find_dependences
 from flockstep_features.checks.confined import clean
 from flockstep_features.checks.freezing import Frozen, freeze_feature, run_frozen
 from flockstep_features.checks.output import differences, tolerances
@@ -37,12 +40,11 @@ class FittedFeature:
     shown: list[str]  # its outputs as the project's vocabulary knows them
 
     def encoded(self, table: pd.DataFrame) -> Floats:
-        """For other rows, or other answers. Raises `FeatureError`."""
-        values = table[self.part.inputs]
-        if self.frozen:
-            values = run_frozen(self.frozen.state, self.frozen.source, values)
-        names = [output.name for output in self.part.outputs]
-        return encode(values.reindex(columns=names), self.part.outputs)
+        """For other rows, or other answers, with unknown values marked. Raises `FeatureError`."""
+        values = rows = table[self.part.inputs]
+        if frozen := self.frozen:
+            values = computed(self.part, rows, partial(run_frozen, frozen.state, frozen.source))
+        return feature_block(self.part, rows, _in_order(values, self.part.outputs))
 
 
 @dataclass(frozen=True)
@@ -58,11 +60,11 @@ def fit_feature(project: Project, feature: Feature, table: pd.DataFrame) -> Fitt
     shown = [str(name) for name in stored.frames[0].columns]
     if feature.column is not None:
         outputs = learn_outputs(values := table[shown])
-        part = Part(feature.name, shown, outputs)
+        part = Part(feature.name, shown, outputs, dependences=[])
         return FittedFeature(feature, part, None, encode(values, outputs), shown)
     try:
         frozen = freeze_feature(feature.source, table=table, y=problem.y)
-        values = run_frozen(frozen.state, frozen.source, table[frozen.inputs])
+        values = fitted = run_frozen(frozen.state, frozen.source, table[frozen.inputs])
         looks_back = problem.ordered and _looks_back(frozen, table[frozen.inputs], values)
     except FeatureError as error:
         raise InputError(
@@ -74,7 +76,14 @@ def fit_feature(project: Project, feature: Feature, table: pd.DataFrame) -> Fitt
         names = [clean(name, 200) for name in values.columns]
         values = cross_fitted.reindex(columns=names).set_axis(values.columns, axis=1)
     outputs = learn_outputs(values)
-    part = Part(feature.name, frozen.inputs, outputs, feature.pk, looks_back)
+
+    def encoded(rows: pd.DataFrame) -> Floats:
+        return encode(_in_order(run_frozen(frozen.state, frozen.source, rows), outputs), outputs)
+
+    dependences = []
+    if not looks_back:  # or a gap would bear on other rows than its own
+        dependences = find_dependences(table[frozen.inputs], encode(fitted, outputs), encoded)
+    part = Part(feature.name, frozen.inputs, outputs, feature.pk, looks_back, dependences)
     return FittedFeature(feature, part, frozen, encode(values, outputs), shown)
 
 
@@ -100,8 +109,11 @@ def columns_of(fitted: FittedFeature, block: Floats) -> list[Column]:
 
 def describe_input(values: "pd.Series[Any]", *, is_picture: bool = False) -> Input:
     kind = "picture" if is_picture else TYPES[values.dtype.kind]
-    padded = kind == "text" and bool(values.str.fullmatch(r"0\d+").any())
-    return Input(str(values.name), kind, had_gaps=values.dtype == "boolean", padded=padded)
+    codes = values[values.str.isdecimal()].unique() if kind == "text" else []
+    padded = any(len(code) > 1 and code.startswith("0") for code in codes)
+    lengths = {len(code) for code in codes}
+    digits = lengths.pop() if padded and len(lengths) == 1 else 0
+    return Input(str(values.name), kind, values.dtype == "boolean", padded, digits)
 
 
 def data_hash(table: pd.DataFrame, problem: Problem) -> str:
@@ -110,6 +122,10 @@ def data_hash(table: pd.DataFrame, problem: Problem) -> str:
     digest.update(pd.util.hash_pandas_object(table).to_numpy().astype("<u8").tobytes())
     digest.update(problem.y.astype("<f8").tobytes())
     return digest.hexdigest()
+
+
+def _in_order(values: pd.DataFrame, outputs: Sequence[Output]) -> pd.DataFrame:
+    return values.reindex(columns=[output.name for output in outputs])
 
 
 def _looks_back(frozen: Frozen, inputs: pd.DataFrame, values: pd.DataFrame) -> bool:

@@ -11,6 +11,7 @@ import numpy as np
 import pandas as pd
 
 from flockstep.errors import FeatureError
+from flockstep.release.trees import UNKNOWN
 from flockstep_explain.releases.fitting import FittedFeature, Model, design_from
 from flockstep_features.crowd_columns import CrowdColumn
 from flockstep_features.reference.encoding import Floats
@@ -24,14 +25,14 @@ from flockstep_platform.tables.problem import Problem
 class Opened:
     scores: Floats
     baseline: Floats
-    failed: list[str]  # the features that were scored as missing
+    failed: list[str]  # the features that were scored as unknown
 
 
 def open_holdout(
     project: Project, holdout: Problem, model: Model, baseline: Model, crowd: Sequence[CrowdColumn]
 ) -> Opened:
-    """The baseline's features are among the model's."""
-    names = {name for fitted in model.features for name in fitted.part.inputs}
+    features = {fitted.feature.pk: fitted for fitted in (*model.features, *baseline.features)}
+    names = {name for fitted in features.values() for name in fitted.part.inputs}
     table = pd.DataFrame(
         {c.name: load_column(project, c) for c in project.columns.filter(name__in=names)},
         index=pd.RangeIndex(project.n_rows),
@@ -47,10 +48,9 @@ def open_holdout(
             return fitted.encoded(table[fitted.part.inputs].iloc[rows])[-count:]
         except FeatureError:  # its message and its line are the feature's to choose: drop both
             failed.append(fitted.feature.name)
-            return np.full((count, len(fitted.part.outputs)), np.nan)
+            return np.full((count, len(fitted.part.outputs)), UNKNOWN)
 
-    ids = [fitted.feature.pk for fitted in model.features]
-    blocks = dict(zip(ids, parallel_map(block_of, model.features), strict=True))
+    blocks = dict(zip(features, parallel_map(block_of, features.values()), strict=True))
 
     def scores_by(one: Model) -> Floats:
         design = design_from(count, one.features, [blocks[f.feature.pk] for f in one.features])

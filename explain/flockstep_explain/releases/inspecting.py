@@ -29,7 +29,9 @@ def describe_features(bench: Bench) -> list[ReleasedFeature]:
         size, judged = float(sizes[output, position]), feature.gain is not None
         effect = f"It is not among the {TRACED} weightiest. The workbench shows its effect."
         if position in leading or not feature.baseline:
-            effect = effect_of(bench, sweep(bench, bench.leading_part(position)), output).sentence
+            effect = effect_of(
+                bench, sweep(bench, bench.leading_part(position)), output, {}
+            ).sentence
         described.append(
             ReleasedFeature(
                 id=feature.pk,

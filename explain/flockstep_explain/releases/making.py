@@ -15,7 +15,12 @@ from flockstep_explain.designs import design_of
 from flockstep_explain.leaderboard.services import metric_of
 from flockstep_explain.measures.metrics import evaluate
 from flockstep_explain.releases import inspecting, scoring
-from flockstep_explain.releases.conclusions import holdout_warnings, shortfall, summary
+from flockstep_explain.releases.conclusions import (
+    holdout_warnings,
+    no_better_than_a_guess,
+    shortfall,
+    summary,
+)
 from flockstep_explain.releases.crowd_routes import choose_route, without_people
 from flockstep_explain.releases.findings import (
     DROP,
@@ -42,6 +47,7 @@ from flockstep_explain.releases.services import (
 )
 from flockstep_explain.workbench.bench import Bench
 from flockstep_explain.workbench.snapshots import fitted_of
+from flockstep_features.baseline import load_baseline
 from flockstep_features.crowd_columns import CrowdColumn, crowd_columns
 from flockstep_features.reference.model import Reference
 from flockstep_features.reference.parallel import parallel_map
@@ -69,7 +75,7 @@ def make_release(run: Run, *, note: str, crowd: dict[str, str]) -> None:
     answered = [column for column in people if routes[column.name] == STAND_IN]
     awaited = [column for column in people if routes[column.name] == PEOPLE]
     out_of_fold = without_people(reference, features, table, answered)
-    model, baseline = _fit_models(project, features, reference)
+    model, baseline = _fit_models(project, features, reference, table)
 
     run.progress(0.65, "Measuring each feature's effect")
     released = [fitted.feature for fitted in model.features]
@@ -89,7 +95,14 @@ def make_release(run: Run, *, note: str, crowd: dict[str, str]) -> None:
         opened = open_holdout(project, holdout, model, baseline, people)
         sealed = scoring.scores_of(holdout, metric.key, opened.scores, opened.baseline)
     opening = holdout_openings(project) + bool(opened)
-    warnings = list(inspecting.open_warnings(project, model.features))
+    judged, scores, where = problem, validated, "In cross-validation"
+    if holdout and sealed and not awaited:  # without people's answers, the holdout can't judge it
+        judged, scores, where = holdout, sealed, "On the holdout"
+    guess = scoring.best_guess(judged, metric)
+    warnings = [
+        *no_better_than_a_guess(scores.score, guess, metric, where=where),
+        *inspecting.open_warnings(project, model.features),
+    ]
     if opened and sealed:
         warnings += holdout_warnings(opened.failed, opening, awaited)
         with suppress(FeatureError):  # then no score from the folds is like the holdout's
@@ -161,12 +174,13 @@ def _choose(
 
 
 def _fit_models(
-    project: Project, features: Sequence[FittedFeature], reference: Reference
+    project: Project, features: Sequence[FittedFeature], reference: Reference, table: pd.DataFrame
 ) -> tuple[Model, Model]:
     """The release's model and the baseline's, which may be the same."""
     sets = [(features, reference)]
-    if len(starting := [fitted for fitted in features if fitted.feature.baseline]) < len(features):
-        chosen = [fitted.feature for fitted in starting]
+    released = {fitted.feature: fitted for fitted in features}
+    if (chosen := load_baseline(project, list(released))) != list(released):
+        starting = [released.get(one) or fit_feature(project, one, table) for one in chosen]
         sets.append((starting, reference_of(project, chosen, design_of(project, chosen))))
     models = parallel_map(lambda one: fit_model(*one), sets)
     return models[0], models[-1]

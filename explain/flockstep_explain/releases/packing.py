@@ -16,13 +16,14 @@ from django.template.loader import render_to_string
 from flockstep.events import Aggregate
 from flockstep.release.folder import MANIFEST, MODEL, SOURCE, STATE
 from flockstep.release.manifest import Manifest, Related, StandIn
+from flockstep.zeros import zeros_matter
 from flockstep_explain.readable.vocabulary import Vocabulary
 from flockstep_explain.releases.fitting import Model, data_hash, describe_input
 from flockstep_explain.releases.models import REPORT, Release
 from flockstep_features.history.aggregates import load_events
 from flockstep_features.kit_wheel import WHEEL_NAME, build_wheel
 from flockstep_platform.models import Project, RelatedTable
-from flockstep_platform.projects.store import development_rows
+from flockstep_platform.projects.store import development_rows, load_table
 from flockstep_platform.tables.numbers import MISSING
 from flockstep_platform.tables.schema import Kind, Use
 
@@ -57,6 +58,7 @@ def build_manifest(
         for term in vocabulary.terms
     ]
     ids = project.columns.filter(use=Use.ID).values_list("name", flat=True)
+    pictures = project.columns.filter(kind=Kind.IMAGE).values_list("name", flat=True)
     return Manifest(
         project=project.name,
         number=number,
@@ -76,6 +78,7 @@ def build_manifest(
             for related in tables
         ],
         id_column=ids.first() or "",
+        picture_column=pictures.first() or "",
         time_column=project.time_column,
         missing_words=list(MISSING),
         versions={"flockstep": version("flockstep"), "python": platform.python_version()}
@@ -125,6 +128,7 @@ def _related(table: RelatedTable, aggregates: pd.DataFrame) -> Related:
         table.link,
         inputs=[describe_input(events[name]) for name in dict.fromkeys(read) if name],
         aggregates=[describe_input(values) for _, values in aggregates.items()],
+        zeros_matter=zeros_matter(load_table(table.project)[table.link["key"]]),
     )
 
 

@@ -38,7 +38,7 @@ def parser() -> ArgumentParser:
     parser = ArgumentParser(
         "flockstep predict",
         description="Predict new rows with a release. Prints CSV: the prediction, then class "
-        "probabilities.",
+        "probabilities, then any picture's name.",
     )
     parser.add_argument("release", type=existing_path, metavar="DIR", help="or its ZIP")
     parser.add_argument("data", type=existing_path)
@@ -51,7 +51,7 @@ def parser() -> ArgumentParser:
         metavar="N",
         help=f"add each row's top reasons ({REASONS}, unless N is given)",
     )
-    parser.add_argument("--ids", action="store_true", help="start with the rows' ids")
+    parser.add_argument("--ids", action="store_true", help="start with the rows' ids or names")
     parser.add_argument(
         "--related",
         type=_named_file,
@@ -87,12 +87,12 @@ def _predictions(options: Namespace) -> "pd.DataFrame":
                 raise InputError(f"This release needs events: --related {table.name}=FILE.")
         rows = read_rows(options.data, related, folder.manifest, ReadOptions.among(vars(options)))
         if options.ids and rows.ids.columns.empty:
-            raise InputError("The rows have no id column that this release knows of.")
+            raise InputError("The rows have no column of ids or pictures that this release knows.")
         for note in rows.notes:
             print(printable(note), file=sys.stderr)
         run = Unconfined(folder) if options.unconfined else confined(folder)
         frame = predict(folder, rows, run=run, reasons=options.reasons).frame()
-    return rows.beside(frame) if options.ids else frame
+    return rows.beside(frame) if options.ids else rows.with_picture_names(frame)
 
 
 def _print_csv(frame: "pd.DataFrame") -> None:

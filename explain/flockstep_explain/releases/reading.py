@@ -9,14 +9,21 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
+import pyarrow.compute as pc
 
-from flockstep.release.manifest import Input, Manifest
+from flockstep.events import Link
+from flockstep.release.inputs import UNKNOWN_WORDS, says_unknown, with_zeros
+from flockstep.release.manifest import Input, Manifest, Related
+from flockstep.release.stand_ins import unasked_in
+from flockstep.zeros import spelled_as
+from flockstep_explain.releases.pictures import load_pictures, naming_column, unnamed_note
 from flockstep_platform.errors import InputError
 from flockstep_platform.tables import limits
 from flockstep_platform.tables.archives import Member, find_table, is_archive, open_archive
+from flockstep_platform.tables.arrays import storable
 from flockstep_platform.tables.columns import Table, text_columns, type_columns
 from flockstep_platform.tables.formats import read_cells
-from flockstep_platform.tables.image_names import ImageNames, images_among
+from flockstep_platform.tables.image_names import images_among
 from flockstep_platform.tables.layout import Cells, tidy, without_margins
 from flockstep_platform.tables.reading import match_columns, table_bytes
 from flockstep_platform.tables.schema import Kind, ReadOptions
@@ -24,6 +31,7 @@ from flockstep_platform.tables.wording import count, quote
 
 Source = Path | list[dict[str, Any]]  # a file, or records as JSON gives them
 
+ROWS_TO_LOOK_AT = 500  # to find the column that names pictures
 KINDS = {"integer": Kind.NUMBER, "number": Kind.NUMBER, "boolean": Kind.BOOLEAN, "date": Kind.DATE}
 
 
@@ -32,45 +40,72 @@ class Rows:
     table: pd.DataFrame  # those of the release's inputs that are there, under its names for them
     related: dict[str, pd.DataFrame]
     ids: pd.DataFrame  # as written: the id column and the pictures' names, if there are any
+    picture_columns: list[str]  # among `ids`
     notes: tuple[str, ...]
 
     def beside(self, predictions: pd.DataFrame) -> pd.DataFrame:
-        clashing = {name: f"{name} (given)" for name in predictions.columns}
-        return pd.concat([self.ids.rename(columns=clashing), predictions], axis=1)
+        return pd.concat([_apart(self.ids, predictions), predictions], axis=1)
+
+    def with_picture_names(self, predictions: pd.DataFrame) -> pd.DataFrame:
+        """They come last, so that the prediction is the first column whatever the rows are."""
+        return pd.concat([predictions, _apart(self.ids[self.picture_columns], predictions)], axis=1)
 
 
 def read_rows(
     source: Source, related: Mapping[str, Source], manifest: Manifest, options: ReadOptions
 ) -> Rows:
-    pictures = [column.name for column in manifest.inputs if column.type == "picture"]
     files: list[Member] = []
+    embedded = [column.name for column in manifest.inputs if column.type == "picture"]
+    usual = embedded[0] if embedded else manifest.picture_column
     with ExitStack() as stack:
-        if pictures and isinstance(source, Path) and is_archive(source):
+        if isinstance(source, Path) and is_archive(source):
             members = stack.enter_context(open_archive(source))
             files = images_among(members)
             if listing := find_table(members):
                 cells = _cells(listing.read(limits.MAX_TABLE_BYTES), options)
             elif files:
-                cells = Cells(pa.table({pictures[0]: [str(member.path) for member in files]}))
+                cells = Cells(pa.table({usual or "image": [str(file.path) for file in files]}))
             else:
                 raise InputError("There are no pictures inside, and no table.")
         else:
             cells = _cells(source, options)
+        pictures = _picture_names(cells, usual, files)
         typed = _typed(cells, manifest.inputs, options)
-        ids = text_columns(_only(cells, [manifest.id_column, *pictures]))
-        given = {name: _pictures(name, list(ids[name]), files) for name in pictures if name in ids}
+        table = _with_unsure(typed.frame, cells, manifest)
+        names = list(pictures.iloc[:, 0]) if pictures.size else []
+        if embedded and names:  # only the pictures that a stand-in must look at are needed
+            wanted = unasked_in(table, manifest).any(axis=1)
+            needed_names = [name if want else "" for name, want in zip(names, wanted, strict=True)]
+            table = table.assign(**{usual: load_pictures(pictures.columns[0], needed_names, files)})
+    ids = text_columns(_only(cells, [manifest.id_column])).reindex(table.index)
+    ids = ids.assign(**{name: pictures[name] for name in pictures.columns})
 
-    needed = {table.name: table.inputs for table in manifest.related}
-    events, notes = {}, (*typed.notes, *_unlearned(typed.frame, manifest))
+    notes = [*typed.notes, *unnamed_note(names, files), *_unlearned(table, manifest)]
+    needed, events = {one.name: one for one in manifest.related}, {}
     for name, events_source in related.items():
         if name not in needed:
             raise InputError(f"This release reads no related table {quote(name)}.")
-        if not len((cells := _cells(events_source, options, may_be_empty=True)).table):
-            events[name] = pd.DataFrame(columns=[column.name for column in needed[name]])
-            continue
-        read = _typed(cells, needed[name], options)
-        events[name], notes = read.frame, notes + read.notes
-    return Rows(typed.frame.assign(**given), events, ids, notes)
+        read = _events(events_source, needed[name], table, options)
+        events[name] = read.frame
+        notes += read.notes
+    return Rows(table, events, ids, list(pictures.columns), tuple(notes))
+
+
+def _events(source: Source, related: Related, rows: pd.DataFrame, options: ReadOptions) -> Table:
+    if not len((cells := _cells(source, options, may_be_empty=True)).table):
+        return Table(pd.DataFrame(columns=[column.name for column in related.inputs]))
+    read, link = _typed(cells, related.inputs, options), Link(**related.link)
+    if link.key not in rows or link.event_key not in read.frame:  # predicting will refuse them
+        return read
+    keys = rows[link.key].dropna()
+    if spelled_as(keys, read.frame[link.event_key]).isin(keys).any():
+        return read
+    note = f"No event in {quote(related.name)} has the {quote(link.key)} of any of these rows."
+    return replace(read, notes=(*read.notes, note))
+
+
+def _apart(ids: pd.DataFrame, predictions: pd.DataFrame) -> pd.DataFrame:
+    return ids.rename(columns={name: f"{name} (given)" for name in predictions.columns})
 
 
 def _cells(source: Source | bytes, options: ReadOptions, *, may_be_empty: bool = False) -> Cells:
@@ -89,16 +124,45 @@ def _typed(cells: Cells, inputs: list[Input], options: ReadOptions) -> Table:
     """No type is guessed, and columns that aren't needed are never parsed."""
     types = {column.name: KINDS.get(column.type, Kind.CATEGORY) for column in inputs}
     found = _only(cells, list(types))
-    typed = type_columns(found, options, {name: types[name] for name in found.table.column_names})
+    types = {name: types[name] for name in found.table.column_names}
+    columns = {name: _without_unknowns(found.table[name], kind) for name, kind in types.items()}
+    typed = type_columns(replace(found, table=pa.table(columns)), options, types)
     return replace(typed, frame=typed.frame.reindex(pd.RangeIndex(len(cells.table))))
+
+
+def _without_unknowns(column: pa.ChunkedArray, kind: Kind) -> pa.ChunkedArray:
+    if kind is Kind.CATEGORY or (column := storable(column)).type != pa.large_string():
+        return column
+    words = pc.utf8_lower(pc.utf8_trim_whitespace(column))
+    return pc.if_else(pc.is_in(words, pa.array(UNKNOWN_WORDS, column.type)), None, column)
+
+
+def _with_unsure(table: pd.DataFrame, cells: Cells, manifest: Manifest) -> pd.DataFrame:
+    """Keep "can't tell" apart from an empty cell, which a stand-in would answer."""
+    written = text_columns(_only(cells, sorted(manifest.optional)))
+    kept = {
+        name: table[name].astype(object).mask(says_unknown(written[name]), written[name])
+        for name in written.columns
+    }
+    return table.assign(**kept)
+
+
+def _picture_names(cells: Cells, usual: str, files: list[Member]) -> pd.DataFrame:
+    """The column that names the rows' pictures, if any does. It need not have its `usual` name."""
+    names = text_columns(_only(cells, [usual]))
+    if names.columns.empty and (usual or files):
+        top = text_columns(replace(cells, table=cells.table.slice(0, ROWS_TO_LOOK_AT)))
+        return text_columns(_only(cells, [naming_column(top, files)]))
+    return names
 
 
 def _unlearned(table: pd.DataFrame, manifest: Manifest) -> Iterator[str]:
     """A category that is spelled in a new way would otherwise change predictions unnoticed."""
+    inputs = {column.name: column for column in manifest.inputs}
     for part in manifest.features:
         name, known = part.inputs[0], part.outputs[0].categories
         if part.file is None and known and name in table:
-            values = table[name].dropna()
+            values = with_zeros(table[name].dropna().astype("str"), inputs[name])
             if len(others := values[~values.isin(known)]):
                 yield (
                     f"In {count(len(others), 'row')}, {quote(name)} holds a value that training "
@@ -111,25 +175,3 @@ def _only(cells: Cells, names: list[str]) -> Cells:
     found = match_columns(filter(None, names), cells.table.column_names)
     table = cells.table.select(list(found.values()))
     return replace(cells, table=table.rename_columns(list(found)))
-
-
-def _pictures(column: str, cells: list[str], files: list[Member]) -> "pd.Series[Any]":
-    """Each cell's picture, prepared as the project's were."""
-    from flockstep_platform.tables.images import to_jpeg
-
-    names = ImageNames(files)
-
-    def picture(cell: str) -> bytes | None:
-        if not cell.strip():
-            return None
-        if len(found := names.matches(cell)) != 1:
-            raise InputError(
-                f"In the column {quote(column)}, {quote(cell)} names {len(found) or 'none'} of the "
-                "pictures sent. Put the pictures, and any table that names them, in one ZIP."
-            )
-        try:
-            return to_jpeg(found[0].read(limits.MAX_ITEM_BYTES))
-        except InputError as error:
-            raise InputError(f"The picture {quote(cell)} can't be used: {error}.") from None
-
-    return pd.Series([picture(cell) for cell in cells], dtype=object)

@@ -1,5 +1,6 @@
 """Why a release predicts what it does for each new row, in the project's own words."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, replace
 
 import numpy as np
@@ -7,8 +8,10 @@ import pandas as pd
 
 from flockstep.release.encoding import Floats
 from flockstep.release.folder import Folder, likeliest
+from flockstep.release.trees import Trees, has_unknown
 from flockstep_explain.readable.contributions import contribution_text, readable_contributions
 from flockstep_explain.readable.vocabulary import Vocabulary
+from flockstep_explain.releases import unknown_shap
 from flockstep_platform.tables.schema import Task
 
 FEW_ROWS = 2_000  # LightGBM explains these in less time than the kernels take to load
@@ -19,8 +22,8 @@ CELLS_AT_ONCE = 4_000_000
 class Why:
     name: str
     value: str
-    contribution: float  # to the prediction in real units, or to the predicted class's probability
-    text: str
+    contribution: float  # to the prediction, or to the predicted class's probability
+    text: str  # in the vocabulary's units
 
 
 def top_reasons(
@@ -55,7 +58,8 @@ def top_reasons(
             (one,) = alone.reasons(amount, text)
             about = f"{one.name}: {one.value}" if one.value else one.name
             written = f"{about} ({contribution_text(vocabulary, one.contribution)})"
-            reasons[row].append(Why(one.name, one.value, one.contribution, written))
+            stored = one.contribution / vocabulary.scale
+            reasons[row].append(Why(one.name, one.value, stored, written))
     return [sorted(row, key=lambda why: -abs(why.contribution)) for row in reasons]
 
 
@@ -66,16 +70,7 @@ def _contributions(
     manifest, outputs = folder.manifest, scores.shape[1]
     task = {0: Task.NUMERIC, 2: Task.BINARY}.get(len(manifest.classes), Task.MULTICLASS)
     starts = np.cumsum([0, *(len(part.outputs) for part in manifest.features)])[:-1]
-    if len(matrix) <= FEW_ROWS:
-
-        def shap_values(rows: Floats) -> Floats:
-            found = folder.booster.predict(rows, pred_contrib=True)
-            return np.asarray(found.reshape(len(rows), outputs, -1)[..., :-1].transpose(1, 2, 0))
-    else:
-        from flockstep_explain.forest.explainer import explainer_for
-
-        shap_values = explainer_for(folder.trees).shap_values  # type: ignore[assignment]
-
+    shap_values = _explainer(folder.trees, int((~has_unknown(matrix)).sum()))
     step, parts = CELLS_AT_ONCE // (outputs * (matrix.shape[1] + outputs + 50)) + 1, []
     for start in range(0, len(matrix), step):
         some = scores[start : start + step]
@@ -86,3 +81,30 @@ def _contributions(
         else:
             parts.append(real[0] * (2 * likeliest(some) - 1) if task is Task.BINARY else real[0])
     return np.hstack(parts)
+
+
+def _explainer(trees: Trees, known_rows: int) -> Callable[[Floats], Floats]:
+    """A function from rows of the matrix to their SHAP values, (outputs, columns, rows)."""
+
+    def by_lightgbm(rows: Floats) -> Floats:
+        found = trees.booster.predict(rows, pred_contrib=True)
+        return np.asarray(
+            found.reshape(len(rows), trees.n_outputs, -1)[..., :-1].transpose(1, 2, 0)
+        )
+
+    of_known: Callable[[Floats], Floats] = by_lightgbm
+    if known_rows > FEW_ROWS:
+        from flockstep_explain.forest.explainer import explainer_for
+
+        of_known = explainer_for(trees.text).shap_values
+
+    def shap_values(rows: Floats) -> Floats:
+        if not (unknown := has_unknown(rows)).any():
+            return of_known(rows)
+        values = np.empty((trees.n_outputs, *rows.T.shape))
+        values[..., unknown] = unknown_shap.shap_values(trees, rows[unknown])
+        if not unknown.all():
+            values[..., ~unknown] = of_known(rows[~unknown])
+        return values
+
+    return shap_values

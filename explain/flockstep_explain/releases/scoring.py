@@ -6,14 +6,19 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from flockstep_explain.measures.metrics import evaluate
+from flockstep_explain.measures.metrics import FORMULAS, evaluate
+from flockstep_explain.metric_names import Metric
 from flockstep_explain.releases.findings import Scores
 from flockstep_explain.releases.models import Release
 from flockstep_features.reference.encoding import Floats
+from flockstep_features.reference.losses import prior
 from flockstep_platform.models import Project
 from flockstep_platform.projects.store import load_problem, load_splits
 from flockstep_platform.storage import load_frame, save_frame
 from flockstep_platform.tables.problem import HOLDOUT, Fold, Problem
+from flockstep_platform.tables.schema import Task
+
+CERTAIN = 30.0  # as a logit
 
 
 def holdout_problem(project: Project) -> Problem | None:
@@ -42,6 +47,18 @@ def scores_of(problem: Problem, metric: str, scores: Floats, baseline: Floats) -
         baseline=evaluate(problem, baseline)[metric],
         change=evaluate(problem, scores, less=baseline)[metric],
     )
+
+
+def best_guess(problem: Problem, metric: Metric) -> float:
+    """The best score that one answer for all of the tested rows can get."""
+    y = problem.y[problem.tested]
+    guesses = [prior(problem, y)]
+    if problem.task is Task.NUMERIC:
+        guesses.append(np.median(y, keepdims=True))
+    elif problem.task is Task.BINARY:  # the rarer class may give the better F1
+        guesses.append(np.array([CERTAIN]))
+    scores = [FORMULAS[metric.key](y, np.tile(guess, (len(y), 1)))[0] for guess in guesses]
+    return max(scores) if metric.higher_is_better else min(scores)
 
 
 def save_scores(project: Project, out_of_fold: Floats, holdout: Floats | None) -> str:

@@ -14,6 +14,7 @@ Floats = NDArray[np.float64]
 
 MAX_CATEGORIES = 4095
 MIN_CATEGORY_ROWS = 2
+ENOUGH_ROWS = 10
 
 
 def as_numbers(series: "pd.Series[Any]") -> Floats | None:
@@ -46,10 +47,19 @@ def learn_codes(series: "pd.Series[Any]", copies: int = 1) -> tuple[Floats, "pd.
 
 
 def learn_outputs(frame: pd.DataFrame) -> list[Output]:
-    return [
-        Output(str(name), list(learn_codes(values)[1]) if as_numbers(values) is None else None)
-        for name, values in frame.items()
-    ]
+    outputs = []
+    for name, values in frame.items():
+        categories, rare = None, False
+        if (encoded := as_numbers(values)) is None:
+            encoded, kept = learn_codes(values)
+            categories, rare = list(kept), enough_to_learn(encoded == len(kept))
+        outputs.append(Output(str(name), categories, enough_to_learn(np.isnan(encoded)), rare))
+    return outputs
+
+
+def enough_to_learn(chosen: "NDArray[np.bool_] | pd.Series[bool]") -> bool:
+    """Whether these training rows can teach a model anything: ten, or a tenth of a small table."""
+    return bool(chosen.sum() >= min(ENOUGH_ROWS, len(chosen) / 10))
 
 
 def encode(frame: pd.DataFrame, outputs: Sequence[Output]) -> Floats:

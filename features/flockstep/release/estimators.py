@@ -12,7 +12,7 @@ from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, TransformerMixin
 
 from flockstep.errors import ReleaseError
-from flockstep.release.encoding import Floats
+from flockstep.release.encoding import Floats, encode
 from flockstep.release.folder import Folder, class_chances, likeliest
 from flockstep.release.manifest import Manifest
 from flockstep.release.unconfined import Unconfined
@@ -44,8 +44,9 @@ class Release(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def transform(self, X: pd.DataFrame) -> pd.DataFrame:
         """The columns that the model gets: floats, with categories as codes and NaN for missing."""
-        names = self.get_feature_names_out()
-        return pd.DataFrame(self._matrix(X)[:, : len(names)], X.index, names)
+        inputs, folder = self._inputs(X), self._runner.folder
+        blocks = [encode(folder.values(inputs, p, self._runner), p.outputs) for p in folder.parts]
+        return pd.DataFrame(np.hstack(blocks), X.index, self.get_feature_names_out())
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[Any]:
         names: dict[str, None] = {}
@@ -84,16 +85,15 @@ class Release(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def _runner(self) -> Unconfined:
         return Unconfined(Folder.at(Path(self.folder)))
 
-    def _matrix(self, X: pd.DataFrame) -> Floats:
+    def _inputs(self, X: pd.DataFrame) -> pd.DataFrame:
         if not isinstance(X, pd.DataFrame) or not len(X):
             raise ReleaseError("Give a pandas DataFrame with named columns and at least one row.")
-        folder = self._runner.folder
-        inputs = folder.inputs(X, self.related or {})
-        values = [folder.values(inputs, part, self._runner) for part in self.manifest.features]
-        return folder.matrix(len(X), values)
+        return self._runner.folder.inputs(X, self.related or {})
 
     def _raw_scores(self, X: pd.DataFrame) -> Floats:
-        return self._runner.folder.raw_scores(self._matrix(X))
+        inputs, folder = self._inputs(X), self._runner.folder
+        blocks = [folder.encoded(inputs, part, self._runner)[1] for part in folder.parts]
+        return folder.raw_scores(np.hstack(blocks))
 
 
 class Regressor(RegressorMixin, Release):  # type: ignore[misc]

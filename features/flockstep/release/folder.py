@@ -7,6 +7,7 @@ while everything else here is the same wherever a release predicts.
 import json
 import zipfile
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from functools import cached_property, partial
 from importlib.resources.abc import Traversable
 from pathlib import Path
@@ -19,10 +20,12 @@ from numpy.typing import NDArray
 from flockstep.errors import FeatureError, ReleaseError
 from flockstep.feature import Feature
 from flockstep.plain import plain_columns
-from flockstep.release.encoding import Floats, chances, encode
+from flockstep.release import unknowns
+from flockstep.release.encoding import Floats, chances
 from flockstep.release.inputs import add_aggregates, conform, in_fitted_types
 from flockstep.release.manifest import Manifest, Part
-from flockstep.release.stand_ins import fill_answers
+from flockstep.release.stand_ins import fill_answers, unasked_in
+from flockstep.release.trees import Trees
 
 Runner = Callable[[Part, pd.DataFrame], pd.DataFrame]
 
@@ -30,7 +33,6 @@ MANIFEST = "release.json"
 MODEL = "model.txt"
 SOURCE = "features/{}.py"
 STATE = "features/{}.pickle"
-FEW_ROWS = 1_000
 
 
 class Folder:
@@ -55,17 +57,37 @@ class Folder:
         return state, source.decode()
 
     @cached_property
-    def trees(self) -> str:
-        return self._read(MODEL).decode().replace("\r\n", "\n")  # git may convert line ends
+    def parts(self) -> list[Part]:
+        """The manifest's features, with what an older one doesn't record worked out."""
+        parts = self.manifest.features
+        if all(part.dependences is not None for part in parts):
+            return parts
+        every = [output for part in parts for output in part.outputs]
+        outputs = iter(unknowns.outputs_from_trees(every, self.trees.text))
+        return [
+            replace(
+                part,
+                outputs=[next(outputs) for _ in part.outputs],
+                dependences=unknowns.dependences_from_types(part, self.manifest.inputs),
+            )
+            for part in parts
+        ]
 
     def inputs(self, table: pd.DataFrame, related: Mapping[str, pd.DataFrame]) -> pd.DataFrame:
         """Every column that a feature reads."""
         manifest = self.manifest
-        table = add_aggregates(conform(table, manifest.inputs, manifest), related, manifest)
-        return fill_answers(table, manifest) if manifest.stand_ins else table
+        rows = add_aggregates(conform(table, manifest.inputs, manifest), related, manifest)
+        if not manifest.stand_ins:
+            return rows
+        return fill_answers(rows, unasked_in(table, manifest), manifest)
+
+    def encoded(self, inputs: pd.DataFrame, part: Part, run: Runner) -> tuple[pd.DataFrame, Floats]:
+        """One feature's columns, and the same for the trees, with unknown values marked."""
+        values = unknowns.computed(part, inputs, lambda rows: self.values(rows, part, run))
+        return values, unknowns.feature_block(part, inputs, values)
 
     def values(self, inputs: pd.DataFrame, part: Part, run: Runner) -> pd.DataFrame:
-        """One feature's columns."""
+        """One feature's columns, as its code gives them."""
         rows = inputs[part.inputs]
         if part.file is None:
             return rows
@@ -82,25 +104,19 @@ class Folder:
             raise ReleaseError(f"The feature “{part.name}” gives other columns for these rows.")
         return values
 
-    def matrix(self, rows: int, values: list[pd.DataFrame]) -> Floats:
-        parts = zip(values, self.manifest.features, strict=True)
-        blocks = [encode(frame, part.outputs) for frame, part in parts]
-        return np.hstack(blocks) if blocks else np.zeros((rows, 1))
-
     def raw_scores(self, matrix: Floats) -> Floats:
         """(rows, outputs): a number, the positive class's log-odds, or a logit per class."""
-        threads = 1 if len(matrix) < FEW_ROWS else 0  # 0 is every core
-        raw = self.booster.predict(matrix, raw_score=True, num_threads=threads)
-        return np.asarray(self.manifest.base + raw.reshape(len(matrix), -1))
+        return np.asarray(self.manifest.base + self.trees.raw_scores(matrix))
 
     @cached_property
-    def booster(self) -> Any:
+    def trees(self) -> Trees:
         from lightgbm.basic import Booster, LightGBMError
 
-        if "\nend of parameters" not in self.trees:  # LightGBM reads past the end of a cut file
+        text = self._read(MODEL).decode().replace("\r\n", "\n")  # git may convert line ends
+        if "\nend of parameters" not in text:  # LightGBM reads past the end of a cut file
             raise ReleaseError(f"{MODEL} is cut short. Download the release again.")
         try:
-            return Booster(model_str=self.trees)
+            return Trees(Booster(model_str=text), text)
         except LightGBMError as error:
             raise ReleaseError(f"{MODEL} is damaged. Download the release again.") from error
 

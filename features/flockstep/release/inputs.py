@@ -13,11 +13,17 @@ from flockstep.plain import SPACES
 from flockstep.release.encoding import as_text
 from flockstep.release.manifest import Input, Manifest
 from flockstep.timelines import Timelines
+from flockstep.zeros import spelled_as
 
 Column = pd.Series
 
 READY = {"integer": "int64", "number": "float64", "date": "datetime64[us]"}
 TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+# In any letter case, these are gaps among answers, numbers and dates.
+UNKNOWN_WORDS = (
+    *("can't tell", "can’t tell", "cant tell", "cannot tell", "unsure", "not sure", "unresolved"),
+    *("don't know", "don’t know", "unknown", "missing", "?"),
+)
 
 
 def conform(
@@ -50,7 +56,10 @@ def add_aggregates(
                 "the new rows."
             )
         events = conform(related[table.name], table.inputs, manifest, f"The “{table.name}” events")
-        timelines = Timelines(Link(**table.link), rows, events)
+        link = Link(**table.link)
+        if not table.zeros_matter:
+            events[link.event_key] = spelled_as(rows[link.key], events[link.event_key])
+        timelines = Timelines(link, rows, events)
         computed = {
             column.name: timelines.aggregate(aggregate)
             for column in table.aggregates
@@ -70,7 +79,7 @@ def in_fitted_types(
     strict = {
         column.name: "int64" if column.type == "integer" else "bool"
         for column in inputs
-        if column.type in ("integer", "boolean") and not column.had_gaps
+        if column.always_whole
     }
     loose = {name: dtype for name, dtype in strict.items() if rows[name].dtype != dtype}
     if not loose:
@@ -78,9 +87,23 @@ def in_fitted_types(
     whole = np.logical_and.reduce([_is_whole(rows[name]) for name in loose])
     if not whole.any():
         return compute(rows)
+    if whole.all():
+        return compute(rows.astype(loose))
     parts = [compute(rows[whole].astype(loose)), compute(rows[~whole])]
     places = np.argsort(np.argsort(~whole, kind="stable"))
     return pd.concat(parts, ignore_index=True).iloc[places].reset_index(drop=True)
+
+
+def says_unknown(values: "Column[Any]") -> "Column[bool]":
+    return values.astype("str").str.strip(SPACES).str.lower().isin(UNKNOWN_WORDS)
+
+
+def with_zeros(texts: "Column[str]", column: Input) -> "Column[str]":
+    """Give back the leading zeros that a spreadsheet has dropped from codes of one length."""
+    if not column.digits:
+        return texts
+    short = texts.str.isdecimal() & (texts.str.len() < column.digits)
+    return texts.mask(short, texts.str.zfill(column.digits)) if short.any() else texts
 
 
 def _typed(values: "Column[Any]", column: Input, missing_words: list[str]) -> "Column[Any]":
@@ -88,13 +111,14 @@ def _typed(values: "Column[Any]", column: Input, missing_words: list[str]) -> "C
         return values
     if values.dtype.kind == "O":
         values = _tidied(values.astype("str"), missing_words)
+        values = values if column.type == "text" else values.mask(says_unknown(values))
     if column.type == "text":
-        if column.padded and is_numeric_dtype(values) and values.notna().any():
+        if column.padded and not column.digits and is_numeric_dtype(values) and values.count():
             raise ReleaseError(
                 f"The column “{column.name}” holds numbers, but it was codes with leading zeros, "
                 "which numbers lose. Save it and read it as text."
             )
-        return as_text(values)
+        return with_zeros(as_text(values), column)
     if column.type == "boolean":
         truths = as_text(values).str.lower().map(TRUTHS).astype("boolean")
         _check(values, truths, column, "neither yes nor no")

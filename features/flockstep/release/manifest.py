@@ -11,7 +11,7 @@ from flockstep.errors import ReleaseError
 
 FORMAT = 1
 
-T = TypeVar("T", "Input", "Output", "Part", "StandIn", "Related", "Manifest")
+T = TypeVar("T", "Input", "Output", "Dependence", "Part", "StandIn", "Related", "Manifest")
 
 
 @dataclass(frozen=True)
@@ -22,6 +22,12 @@ class Input:
     type: str  # integer, number, boolean, date, text or picture
     had_gaps: bool = False  # some values were missing, so features know a nullable type
     padded: bool = False  # text such as 007, which reading as a number would spoil
+    digits: int = 0  # how long all such codes were, if they were of one length
+
+    @property
+    def always_whole(self) -> bool:
+        """Whether its type shows that training had neither a gap nor a fraction."""
+        return self.type in ("integer", "boolean") and not self.had_gaps
 
 
 @dataclass(frozen=True)
@@ -30,6 +36,19 @@ class Output:
 
     name: str
     categories: list[str] | None = None  # in code order; None for numbers
+    # Whether training had enough gaps, and rare categories, to learn from. None if not recorded.
+    learned_gaps: bool | None = None
+    learned_rare: bool | None = None
+
+
+@dataclass(frozen=True)
+class Dependence:
+    """The outputs of a feature's code that one of its inputs bears on."""
+
+    input: str
+    outputs: list[int]
+    learned_gaps: bool = False  # in the input
+    unseen: list[float] | None = None  # their values for a new category, if training lacked those
 
 
 @dataclass(frozen=True)
@@ -41,6 +60,7 @@ class Part:
     outputs: list[Output]
     file: int | None = None
     looks_back: bool = False  # a row's value depends on the rows before it in time
+    dependences: list[Dependence] | None = None  # None if not recorded
 
 
 @dataclass(frozen=True)
@@ -63,6 +83,7 @@ class Related:
     link: dict[str, Any]  # the fields of flockstep.events.Link
     inputs: list[Input]  # of the events
     aggregates: list[Input]  # each is named for what it is
+    zeros_matter: bool = False  # the project had keys such as both 7 and 007
 
 
 @dataclass(frozen=True)
@@ -83,6 +104,7 @@ class Manifest:
     versions: dict[str, str]
     data_hash: str
     wording: dict[str, Any]  # how reasons are written
+    picture_column: str = ""  # it names each row's picture, whether or not the model looks at it
     format: int = FORMAT
 
     @classmethod
@@ -96,7 +118,7 @@ class Manifest:
             Manifest,
             data,
             inputs=_inputs(data["inputs"]),
-            features=[_build(Part, p, outputs=_outputs(p["outputs"])) for p in data["features"]],
+            features=[_part(part) for part in data["features"]],
             stand_ins=[_build(StandIn, s, reads=_outputs(s["reads"])) for s in data["stand_ins"]],
             related=[
                 _build(Related, r, inputs=_inputs(r["inputs"]), aggregates=_inputs(r["aggregates"]))
@@ -116,6 +138,12 @@ def _inputs(columns: list[dict[str, Any]]) -> list[Input]:
 
 def _outputs(columns: list[dict[str, Any]]) -> list[Output]:
     return [_build(Output, column) for column in columns]
+
+
+def _part(data: dict[str, Any]) -> Part:
+    listed = data.get("dependences")
+    dependences = listed and [_build(Dependence, one) for one in listed]
+    return _build(Part, data, outputs=_outputs(data["outputs"]), dependences=dependences)
 
 
 def _build(kind: type[T], data: dict[str, Any], **nested: Any) -> T:

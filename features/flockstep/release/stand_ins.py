@@ -9,13 +9,27 @@ import pandas as pd
 from flockstep.embedding import image_vectors, text_vectors
 from flockstep.errors import ModelUnavailable, ReleaseError
 from flockstep.release.encoding import encode
+from flockstep.release.inputs import conform, says_unknown
 from flockstep.release.manifest import Manifest, StandIn
+from flockstep.release.trees import Trees, has_unknown
+from flockstep.release.unknowns import marked, outputs_from_trees
 
 
-def fill_answers(table: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:
-    """People's answers are kept. An item is embedded once, however many questions read it."""
+def unasked_in(table: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:
+    """For each question with a stand-in, the rows that it is to answer, with a fresh index.
+
+    Where people looked and couldn't tell, the answer stays unknown, as it did in training.
+    """
+    given = table.loc[:, table.columns.isin(manifest.optional)].reset_index(drop=True)
+    questions = [column for column in manifest.inputs if column.name in manifest.optional]
+    blank = conform(given, questions, manifest).isna()
+    return blank & ~given.reindex(columns=blank.columns).apply(says_unknown)
+
+
+def fill_answers(table: pd.DataFrame, unasked: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:
+    """Only where `unasked`. An item is embedded once, however many questions read it."""
     pictures = {column.name for column in manifest.inputs if column.type == "picture"}
-    wanted = table[sorted(manifest.optional)].isna().any(axis=1)
+    wanted = unasked.any(axis=1)
 
     @cache
     def embedded(column: str, model: str) -> pd.DataFrame:
@@ -39,17 +53,33 @@ def fill_answers(table: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:
         else:
             inputs = table[wanted]
         given = table[stand_in.column].astype("boolean")
+        inputs = inputs[unasked.loc[inputs.index, stand_in.column]]
         filled[stand_in.column] = given.fillna(answers(stand_in, inputs)) if len(inputs) else given
     return table.assign(**filled)
 
 
 def answers(stand_in: StandIn, inputs: pd.DataFrame) -> "pd.Series[Any]":
-    """`inputs` are the columns that it reads or, if it reads an embedding, unit vectors."""
-    if stand_in.embedding:
-        scores = inputs.to_numpy() @ np.array(stand_in.weights)
-    else:
-        from lightgbm import Booster
+    """`inputs` are the columns that it reads or, if it reads an embedding, unit vectors.
 
-        matrix = encode(inputs, stand_in.reads)
-        scores = Booster(model_str=stand_in.trees).predict(matrix, raw_score=True, num_threads=1)
-    return pd.Series(scores + stand_in.bias > 0, inputs.index, dtype="boolean")
+    It gives no answer where that could hang on an unknown value.
+    """
+    if stand_in.embedding:
+        if inputs.shape[1] != len(stand_in.weights):
+            raise ReleaseError(
+                f"The stand-in for “{stand_in.column}” was fitted on other vectors than "
+                f"“{stand_in.embedding}” gives. Make a new release, or give people's answers."
+            )
+        scores = inputs.to_numpy() @ np.array(stand_in.weights)
+        return pd.Series(scores + stand_in.bias > 0, inputs.index, dtype="boolean")
+    from lightgbm import Booster
+
+    trees, reads = Trees(Booster(model_str=stand_in.trees), stand_in.trees), stand_in.reads
+    if reads[0].learned_gaps is None:
+        reads = outputs_from_trees(reads, stand_in.trees)
+    matrix = marked(encode(inputs, reads), reads)
+    yes = trees.raw_scores(matrix, threads=1)[:, 0] + stand_in.bias > 0
+    in_doubt = has_unknown(matrix)
+    if in_doubt.any():
+        low, high = (bound[:, 0] + stand_in.bias > 0 for bound in trees.bounds(matrix[in_doubt]))
+        in_doubt[in_doubt] = low != high
+    return pd.Series(yes, inputs.index, dtype="boolean").mask(in_doubt)

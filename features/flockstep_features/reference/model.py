@@ -10,6 +10,7 @@ import lightgbm as lgb
 import numpy as np
 from numpy.typing import NDArray
 
+from flockstep.release.trees import Trees
 from flockstep_features.reference.encoding import Design, Floats, build_design, encode
 from flockstep_features.reference.losses import model_target, prior, row_losses
 from flockstep_features.reference.parallel import parallel_map, take_turns
@@ -36,7 +37,7 @@ class FoldModel:
         return lgb.Booster(model_str=self.text)
 
     def raw_scores(self, matrix: Floats) -> Floats:
-        return self.base + _predict(self.booster, matrix)
+        return self.base + Trees(self.booster, self.text).raw_scores(matrix, threads=1)
 
 
 @dataclass(frozen=True)

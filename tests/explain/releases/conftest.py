@@ -5,6 +5,7 @@ from flockstep_explain.releases.services import start_release
 from flockstep_features.models import Status
 from flockstep_features.review import decide
 from flockstep_platform.jobs.runner import finish
+from tests.crowd.cast import Running
 from tests.support.features import judged
 
 
@@ -20,6 +21,20 @@ def accept(reviewer):
         return feature
 
     return accepted
+
+
+@pytest.fixture
+def ask(api_of, owner):
+    def asked(project, question, *answers, **settings):
+        study = Running(api_of(owner), project, max_votes=1, **settings)
+        study.ask(question)
+        study.join().label(*answers)
+        finish(project.jobs.exclude(kind__in=["score-features", "refit-features"]))
+        feature = project.features.get(name=question)
+        if feature.status != Status.ACCEPTED:
+            decide(feature=feature, decision="accept", reviewer=owner, reason="It is wanted.")
+
+    return asked
 
 
 @pytest.fixture

@@ -1,6 +1,7 @@
 """The folder works with the kit alone, and goes on working."""
 
 import json
+import resource
 import shutil
 import subprocess
 import sys
@@ -14,6 +15,7 @@ from django.core.management import call_command
 from packaging.requirements import Requirement
 
 import flockstep
+from flockstep_explain.releases.writing import write_folder
 from flockstep_features.sandbox import ConfinementUnavailable
 from flockstep_platform.errors import InputError
 from tests.explain.releases.tools import by_api, by_command
@@ -79,6 +81,27 @@ def test_the_command_writes_an_earlier_release_and_overwrites_nothing_else(proje
     assert project.releases.count() == 2
 
 
+def test_a_full_disk_leaves_the_earlier_release_whole(project, accept, release_of, tmp_path):
+    """A limit on the size of files stands in for the disk: it lets the first of them through."""
+    accept(project, AREA)
+    (out := tmp_path / "out").mkdir()
+    write_folder(release_of(project), out)
+    second = release_of(project)
+
+    def contents():
+        return {path: path.is_file() and path.read_bytes() for path in out.rglob("*")}
+
+    before, limits = contents(), resource.getrlimit(resource.RLIMIT_FSIZE)
+    room = len((second.open_folder() / "release.json").read_bytes())
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))
+    try:
+        with pytest.raises(InputError, match="write it again with --number 2"):
+            write_folder(second, out)
+    finally:
+        resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+    assert contents() == before
+
+
 @pytest.fixture
 def kept(tmp_path):
     return shutil.copytree(KEPT, tmp_path / "kept")
@@ -89,6 +112,15 @@ def test_a_folder_of_the_first_format_still_gives_its_predictions_and_reasons(ke
     expected = pd.read_csv(KEPT / "expected.csv")
     assert flockstep.load_release(kept).predict(expected) == pytest.approx(expected["prediction"])
     assert by_command(kept, expected, "--reasons")["reason_1"].equals(expected["reason_1"])
+
+
+@pytest.mark.parametrize(
+    ("column", "unknown"), [("age", None), ("district", None), ("district", "new")]
+)
+def test_a_folder_of_the_first_format_reads_unknown_values_as_unknown(kept, column, unknown):
+    model, rows = flockstep.load_release(kept), houses(200, seed=1)
+    change = model.predict(rows.assign(**{column: unknown})) - model.predict(rows)
+    assert abs(change.mean()) < 12 < change.std()
 
 
 def test_code_that_cannot_be_confined_runs_only_on_request(kept, monkeypatch):
