@@ -35,15 +35,19 @@ def ask(request: HttpRequest, slug: str, study_id: int) -> HttpResponse:
 
 @require_GET
 def question(request: HttpRequest, slug: str, study_id: int, question_id: int) -> HttpResponse:
+    from flockstep_crowd.labelling.counting import count_labels
+
     question = question_for(request.user, slug, study_id, question_id, Role.CONTRIBUTOR)
-    slots = question.slots.order_by("order")
+    count = count_labels(question)
+    slots, question.summary = count.slots, count.summary(question.study)
     shown = request.GET.get("answer", "")
     if shown in Answer.values:
-        slots = slots.filter(answer=shown)
+        slots = [slot for slot in slots if slot.answer == shown]
     page = Paginator(slots, ITEMS_PER_PAGE).get_page(request.GET.get("page"))
     items = show_to_members(question.study, [slot.row for slot in page])
     context = {
         "question": question,
+        "answered": any(slot.is_answered for slot in count.slots),
         "warnings": warnings_for(question),
         "reasons": reasons_behind(question),
         "answers": Answer,

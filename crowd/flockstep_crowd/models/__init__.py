@@ -1,3 +1,4 @@
+from flockstep_crowd.models.columns import ColumnCheck
 from flockstep_crowd.models.labels import Answer, Label, Question, Slot
 from flockstep_crowd.models.reasons import Cluster, Phrase, Reason, Wording
 from flockstep_crowd.models.studies import Participant, Round, Stage, Study, Visit
@@ -6,6 +7,7 @@ from flockstep_crowd.models.tasks import Task
 __all__ = [
     "Answer",
     "Cluster",
+    "ColumnCheck",
     "Label",
     "Participant",
     "Phrase",

@@ -5,8 +5,7 @@ from itertools import chain
 
 from django.db.models import Q, QuerySet
 
-from flockstep_crowd.models import Study
-from flockstep_crowd.models.columns import ColumnCheck
+from flockstep_crowd.models import ColumnCheck, Study
 from flockstep_features.leaky_columns import leaky_columns
 from flockstep_features.models import Feature
 from flockstep_platform.errors import InputError

@@ -42,6 +42,7 @@ class ProgressSerializer(Plain):
     round = serializers.IntegerField(source="round.number")
     people = serializers.IntegerField()
     active = serializers.IntegerField(help_text="In the last five minutes.")
+    answers = serializers.IntegerField(help_text="Stored ones. `spent` counts erased ones too.")
     reasons = serializers.IntegerField()
     clusters = serializers.IntegerField()
     wordings = serializers.IntegerField()
@@ -51,6 +52,9 @@ class ProgressSerializer(Plain):
     settled = serializers.IntegerField()
     labels_left = serializers.IntegerField()
     minutes_left = serializers.IntegerField(allow_null=True)
+    withheld = serializers.ListField(
+        child=serializers.CharField(), help_text="Chosen columns that can no longer be shown."
+    )
 
 
 class DashboardSerializer(Plain):

@@ -15,7 +15,7 @@ from flockstep_crowd.studies import exports, lifecycle, stages
 from flockstep_crowd.studies.forms import StudyForm
 from flockstep_crowd.studies.items import picture_of
 from flockstep_crowd.studies.lookup import form_values, own_study, render_study, study_for
-from flockstep_crowd.studies.progress import advise, read_progress
+from flockstep_crowd.studies.progress import advise, read_progress, with_totals
 from flockstep_crowd.studies.reports import read_reports
 from flockstep_crowd.studies.serializers import StudyStageSerializer, StudyStatusSerializer
 from flockstep_platform.access import member, project_for
@@ -30,7 +30,7 @@ LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 @require_GET
 def studies(request: HttpRequest, slug: str) -> HttpResponse:
     project = project_for(request.user, slug)
-    listed = project.studies.annotate(n_questions=Count("questions")).order_by("-pk")
+    listed = with_totals(project.studies.annotate(n_questions=Count("questions")).order_by("-pk"))
     return render_project(request, project, "crowd/studies.html", {"studies": listed})
 
 

@@ -1,6 +1,6 @@
 """What a participant should do now. One link carries them from stage to stage."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from datetime import timedelta
 from enum import StrEnum
 
@@ -17,6 +17,7 @@ from flockstep_crowd.naming.tasks import new_naming_task
 from flockstep_crowd.studies.columns import noun_for, shown_columns
 from flockstep_crowd.work.budget import has_budget, is_covered, unpromised
 from flockstep_platform.errors import InputError
+from flockstep_platform.models import Column
 from flockstep_platform.prepared import Prepared
 from flockstep_platform.row_writes import save_fields
 
@@ -35,6 +36,7 @@ class State(StrEnum):
 class Work:
     state: State
     tasks: list[Task]
+    columns: list[Column] = field(default_factory=list)  # what is shown of the tasks' items
 
 
 def work_for(*, participant: Participant) -> Work:
@@ -45,6 +47,8 @@ def work_for(*, participant: Participant) -> Work:
             return Work(State.PAUSED, [])
         if participant.outcome or participant.excluded or study.status == Study.Status.FINISHED:
             return _done(participant)
+    if not (columns := shown_columns(study)):  # until the owner chooses others
+        return Work(State.WAIT, [])
     round = None if study.stage == Stage.LABEL else study.current_round()
     tasks = _in_hand(participant)
     if len(tasks) < IN_HAND or not all(_is_wanted(t, round) and is_covered(t) for t in tasks):
@@ -52,7 +56,7 @@ def work_for(*, participant: Participant) -> Work:
         with working(participant, in_turn=bool(round or study.budget)):
             tasks = _top_up(participant, round)
     if tasks:
-        return Work(State.WORKING, tasks[:IN_HAND])
+        return Work(State.WORKING, tasks[:IN_HAND], columns)
     if _is_spent(participant) or (study.stage == Stage.LABEL and not may_get_more(participant)):
         return _done(participant)
     _tally_if_last_out(study)

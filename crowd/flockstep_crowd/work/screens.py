@@ -9,7 +9,7 @@ from flockstep_crowd.comparing.tasks import comparison_prompt
 from flockstep_crowd.models import Participant, Task
 from flockstep_crowd.naming.tasks import example_phrases, option_texts
 from flockstep_crowd.people.panels import Completion, completion_for
-from flockstep_crowd.studies.columns import noun_for, shown_columns
+from flockstep_crowd.studies.columns import noun_for
 from flockstep_crowd.studies.items import Item, show_item
 from flockstep_crowd.work.handout import State, work_for
 from flockstep_platform.models import Column, Project
@@ -40,10 +40,9 @@ class Desk:
 def desk_of(participant: Participant, *, correct: bool | None = None) -> Desk:
     study = participant.study
     work = work_for(participant=participant)
-    columns = shown_columns(study) if work.tasks else []
     return Desk(
         state=work.state,
-        tasks=[_screen(study.project, columns, task) for task in work.tasks],
+        tasks=[_screen(study.project, work.columns, task) for task in work.tasks],
         answered=participant.answers_this_visit,
         quota=study.quota,
         may_leave=study.uses_panel and work.state in (State.WAIT, State.PAUSED),
