@@ -3,7 +3,7 @@
 import codecs
 import json
 import re
-from itertools import chain
+from collections import defaultdict
 from typing import Any
 
 import pyarrow as pa
@@ -31,7 +31,6 @@ _ENCODINGS = (
     "euc-kr and utf-16le."
 )
 _TOO_DEEP = f"The JSON is nested more than {MAX_NESTING} levels deep, which is the limit."
-_NESTED = (list, dict)
 _FENCE = re.compile(rb"\s*```\w*\r?\n(.*)```\s*", re.DOTALL)  # as copied from a chat or a README
 _BETWEEN_RECORDS = r"(?:\s|(?://|#).*)*+"
 _JSON = re.compile(_BETWEEN_RECORDS.encode() + rb'(\[\s*)?\{\s*["}]')
@@ -90,23 +89,31 @@ def _read_json(text: str, limit: int) -> Cells:
         raise InputError(_TOO_DEEP) from None
     except ValueError:
         raise InputError("The JSON holds a number with thousands of digits.") from None
-    _check_nesting(records)
+    cells = _count_cells(records, len(records))
     for number, record in enumerate(records, 1):
         if not isinstance(record, dict):
             raise InputError(f"Record {number:,} is {quote(record)}, not a JSON object.")
     names = list({name: None for record in records for name in record})
     check_shape(len(records), len(names))
-    check_unpacked(len(records) * len(names) * CELL_BYTES, limit)  # each gets every other's keys
+    check_unpacked(cells * CELL_BYTES, limit)
     try:
         return Cells(pa.table({name: column_of([r.get(name) for r in records]) for name in names}))
     except UnicodeEncodeError:
         raise InputError("The JSON holds half of a character, such as \\ud83d alone.") from None
 
 
-def _check_nesting(records: list[Any]) -> None:
-    level = [record for record in records if isinstance(record, _NESTED)]
-    for _ in range(MAX_NESTING):
-        inner = chain.from_iterable(v.values() if isinstance(v, dict) else v for v in level)
-        level = [value for value in inner if isinstance(value, _NESTED)]
-    if level:
+def _count_cells(values: list[Any], rows: int, depth: int = 0) -> int:
+    """The cells inside a column of so many rows, where each object gets every other's keys."""
+    if not {list, dict}.intersection(map(type, values)):
+        return 0
+    if depth == MAX_NESTING:
         raise InputError(_TOO_DEEP)
+    fields, items = defaultdict(list), []
+    for value in values:
+        if isinstance(value, list):
+            items += value
+        elif isinstance(value, dict):
+            for key, inner in value.items():
+                fields[key].append(inner)
+    in_fields = sum(rows + _count_cells(field, rows, depth + 1) for field in fields.values())
+    return in_fields + len(items) + _count_cells(items, len(items), depth + 1)

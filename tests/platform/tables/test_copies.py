@@ -95,6 +95,11 @@ def test_a_coarse_table_that_was_tripled_is_dealt_in_threes():
     assert (inputs.to_numpy()[rows] == inputs.to_numpy()[rows][first]).all()
 
 
+def test_a_missing_measurement_is_no_sign_of_a_copy():
+    x = np.r_[np.random.default_rng(0).normal(size=55), [np.nan] * 5]
+    assert (find_copies(pd.DataFrame({"x": x}), np.nan_to_num(x, nan=50)) == np.arange(60)).all()
+
+
 def test_empty_rows_repeat_by_nature_beside_copies():
     rng = np.random.default_rng(0)
     inputs = pd.DataFrame(np.r_[np.tile(rng.normal(size=(300, 3)), (2, 1)), np.zeros((601, 3))])

@@ -67,6 +67,7 @@ PACKED = {
     "zipped parquet": lambda n: {"t.parquet": parquet([LONG] * n)},
     "shared text": lambda n: workbook(f"A{row + 1}" for row in range(n + 1 if n < 99 else 10 * n)),
     "sparse JSON": lambda n: "\n".join(f'{{"k{i}": 1}}' for i in range(n)),
+    "sparse objects": lambda n: "\n".join(f'{{"a": {{"k{i}": 1}}}}' for i in range(n)),
 }
 
 
