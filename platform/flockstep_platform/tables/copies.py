@@ -66,10 +66,10 @@ def _luck(inputs: pd.DataFrame) -> Floats:
     for _, values in inputs.items():
         codes, distinct = pd.factorize(values, use_na_sentinel=False)
         share = _sizes(codes) / len(codes)
+        luck *= share
         # A sentence or a measurement seldom comes twice by chance, so it counts as two columns.
-        luck *= (
-            share**2 if len(distinct) >= FINE_VALUES and _is_fine(pd.Series(distinct)) else share
-        )
+        if len(distinct) >= FINE_VALUES and _is_fine(pd.Series(distinct)):
+            luck *= np.where(values.isna(), 1, share)
         if luck.max() < LUCK_LEVELS[-1]:
             break
     return luck
