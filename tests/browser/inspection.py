@@ -33,7 +33,9 @@ EXPECT_STOPS = """(most) => {
 # machine. Gives the parts that then stick out, if the page scrolls sideways.
 TOO_WIDE_IN_WIDE_TEXT = """() => {
   const wide = new CSSStyleSheet();
-  wide.replaceSync("* { font-family: monospace !important; letter-spacing: 0.1em !important; }");
+  // A second family keeps the browser from also shrinking the text, as it does for code.
+  const font = "font-family: monospace, serif !important; letter-spacing: 0.1em !important";
+  wide.replaceSync(`* { ${font} }`);
   document.adoptedStyleSheets.push(wide);
   const { scrollWidth, clientWidth } = document.documentElement;
   const parts = [...document.querySelectorAll("body *:not(.scroll *, svg *)")]

@@ -102,12 +102,14 @@ def test_changing_the_class_keeps_a_what_if_and_a_threshold(ada, page):
     table["price"] = pd.qcut(table["price"], 3, ["low", "mid", "high"])
     ada.create("classes", table, target="price")
     page.goto("/p/classes/workbench/quality/")
+    settle(page)
     page.get_by_role("slider").press("ArrowLeft")
     page.get_by_text("a chance of 49%").wait_for()
     page.get_by_label("Class", exact=True).select_option(label="mid")
     expect(page.get_by_label("Threshold for “mid”")).to_have_value("0.49")
 
     page.goto("/p/classes/workbench/examples/1/?output=0")
+    settle(page)
     for district in ("mill", "hill"):
         page.get_by_label("district", exact=True).select_option(district)
         page.locator("#outcome").get_by_text(f"district: {district}").wait_for()
