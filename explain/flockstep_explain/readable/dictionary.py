@@ -13,6 +13,7 @@ import pyarrow as pa
 
 from flockstep_explain.readable.notation import label_key
 from flockstep_platform.errors import InputError
+from flockstep_platform.tables.limits import MAX_REQUEST_BYTES
 from flockstep_platform.tables.numbers import NO_NUMBER, readings
 from flockstep_platform.tables.reading import find_column, fold, read_table
 from flockstep_platform.tables.wording import quote, some
@@ -42,7 +43,7 @@ class Dictionary:
 
 
 def read_dictionary(path: Path, columns: Sequence[str]) -> Dictionary:
-    frame = read_table(path, as_text=True)
+    frame = read_table(path, as_text=True, limit=MAX_REQUEST_BYTES)
     if len(frame) > MAX_ROWS:
         raise InputError(f"A dictionary can have {MAX_ROWS:,} rows, and this has {len(frame):,}.")
     headers = _headers(list(frame.columns))
