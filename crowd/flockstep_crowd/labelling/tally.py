@@ -97,7 +97,7 @@ def _update_slots(
     run: Run,
     question: Question,
     count: Count,
-    stored: dict[int, object],
+    stored: dict[int, tuple[object, ...]],
     people: dict[int, Participant],
 ) -> None:
     changed = []
