@@ -15,7 +15,7 @@ RUN useradd --create-home --uid 10001 flockstep \
 USER flockstep
 WORKDIR /home/flockstep
 # As this user, because numba reads its compiled kernels only from a folder that it can write to.
-RUN python -c 'from flockstep_explain.measures.warm_up import warm_up; warm_up()'
+RUN python -c 'from flockstep.measures.warm_up import warm_up; warm_up()'
 ENV FLOCKSTEP_HOME=/data HF_HOME=/data/models
 VOLUME /data
 

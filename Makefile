@@ -28,5 +28,5 @@ install: .venv/installed
 	@$(PYTHON) -c 'import sys; sys.exit(sys.version_info < (3, 11) and "Flockstep needs Python 3.11 or newer: make PYTHON=python3.11")'
 	$(PYTHON) -m venv .venv
 	$(BIN)/python -m pip install --constraint constraints.txt --editable '.[dev]'
-	$(BIN)/python -c 'from flockstep_explain.measures.warm_up import warm_up; warm_up()'
+	$(BIN)/python -c 'from flockstep.measures.warm_up import warm_up; warm_up()'
 	@touch $@

@@ -17,8 +17,8 @@ from sklearn.metrics import roc_auc_score
 
 from benchmarks.timing import print_table
 from flockstep.events import Aggregate, Link
+from flockstep.tables.reading import read_table
 from flockstep.timelines import Timelines
-from flockstep_platform.tables.reading import read_table
 
 SIZES = [(20_000, 20_000, 70_000), (200_000, 200_000, 2_000_000), (120_000, 10_000, 1_000_000)]
 LINK = Link("key", "cutoff", "key", "time")

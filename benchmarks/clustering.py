@@ -19,9 +19,9 @@ from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 
 from benchmarks.peers import bertopic_recipe
 from benchmarks.timing import print_table, seconds
-from flockstep_crowd.language.clustering import cluster_phrases
-from flockstep_crowd.language.embedding import embed_texts
-from flockstep_crowd.language.vectors import unit
+from flockstep_crowd.methods.language.clustering import cluster_phrases
+from flockstep_crowd.methods.language.embedding import embed_texts
+from flockstep_crowd.methods.language.vectors import unit
 
 COMMAND = [sys.executable, "-P", "-m", "flockstep_platform", "cluster", "--text", "text"]
 PEER = [sys.executable, "-m", "benchmarks.peers.bertopic_recipe"]

@@ -13,12 +13,12 @@ import numpy as np
 import pandas as pd
 
 from benchmarks.timing import print_table, seconds
-from flockstep_features.checks import confined
-from flockstep_features.checks.run import check_feature
-from flockstep_features.sandbox.limits import Limits
+from flockstep.checks import confined
+from flockstep.checks.limits import Limits
+from flockstep.checks.run import check_feature
+from flockstep.tables.problem import Problem, build_problem
+from flockstep.tables.schema import Task
 from flockstep_features.sandbox.pool import with_child
-from flockstep_platform.tables.problem import Problem, build_problem
-from flockstep_platform.tables.schema import Task
 
 IMPORTS = "from flockstep import Feature\nfrom flockstep.eng.external import *\n"
 FEATURES = {
@@ -66,7 +66,7 @@ def make_problem(rows: int) -> tuple[pd.DataFrame, Problem]:
 
 def check(arguments: str, table: pd.DataFrame, problem: Problem) -> None:
     source = f"{IMPORTS}feature = Feature({arguments})"
-    checked = check_feature(source, table=table, problem=problem, forbidden={})
+    checked = check_feature(source, table=table, problem=problem, forbidden={}, runner=with_child)
     assert checked.failure is None, checked.failure
 
 

@@ -15,13 +15,13 @@ import pandas as pd
 from sklearn import datasets
 
 from benchmarks.timing import print_table
-from flockstep_explain.measures.results import LABELS, MEASURES
-from flockstep_explain.measures.scoring import Scorer
-from flockstep_features.estimates import Z_95
-from flockstep_features.reference.encoding import build_design
-from flockstep_features.reference.model import fit_design
-from flockstep_platform.tables.schema import Task
-from tests.explain.problems import columns_of, measure, problem_of, target_from
+from flockstep.measures.results import LABELS, MEASURES
+from flockstep.measures.scoring import Scorer
+from flockstep.model.design import build_design
+from flockstep.model.quick import fit_design
+from flockstep.stats.estimates import Z_95
+from flockstep.tables.schema import Task
+from tests.library.problems import columns_of, measure, problem_of, target_from
 
 PUBLIC = [
     ("adult.csv", "income", Task.BINARY, []),

@@ -24,12 +24,12 @@ from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import print_table, seconds
 from benchmarks.wide_tables import as_matrix, parse_arguments, wide_table
-from flockstep_explain.forest.explainer import explainer_for
-from flockstep_explain.measures.bins import bin_categories, bin_numbers
-from flockstep_explain.measures.information import mutual_information
-from flockstep_features.reference.losses import row_losses
-from flockstep_platform.tables.schema import Task
-from tests.explain.permutations import sklearn_permutations
+from flockstep.measures.bins import bin_categories, bin_numbers
+from flockstep.measures.information import mutual_information
+from flockstep.model.forest.explainer import explainer_for
+from flockstep.stats.losses import row_losses
+from flockstep.tables.schema import Task
+from tests.library.permutations import sklearn_permutations
 
 REPEATS = 5
 LARGE = 300_000

@@ -25,9 +25,9 @@ from django.core.management import call_command
 from PIL import Image
 
 from benchmarks.timing import print_table, seconds
-from flockstep_platform.tables.prepare import prepare
-from flockstep_platform.tables.reading import read_table
-from flockstep_platform.tables.schema import Setup
+from flockstep.tables.prepare import prepare
+from flockstep.tables.reading import read_table
+from flockstep.tables.schema import Setup
 from tests.support.server import forget_deployment
 
 TARGETS = {"adult.csv": "income", "ames.tsv": "SalePrice", "bike.csv": "cnt"}

@@ -16,9 +16,9 @@ def measure(site, n_rows, data):
     """Each view's label, with the time of its job and of its page."""
     from django.urls import reverse
 
-    from flockstep_explain.relations.job_kinds import RELATE
-    from flockstep_explain.relations.models import View
-    from flockstep_explain.relations.pages import url_name
+    from flockstep_explain.structure.job_kinds import RELATE
+    from flockstep_explain.structure.models import View
+    from flockstep_explain.structure.pages import url_name
     from flockstep_platform.jobs.runner import finish
 
     table = wide_table(n_rows, data)

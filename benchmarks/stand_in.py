@@ -16,8 +16,8 @@ from sklearn.linear_model import LogisticRegression
 from sklearn.metrics import roc_auc_score
 
 from benchmarks.timing import print_table
-from flockstep_crowd.labels.stand_in import train_stand_in
-from flockstep_crowd.language.passages import Passages, embed_passages
+from flockstep_crowd.methods.language.passages import Passages, embed_passages
+from flockstep_crowd.methods.stand_ins.stand_in import train_stand_in
 
 LABELLED = 100
 DRAWS = 5

@@ -16,9 +16,9 @@ import pandas as pd
 
 from benchmarks.peers.crowd_kit import dawid_skene
 from benchmarks.timing import print_table, seconds
-from flockstep_crowd.labels.aggregation import aggregate, aggregate_columns
-from flockstep_crowd.labels.stopping import MAX_VOTES, needs_vote
-from flockstep_crowd.labels.votes import Vote
+from flockstep_crowd.methods.votes.aggregation import aggregate, aggregate_columns
+from flockstep_crowd.methods.votes.stopping import MAX_VOTES, needs_vote
+from flockstep_crowd.methods.votes.votes import Vote
 
 COMMAND = [sys.executable, "-P", "-m", "flockstep_platform", "aggregate"]
 PEER = [sys.executable, "-m", "benchmarks.peers.crowd_kit"]

@@ -20,11 +20,11 @@ class Site:
 
     def fitted_project(self, table):
         """Its model is fitted, as the leaderboard leaves it."""
-        from flockstep_explain.designs import design_of
-        from flockstep_features.score_cache import reference_of
-        from flockstep_features.store import load_accepted
+        from flockstep.tables.schema import Setup
+        from flockstep_features.stored.designs import design_of
+        from flockstep_features.stored.fits import reference_of
+        from flockstep_features.stored.values import load_accepted
         from flockstep_platform.projects.creation import create_project
-        from flockstep_platform.tables.schema import Setup
 
         name = f"rows-{len(table)}"
         table.to_parquet(path := self.home / f"{name}.parquet")

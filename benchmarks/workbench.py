@@ -20,7 +20,7 @@ from threadpoolctl import threadpool_limits
 from benchmarks.timing import print_table, seconds
 from benchmarks.wide_projects import temporary_site
 from benchmarks.wide_tables import as_matrix, parse_arguments, wide_table
-from flockstep_explain.forest.explainer import explainer_for
+from flockstep.model.forest.explainer import explainer_for
 
 POINTS = 50
 

@@ -8,10 +8,10 @@ from django.test import Client
 from hypothesis import HealthCheck, settings
 from rest_framework.test import APIClient
 
+from flockstep.tables.schema import Setup
 from flockstep_platform.accounts.tokens import create_token
 from flockstep_platform.jobs.runner import finish
 from flockstep_platform.models import Job, Membership, Role, User
-from flockstep_platform.tables.schema import Setup
 from tests.support.server import ON_POSTGRES, serve
 from tests.support.tables import houses
 

@@ -10,7 +10,7 @@ import django
 from benchmarks.timing import print_table
 from benchmarks.verdicts import accuracy, formulas, memory
 from benchmarks.verdicts.tables import Table, made_up, public
-from flockstep_platform.tables.schema import Task
+from flockstep.tables.schema import Task
 
 TRUTH_ROWS = 60_000
 PARTS = ("speed", "false-accepts", "formulas", "found", "memory")

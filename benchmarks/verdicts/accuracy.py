@@ -10,7 +10,7 @@ from sklearn.metrics import log_loss, mean_squared_error
 
 from benchmarks.verdicts.tables import Table
 from benchmarks.verdicts.trials import Trials, problem_of
-from flockstep_platform.tables.schema import Task
+from flockstep.tables.schema import Task
 
 USEFUL = (0.005, 0.002)  # shares of the held-out loss: the definition, and a more lenient one
 

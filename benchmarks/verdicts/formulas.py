@@ -9,13 +9,13 @@ import pandas as pd
 
 from benchmarks.verdicts.tables import Table
 from benchmarks.verdicts.trials import Trials, problem_of
-from flockstep_features.reference.encoding import build_design, encode
-from flockstep_features.reference.losses import row_losses
-from flockstep_features.reference.model import fit_design
-from flockstep_features.values import FeatureValues
-from flockstep_features.verdicts.leaks import Provenance
-from flockstep_features.verdicts.strength import TELLING_ALONE, strength
-from flockstep_platform.tables.problem import Problem
+from flockstep.model.design import build_design, encode
+from flockstep.model.quick import fit_design
+from flockstep.model.values import FeatureValues
+from flockstep.stats.losses import row_losses
+from flockstep.tables.problem import Problem
+from flockstep.verdicts.leaks import Provenance
+from flockstep.verdicts.strength import TELLING_ALONE, strength
 
 HEADER = ("Tried", "Accepted", "Accepted, and no better on fresh rows")
 FRESH_ROWS = 10_000

@@ -10,7 +10,7 @@ import numpy as np
 
 from benchmarks.verdicts.tables import made_up
 from benchmarks.verdicts.trials import Trials, problem_of
-from flockstep_platform.tables.schema import Task
+from flockstep.tables.schema import Task
 
 
 def peak_memory(sizes: Sequence[int]) -> Iterator[list[str]]:

@@ -8,18 +8,18 @@ from pathlib import Path
 from django.conf import settings
 
 from benchmarks.verdicts.tables import Table
-from flockstep_features import evaluation
+from flockstep.model.quick import fit_reference
+from flockstep.tables.schema import Setup
+from flockstep_features.judging import jobs
 from flockstep_features.models import Status
-from flockstep_features.reference.model import fit_reference
-from flockstep_features.score_cache import store_scores
-from flockstep_features.store import load_accepted, load_values
-from flockstep_features.submissions import submit_source
+from flockstep_features.stored.fits import store_scores
+from flockstep_features.stored.values import load_accepted, load_values
+from flockstep_features.submitting.submissions import submit_source
 from flockstep_platform import home
 from flockstep_platform.jobs.runner import finish
 from flockstep_platform.models import Job, Project
 from flockstep_platform.projects.creation import create_project
 from flockstep_platform.projects.store import load_problem
-from flockstep_platform.tables.schema import Setup
 
 USEFUL = ["x1", "x2", "x3", "x4"]
 USELESS = ["x50", "x51", "x52"]
@@ -32,7 +32,7 @@ def time_to_verdict(table: Table) -> list[str]:
     The wait in the queue is left out.
     """
     home.migrate(settings.HOME)
-    evaluation.warm_up()
+    jobs.warm_up()
     baseline = tuple(name for name in table.columns if name not in USEFUL + USELESS)
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "table.csv"

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 import pandas as pd
 
-from flockstep_platform.tables.schema import Task
+from flockstep.tables.schema import Task
 
 PUBLIC = {  # file: target, task, and the ids and leaks to leave out
     "adult.csv": ("income", Task.BINARY, []),

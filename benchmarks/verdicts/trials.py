@@ -7,18 +7,18 @@ import pandas as pd
 from sklearn.model_selection import KFold
 from sklearn.preprocessing import TargetEncoder
 
-from flockstep_features.values import FeatureValues
-from flockstep_features.verdicts.accepted import AcceptedSet, Member, profile
-from flockstep_features.verdicts.findings import Finding
-from flockstep_features.verdicts.identities import Identities
-from flockstep_features.verdicts.layout import Layout
-from flockstep_features.verdicts.leaks import Provenance
-from flockstep_features.verdicts.refit import refit
-from flockstep_features.verdicts.rule import decide
-from flockstep_platform.tables.folds import make_splits
-from flockstep_platform.tables.problem import Problem, build_problem
-from flockstep_platform.tables.schema import Task
-from flockstep_platform.tables.targets import Target
+from flockstep.model.values import FeatureValues
+from flockstep.tables.folds import make_splits
+from flockstep.tables.problem import Problem, build_problem
+from flockstep.tables.schema import Task
+from flockstep.tables.targets import Target
+from flockstep.verdicts.accepted import AcceptedSet, Member, profile
+from flockstep.verdicts.findings import Finding
+from flockstep.verdicts.identities import Identities
+from flockstep.verdicts.layout import Layout
+from flockstep.verdicts.leaks import Provenance
+from flockstep.verdicts.refit import refit
+from flockstep.verdicts.rule import decide
 
 
 def problem_of(

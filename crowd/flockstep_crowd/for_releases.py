@@ -16,23 +16,23 @@ from numpy.typing import NDArray
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold
 
+from flockstep.errors import InputError
 from flockstep.release.encoding import Floats, encode, learn_outputs
 from flockstep.release.manifest import Output, StandIn
 from flockstep.release.stand_ins import answers
+from flockstep.tables.schema import Kind
 from flockstep_crowd.labelling.counting import count_labels
 from flockstep_crowd.labelling.publishing import MODELLED, answers_by_row
-from flockstep_crowd.labels.ridge import fit_ridge
-from flockstep_crowd.labels.stand_in import FEWEST_OF_EACH, GOOD_AUC
-from flockstep_crowd.language.embedding import image_model_name, text_model_name
-from flockstep_crowd.language.passages import Passages
+from flockstep_crowd.methods.language.embedding import image_model_name, text_model_name
+from flockstep_crowd.methods.language.passages import Passages
+from flockstep_crowd.methods.stand_ins.ridge import fit_ridge
+from flockstep_crowd.methods.stand_ins.stand_in import FEWEST_OF_EACH, GOOD_AUC
 from flockstep_crowd.models import Question, Study
 from flockstep_crowd.results.inputs import read_inputs
 from flockstep_crowd.studies.columns import main_column, shown_columns
-from flockstep_features.crowd_columns import PROVIDERS, CrowdColumn
-from flockstep_platform.errors import InputError
+from flockstep_features.stored.crowd_columns import PROVIDERS, CrowdColumn
 from flockstep_platform.jobs.run import Run
 from flockstep_platform.projects.store import load_problem
-from flockstep_platform.tables.schema import Kind
 
 FOLDS = 5
 ROUNDS = 60

@@ -8,7 +8,7 @@ from collections.abc import Iterator
 from contextlib import AbstractContextManager, contextmanager
 
 from flockstep_crowd.models import Participant, Study
-from flockstep_platform.locks import locking, writing
+from flockstep_platform.db.locks import locking, writing
 
 
 def working(participant: Participant, *, in_turn: bool = False) -> AbstractContextManager[None]:

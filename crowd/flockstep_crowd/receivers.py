@@ -2,11 +2,11 @@ from typing import Any
 
 from django.dispatch import receiver
 
+from flockstep.errors import InputError
 from flockstep_crowd.job_kinds import PICTURE_DEMO
 from flockstep_crowd.locks import changing
 from flockstep_crowd.studies.columns import showable_columns
 from flockstep_features.signals import positive_changing, table_changed
-from flockstep_platform.errors import InputError
 from flockstep_platform.models import Project
 from flockstep_platform.signals import demo_requested, project_deleting
 

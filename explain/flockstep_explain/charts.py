@@ -5,7 +5,7 @@ from typing import Any
 
 import numpy as np
 
-from flockstep_platform.tables.wording import shorten
+from flockstep.tables.wording import shorten
 
 Figure = dict[str, Any]
 

@@ -5,7 +5,7 @@ SCORE = JobKind(
     "score-features",
     "flockstep_explain.leaderboard.jobs.refresh.refresh_scores",
     coalesce=True,
-    warm_up="flockstep_explain.measures.warm_up.warm_up",
+    warm_up="flockstep.measures.warm_up.warm_up",
     upkeep=True,
 )
 REFIT = JobKind(

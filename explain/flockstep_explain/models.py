@@ -2,8 +2,8 @@
 
 from django.db import models
 
-from flockstep_explain.measures.results import MEASURES, FeatureMeasures, Twin
-from flockstep_features.estimates import Estimate
+from flockstep.measures.results import MEASURES, FeatureMeasures, Twin
+from flockstep.stats.estimates import Estimate
 from flockstep_features.models import Feature
 from flockstep_platform.models import Project
 

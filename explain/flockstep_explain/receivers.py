@@ -2,11 +2,11 @@ from typing import Any
 
 from django.dispatch import receiver
 
+from flockstep.errors import InputError
 from flockstep_explain.leaderboard.services import start_scoring
 from flockstep_explain.releases.models import Release
 from flockstep_explain.workbench.expectations import expectations_of
 from flockstep_features.signals import features_changed, positive_changing
-from flockstep_platform.errors import InputError
 from flockstep_platform.models import Project
 
 

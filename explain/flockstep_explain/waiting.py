@@ -4,8 +4,8 @@ from typing import Any
 
 from django.db.models import Q
 
+from flockstep_platform.db.locks import writing
 from flockstep_platform.jobs.kinds import JobKind
-from flockstep_platform.locks import writing
 from flockstep_platform.models import Job, Project, User
 
 

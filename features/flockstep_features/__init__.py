@@ -1,1 +1,1 @@
-"""Features: confinement, checks, values, the reference model, verdicts and review."""
+"""Features on a server: submitting, confinement, judging, review and data versions."""

@@ -6,24 +6,29 @@ _DISCARD = "flockstep_platform.projects.leftovers.discard_upload_of"
 
 JUDGE = JobKind(
     "judge",
-    "flockstep_features.evaluation.judge_feature",
+    "flockstep_features.judging.jobs.judge_feature",
     Lane.QUICK,
     coalesce=True,
-    warm_up="flockstep_features.evaluation.warm_up",
+    warm_up="flockstep_features.judging.jobs.warm_up",
 )
-DRY_RUN = JobKind("dry-run", "flockstep_features.dry_runs.run_dry", Lane.QUICK)
+DRY_RUN = JobKind("dry-run", "flockstep_features.judging.dry_runs.run_dry", Lane.QUICK)
 FLAG_BASELINE = JobKind(
-    "flag-baseline", "flockstep_features.evaluation.flag_leaky_baseline", Lane.QUICK, upkeep=True
+    "flag-baseline", "flockstep_features.judging.jobs.flag_leaky_baseline", Lane.QUICK, upkeep=True
 )
 ADD_ROWS = JobKind(
-    "add-rows", "flockstep_features.history.new_rows.add_rows", role=Role.OWNER, undo=_DISCARD
+    "add-rows", "flockstep_features.data_versions.new_rows.add_rows", role=Role.OWNER, undo=_DISCARD
 )
 RELATE = JobKind(
-    "relate", "flockstep_features.history.related.relate_table", role=Role.OWNER, undo=_DISCARD
+    "relate",
+    "flockstep_features.data_versions.related.relate_table",
+    role=Role.OWNER,
+    undo=_DISCARD,
 )
-UNRELATE = JobKind("unrelate", "flockstep_features.history.related.remove_table", role=Role.OWNER)
+UNRELATE = JobKind(
+    "unrelate", "flockstep_features.data_versions.related.remove_table", role=Role.OWNER
+)
 MAKE_POSITIVE = JobKind(
-    "make-positive", "flockstep_features.history.positive.make_positive", role=Role.OWNER
+    "make-positive", "flockstep_features.data_versions.positive.make_positive", role=Role.OWNER
 )
 TABLE_DEMO = JobKind(
     "table-demo", "flockstep_features.demo.diabetes.build", coalesce=True, upkeep=True

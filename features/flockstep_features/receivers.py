@@ -2,9 +2,9 @@ from typing import Any
 
 from django.dispatch import receiver
 
-from flockstep_features.changes import announce
 from flockstep_features.job_kinds import FLAG_BASELINE, TABLE_DEMO
 from flockstep_features.models import Feature, Origin, Status
+from flockstep_features.stored.changes import announce
 from flockstep_platform.models import Column, Project
 from flockstep_platform.signals import demo_requested, project_created
 

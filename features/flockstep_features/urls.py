@@ -3,8 +3,8 @@ from django.urls import include, path
 from flockstep_features.api import data as data_api
 from flockstep_features.api import features as features_api
 from flockstep_features.api import review as review_api
-from flockstep_features.history import api as history_api
-from flockstep_features.history import pages as history
+from flockstep_features.data_versions import api as history_api
+from flockstep_features.data_versions import pages as history
 from flockstep_features.pages import data, editor, features, overview, review
 
 COLUMN = "data/<int:column_id>/"

@@ -1,1 +1,1 @@
-"""Accounts, projects, tables and jobs: what every other part stands on."""
+"""Accounts, projects, jobs and backups: what every part of the server stands on."""

@@ -8,7 +8,7 @@ import signal
 import sys
 from importlib import import_module
 
-from flockstep_platform.errors import InputError
+from flockstep.errors import InputError
 
 USAGE = """\
 usage: flockstep COMMAND [--help]

@@ -4,8 +4,8 @@ import csv
 from argparse import ArgumentParser, ArgumentTypeError
 from pathlib import Path
 
-from flockstep_platform.errors import InputError
-from flockstep_platform.tables.schema import DATE_ORDERS, DECIMAL_MARKS
+from flockstep.errors import InputError
+from flockstep.tables.schema import DATE_ORDERS, DECIMAL_MARKS
 
 
 def existing_path(text: str) -> Path:

@@ -7,7 +7,7 @@ import re
 from contextlib import suppress
 from urllib.parse import SplitResult, quote, urlsplit
 
-from flockstep_platform.errors import InputError
+from flockstep.errors import InputError
 
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
 

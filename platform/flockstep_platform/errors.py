@@ -1,11 +1,6 @@
-"""The errors that users are meant to read."""
+"""The server's own errors that users are meant to read."""
 
-
-class InputError(Exception):
-    """Bad input. Pages, the API, commands and jobs show the message as it is.
-
-    Write a whole sentence that names the bad value and, where there is one, the fix.
-    """
+from flockstep.errors import InputError
 
 
 class TableChanged(InputError):

@@ -9,7 +9,7 @@ from typing import TYPE_CHECKING
 
 from platformdirs import user_data_path
 
-from flockstep_platform.errors import InputError
+from flockstep.errors import InputError
 
 if TYPE_CHECKING:
     from django.db.backends.base.base import BaseDatabaseWrapper

@@ -12,7 +12,7 @@ from django.conf import settings
 from django.db import connection
 from django.db.backends.base.base import BaseDatabaseWrapper
 
-from flockstep_platform.errors import InputError
+from flockstep.errors import InputError
 from flockstep_platform.home import MIGRATION_LOCK
 
 DATABASE_LOCK = MIGRATION_LOCK + 1

@@ -12,7 +12,7 @@ from flockstep_platform.signals import tidying
 @receiver(connection_created)
 def prepare_connection(connection: BaseDatabaseWrapper, **kwargs: Any) -> None:
     if connection.vendor == "postgresql":
-        from flockstep_platform.postgres import tolerate_nul
+        from flockstep_platform.db.postgres import tolerate_nul
 
         tolerate_nul(connection.connection)
         share_database(connection)

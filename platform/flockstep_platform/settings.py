@@ -8,13 +8,13 @@ from urllib.parse import unquote
 
 import dj_database_url
 
+from flockstep.errors import InputError
 from flockstep_platform.environment import (
     escaped_url,
     networks_setting,
     seconds_setting,
     url_setting,
 )
-from flockstep_platform.errors import InputError
 from flockstep_platform.home import open_home, secret_key
 
 HOME = open_home()
@@ -45,8 +45,8 @@ INSTALLED_APPS = [
     "flockstep_features",
     "flockstep_crowd",
     "flockstep_explain",
-    "flockstep_explain.readable",
-    "flockstep_explain.relations",
+    "flockstep_explain.vocabulary",
+    "flockstep_explain.structure",
     "flockstep_explain.releases",
     "flockstep_explain.workbench",
     "django.contrib.auth",
@@ -126,14 +126,14 @@ DEFAULT_AUTO_FIELD = "django.db.models.BigAutoField"
 
 MEDIA_ROOT = HOME / "files"
 STORAGES: dict[str, Any] = {
-    "default": {"BACKEND": "flockstep_platform.folder_storage.FolderStorage"},
+    "default": {"BACKEND": "flockstep_platform.storage.folder.FolderStorage"},
     "staticfiles": {"BACKEND": "django.contrib.staticfiles.storage.StaticFilesStorage"},
 }
 if bucket := os.environ.get("FLOCKSTEP_S3_BUCKET"):  # boto3 reads its own AWS_* variables
     for name in ("AWS_ENDPOINT_URL", "AWS_ENDPOINT_URL_S3"):
         url_setting(name, ("http", "https"), "https://s3.example.org")
     STORAGES["default"] = {
-        "BACKEND": "flockstep_platform.bucket_storage.BucketStorage",
+        "BACKEND": "flockstep_platform.storage.bucket.BucketStorage",
         "OPTIONS": {"bucket_name": bucket, "max_memory_size": 8 * 1024**2},  # then a temporary file
     }
 JOB_LEASE_SECONDS = seconds_setting("FLOCKSTEP_LEASE_SECONDS", 30)

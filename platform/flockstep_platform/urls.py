@@ -3,17 +3,17 @@
 from django.contrib.auth.views import LogoutView
 from django.urls import include, path
 
+from flockstep_platform.accounts import pages as accounts
 from flockstep_platform.accounts import recovery
-from flockstep_platform.accounts import views as accounts
-from flockstep_platform.jobs import views as jobs
-from flockstep_platform.projects import creation_views, views
+from flockstep_platform.jobs import pages as jobs
+from flockstep_platform.projects import creation_pages, pages
 
 PROJECT = "p/<str:slug>/"
 
 handler500 = "flockstep_platform.web.failures.server_error"
 
 urlpatterns = [
-    path("", views.projects, name="projects"),
+    path("", pages.projects, name="projects"),
     path("sign-in/", accounts.SignIn.as_view(), name="sign-in"),
     path("sign-out/", LogoutView.as_view(), name="sign-out"),
     path("forgot-password/", recovery.ForgotPassword.as_view(), name="forgot-password"),
@@ -23,15 +23,15 @@ urlpatterns = [
     path("account/", accounts.account, name="account"),
     path("account/password/", accounts.change_password, name="change-password"),
     path("account/tokens/<int:token_id>/revoke/", accounts.revoke_token, name="revoke-token"),
-    path("new/", creation_views.upload, name="new-project"),
-    path("new/<uuid:upload_id>/", creation_views.set_up, name="set-up"),
-    path("new/<uuid:upload_id>/<int:job_id>/", creation_views.importing, name="importing"),
-    path(PROJECT + "settings/", views.settings, name="settings"),
-    path(PROJECT + "settings/describe/", views.describe, name="describe-project"),
-    path(PROJECT + "settings/delete/", views.delete, name="delete-project"),
-    path(PROJECT + "members/<int:member_id>/", views.change_member, name="change-member"),
-    path(PROJECT + "invitations/", views.invite, name="invite"),
-    path(PROJECT + "invitations/<int:invitation_id>/", views.revoke, name="revoke-invitation"),
+    path("new/", creation_pages.upload, name="new-project"),
+    path("new/<uuid:upload_id>/", creation_pages.set_up, name="set-up"),
+    path("new/<uuid:upload_id>/<int:job_id>/", creation_pages.importing, name="importing"),
+    path(PROJECT + "settings/", pages.settings, name="settings"),
+    path(PROJECT + "settings/describe/", pages.describe, name="describe-project"),
+    path(PROJECT + "settings/delete/", pages.delete, name="delete-project"),
+    path(PROJECT + "members/<int:member_id>/", pages.change_member, name="change-member"),
+    path(PROJECT + "invitations/", pages.invite, name="invite"),
+    path(PROJECT + "invitations/<int:invitation_id>/", pages.revoke, name="revoke-invitation"),
     path(PROJECT + "jobs/", jobs.project_jobs, name="jobs"),
     path("jobs/<int:job_id>/", jobs.job_progress, name="job-progress"),
     path("jobs/<int:job_id>/cancel/", jobs.cancel_job, name="cancel-job"),
@@ -40,8 +40,8 @@ urlpatterns = [
     path("", include("flockstep_features.urls")),
     path("", include("flockstep_crowd.urls")),
     path("", include("flockstep_explain.urls")),
-    path("", include("flockstep_explain.readable.urls")),
-    path("", include("flockstep_explain.relations.urls")),
+    path("", include("flockstep_explain.vocabulary.urls")),
+    path("", include("flockstep_explain.structure.urls")),
     path("", include("flockstep_explain.releases.urls")),
     path("", include("flockstep_explain.workbench.urls")),
 ]

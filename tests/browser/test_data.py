@@ -1,4 +1,4 @@
-from tests.features.history.shop import shop
+from tests.features.data_versions.shop import shop
 from tests.support.browser import scrolls_sideways
 
 

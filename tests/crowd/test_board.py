@@ -1,7 +1,7 @@
 import pytest
 
 from flockstep_crowd.board import sorting
-from flockstep_crowd.language import embedding
+from flockstep_crowd.methods.language import embedding
 from flockstep_crowd.models import Reason
 from flockstep_platform.jobs.runner import finish
 from flockstep_platform.models import Job

@@ -6,12 +6,12 @@ import numpy as np
 import pytest
 
 from flockstep_crowd.labelling.counting import count_votes
-from flockstep_crowd.labels.votes import Vote
+from flockstep_crowd.methods.votes.votes import Vote
 from flockstep_crowd.models import Slot, Study
 from flockstep_crowd.results.basis import CHANGES, UNKNOWN
 from tests.crowd.cast import fruit, ok
 from tests.crowd.test_labelling import always
-from tests.features.history.shop import append
+from tests.features.data_versions.shop import append
 
 
 def test_the_export_and_the_questions_page_count_labels_that_no_tally_has(start, client_of, owner):

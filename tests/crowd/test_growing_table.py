@@ -1,7 +1,7 @@
 import pandas as pd
 
 from tests.crowd.cast import fruit, ok
-from tests.features.history.shop import append
+from tests.features.data_versions.shop import append
 
 
 def test_a_study_keeps_its_answers_and_goes_on_when_rows_are_added(

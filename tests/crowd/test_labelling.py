@@ -4,7 +4,7 @@ from datetime import timedelta
 import pandas as pd
 from django.utils import timezone
 
-from flockstep_crowd.labels.pilot import PILOT_ITEMS
+from flockstep_crowd.methods.votes.pilot import PILOT_ITEMS
 from flockstep_crowd.models import Label, Participant, Slot, Task
 from flockstep_features.models import Feature
 from tests.crowd.cast import ROUND, fruit, ok, picture_zip, refusal, rows_of, truthful

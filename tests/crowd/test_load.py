@@ -11,9 +11,9 @@ from django.test.utils import CaptureQueriesContext
 
 from flockstep_crowd.labelling.choosing import BATCH
 from flockstep_crowd.models import Label, Slot, Task
+from flockstep_crowd.participants import handout
 from flockstep_crowd.people.moderation import erase
-from flockstep_crowd.work import handout
-from flockstep_platform.locks import writing
+from flockstep_platform.db.locks import writing
 from flockstep_platform.models import Project
 from flockstep_platform.projects.settings import delete_project
 from tests.crowd.cast import fruit, picture_zip, rows_of, truthful

@@ -5,12 +5,12 @@ import zipfile
 import pytest
 from django.core.files.storage import default_storage
 
+from flockstep.tables.images import to_jpeg
 from flockstep_platform.projects.images import image_file
-from flockstep_platform.storage import delete_folder
-from flockstep_platform.tables.images import to_jpeg
+from flockstep_platform.storage.files import delete_folder
 from tests.crowd.cast import picture_zip
 from tests.crowd.test_labelling import always
-from tests.features.history.shop import append
+from tests.features.data_versions.shop import append
 
 
 @pytest.fixture

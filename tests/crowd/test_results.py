@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 
-from flockstep_crowd.language import embedding
+from flockstep_crowd.methods.language import embedding
 from flockstep_features.models import Feature
 from flockstep_platform.projects.store import load_problem
 from tests.crowd.cast import ROUND, cells, fruit, picture_zip, refusal, rows_of

@@ -6,7 +6,7 @@ import io
 import pytest
 from django.core.management import call_command
 
-from flockstep_platform.errors import InputError
+from flockstep.errors import InputError
 from tests.support.server import flockstep
 
 VOTES = "item,worker,vote\n007,a,None\n007,b,None\n8,a,yes\n8,b,yes\n9,a,yes\n9,b,None\n"

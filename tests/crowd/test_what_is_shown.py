@@ -5,10 +5,10 @@ import pytest
 
 from flockstep_crowd.models import ColumnCheck, Study
 from flockstep_crowd.studies import columns
-from flockstep_features.review import Decision, decide
+from flockstep_features.review.decisions import Decision, decide
 from flockstep_platform.models import Column
 from tests.crowd.cast import SHOWN, cells, fruit, refusal
-from tests.features.history.shop import append
+from tests.features.data_versions.shop import append
 
 
 def with_copy(target="kind"):

@@ -7,10 +7,10 @@ from html import unescape
 
 import pytest
 
+from flockstep.stats.metric_names import METRICS
+from flockstep.tables.schema import Task
 from flockstep_explain.leaderboard import pages
-from flockstep_explain.metric_names import METRICS
 from flockstep_features.models import Origin
-from flockstep_platform.tables.schema import Task
 from tests.explain.test_leaderboard_jobs import leaderboard, offer
 from tests.support.tables import houses
 

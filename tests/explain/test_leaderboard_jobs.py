@@ -8,19 +8,19 @@ import pandas as pd
 import pytest
 from django.core.management import call_command
 
+from flockstep.errors import InputError
+from flockstep.measures.results import MEASURES
+from flockstep.measures.scoring import Scorer
+from flockstep.tables.schema import Kind
 from flockstep_explain.leaderboard.contributors import list_contributors
 from flockstep_explain.leaderboard.standings import load_standings
 from flockstep_explain.management.commands import leaderboard as command
-from flockstep_explain.measures.results import MEASURES
-from flockstep_explain.measures.scoring import Scorer
 from flockstep_features.models import Origin, Status
-from flockstep_features.review import Decision, decide
-from flockstep_features.submissions import submit_column
-from flockstep_platform.errors import InputError
+from flockstep_features.review.decisions import Decision, decide
+from flockstep_features.submitting.submissions import submit_column
 from flockstep_platform.jobs.runner import finish
 from flockstep_platform.models import Job
 from flockstep_platform.projects.store import stage_column
-from flockstep_platform.tables.schema import Kind
 from tests.support.tables import houses
 
 

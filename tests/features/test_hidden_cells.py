@@ -2,8 +2,8 @@
 
 import pytest
 
-from flockstep_features.review import set_availability
-from tests.features.history.shop import append
+from flockstep_features.review.decisions import set_availability
+from tests.features.data_versions.shop import append
 from tests.support.tables import houses
 
 

@@ -2,8 +2,8 @@ import pytest
 from django.db import connection
 from django.test.utils import CaptureQueriesContext
 
-from flockstep_features.catalogue import column_uses, promising
 from flockstep_features.models import Event, Feature
+from flockstep_features.stored.catalogue import column_uses, promising
 from tests.support.features import judged
 from tests.support.tables import AREA, feature_source, houses
 

@@ -4,10 +4,10 @@ import numpy as np
 import pytest
 from django.core.management import call_command
 
-from flockstep_features.dry_runs import dry_run
-from flockstep_features.review import Decision, decide, propose_prunings, review_queue
-from flockstep_features.store import load_accepted
-from flockstep_platform.errors import InputError
+from flockstep.errors import InputError
+from flockstep_features.judging.dry_runs import dry_run
+from flockstep_features.review.decisions import Decision, decide, propose_prunings, review_queue
+from flockstep_features.stored.values import load_accepted
 from tests.support.features import judged
 from tests.support.tables import AREA, feature_source, houses
 

@@ -8,19 +8,19 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
-from flockstep_features import judging
-from flockstep_features.computing import check_source
+from flockstep.errors import InputError
+from flockstep.tables.schema import Kind
+from flockstep_features.judging import verdicts
+from flockstep_features.judging.computing import check_source
 from flockstep_features.models import Event, Feature, Origin
-from flockstep_features.review import Decision, decide, open_decisions
-from flockstep_features.starters import question_starter, starters
-from flockstep_features.store import load_values
-from flockstep_features.submissions import submit_column, submit_source
-from flockstep_features.versions import history
-from flockstep_platform.errors import InputError
+from flockstep_features.review.decisions import Decision, decide, open_decisions
+from flockstep_features.stored.values import load_values
+from flockstep_features.stored.versions import history
+from flockstep_features.submitting.starters import question_starter, starters
+from flockstep_features.submitting.submissions import submit_column, submit_source
 from flockstep_platform.jobs.runner import run_job
 from flockstep_platform.models import Job
 from flockstep_platform.projects.store import load_problem, stage_column
-from flockstep_platform.tables.schema import Kind
 from tests.support.features import judged
 from tests.support.tables import AREA, feature_source, houses
 
@@ -80,14 +80,14 @@ def test_a_dry_run_changes_nothing(project, tmp_path):
 def test_two_submissions_at_once_are_not_both_accepted(project, monkeypatch):
     first = submit_source(project=project, source=AREA)
     second = submit_source(project=project, source=AREA.replace("Area", "Twin"))
-    real_judge = judging.judge
+    real_judge = verdicts.judge
 
     def overtaken(**arguments):
         judgement = real_judge(**arguments)
         run_job(second.job_id)  # only the first time: a job runs once
         return judgement
 
-    monkeypatch.setattr(judging, "judge", overtaken)
+    monkeypatch.setattr(verdicts, "judge", overtaken)
     run_job(first.job_id)
     statuses = dict(project.features.filter(origin="code").values_list("name", "status"))
     assert statuses == {"Twin": "accepted", "Area": "declined"}

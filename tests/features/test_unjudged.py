@@ -3,8 +3,8 @@
 import pytest
 from django.core.management import call_command
 
-from flockstep_features import evaluation
-from flockstep_features.submissions import offer_column, submit_source
+from flockstep_features.judging import jobs
+from flockstep_features.submitting.submissions import offer_column, submit_source
 from flockstep_platform.jobs.control import cancel
 from flockstep_platform.jobs.runner import run_job
 from tests.support.tables import AREA
@@ -27,7 +27,7 @@ def test_the_list_and_the_api_say_why_until_it_is_sent_again(
     if "Cancelled" in said:
         cancel(job=feature.job, user=contributor)
     with monkeypatch.context() as patch:
-        patch.setattr(evaluation, "check_source", raising(RuntimeError))
+        patch.setattr(jobs, "check_source", raising(RuntimeError))
         run_job(feature.job_id)
     for page in ("/p/houses/features/", feature.get_absolute_url()):
         text = client.get(page).text
@@ -49,7 +49,7 @@ def test_a_column_can_be_offered_again(project, contributor, run_jobs):
 
 def test_an_interrupted_command_leaves_no_feature(project, tmp_path, monkeypatch):
     (file := tmp_path / "area.py").write_text(AREA)
-    monkeypatch.setattr(evaluation, "check_source", raising(KeyboardInterrupt))
+    monkeypatch.setattr(jobs, "check_source", raising(KeyboardInterrupt))
     with pytest.raises(KeyboardInterrupt):
         call_command("submit", "houses", str(file))
     assert not project.features.filter(origin="code").exists()

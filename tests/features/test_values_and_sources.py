@@ -4,8 +4,8 @@ import pandas as pd
 import pytest
 from django.core.management import call_command
 
-from flockstep_features.sources import MAX_SOURCE_BYTES, read_sources, require_readable
-from flockstep_platform.errors import InputError
+from flockstep.errors import InputError
+from flockstep_features.submitting.sources import MAX_SOURCE_BYTES, read_sources, require_readable
 from tests.support.tables import AREA, feature_source, houses
 
 MEAN_PRICE = """

@@ -1,9 +1,9 @@
 """Which submissions are versions of one feature, and what a new version displaces."""
 
 from flockstep_features.models import Feature
-from flockstep_features.review import review_queue
-from flockstep_features.submissions import submit_source
-from flockstep_features.versions import history
+from flockstep_features.review.decisions import review_queue
+from flockstep_features.stored.versions import history
+from flockstep_features.submitting.submissions import submit_source
 from tests.support.features import judged
 from tests.support.tables import AREA
 

@@ -7,7 +7,7 @@ from http.client import HTTPConnection
 
 import pytest
 
-from flockstep_platform.admission import MOST_FROM_A_STRANGER
+from flockstep_platform.serving.admission import MOST_FROM_A_STRANGER
 from tests.support.deployment import Deployment
 
 pytestmark = pytest.mark.database

@@ -10,10 +10,10 @@ from django.core.management import call_command
 from django.test import Client, RequestFactory
 from rest_framework.test import APIClient
 
+from flockstep.errors import InputError
 from flockstep_crowd.people.joining import MOST_FROM_ONE_ADDRESS
-from flockstep_features import submissions
+from flockstep_features.submitting import submissions
 from flockstep_platform.accounts.recovery import MOST_MAILS, ForgotPassword
-from flockstep_platform.errors import InputError
 from flockstep_platform.models import User
 from tests.crowd.cast import Running
 from tests.support.server import flockstep

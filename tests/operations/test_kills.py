@@ -9,7 +9,7 @@ import psutil
 import pytest
 from huggingface_hub import try_to_load_from_cache
 
-from flockstep_crowd.language.embedding import text_model_name
+from flockstep_crowd.methods.language.embedding import text_model_name
 from tests.support.caller import eventually
 from tests.support.deployment import Deployment
 from tests.support.drill import Drill

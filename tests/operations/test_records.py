@@ -17,7 +17,7 @@ from flockstep_platform.jobs.kinds import JobKind
 from flockstep_platform.jobs.runner import run_job
 from flockstep_platform.models import Job, Project, Role, User
 from flockstep_platform.projects.settings import delete_project
-from flockstep_platform.storage import files_under
+from flockstep_platform.storage.files import files_under
 from tests.crowd.cast import Person, Running
 from tests.operations.routes import fill, parameters
 from tests.operations.world import our_models

@@ -5,8 +5,8 @@ from django.db import transaction
 from django.test import Client
 
 from flockstep_crowd.models import Participant
+from flockstep_crowd.participants.pages import COOKIE
 from flockstep_crowd.people.joining import token_of
-from flockstep_crowd.work.views import COOKIE
 from flockstep_platform.models import Membership, Project, Role, User
 from tests.operations.routes import PARAMETER, ask_for_every_page, every_route, fill, parameters
 from tests.operations.rules import ANYONE, PEOPLE, RULES, admitted

@@ -11,25 +11,25 @@ from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
 from rest_framework.test import APIClient
 
+from flockstep.tables import folds
+from flockstep.tables.prepare import prepare
+from flockstep.tables.problem import HOLDOUT
+from flockstep.tables.schema import ReadOptions, Setup
 from flockstep_crowd.board.edits import add_cluster
 from flockstep_crowd.models import Wording
 from flockstep_crowd.people.visits import start_visit
-from flockstep_explain.readable.services import define_column, give_opinion, word_feature
 from flockstep_explain.releases.services import start_batch, start_release
+from flockstep_explain.vocabulary.services import define_column, give_opinion, word_feature
 from flockstep_explain.workbench.services import set_expectation
-from flockstep_features.history.services import start_relating
-from flockstep_features.notes import add_comment
-from flockstep_features.submissions import start_dry_run, submit_source
+from flockstep_features.data_versions.services import start_relating
+from flockstep_features.review.notes import add_comment
+from flockstep_features.submitting.submissions import start_dry_run, submit_source
 from flockstep_platform.accounts.invitations import invite
 from flockstep_platform.accounts.tokens import create_token
 from flockstep_platform.jobs.runner import finish
 from flockstep_platform.models import Job, Membership, Role, User
 from flockstep_platform.projects import creation
 from flockstep_platform.projects.uploads import stage_upload, start_import
-from flockstep_platform.tables import folds
-from flockstep_platform.tables.prepare import prepare
-from flockstep_platform.tables.problem import HOLDOUT
-from flockstep_platform.tables.schema import ReadOptions, Setup
 from tests.crowd.cast import Running, cells, picture_zip
 from tests.operations.routes import ask_for_every_page
 from tests.support.tables import AREA, feature_source, houses

@@ -6,13 +6,13 @@ import re
 import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 
-from flockstep_features.history.api import NewRelatedTableSerializer
-from flockstep_features.history.forms import LinkForm
+from flockstep.tables import limits
+from flockstep_features.data_versions.api import NewRelatedTableSerializer
+from flockstep_features.data_versions.forms import LinkForm
 from flockstep_platform.advice import CONTROLS, for_api, for_pages
 from flockstep_platform.api.serializers import NewProjectSerializer
 from flockstep_platform.models import Job, Project
 from flockstep_platform.projects.creation_forms import USES, ReadingForm, SetupForm
-from flockstep_platform.tables import limits
 from tests.support.tables import houses
 
 AMBIGUOUS = houses(40).assign(day=["01/02/2024", "03/04/2024"] * 20).to_csv(index=False).encode()

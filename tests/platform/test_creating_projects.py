@@ -9,7 +9,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 from django.utils import timezone
 
-from flockstep_platform.errors import InputError
+from flockstep.errors import InputError
 from flockstep_platform.jobs.runner import run_job
 from flockstep_platform.models import Job, PendingFolder, Project, Upload
 from flockstep_platform.projects import creation

@@ -13,9 +13,9 @@ from django.core.files.storage import default_storage
 from hypothesis import example, given
 from hypothesis import strategies as st
 
+from flockstep.errors import InputError
 from flockstep_platform import settings as module
-from flockstep_platform.errors import InputError
-from flockstep_platform.proxies import behind
+from flockstep_platform.serving.proxies import behind
 
 
 def settings_with(**variables):

@@ -4,7 +4,7 @@ import pytest
 from django.db import transaction
 from django.utils import timezone
 
-from flockstep_platform.errors import InputError
+from flockstep.errors import InputError
 from flockstep_platform.jobs import control
 from flockstep_platform.jobs.kinds import JobKind
 from flockstep_platform.jobs.runner import MAX_CRASHES, recover_abandoned, run_job

@@ -2,9 +2,9 @@ from django.db import connection
 from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
+from flockstep_platform.db.prepared import Prepared
+from flockstep_platform.db.row_writes import insert_copies, save_each, save_fields
 from flockstep_platform.models import Job, Project
-from flockstep_platform.prepared import Prepared
-from flockstep_platform.row_writes import insert_copies, save_each, save_fields
 
 
 def jobs_of(key, title):

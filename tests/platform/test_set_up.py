@@ -3,11 +3,11 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from django.core.management import call_command
 
-from flockstep_platform.errors import InputError
+from flockstep.errors import InputError
+from flockstep.tables.reading import read_table
+from flockstep.tables.schema import Kind
 from flockstep_platform.models import Project
 from flockstep_platform.projects.store import load_table
-from flockstep_platform.tables.reading import read_table
-from flockstep_platform.tables.schema import Kind
 from tests.support.tables import houses
 
 TABLE = houses(60)[["age", "width"]].assign(outcome=["kept", "kept", "left"] * 20)

@@ -1,7 +1,7 @@
 """Submitting features in tests."""
 
 from flockstep_features.models import Feature
-from flockstep_features.submissions import submit_source
+from flockstep_features.submitting.submissions import submit_source
 from flockstep_platform.jobs.runner import run_job
 
 

@@ -5,11 +5,11 @@ from typing import Literal
 
 from django.db.models import F
 
+from flockstep.errors import InputError
 from flockstep_crowd.job_kinds import SORT
 from flockstep_crowd.locks import changing
 from flockstep_crowd.models import Cluster, Phrase, Round, Task
-from flockstep_platform.errors import InputError
-from flockstep_platform.locks import writing
+from flockstep_platform.db.locks import writing
 from flockstep_platform.models import Job
 
 MAX_PHRASE_LENGTH = 200

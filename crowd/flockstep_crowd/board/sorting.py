@@ -5,18 +5,18 @@ from django.db.models import F
 from numpy.typing import NDArray
 
 from flockstep_crowd.board.reading import counted_phrases
-from flockstep_crowd.language.clustering import (
+from flockstep_crowd.methods.language.clustering import (
     UNASSIGNED,
     assign_to_clusters,
     cluster_phrases,
     most_central,
 )
-from flockstep_crowd.language.embedding import embed_texts
-from flockstep_crowd.language.phrase_map import map_phrases
-from flockstep_crowd.language.vectors import Vectors
+from flockstep_crowd.methods.language.embedding import embed_texts
+from flockstep_crowd.methods.language.phrase_map import map_phrases
+from flockstep_crowd.methods.language.vectors import Vectors
 from flockstep_crowd.models import Cluster, Phrase, Round
+from flockstep_platform.db.row_writes import save_each
 from flockstep_platform.jobs.run import Run
-from flockstep_platform.row_writes import save_each
 
 
 def sort_phrases(run: Run, *, round_id: int) -> None:

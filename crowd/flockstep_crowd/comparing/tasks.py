@@ -6,14 +6,14 @@ from typing import TYPE_CHECKING, Any
 
 from django.db.models import QuerySet
 
-from flockstep_crowd.language.phrases import split_reason
+from flockstep.errors import InputError
+from flockstep.tables import schema
+from flockstep_crowd.methods.language.phrases import split_reason
 from flockstep_crowd.models import Participant, Phrase, Reason, Round, Task
+from flockstep_crowd.participants.reply import Reply
 from flockstep_crowd.studies.items import shuffled_rows
-from flockstep_crowd.work.reply import Reply
-from flockstep_platform.errors import InputError
+from flockstep_platform.db.prepared import Prepared
 from flockstep_platform.models import Project
-from flockstep_platform.prepared import Prepared
-from flockstep_platform.tables import schema
 
 if TYPE_CHECKING:
     from flockstep_crowd.comparing.pairs import Rows

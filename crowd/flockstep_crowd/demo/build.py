@@ -5,6 +5,7 @@ import tempfile
 import zipfile
 from pathlib import Path
 
+from flockstep.tables.schema import Setup
 from flockstep_crowd.board.edits import request_sorting
 from flockstep_crowd.board.reading import read_board
 from flockstep_crowd.demo.crowd import TOPICS, reply_to, topic_of
@@ -13,16 +14,15 @@ from flockstep_crowd.demo.scenes import PAINTERS, PICTURES, Scene, scene
 from flockstep_crowd.labelling.questions import ask_questions
 from flockstep_crowd.models import Stage, Study
 from flockstep_crowd.naming.tasks import start_naming
+from flockstep_crowd.participants.answering import answer
+from flockstep_crowd.participants.handout import work_for
 from flockstep_crowd.people.joining import join
 from flockstep_crowd.studies.lifecycle import create_study, set_status
-from flockstep_crowd.work.answering import answer
-from flockstep_crowd.work.handout import work_for
 from flockstep_platform.jobs.run import Run
 from flockstep_platform.jobs.runner import finish
 from flockstep_platform.models import Job, Project
 from flockstep_platform.projects.creation import create_project
 from flockstep_platform.projects.store import load_column
-from flockstep_platform.tables.schema import Setup
 
 NAME = "Two painters"
 DESCRIPTION = (

@@ -8,8 +8,8 @@ from django.utils import timezone
 
 from flockstep_crowd.comparing.tasks import compared_rows
 from flockstep_crowd.models import Answer, Label, Participant, Slot
-from flockstep_platform.prepared import Prepared
-from flockstep_platform.row_writes import save_fields
+from flockstep_platform.db.prepared import Prepared
+from flockstep_platform.db.row_writes import save_fields
 
 BATCH = 6  # slots are leased this many at a time: as one grid, or as a task each
 RUN = 4 * BATCH  # items of one question in a row

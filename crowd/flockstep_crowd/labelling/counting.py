@@ -6,10 +6,10 @@ from dataclasses import asdict, dataclass
 from typing import Any
 
 from flockstep_crowd.labelling.gaps import usable_slots
-from flockstep_crowd.labels.aggregation import Consensus, aggregate
-from flockstep_crowd.labels.agreement import agreement
-from flockstep_crowd.labels.pilot import assess_pilot
-from flockstep_crowd.labels.votes import Vote
+from flockstep_crowd.methods.votes.aggregation import Consensus, aggregate
+from flockstep_crowd.methods.votes.agreement import agreement
+from flockstep_crowd.methods.votes.pilot import assess_pilot
+from flockstep_crowd.methods.votes.votes import Vote
 from flockstep_crowd.models import Answer, Label, Question, Slot, Study
 
 

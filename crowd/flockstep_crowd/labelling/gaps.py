@@ -10,10 +10,10 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 from scipy.stats import fisher_exact
 
+from flockstep.tables.schema import Task
 from flockstep_crowd.labelling.slots import is_offered
 from flockstep_crowd.models import Reason, Slot, Study
 from flockstep_platform.projects.store import load_problem, load_splits
-from flockstep_platform.tables.schema import Task
 
 HARMLESS_GAPS = 3  # too few for a tree to give them a leaf
 ALIKE = 0.1  # the distance between two sets' class shares

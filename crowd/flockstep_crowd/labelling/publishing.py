@@ -4,14 +4,14 @@ from collections.abc import Sequence
 
 import pandas as pd
 
+from flockstep.tables.schema import Kind
 from flockstep_crowd.labelling.gaps import usable_slots
 from flockstep_crowd.models import Answer, Question, Slot, Study
 from flockstep_features.models import Feature, Origin
-from flockstep_features.submissions import submit_column
+from flockstep_features.submitting.submissions import submit_column
 from flockstep_platform.jobs.run import Run
 from flockstep_platform.projects.store import load_column, stage_column
-from flockstep_platform.storage import load_frame
-from flockstep_platform.tables.schema import Kind
+from flockstep_platform.storage.files import load_frame
 
 MODELLED = "model-labelled"
 # Each new set of values gets a new verdict, and many looks would let noise through.

@@ -10,12 +10,12 @@ from django.db import connection
 from django.db.models import F, QuerySet
 
 from flockstep_crowd.job_kinds import TALLY
-from flockstep_crowd.labels.pilot import PILOT_ITEMS, PILOT_VOTES
-from flockstep_crowd.labels.stopping import doubt, needs_vote
+from flockstep_crowd.methods.votes.pilot import PILOT_ITEMS, PILOT_VOTES
+from flockstep_crowd.methods.votes.stopping import doubt, needs_vote
 from flockstep_crowd.models import Label, Question, Slot, Study
-from flockstep_platform.locks import writing
-from flockstep_platform.prepared import Prepared
-from flockstep_platform.row_writes import insert_copies, save_fields
+from flockstep_platform.db.locks import writing
+from flockstep_platform.db.prepared import Prepared
+from flockstep_platform.db.row_writes import insert_copies, save_fields
 
 if TYPE_CHECKING:
     from flockstep_crowd.comparing.pairs import Rows

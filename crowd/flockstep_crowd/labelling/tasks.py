@@ -4,13 +4,13 @@ from datetime import datetime
 
 from django.db.models import QuerySet
 
+from flockstep.errors import InputError
 from flockstep_crowd.labelling.choosing import next_slots
 from flockstep_crowd.labelling.slots import requeue
 from flockstep_crowd.models import Answer, Label, Participant, Question, Task
-from flockstep_crowd.work.reply import Reply
-from flockstep_platform.errors import InputError
-from flockstep_platform.prepared import Prepared
-from flockstep_platform.row_writes import insert_copies, save_each, save_fields
+from flockstep_crowd.participants.reply import Reply
+from flockstep_platform.db.prepared import Prepared
+from flockstep_platform.db.row_writes import insert_copies, save_each, save_fields
 
 
 def new_labelling_tasks(

@@ -4,15 +4,15 @@ import random
 
 from django.db.models import Count, Q
 
+from flockstep.errors import InputError
 from flockstep_crowd.board.edits import keep
 from flockstep_crowd.board.reading import read_board
 from flockstep_crowd.labelling.questions import clean_question
 from flockstep_crowd.locks import changing, working
 from flockstep_crowd.models import Participant, Round, Stage, Task, Wording
 from flockstep_crowd.naming.drafts import put_correction_on_ballots
+from flockstep_crowd.participants.reply import Reply
 from flockstep_crowd.studies.stages import set_stage
-from flockstep_crowd.work.reply import Reply
-from flockstep_platform.errors import InputError
 
 NAMED_CLUSTERS = 12
 WRITES_EACH = 3

@@ -8,8 +8,8 @@ from urllib.parse import quote
 from django.core.exceptions import ValidationError
 from django.core.validators import URLValidator
 
+from flockstep.errors import InputError
 from flockstep_crowd.models import Participant, Study
-from flockstep_platform.errors import InputError
 
 MAX_ID_LENGTH = 200
 MAX_PARAMETERS = 10

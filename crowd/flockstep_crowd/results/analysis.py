@@ -8,24 +8,24 @@ import pandas as pd
 from django.db.models import QuerySet
 from django.utils import timezone
 
+from flockstep.errors import InputError
+from flockstep.model.design import Floats
+from flockstep.tables.problem import Problem
 from flockstep_crowd.job_kinds import TALLY
 from flockstep_crowd.labelling.counting import count_labels
 from flockstep_crowd.labelling.publishing import MODELLED, answers_by_row
 from flockstep_crowd.labelling.slots import request_tally
-from flockstep_crowd.labels.comparison import Guess, compare_sources
-from flockstep_crowd.labels.stand_in import train_stand_in
-from flockstep_crowd.labels.weak_spots import weak_regions, worst_errors
+from flockstep_crowd.methods.stand_ins.stand_in import train_stand_in
+from flockstep_crowd.methods.worth.comparison import Guess, compare_sources
+from flockstep_crowd.methods.worth.weak_spots import weak_regions, worst_errors
 from flockstep_crowd.models import Question, Reason, Study
 from flockstep_crowd.results.basis import features_digest, read_basis
 from flockstep_crowd.results.inputs import Inputs, read_inputs, table_columns
-from flockstep_features.reference.encoding import Floats
-from flockstep_platform.errors import InputError
 from flockstep_platform.jobs.run import Run
 from flockstep_platform.jobs.runner import finish
 from flockstep_platform.models import Job
 from flockstep_platform.projects.store import development_rows, load_problem
-from flockstep_platform.storage import save_frame
-from flockstep_platform.tables.problem import Problem
+from flockstep_platform.storage.files import save_frame
 
 WORST_SHARE = 0.1
 MOST_FOCUS_ROWS = 300

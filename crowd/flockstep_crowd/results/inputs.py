@@ -12,22 +12,22 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from numpy.typing import NDArray
 
-from flockstep_crowd.language.embedding import (
+from flockstep.errors import InputError
+from flockstep.tables.schema import Kind, Use
+from flockstep_crowd.methods.language.embedding import (
     RECIPE,
     embed_images,
     image_model_name,
     text_model_name,
 )
-from flockstep_crowd.language.passages import Passages, embed_passages
-from flockstep_crowd.language.vectors import Vectors
+from flockstep_crowd.methods.language.passages import Passages, embed_passages
+from flockstep_crowd.methods.language.vectors import Vectors
 from flockstep_crowd.models import Study
 from flockstep_crowd.studies.columns import main_column, showable_columns, shown_columns
-from flockstep_platform.errors import InputError
 from flockstep_platform.jobs.run import Run
 from flockstep_platform.models import Column, Project
 from flockstep_platform.projects.images import image_file
 from flockstep_platform.projects.store import development_rows, load_column, load_problem
-from flockstep_platform.tables.schema import Kind, Use
 
 MAX_EMBEDDED = 50_000
 

@@ -5,13 +5,13 @@ from itertools import chain
 
 from django.db.models import Q, QuerySet
 
+from flockstep.errors import InputError
+from flockstep.tables.schema import Kind, Use
 from flockstep_crowd.models import ColumnCheck, Study
-from flockstep_features.leaky_columns import leaky_columns
+from flockstep_features.judging.leaky_columns import leaky_columns
 from flockstep_features.models import Feature
-from flockstep_platform.errors import InputError
+from flockstep_platform.db.prepared import Prepared
 from flockstep_platform.models import Column, Project
-from flockstep_platform.prepared import Prepared
-from flockstep_platform.tables.schema import Kind, Use
 
 DEFAULT_FIELDS = 8
 MAX_FIELDS = 30

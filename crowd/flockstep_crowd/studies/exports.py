@@ -8,13 +8,13 @@ from itertools import chain
 
 from django.http import Http404, HttpResponse
 
+from flockstep.tables.schema import Kind, Use
 from flockstep_crowd.models import Label, Reason, Study
 from flockstep_crowd.people.moderation import people_of
 from flockstep_crowd.people.visits import visits_of
 from flockstep_crowd.studies.lookup import study_for
 from flockstep_platform.access import Visitor, role_in
 from flockstep_platform.models import Project, Role
-from flockstep_platform.tables.schema import Kind, Use
 from flockstep_platform.web.downloads import csv_response
 
 Rows = Iterator[Sequence[object]]  # the header first
@@ -72,10 +72,10 @@ def _labels(study: Study) -> Rows:
 
 
 def _answers(study: Study) -> Rows:
+    from flockstep.tables.problem import HOLDOUT
     from flockstep_crowd.labelling.counting import count_labels
     from flockstep_crowd.labelling.publishing import MODELLED, answers_by_row, source_of
     from flockstep_platform.projects.store import load_column, load_splits
-    from flockstep_platform.tables.problem import HOLDOUT
 
     yield [
         "question",

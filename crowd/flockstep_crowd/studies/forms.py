@@ -2,11 +2,11 @@ from typing import Any
 
 from django import forms
 
+from flockstep.tables.schema import Kind
 from flockstep_crowd.models import Study
 from flockstep_crowd.studies import lifecycle
 from flockstep_crowd.studies.columns import default_columns, showable_columns
 from flockstep_platform.models import Project
-from flockstep_platform.tables.schema import Kind
 
 
 class StudyForm(forms.ModelForm):  # type: ignore[type-arg]

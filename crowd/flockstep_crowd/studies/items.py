@@ -9,11 +9,11 @@ from typing import TYPE_CHECKING, Any
 from django.http import FileResponse, Http404
 from django.urls import reverse
 
+from flockstep.tables.schema import Kind
 from flockstep_crowd.models import Study
 from flockstep_crowd.studies.columns import main_column, shown_columns
 from flockstep_platform.models import Column, Project
 from flockstep_platform.projects.images import image_response
-from flockstep_platform.tables.schema import Kind
 
 if TYPE_CHECKING:
     import numpy as np

@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import Any
 
+from flockstep.errors import InputError
 from flockstep_crowd.job_kinds import ANALYSE
 from flockstep_crowd.labelling.slots import open_slots, request_tally
 from flockstep_crowd.locks import changing
@@ -10,8 +11,7 @@ from flockstep_crowd.models import Question, Round, Stage, Study
 from flockstep_crowd.people.panels import check_return_addresses
 from flockstep_crowd.studies.columns import check_columns, default_columns, shown_columns
 from flockstep_crowd.studies.items import shuffled_rows
-from flockstep_platform.errors import InputError
-from flockstep_platform.locks import writing
+from flockstep_platform.db.locks import writing
 from flockstep_platform.models import Job, Project, User
 
 BASIC_SETTINGS = ["name", "columns", "instructions", "consent"]

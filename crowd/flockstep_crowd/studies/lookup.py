@@ -5,10 +5,10 @@ from typing import Any
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 
+from flockstep.errors import InputError
 from flockstep_crowd.models import Question, Round, Study
 from flockstep_platform.access import Visitor, project_for
 from flockstep_platform.api.serializers import Plain
-from flockstep_platform.errors import InputError
 from flockstep_platform.models import Role
 from flockstep_platform.web.pages import render_project
 

@@ -1,8 +1,8 @@
 """Which kind of task a study hands out first, and whether it hands out any."""
 
+from flockstep.errors import InputError
 from flockstep_crowd.locks import changing
 from flockstep_crowd.models import Question, Stage, Study
-from flockstep_platform.errors import InputError
 
 
 def check_unfinished(study: Study) -> None:

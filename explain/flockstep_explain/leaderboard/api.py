@@ -7,13 +7,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from flockstep.measures.results import MEASURES
+from flockstep.stats.estimates import Estimate
+from flockstep.stats.metric_names import METRICS
 from flockstep_explain.leaderboard.contributors import list_contributors
 from flockstep_explain.leaderboard.report import report, report_entry, with_error
 from flockstep_explain.leaderboard.services import choose_metric, start_scoring
 from flockstep_explain.leaderboard.standings import RANKED, load_standings
-from flockstep_explain.measures.results import MEASURES
-from flockstep_explain.metric_names import METRICS
-from flockstep_features.estimates import Estimate
 from flockstep_features.models import Origin
 from flockstep_platform.access import project_for
 from flockstep_platform.api.serializers import JobSerializer, Plain, validated

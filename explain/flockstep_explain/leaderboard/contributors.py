@@ -5,8 +5,8 @@ from dataclasses import dataclass
 
 from django.db.models import Q
 
+from flockstep.stats.estimates import Estimate
 from flockstep_explain.models import Board
-from flockstep_features.estimates import Estimate
 from flockstep_features.models import Feature, FeatureQuerySet, Origin, Status
 from flockstep_platform.models import Project
 

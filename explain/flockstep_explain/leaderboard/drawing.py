@@ -3,10 +3,10 @@
 import math
 from dataclasses import dataclass
 
+from flockstep.measures.results import LABELS, MEASURES, QUESTIONS
+from flockstep.stats.estimates import Estimate
+from flockstep.stats.rounding import digits_for, measure_text, multiples, number, round_step
 from flockstep_explain.leaderboard.standings import Entry, Standings
-from flockstep_explain.measures.results import LABELS, MEASURES, QUESTIONS
-from flockstep_explain.rounding import digits_for, measure_text, multiples, number, round_step
-from flockstep_features.estimates import Estimate
 from flockstep_features.models import Status
 
 

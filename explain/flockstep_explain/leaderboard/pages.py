@@ -5,18 +5,18 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404
 from django.views.decorators.http import require_GET, require_POST
 
+from flockstep.measures.results import LABELS, MEASURES, QUESTIONS
+from flockstep.stats.metric_names import METRICS
+from flockstep.tables.schema import Task
 from flockstep_explain.leaderboard.contributors import list_contributors
 from flockstep_explain.leaderboard.drawing import Scales, growth_chart, headline_text
 from flockstep_explain.leaderboard.services import choose_metric
 from flockstep_explain.leaderboard.standings import RANKED, Standings, load_standings, scoring_job
-from flockstep_explain.measures.results import LABELS, MEASURES, QUESTIONS
-from flockstep_explain.metric_names import METRICS
 from flockstep_explain.models import Board
-from flockstep_explain.readable.names import readable_names
+from flockstep_explain.vocabulary.names import readable_names
 from flockstep_features.models import Event, Origin, Status
 from flockstep_platform.access import project_for
 from flockstep_platform.models import Job, Project, Role
-from flockstep_platform.tables.schema import Task
 from flockstep_platform.web.pages import back, render_project
 
 PAGE_SIZE = 50

@@ -4,9 +4,9 @@ from collections.abc import Iterable
 from dataclasses import asdict
 from typing import Any
 
+from flockstep.measures.results import MEASURES
+from flockstep.stats.estimates import Estimate
 from flockstep_explain.leaderboard.standings import Entry, Standings
-from flockstep_explain.measures.results import MEASURES
-from flockstep_features.estimates import Estimate
 
 
 def report(standings: Standings, entries: Iterable[Entry]) -> dict[str, Any]:

@@ -1,12 +1,12 @@
 """What people can do to a leaderboard."""
 
+from flockstep.errors import InputError
+from flockstep.stats.metric_names import METRICS, Metric
+from flockstep.tables.schema import Task
 from flockstep_explain.job_kinds import SCORE
-from flockstep_explain.metric_names import METRICS, Metric
 from flockstep_explain.models import Board
-from flockstep_platform.errors import InputError
-from flockstep_platform.locks import writing
+from flockstep_platform.db.locks import writing
 from flockstep_platform.models import Job, Project
-from flockstep_platform.tables.schema import Task
 
 
 def start_scoring(*, project: Project, afresh: bool = False) -> Job:

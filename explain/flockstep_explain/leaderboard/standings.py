@@ -4,14 +4,14 @@ from dataclasses import dataclass
 
 from django.db.models import Q
 
+from flockstep.measures.remarks import remark
+from flockstep.measures.results import MEASURES, FeatureMeasures, Floors
+from flockstep.stats.estimates import Estimate
+from flockstep.stats.metric_names import Metric
 from flockstep_explain.job_kinds import REFIT, SCORE
 from flockstep_explain.leaderboard.services import metric_of
-from flockstep_explain.measures.remarks import remark
-from flockstep_explain.measures.results import MEASURES, FeatureMeasures, Floors
-from flockstep_explain.metric_names import Metric
 from flockstep_explain.models import Board
-from flockstep_explain.readable.names import search_words
-from flockstep_features.estimates import Estimate
+from flockstep_explain.vocabulary.names import search_words
 from flockstep_features.models import Feature, FeatureQuerySet, Status
 from flockstep_platform.models import Job, Project
 

@@ -12,6 +12,8 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 from rest_framework_dataclasses.serializers import DataclassSerializer
 
+from flockstep.errors import InputError
+from flockstep.tables.schema import ReadOptions
 from flockstep_explain.releases import downloads, services
 from flockstep_explain.releases.comparing import Comparison, compare
 from flockstep_explain.releases.findings import REASONS, ROUTES, Findings
@@ -27,9 +29,7 @@ from flockstep_platform.api.serializers import (
     TableFileSerializer,
     validated,
 )
-from flockstep_platform.errors import InputError
 from flockstep_platform.models import Role
-from flockstep_platform.tables.schema import ReadOptions
 
 TAGS = ["releases"]
 MAX_ROWS_AT_ONCE = 1_000

@@ -3,13 +3,13 @@
 import tempfile
 from pathlib import Path
 
+from flockstep.errors import InputError
+from flockstep.tables.schema import ReadOptions
 from flockstep_explain.releases.models import Batch
 from flockstep_explain.releases.predicting import as_input_errors, confined, predict
 from flockstep_explain.releases.reading import read_rows
-from flockstep_platform.errors import InputError
 from flockstep_platform.jobs.run import Run
-from flockstep_platform.storage import copy_to, save_frame
-from flockstep_platform.tables.schema import ReadOptions
+from flockstep_platform.storage.files import copy_to, save_frame
 
 
 def predict_batch(run: Run, *, batch: str, options: dict[str, str], reasons: int) -> None:

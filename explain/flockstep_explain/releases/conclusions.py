@@ -3,12 +3,12 @@
 import math
 from collections.abc import Iterator, Sequence
 
-from flockstep_explain.metric_names import Metric
+from flockstep.stats.estimates import Z_95, Estimate
+from flockstep.stats.metric_names import Metric
+from flockstep.stats.rounding import digits_for, estimate_text, number
+from flockstep.tables.wording import count
 from flockstep_explain.releases.findings import Scores
-from flockstep_explain.rounding import digits_for, estimate_text, number
-from flockstep_features.crowd_columns import CrowdColumn
-from flockstep_features.estimates import Z_95, Estimate
-from flockstep_platform.tables.wording import count
+from flockstep_features.stored.crowd_columns import CrowdColumn
 
 MANY_OPENINGS = 5
 ROUNDING = 1e-12

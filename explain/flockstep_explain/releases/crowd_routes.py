@@ -6,17 +6,16 @@ from dataclasses import replace
 import numpy as np
 import pandas as pd
 
-from flockstep.errors import FeatureError
+from flockstep.errors import FeatureError, InputError
+from flockstep.model.design import Floats
+from flockstep.model.quick import Reference
+from flockstep.stats.estimates import Estimate
+from flockstep.stats.metrics import evaluate
 from flockstep_explain.leaderboard.services import metric_of
-from flockstep_explain.measures.metrics import evaluate
 from flockstep_explain.releases.findings import DROP, PEOPLE, ROUTES, STAND_IN, CrowdChoice, Option
 from flockstep_explain.releases.fitting import FittedFeature, columns_of, cross_validate
 from flockstep_explain.releases.scoring import testing
-from flockstep_features.crowd_columns import CrowdColumn
-from flockstep_features.estimates import Estimate
-from flockstep_features.reference.encoding import Floats
-from flockstep_features.reference.model import Reference
-from flockstep_platform.errors import InputError
+from flockstep_features.stored.crowd_columns import CrowdColumn
 from flockstep_platform.models import Project
 
 FEWEST_ROWS = 10  # to score an option on

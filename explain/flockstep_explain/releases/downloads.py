@@ -6,13 +6,13 @@ from django.core.files.storage import default_storage
 from django.http import FileResponse, Http404, HttpResponse
 from django.utils.http import content_disposition_header
 
+from flockstep.tables.schema import Use
 from flockstep_explain.leaderboard.report import report_entry
 from flockstep_explain.leaderboard.standings import load_standings
 from flockstep_explain.releases.models import REPORT, Batch, Release
 from flockstep_features.api.data import PARQUET
 from flockstep_platform.models import Project
-from flockstep_platform.storage import load_frame
-from flockstep_platform.tables.schema import Use
+from flockstep_platform.storage.files import load_frame
 from flockstep_platform.web.downloads import csv_response
 
 if TYPE_CHECKING:
@@ -52,7 +52,7 @@ def feature_matrix(project: Project) -> "pd.DataFrame":
     """
     import pandas as pd
 
-    from flockstep_features.store import load_accepted, load_values
+    from flockstep_features.stored.values import load_accepted, load_values
     from flockstep_platform.projects.store import development_rows, load_problem, load_splits
 
     problem, (_, features) = load_problem(project), load_accepted(project)

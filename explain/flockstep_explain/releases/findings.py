@@ -2,7 +2,7 @@
 
 from dataclasses import dataclass
 
-from flockstep_features.estimates import Estimate
+from flockstep.stats.estimates import Estimate
 
 PEOPLE, STAND_IN, DROP = "people", "stand-in", "drop"
 ROUTES = {PEOPLE: "People label them", STAND_IN: "The stand-in answers", DROP: "It is dropped"}

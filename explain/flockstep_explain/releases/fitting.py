@@ -9,24 +9,24 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from flockstep.errors import FeatureError
+from flockstep.checks.confined import clean
+from flockstep.checks.freezing import Frozen, freeze_feature, run_frozen
+from flockstep.checks.output import differences, tolerances
+from flockstep.errors import FeatureError, InputError
+from flockstep.model.design import Column, Design, build_design
+from flockstep.model.quick import FoldModel, Reference, fit_design, fit_on_all
 from flockstep.release.encoding import Floats, encode, learn_outputs
 from flockstep.release.manifest import Input, Output, Part
 from flockstep.release.unknowns import computed, feature_block
-from flockstep_explain.designs import design_of
+from flockstep.tables.problem import Problem
 from flockstep_explain.releases.probing import find_dependences
-from flockstep_features.checks.confined import clean
-from flockstep_features.checks.freezing import Frozen, freeze_feature, run_frozen
-from flockstep_features.checks.output import differences, tolerances
 from flockstep_features.models import Feature
-from flockstep_features.reference.encoding import Column, Design, build_design
-from flockstep_features.reference.model import FoldModel, Reference, fit_design, fit_on_all
-from flockstep_features.score_cache import stored_fit
-from flockstep_features.store import load_values
-from flockstep_platform.errors import InputError
+from flockstep_features.sandbox.pool import with_child
+from flockstep_features.stored.designs import design_of
+from flockstep_features.stored.fits import stored_fit
+from flockstep_features.stored.values import load_values
 from flockstep_platform.models import Project
 from flockstep_platform.projects.store import load_problem
-from flockstep_platform.tables.problem import Problem
 
 TYPES = {"i": "integer", "f": "number", "b": "boolean", "M": "date", "O": "text"}
 
@@ -43,7 +43,9 @@ class FittedFeature:
         """For other rows, or other answers, with unknown values marked. Raises `FeatureError`."""
         values = rows = table[self.part.inputs]
         if frozen := self.frozen:
-            values = computed(self.part, rows, partial(run_frozen, frozen.state, frozen.source))
+            values = computed(
+                self.part, rows, partial(run_frozen, frozen.state, frozen.source, runner=with_child)
+            )
         return feature_block(self.part, rows, _in_order(values, self.part.outputs))
 
 
@@ -63,8 +65,10 @@ def fit_feature(project: Project, feature: Feature, table: pd.DataFrame) -> Fitt
         part = Part(feature.name, shown, outputs, dependences=[])
         return FittedFeature(feature, part, None, encode(values, outputs), shown)
     try:
-        frozen = freeze_feature(feature.source, table=table, y=problem.y)
-        values = fitted = run_frozen(frozen.state, frozen.source, table[frozen.inputs])
+        frozen = freeze_feature(feature.source, table=table, y=problem.y, runner=with_child)
+        values = fitted = run_frozen(
+            frozen.state, frozen.source, table[frozen.inputs], runner=with_child
+        )
         looks_back = problem.ordered and _looks_back(frozen, table[frozen.inputs], values)
     except FeatureError as error:
         raise InputError(
@@ -78,7 +82,10 @@ def fit_feature(project: Project, feature: Feature, table: pd.DataFrame) -> Fitt
     outputs = learn_outputs(values)
 
     def encoded(rows: pd.DataFrame) -> Floats:
-        return encode(_in_order(run_frozen(frozen.state, frozen.source, rows), outputs), outputs)
+        return encode(
+            _in_order(run_frozen(frozen.state, frozen.source, rows, runner=with_child), outputs),
+            outputs,
+        )
 
     dependences = []
     if not looks_back:  # or a gap would bear on other rows than its own
@@ -131,7 +138,7 @@ def _in_order(values: pd.DataFrame, outputs: Sequence[Output]) -> pd.DataFrame:
 def _looks_back(frozen: Frozen, inputs: pd.DataFrame, values: pd.DataFrame) -> bool:
     """Whether values change when half of the rows are taken away."""
     some = np.flatnonzero(np.random.default_rng(0).random(len(inputs)) < 0.5)
-    apart = run_frozen(frozen.state, frozen.source, inputs.iloc[some])
+    apart = run_frozen(frozen.state, frozen.source, inputs.iloc[some], runner=with_child)
     together = values.iloc[some].reset_index(drop=True)
     apart = apart.reindex(columns=values.columns)
     return bool(differences(together, apart, tolerances(values)).any())

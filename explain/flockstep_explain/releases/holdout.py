@@ -10,15 +10,15 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
+from flockstep.compute.threads import parallel_map
 from flockstep.errors import FeatureError
+from flockstep.model.design import Floats
 from flockstep.release.trees import UNKNOWN
+from flockstep.tables.problem import Problem
 from flockstep_explain.releases.fitting import FittedFeature, Model, design_from
-from flockstep_features.crowd_columns import CrowdColumn
-from flockstep_features.reference.encoding import Floats
-from flockstep_features.reference.parallel import parallel_map
+from flockstep_features.stored.crowd_columns import CrowdColumn
 from flockstep_platform.models import Project
 from flockstep_platform.projects.store import load_column, load_problem
-from flockstep_platform.tables.problem import Problem
 
 
 @dataclass(frozen=True)

@@ -5,16 +5,16 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from flockstep_explain.readable.loading import notation_of, table_rows
+from flockstep.stats.estimates import Estimate
+from flockstep.tables.wording import count
 from flockstep_explain.releases.findings import ReleasedFeature, Slice
 from flockstep_explain.releases.fitting import FittedFeature
+from flockstep_explain.vocabulary.loading import notation_of, table_rows
 from flockstep_explain.workbench.bench import Bench
 from flockstep_explain.workbench.reports.effects import effect_of, sweep
 from flockstep_explain.workbench.snapshots import search_slices
-from flockstep_features.estimates import Estimate
 from flockstep_features.models import Status
 from flockstep_platform.models import Project
-from flockstep_platform.tables.wording import count
 
 TRACED = 40  # features whose effect is described, beside all that were contributed
 

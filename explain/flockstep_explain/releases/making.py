@@ -9,11 +9,12 @@ import pandas as pd
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
-from flockstep.errors import FeatureError
+from flockstep.compute.threads import parallel_map
+from flockstep.errors import FeatureError, InputError
+from flockstep.model.quick import Reference
 from flockstep.release.manifest import Manifest
-from flockstep_explain.designs import design_of
+from flockstep.stats.metrics import evaluate
 from flockstep_explain.leaderboard.services import metric_of
-from flockstep_explain.measures.metrics import evaluate
 from flockstep_explain.releases import inspecting, scoring
 from flockstep_explain.releases.conclusions import (
     holdout_warnings,
@@ -47,13 +48,11 @@ from flockstep_explain.releases.services import (
 )
 from flockstep_explain.workbench.bench import Bench
 from flockstep_explain.workbench.snapshots import fitted_of
-from flockstep_features.baseline import load_baseline
-from flockstep_features.crowd_columns import CrowdColumn, crowd_columns
-from flockstep_features.reference.model import Reference
-from flockstep_features.reference.parallel import parallel_map
-from flockstep_features.score_cache import reference_of
-from flockstep_features.store import load_accepted
-from flockstep_platform.errors import InputError
+from flockstep_features.stored.baseline import load_baseline
+from flockstep_features.stored.crowd_columns import CrowdColumn, crowd_columns
+from flockstep_features.stored.designs import design_of
+from flockstep_features.stored.fits import reference_of
+from flockstep_features.stored.values import load_accepted
 from flockstep_platform.jobs.run import Run
 from flockstep_platform.models import Project
 from flockstep_platform.projects.store import development_rows

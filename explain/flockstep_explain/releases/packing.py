@@ -16,16 +16,16 @@ from django.template.loader import render_to_string
 from flockstep.events import Aggregate
 from flockstep.release.folder import MANIFEST, MODEL, SOURCE, STATE
 from flockstep.release.manifest import Manifest, Related, StandIn
+from flockstep.tables.numbers import MISSING
+from flockstep.tables.schema import Kind, Use
 from flockstep.zeros import zeros_matter
-from flockstep_explain.readable.vocabulary import Vocabulary
 from flockstep_explain.releases.fitting import Model, data_hash, describe_input
 from flockstep_explain.releases.models import REPORT, Release
-from flockstep_features.history.aggregates import load_events
-from flockstep_features.kit_wheel import WHEEL_NAME, build_wheel
+from flockstep_explain.vocabulary.terms import Vocabulary
+from flockstep_features.related_tables.aggregates import load_events
+from flockstep_features.submitting.kit_wheel import WHEEL_NAME, build_wheel
 from flockstep_platform.models import Project, RelatedTable
 from flockstep_platform.projects.store import development_rows, load_table
-from flockstep_platform.tables.numbers import MISSING
-from flockstep_platform.tables.schema import Kind, Use
 
 LIBRARIES = ("cloudpickle", "lightgbm", "numpy", "pandas", "pyarrow", "scikit-learn", "scipy")
 FOR_EMBEDDINGS = ("pillow", "sentence-transformers", "torch", "transformers")

@@ -5,6 +5,7 @@ from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
+from flockstep.errors import InputError
 from flockstep_explain.releases import downloads, services
 from flockstep_explain.releases.comparing import compare
 from flockstep_explain.releases.findings import ROUTES
@@ -12,10 +13,9 @@ from flockstep_explain.releases.job_kinds import MAKE
 from flockstep_explain.releases.models import Batch, Release
 from flockstep_explain.releases.wording import holdout_sentence
 from flockstep_platform.access import member, project_for
-from flockstep_platform.errors import InputError
 from flockstep_platform.models import Role
 from flockstep_platform.projects.creation_forms import ReadingForm
-from flockstep_platform.storage import load_frame
+from flockstep_platform.storage.files import load_frame
 from flockstep_platform.web.pages import render_project
 
 SHOWN_PREDICTIONS = 50
@@ -131,7 +131,7 @@ def _render(request: HttpRequest, found: Release, template: str, **context: obje
 
 
 def _first_predictions(sent: Batch) -> dict[str, object]:
-    from flockstep_explain.readable.vocabulary import Vocabulary
+    from flockstep_explain.vocabulary.terms import Vocabulary
 
     wording = sent.release.runnable().manifest.wording
     target = Vocabulary.from_json(wording["vocabulary"]).target

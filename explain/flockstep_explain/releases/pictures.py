@@ -6,11 +6,11 @@ from typing import Any
 
 import pandas as pd
 
-from flockstep_platform.errors import InputError
-from flockstep_platform.tables import limits
-from flockstep_platform.tables.archives import Member
-from flockstep_platform.tables.image_names import IMAGE_SUFFIXES, ImageNames
-from flockstep_platform.tables.wording import count, quote, some
+from flockstep.errors import InputError
+from flockstep.tables import limits
+from flockstep.tables.archives import Member
+from flockstep.tables.image_names import IMAGE_SUFFIXES, ImageNames
+from flockstep.tables.wording import count, quote, some
 
 
 def naming_column(texts: pd.DataFrame, files: list[Member]) -> str:
@@ -33,7 +33,7 @@ def unnamed_note(cells: list[str], files: list[Member]) -> Iterator[str]:
 
 def load_pictures(column: str, cells: list[str], files: list[Member]) -> "pd.Series[Any]":
     """Each cell's picture, prepared as the project's were."""
-    from flockstep_platform.tables.images import to_jpeg
+    from flockstep.tables.images import to_jpeg
 
     names = ImageNames(files)
 

@@ -7,12 +7,12 @@ from contextlib import redirect_stdout
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from flockstep.errors import InputError
+from flockstep.model.startup import import_lightgbm_alone
+from flockstep.tables.schema import ReadOptions
 from flockstep_explain.releases.findings import REASONS
 from flockstep_features import sandbox
-from flockstep_features.reference.startup import import_lightgbm_alone
 from flockstep_platform.command_line import add_read_options, existing_path, printable
-from flockstep_platform.errors import InputError
-from flockstep_platform.tables.schema import ReadOptions
 
 if TYPE_CHECKING:
     import pandas as pd

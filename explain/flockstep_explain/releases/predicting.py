@@ -8,14 +8,13 @@ from typing import TYPE_CHECKING, Any
 import numpy as np
 import pandas as pd
 
-from flockstep.errors import ReleaseError
+from flockstep.compute.threads import parallel_map
+from flockstep.errors import InputError, ReleaseError
 from flockstep.release.encoding import Floats
 from flockstep.release.folder import Folder, Runner, class_chances, likeliest
 from flockstep.release.manifest import Manifest, Part
-from flockstep_explain.readable.notation import Notation
 from flockstep_explain.releases.reading import Rows
-from flockstep_features.reference.parallel import parallel_map
-from flockstep_platform.errors import InputError
+from flockstep_explain.vocabulary.notation import Notation
 
 if TYPE_CHECKING:
     from flockstep_explain.releases.reasons import Why
@@ -72,9 +71,10 @@ class Predicted:
 
 def confined(folder: Folder) -> Runner:
     def run(part: Part, rows: pd.DataFrame) -> pd.DataFrame:
-        from flockstep_features.checks.freezing import run_frozen
+        from flockstep.checks.freezing import run_frozen
+        from flockstep_features.sandbox.pool import with_child
 
-        return run_frozen(*folder.code(part), rows)
+        return run_frozen(*folder.code(part), rows, runner=with_child)
 
     return run
 

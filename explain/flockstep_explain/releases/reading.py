@@ -11,23 +11,23 @@ import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
+from flockstep.errors import InputError
 from flockstep.events import Link
 from flockstep.release.inputs import UNKNOWN_WORDS, says_unknown, with_zeros
 from flockstep.release.manifest import Input, Manifest, Related
 from flockstep.release.stand_ins import unasked_in
+from flockstep.tables import limits
+from flockstep.tables.archives import Member, find_table, is_archive, open_archive
+from flockstep.tables.arrays import storable
+from flockstep.tables.columns import Table, text_columns, type_columns
+from flockstep.tables.formats import read_cells
+from flockstep.tables.image_names import images_among
+from flockstep.tables.layout import Cells, tidy, without_margins
+from flockstep.tables.reading import match_columns, table_bytes
+from flockstep.tables.schema import Kind, ReadOptions
+from flockstep.tables.wording import count, quote
 from flockstep.zeros import spelled_as
 from flockstep_explain.releases.pictures import load_pictures, naming_column, unnamed_note
-from flockstep_platform.errors import InputError
-from flockstep_platform.tables import limits
-from flockstep_platform.tables.archives import Member, find_table, is_archive, open_archive
-from flockstep_platform.tables.arrays import storable
-from flockstep_platform.tables.columns import Table, text_columns, type_columns
-from flockstep_platform.tables.formats import read_cells
-from flockstep_platform.tables.image_names import images_among
-from flockstep_platform.tables.layout import Cells, tidy, without_margins
-from flockstep_platform.tables.reading import match_columns, table_bytes
-from flockstep_platform.tables.schema import Kind, ReadOptions
-from flockstep_platform.tables.wording import count, quote
 
 Source = Path | list[dict[str, Any]]  # a file, or records as JSON gives them
 

@@ -9,10 +9,10 @@ import pandas as pd
 from flockstep.release.encoding import Floats
 from flockstep.release.folder import Folder, likeliest
 from flockstep.release.trees import Trees, has_unknown
-from flockstep_explain.readable.contributions import contribution_text, readable_contributions
-from flockstep_explain.readable.vocabulary import Vocabulary
+from flockstep.tables.schema import Task
 from flockstep_explain.releases import unknown_shap
-from flockstep_platform.tables.schema import Task
+from flockstep_explain.vocabulary.contributions import contribution_text, readable_contributions
+from flockstep_explain.vocabulary.terms import Vocabulary
 
 FEW_ROWS = 2_000  # LightGBM explains these in less time than the kernels take to load
 CELLS_AT_ONCE = 4_000_000
@@ -94,7 +94,7 @@ def _explainer(trees: Trees, known_rows: int) -> Callable[[Floats], Floats]:
 
     of_known: Callable[[Floats], Floats] = by_lightgbm
     if known_rows > FEW_ROWS:
-        from flockstep_explain.forest.explainer import explainer_for
+        from flockstep.model.forest.explainer import explainer_for
 
         of_known = explainer_for(trees.text).shap_values
 

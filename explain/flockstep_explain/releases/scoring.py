@@ -6,17 +6,17 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from flockstep_explain.measures.metrics import FORMULAS, evaluate
-from flockstep_explain.metric_names import Metric
+from flockstep.model.design import Floats
+from flockstep.stats.losses import prior
+from flockstep.stats.metric_names import Metric
+from flockstep.stats.metrics import FORMULAS, evaluate
+from flockstep.tables.problem import HOLDOUT, Fold, Problem
+from flockstep.tables.schema import Task
 from flockstep_explain.releases.findings import Scores
 from flockstep_explain.releases.models import Release
-from flockstep_features.reference.encoding import Floats
-from flockstep_features.reference.losses import prior
 from flockstep_platform.models import Project
 from flockstep_platform.projects.store import load_problem, load_splits
-from flockstep_platform.storage import load_frame, save_frame
-from flockstep_platform.tables.problem import HOLDOUT, Fold, Problem
-from flockstep_platform.tables.schema import Task
+from flockstep_platform.storage.files import load_frame, save_frame
 
 CERTAIN = 30.0  # as a logit
 

@@ -11,16 +11,16 @@ from django.core.files.uploadedfile import UploadedFile
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
+from flockstep.errors import InputError
+from flockstep.tables.limits import MAX_FILE_BYTES, check_bytes
+from flockstep.tables.schema import ReadOptions
 from flockstep_explain.releases.findings import REASONS, ROUTES
 from flockstep_explain.releases.job_kinds import MAKE, PREDICT
 from flockstep_explain.releases.models import Batch, Release
 from flockstep_features.models import Origin
 from flockstep_platform.access import Visitor, project_for
-from flockstep_platform.errors import InputError
-from flockstep_platform.locks import writing
+from flockstep_platform.db.locks import writing
 from flockstep_platform.models import Job, Project, User
-from flockstep_platform.tables.limits import MAX_FILE_BYTES, check_bytes
-from flockstep_platform.tables.schema import ReadOptions
 
 NOTHING_ACCEPTED = "No feature has been accepted yet, so there is nothing to release."
 MAX_NOTE_LENGTH = 500

@@ -2,12 +2,12 @@
 
 from typing import Any
 
+from flockstep.stats.estimates import Estimate
+from flockstep.stats.rounding import estimate_text
+from flockstep.tables.wording import count
 from flockstep_explain.releases.models import Release
 from flockstep_explain.releases.services import holdout_openings
-from flockstep_explain.rounding import estimate_text
-from flockstep_features.estimates import Estimate
 from flockstep_platform.models import Project
-from flockstep_platform.tables.wording import count
 
 NO_HOLDOUT = (
     "This project is too small to set a holdout aside, so its scores are cross-validated only. "

@@ -5,8 +5,8 @@ import tempfile
 import zipfile
 from pathlib import Path
 
+from flockstep.errors import InputError
 from flockstep_explain.releases.models import Release
-from flockstep_platform.errors import InputError
 
 
 def write_folder(release: Release, out: Path) -> None:

@@ -9,26 +9,26 @@ from typing import Any
 import pandas as pd
 from django.http import Http404
 
-from flockstep_explain.designs import design_of
-from flockstep_explain.readable.contributions import (
+from flockstep.errors import InputError
+from flockstep.model.design import Floats
+from flockstep.stats.sampling import Rows
+from flockstep.tables.schema import Task
+from flockstep_explain.vocabulary.contributions import (
     contribution_text,
     prediction_text,
 )
-from flockstep_explain.readable.loading import Shown, spread_categories
-from flockstep_explain.readable.notation import MISSING, Notation
-from flockstep_explain.readable.vocabulary import Concept, Line, hot_values
-from flockstep_explain.sampling import Rows
+from flockstep_explain.vocabulary.loading import Shown, spread_categories
+from flockstep_explain.vocabulary.notation import MISSING, Notation
+from flockstep_explain.vocabulary.terms import Concept, Line, hot_values
 from flockstep_explain.workbench.analysis.fitted import Fitted
 from flockstep_explain.workbench.analysis.grids import POINTS, Grid, build_grid
 from flockstep_explain.workbench.models import Snapshot
 from flockstep_features.models import Feature
-from flockstep_features.reference.encoding import Floats
-from flockstep_features.store import load_accepted
-from flockstep_platform.errors import InputError
+from flockstep_features.stored.designs import design_of
+from flockstep_features.stored.values import load_accepted
 from flockstep_platform.models import Project
 from flockstep_platform.projects.store import load_problem
-from flockstep_platform.storage import load_frame
-from flockstep_platform.tables.schema import Task
+from flockstep_platform.storage.files import load_frame
 
 KEPT_MODELS = 3  # in each web process
 

@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Sequence
 from functools import lru_cache
 
+from flockstep.tables.schema import Task
 from flockstep_explain.workbench.models import Expectation, Trend
 from flockstep_features.models import Feature
-from flockstep_platform.tables.schema import Task
 
 Trends = dict[int, str]  # "up" or "down", by the model's output
 

@@ -5,9 +5,9 @@ from typing import Any
 from django.http import QueryDict
 from rest_framework import serializers
 
+from flockstep.errors import InputError
 from flockstep_explain.workbench.models import Trend
 from flockstep_platform.api.serializers import Plain
-from flockstep_platform.errors import InputError
 
 MAX_CONDITIONS = 20
 

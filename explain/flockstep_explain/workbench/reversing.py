@@ -8,13 +8,13 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
-from flockstep_explain.readable.notation import Notation
-from flockstep_explain.readable.vocabulary import Term
+from flockstep.errors import InputError
+from flockstep.model.design import Floats
+from flockstep.tables.wording import spell
+from flockstep_explain.vocabulary.notation import Notation
+from flockstep_explain.vocabulary.terms import Term
 from flockstep_explain.workbench.analysis.grids import date_text, places_of
 from flockstep_features.models import Feature
-from flockstep_features.reference.encoding import Floats
-from flockstep_platform.errors import InputError
-from flockstep_platform.tables.wording import spell
 
 FAR_OUT = 3  # interquartile ranges beyond a quartile
 

@@ -16,8 +16,12 @@ import numpy as np
 import pandas as pd
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
-from flockstep_explain.readable.loading import notation_of
-from flockstep_explain.readable.notation import Notation
+from flockstep.errors import InputError
+from flockstep.model.design import Floats
+from flockstep.tables.schema import Kind, Task, Use
+from flockstep.tables.wording import quote, some
+from flockstep_explain.vocabulary.loading import notation_of
+from flockstep_explain.vocabulary.notation import Notation
 from flockstep_explain.workbench.analysis.conditions import (
     TESTS,
     Condition,
@@ -29,12 +33,8 @@ from flockstep_explain.workbench.analysis.fitted import Fitted, kept_with_the_fi
 from flockstep_explain.workbench.analysis.lasso import Plane
 from flockstep_explain.workbench.analysis.typed import typed_as_stored
 from flockstep_explain.workbench.bench import Bench
-from flockstep_features.reference.encoding import Floats
-from flockstep_platform.errors import InputError
 from flockstep_platform.models import Column, Project
 from flockstep_platform.projects.store import load_column, load_problem
-from flockstep_platform.tables.schema import Kind, Task, Use
-from flockstep_platform.tables.wording import quote, some
 
 MODEL_FIELDS = ("truth", "predicted", "prediction", "error")
 OWN = "own"

@@ -1,16 +1,16 @@
 """What people can do on the workbench."""
 
+from flockstep.errors import InputError
+from flockstep.tables.schema import Task
+from flockstep.tables.wording import quote
 from flockstep_explain.waiting import job_to_wait_for
 from flockstep_explain.workbench.job_kinds import SNAPSHOT
 from flockstep_explain.workbench.models import Expectation, Snapshot
-from flockstep_features.changes import log
 from flockstep_features.models import Feature, Origin
+from flockstep_features.stored.changes import log
 from flockstep_platform.access import role_in
-from flockstep_platform.errors import InputError
-from flockstep_platform.locks import writing
+from flockstep_platform.db.locks import writing
 from flockstep_platform.models import Job, Project, Role, User
-from flockstep_platform.tables.schema import Task
-from flockstep_platform.tables.wording import quote
 
 PREPARING = "Preparing the workbench"
 

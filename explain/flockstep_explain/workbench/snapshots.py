@@ -5,19 +5,19 @@ from dataclasses import asdict
 import pandas as pd
 from django.core.files.storage import default_storage
 
+from flockstep.model.quick import Reference
+from flockstep.stats.losses import independent_units
+from flockstep.tables.schema import Kind, Use
 from flockstep_explain.leaderboard.jobs.fitting import accepted_fit
-from flockstep_explain.readable.loading import table_rows
+from flockstep_explain.vocabulary.loading import table_rows
 from flockstep_explain.workbench.analysis.fitted import Fitted
 from flockstep_explain.workbench.analysis.interactions import strongest_interactions
 from flockstep_explain.workbench.analysis.slices import WeakSlice, weak_slices
 from flockstep_explain.workbench.models import Snapshot
-from flockstep_features.reference.losses import independent_units
-from flockstep_features.reference.model import Reference
-from flockstep_features.store import load_accepted
+from flockstep_features.stored.values import load_accepted
 from flockstep_platform.jobs.run import Run
 from flockstep_platform.models import Project
-from flockstep_platform.storage import save_frame
-from flockstep_platform.tables.schema import Kind, Use
+from flockstep_platform.storage.files import save_frame
 
 SEARCHED_ROWS = 30_000
 

@@ -1,6 +1,7 @@
 from django.urls import include, path
 
-from flockstep_explain.workbench.views import api, effects, examples
+from flockstep_explain.workbench import api
+from flockstep_explain.workbench.pages import effects, examples
 
 EFFECT = "effects/<int:feature_id>/"
 ROW = "examples/<int:number>/"

@@ -6,15 +6,15 @@ from rest_framework.decorators import api_view
 from rest_framework.request import Request
 from rest_framework.response import Response
 
+from flockstep.tables.schema import Use
 from flockstep_features.api import serializers
 from flockstep_features.api.features import describe
-from flockstep_features.notes import describe_column
-from flockstep_features.review import set_availability
-from flockstep_features.submissions import offer_column
+from flockstep_features.review.decisions import set_availability
+from flockstep_features.review.notes import describe_column
+from flockstep_features.submitting.submissions import offer_column
 from flockstep_platform.access import member, project_for
 from flockstep_platform.api.serializers import validated
 from flockstep_platform.models import Role
-from flockstep_platform.tables.schema import Use
 
 PARQUET = "application/vnd.apache.parquet"
 AGGREGATE = OpenApiParameter(
@@ -28,7 +28,7 @@ AGGREGATE = OpenApiParameter(
 @api_view(["GET"])
 def rows(request: Request, slug: str) -> HttpResponse:
     """The development rows, never the holdout: the target and every column that features read."""
-    from flockstep_features.history.aggregates import Aggregates
+    from flockstep_features.related_tables.aggregates import Aggregates
     from flockstep_platform.projects.store import development_rows
 
     project = project_for(request.user, slug)

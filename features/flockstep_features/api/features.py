@@ -6,12 +6,12 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from flockstep_features import catalogue
 from flockstep_features.api import serializers
 from flockstep_features.models import Feature
-from flockstep_features.notes import add_comment
-from flockstep_features.submissions import start_dry_run, submit_source
-from flockstep_features.uploads import submit_upload
+from flockstep_features.review.notes import add_comment
+from flockstep_features.stored import catalogue
+from flockstep_features.submitting.submissions import start_dry_run, submit_source
+from flockstep_features.submitting.uploads import submit_upload
 from flockstep_platform.access import member, project_for
 from flockstep_platform.api.serializers import JobSerializer, validated
 

@@ -6,7 +6,7 @@ from rest_framework.response import Response
 
 from flockstep_features.api import serializers
 from flockstep_features.api.features import describe
-from flockstep_features.review import decide, retire_proposed, review_queue
+from flockstep_features.review.decisions import decide, retire_proposed, review_queue
 from flockstep_platform.access import member, project_for
 from flockstep_platform.api.serializers import validated
 from flockstep_platform.models import Role

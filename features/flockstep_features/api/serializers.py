@@ -3,8 +3,8 @@ from typing import Any
 from rest_framework import serializers
 
 from flockstep_features.models import Comment, Event, Feature, Status
-from flockstep_features.review import Decision
-from flockstep_features.stalled import NEXT_STEP, why_unjudged
+from flockstep_features.review.decisions import Decision
+from flockstep_features.submitting.stalled import NEXT_STEP, why_unjudged
 from flockstep_platform.api.serializers import JobSerializer, Plain
 from flockstep_platform.models import Column
 from flockstep_platform.web.pages import public_url

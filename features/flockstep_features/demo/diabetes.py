@@ -5,14 +5,14 @@ from pathlib import Path
 
 from sklearn.datasets import load_diabetes
 
-from flockstep_features.notes import describe_column
-from flockstep_features.sources import read_sources
-from flockstep_features.submissions import submit_source
+from flockstep.tables.schema import Setup
+from flockstep_features.review.notes import describe_column
+from flockstep_features.submitting.sources import read_sources
+from flockstep_features.submitting.submissions import submit_source
 from flockstep_platform.jobs.run import Run
 from flockstep_platform.jobs.runner import finish
 from flockstep_platform.models import Project
 from flockstep_platform.projects.creation import create_project
-from flockstep_platform.tables.schema import Setup
 
 NAME = "Diabetes progression"
 DESCRIPTION = (

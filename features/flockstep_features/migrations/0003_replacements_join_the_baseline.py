@@ -1,8 +1,10 @@
+from typing import Any
+
 from django.db import migrations
 from django.db.models import F
 
 
-def move_replacements(apps, schema_editor):
+def move_replacements(apps: Any, schema_editor: Any) -> None:
     """The log has a replaced feature's retirement, and then its replacement's acceptance."""
     Event = apps.get_model("features", "Event")
     Feature = apps.get_model("features", "Feature")

@@ -6,13 +6,13 @@ from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_GET, require_POST
 
-from flockstep_features import catalogue
-from flockstep_features.notes import describe_column
-from flockstep_features.review import set_availability
-from flockstep_features.submissions import offer_column
+from flockstep.tables.schema import Kind
+from flockstep_features.review.decisions import set_availability
+from flockstep_features.review.notes import describe_column
+from flockstep_features.stored import catalogue
+from flockstep_features.submitting.submissions import offer_column
 from flockstep_platform.access import member, project_for
 from flockstep_platform.models import Column, Project, Role
-from flockstep_platform.tables.schema import Kind
 from flockstep_platform.web.pages import render_project
 
 SAMPLE_SIZE = 18

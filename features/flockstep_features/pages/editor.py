@@ -11,15 +11,15 @@ from django.views.decorators.http import require_GET, require_POST
 from django_ace import AceWidget
 from django_htmx.http import HttpResponseClientRedirect
 
-from flockstep_features.catalogue import column_uses
+from flockstep.errors import InputError
+from flockstep.tables.schema import Kind
 from flockstep_features.job_kinds import DRY_RUN
 from flockstep_features.models import Feature, Origin
-from flockstep_features.starters import event_starters, question_starter, starters
-from flockstep_features.submissions import start_dry_run, submit_source
-from flockstep_features.uploads import submit_upload
+from flockstep_features.stored.catalogue import column_uses
+from flockstep_features.submitting.starters import event_starters, question_starter, starters
+from flockstep_features.submitting.submissions import start_dry_run, submit_source
+from flockstep_features.submitting.uploads import submit_upload
 from flockstep_platform.access import member, project_for
-from flockstep_platform.errors import InputError
-from flockstep_platform.tables.schema import Kind
 from flockstep_platform.web.forms import posted
 from flockstep_platform.web.pages import is_htmx, render_project
 

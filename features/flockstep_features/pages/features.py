@@ -5,12 +5,12 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_GET, require_POST
 
-from flockstep_features import catalogue
 from flockstep_features.models import Status
-from flockstep_features.notes import add_comment
 from flockstep_features.pages.highlighting import highlight_diff, highlight_source
-from flockstep_features.review import open_decisions, review_queue
-from flockstep_features.versions import history
+from flockstep_features.review.decisions import open_decisions, review_queue
+from flockstep_features.review.notes import add_comment
+from flockstep_features.stored import catalogue
+from flockstep_features.stored.versions import history
 from flockstep_platform.access import member, project_for
 from flockstep_platform.models import Job
 from flockstep_platform.web.pages import render_project

@@ -7,8 +7,10 @@ from django.http import HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_GET, require_POST
 
+from flockstep.errors import InputError
+from flockstep.tables.wording import count
 from flockstep_features.models import Feature
-from flockstep_features.review import (
+from flockstep_features.review.decisions import (
     Decision,
     decide,
     open_decisions,
@@ -17,9 +19,7 @@ from flockstep_features.review import (
     review_queue,
 )
 from flockstep_platform.access import member, project_for
-from flockstep_platform.errors import InputError
 from flockstep_platform.models import Role
-from flockstep_platform.tables.wording import count
 from flockstep_platform.web.pages import back, render_project
 
 

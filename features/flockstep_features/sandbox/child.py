@@ -8,31 +8,22 @@ import signal
 import socket
 import time
 from collections.abc import Callable
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
+from typing import Any
 
-from flockstep.errors import FeatureError
-from flockstep_features.sandbox import wire
-from flockstep_features.sandbox.errors import ServerLost, garbled, out_of_memory
-from flockstep_features.sandbox.limits import (
+from flockstep.checks.limits import (
     MAX_COLUMNS,
     MAX_PRINTED_BYTES,
     SHOWN_PRINTED_BYTES,
     Limits,
     size_text,
 )
-
-if TYPE_CHECKING:
-    import pandas as pd
+from flockstep.checks.runners import Reply, garbled, out_of_memory
+from flockstep.errors import FeatureError
+from flockstep_features.sandbox import wire
+from flockstep_features.sandbox.errors import ServerLost
 
 GRACE_SECONDS = 2  # for the child's own alarm to ring first, and name the line
 PIPE_BYTES = 2**16
-
-
-@dataclass(frozen=True)
-class Reply:
-    facts: dict[str, Any]
-    frame: "pd.DataFrame | None"
 
 
 class Child:

@@ -1,7 +1,6 @@
 """How a confined run goes wrong."""
 
-from flockstep.errors import FeatureError
-from flockstep_platform.errors import InputError
+from flockstep.errors import InputError
 
 
 class ConfinementUnavailable(InputError):
@@ -13,18 +12,3 @@ class ConfinementUnavailable(InputError):
 
 class ServerLost(Exception):
     """The fork server died under a run, through no fault of the code being run."""
-
-
-def garbled() -> FeatureError:
-    return FeatureError(
-        "The feature interfered with the way its values are sent back.",
-        "Return values from the transformer, and leave file descriptors alone.",
-    )
-
-
-def out_of_memory() -> FeatureError:
-    return FeatureError(
-        "The feature needs more memory than its limit.",
-        "Look for a step that makes a huge array, such as one-hot encoding of an id or a merge "
-        "that multiplies rows.",
-    )

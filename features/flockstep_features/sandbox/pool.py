@@ -13,16 +13,16 @@ from importlib.util import find_spec
 from pathlib import Path
 from typing import TypeVar
 
+from flockstep.checks.limits import Limits
 from flockstep.errors import FeatureError
 from flockstep_features.sandbox import paths, wire
 from flockstep_features.sandbox.child import Child
 from flockstep_features.sandbox.errors import ConfinementUnavailable, ServerLost
-from flockstep_features.sandbox.limits import Limits
 from flockstep_platform.home import open_home
 
 T = TypeVar("T")
 
-PRELOAD = "flockstep_features.checks.rehearsal"
+PRELOAD = "flockstep_features.sandbox.rehearsal"
 START_SECONDS = 180
 # A guess that only saves time: a child can import what the server hasn't.
 USES_LIBRARIES = re.compile(r"sklearn|scipy|ballet|\beng\b")

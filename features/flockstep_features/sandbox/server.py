@@ -113,8 +113,8 @@ def main() -> None:
         sys.exit("libseccomp is not installed. Install the package libseccomp2 or libseccomp.")
     warnings.simplefilter("ignore")
     import_module("flockstep_features.sandbox.proof")
-    import_module("flockstep_features.sandbox.watch").READABLE[:] = readable
-    import_module("flockstep_features.sandbox.limits")
+    import_module("flockstep.checks.watch").READABLE[:] = readable
+    import_module("flockstep.checks.limits")
     rehearsal = import_module(preload)
     rehearsal.rehearse()
     sys.path[:] = [entry for entry in sys.path if os.path.realpath(entry) in readable]

@@ -6,7 +6,7 @@ from typing import Any
 
 from django import template
 
-from flockstep_platform.tables.schema import Task
+from flockstep.tables.schema import Task
 
 register = template.Library()
 

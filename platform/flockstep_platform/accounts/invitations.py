@@ -8,8 +8,8 @@ from django.db.models import QuerySet
 from django.urls import reverse
 from django.utils import timezone
 
+from flockstep.errors import InputError
 from flockstep_platform.accounts.tokens import digest_of
-from flockstep_platform.errors import InputError
 from flockstep_platform.models import Invitation, Membership, Project, Role, User
 
 DEFAULT_DAYS = 7

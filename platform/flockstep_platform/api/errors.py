@@ -4,8 +4,8 @@ from rest_framework.exceptions import ParseError
 from rest_framework.response import Response
 from rest_framework.views import exception_handler
 
+from flockstep.errors import InputError
 from flockstep_platform.advice import for_api
-from flockstep_platform.errors import InputError
 
 
 def handle(error: Exception, context: dict[str, Any]) -> Response | None:

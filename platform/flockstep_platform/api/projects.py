@@ -4,6 +4,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
+from flockstep.tables.schema import ReadOptions, parse_types
 from flockstep_platform.access import member, project_for, projects_of
 from flockstep_platform.api.serializers import (
     JobSerializer,
@@ -16,7 +17,6 @@ from flockstep_platform.models import Role
 from flockstep_platform.projects.names import free_slug
 from flockstep_platform.projects.settings import delete_project, describe_project
 from flockstep_platform.projects.uploads import setup_from_json, stage_upload, start_import
-from flockstep_platform.tables.schema import ReadOptions, parse_types
 
 
 @extend_schema(tags=["projects"])

@@ -3,12 +3,12 @@ from typing import Any
 from rest_framework import serializers
 from rest_framework.request import Request
 
+from flockstep.tables.schema import DATE_ORDERS, DECIMAL_MARKS, Task
 from flockstep_platform.access import role_in
 from flockstep_platform.accounts.invitations import DEFAULT_DAYS, MAX_DAYS
 from flockstep_platform.advice import for_api
 from flockstep_platform.models import Invitation, Job, Membership, Project, Role
 from flockstep_platform.projects.settings import MAX_DESCRIPTION
-from flockstep_platform.tables.schema import DATE_ORDERS, DECIMAL_MARKS, Task
 
 Plain = serializers.Serializer[Any]
 

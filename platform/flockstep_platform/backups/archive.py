@@ -13,12 +13,12 @@ from django.core.files import File
 from django.core.files.storage import default_storage
 from django.db import DatabaseError
 
+from flockstep.errors import InputError
 from flockstep_platform.backups import database
-from flockstep_platform.errors import InputError
-from flockstep_platform.folder_storage import PARTIAL
 from flockstep_platform.home import KEY_FILE
 from flockstep_platform.models import Project, User
-from flockstep_platform.storage import files_under
+from flockstep_platform.storage.files import files_under
+from flockstep_platform.storage.folder import PARTIAL
 
 DATABASE = "flockstep.sqlite3"
 FILES = "files/"

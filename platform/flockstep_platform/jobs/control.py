@@ -6,8 +6,8 @@ from django.db.models.functions import Least
 from django.shortcuts import get_object_or_404
 
 from flockstep_platform.access import Visitor, member, projects_of, role_in
+from flockstep_platform.db.locks import writing
 from flockstep_platform.jobs.kinds import KINDS
-from flockstep_platform.locks import writing
 from flockstep_platform.models import Job, Role
 
 PLAIN_MESSAGES: dict[str, str] = {

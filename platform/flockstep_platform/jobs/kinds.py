@@ -7,8 +7,8 @@ from typing import Any
 from django.db import transaction
 
 from flockstep_platform.access import Visitor, role_in
+from flockstep_platform.db.locks import writing
 from flockstep_platform.jobs.queue import Lane, announce
-from flockstep_platform.locks import writing
 from flockstep_platform.models import Job, Project, Role, User
 
 KINDS: dict[str, "JobKind"] = {}

@@ -10,9 +10,9 @@ from django.conf import settings
 from django.db.models import QuerySet
 from django.utils import timezone
 
-from flockstep_platform.errors import InputError
+from flockstep.errors import InputError
+from flockstep_platform.db.locks import locking, writing
 from flockstep_platform.jobs.kinds import KINDS
-from flockstep_platform.locks import locking, writing
 from flockstep_platform.models import Job
 
 LEASE = timedelta(seconds=settings.JOB_LEASE_SECONDS)

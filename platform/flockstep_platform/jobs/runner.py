@@ -11,12 +11,13 @@ from django.db.models import F, QuerySet
 from django.utils import timezone
 from django.utils.module_loading import import_string
 
-from flockstep_platform.errors import InputError, StorageError
+from flockstep.errors import InputError
+from flockstep_platform.db.locks import writing
+from flockstep_platform.errors import StorageError
 from flockstep_platform.jobs.kinds import KINDS, asked_for, kinds_in
 from flockstep_platform.jobs.run import LEASE, Run, Superseded
-from flockstep_platform.locks import writing
 from flockstep_platform.models import Job, Project
-from flockstep_platform.storage import delete_folder
+from flockstep_platform.storage.files import delete_folder
 
 MAX_CRASHES = 3
 MAX_RUNNING_PER_PROJECT = 2  # in each lane

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 
 from django.utils.module_loading import import_string
 
+from flockstep_platform.db.locks import writing
 from flockstep_platform.jobs.kinds import KINDS, asked_for
-from flockstep_platform.locks import writing
 from flockstep_platform.models import Job
 
 

@@ -11,12 +11,12 @@ from typing import NoReturn
 from django.db import close_old_connections
 from django.utils.module_loading import import_string
 
+from flockstep.compute.priority import lower_process
 from flockstep_platform.jobs.isolation import attempt_for_parent
 from flockstep_platform.jobs.kinds import KINDS
 from flockstep_platform.jobs.queue import Lane, announce, task_of
 from flockstep_platform.jobs.runner import hand_back, recover_abandoned, renew_own
 from flockstep_platform.models import Job
-from flockstep_platform.priority import lower_process
 from flockstep_platform.signals import tidying
 
 THREADS = {Lane.QUICK: 4, Lane.SLOW: 4, Lane.SPARE: 1}

@@ -5,9 +5,9 @@ from typing import Any
 from django.conf import settings
 from django.core.management.base import BaseCommand
 
+from flockstep.errors import InputError
 from flockstep_platform import home
 from flockstep_platform.command_line import printable
-from flockstep_platform.errors import InputError
 from flockstep_platform.in_use import using_home
 from flockstep_platform.jobs.withdrawing import withdrawing_if_stopped
 from flockstep_platform.models import Project

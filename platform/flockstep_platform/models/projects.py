@@ -4,8 +4,8 @@ from typing import Any
 from django.db import models
 from django.urls import reverse
 
+from flockstep.tables.schema import Kind, Task, Use
 from flockstep_platform.models.accounts import User
-from flockstep_platform.tables.schema import Kind, Task, Use
 
 
 class Project(models.Model):

@@ -6,6 +6,9 @@ from typing import Any
 
 from django.db import transaction
 
+from flockstep.tables.limits import threads_for
+from flockstep.tables.prepare import Planned, Prepared, prepare
+from flockstep.tables.schema import Setup, Use
 from flockstep_platform.jobs.run import Run
 from flockstep_platform.models import Column, Membership, PendingFolder, Project, Role, User
 from flockstep_platform.projects import store
@@ -19,10 +22,7 @@ from flockstep_platform.projects.uploads import (
     setup_from_json,
 )
 from flockstep_platform.signals import project_created
-from flockstep_platform.storage import save_frame
-from flockstep_platform.tables.limits import threads_for
-from flockstep_platform.tables.prepare import Planned, Prepared, prepare
-from flockstep_platform.tables.schema import Setup, Use
+from flockstep_platform.storage.files import save_frame
 
 
 def create_project(

@@ -8,12 +8,12 @@ from typing import Any
 from django import forms
 from django.http import QueryDict
 
+from flockstep.errors import InputError
+from flockstep.tables.schema import AmbiguityError, Kind, ReadOptions, Setup, Task, Use
 from flockstep_platform.advice import for_pages
-from flockstep_platform.errors import InputError
 from flockstep_platform.models import Job, Upload
 from flockstep_platform.projects.names import MAX_NAME_LENGTH, free_slug
 from flockstep_platform.projects.previews import NotReadYet, preview_of, quick_preview
-from flockstep_platform.tables.schema import AmbiguityError, Kind, ReadOptions, Setup, Task, Use
 
 KINDS = [
     (Kind.NUMBER, "Number"),

@@ -7,7 +7,7 @@ from django.db.models import F, Q
 from django.utils import timezone
 
 from flockstep_platform.models import Job, PendingFolder, Project, Upload
-from flockstep_platform.storage import delete_folder
+from flockstep_platform.storage.files import delete_folder
 
 KEPT_FOR = timedelta(days=2)  # a refused or cancelled import can be put right meanwhile
 

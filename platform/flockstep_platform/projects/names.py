@@ -2,7 +2,7 @@
 
 from django.utils.text import slugify
 
-from flockstep_platform.errors import InputError
+from flockstep.errors import InputError
 from flockstep_platform.models import Project
 
 MAX_NAME_LENGTH = 100

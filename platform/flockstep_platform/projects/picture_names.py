@@ -8,7 +8,7 @@ from collections.abc import Iterable
 import pandas as pd
 
 from flockstep_platform.models import Project
-from flockstep_platform.storage import files_under, load_frame, save_frame
+from flockstep_platform.storage.files import files_under, load_frame, save_frame
 
 
 def store_picture_names(project: Project, originals: Iterable[tuple[str, str]]) -> None:

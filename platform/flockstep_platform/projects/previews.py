@@ -8,16 +8,16 @@ from dataclasses import asdict
 from functools import lru_cache
 from typing import TYPE_CHECKING, Any
 
-from flockstep_platform.errors import InputError
+from flockstep.errors import InputError
+from flockstep.tables import limits
+from flockstep.tables.schema import AmbiguityError, Kind, ReadOptions
 from flockstep_platform.job_kinds import PREVIEW
 from flockstep_platform.jobs.run import Run
 from flockstep_platform.models import Job, Upload
 from flockstep_platform.projects.uploads import find_upload, local_copy
-from flockstep_platform.tables import limits
-from flockstep_platform.tables.schema import AmbiguityError, Kind, ReadOptions
 
 if TYPE_CHECKING:
-    from flockstep_platform.tables.preview import Preview
+    from flockstep.tables.preview import Preview
 
 
 class NotReadYet(Exception):
@@ -28,7 +28,7 @@ class NotReadYet(Exception):
 
 
 def preview_of(upload: Upload, options: ReadOptions) -> "Preview":
-    from flockstep_platform.tables.preview import Preview
+    from flockstep.tables.preview import Preview
 
     args = {"upload": str(upload.pk), "reading": asdict(options)}
     job = Job.objects.filter(kind=PREVIEW.name, user=upload.user, args=args).last()
@@ -50,7 +50,7 @@ def quick_preview(
     upload: Upload, options: ReadOptions, types: tuple[tuple[str, Kind], ...] = ()
 ) -> "Preview | None":
     """None if the upload is too large to read while a request waits."""
-    from flockstep_platform.tables.preview import preview
+    from flockstep.tables.preview import preview
 
     with suppress(limits.TooLarge), local_copy(upload) as path:
         return preview(path, options, dict(types), limits.MAX_REQUEST_BYTES)
@@ -59,7 +59,7 @@ def quick_preview(
 
 def read_large_upload(run: Run, *, upload: str, reading: dict[str, str]) -> dict[str, Any]:
     """The job. A file that can't be read is an answer too, which the page shows at its field."""
-    from flockstep_platform.tables.preview import preview
+    from flockstep.tables.preview import preview
 
     run.progress(0.1, "It is large, so this takes a moment")
     try:

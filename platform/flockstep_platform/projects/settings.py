@@ -1,11 +1,11 @@
 """What an owner can do to a project as a whole."""
 
-from flockstep_platform.errors import InputError
-from flockstep_platform.locks import writing
+from flockstep.errors import InputError
+from flockstep_platform.db.locks import writing
 from flockstep_platform.models import Project
 from flockstep_platform.projects.leftovers import discard_upload, uploads_for
 from flockstep_platform.signals import project_deleting
-from flockstep_platform.storage import delete_folder
+from flockstep_platform.storage.files import delete_folder
 
 MAX_DESCRIPTION = 2_000
 

@@ -7,11 +7,11 @@ from typing import Any
 
 import pandas as pd
 
+from flockstep.tables.problem import HOLDOUT, UNLABELLED, Problem, build_problem
+from flockstep.tables.schema import Kind, Task, Use
 from flockstep_platform.errors import TableChanged
 from flockstep_platform.models import Column, Project
-from flockstep_platform.storage import load_frame, save_frame
-from flockstep_platform.tables.problem import HOLDOUT, UNLABELLED, Problem, build_problem
-from flockstep_platform.tables.schema import Kind, Task, Use
+from flockstep_platform.storage.files import load_frame, save_frame
 
 _table = lru_cache(maxsize=4)(load_frame)
 _narrow_frame = lru_cache(maxsize=256)(load_frame)
@@ -64,7 +64,7 @@ def development_rows(project: Project, columns: Iterable[Column]) -> pd.DataFram
 
 def profile_of(project: Project, values: "pd.Series[Any]", kind: Kind) -> dict[str, Any]:
     """The stored form of the profile of values that are given for the development rows."""
-    from flockstep_platform.tables.profile import profile_column
+    from flockstep.tables.profile import profile_column
 
     return asdict(profile_column(values, kind, load_problem(project), tuple(project.classes)))
 

@@ -4,9 +4,9 @@ Nobody knows who holds an invitation link, and its holder can use it under a new
 loses a role takes with them every open link that would give it back.
 """
 
+from flockstep.errors import InputError
 from flockstep_platform.accounts.invitations import open_invitations
-from flockstep_platform.errors import InputError
-from flockstep_platform.locks import writing
+from flockstep_platform.db.locks import writing
 from flockstep_platform.models import Membership, Role
 
 

@@ -12,13 +12,13 @@ from typing import Any
 from django.core.files import File
 from django.core.files.storage import default_storage
 
-from flockstep_platform.errors import InputError
+from flockstep.errors import InputError
+from flockstep.tables.schema import Kind, ReadOptions, Setup, Task
 from flockstep_platform.job_kinds import IMPORT
 from flockstep_platform.models import Job, Project, Upload, User
 from flockstep_platform.projects.leftovers import delete_leftovers
 from flockstep_platform.projects.names import free_slug
-from flockstep_platform.storage import copy_to
-from flockstep_platform.tables.schema import Kind, ReadOptions, Setup, Task
+from flockstep_platform.storage.files import copy_to
 
 
 def stage_upload(

@@ -3,7 +3,7 @@
 from django.core.cache import cache
 from django.http import HttpRequest
 
-from flockstep_platform.errors import InputError
+from flockstep.errors import InputError
 
 MINUTES = 10
 

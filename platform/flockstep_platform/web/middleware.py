@@ -8,8 +8,9 @@ from django.shortcuts import redirect, render
 from django.utils.deprecation import MiddlewareMixin
 from django_htmx.http import HttpResponseClientRefresh
 
+from flockstep.errors import InputError
 from flockstep_platform.advice import for_pages
-from flockstep_platform.errors import InputError, TableChanged
+from flockstep_platform.errors import TableChanged
 from flockstep_platform.web.pages import back, is_htmx
 
 Handler = Callable[[HttpRequest], HttpResponse]

@@ -3,7 +3,7 @@ import pytest
 from flockstep_explain.releases.job_kinds import MAKE
 from flockstep_explain.releases.services import start_release
 from flockstep_features.models import Status
-from flockstep_features.review import decide
+from flockstep_features.review.decisions import decide
 from flockstep_platform.jobs.runner import finish
 from tests.crowd.cast import Running
 from tests.support.features import judged

@@ -5,13 +5,13 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
-from flockstep_explain.metric_names import METRICS
-from flockstep_explain.readable.services import define_column
+from flockstep.stats.metric_names import METRICS
+from flockstep.tables.schema import Task
 from flockstep_explain.releases.scoring import best_guess
 from flockstep_explain.releases.scoring import testing as on_rows
-from flockstep_features.review import Decision, decide, propose_prunings
+from flockstep_explain.vocabulary.services import define_column
+from flockstep_features.review.decisions import Decision, decide, propose_prunings
 from flockstep_platform.projects.store import load_problem
-from flockstep_platform.tables.schema import Task
 from tests.explain.releases.tools import by_api, by_command, saved
 from tests.support.features import judged
 from tests.support.tables import AREA, feature_source, houses
@@ -49,7 +49,7 @@ def test_the_best_guess_suits_the_metric(project):
 def test_replacing_or_pruning_a_column_leaves_the_baseline_as_it_was(
     make_project, accept, release_of, monkeypatch
 ):
-    monkeypatch.setattr("flockstep_platform.tables.folds.HOLDOUT_FROM", 100)
+    monkeypatch.setattr("flockstep.tables.folds.HOLDOUT_FROM", 100)
     project = make_project()
     narrowness = judged(project, feature_source("width", "lambda width: -width", "Narrowness"))
     width, depth = (project.features.get(name=name) for name in ("width", "depth"))

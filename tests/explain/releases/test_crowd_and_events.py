@@ -7,8 +7,8 @@ from django.core.management import call_command
 from sklearn.metrics import roc_auc_score
 
 import flockstep
+from flockstep.errors import InputError
 from flockstep_explain.releases.scoring import holdout_problem
-from flockstep_platform.errors import InputError
 from tests.crowd.cast import ROUND, SHOWN, fruit, rows_of
 from tests.explain.releases.tools import address, by_api, by_command, saved
 from tests.support.tables import feature_source
@@ -49,7 +49,7 @@ def test_the_holdout_score_says_that_it_lacks_peoples_answers(
     make_project, ask, release_of, monkeypatch, tmp_path
 ):
     """People know what the columns don't, so the folds score far higher than the holdout can."""
-    monkeypatch.setattr("flockstep_platform.tables.folds.HOLDOUT_FROM", 100)
+    monkeypatch.setattr("flockstep.tables.folds.HOLDOUT_FROM", 100)
     table = fruit(250)
     project = make_project(table, target="kind", baseline=("weight",), exclude=("shape",))
     is_round = np.where(table["shape"] == "round", "yes", "no")

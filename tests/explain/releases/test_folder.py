@@ -15,9 +15,9 @@ from django.core.management import call_command
 from packaging.requirements import Requirement
 
 import flockstep
+from flockstep.errors import InputError
 from flockstep_explain.releases.writing import write_folder
 from flockstep_features.sandbox import ConfinementUnavailable
-from flockstep_platform.errors import InputError
 from tests.explain.releases.tools import by_api, by_command
 from tests.support.server import flockstep as flockstep_command
 from tests.support.tables import AREA, houses
@@ -127,7 +127,7 @@ def test_code_that_cannot_be_confined_runs_only_on_request(kept, monkeypatch):
     def refuse(*arguments):
         raise ConfinementUnavailable("confinement needs Linux.")
 
-    monkeypatch.setattr("flockstep_features.checks.freezing.with_child", refuse)
+    monkeypatch.setattr("flockstep_features.sandbox.pool.with_child", refuse)
     expected = pd.read_csv(KEPT / "expected.csv")
     with pytest.raises(InputError, match=r"needs Linux.*--unconfined"):
         by_command(kept, expected)

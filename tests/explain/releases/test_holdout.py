@@ -141,6 +141,6 @@ def test_a_release_cross_validates_nothing_that_the_leaderboard_has(
     run_jobs()
     accept(project, AREA)
     run_jobs()
-    for module in ("flockstep_features.reference.model", "flockstep_explain.releases.fitting"):
+    for module in ("flockstep.model.quick", "flockstep_explain.releases.fitting"):
         monkeypatch.setattr(f"{module}.fit_design", None)
     assert release_of(project).findings["cross_validated"]["change"]["value"] > 0

@@ -7,7 +7,7 @@ from django.core.management import call_command
 
 import flockstep
 from flockstep.zeros import spelled_as
-from flockstep_features.history.aggregates import Aggregates
+from flockstep_features.related_tables.aggregates import Aggregates
 from flockstep_platform.projects.store import load_table
 from tests.explain.releases.tools import by_api, by_command, saved
 from tests.support.tables import feature_source

@@ -8,8 +8,8 @@ import pytest
 from django.core.files.uploadedfile import SimpleUploadedFile
 from PIL import Image
 
+from flockstep.errors import InputError
 from flockstep_explain.releases.job_kinds import PREDICT
-from flockstep_platform.errors import InputError
 from flockstep_platform.jobs.runner import finish
 from tests.explain.releases.tools import by_api, by_command, predicted, saved
 
@@ -40,7 +40,7 @@ def look(client_of, owner):
 def test_each_way_works_on_photos_with_blanks_and_a_holdout(
     make_project, ask, look, release_of, client_of, api_of, owner, monkeypatch, tmp_path, capsys
 ):
-    monkeypatch.setattr("flockstep_platform.tables.folds.HOLDOUT_FROM", 20)
+    monkeypatch.setattr("flockstep.tables.folds.HOLDOUT_FROM", 20)
     colours = ["red", "blue"] * 20
     names = [f"{n}-{colour}.png" for n, colour in enumerate(colours)]
     table = pd.DataFrame({"photo": names, "weight": [1.5, 1.5, 2.5, 2.5] * 10, "colour": colours})

@@ -11,7 +11,7 @@ from sklearn.pipeline import make_pipeline
 from sklearn.tree import DecisionTreeRegressor
 
 import flockstep
-from flockstep_platform.errors import InputError
+from flockstep.errors import InputError
 from flockstep_platform.projects.store import load_problem
 from tests.explain.releases.tools import address, by_api, by_command, saved
 from tests.support.tables import AREA, feature_source, houses

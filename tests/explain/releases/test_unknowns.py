@@ -89,7 +89,7 @@ def test_code_cannot_turn_an_unknown_value_into_a_known_one(
 def test_gaps_that_only_the_holdout_has_are_unknown_there(
     make_project, release_of, monkeypatch, tmp_path
 ):
-    monkeypatch.setattr("flockstep_platform.tables.folds.HOLDOUT_FROM", 100)
+    monkeypatch.setattr("flockstep.tables.folds.HOLDOUT_FROM", 100)
     table = homes().assign(day=pd.date_range("2020-01-01", periods=500))
     table.loc[420:, "size"] = np.nan
     project = make_project(table, time="day", baseline=tuple(KNOWN))

@@ -59,7 +59,7 @@ def workbench_of(owner, client_of, api_of):
 @pytest.fixture
 def accept(owner):
     """Put a feature's source in the accepted set, whatever its verdict."""
-    from flockstep_features.review import Decision, decide
+    from flockstep_features.review.decisions import Decision, decide
     from tests.support.features import judged
 
     def accept_(project, source):

@@ -5,7 +5,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score, roc_auc_score
 
-from flockstep_explain.readable.notation import Notation
+from flockstep.errors import InputError
+from flockstep_explain.vocabulary.notation import Notation
 from flockstep_explain.workbench.analysis.conditions import Condition
 from flockstep_explain.workbench.analysis.curves import class_curves
 from flockstep_explain.workbench.analysis.direction import direction_of
@@ -13,7 +14,6 @@ from flockstep_explain.workbench.analysis.grids import build_grid
 from flockstep_explain.workbench.analysis.lasso import Plane
 from flockstep_explain.workbench.analysis.slices import weak_slices
 from flockstep_explain.workbench.analysis.typed import typed_as_stored
-from flockstep_platform.errors import InputError
 
 
 @given(st.lists(st.none() | st.floats(-1e9, 1e9), min_size=1, max_size=150))

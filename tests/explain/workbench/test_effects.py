@@ -6,11 +6,11 @@ import pandas as pd
 import pytest
 from django.utils import timezone
 
+from flockstep.measures.scoring import FITTING
+from flockstep.model import quick
+from flockstep.model.quick import fit_design
 from flockstep_explain.leaderboard.jobs import fitting
-from flockstep_explain.measures.scoring import FITTING
-from flockstep_features.reference import model
-from flockstep_features.reference.model import fit_design
-from flockstep_features.review import Decision, decide
+from flockstep_features.review.decisions import Decision, decide
 from flockstep_platform.jobs.run import LEASE
 from flockstep_platform.jobs.runner import run_job
 from tests.explain.test_leaderboard_jobs import offer
@@ -37,7 +37,7 @@ def test_one_fit_serves_the_leaderboard_and_a_workbench_that_follows_it(
     project, workbench_of, run_jobs, monkeypatch
 ):
     bench, fits = workbench_of(project), []
-    monkeypatch.setattr(model, "fit_design", lambda *a: fits.append(1) or fit_design(*a))
+    monkeypatch.setattr(quick, "fit_design", lambda *a: fits.append(1) or fit_design(*a))
     offer(project, "width")
     run_jobs()
     assert "width" in [effect["name"] for effect in bench.json("effects/")["effects"]]

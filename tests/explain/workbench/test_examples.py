@@ -6,9 +6,9 @@ import pandas as pd
 import pytest
 from PIL import Image
 
+from flockstep.tables.schema import Kind
 from flockstep_explain.workbench.analysis import fitted
 from flockstep_platform.projects.store import load_problem
-from flockstep_platform.tables.schema import Kind
 from tests.support.tables import feature_source, houses
 
 

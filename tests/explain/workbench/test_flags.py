@@ -4,8 +4,8 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from flockstep_explain.readable.services import add_to_concept, define_column
-from flockstep_explain.relations.methods.correlation import associations
+from flockstep_explain.structure.methods.correlation import associations
+from flockstep_explain.vocabulary.services import add_to_concept, define_column
 
 WORTH = {"basic": 0, "plus": 30, "premium": 100}
 

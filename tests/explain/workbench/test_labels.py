@@ -6,7 +6,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from flockstep_explain.readable.services import define_column
+from flockstep_explain.vocabulary.services import define_column
 
 GRADES = {"1": "awful", "2": "poor", "3": "poor", "4": "fair", "5": "good", "6": "Top"}
 LABELS = {

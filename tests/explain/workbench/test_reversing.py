@@ -2,7 +2,7 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from flockstep_explain.readable.loading import load_vocabulary, own_values
+from flockstep_explain.vocabulary.loading import load_vocabulary, own_values
 from flockstep_explain.workbench.reversing import usual_ends
 from tests.support.features import judged
 from tests.support.tables import feature_source, houses

@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from flockstep.checks.limits import MIB, Limits
 from flockstep_features.sandbox import child
-from flockstep_features.sandbox.limits import MIB, Limits
 from flockstep_platform.home import open_home
-from tests.features.checks.stage import check, values_of
+from tests.library.checks.stage import check, values_of
 
 PRELUDE = "import ctypes, os, socket, subprocess, threading; c = ctypes.CDLL(None, use_errno=True)"
 SECRET = "canary-7431"

@@ -16,11 +16,12 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
-from flockstep_features.checks.run import check_feature
+from flockstep.checks.run import check_feature
 from flockstep_features.sandbox import ConfinementUnavailable, paths, pool
 from flockstep_features.sandbox.columns import pack_frame, unpack_frame
-from tests.features.checks import stage
-from tests.features.checks.stage import HOMES, problem_of, values_of
+from flockstep_features.sandbox.pool import with_child
+from tests.library.checks import stage
+from tests.library.checks.stage import HOMES, problem_of, values_of
 from tests.support.tables import feature_source
 
 NOBODY = 65534
@@ -28,7 +29,7 @@ NOBODY = 65534
 ELSEWHERE = """
 import json, os, sys
 from flockstep_features.sandbox import pool
-from tests.features.checks import stage
+from tests.library.checks import stage
 
 stage.IMPORTS, check = "from flockstep import Feature", stage.check  # scikit-learn is slow to load
 checked = check('''
@@ -132,7 +133,9 @@ def test_an_ordinary_user_is_confined_too_and_the_server_dies_with_its_parent():
 def test_a_child_can_import_what_the_server_has_not(monkeypatch):
     monkeypatch.setattr(pool, "_server", server := pool.ForkServer())
     source = feature_source(["age"], '("age", np.sqrt)')  # a tuple step needs scikit-learn
-    checked = check_feature(source, table=HOMES, problem=problem_of(HOMES["price"]), forbidden={})
+    checked = check_feature(
+        source, table=HOMES, problem=problem_of(HOMES["price"]), forbidden={}, runner=with_child
+    )
     server.stop()
     assert checked.values.frames[0]["age"].equals(np.sqrt(HOMES["age"]))
 

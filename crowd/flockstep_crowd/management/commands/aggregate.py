@@ -2,9 +2,9 @@ import csv
 from argparse import ArgumentParser
 from typing import Any
 
+from flockstep.tables.schema import ReadOptions
 from flockstep_platform.command_line import add_read_options, existing_path
 from flockstep_platform.management.base import FlockstepCommand
-from flockstep_platform.tables.schema import ReadOptions
 
 
 class Command(FlockstepCommand):
@@ -21,9 +21,9 @@ class Command(FlockstepCommand):
         add_read_options(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
-        from flockstep_crowd.labels.aggregation import aggregate_columns
-        from flockstep_crowd.labels.vote_table import read_votes
-        from flockstep_platform.tables.reading import read_table
+        from flockstep.tables.reading import read_table
+        from flockstep_crowd.methods.votes.aggregation import aggregate_columns
+        from flockstep_crowd.methods.votes.vote_table import read_votes
 
         votes = read_votes(read_table(options["votes"], ReadOptions.among(options), as_text=True))
         for note in votes.notes:

@@ -1,10 +1,10 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from flockstep.errors import InputError
+from flockstep.tables.schema import ReadOptions
 from flockstep_platform.command_line import add_read_options, existing_path
-from flockstep_platform.errors import InputError
 from flockstep_platform.management.base import FlockstepCommand
-from flockstep_platform.tables.schema import ReadOptions
 
 
 class Command(FlockstepCommand):
@@ -20,9 +20,9 @@ class Command(FlockstepCommand):
     def handle(self, *args: Any, **options: Any) -> None:
         import numpy as np
 
-        from flockstep_crowd.language.clustering import UNASSIGNED, cluster_phrases
-        from flockstep_crowd.language.embedding import embed_texts
-        from flockstep_platform.tables.reading import find_column, read_table
+        from flockstep.tables.reading import find_column, read_table
+        from flockstep_crowd.methods.language.clustering import UNASSIGNED, cluster_phrases
+        from flockstep_crowd.methods.language.embedding import embed_texts
 
         reading = ReadOptions.among(options)
         table = read_table(options["phrases"], reading, as_text=True, expected=options["text"])

@@ -7,18 +7,18 @@ from functools import cached_property
 
 from django.utils import timezone
 
-from flockstep_explain.designs import columns_of, design_of
+from flockstep.measures.scoring import FITTING
+from flockstep.model.design import Column, Design, Floats, build_design
+from flockstep.model.quick import Reference, fit_scores
+from flockstep.stats.estimates import Estimate
+from flockstep.stats.losses import Yardstick
 from flockstep_explain.job_kinds import SCORE
-from flockstep_explain.measures.scoring import FITTING
 from flockstep_explain.models import Board
-from flockstep_features.baseline import load_baseline
-from flockstep_features.estimates import Estimate
 from flockstep_features.models import Feature, Status
-from flockstep_features.reference.encoding import Column, Design, Floats, build_design
-from flockstep_features.reference.losses import Yardstick
-from flockstep_features.reference.model import Reference, fit_scores
-from flockstep_features.score_cache import fit_key, reference_of, stored_scores
-from flockstep_features.store import load_accepted
+from flockstep_features.stored.baseline import load_baseline
+from flockstep_features.stored.designs import columns_of, design_of
+from flockstep_features.stored.fits import fit_key, reference_of, stored_scores
+from flockstep_features.stored.values import load_accepted
 from flockstep_platform.jobs.run import Run
 from flockstep_platform.models import Job, Project
 from flockstep_platform.projects.store import load_problem

@@ -1,11 +1,11 @@
 """Propose accepted features that are redundant or do harm. A reviewer decides."""
 
+from flockstep.measures.results import Floors
+from flockstep.stats.estimates import Estimate
+from flockstep.verdicts.wording import gain_text
 from flockstep_explain.leaderboard.jobs.fitting import Fitting
-from flockstep_explain.measures.results import Floors
-from flockstep_features.estimates import Estimate
 from flockstep_features.models import Feature
-from flockstep_features.review import propose_prunings, proposed_prunings
-from flockstep_features.verdicts.wording import gain_text
+from flockstep_features.review.decisions import propose_prunings, proposed_prunings
 from flockstep_platform.models import Project
 
 MAX_TRIALS = 10

@@ -7,22 +7,22 @@ from functools import cached_property
 from itertools import count
 from typing import Any
 
+from flockstep.measures.results import FeatureMeasures
+from flockstep.measures.scoring import Scorer
+from flockstep.model.design import Design
+from flockstep.model.quick import Reference, fit_design
+from flockstep.stats.estimates import Estimate
+from flockstep.stats.metrics import evaluate
+from flockstep.tables.problem import Problem
 from flockstep_explain.job_kinds import REFIT
 from flockstep_explain.leaderboard.jobs.fitting import Fitting, Outdated
 from flockstep_explain.leaderboard.jobs.pruning import withdraw_doubtful
 from flockstep_explain.leaderboard.standings import is_current, ranked_features
-from flockstep_explain.measures.metrics import evaluate
-from flockstep_explain.measures.results import FeatureMeasures
-from flockstep_explain.measures.scoring import Scorer
 from flockstep_explain.models import Score
 from flockstep_explain.workbench.services import keep_workbench_current
-from flockstep_features.estimates import Estimate
 from flockstep_features.models import Feature, Status
-from flockstep_features.reference.encoding import Design
-from flockstep_features.reference.model import Reference, fit_design
-from flockstep_features.score_cache import reference_of, store_fit
+from flockstep_features.stored.fits import reference_of, store_fit
 from flockstep_platform.jobs.run import Run
-from flockstep_platform.tables.problem import Problem
 
 BEYOND_DOUBT = 3  # standard errors
 

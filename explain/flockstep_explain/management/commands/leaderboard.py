@@ -5,19 +5,19 @@ from typing import Any
 
 from django.db.models import QuerySet
 
+from flockstep.errors import InputError
+from flockstep.measures.results import LABELS, MEASURES
+from flockstep.model.startup import import_lightgbm_alone
+from flockstep.stats.estimates import Estimate
+from flockstep.stats.rounding import measure_text
 from flockstep_explain.job_kinds import SCORE, SETTLE
 from flockstep_explain.leaderboard.drawing import headline_text
 from flockstep_explain.leaderboard.report import report
 from flockstep_explain.leaderboard.services import start_scoring
 from flockstep_explain.leaderboard.standings import Entry, Standings, is_in_doubt, load_standings
-from flockstep_explain.measures.results import LABELS, MEASURES
-from flockstep_explain.rounding import measure_text
-from flockstep_features.estimates import Estimate
 from flockstep_features.job_kinds import FLAG_BASELINE, JUDGE
 from flockstep_features.models import Status
-from flockstep_features.reference.startup import import_lightgbm_alone
 from flockstep_platform.command_line import printable
-from flockstep_platform.errors import InputError
 from flockstep_platform.jobs.runner import finish
 from flockstep_platform.management.base import FlockstepCommand, find_project
 from flockstep_platform.models import Job, Project
@@ -80,7 +80,7 @@ class Command(FlockstepCommand):
 
     def _finish(self, jobs: QuerySet[Job]) -> None:
         import_lightgbm_alone()
-        from flockstep_explain.compiling import telling_of_compiling
+        from flockstep.compute.compiling import telling_of_compiling
 
         with telling_of_compiling(self.note):
             finish(jobs, announce=self.note)

@@ -2,9 +2,9 @@
 
 from django import template
 
+from flockstep.stats.estimates import Estimate
+from flockstep.stats.rounding import estimate_text, measure_text
 from flockstep_explain.releases.wording import NO_HOLDOUT
-from flockstep_explain.rounding import estimate_text, measure_text
-from flockstep_features.estimates import Estimate
 
 register = template.Library()
 

@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from flockstep.model.design import Floats
 from flockstep_explain.workbench.analysis.fitted import Fitted, kept_with_the_fit
 from flockstep_explain.workbench.analysis.grids import Grid
-from flockstep_features.reference.encoding import Floats
 
 CLOSE = 0.7
 COMMON_CATEGORIES = 3

@@ -11,9 +11,9 @@ import pandas as pd
 from numpy.typing import NDArray
 from pandas.api.types import is_bool_dtype, is_datetime64_any_dtype, is_numeric_dtype
 
-from flockstep_explain.readable.notation import TRUTHS, Notation, label_key
-from flockstep_platform.errors import InputError
-from flockstep_platform.tables.wording import quote, shorten
+from flockstep.errors import InputError
+from flockstep.tables.wording import quote, shorten
+from flockstep_explain.vocabulary.notation import TRUTHS, Notation, label_key
 
 Mask = NDArray[np.bool_]
 Labels = tuple[tuple[str, str], ...]  # a notation's value labels, in a form that a cache can hash

@@ -4,8 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
+from flockstep.model.design import Floats
 from flockstep_explain.workbench.analysis.conditions import Mask
-from flockstep_features.reference.encoding import Floats
 
 POINTS = 200
 MAX_BINS = 10

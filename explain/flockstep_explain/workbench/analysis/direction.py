@@ -5,8 +5,8 @@ from enum import StrEnum
 
 import numpy as np
 
+from flockstep.model.design import Floats
 from flockstep_explain.workbench.analysis.grids import Grid, Scale
-from flockstep_features.reference.encoding import Floats
 
 FLAT = 0.02  # of the predictions' standard deviation
 STEADY = 0.7  # the curve's correlation with the rows' ranks, or its net over its total movement

@@ -9,16 +9,16 @@ from weakref import proxy
 import numpy as np
 from numpy.typing import NDArray
 
+from flockstep.model.design import Design, Floats
 from flockstep.release.folder import likeliest
-from flockstep_explain.readable.contributions import of_predictions
-from flockstep_explain.sampling import Rows
-from flockstep_features.reference.encoding import Design, Floats
-from flockstep_features.reference.losses import model_target, predictions, row_losses
-from flockstep_platform.tables.problem import Problem
-from flockstep_platform.tables.schema import Task
+from flockstep.stats.losses import model_target, predictions, row_losses
+from flockstep.stats.sampling import Rows
+from flockstep.tables.problem import Problem
+from flockstep.tables.schema import Task
+from flockstep_explain.vocabulary.contributions import of_predictions
 
 if TYPE_CHECKING:  # numba loads with the first model, not with the site
-    from flockstep_explain.forest.explainer import Explainer
+    from flockstep.model.forest.explainer import Explainer
 
 Models = Sequence[tuple[str, Floats]]  # each fold's text and base
 Options = ParamSpec("Options")
@@ -41,7 +41,7 @@ class Fitted:
 
     @classmethod
     def of(cls, problem: Problem, design: Design, models: Models, scores: Floats) -> Self:
-        from flockstep_explain.forest.explainer import explainer_for
+        from flockstep.model.forest.explainer import explainer_for
 
         explainers = [explainer_for(text) for text, _ in models]
         return cls(problem, design, explainers, np.array([base for _, base in models]), scores)

@@ -2,8 +2,8 @@
 
 import numpy as np
 
+from flockstep.model.design import Floats
 from flockstep_explain.workbench.analysis.conditions import Mask
-from flockstep_features.reference.encoding import Floats
 
 
 class Plane:

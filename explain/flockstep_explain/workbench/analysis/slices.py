@@ -12,10 +12,10 @@ import pandas as pd
 from numpy.typing import NDArray
 from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
+from flockstep.model.design import Floats
+from flockstep.stats.losses import mean_with_error
+from flockstep.tables.wording import spell
 from flockstep_explain.workbench.analysis.conditions import Condition, Mask
-from flockstep_features.reference.encoding import Floats
-from flockstep_features.reference.losses import mean_with_error
-from flockstep_platform.tables.wording import spell
 
 LEAST_ROWS = 10
 LEAST_SHARE = 0.01

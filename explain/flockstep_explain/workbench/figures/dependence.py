@@ -4,6 +4,8 @@ from collections.abc import Callable
 
 import numpy as np
 
+from flockstep.stats.rounding import multiples, round_step
+from flockstep.tables.wording import count, shorten
 from flockstep_explain.charts import (
     BLUE,
     DIVERGING,
@@ -17,13 +19,11 @@ from flockstep_explain.charts import (
     named_ticks,
     titled,
 )
-from flockstep_explain.readable.contributions import contribution_text
-from flockstep_explain.rounding import multiples, round_step
+from flockstep_explain.vocabulary.contributions import contribution_text
 from flockstep_explain.workbench.analysis.grids import Scale, date_text
 from flockstep_explain.workbench.bench import Bench
 from flockstep_explain.workbench.figures.parts import amount_axis, row_links
 from flockstep_explain.workbench.reports.dependence import Dependence, PairDependence, chosen_part
-from flockstep_platform.tables.wording import count, shorten
 
 TICKS = 5
 DAY = 86_400

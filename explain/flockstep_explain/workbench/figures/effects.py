@@ -3,6 +3,8 @@
 import numpy as np
 from django.urls import reverse
 
+from flockstep.model.design import Floats
+from flockstep.tables.wording import shorten
 from flockstep_explain.charts import (
     BLUE,
     GREY,
@@ -12,12 +14,10 @@ from flockstep_explain.charts import (
     dots,
     names_downwards,
 )
-from flockstep_explain.readable.contributions import contribution_text
+from flockstep_explain.vocabulary.contributions import contribution_text
 from flockstep_explain.workbench.bench import Bench
 from flockstep_explain.workbench.figures.parts import amount_axis, row_links
 from flockstep_explain.workbench.reports.effects import EffectsOverview
-from flockstep_features.reference.encoding import Floats
-from flockstep_platform.tables.wording import shorten
 
 SWARM_BINS = 80
 LOW_TO_HIGH = [[0, BLUE], [1, ORANGE]]

@@ -5,6 +5,7 @@ from dataclasses import replace
 import numpy as np
 from django.urls import reverse
 
+from flockstep.tables.wording import shorten
 from flockstep_explain.charts import (
     BLUE,
     EDGE,
@@ -20,13 +21,12 @@ from flockstep_explain.charts import (
     named_ticks,
     names_downwards,
 )
-from flockstep_explain.readable.contributions import contribution_text
+from flockstep_explain.vocabulary.contributions import contribution_text
 from flockstep_explain.workbench.bench import Bench
 from flockstep_explain.workbench.figures.parts import amount_axis, row_links
 from flockstep_explain.workbench.reports.examples import Examples
 from flockstep_explain.workbench.reports.explanation import RowExplanation
 from flockstep_explain.workbench.selection import Selection, model_notations
-from flockstep_platform.tables.wording import shorten
 
 STEPS = 10
 

@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 from django.urls import reverse
 
+from flockstep.tables.wording import shorten
 from flockstep_explain.charts import Figure, titled
 from flockstep_explain.workbench.bench import Bench
-from flockstep_platform.tables.wording import shorten
 
 
 def amount_axis(bench: Bench, title: str, *, change: bool = False) -> Figure:

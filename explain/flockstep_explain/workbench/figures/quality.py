@@ -2,6 +2,8 @@
 
 from django.urls import reverse
 
+from flockstep.stats.rounding import chance_text
+from flockstep.tables.wording import count
 from flockstep_explain.charts import (
     BLUE,
     ORANGE,
@@ -11,12 +13,10 @@ from flockstep_explain.charts import (
     line,
     titled,
 )
-from flockstep_explain.readable.contributions import contribution_text
-from flockstep_explain.rounding import chance_text
+from flockstep_explain.vocabulary.contributions import contribution_text
 from flockstep_explain.workbench.bench import Bench
 from flockstep_explain.workbench.figures.parts import amount_axis, row_links
 from flockstep_explain.workbench.reports.quality import ClassQuality, Residuals
-from flockstep_platform.tables.wording import count
 
 CURVE = {"name": "The model", "line": {"color": BLUE, "width": 2}}
 

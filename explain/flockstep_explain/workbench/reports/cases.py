@@ -5,13 +5,13 @@ from dataclasses import dataclass
 import numpy as np
 from django.urls import reverse
 
-from flockstep_explain.readable.contributions import contribution_text
-from flockstep_explain.readable.loading import table_rows
-from flockstep_explain.sampling import Rows
+from flockstep.model.design import Floats
+from flockstep.stats.sampling import Rows
+from flockstep.tables.schema import Kind, Task
+from flockstep.tables.wording import shorten
+from flockstep_explain.vocabulary.contributions import contribution_text
+from flockstep_explain.vocabulary.loading import table_rows
 from flockstep_explain.workbench.bench import Bench
-from flockstep_features.reference.encoding import Floats
-from flockstep_platform.tables.schema import Kind, Task
-from flockstep_platform.tables.wording import shorten
 
 EACH = 3
 POOL = 20

@@ -5,6 +5,7 @@ from itertools import chain
 
 import numpy as np
 
+from flockstep.errors import InputError
 from flockstep_explain.workbench.analysis.companions import closest_companion
 from flockstep_explain.workbench.analysis.grids import POINTS, Grid, Scale
 from flockstep_explain.workbench.bench import Bench, Part
@@ -15,7 +16,6 @@ from flockstep_explain.workbench.reports.effects import (
     effect_of,
     sweep,
 )
-from flockstep_platform.errors import InputError
 
 DRAWN_CURVES = 40
 DOTS = 800

@@ -4,7 +4,8 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from flockstep_explain.sampling import Rows
+from flockstep.model.design import Floats
+from flockstep.stats.sampling import Rows
 from flockstep_explain.workbench.analysis.direction import (
     Direction,
     direction_of,
@@ -13,7 +14,6 @@ from flockstep_explain.workbench.analysis.direction import (
 from flockstep_explain.workbench.analysis.grids import Grid, Scale
 from flockstep_explain.workbench.bench import Bench, Part
 from flockstep_explain.workbench.expectations import Trends, expectations_of
-from flockstep_features.reference.encoding import Floats
 
 CURVE_ROWS = 500
 SWARM_ROWS = 250

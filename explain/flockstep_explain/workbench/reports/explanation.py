@@ -7,9 +7,11 @@ import numpy as np
 import pandas as pd
 from django.http import Http404
 
-from flockstep_explain.readable.contributions import contribution_text
-from flockstep_explain.readable.vocabulary import Reason
-from flockstep_explain.sampling import Rows
+from flockstep.stats.sampling import Rows
+from flockstep.tables.schema import Task
+from flockstep.tables.wording import shorten, some
+from flockstep_explain.vocabulary.contributions import contribution_text
+from flockstep_explain.vocabulary.terms import Reason
 from flockstep_explain.workbench.analysis.fitted import Fitted, kept_with_the_fit
 from flockstep_explain.workbench.bench import Bench
 from flockstep_explain.workbench.reports.cases import (
@@ -20,8 +22,6 @@ from flockstep_explain.workbench.reports.cases import (
     texts_of,
 )
 from flockstep_explain.workbench.reports.levers import Lever, levers_of, moves_for
-from flockstep_platform.tables.schema import Task
-from flockstep_platform.tables.wording import shorten, some
 
 SIMILAR = 6
 MAX_TEXT = 5000

@@ -8,15 +8,15 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from flockstep_explain.readable.notation import MISSING, TRUTHS, label_key
-from flockstep_explain.sampling import Rows
+from flockstep.errors import InputError
+from flockstep.stats.sampling import Rows
+from flockstep.tables.wording import quote, some
+from flockstep_explain.vocabulary.notation import MISSING, TRUTHS, label_key
 from flockstep_explain.workbench.analysis.conditions import Mask, read_date, read_number
 from flockstep_explain.workbench.analysis.fitted import SAMPLE_ROWS
 from flockstep_explain.workbench.analysis.grids import Grid, Scale, build_grid, date_text, places_of
 from flockstep_explain.workbench.analysis.typed import keys_labelled, typed_amount
 from flockstep_explain.workbench.bench import Bench, Part
-from flockstep_platform.errors import InputError
-from flockstep_platform.tables.wording import quote, some
 
 LEVERS = 12
 

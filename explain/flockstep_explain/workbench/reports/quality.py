@@ -4,13 +4,13 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from flockstep_explain.rounding import chance_text
+from flockstep.model.design import Floats
+from flockstep.stats.rounding import chance_text
+from flockstep.tables.wording import count
 from flockstep_explain.workbench.analysis.curves import ClassCurves, class_curves
 from flockstep_explain.workbench.analysis.fitted import Fitted, kept_with_the_fit
 from flockstep_explain.workbench.bench import Bench
 from flockstep_explain.workbench.reports.examples import DRAWN_ROWS
-from flockstep_features.reference.encoding import Floats
-from flockstep_platform.tables.wording import count
 
 BARS = 40
 BANDS = 10

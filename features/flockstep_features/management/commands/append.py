@@ -1,12 +1,12 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from flockstep_features.history.commands import VersionCommand
-from flockstep_features.history.services import start_adding_rows
+from flockstep.tables.schema import ReadOptions
+from flockstep_features.data_versions.commands import VersionCommand
+from flockstep_features.data_versions.services import start_adding_rows
 from flockstep_platform.command_line import add_read_options, existing_path
 from flockstep_platform.management.base import find_project
 from flockstep_platform.projects.uploads import stage_path
-from flockstep_platform.tables.schema import ReadOptions
 
 
 class Command(VersionCommand):

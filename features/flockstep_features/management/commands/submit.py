@@ -2,12 +2,17 @@ import json
 from argparse import ArgumentParser
 from typing import Any
 
+from flockstep.errors import InputError
 from flockstep_features.models import Feature, Status
-from flockstep_features.sources import UNREADABLE_ADVICE, SourceFile, read_sources, require_readable
-from flockstep_features.stalled import why_unjudged
-from flockstep_features.submissions import still_standing, submit_file
+from flockstep_features.submitting.sources import (
+    UNREADABLE_ADVICE,
+    SourceFile,
+    read_sources,
+    require_readable,
+)
+from flockstep_features.submitting.stalled import why_unjudged
+from flockstep_features.submitting.submissions import still_standing, submit_file
 from flockstep_platform.command_line import existing_path, printable
-from flockstep_platform.errors import InputError
 from flockstep_platform.jobs.runner import finish
 from flockstep_platform.management.base import FlockstepCommand, find_project
 from flockstep_platform.models import Project
@@ -36,8 +41,8 @@ class Command(FlockstepCommand):
         sources = [source for path in options["files"] for source in read_sources(path)]
         require_readable(sources)
 
+        from flockstep.model.startup import import_lightgbm_alone
         from flockstep_features import sandbox
-        from flockstep_features.reference.startup import import_lightgbm_alone
 
         sandbox.warm_up(*(source.text for source in sources))
         import_lightgbm_alone()
@@ -54,7 +59,7 @@ class Command(FlockstepCommand):
 
 
 def _try(project: Project, source: SourceFile) -> dict[str, Any]:
-    from flockstep_features.dry_runs import dry_run
+    from flockstep_features.judging.dry_runs import dry_run
 
     if not source.problem:
         return dry_run(project, source.text, source.name)

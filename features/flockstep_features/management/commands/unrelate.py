@@ -1,8 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from flockstep_features.history.commands import VersionCommand
-from flockstep_features.history.services import start_unrelating
+from flockstep_features.data_versions.commands import VersionCommand
+from flockstep_features.data_versions.services import start_unrelating
 from flockstep_platform.management.base import find_project
 
 

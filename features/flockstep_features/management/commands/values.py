@@ -4,15 +4,16 @@ from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
 from typing import TYPE_CHECKING, Any
 
+from flockstep.errors import InputError
+from flockstep.tables.schema import ReadOptions, Setup
 from flockstep_features import sandbox
-from flockstep_features.sources import SourceFile, read_sources
+from flockstep_features.sandbox.pool import with_child
+from flockstep_features.submitting.sources import SourceFile, read_sources
 from flockstep_platform.command_line import add_read_options, existing_path
-from flockstep_platform.errors import InputError
 from flockstep_platform.management.base import FlockstepCommand
-from flockstep_platform.tables.schema import ReadOptions, Setup
 
 if TYPE_CHECKING:
-    from flockstep_features.checks.run import Checked
+    from flockstep.checks.run import Checked
 
 
 class Command(FlockstepCommand):
@@ -34,10 +35,10 @@ class Command(FlockstepCommand):
             raise InputError(f"“{options['out']}” is a file. --out names a folder.")
         sources = [source for path in options["files"] for source in read_sources(path)]
         sandbox.warm_up(*(source.text for source in sources))
-        from flockstep_features.checks.run import PARALLEL_FITS, compute_feature
-        from flockstep_platform.tables.reading import find_column
-        from flockstep_platform.tables.targets import read_target
-        from flockstep_platform.tables.uploads import read_upload
+        from flockstep.checks.run import PARALLEL_FITS, compute_feature
+        from flockstep.tables.reading import find_column
+        from flockstep.tables.targets import read_target
+        from flockstep.tables.uploads import read_upload
 
         name = options["target"]
         table = read_upload(
@@ -52,7 +53,9 @@ class Command(FlockstepCommand):
             if source.problem:
                 return None
             forbidden = {name: "the target"}
-            return compute_feature(source.text, table=readable, target=target, forbidden=forbidden)
+            return compute_feature(
+                source.text, table=readable, target=target, forbidden=forbidden, runner=with_child
+            )
 
         with ThreadPoolExecutor(PARALLEL_FITS) as pool:
             outcomes = zip(sources, pool.map(compute, sources), strict=True)

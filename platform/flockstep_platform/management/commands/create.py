@@ -1,6 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
+from flockstep.tables.schema import Kind, ReadOptions, Setup, Task, parse_types
 from flockstep_platform.command_line import (
     add_exclude,
     add_read_options,
@@ -11,7 +12,6 @@ from flockstep_platform.jobs.kinds import kinds_in
 from flockstep_platform.jobs.queue import Lane
 from flockstep_platform.jobs.runner import finish
 from flockstep_platform.management.base import FlockstepCommand
-from flockstep_platform.tables.schema import Kind, ReadOptions, Setup, Task, parse_types
 
 
 class Command(FlockstepCommand):

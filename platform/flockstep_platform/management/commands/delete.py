@@ -1,7 +1,7 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from flockstep_platform.errors import InputError
+from flockstep.errors import InputError
 from flockstep_platform.management.base import FlockstepCommand, find_project
 from flockstep_platform.projects.settings import delete_project
 

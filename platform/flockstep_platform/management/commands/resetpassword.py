@@ -3,8 +3,8 @@ from typing import Any
 
 from django.conf import settings
 
+from flockstep.errors import InputError
 from flockstep_platform.accounts.recovery import reset_path
-from flockstep_platform.errors import InputError
 from flockstep_platform.management.base import FlockstepCommand
 from flockstep_platform.models import User
 

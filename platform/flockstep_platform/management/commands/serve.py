@@ -6,7 +6,7 @@ from typing import Any
 from flockstep_platform.accounts.invitations import invite_first_owner
 from flockstep_platform.command_line import port_number
 from flockstep_platform.management.base import FlockstepCommand
-from flockstep_platform.server import listen, supervised_worker, warm_up
+from flockstep_platform.serving.server import listen, supervised_worker, warm_up
 from flockstep_platform.signals import demo_requested
 
 

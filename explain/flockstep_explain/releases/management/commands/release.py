@@ -3,14 +3,14 @@ from argparse import ArgumentParser
 from pathlib import Path
 from typing import Any
 
+from flockstep.errors import InputError
+from flockstep.model.startup import import_lightgbm_alone
 from flockstep_explain.releases.findings import ROUTES
 from flockstep_explain.releases.services import released_crowd_columns, start_release
 from flockstep_explain.releases.wording import headline, release_json
 from flockstep_explain.releases.writing import write_folder
 from flockstep_features import sandbox
 from flockstep_features.job_kinds import FLAG_BASELINE, JUDGE
-from flockstep_features.reference.startup import import_lightgbm_alone
-from flockstep_platform.errors import InputError
 from flockstep_platform.jobs.runner import finish
 from flockstep_platform.management.base import FlockstepCommand, find_project
 from flockstep_platform.models import Job, Project

@@ -1,1 +1,0 @@
-"""From votes to answers, and what those answers are worth. No Django."""

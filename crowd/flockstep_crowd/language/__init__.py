@@ -1,1 +1,0 @@
-"""From what people write to phrases, clusters and questions. No Django."""

@@ -1,0 +1,1 @@
+"""The crowd's arithmetic, as plain functions with no Django."""

@@ -1,0 +1,1 @@
+"""Models that answer a question in people's place."""

@@ -1,0 +1,1 @@
+"""From votes to answers, and how far each voter can be trusted."""

@@ -1,0 +1,1 @@
+"""What a study's answers add to a model, and where that model is still weak."""

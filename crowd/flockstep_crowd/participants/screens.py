@@ -1,0 +1,71 @@
+"""All that a participant is sent. No row number, file name or class of an item is in it."""
+
+from dataclasses import dataclass, field
+from functools import partial
+
+from django.urls import reverse
+
+from flockstep_crowd.comparing.tasks import comparison_prompt
+from flockstep_crowd.models import Participant, Task
+from flockstep_crowd.naming.tasks import example_phrases, option_texts
+from flockstep_crowd.participants.handout import State, work_for
+from flockstep_crowd.people.panels import Completion, completion_for
+from flockstep_crowd.studies.columns import noun_for
+from flockstep_crowd.studies.items import Item, show_item
+from flockstep_platform.models import Column, Project
+
+
+@dataclass(frozen=True)
+class Screen:
+    id: str
+    kind: str
+    prompt: str
+    hint: str = ""
+    items: list[Item] = field(default_factory=list)
+    phrases: list[str] = field(default_factory=list)
+    options: list[str] = field(default_factory=list)
+
+
+@dataclass(frozen=True)
+class Desk:
+    state: State
+    tasks: list[Screen]
+    answered: int
+    quota: int | None
+    may_leave: bool
+    completion: Completion | None
+    correct: bool | None  # the guess that was just sent
+
+
+def desk_of(participant: Participant, *, correct: bool | None = None) -> Desk:
+    study = participant.study
+    work = work_for(participant=participant)
+    return Desk(
+        state=work.state,
+        tasks=[_screen(study.project, work.columns, task) for task in work.tasks],
+        answered=participant.answers_this_visit,
+        quota=study.quota,
+        may_leave=study.uses_panel and work.state in (State.WAIT, State.PAUSED),
+        completion=completion_for(participant),
+        correct=correct,
+    )
+
+
+def _screen(project: Project, columns: list[Column], task: Task) -> Screen:
+    noun, key = noun_for(columns), str(task.key)
+    items = [
+        show_item(project, columns, row, partial(reverse, "task-picture", args=[key, position]))
+        for position, row in enumerate(task.rows)
+    ]
+    if task.question:
+        return Screen(key, task.kind, task.question.text, items=items)
+    if task.kind == Task.Kind.COMPARE:
+        return Screen(key, task.kind, *comparison_prompt(project, task, noun), items=items)
+    if task.kind == Task.Kind.WRITE:
+        prompt = "Turn these into one yes/no question"
+        hint = f"Anyone should be able to answer it by looking at a single {noun}."
+    else:
+        prompt = "Which question sums these up best?"
+        hint = f"Pick the one that is easiest to answer about a single {noun}."
+    phrases, options = example_phrases(task), option_texts(task)
+    return Screen(key, task.kind, prompt, hint, phrases=phrases, options=options)

@@ -1,3 +1,0 @@
-from flockstep_platform.jobs.kinds import JobKind
-
-RELATE = JobKind("relate-features", "flockstep_explain.relations.computing.compute", coalesce=True)

@@ -1,0 +1,63 @@
+"""The forms that add rows and related tables."""
+
+from pathlib import PurePath
+from typing import TYPE_CHECKING
+
+from django import forms
+from django.http import QueryDict
+
+from flockstep.errors import InputError
+from flockstep.tables.schema import Kind, Use
+from flockstep_features.data_versions.services import MAX_NAME_LENGTH, table_name
+from flockstep_platform.models import Project, Upload
+
+if TYPE_CHECKING:
+    from flockstep.tables.preview import Preview
+
+
+class LinkForm(forms.Form):
+    name = forms.CharField(
+        max_length=MAX_NAME_LENGTH,
+        help_text="Features call it by this name. A table of the same name is replaced.",
+    )
+    key = forms.ChoiceField(label="Key of a row")
+    event_key = forms.ChoiceField(label="Key of an event")
+    cutoff = forms.ChoiceField(label="Cutoff of a row", help_text="When its prediction is made.")
+    event_time = forms.ChoiceField(label="Time of an event", help_text="When it became known.")
+    exclude = forms.MultipleChoiceField(
+        label="Leave out what is filled in only after the event",
+        required=False,
+        widget=forms.CheckboxSelectMultiple,
+    )
+
+    def __init__(
+        self, project: Project, upload: Upload, events: "Preview", data: QueryDict | None
+    ) -> None:
+        from flockstep.tables.reading import match_columns
+
+        ours = list(project.columns.filter(file="").exclude(use=Use.TARGET).defer("profile"))
+        theirs = [column.name for column in events.columns]
+        keys = [c.name for c in ours if c.kind in (Kind.NUMBER, Kind.CATEGORY, Kind.TEXT)]
+        cutoffs = [column.name for column in ours if column.kind == Kind.DATE]
+        ids = [column.name for column in ours if column.use in (Use.ID, Use.GROUP)]
+        shared = [name for name in (*ids, *keys) if name in theirs]
+        excluded = [c for table in project.related_tables.all() for c in table.excluded]
+        initial = {
+            "name": PurePath(upload.name).stem.replace(":", " "),
+            "exclude": list(match_columns(excluded, theirs).values()),
+            "key": next(iter(shared or ids), ""),
+            "event_key": next(iter(shared), ""),
+            "cutoff": cutoffs[0] if len(cutoffs) == 1 else "",
+            "event_time": next((c.name for c in events.columns if c.kind == Kind.DATE), ""),
+        }
+        super().__init__(data, initial=initial | upload.answers)
+        choices = {"key": keys, "cutoff": cutoffs, "event_key": theirs, "event_time": theirs}
+        for field, names in choices.items():
+            self.fields[field].choices = [("", "Choose a column"), *((n, n) for n in names)]  # type: ignore[attr-defined]
+        self.fields["exclude"].choices = [(name, name) for name in theirs]  # type: ignore[attr-defined]
+
+    def clean_name(self) -> str:
+        try:
+            return table_name(self.cleaned_data["name"])
+        except InputError as error:
+            raise forms.ValidationError(str(error)) from error

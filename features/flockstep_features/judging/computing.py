@@ -1,0 +1,66 @@
+"""Run a feature's source on a project's rows, and turn the outcome into a feature's fields."""
+
+from collections.abc import Collection, Iterable
+from typing import Any
+
+from flockstep.checks.run import Checked, check_feature
+from flockstep.model.values import FeatureValues
+from flockstep.tables.kinds import kind_of
+from flockstep.tables.schema import Use
+from flockstep.tables.wording import shorten
+from flockstep_features.models import MAX_NAME_LENGTH
+from flockstep_features.related_tables.aggregates import Aggregates
+from flockstep_features.sandbox.pool import with_child
+from flockstep_features.stored.values import save_values
+from flockstep_features.stored.versions import made_up_name
+from flockstep_platform.models import Column, Project
+from flockstep_platform.projects.store import development_rows, load_problem, profile_of
+
+
+def check_source(
+    project: Project,
+    source: str,
+    aggregates: Aggregates | None = None,
+    *,
+    columns: Iterable[Column] | None = None,
+    allowed: Collection[str] = (),
+) -> Checked:
+    """`columns` stand in for the saved ones. Those named in `allowed` can be read in any case."""
+    columns = list(project.columns.all() if columns is None else columns)
+    readable = {column for column in columns if column.is_readable or column.name in allowed}
+    return check_feature(
+        source,
+        table=development_rows(project, [column for column in columns if column in readable]),
+        problem=load_problem(project),
+        forbidden={
+            column.name: "the target" if column.use == Use.TARGET else "marked as unavailable"
+            for column in columns
+            if column not in readable
+        },
+        aggregates=aggregates,
+        runner=with_child,
+    )
+
+
+def stored_output(project: Project, values: FeatureValues) -> dict[str, Any]:
+    """Save the values, and give the fields of a feature that stand for them."""
+    return {
+        "values_files": save_values(project, values),
+        "profile": output_profile(project, values),
+    }
+
+
+def declared_fields(checked: Checked, given_name: str) -> dict[str, Any]:
+    """What the file says of itself, and what it printed."""
+    name = shorten(checked.name or given_name, MAX_NAME_LENGTH)
+    return {
+        "name": name or made_up_name(checked.inputs),
+        "description": checked.description,
+        "inputs": list(checked.inputs),
+        "printed": checked.printed,
+    }
+
+
+def output_profile(project: Project, values: FeatureValues) -> dict[str, Any]:
+    first = values.out_of_fold(load_problem(project)).iloc[:, 0]
+    return profile_of(project, first, kind_of(first))

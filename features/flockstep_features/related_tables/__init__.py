@@ -1,0 +1,1 @@
+"""The columns that a related table adds to a project."""

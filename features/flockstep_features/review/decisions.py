@@ -1,0 +1,185 @@
+"""Reviewers' decisions. Nothing leaves the accepted set except through here."""
+
+from django.db import models
+from django.db.models import Q
+
+from flockstep.errors import InputError
+from flockstep.tables.schema import Use
+from flockstep_features.models import Event, Feature, FeatureQuerySet, Status
+from flockstep_features.review.notes import within_limit
+from flockstep_features.stored.baseline import pass_on_place
+from flockstep_features.stored.changes import announce, log, set_status
+from flockstep_features.submitting.submissions import catch_up, readers_of
+from flockstep_platform.db.locks import writing
+from flockstep_platform.models import Column, Project, User
+
+
+class Decision(models.TextChoices):
+    ACCEPT = "accept"
+    DECLINE = "decline"
+    KEEP = "keep"
+    RETIRE = "retire"
+    RESTORE = "restore"
+
+
+OUTCOMES = {
+    Decision.ACCEPT: (Status.ACCEPTED, "accepted"),
+    Decision.DECLINE: (Status.DECLINED, "declined"),
+    Decision.KEEP: (Status.ACCEPTED, "kept"),
+    Decision.RETIRE: (Status.RETIRED, "retired"),
+    Decision.RESTORE: (Status.ACCEPTED, "restored"),
+}
+
+
+def review_queue(project: Project) -> FeatureQuerySet:
+    """Held features, suspect baseline columns and proposed prunings."""
+    waiting = Q(status=Status.HELD) | ~Q(leak_concern="") | ~Q(pruning_reason="")
+    return Feature.objects.filter(waiting, project=project).listed().order_by("pk")
+
+
+def proposed_prunings(project: Project) -> FeatureQuerySet:
+    return Feature.objects.filter(project=project).exclude(pruning_reason="").accepted()
+
+
+def open_decisions(feature: Feature) -> list[Decision]:
+    questioned = bool(feature.leak_concern or feature.pruning_reason)
+    by_status: dict[str, list[Decision]] = {
+        Status.HELD: [Decision.ACCEPT, Decision.DECLINE],
+        Status.DECLINED: [Decision.ACCEPT],
+        Status.ACCEPTED: [Decision.KEEP, Decision.RETIRE] if questioned else [Decision.RETIRE],
+        Status.RETIRED: [Decision.RESTORE],
+    }
+    return by_status.get(feature.status, [])
+
+
+def decide(
+    *,
+    feature: Feature,
+    decision: Decision,
+    reason: str,
+    reviewer: User | None,
+    replaces: Feature | None = None,
+) -> None:
+    """`replaces` retires another feature in the same step: one that this says more readably."""
+    reason = _required(reason)
+    with writing(feature.project_id):
+        _require_open(feature, decision)
+        status, action = OUTCOMES[decision]
+        if status == Status.ACCEPTED:
+            _require_available_inputs(feature)
+            feature.flags = [flag for flag in feature.flags if flag not in ("leak", "redundant")]
+        if replaces is not None:
+            if status != Status.ACCEPTED or replaces == feature:
+                raise InputError("Only a feature that you accept can replace another.")
+            _require_open(replaces, Decision.RETIRE)
+            _retire(replaces, f"Replaced by “{feature}”: {reason}", reviewer, replacement=feature)
+            feature.flags = [flag for flag in feature.flags if flag != "duplicate"]
+            feature.twin = None
+        if decision == Decision.RETIRE:
+            _retire(feature, reason, reviewer)
+        else:
+            vars(feature).update(_decided(action, reason, reviewer))
+            set_status(feature, status, reason=reason, actor=reviewer, action=action)
+        if decision in (Decision.ACCEPT, Decision.RESTORE):
+            catch_up(feature)
+
+
+def retire_proposed(*, project: Project, features: list[int], reason: str, reviewer: User) -> int:
+    """Follow those of the proposed prunings that still stand, at one go. Returns how many."""
+    reason = _required(reason)
+    with writing(project.pk):
+        proposed = proposed_prunings(project).values_list("pk", flat=True)
+        standing = sorted(set(proposed).intersection(features))
+        if not standing:
+            raise InputError("None of these features is proposed for pruning now.")
+        for feature in project.features.filter(pk__in=standing):
+            _retire(feature, reason, reviewer)
+        return len(standing)
+
+
+def propose_prunings(*, project: Project, reasons: dict[int, str]) -> None:
+    """Make these the proposed prunings, by feature id. What a reviewer chose to have stays."""
+    with writing(project.pk):
+        affected = Q(pk__in=reasons) | ~Q(pruning_reason="")
+        for feature in Feature.objects.filter(affected, project=project, reviewed=False).accepted():
+            reason = reasons.get(feature.pk, "")
+            if reason and not feature.pruning_reason:
+                log(feature, "proposed pruning", reason=reason)
+            if reason != feature.pruning_reason:
+                feature.pruning_reason = reason
+                feature.flags = [flag for flag in feature.flags if flag != "redundant"]
+                feature.flags += ["redundant"] if reason else []
+                feature.save(update_fields=["pruning_reason", "flags"])
+
+
+def set_availability(*, column: Column, available: bool, reason: str, reviewer: User) -> None:
+    """Say whether a column is known at prediction time. If it isn't, its readers are retired."""
+    reason = _required(reason)
+    with writing(column.project_id):
+        column.refresh_from_db()
+        if column.use == Use.TARGET:
+            raise InputError("The target is never available to features.")
+        if available == column.is_readable:
+            return
+        project = column.project
+        column.mark_available(available)
+        column.save(update_fields=["use", "former_use"])
+        action = f"marked “{column.name}” as {'available' if available else 'unavailable'}"
+        Event.objects.create(project=project, actor=reviewer, action=action, reason=reason)
+        announce(project, accepted_set_changed=column.features.filter(baseline=True).exists())
+        if available:
+            return
+        for feature in readers_of(column):
+            if feature.status == Status.ACCEPTED:
+                propose_prunings(project=project, reasons={})
+            if feature.status in (Status.ACCEPTED, Status.HELD, Status.DECLINED):
+                feature.reviewed = True
+                feature.message = f"It reads “{column.name}”, which is unavailable: {reason}"
+                feature.next_step = "Build it from columns that are known at prediction time."
+                set_status(
+                    feature,
+                    Status.RETIRED,
+                    reason=feature.message,
+                    actor=reviewer,
+                    action="withdrew",
+                )
+
+
+def _require_open(feature: Feature, decision: Decision) -> None:
+    feature.refresh_from_db()
+    if decision not in open_decisions(feature):
+        raise InputError(f"You can't {decision} “{feature}”: it is {feature.status}.")
+
+
+def _retire(
+    feature: Feature, reason: str, reviewer: User | None, replacement: Feature | None = None
+) -> None:
+    was_proposed = bool(feature.pruning_reason)
+    pass_on_place(feature, replacement)
+    vars(feature).update(_decided("retired", reason, reviewer))
+    set_status(feature, Status.RETIRED, reason=reason, actor=reviewer, action="retired")
+    if not was_proposed:  # the proposals were proved with this feature in the model
+        propose_prunings(project=feature.project, reasons={})
+
+
+def _required(reason: str) -> str:
+    if not reason.strip():
+        raise InputError("Give a reason. It goes in the log, where the team will read it.")
+    return within_limit(reason)
+
+
+def _decided(action: str, reason: str, reviewer: User | None) -> dict[str, object]:
+    """The fields of a feature that say that a person has had the last word."""
+    return {
+        "reviewed": True,
+        "message": f"{action.capitalize()} by {reviewer or 'an owner'}: {reason}",
+        "next_step": "",
+        "leak_concern": "",
+        "pruning_reason": "",
+    }
+
+
+def _require_available_inputs(feature: Feature) -> None:
+    unavailable = feature.project.columns.filter(name__in=feature.inputs, use=Use.UNAVAILABLE)
+    if column := unavailable.first():
+        raise InputError(f"“{feature}” reads “{column}”, which is marked as unavailable.")

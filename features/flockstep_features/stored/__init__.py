@@ -1,0 +1,1 @@
+"""A project's features as they are stored: values, fits, versions and the log."""

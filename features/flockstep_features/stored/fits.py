@@ -1,0 +1,87 @@
+"""The accepted set's fit in storage, so that one fit serves every process."""
+
+import hashlib
+import io
+import json
+from collections.abc import Sequence
+from contextlib import suppress
+from typing import TYPE_CHECKING
+
+import numpy as np
+from django.core.files.base import ContentFile
+from django.core.files.storage import default_storage
+
+from flockstep.model.design import Design, Floats
+from flockstep.model.settings import recipe
+from flockstep_features.models import Feature
+from flockstep_platform.models import Project
+from flockstep_platform.projects.store import load_problem
+from flockstep_platform.storage.files import files_under
+
+if TYPE_CHECKING:  # LightGBM takes a second to import, and stored scores don't need it
+    from flockstep.model.quick import Reference
+
+UNREADABLE = FileNotFoundError, EOFError, ValueError  # not there, or still being written
+
+
+def fit_key(project: Project, features: Sequence[Feature]) -> str:
+    """Equal for the same rows, settings and values in the same order, which give the same fit."""
+    problem = load_problem(project)
+    model = recipe(problem)
+    key = repr((project.splits_file, model, [feature.values_key for feature in features]))
+    return hashlib.sha256(key.encode()).hexdigest()[:32]
+
+
+def store_scores(project: Project, accepted: Sequence[Feature], scores: Floats) -> None:
+    """Keep the out-of-fold scores of these features, in place of any other set's."""
+    buffer = io.BytesIO()
+    np.save(buffer, scores)
+    _store(_stem(project, accepted), "npy", buffer.getvalue())
+
+
+def store_fit(project: Project, accepted: Sequence[Feature], reference: "Reference") -> None:
+    """Keep the folds' models as well."""
+    store_scores(project, accepted, reference.scores)
+    models = [(model.text, model.base.tolist()) for model in reference.models]
+    _store(_stem(project, accepted), "json", json.dumps(models).encode())
+
+
+def stored_scores(project: Project, accepted: Sequence[Feature]) -> Floats | None:
+    with suppress(*UNREADABLE), default_storage.open(f"{_stem(project, accepted)}.npy") as file:
+        scores: Floats = np.load(io.BytesIO(file.read()))
+        return scores
+    return None
+
+
+def stored_fit(project: Project, accepted: Sequence[Feature], design: Design) -> "Reference | None":
+    from flockstep.model.quick import FoldModel, Reference
+
+    with suppress(*UNREADABLE), default_storage.open(f"{_stem(project, accepted)}.json") as file:
+        models = tuple(FoldModel(text, np.array(base)) for text, base in json.load(file))
+        if (scores := stored_scores(project, accepted)) is not None:
+            return Reference(load_problem(project), design, models, scores)
+    return None
+
+
+def reference_of(project: Project, accepted: Sequence[Feature], design: Design) -> "Reference":
+    """The stored fit, or else a new one, which is stored. `design` is of these features."""
+    from flockstep.model.quick import fit_design
+
+    if (reference := stored_fit(project, accepted, design)) is None:
+        reference = fit_design(load_problem(project), design)
+        store_fit(project, accepted, reference)
+    return reference
+
+
+def _stem(project: Project, accepted: Sequence[Feature]) -> str:
+    """The baseline's fit is kept apart, since every release is compared with it."""
+    folder = "baseline-fit" if all(feature.baseline for feature in accepted) else "scores"
+    return f"{project.folder}/{folder}/{fit_key(project, accepted)}"
+
+
+def _store(stem: str, ending: str, content: bytes) -> None:
+    with suppress(OSError):  # another process is replacing them too, and either's will do
+        for old in list(files_under(stem.rpartition("/")[0])):
+            if old.endswith(ending) or not old.startswith(stem):
+                default_storage.delete(old)
+        default_storage.save(f"{stem}.{ending}", ContentFile(content))

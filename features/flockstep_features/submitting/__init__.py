@@ -1,0 +1,1 @@
+"""Offering features for a verdict, from files, the editor or a notebook."""

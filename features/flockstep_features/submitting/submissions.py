@@ -1,0 +1,196 @@
+"""Offering a feature for a verdict."""
+
+from datetime import timedelta
+
+from django.db.models import F, Q
+from django.utils import timezone
+
+from flockstep.errors import InputError
+from flockstep.tables.schema import Kind
+from flockstep_features.job_kinds import DRY_RUN, JUDGE
+from flockstep_features.models import MAX_NAME_LENGTH, Feature, Origin, Status
+from flockstep_features.stored.changes import announce, set_status
+from flockstep_features.submitting.sources import UNREADABLE_ADVICE, SourceFile, checked_source
+from flockstep_features.submitting.stalled import why_unjudged
+from flockstep_platform.access import role_in
+from flockstep_platform.db.locks import writing
+from flockstep_platform.models import Column, Job, Project, Role, User
+
+MAX_RUNS_PER_HOUR = 500
+
+
+def submit_source(
+    *,
+    project: Project,
+    source: str,
+    author: User | None = None,
+    credit: str = "",
+    name: str = "",
+    previous: Feature | None = None,
+    forked_from: Feature | None = None,
+) -> Feature:
+    """Record the source and start its judging. `name` serves if the source gives none.
+
+    A member who sends it again, perhaps since the answer was lost, gets the same feature.
+    """
+    source = checked_source(source)
+    with writing(project.pk):
+        if previous is not None and (previous.author != author or previous.origin != Origin.CODE):
+            raise InputError(
+                "Only its author can make a new version of a feature. Fork it instead."
+            )
+        credits = [credit, previous.credit] if previous else [credit]
+        if author and (sent := still_standing(project, source, author, credits)):
+            return _resumed(sent)
+        _require_allowance(project, author)
+        feature = Feature.objects.create(
+            project=project,
+            name=name[:MAX_NAME_LENGTH],
+            origin=Origin.CODE,
+            author=author,
+            credit=_credited(credit, author),
+            source=source,
+            previous=previous,
+            forked_from=forked_from,
+        )
+        _start_judging(feature)
+        return feature
+
+
+def submit_file(
+    *, project: Project, file: SourceFile, author: User | None = None, credit: str = ""
+) -> Feature:
+    """A file that could not be read is invalid at once. `credit` serves if it has no author."""
+    credit = file.author or credit
+    if not file.problem:
+        return submit_source(
+            project=project, source=file.text, author=author, credit=credit, name=file.name
+        )
+    feature = Feature(
+        project=project,
+        name=file.name[:MAX_NAME_LENGTH],
+        origin=Origin.CODE,
+        author=author,
+        credit=_credited(credit, author),
+        message=file.problem,
+        next_step=UNREADABLE_ADVICE,
+    )
+    with writing(project.pk):
+        set_status(feature, Status.INVALID, reason=file.problem, action="found a fault in")
+    return feature
+
+
+def start_dry_run(*, project: Project, source: str, user: User) -> Job:
+    _require_allowance(project, user)
+    return DRY_RUN.start("Dry run", project=project, user=user, source=checked_source(source))
+
+
+def still_standing(
+    project: Project, source: str, author: User | None, credits: list[str]
+) -> Feature | None:
+    """An earlier submission of this source, if a new one could tell nothing more."""
+    standing = Q(status__in=[Status.PENDING, Status.ACCEPTED, Status.HELD])
+    standing |= Q(status=Status.DECLINED, judged_against=F("project__revision"))
+    names = [_credited(credit, author) for credit in credits]
+    theirs = Feature.objects.filter(project=project, author=author, credit__in=names).listed()
+    return theirs.filter(standing, origin=Origin.CODE, source=source).last()
+
+
+def _resumed(feature: Feature) -> Feature:
+    """Start its judging again, if that stopped short."""
+    if why_unjudged(feature):
+        _start_judging(feature)
+    return feature
+
+
+def _credited(credit: str, author: User | None) -> str:
+    return credit[:MAX_NAME_LENGTH] or str(author or "Command line")
+
+
+def submit_column(
+    *,
+    column: Column,
+    origin: Origin,
+    credit: str,
+    author: User | None = None,
+    description: str = "",
+    story_url: str = "",
+) -> Feature:
+    """Offer a saved column as a feature. Call it again whenever the column's values change.
+
+    New values are judged again, unless the feature is accepted (it stays so) or a reviewer has
+    decided. The features that read the column are computed again.
+    """
+    with writing(column.project_id):
+        if not column.is_readable:
+            raise InputError(f"Features can't read “{column}”: it is the target, or unavailable.")
+        feature, created = Feature.objects.get_or_create(
+            project=column.project,
+            column=column,
+            defaults={
+                "name": column.name,
+                "inputs": [column.name],
+                "origin": origin,
+                "credit": credit,
+                "author": author,
+            },
+        )
+        feature.description, feature.story_url = description, story_url
+        feature.save(update_fields=["description", "story_url"])
+        if feature.status != Status.ACCEPTED and not feature.reviewed:
+            _start_judging(feature)
+        if not created:
+            announce(column.project, accepted_set_changed=feature.status == Status.ACCEPTED)
+            for reader in readers_of(column):
+                if reader.values_files and reader.status != Status.RETIRED:
+                    _start_judging(reader)
+        return feature
+
+
+def catch_up(feature: Feature) -> None:
+    """Compute a feature again if its inputs may have got new values while it was set aside."""
+    changing = feature.project.columns.filter(name__in=feature.inputs).exclude(file="")
+    if feature.source and changing.exists():
+        _start_judging(feature)
+
+
+def offer_column(*, column: Column, author: User) -> Feature:
+    """A member asks for a verdict on one of the table's columns, as it stands."""
+    if column.kind in (Kind.TEXT, Kind.IMAGE):
+        raise InputError(f"The model can't use “{column}” as it stands. Write a feature on it.")
+    if offered := column.features.first():
+        return _resumed(offered)
+    return submit_column(
+        column=column,
+        origin=Origin.COLUMN,
+        credit=str(author),
+        author=author,
+        description=column.description,
+    )
+
+
+def readers_of(column: Column) -> list[Feature]:
+    features = Feature.objects.filter(project=column.project).listed()
+    return [feature for feature in features if column.name in feature.inputs]
+
+
+def _require_allowance(project: Project, user: User | None) -> None:
+    """It is per account, so a classroom behind one address is not held back."""
+    if user is None or role_in(user, project) != Role.CONTRIBUTOR:
+        return
+    recent = project.jobs.filter(user=user, created_at__gt=timezone.now() - timedelta(hours=1))
+    if recent.count() >= MAX_RUNS_PER_HOUR:
+        raise InputError(
+            f"A contributor can submit or try {MAX_RUNS_PER_HOUR} features in an hour. Wait a "
+            "little, or ask a reviewer to import a large folder."
+        )
+
+
+def _start_judging(feature: Feature) -> None:
+    feature.job = JUDGE.start(
+        f"Judging {feature.name or 'a new feature'}",
+        project=feature.project,
+        user=feature.author,
+        feature_id=feature.pk,
+    )
+    feature.save(update_fields=["job"])

@@ -1,0 +1,283 @@
+"""Run a submitted feature confined, check it, and give its values."""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from dataclasses import dataclass, replace
+from typing import TYPE_CHECKING, Any, Protocol, TypeVar
+
+import numpy as np
+import pandas as pd
+
+from flockstep.checks import confined, folds
+from flockstep.checks.inside import Fit
+from flockstep.checks.later_rows import check_later_rows_are_unread
+from flockstep.checks.limits import SHOWN_PRINTED_BYTES, Limits
+from flockstep.checks.output import FEWER_COLUMNS
+from flockstep.checks.runners import Child, Reply, Runner, garbled
+from flockstep.checks.wording import find_line, normal_source, show_row
+from flockstep.compute.threads import core_count
+from flockstep.errors import FeatureError, InputError
+from flockstep.events import Aggregate
+from flockstep.frames import named
+from flockstep.model.values import FeatureValues
+from flockstep.tables.problem import Fold, Problem
+
+if TYPE_CHECKING:
+    from flockstep.tables.targets import Target
+
+T = TypeVar("T")
+
+PARALLEL_FITS = min(4, core_count())
+
+
+class Aggregates(Protocol):
+    """The columns that related tables add, by the names that `Events` gives them."""
+
+    def development_rows(self, names: Sequence[str]) -> pd.DataFrame: ...
+
+    def later_rows(self, names: Iterable[str]) -> "pd.Series[bool]": ...
+
+
+@dataclass(frozen=True)
+class Failure:
+    message: str
+    advice: str
+    line: int | None
+
+
+@dataclass(frozen=True)
+class Checked:
+    """Either `values` or `failure` is set. The rest is filled in as far as it is known."""
+
+    name: str
+    description: str
+    inputs: tuple[str, ...]
+    printed: str
+    values: FeatureValues | None
+    failure: Failure | None
+
+
+def check_feature(
+    source: str,
+    *,
+    table: pd.DataFrame,
+    problem: Problem,
+    forbidden: Mapping[str, str],
+    runner: Runner,
+    aggregates: Aggregates | None = None,
+) -> Checked:
+    """Check a feature on the development rows, and compute it for every fold.
+
+    `table` holds the readable columns, aligned with `problem.y`. `forbidden` says why each
+    other column can't be read. `aggregates` gives those of related tables that the feature names.
+    Raises only if `runner` can run no code at all.
+    """
+    run = _Run(source, table.set_axis(problem.rows + 1), forbidden, runner, aggregates)
+    return run.outcome(lambda: _checked_frames(run, problem))
+
+
+def compute_feature(
+    source: str,
+    *,
+    table: pd.DataFrame,
+    target: "Target",
+    forbidden: Mapping[str, str],
+    runner: Runner,
+) -> Checked:
+    """Fit on the whole table and give its values, with no checks. They are not for scoring."""
+    run = _Run(source, table.set_axis(pd.RangeIndex(1, len(table) + 1)), forbidden, runner)
+
+    def frames() -> tuple[pd.DataFrame, ...]:
+        fit, reply = run.first_fit()
+        if reply.frame is None:
+            labelled = np.flatnonzero(~np.isnan(target.y))
+            y = target.y[labelled].astype(np.int64 if target.classes else np.float64)
+            reply = run.compute(replace(fit, train=labelled, y=y), shown=True)
+        return (_frame(reply),)
+
+    return run.outcome(frames)
+
+
+class _Run:
+    """One file's way through confinement, and what is known of it so far."""
+
+    def __init__(
+        self,
+        source: str,
+        table: pd.DataFrame,
+        forbidden: Mapping[str, str],
+        runner: Runner,
+        aggregates: Aggregates | None = None,
+    ) -> None:
+        self.source = normal_source(source)
+        self.table = table
+        self.forbidden = forbidden
+        self.runner = runner
+        self.aggregates = aggregates
+        self.limits = Limits.for_rows(len(table))
+        self.declared = confined.Declared()
+        self.printed = ""
+
+    def outcome(self, compute: Callable[[], tuple[pd.DataFrame, ...]]) -> Checked:
+        values = failure = None
+        try:
+            values = FeatureValues(tuple(self._named(frame) for frame in compute()))
+        except FeatureError as error:
+            failure = Failure(error.message, error.advice, error.line)
+        printed = confined.clean(self.printed, 2 * SHOWN_PRINTED_BYTES)
+        declared = self.declared
+        return Checked(
+            declared.name, declared.description, declared.inputs, printed, values, failure
+        )
+
+    def first_fit(self, **details: Any) -> tuple[Fit, Reply]:
+        """Learn which columns the feature reads, and fit it on them, as a rule in one child."""
+
+        def declare_and_fit(child: Child) -> tuple[Fit, Reply] | None:
+            self.declared = confined.describe(child, self.source)
+            if self.declared.columns is None:
+                # This child sees every readable column, so it computes no values.
+                self.declared = confined.describe(
+                    child, self.source, self.table.reset_index(drop=True)
+                )
+                return None
+            fit = self._fit(details)
+            return fit, confined.compute(child, fit)
+
+        if done := self._in_child(declare_and_fit, shown=True):
+            return done
+        fit = self._fit(details)
+        return fit, self.compute(fit, shown=True)
+
+    def compute(self, fit: Fit, *, shown: bool) -> Reply:
+        return self._in_child(lambda child: confined.compute(child, fit), shown=shown)
+
+    def check_size(self, columns: int) -> None:
+        """As the model will hold the values, however compactly they were sent."""
+        most = self.limits.output // (8 * len(self.table))
+        if columns > most:
+            raise FeatureError(
+                f"The output has {columns:,} columns; with this many rows the limit is {most:,}.",
+                FEWER_COLUMNS,
+            )
+
+    def _add_aggregates(self) -> None:
+        known = {*self.table.columns, *self.forbidden}
+        names = [n for n in self.declared.inputs if n not in known and Aggregate.parse(n)]
+        if names and self.aggregates:
+            try:
+                added = self.aggregates.development_rows(names)
+            except InputError as error:
+                advice = "The Data tab lists the related tables and their columns."
+                raise FeatureError(
+                    str(error), advice, find_line(self.source, r"Events\(")
+                ) from None
+            self.table = self.table.join(added.set_axis(self.table.index))
+
+    def _fit(self, details: dict[str, Any]) -> Fit:
+        self._add_aggregates()
+        confined.check_inputs(self.source, self.declared.inputs, self.table, self.forbidden)
+        if not self.declared.columns:
+            raise garbled()
+        inputs = self.table[list(self.declared.inputs)]
+        rows = np.arange(len(inputs))
+        return Fit(self.source, self.declared.columns, inputs, rows, rows, **details)
+
+    def _in_child(self, work: Callable[[Child], T], *, shown: bool) -> T:
+        """Of all the fits, only the first has its printing shown."""
+
+        def noting_printed(child: Child) -> T:
+            try:
+                return work(child)
+            finally:
+                if shown:
+                    self.printed = child.printed
+
+        return self.runner(self.source, self.limits, noting_printed)
+
+    def _named(self, frame: pd.DataFrame) -> pd.DataFrame:
+        try:
+            return named(frame, self.declared.output)
+        except FeatureError as error:
+            error.line = find_line(self.source, r"\boutput\s*=")
+            raise
+
+
+def _checked_frames(run: _Run, problem: Problem) -> tuple[pd.DataFrame, ...]:
+    """A feature is first fitted on all rows with no labels. For most, that is the only fit."""
+    first = problem.folds[0]
+    fit, reply = run.first_fit(ordered=problem.ordered, trial=(first.train, first.test))
+    later = run.aggregates.later_rows(run.declared.inputs) if run.aggregates else None
+    if later is not None and later.any():
+        frames = _fold_by_fold(run, fit, problem, with_labels=reply.frame is None)
+        check_later_rows_are_unread(
+            lambda part: _frame(run.compute(part, shown=False)),
+            replace(fit, y=problem.y if reply.frame is None else None),
+            problem,
+            later.to_numpy(),
+            frames,
+        )
+        frames = frames[:1] if all(frame.equals(frames[0]) for frame in frames) else frames
+    # In time order, even what is learned without labels must come from the past alone.
+    elif reply.frame is None or reply.facts.get("learns"):
+        frames = _fold_by_fold(run, fit, problem, with_labels=reply.frame is None)
+    else:
+        run.check_size(reply.frame.shape[1])
+        frames = (reply.frame,)
+    for frame in frames:
+        _check_finite(fit, frame)
+    return frames
+
+
+def _fold_by_fold(
+    run: _Run, whole: Fit, problem: Problem, *, with_labels: bool
+) -> tuple[pd.DataFrame, ...]:
+    """Every fit has a child of its own, so that none can remember another's labels."""
+    plan = folds.plan_fits(problem, cross_fit=with_labels)
+
+    def compute(rows: Fold) -> pd.DataFrame | None:
+        is_first = with_labels and rows is plan.fits[0]
+        fit = replace(
+            whole,
+            train=rows.train,
+            wanted=rows.test,
+            y=problem.y[rows.train] if with_labels else None,
+            trial=whole.trial if is_first else None,
+        )
+        try:
+            return _frame(run.compute(fit, shown=is_first))
+        except FeatureError:
+            if problem.ordered and len(rows.train) < len(problem.folds[0].train):
+                return None  # the very first rows may be too few to learn from
+            raise
+
+    pool = ThreadPoolExecutor(PARALLEL_FITS)
+    try:
+        results = list(pool.map(compute, plan.fits))
+    finally:
+        pool.shutdown(cancel_futures=True)
+    run.check_size(len({name for result in results if result is not None for name in result}))
+    return folds.assemble(plan, results, problem)
+
+
+def _frame(reply: Reply) -> pd.DataFrame:
+    if reply.frame is None:
+        raise FeatureError(
+            "The feature reads labels in some fits and not in others.",
+            "Read `y` in every fit, or in none.",
+        )
+    return reply.frame
+
+
+def _check_finite(fit: Fit, values: pd.DataFrame) -> None:
+    infinite = np.flatnonzero(np.isinf(values.select_dtypes("float").to_numpy()).any(axis=1))
+    if len(infinite):
+        examples = " and ".join(show_row(fit.inputs, row) for row in infinite[:2])
+        raise FeatureError(
+            f"The output is infinite in {len(infinite):,} of the rows, such as {examples}.",
+            "A division by zero or the log of zero does that. Missing values are fine: end with "
+            "`.replace([np.inf, -np.inf], np.nan)`, or use np.log1p.",
+            find_line(
+                fit.source, r"\s/\s|[\])\w]/[\w(]+[\[.]|\blog(2|10)?\b|\.div|\bexp\b|\binf\b"
+            ),
+        )

@@ -1,0 +1,1 @@
+"""Using the machine well: threads, their priority, and compiled kernels."""

@@ -1,0 +1,68 @@
+"""LightGBM's settings, scaled to the table."""
+
+from typing import Any
+
+import numpy as np
+
+from flockstep.model.design import Column, Design
+from flockstep.tables.problem import Problem
+from flockstep.tables.schema import Task
+
+OBJECTIVES = {Task.NUMERIC: "regression", Task.BINARY: "binary", Task.MULTICLASS: "multiclass"}
+MANY_CLASSES = 5
+FEW_CATEGORIES = 8
+LEAST_WEIGHT = 0.25
+
+
+def checkpoints(problem: Problem) -> tuple[int, ...]:
+    """The numbers of boosting rounds among which the held-out loss chooses."""
+    if problem.n_classes >= MANY_CLASSES:  # each round costs a tree per class
+        return (1, 4, 10, 20, 35, 50)
+    return (1, 8, 20, 35, 50, 75, 100)
+
+
+def recipe(problem: Problem) -> tuple[object, ...]:
+    """All that decides a fit, but for the columns and the folds."""
+    return _for_table(problem), checkpoints(problem), FEW_CATEGORIES, LEAST_WEIGHT
+
+
+def booster_settings(problem: Problem, design: Design) -> dict[str, Any]:
+    return _for_table(problem) | {"feature_contri": list(map(_split_weight, design.columns))}
+
+
+def _split_weight(column: Column) -> float:
+    """Many categories can be split in so many ways that one always looks good. Discount it."""
+    if not column.categorical:
+        return 1.0
+    n_categories = 1 + np.nanmax(column.versions[0], initial=0)
+    return float(np.clip(np.sqrt(FEW_CATEGORIES / n_categories), LEAST_WEIGHT, 1))
+
+
+def _for_table(problem: Problem) -> dict[str, Any]:
+    n_rows = len(problem.y)
+    group_rows = int(np.clip(n_rows // 30, 2, 20))
+    class_rows = n_rows // max(problem.n_classes, 1)
+    group_rows = min(group_rows, max(2, class_rows // 3))  # a leaf can hold one class alone
+    return {
+        "objective": OBJECTIVES[problem.task],
+        "num_class": problem.n_classes if problem.task is Task.MULTICLASS else 1,
+        "learning_rate": 0.2 if problem.n_classes >= MANY_CLASSES else 0.1,
+        "num_leaves": int(np.clip(np.sqrt(n_rows) / 4, 4, 31)),
+        "max_depth": 6,
+        "min_data_in_leaf": min(group_rows, max(2, int(np.sqrt(n_rows) / 4))),
+        "lambda_l2": 1.0,
+        "max_bin": 63 if n_rows < 5000 or class_rows < 500 else 127,
+        "min_data_in_bin": 1 if n_rows < 300 else 3,
+        "bin_construct_sample_cnt": 50_000,
+        "min_data_per_group": group_rows,
+        "cat_smooth": min(group_rows, 10),
+        "cat_l2": min(group_rows, 10),
+        "boost_from_average": False,
+        "feature_pre_filter": False,
+        "metric": "none",
+        "force_row_wise": True,
+        "deterministic": True,
+        "num_threads": 1,
+        "seed": 0,
+        "verbosity": -1,
+    }

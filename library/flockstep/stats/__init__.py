@@ -1,0 +1,1 @@
+"""Estimates with their errors, losses and metrics, and how they are rounded."""

@@ -1,0 +1,140 @@
+"""Telling copies of a row from rows that are equal by nature.
+
+A model that has trained on a row's copy only needs to remember it, so copies must share a fold.
+But a table of sex, class and age group has the same rows again and again, and so will new data.
+Keeping those together would test the model only on combinations that it has never seen.
+"""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from flockstep.tables.kinds import kind_of
+from flockstep.tables.schema import Kind
+
+MIN_DISTINCT_ROWS = 20  # fewer are the levels of a category, and too few to make folds from
+LUCK_LEVELS = (3.0, 0.3, 0.03)  # how many equal rows chance may be expected to give a row
+MANY_TIMES = 10  # if most distinct rows come more often, luck must be all but ruled out
+FINE_VALUES = 50  # decimals with so many different values are measurements
+
+Codes = NDArray[np.intp]
+Floats = NDArray[np.float64]
+
+
+def find_copies(inputs: pd.DataFrame, y: Floats) -> Codes:
+    """For each row, the position of the first row that it is a copy of, or else its own.
+
+    Copies are equal in all `inputs` and in their label. Rows without a label have none.
+    """
+    first, labelled = np.arange(len(y)), np.flatnonzero(~np.isnan(y))
+    if len(labelled) < len(y):
+        inputs, y = inputs.iloc[labelled], y[labelled]
+    alike = _first_equal(inputs)
+    if np.array_equal(alike, np.arange(len(y))):
+        return first
+    label = pd.factorize(y)[0]
+    equal = _first_with(alike * len(y) + label)
+    if np.count_nonzero(np.bincount(equal)) >= MIN_DISTINCT_ROWS:
+        copied = _repeat_beyond_luck(inputs, alike, equal, label)
+        copied |= _share_a_rare_label(alike, equal, label)
+        first[labelled] = labelled[np.where(copied, equal, _in_equal_lots(equal))]
+    return first
+
+
+def _repeat_beyond_luck(
+    inputs: pd.DataFrame, alike: Codes, equal: Codes, label: Codes
+) -> NDArray[np.bool_]:
+    """The rows of unusual inputs, if they repeat twice as often as by chance and labels agree.
+
+    The commonest rows, such as those with nothing but zeros, may repeat by nature beside them.
+    """
+    luck, others = _luck(inputs), _sizes(alike) - 1
+    crowded = np.median(np.unique(alike, return_counts=True)[1]) > MANY_TIMES
+    for level in LUCK_LEVELS[-1:] if crowded else LUCK_LEVELS:
+        unusual = luck < level
+        repeated = unusual & (others > 0)
+        if others[unusual].sum() > 2 * luck[unusual].sum() and _labels_agree(
+            np.unique(alike[repeated]), alike, equal, label
+        ):
+            return repeated
+    return np.zeros(len(alike), bool)
+
+
+def _luck(inputs: pd.DataFrame) -> Floats:
+    """How many equal rows each row would have if the columns were shuffled, each on its own."""
+    luck = np.full(len(inputs), float(len(inputs)))
+    for _, values in inputs.items():
+        codes, distinct = pd.factorize(values, use_na_sentinel=False)
+        share = _sizes(codes) / len(codes)
+        luck *= share
+        # A sentence or a measurement seldom comes twice by chance, so it counts as two columns.
+        if len(distinct) >= FINE_VALUES and _is_fine(pd.Series(distinct)):
+            luck *= np.where(values.isna(), 1, share)
+        if luck.max() < LUCK_LEVELS[-1]:
+            break
+    return luck
+
+
+def _is_fine(distinct: pd.Series) -> bool:
+    if pd.api.types.is_float_dtype(distinct):
+        return bool((distinct.round() != distinct)[distinct.notna()].any())
+    return kind_of(distinct) is Kind.TEXT
+
+
+def _labels_agree(sets: Codes, alike: Codes, equal: Codes, label: Codes) -> bool:
+    """Whether these sets of alike rows have mixed labels at most half as often as chance gives.
+
+    Columns that follow one another, like a product's name, price and weight, repeat far beyond
+    luck. But each sale of the product has an outcome of its own, and a copy doesn't.
+    """
+    sizes = _sizes(alike)[sets]
+    mixed = np.count_nonzero(_sizes(equal)[sets] < sizes)
+    share = _sizes(label)[sets] / len(label)
+    return bool(mixed <= (1 - share ** (sizes - 1)).sum() / 2 + 1)
+
+
+def _share_a_rare_label(alike: Codes, equal: Codes, label: Codes) -> NDArray[np.bool_]:
+    """Among rows that are alike by nature, copies still show by an amount that is the same."""
+    luck = _sizes(alike) * _sizes(label) / len(label)
+    return (_sizes(equal) < _sizes(alike)) & (luck < LUCK_LEVELS[-1])
+
+
+def _in_equal_lots(equal: Codes) -> Codes:
+    """If every row's count is a multiple of three, say, the table was tripled, however coarse.
+
+    Each lot of three is then one row's copies. Returns the first row of each row's lot.
+    """
+    times = int(np.gcd.reduce(np.unique(_sizes(equal))))
+    if not 1 < times <= MANY_TIMES:
+        return np.arange(len(equal))
+    lot = pd.Series(equal).groupby(equal).cumcount().to_numpy() // times
+    return _first_with(equal * len(equal) + lot)
+
+
+def _first_equal(frame: pd.DataFrame) -> Codes:
+    """Each row's first equal. Most tables are done after a column or two of decimals."""
+    first, rows = np.arange(len(frame)), np.arange(len(frame))
+    sets = np.zeros(len(frame), np.intp)
+    for name in sorted(frame.columns, key=lambda name: frame[name].dtype.kind != "f"):
+        values = frame[name] if len(rows) == len(frame) else frame[name].iloc[rows]
+        codes, distinct = pd.factorize(values, use_na_sentinel=False)
+        sets = pd.factorize(sets * len(distinct) + codes)[0] if sets.any() else codes
+        repeated = _sizes(sets) > 1
+        rows, sets = rows[repeated], sets[repeated]
+        if not len(rows):
+            return first
+    first[rows] = rows[_first_with(sets)]
+    return first
+
+
+def _first_with(keys: Codes) -> Codes:
+    """For each key, the position where it first occurs."""
+    codes, distinct = pd.factorize(keys)
+    first = np.full(len(distinct), len(keys))
+    np.minimum.at(first, codes, np.arange(len(keys)))
+    return first[codes]
+
+
+def _sizes(codes: Codes) -> Codes:
+    """For each code, how often it occurs."""
+    return np.bincount(codes)[codes]

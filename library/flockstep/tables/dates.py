@@ -1,0 +1,106 @@
+"""Dates as people write them: 2024-01-31, 31/01/2024, 1/31/24 2:05 PM, 31 Jan 2024."""
+
+import re
+
+import numpy as np
+import pyarrow as pa
+import pyarrow.compute as pc
+
+from flockstep.tables.numbers import all_match
+from flockstep.tables.schema import DATE_ORDERS
+
+DATE = pa.timestamp("us")
+
+_MONTH_NAMES = (
+    *("january", "february", "march", "april", "may", "june", "july"),
+    *("august", "september", "october", "november", "december"),
+)
+_MONTHS = "|".join(f"{name}|{name[:3]}" for name in _MONTH_NAMES) + "|sept"
+_ISO = r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?)?"
+_ZONE = r"(?:z|utc|gmt|[-+]\d\d(?::?\d\d)?)"
+_BEFORE_HOUR = r"(?:t|,? | at )"
+_AFTER_HOUR = rf":[0-5]\d(?::[0-6]\d(?:\.\d+)?)?(?: ?[ap]m)?(?: ?{_ZONE})?"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
+_YEAR = r"(\d{4}|\d\d)"
+# Each spelling, with where its year, month and day stand when the day comes first and when not.
+_SPELLINGS = (
+    (r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)", r"\1-\2-\3", r"\1-\2-\3"),
+    (rf"(\d\d?)[-/](\d\d?)[-/]{_YEAR}", r"\3-\2-\1", r"\3-\1-\2"),
+    (r"(\d\d?)\. ?(\d\d?)\. ?(\d{4})", r"\3-\2-\1", r"\3-\1-\2"),
+    (r"(\d\d)\.(\d\d)\.(\d\d)", r"\3-\2-\1", r"\3-\1-\2"),
+    (rf"(\d\d?)(?:st|nd|rd|th|\.)?[- ]?({_MONTHS})[-., ]*{_YEAR}", r"\3-\2-\1", r"\3-\2-\1"),
+    (rf"({_MONTHS})[-. ]+(\d\d?)(?:st|nd|rd|th)?[-, ]+{_YEAR}", r"\3-\1-\2", r"\3-\1-\2"),
+)
+_ANY_DAY = re.sub(r"\((?!\?)", "(?:", "|".join(pattern for pattern, _, _ in _SPELLINGS))
+ANY_DATE = rf"(?i){_WEEKDAY}(?:{_ANY_DAY})(?:{_BEFORE_HOUR}(?:[01]?\d|2[0-4]){_AFTER_HOUR})?"
+_DAY_AND_HOUR = rf"^{_WEEKDAY}(?P<day>{_ANY_DAY})(?:{_BEFORE_HOUR}(?P<hour>\d\d?))?$"
+_REST = re.compile(r"(\d*):?([\d.]*) ?([ap]m)? ?(?:([-+])(\d\d):?(\d*))?")
+
+
+def plain_readings(texts: pa.ChunkedArray) -> dict[str, pa.ChunkedArray]:
+    """The fast path of `readings`, for ISO 8601."""
+    top = texts[:1000].drop_null()
+    if not len(top) or not all_match(top, rf"{_ISO}(Z|[-+]\d\d:\d\d)?"):
+        return {}
+    dates = _cast(texts, DATE if all_match(top, _ISO) else pa.timestamp("us", "UTC"))
+    return dict.fromkeys(DATE_ORDERS, dates.cast(DATE)) if dates else {}
+
+
+def readings(texts: pa.Array) -> dict[str, pa.Array]:
+    """The dates under each order of day and month that fits all the texts.
+
+    Times with a zone become UTC. A year of two digits is between 1969 and 2068, as in POSIX.
+    """
+    if not all_match(texts, ANY_DATE):
+        return {}
+    # Cut at the first colon, and each side has few distinct values even in a million timestamps.
+    colon, nothing = pa.scalar(":", texts.type), pa.scalar("", texts.type)
+    sides = pc.split_pattern(
+        pc.binary_join_element_wise(pc.ascii_lower(texts), nothing, colon), ":", max_splits=1
+    )
+    left, right = (pc.list_element(sides, i).dictionary_encode() for i in (0, 1))
+    parts = pc.extract_regex(left.dictionary, _DAY_AND_HOUR)
+    hours = (
+        pc.ascii_lpad(parts.field("hour"), 1, "0").cast(pa.int64()).take(left.indices).to_numpy()
+    )
+    rests = np.array([_after_hour(text) for text in right.dictionary.to_pylist()])
+    wrap, microseconds = rests[right.indices.to_numpy()].T
+    clock = pa.array(hours % wrap * 3600 * 10**6 + microseconds, pa.duration("us"))
+    days = parts.field("day").dictionary_encode()
+    return {
+        order: pc.add(dates.take(days.indices).take(left.indices), clock)
+        for order in DATE_ORDERS
+        if (dates := _cast(_as_iso(days.dictionary, order)))
+    }
+
+
+def _as_iso(days: pa.Array, order: str) -> pa.Array:
+    for pattern, day_first, month_first in _SPELLINGS:
+        places = day_first if order == "day-first" else month_first
+        days = pc.replace_substring_regex(days, f"^{pattern}$", "=" + places)
+    for number, month in enumerate(_MONTH_NAMES, 1):
+        days = pc.replace_substring_regex(days, f"-{month[:3]}[a-z]*-", f"-{number}-")
+    for old, new in (
+        (r"^=(69|[7-9]\d)-", r"19\1-"),
+        (r"^=(\d\d)-", r"20\1-"),
+        ("^=", ""),
+        (r"-(\d)\b", r"-0\1"),
+    ):
+        days = pc.replace_substring_regex(days, old, new)
+    return days
+
+
+def _after_hour(text: str) -> tuple[int, int]:
+    """For "05:30 pm +01:00": where the hour wraps round, and the microseconds to add to it."""
+    minutes, seconds, half, sign, zone_hours, zone_minutes = _REST.findall(text)[0]
+    total = int(minutes or 0) + (12 * 60 if half == "pm" else 0)
+    if sign:
+        total -= int(sign + "1") * (60 * int(zone_hours) + int(zone_minutes or 0))
+    return 12 if half else 25, round((60 * total + float(seconds or 0)) * 10**6)
+
+
+def _cast(texts: pa.Array, kind: pa.DataType = DATE) -> pa.Array | None:
+    try:
+        return texts.cast(kind)
+    except pa.ArrowInvalid:
+        return None

@@ -1,0 +1,241 @@
+"""Frozen folds and the holdout: stratified, by group or by time."""
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from flockstep.errors import InputError
+from flockstep.tables.copies import find_copies
+from flockstep.tables.problem import HOLDOUT, UNLABELLED
+from flockstep.tables.schema import Task
+from flockstep.tables.targets import Target
+from flockstep.tables.wording import count, quote
+
+FOLDS = 5
+MIN_ROWS = 10
+HOLDOUT_FROM = 1_000
+HOLDOUT_PARTS = 5  # one part in five is sealed
+SEED = 0
+_PLACED_ONE_BY_ONE = 2_000  # the units after these are small enough to deal out in turn
+
+Codes = NDArray[np.intp]
+
+
+def make_splits(
+    target: Target, by: pd.Series | None, *, ordered: bool, inputs: pd.DataFrame | None = None
+) -> tuple[pd.DataFrame, list[str]]:
+    """The splits that `build_problem` reads, and notes on them.
+
+    Rows that share a value of `by`, or a day if it holds dates, form a unit that is never
+    divided, and so do copies of a row in `inputs`. When `ordered`, `by` is the time.
+    """
+    n, notes = len(target.y), list[str]()
+    unit, order, rows = _arrange(target.y, by, inputs, notes, ordered=ordered)
+    if len(rows) < MIN_ROWS:
+        raise InputError(
+            f"There {'is' if len(rows) == 1 else 'are'} only {count(len(rows), 'labelled row')}. "
+            f"Scoring needs at least {MIN_ROWS}."
+        )
+    y = target.y[rows]
+    part = np.full(n, UNLABELLED)
+    part[rows] = _parts(y, _strata(y, target.task), unit[rows], by, ordered=ordered)
+    folds = part.max() + 1 - ordered
+    if folds < FOLDS:
+        cause = "rows of a class" if by is None else f"values of {quote(by.name)}"
+        notes.append(f"There are too few {cause} for {FOLDS} folds, so there are {folds}.")
+    if len(rows) >= HOLDOUT_FROM and not (part == HOLDOUT).any():
+        notes.append("No holdout is sealed, as too little would be left to make folds from.")
+    return pd.DataFrame({"y": target.y, "part": part, "unit": unit, "order": order}), notes
+
+
+def extend_splits(
+    old: pd.DataFrame,
+    target: Target,
+    by: pd.Series | None,
+    *,
+    ordered: bool,
+    inputs: pd.DataFrame | None = None,
+) -> tuple[pd.DataFrame, list[str]]:
+    """The splits with further rows, whose labels are `target`. No row that has a part changes it.
+
+    `by` and `inputs` cover old rows and new. A row with a new label goes where its unit already
+    is; or, in time order, into the block that spans its time; or else to the part that is shortest
+    of its share.
+    """
+    y, notes = np.concatenate([old["y"], target.y]), list[str]()
+    unit, order, rows = _arrange(y, by, inputs, notes, ordered=ordered)
+    part = np.concatenate([old["part"], np.full(len(target.y), UNLABELLED)])
+    placed, new = np.flatnonzero(part != UNLABELLED), rows[part[rows] == UNLABELLED]
+    starts_holdout = len(new) >= HOLDOUT_FROM and HOLDOUT not in part
+    if ordered:
+        starts = pd.Series(unit[placed]).groupby(part[placed]).min().sort_values()
+        block = np.searchsorted(starts, unit[new], side="right") - 1
+        part[new] = starts.index.to_numpy()[block.clip(0)]
+        later = new[unit[new] > unit[placed].max()]
+        if starts_holdout and len(later):
+            fifth = np.sort(unit[new])[-len(new) // HOLDOUT_PARTS]
+            part[later[unit[later] >= fifth]] = HOLDOUT
+        elif HOLDOUT in part and len(later):
+            notes.append(f"Sealed, being later than the holdout: {count(len(later), 'row')}.")
+    else:
+        part_of_unit = np.full(unit.max() + 1, UNLABELLED)
+        part_of_unit[unit[placed]] = part[placed]
+        part[new] = part_of_unit[unit[new]]
+        if len(free := new[part[new] == UNLABELLED]):
+            strata = _strata(y[free], target.task)
+            part[free] = _fill(part, _renumber(unit[free]), strata, starts_holdout=starts_holdout)
+    return pd.DataFrame({"y": y, "part": part, "unit": unit, "order": order}), notes
+
+
+def _fill(part: Codes, units: Codes, strata: Codes, *, starts_holdout: bool) -> Codes:
+    """Deal new rows into small stratified lots, and give each to the part that lacks most."""
+    n_folds, sealed = part.max() + 1, int((part == HOLDOUT).sum())
+    sizes = np.array([*np.bincount(part[part >= 0]), sealed], dtype=np.float64)
+    total = sizes.sum() + len(units)
+    to_seal = (len(units) if starts_holdout else total if sealed else 0) / HOLDOUT_PARTS
+    lacking = np.array([*[(total - to_seal) / n_folds] * n_folds, to_seal or -np.inf]) - sizes
+    lots = _deal(units, strata, n_folds * HOLDOUT_PARTS)
+    lot_sizes, chosen = np.bincount(lots), np.empty(lots.max() + 1, np.intp)
+    for lot in np.argsort(-lot_sizes, kind="stable"):
+        chosen[lot] = lacking.argmax()
+        lacking[chosen[lot]] -= lot_sizes[lot]
+    return np.where(chosen == n_folds, HOLDOUT, chosen)[lots]
+
+
+def _arrange(
+    y: NDArray[np.float64],
+    by: pd.Series | None,
+    inputs: pd.DataFrame | None,
+    notes: list[str],
+    *,
+    ordered: bool,
+) -> tuple[Codes, Codes, Codes]:
+    """Each row's unit, its rank in time, and which rows can be scored."""
+    labelled, order = ~np.isnan(y), np.arange(len(y))
+    if by is not None and ordered:
+        order[np.argsort(by.to_numpy(), kind="stable")] = np.arange(len(y))
+        if undated := int((labelled & by.isna()).sum()):
+            notes.append(f"No {quote(by.name)} in {count(undated, 'row')}: left out of scoring.")
+        labelled &= by.notna().to_numpy()
+    unit = np.arange(len(y)) if by is None else _units(by)
+    if inputs is not None and not ordered:  # in time order, copies share their time already
+        originals = find_copies(inputs, y)
+        if apart := int((unit != unit[originals]).sum()):
+            unit = _joined(unit, unit[originals])
+            notes.append(f"Copies of a row are kept in its fold: {count(apart, 'row')}.")
+    return unit, order, np.flatnonzero(labelled)
+
+
+def _joined(unit: Codes, other: Codes) -> Codes:
+    """Make one unit of each row's `unit` and its `other`."""
+    from scipy.sparse import coo_array, csgraph
+
+    links = coo_array((np.ones(len(unit), bool), (unit, other)), shape=(unit.max() + 1,) * 2)
+    joined: Codes = csgraph.connected_components(links, directed=False)[1].astype(np.intp)
+    return joined[unit]
+
+
+def _units(by: pd.Series) -> Codes:
+    """Numbered in sorted order. A row without a value is a unit of its own."""
+    if pd.api.types.is_datetime64_any_dtype(by):
+        days = by.dt.floor("D")
+        by = days if days.nunique() > 2 else by
+    units, _ = pd.factorize(by, sort=True)
+    return np.where(units < 0, units.max() + np.cumsum(units < 0), units)
+
+
+def _strata(y: NDArray[np.float64], task: Task) -> Codes:
+    """Classes, or deciles."""
+    if task is not Task.NUMERIC:
+        return y.astype(np.intp)
+    return np.searchsorted(np.quantile(y, np.linspace(0.1, 0.9, 9)), y)
+
+
+def _parts(
+    y: NDArray[np.float64], strata: Codes, unit: Codes, by: pd.Series | None, *, ordered: bool
+) -> Codes:
+    """As many folds as leave each one something to learn from, with a holdout if possible."""
+
+    def divide(rows: Codes, n_parts: int) -> Codes:
+        units = _renumber(unit[rows])
+        return _cut(units, n_parts) if ordered else _deal(units, strata[rows], n_parts)
+
+    everything = np.arange(len(y))
+    choices = [everything]
+    if len(y) >= HOLDOUT_FROM:
+        parts = divide(everything, HOLDOUT_PARTS)
+        nearest = np.abs(np.bincount(parts) - len(y) / HOLDOUT_PARTS).argmin()
+        choices.insert(0, np.flatnonzero(parts != (parts.max() if ordered else nearest)))
+    # Each fold should test a row from outside the commonest class or value.
+    others = len(y) - np.unique(y, return_counts=True)[1].max()
+    for development in choices:
+        for folds in range(min(FOLDS, others) if len(development) else 0, 1, -1):
+            blocks = divide(development, folds + ordered)
+            if _can_learn(y[development], blocks, ordered=ordered):
+                part = np.full(len(y), HOLDOUT)
+                part[development] = blocks
+                return part
+    if by is None:
+        raise InputError(
+            "The target has the same value in all rows but one, copies aside. Add more rows."
+        )
+    n_units, needed = len(np.unique(unit)), 2 + ordered
+    if n_units < needed:
+        raise InputError(
+            f"{quote(by.name)} has only {count(n_units, 'value')} among the labelled rows. "
+            f"Folds by {'time' if ordered else 'group'} need at least {needed}."
+        )
+    raise InputError(
+        f"With folds by {quote(by.name)}, a fold would have only one value of the target to "
+        "learn from. Choose another column, or add rows."
+    )
+
+
+def _can_learn(y: NDArray[np.float64], blocks: Codes, *, ordered: bool) -> bool:
+    tested = range(ordered, blocks.max() + 1)
+    return len(tested) >= 2 and all(
+        np.ptp(y[blocks < block if ordered else blocks != block]) > 0 for block in tested
+    )
+
+
+def _cut(units: Codes, n_parts: int) -> Codes:
+    """Consecutive blocks of about equal size. A unit goes where its middle row falls."""
+    sizes = np.bincount(units)
+    middles = (np.cumsum(sizes) - sizes / 2) / len(units)
+    return _renumber((middles * n_parts).astype(np.intp))[units]
+
+
+def _deal(units: Codes, strata: Codes, n_parts: int) -> Codes:
+    """Give each part its share of each stratum, keeping units whole.
+
+    Single rows are shuffled and dealt out in turn. Larger units go first, each to the part
+    that is shortest of what the unit holds, as in scikit-learn's StratifiedGroupKFold.
+    """
+    sizes, n_strata = np.bincount(units), strata.max() + 1
+    stratum = np.empty(len(sizes), np.uint8)  # small, as these are read in random order
+    stratum[units] = strata
+    shuffled = np.random.default_rng(SEED).permutation(len(sizes))
+    part = np.empty(len(sizes), np.uint8)
+    n_large = min(_PLACED_ONE_BY_ONE, len(sizes)) if sizes.max() > 1 else 0
+    if n_large:
+        shuffled = shuffled[np.argsort(-sizes[shuffled], kind="stable")]
+        rank = np.argsort(shuffled)[units]
+        cells = (rank * n_strata + strata)[rank < n_large]
+        shares = np.bincount(cells, minlength=n_large * n_strata).reshape(n_large, n_strata)
+        shares = shares / np.bincount(strata).clip(1)
+        held = np.zeros((n_parts, n_strata))
+        for unit, share in zip(shuffled, shares, strict=False):
+            part[unit] = np.argmin(held @ share + 1e-9 * held.sum(axis=1))
+            held[part[unit]] += share
+    rest = shuffled[n_large:]
+    rest = rest[np.argsort(stratum[rest], kind="stable")]
+    part[rest] = np.arange(len(rest), dtype=np.uint32) % n_parts
+    return _renumber(part)[units]
+
+
+def _renumber(codes: NDArray[np.integer]) -> Codes:
+    """The same order, from 0 and without gaps."""
+    used = np.zeros(int(codes.max()) + 1, bool)
+    used[codes] = True
+    renumbered: Codes = (np.cumsum(used) - 1)[codes]
+    return renumbered

@@ -1,0 +1,119 @@
+"""From the bytes of a file, in any format that we read, to cells."""
+
+import codecs
+import json
+import re
+from collections import defaultdict
+from typing import Any
+
+import pyarrow as pa
+import webencodings
+
+from flockstep.errors import InputError
+from flockstep.tables.delimited import read_delimited
+from flockstep.tables.layout import Cells, column_of
+from flockstep.tables.limits import (
+    CELL_BYTES,
+    MAX_NESTING,
+    check_shape,
+    check_unpacked,
+    table_limit,
+)
+from flockstep.tables.schema import AmbiguityError, ReadOptions
+from flockstep.tables.wording import quote
+from flockstep.tables.workbooks import read_workbook
+
+_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_NOT_TABLES = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"Rar!", b"7z\xbc", b"SQLite format")
+_ENCODINGS = (
+    "Save the file as UTF-8, or name its encoding with --encoding. Excel writes windows-1252 "
+    "in Western Europe and the Americas; others are windows-1250, windows-1251, shift_jis, gbk, "
+    "euc-kr and utf-16le."
+)
+_TOO_DEEP = f"The JSON is nested more than {MAX_NESTING} levels deep, which is the limit."
+_FENCE = re.compile(rb"\s*```\w*\r?\n(.*)```\s*", re.DOTALL)  # as copied from a chat or a README
+_BETWEEN_RECORDS = r"(?:\s|(?://|#).*)*+"
+_JSON = re.compile(_BETWEEN_RECORDS.encode() + rb'(\[\s*)?\{\s*["}]')
+
+
+def read_cells(data: bytes, options: ReadOptions, limit: int | None = None) -> Cells:
+    """The content tells the format: names and extensions are often wrong or lost."""
+    limit = table_limit(limit)
+    if data.startswith(b"PAR1"):
+        from flockstep.tables.parquet import read_parquet
+
+        return read_parquet(data, limit)
+    if data.startswith(_WORKBOOK):
+        return read_workbook(data, options.sheet, limit)
+    if data.startswith(_NOT_TABLES):
+        raise InputError(
+            "The file is not a CSV, TSV, Excel, Parquet or JSON Lines table, or a ZIP."
+        )
+    if options.encoding or not data.isascii():  # else it is UTF-8 as it stands
+        data = decode(data, options.encoding).encode()
+    if b"\0" in data[:4]:
+        raise AmbiguityError(f"The file does not start with text. {_ENCODINGS}", "encoding")
+    if fenced := _FENCE.fullmatch(data):
+        data = fenced[1]
+    return _read_json(data.decode(), limit) if _JSON.match(data) else read_delimited(data)
+
+
+def decode(data: bytes, encoding: str) -> str:
+    """As the byte-order mark says, or else as `encoding` or UTF-8. A guess could garble names."""
+    try:
+        codec = webencodings.lookup(encoding or "utf-8") or codecs.lookup(encoding).name
+        text: str = webencodings.decode(data, codec, errors="strict")[0]
+    except LookupError:
+        raise AmbiguityError(
+            f"There is no encoding {quote(encoding)}. {_ENCODINGS}", "encoding"
+        ) from None
+    except UnicodeDecodeError as error:
+        line = data.count(b"\n", 0, error.start) + 1
+        raise AmbiguityError(
+            f"Line {line:,} is not {encoding or 'UTF-8'} text. {_ENCODINGS}", "encoding"
+        ) from None
+    return text
+
+
+def _read_json(text: str, limit: int) -> Cells:
+    """JSON Lines, or one array of objects."""
+    decoder, skip = json.JSONDecoder(), re.compile(_BETWEEN_RECORDS)
+    records, at = [], 0
+    try:
+        while (gap := skip.match(text, at)) and gap.end() < len(text):
+            value, at = decoder.raw_decode(text, gap.end())
+            records += value if isinstance(value, list) else [value]
+    except json.JSONDecodeError as error:
+        raise InputError(f"Line {error.lineno:,} is not valid JSON: {error.msg}.") from None
+    except RecursionError:
+        raise InputError(_TOO_DEEP) from None
+    except ValueError:
+        raise InputError("The JSON holds a number with thousands of digits.") from None
+    cells = _count_cells(records, len(records))
+    for number, record in enumerate(records, 1):
+        if not isinstance(record, dict):
+            raise InputError(f"Record {number:,} is {quote(record)}, not a JSON object.")
+    names = list({name: None for record in records for name in record})
+    check_shape(len(records), len(names))
+    check_unpacked(cells * CELL_BYTES, limit)
+    try:
+        return Cells(pa.table({name: column_of([r.get(name) for r in records]) for name in names}))
+    except UnicodeEncodeError:
+        raise InputError("The JSON holds half of a character, such as \\ud83d alone.") from None
+
+
+def _count_cells(values: list[Any], rows: int, depth: int = 0) -> int:
+    """The cells inside a column of so many rows, where each object gets every other's keys."""
+    if not {list, dict}.intersection(map(type, values)):
+        return 0
+    if depth == MAX_NESTING:
+        raise InputError(_TOO_DEEP)
+    fields, items = defaultdict(list), []
+    for value in values:
+        if isinstance(value, list):
+            items += value
+        elif isinstance(value, dict):
+            for key, inner in value.items():
+                fields[key].append(inner)
+    in_fields = sum(rows + _count_cells(field, rows, depth + 1) for field in fields.values())
+    return in_fields + len(items) + _count_cells(items, len(items), depth + 1)

@@ -1,0 +1,92 @@
+"""The words that describe a table, and the choices that an owner makes about one."""
+
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, field, fields
+from enum import StrEnum
+from typing import Any, Self
+
+from flockstep.errors import InputError
+
+DATE_ORDERS = ("day-first", "month-first")
+DECIMAL_MARKS = (".", ",")
+
+
+class Task(StrEnum):
+    BINARY = "binary"
+    MULTICLASS = "multiclass"
+    NUMERIC = "numeric"
+
+
+class Kind(StrEnum):
+    """What a column holds."""
+
+    NUMBER = "number"
+    BOOLEAN = "boolean"
+    CATEGORY = "category"
+    DATE = "date"
+    TEXT = "text"
+    IMAGE = "image"
+
+
+class Use(StrEnum):
+    """What a column is for. Features may read all but the target and the unavailable."""
+
+    INPUT = "input"
+    TARGET = "target"
+    ID = "id"
+    GROUP = "group"
+    TIME = "time"
+    UNAVAILABLE = "unavailable"
+
+
+BESIDE_THE_INPUTS = (Use.TARGET, Use.ID, Use.UNAVAILABLE)  # a model tells no rows apart by these
+
+
+@dataclass(frozen=True)
+class ReadOptions:
+    """Answers to what a file can leave ambiguous. Empty means: work it out, or refuse."""
+
+    date_order: str = ""  # one of DATE_ORDERS
+    decimal: str = ""  # one of DECIMAL_MARKS
+    encoding: str = ""
+    sheet: str = ""
+
+    @classmethod
+    def among(cls, answers: Mapping[str, Any]) -> Self:
+        """From a command's options or a request's fields, which may hold other things too."""
+        return cls(**{option.name: answers.get(option.name, "") for option in fields(cls)})
+
+
+@dataclass(frozen=True)
+class Setup:
+    """What the owner says about a table when creating a project."""
+
+    target: str
+    id: str = ""
+    group: str = ""
+    time: str = ""
+    exclude: tuple[str, ...] = ()
+    baseline: tuple[str, ...] | None = None  # None: every usable column
+    task: Task | None = None  # None: read from the target's values
+    positive: str = ""  # of a binary target; empty: the natural one
+    types: Mapping[str, Kind] = field(default_factory=dict)  # in place of what columns look like
+    reading: ReadOptions = field(default_factory=ReadOptions)
+
+
+def parse_types(choices: Iterable[str]) -> dict[str, Kind]:
+    """From texts like "zip=category"."""
+    types = {}
+    for choice in choices:
+        name, _, kind = choice.rpartition("=")
+        if not name.strip() or kind.strip().lower() not in set(Kind):
+            raise InputError(f"Write COLUMN=TYPE, not “{choice}”. The types are {', '.join(Kind)}.")
+        types[name.strip()] = Kind(kind.strip().lower())
+    return types
+
+
+class AmbiguityError(InputError):
+    """A file can be read in more than one way. `option` is the field of ReadOptions to set."""
+
+    def __init__(self, message: str, option: str = "") -> None:
+        super().__init__(message)
+        self.option = option

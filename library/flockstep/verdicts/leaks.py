@@ -1,0 +1,162 @@
+"""Named checks for features that look too much like the target. A person must look at those.
+
+| Check                   | Finds                                             | Can be excused |
+|-------------------------|---------------------------------------------------|----------------|
+| `completes_the_target`  | a part of a sum or a product that is the target   | no             |
+| `explains_nearly_all`   | a copy of the target                              | no             |
+| `separates_a_class`     | a value that is recorded only after one outcome   | no             |
+| `may_be_a_noisy_copy`   | a copy with errors, or just a very strong column  | yes            |
+
+A feature's strength is the R² that it reaches alone, out of fold.
+"""
+
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
+from enum import Enum, auto
+
+from flockstep.verdicts.accepted import Member, Profile
+from flockstep.verdicts.honest_columns import Others, behaves_honestly
+from flockstep.verdicts.identities import Identities
+from flockstep.verdicts.layout import Layout
+from flockstep.verdicts.strength import (
+    class_strength,
+    explained,
+    joint_strength,
+    strength,
+)
+
+NEAR_PERFECT = 0.93
+PERFECT = 0.98
+NOISY_COPY = 0.72  # r = 0.85
+NOISY_COPY_OF_CLASSES = 0.53  # wrong in one row of ten
+NOISY_COPY_AS_INPUT = 0.79  # r = 0.9, give or take
+LEAD_OVER_MODEL = 0.15
+LEAD_OVER_TWIN = 0.02
+
+
+class Provenance(Enum):
+    """Where a feature's information comes from, which says how a leak could have got in."""
+
+    NEW_COLUMNS = auto()  # it reads a column that the model doesn't use, or that is in doubt
+    ACCEPTED_COLUMNS = auto()  # it only rearranges what the model already has
+    FORMULA = auto()  # the same, and two or more of its columns are telling alone
+    CROWD = auto()  # people answered by looking at the item
+
+
+@dataclass(frozen=True)
+class Suspect:
+    """A feature, as the checks see it."""
+
+    layout: Layout
+    identities: Identities
+    profiles: Sequence[Profile]
+    strongest: Profile
+    strength: float  # of that column, or of all together if they are near perfect
+
+
+@dataclass(frozen=True)
+class Suspicion:
+    """What a check found. Whether that is enough to hold the feature is for `is_leak` to say."""
+
+    check: "Check"
+    suspect: Suspect
+    reason: str
+
+    @property
+    def can_be_excused(self) -> bool:
+        return self.check is may_be_a_noisy_copy
+
+
+Check = Callable[[Suspect], str | None]
+
+
+def completes_the_target(suspect: Suspect) -> str | None:
+    for profile in suspect.profiles:
+        if partner := suspect.identities.partner(profile.column):
+            return (
+                f"Together with “{partner}” it gives the target exactly, "
+                "so it may be a leak: a part of the answer."
+            )
+    return None
+
+
+def explains_nearly_all(suspect: Suspect) -> str | None:
+    return _too_strong(suspect) if suspect.strength >= NEAR_PERFECT else None
+
+
+def separates_a_class(suspect: Suspect) -> str | None:
+    if any(class_strength(suspect.layout, p.binned) >= NEAR_PERFECT for p in suspect.profiles):
+        return (
+            "It tells one class from all the others almost exactly, so it may be a leak: "
+            "a value that is filled in only after that outcome."
+        )
+    return None
+
+
+def may_be_a_noisy_copy(suspect: Suspect) -> str | None:
+    like_the_classes = suspect.strongest.fingerprint.levels == suspect.layout.problem.n_classes
+    bar = NOISY_COPY_OF_CLASSES if like_the_classes else NOISY_COPY
+    return _too_strong(suspect) if suspect.strength >= bar else None
+
+
+CHECKS = (completes_the_target, explains_nearly_all, separates_a_class, may_be_a_noisy_copy)
+
+
+def as_suspect(layout: Layout, identities: Identities, profiles: Sequence[Profile]) -> Suspect:
+    alone, strongest = max(((strength(layout, p), p) for p in profiles), key=lambda pair: pair[0])
+    together = joint_strength(layout, profiles)
+    found = max(alone, together) if together >= NEAR_PERFECT else alone
+    return Suspect(layout, identities, profiles, strongest, found)
+
+
+def examine(suspect: Suspect) -> Suspicion | None:
+    """The first check that the feature fails."""
+    for check in CHECKS:
+        if reason := check(suspect):
+            return Suspicion(check, suspect, reason)
+    return None
+
+
+def is_blatant(suspicion: Suspicion) -> bool:
+    """Enough to doubt what is built on a column that nobody has questioned yet."""
+    return not suspicion.can_be_excused or suspicion.suspect.strength >= NOISY_COPY_AS_INPUT
+
+
+def is_leak(
+    suspicion: Suspicion, provenance: Provenance, others: Others, twin: Member | None = None
+) -> bool:
+    """`twin` is the accepted feature that it mostly repeats, if there is one."""
+    suspect, layout = suspicion.suspect, suspicion.suspect.layout
+    if twin and _is_inherited(suspicion, twin):
+        return False
+    if provenance is Provenance.CROWD:
+        return suspect.strength >= PERFECT
+    if not others.members:
+        return True
+    if provenance is Provenance.NEW_COLUMNS and not suspicion.can_be_excused:
+        return True
+    lead = suspect.strength - explained(layout.targets, layout.errors(others.scores()))
+    if provenance is not Provenance.NEW_COLUMNS:  # only labels written into its source could leak
+        return suspect.strength >= PERFECT and lead > LEAD_OVER_MODEL
+    return not behaves_honestly(
+        layout,
+        suspect.strongest.binned,
+        others,
+        leads_the_model=lead >= LEAD_OVER_MODEL,
+        is_trusted=lambda other: not examine(as_suspect(layout, suspect.identities, [other])),
+    )
+
+
+def _is_inherited(suspicion: Suspicion, twin: Member) -> bool:
+    """Whether the accepted twin is as suspect in the same way, so that this brings nothing new."""
+    ours = suspicion.suspect
+    theirs = as_suspect(ours.layout, ours.identities, twin.profiles)
+    as_strong = theirs.strength > ours.strength - LEAD_OVER_TWIN
+    return as_strong and (suspicion.can_be_excused or bool(suspicion.check(theirs)))
+
+
+def _too_strong(suspect: Suspect) -> str:
+    return (
+        f"By itself it explains {suspect.strength:.0%} of the variation in the target, "
+        "so it may be a leak: a value recorded after the outcome, or computed from it."
+    )

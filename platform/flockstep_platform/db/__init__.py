@@ -1,0 +1,1 @@
+"""Locks, and the few queries that bypass the ORM."""

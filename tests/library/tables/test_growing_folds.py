@@ -1,0 +1,54 @@
+import numpy as np
+import pandas as pd
+import pytest
+
+from flockstep.tables.folds import extend_splits, make_splits
+from flockstep.tables.problem import HOLDOUT
+from flockstep.tables.schema import Task
+from flockstep.tables.targets import Target
+
+
+def grown(sizes, by=None, ordered=False, seed=0):
+    """The splits after each batch of rows."""
+    y = (np.random.default_rng(seed).random(sum(sizes)) < 0.2).astype(float)
+    ends, steps = np.cumsum(sizes), []
+    for end, size in zip(ends, sizes, strict=True):
+        target = Target(Task.BINARY, ("no", "yes"), y[end - size : end], pd.Series(), ())
+        column = None if by is None else pd.Series(by[:end], name="by")
+        if steps:
+            steps.append(extend_splits(steps[-1], target, column, ordered=ordered)[0])
+            assert steps[-1]["part"][: end - size].equals(steps[-2]["part"])
+        else:
+            steps.append(make_splits(target, column, ordered=ordered)[0])
+    return steps[-1]
+
+
+@pytest.mark.parametrize("batches", [[4000], [1] * 100, [7] * 40])
+def test_the_holdout_and_the_folds_keep_their_shares(batches):
+    splits = grown([1000, *batches])
+    shares = splits["part"].value_counts(normalize=True).sort_index()
+    np.testing.assert_allclose(shares, [0.2, *[0.16] * 5], atol=0.002)
+    assert np.ptp(splits.groupby("part")["y"].mean()) < 0.05
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_group_stays_whole(seed):
+    groups = np.random.default_rng(seed).integers(0, np.arange(100, 2100) // 2)
+    splits = grown([1200, 500, 300], groups, seed=seed)
+    assert splits.groupby(groups)["part"].nunique().max() == 1
+    assert 0.15 < (splits["part"] == HOLDOUT).mean() < 0.25
+
+
+@pytest.mark.parametrize("sizes", [[1200, 400], [300, 200], [300, 1500]])
+def test_time_order_holds_when_rows_come_early_between_and_late(sizes):
+    rng = np.random.default_rng(0)
+    times = np.concatenate([rng.integers(50, 150, sizes[0]), rng.integers(0, 300, sizes[1])])
+    splits = grown(sizes, times, ordered=True)
+    spans = pd.Series(times).groupby(splits["part"].replace(HOLDOUT, 99)).agg(["min", "max"])
+    assert (spans["max"].to_numpy()[:-1] < spans["min"].to_numpy()[1:]).all()
+    assert (99 in spans.index) == (max(sizes) >= 1000)
+
+
+def test_a_small_table_gets_a_holdout_only_from_many_new_rows():
+    assert HOLDOUT not in grown([900, 200])["part"].to_numpy()
+    assert (grown([200, 1000])["part"] == HOLDOUT).sum() == 200
