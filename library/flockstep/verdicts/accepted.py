@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import Literal
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,6 +16,7 @@ from flockstep.verdicts.duplicates import Fingerprint, fingerprint
 from flockstep.verdicts.layout import Layout
 
 Singles = NDArray[np.float32]
+Origin = Literal["column", "crowd", "code"]
 
 SAMPLE_ROWS = 6000
 ERROR_CLIP = 3.0
@@ -35,11 +37,14 @@ class Profile:
 
 @dataclass(frozen=True)
 class Member:
-    """An accepted feature."""
+    """A feature as the judge sees it: an accepted one, or a candidate."""
 
     id: int
     name: str
     profiles: tuple[Profile, ...]
+    inputs: tuple[str, ...] = ()  # the columns that it reads
+    origin: Origin = "code"
+    suspected: bool = False  # accepted, though it may be a leak
 
 
 def profile(layout: Layout, values: FeatureValues) -> tuple[Profile, ...]:
