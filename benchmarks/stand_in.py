@@ -38,7 +38,7 @@ def one_draw(passages: Passages, words: Any, truth: NDArray[np.float64], seed: i
     learned = stand_in.probabilities
     scores.append(np.zeros(len(test)) if learned is None else learned[test])
     aucs = [roc_auc_score(truth[test], score) for score in scores]
-    return [*aucs, stand_in.auc or 0.5, stand_in.usable]
+    return [*aucs, stand_in.quality.auc or 0.5, stand_in.quality.usable]
 
 
 def main() -> None:

@@ -1,3 +1,4 @@
+from collections.abc import Collection
 from typing import Any
 
 from django.dispatch import receiver
@@ -6,7 +7,9 @@ from flockstep.errors import InputError
 from flockstep_crowd.job_kinds import PICTURE_DEMO
 from flockstep_crowd.locks import changing
 from flockstep_crowd.studies.columns import showable_columns
-from flockstep_features.signals import positive_changing, table_changed
+from flockstep_features.signals import crowd_columns_wanted, positive_changing, table_changed
+from flockstep_features.stored.crowd_columns import CrowdColumn
+from flockstep_platform.jobs.run import Run
 from flockstep_platform.models import Project
 from flockstep_platform.signals import demo_requested, project_deleting
 
@@ -27,6 +30,13 @@ def check_the_shown_columns_again(project: Project, **kwargs: Any) -> None:
     """New rows can expose a leak that the old ones were too few to show."""
     if project.studies.exists():
         showable_columns(project)
+
+
+@receiver(crowd_columns_wanted)
+def describe_the_questions(run: Run, names: Collection[str], **kwargs: Any) -> list[CrowdColumn]:
+    from flockstep_crowd.results.for_releases import describe_columns  # slow to import
+
+    return list(describe_columns(run, names))
 
 
 @receiver(project_deleting)

@@ -1,17 +1,13 @@
 from django.urls import include, path
 
-from flockstep_crowd.board import api as board_api
-from flockstep_crowd.board import pages as board
-from flockstep_crowd.labelling import api as labelling_api
-from flockstep_crowd.labelling import pages as labelling
-from flockstep_crowd.participants import api as work_api
-from flockstep_crowd.participants import pages as work
-from flockstep_crowd.people import api as people_api
-from flockstep_crowd.people import pages as people
-from flockstep_crowd.results import api as results_api
-from flockstep_crowd.results import pages as results
-from flockstep_crowd.studies import api as studies_api
-from flockstep_crowd.studies import pages as studies
+from flockstep_crowd.api import board as board_api
+from flockstep_crowd.api import labelling as labelling_api
+from flockstep_crowd.api import participants as work_api
+from flockstep_crowd.api import people as people_api
+from flockstep_crowd.api import results as results_api
+from flockstep_crowd.api import studies as studies_api
+from flockstep_crowd.pages import board, labelling, people, results, studies
+from flockstep_crowd.pages import participants as work
 
 ROUND = "rounds/<int:number>/"
 QUESTION = "questions/<int:question_id>/"

@@ -8,7 +8,7 @@ import pytest
 from flockstep_crowd.labelling.counting import count_votes
 from flockstep_crowd.methods.votes.votes import Vote
 from flockstep_crowd.models import Slot, Study
-from flockstep_crowd.results.basis import CHANGES, UNKNOWN
+from flockstep_crowd.studies.basis import CHANGES, UNKNOWN
 from tests.crowd.cast import fruit, ok
 from tests.crowd.test_labelling import always
 from tests.features.data_versions.shop import append

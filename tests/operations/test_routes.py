@@ -5,7 +5,7 @@ from django.db import transaction
 from django.test import Client
 
 from flockstep_crowd.models import Participant
-from flockstep_crowd.participants.pages import COOKIE
+from flockstep_crowd.pages.participants import COOKIE
 from flockstep_crowd.people.joining import token_of
 from flockstep_platform.models import Membership, Project, Role, User
 from tests.operations.routes import PARAMETER, ask_for_every_page, every_route, fill, parameters

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 
 from django.db.models import QuerySet
 
+from flockstep_crowd.board.ballots import Candidate, candidates_by_cluster
 from flockstep_crowd.methods.language.question_warnings import question_warnings
 from flockstep_crowd.methods.language.questions import draft_question
 from flockstep_crowd.models import Phrase, Question, Round, Study
-from flockstep_crowd.naming.ballots import Candidate, candidates_by_cluster
 from flockstep_crowd.studies.columns import noun_for, shown_columns
 
 

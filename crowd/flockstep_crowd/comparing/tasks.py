@@ -10,8 +10,8 @@ from flockstep.errors import InputError
 from flockstep.tables import schema
 from flockstep_crowd.methods.language.phrases import split_reason
 from flockstep_crowd.models import Participant, Phrase, Reason, Round, Task
-from flockstep_crowd.participants.reply import Reply
 from flockstep_crowd.studies.items import shuffled_rows
+from flockstep_crowd.studies.reply import Reply
 from flockstep_platform.db.prepared import Prepared
 from flockstep_platform.models import Project
 

@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from flockstep_crowd.demo.scenes import HABITS, Scene
 from flockstep_crowd.models import Answer, Task
 from flockstep_crowd.naming.tasks import example_phrases, option_texts
-from flockstep_crowd.participants.reply import Reply
+from flockstep_crowd.studies.reply import Reply
 
 SLIPS = 0.04  # the share of labels that a careful person gets wrong
 

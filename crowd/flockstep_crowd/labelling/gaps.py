@@ -11,8 +11,8 @@ import numpy as np
 from scipy.stats import fisher_exact
 
 from flockstep.tables.schema import Task
-from flockstep_crowd.labelling.slots import is_offered
 from flockstep_crowd.models import Reason, Slot, Study
+from flockstep_crowd.studies.slots import is_offered
 from flockstep_platform.projects.store import load_problem, load_splits
 
 HARMLESS_GAPS = 3  # too few for a tree to give them a leaf

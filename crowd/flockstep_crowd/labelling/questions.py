@@ -4,10 +4,10 @@ from collections.abc import Sequence
 
 from flockstep.errors import InputError
 from flockstep_crowd.board.edits import keep
-from flockstep_crowd.labelling.slots import open_slots, request_tally, requeue
 from flockstep_crowd.locks import changing
 from flockstep_crowd.models import Question, Slot, Stage, Study
 from flockstep_crowd.studies.items import shuffled_rows
+from flockstep_crowd.studies.slots import open_slots, request_tally, requeue
 from flockstep_crowd.studies.stages import check_unfinished, set_stage
 from flockstep_platform.db.row_writes import analyse_table
 

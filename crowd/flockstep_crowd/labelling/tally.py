@@ -6,12 +6,12 @@ from typing import TypeVar
 
 from flockstep_crowd.labelling.counting import Count, count_votes
 from flockstep_crowd.labelling.publishing import publish
-from flockstep_crowd.labelling.slots import lock_slots, tier_of
 from flockstep_crowd.methods.votes.conduct import TimedAnswer, flag_people
 from flockstep_crowd.methods.votes.votes import Vote
 from flockstep_crowd.models import Label, Participant, Question, Slot, Study
-from flockstep_crowd.results.basis import changes_since_analysis
+from flockstep_crowd.studies.basis import changes_since_analysis
 from flockstep_crowd.studies.lifecycle import request_analysis
+from flockstep_crowd.studies.slots import lock_slots, tier_of
 from flockstep_platform.db.row_writes import save_each
 from flockstep_platform.jobs.run import Run
 

@@ -6,9 +6,9 @@ from django.db.models import QuerySet
 
 from flockstep.errors import InputError
 from flockstep_crowd.labelling.choosing import next_slots
-from flockstep_crowd.labelling.slots import requeue
 from flockstep_crowd.models import Answer, Label, Participant, Question, Task
-from flockstep_crowd.participants.reply import Reply
+from flockstep_crowd.studies.reply import Reply
+from flockstep_crowd.studies.slots import requeue
 from flockstep_platform.db.prepared import Prepared
 from flockstep_platform.db.row_writes import insert_copies, save_each, save_fields
 

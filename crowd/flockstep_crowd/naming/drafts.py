@@ -1,10 +1,10 @@
 """The owner's own wording for a cluster, and the draft that stands on the cluster's ballots."""
 
+from flockstep_crowd.board.ballots import candidates_by_cluster
 from flockstep_crowd.board.edits import keep
 from flockstep_crowd.labelling.questions import clean_question
 from flockstep_crowd.locks import changing
 from flockstep_crowd.models import Cluster, Round, Task
-from flockstep_crowd.naming.ballots import candidates_by_cluster
 
 
 def propose(*, round: Round, cluster_id: int, question: str | None, ticked: bool | None) -> None:

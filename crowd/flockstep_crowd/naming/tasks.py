@@ -11,7 +11,7 @@ from flockstep_crowd.labelling.questions import clean_question
 from flockstep_crowd.locks import changing, working
 from flockstep_crowd.models import Participant, Round, Stage, Task, Wording
 from flockstep_crowd.naming.drafts import put_correction_on_ballots
-from flockstep_crowd.participants.reply import Reply
+from flockstep_crowd.studies.reply import Reply
 from flockstep_crowd.studies.stages import set_stage
 
 NAMED_CLUSTERS = 12

@@ -8,13 +8,13 @@ from django.utils import timezone
 
 from flockstep.errors import InputError
 from flockstep_crowd.comparing.tasks import compared_rows, record_reason, right_choice
-from flockstep_crowd.labelling.slots import tally_if_due
 from flockstep_crowd.labelling.tasks import clear_labels, record_labels, record_skip
 from flockstep_crowd.locks import working
 from flockstep_crowd.models import Participant, Task
 from flockstep_crowd.naming.tasks import record_ballot, record_wording
 from flockstep_crowd.participants.budget import check_spending, is_covered
-from flockstep_crowd.participants.reply import Reply
+from flockstep_crowd.studies.reply import Reply
+from flockstep_crowd.studies.slots import tally_if_due
 from flockstep_platform.db.prepared import Prepared
 from flockstep_platform.db.row_writes import save_fields
 

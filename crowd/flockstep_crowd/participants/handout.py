@@ -10,13 +10,13 @@ from django.utils import timezone
 from flockstep.errors import InputError
 from flockstep_crowd.comparing.tasks import new_comparison
 from flockstep_crowd.labelling.choosing import BATCH, may_get_more
-from flockstep_crowd.labelling.slots import lock_slots, request_tally
 from flockstep_crowd.labelling.tasks import clear_labels, new_labelling_tasks
 from flockstep_crowd.locks import working
 from flockstep_crowd.models import Participant, Question, Round, Slot, Stage, Study, Task
 from flockstep_crowd.naming.tasks import new_naming_task
 from flockstep_crowd.participants.budget import has_budget, is_covered, unpromised
 from flockstep_crowd.studies.columns import noun_for, shown_columns
+from flockstep_crowd.studies.slots import lock_slots, request_tally
 from flockstep_platform.db.prepared import Prepared
 from flockstep_platform.db.row_writes import save_fields
 from flockstep_platform.models import Column

@@ -9,9 +9,9 @@ from flockstep_crowd.comparing.tasks import comparison_prompt
 from flockstep_crowd.models import Participant, Task
 from flockstep_crowd.naming.tasks import example_phrases, option_texts
 from flockstep_crowd.participants.handout import State, work_for
-from flockstep_crowd.people.panels import Completion, completion_for
 from flockstep_crowd.studies.columns import noun_for
 from flockstep_crowd.studies.items import Item, show_item
+from flockstep_crowd.studies.panels import Completion, completion_for
 from flockstep_platform.models import Column, Project
 
 

@@ -9,8 +9,8 @@ from django.http import HttpRequest
 from flockstep.errors import InputError
 from flockstep_crowd.locks import changing
 from flockstep_crowd.models import Participant, Study
-from flockstep_crowd.people.panels import other_parameters, panel_id_in
 from flockstep_crowd.people.visits import is_new_visit, start_visit
+from flockstep_crowd.studies.panels import other_parameters, panel_id_in
 from flockstep_platform.db.locks import writing
 from flockstep_platform.db.prepared import Prepared
 from flockstep_platform.web.limits import limit_by_address

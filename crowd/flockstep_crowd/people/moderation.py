@@ -2,9 +2,9 @@
 
 from django.db.models import Count, F, Q, QuerySet
 
-from flockstep_crowd.labelling.slots import request_tally
 from flockstep_crowd.locks import changing
 from flockstep_crowd.models import Participant, Study
+from flockstep_crowd.studies.slots import request_tally
 
 
 def people_of(study: Study) -> QuerySet[Participant]:

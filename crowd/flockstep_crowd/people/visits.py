@@ -9,7 +9,7 @@ from django.utils import timezone
 
 from flockstep_crowd.locks import working
 from flockstep_crowd.models import Participant, Visit
-from flockstep_crowd.people.panels import other_parameters
+from flockstep_crowd.studies.panels import other_parameters
 
 PANEL_STUDY = "STUDY_ID"  # the part of an entry link that names the panel's own study
 

@@ -14,13 +14,13 @@ from flockstep.tables.problem import Problem
 from flockstep_crowd.job_kinds import TALLY
 from flockstep_crowd.labelling.counting import count_labels
 from flockstep_crowd.labelling.publishing import MODELLED, answers_by_row
-from flockstep_crowd.labelling.slots import request_tally
 from flockstep_crowd.methods.stand_ins.stand_in import train_stand_in
 from flockstep_crowd.methods.worth.comparison import Guess, compare_sources
 from flockstep_crowd.methods.worth.weak_spots import weak_regions, worst_errors
 from flockstep_crowd.models import Question, Reason, Study
-from flockstep_crowd.results.basis import features_digest, read_basis
 from flockstep_crowd.results.inputs import Inputs, read_inputs, table_columns
+from flockstep_crowd.studies.basis import features_digest, read_basis
+from flockstep_crowd.studies.slots import request_tally
 from flockstep_platform.jobs.run import Run
 from flockstep_platform.jobs.runner import finish
 from flockstep_platform.models import Job
@@ -111,10 +111,10 @@ def _train(run: Run, question: Question, inputs: Inputs) -> None:
     known = given.to_numpy(np.float64, na_value=np.nan)
     stand_in = train_stand_in(inputs.items, known[inputs.rows])
     file = ""
-    if stand_in.usable and stand_in.probabilities is not None:
+    if stand_in.quality.usable and stand_in.probabilities is not None:
         yes = pd.Series(stand_in.probabilities, inputs.rows).reindex(answers.index)
         file = save_frame(f"{question.study.project.folder}/stand-ins", yes.to_frame("yes"))
-    quality = {name: value for name, value in vars(stand_in).items() if name != "probabilities"}
+    quality = asdict(stand_in.quality)
     quality["unlabelled"] = int(answers["source"].iloc[inputs.rows].isin(["", MODELLED]).sum())
     with run.fenced():
         Question.objects.filter(pk=question.pk).update(stand_in=quality, stand_in_file=file)

@@ -5,12 +5,12 @@ from typing import Any
 
 from flockstep.errors import InputError
 from flockstep_crowd.job_kinds import ANALYSE
-from flockstep_crowd.labelling.slots import open_slots, request_tally
 from flockstep_crowd.locks import changing
 from flockstep_crowd.models import Question, Round, Stage, Study
-from flockstep_crowd.people.panels import check_return_addresses
 from flockstep_crowd.studies.columns import check_columns, default_columns, shown_columns
 from flockstep_crowd.studies.items import shuffled_rows
+from flockstep_crowd.studies.panels import check_return_addresses
+from flockstep_crowd.studies.slots import open_slots, request_tally
 from flockstep_platform.db.locks import writing
 from flockstep_platform.models import Job, Project, User
 

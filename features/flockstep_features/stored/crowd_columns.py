@@ -1,11 +1,10 @@
 """What a release needs to know of columns that people filled in. The crowd app provides it."""
 
-from collections.abc import Callable, Collection, Iterable
+from collections.abc import Collection
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
-from django.utils.module_loading import autodiscover_modules
-
+from flockstep_features.signals import crowd_columns_wanted
 from flockstep_platform.jobs.run import Run
 
 if TYPE_CHECKING:
@@ -35,12 +34,8 @@ class CrowdColumn:
         )
 
 
-# An app's `for_releases` module adds a function that describes those columns that are its own.
-PROVIDERS: list[Callable[[Run, Collection[str]], Iterable[CrowdColumn]]] = []
-
-
 def crowd_columns(run: Run, names: Collection[str]) -> list[CrowdColumn]:
     if not names:
         return []
-    autodiscover_modules("for_releases")
-    return [column for describe in PROVIDERS for column in describe(run, names)]
+    replies = crowd_columns_wanted.send(CrowdColumn, run=run, names=names)
+    return [column for _, columns in replies for column in columns]

@@ -4,10 +4,10 @@ import numpy as np
 import pandas as pd
 import pytest
 
+from flockstep.stats.intervals import share_estimate
 from flockstep.tables.problem import build_problem
 from flockstep.tables.schema import Task
 from flockstep_crowd.methods.worth.comparison import Guess, compare_sources
-from flockstep_crowd.methods.worth.intervals import share_estimate
 from flockstep_crowd.methods.worth.weak_spots import weak_regions, worst_errors
 
 N = 400

@@ -22,7 +22,7 @@ def test_it_answers_for_texts_that_nobody_labelled():
     parts = np.random.default_rng(0).permutation(list(itertools.product(food, room, staff)))
     truth = np.isin(parts[:, 2], staff[:2])
     stand_in = train_stand_in(embed_passages([", ".join(p) for p in parts]), first(30, truth))
-    assert stand_in.usable and stand_in.labelled == 30
+    assert stand_in.quality.usable and stand_in.quality.labelled == 30
     assert ((stand_in.probabilities > 0.5) == truth).all()
 
 
@@ -38,7 +38,7 @@ def test_it_learns_from_columns_of_any_kind():
     )
     truth = ((table["size"] > 0.7) & (table["kind"] == "house")).to_numpy()
     stand_in = train_stand_in(table, first(120, truth))
-    assert stand_in.usable
+    assert stand_in.quality.usable
     assert roc_auc_score(truth[120:], stand_in.probabilities[120:]) > 0.95
 
 
@@ -46,16 +46,19 @@ def test_it_learns_from_columns_of_any_kind():
 def test_noise_is_never_usable_nor_confident(seed):
     random = np.random.default_rng(seed)
     stand_in = train_stand_in(random.normal(size=(60, 384)), random.integers(2, size=60) * 1.0)
-    assert not stand_in.usable and stand_in.low < stand_in.auc < stand_in.high
-    assert "not good enough" in stand_in.reason
+    assert (
+        not stand_in.quality.usable
+        and stand_in.quality.low < stand_in.quality.auc < stand_in.quality.high
+    )
+    assert "not good enough" in stand_in.quality.reason
 
 
 @pytest.mark.parametrize("yes", [0, 1, 7])
 def test_too_few_of_one_answer_are_not_trusted(yes):
     truth = (np.arange(50) < yes) * 1.0
     stand_in = train_stand_in(truth[:, None], truth)
-    assert not stand_in.usable and stand_in.auc is None
-    assert f"there are {yes} and {50 - yes}" in stand_in.reason
+    assert not stand_in.quality.usable and stand_in.quality.auc is None
+    assert f"there are {yes} and {50 - yes}" in stand_in.quality.reason
 
 
 @pytest.mark.parametrize("dimensions", [3, 40])

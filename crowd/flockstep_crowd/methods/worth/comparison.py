@@ -13,15 +13,15 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from flockstep.model.design import Floats
-from flockstep.stats.losses import independent_units
-from flockstep.tables.problem import Problem
-from flockstep.tables.schema import Task
-from flockstep_crowd.methods.language.vectors import Vectors
-from flockstep_crowd.methods.worth.intervals import (
+from flockstep.stats.intervals import (
     Interval,
     ratio_estimate,
     share_estimate,
 )
+from flockstep.stats.losses import independent_units
+from flockstep.tables.problem import Problem
+from flockstep.tables.schema import Task
+from flockstep_crowd.methods.language.vectors import Vectors
 from flockstep_crowd.methods.worth.source_models import Source, predict_by_source
 
 _LABELS = {

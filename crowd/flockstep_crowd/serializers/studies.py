@@ -1,7 +1,7 @@
 from rest_framework import serializers
 
 from flockstep_crowd.models import Round, Stage, Study
-from flockstep_crowd.participants.serializers import ItemSerializer
+from flockstep_crowd.serializers.participants import ItemSerializer
 from flockstep_crowd.studies.lifecycle import SETTINGS
 from flockstep_platform.api.serializers import Plain
 

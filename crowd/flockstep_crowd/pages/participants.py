@@ -12,11 +12,11 @@ from django.views.decorators.http import require_GET, require_http_methods
 from flockstep.errors import InputError
 from flockstep_crowd.models import Participant, Study, Task
 from flockstep_crowd.people import joining
-from flockstep_crowd.people.panels import panel_id_in
 from flockstep_crowd.people.visits import is_new_visit
 from flockstep_crowd.studies.columns import noun_for, shown_columns
 from flockstep_crowd.studies.items import picture_of
 from flockstep_crowd.studies.lookup import own_study
+from flockstep_crowd.studies.panels import panel_id_in
 from flockstep_platform.access import role_in
 from flockstep_platform.models import Role
 

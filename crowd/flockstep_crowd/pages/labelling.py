@@ -5,13 +5,13 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_GET, require_POST
 
 from flockstep_crowd.labelling import questions
-from flockstep_crowd.labelling.serializers import (
+from flockstep_crowd.labelling.story import reasons_behind, warnings_for
+from flockstep_crowd.models import Answer, Question
+from flockstep_crowd.serializers.labelling import (
     GoldSerializer,
     QuestionChangeSerializer,
     WordingSerializer,
 )
-from flockstep_crowd.labelling.story import reasons_behind, warnings_for
-from flockstep_crowd.models import Answer, Question
 from flockstep_crowd.studies.items import show_to_members
 from flockstep_crowd.studies.lookup import form_values, own_study, question_for, render_study
 from flockstep_platform.models import Role

@@ -4,7 +4,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from flockstep_crowd.results.basis import changes_since_analysis
+from flockstep_crowd.studies.basis import changes_since_analysis
 from flockstep_crowd.studies.lifecycle import request_analysis
 from flockstep_crowd.studies.lookup import own_study, study_for
 from flockstep_platform.api.serializers import JobSerializer, Plain

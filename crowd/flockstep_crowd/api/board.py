@@ -6,15 +6,15 @@ from rest_framework.views import APIView
 
 from flockstep_crowd.board import edits
 from flockstep_crowd.board.reading import read_board
-from flockstep_crowd.board.serializers import (
+from flockstep_crowd.naming.drafts import propose
+from flockstep_crowd.naming.tasks import start_naming
+from flockstep_crowd.serializers.board import (
     BoardSerializer,
     ClusterChangeSerializer,
     MergeSerializer,
     MoveSerializer,
     NewClusterSerializer,
 )
-from flockstep_crowd.naming.drafts import propose
-from flockstep_crowd.naming.tasks import start_naming
 from flockstep_crowd.studies.lookup import own_round, study_for
 from flockstep_platform.api.serializers import JobSerializer, validated
 

@@ -4,11 +4,11 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_GET, require_POST
 
 from flockstep_crowd.models import Question
-from flockstep_crowd.results.basis import changes_since_analysis
+from flockstep_crowd.serializers.studies import RoundSerializer
+from flockstep_crowd.studies.basis import changes_since_analysis
 from flockstep_crowd.studies.items import show_to_members
 from flockstep_crowd.studies.lifecycle import request_analysis, start_round
 from flockstep_crowd.studies.lookup import form_values, own_study, render_study, study_for
-from flockstep_crowd.studies.serializers import RoundSerializer
 from flockstep_platform.access import project_for
 from flockstep_platform.web.pages import back, render_project
 

@@ -19,16 +19,16 @@ from rest_framework.views import APIView
 from flockstep_crowd.models import Participant, Study
 from flockstep_crowd.participants.answering import answer, undo
 from flockstep_crowd.participants.handout import leave
-from flockstep_crowd.participants.reply import Reply
 from flockstep_crowd.participants.screens import desk_of
-from flockstep_crowd.participants.serializers import (
+from flockstep_crowd.people.joining import join, limit_joining, participant_of, token_of
+from flockstep_crowd.serializers.participants import (
     DeskSerializer,
     JoinSerializer,
     ParticipantTokenSerializer,
     ReplySerializer,
     WelcomeSerializer,
 )
-from flockstep_crowd.people.joining import join, limit_joining, participant_of, token_of
+from flockstep_crowd.studies.reply import Reply
 from flockstep_platform.api.serializers import validated
 
 UNKNOWN = "This participant is unknown. Join the study again."

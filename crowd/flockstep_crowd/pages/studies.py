@@ -10,15 +10,16 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 
 from flockstep.errors import InputError
 from flockstep_crowd.job_kinds import TALLY
-from flockstep_crowd.labelling.slots import request_tally
 from flockstep_crowd.models import Study
-from flockstep_crowd.studies import exports, lifecycle, stages
+from flockstep_crowd.pages.forms import StudyForm
+from flockstep_crowd.results import exports
+from flockstep_crowd.serializers.studies import StudyStageSerializer, StudyStatusSerializer
+from flockstep_crowd.studies import lifecycle, stages
 from flockstep_crowd.studies.complaints import read_reports
-from flockstep_crowd.studies.forms import StudyForm
 from flockstep_crowd.studies.items import picture_of
 from flockstep_crowd.studies.lookup import form_values, own_study, render_study, study_for
 from flockstep_crowd.studies.progress import advise, read_progress, with_totals
-from flockstep_crowd.studies.serializers import StudyStageSerializer, StudyStatusSerializer
+from flockstep_crowd.studies.slots import request_tally
 from flockstep_platform.access import member, project_for
 from flockstep_platform.models import Role
 from flockstep_platform.web.forms import posted

@@ -4,7 +4,8 @@ from rest_framework.response import Response
 from rest_framework.views import APIView
 
 from flockstep_crowd.labelling.questions import ask_questions, change_question, reword, set_gold
-from flockstep_crowd.labelling.serializers import (
+from flockstep_crowd.labelling.story import reasons_behind, warnings_for
+from flockstep_crowd.serializers.labelling import (
     GoldSerializer,
     NewQuestionsSerializer,
     QuestionChangeSerializer,
@@ -13,7 +14,6 @@ from flockstep_crowd.labelling.serializers import (
     QuestionStorySerializer,
     WordingSerializer,
 )
-from flockstep_crowd.labelling.story import reasons_behind, warnings_for
 from flockstep_crowd.studies.lookup import own_study, question_for, study_for
 from flockstep_crowd.studies.progress import question_progress
 from flockstep_platform.api.serializers import validated

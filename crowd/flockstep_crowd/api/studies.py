@@ -5,16 +5,10 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from flockstep_crowd.labelling.slots import request_tally
-from flockstep_crowd.participants.serializers import ParticipantTokenSerializer
 from flockstep_crowd.people.joining import start_preview, token_of
-from flockstep_crowd.studies import lifecycle, stages
-from flockstep_crowd.studies.complaints import read_reports
-from flockstep_crowd.studies.exports import EXPORTS, export
-from flockstep_crowd.studies.items import picture_of
-from flockstep_crowd.studies.lookup import own_study, study_for
-from flockstep_crowd.studies.progress import advise, read_progress
-from flockstep_crowd.studies.serializers import (
+from flockstep_crowd.results.exports import EXPORTS, export
+from flockstep_crowd.serializers.participants import ParticipantTokenSerializer
+from flockstep_crowd.serializers.studies import (
     DashboardSerializer,
     PublicStudySerializer,
     ReportSerializer,
@@ -24,6 +18,12 @@ from flockstep_crowd.studies.serializers import (
     StudyStageSerializer,
     StudyStatusSerializer,
 )
+from flockstep_crowd.studies import lifecycle, stages
+from flockstep_crowd.studies.complaints import read_reports
+from flockstep_crowd.studies.items import picture_of
+from flockstep_crowd.studies.lookup import own_study, study_for
+from flockstep_crowd.studies.progress import advise, read_progress
+from flockstep_crowd.studies.slots import request_tally
 from flockstep_platform.access import member, project_for
 from flockstep_platform.api.serializers import validated
 from flockstep_platform.models import Role

@@ -18,7 +18,7 @@ from flockstep_platform.db.prepared import Prepared
 from flockstep_platform.db.row_writes import insert_copies, save_fields
 
 if TYPE_CHECKING:
-    from flockstep_crowd.comparing.pairs import Rows
+    from flockstep.stats.sampling import Rows
 
 DOUBT_STEPS = 10
 MOST_SKIPS = 3  # or an item that nobody can answer would be put to everyone in turn

@@ -8,14 +8,14 @@ from django.views.decorators.http import require_GET, require_POST
 
 from flockstep_crowd.board import edits
 from flockstep_crowd.board.reading import Board, Pile, read_board, warnings_about
-from flockstep_crowd.board.serializers import (
+from flockstep_crowd.models import Question, Study
+from flockstep_crowd.naming.tasks import start_naming
+from flockstep_crowd.serializers.board import (
     DiscardSerializer,
     MergeSerializer,
     MoveSerializer,
     NewClusterSerializer,
 )
-from flockstep_crowd.models import Question, Study
-from flockstep_crowd.naming.tasks import start_naming
 from flockstep_crowd.studies.lookup import form_values, own_round, render_study, study_for
 from flockstep_platform.web.pages import back
 

@@ -58,6 +58,19 @@ def ratio_estimate(
     return Interval(ratio, ratio - Z_95 * error, ratio + Z_95 * error)
 
 
+def auc_interval(auc: float, yes: int, no: int) -> Interval:
+    """Every true AUC that could have given this one, by Hanley and McNeil's variance.
+
+    Unlike auc ± 2 errors, it stays wide when a small sample happens to be ranked perfectly.
+    """
+    true = np.linspace(0, 1, 1001)
+    others = (yes + no) / 2 - 1
+    overlap = 1 + others * ((1 - true) / (2 - true) + true / (1 + true))
+    error = np.sqrt(true * (1 - true) * overlap / (yes * no))
+    plausible = true[np.abs(true - auc) <= Z_95 * error]
+    return Interval(auc, float(plausible.min(initial=auc)), float(plausible.max(initial=auc)))
+
+
 def _covariance(residuals: NDArray[np.float64], groups: NDArray[np.intp]) -> float:
     repeated = np.repeat(residuals, groups.ndim)
     return float((np.bincount(groups.ravel(), weights=repeated) ** 2).sum() - (repeated**2).sum())

@@ -1,0 +1,1 @@
+"""The crowd's API: a module for each part of a study."""

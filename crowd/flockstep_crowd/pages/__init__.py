@@ -1,0 +1,1 @@
+"""The crowd's pages: a module for each part of a study."""

@@ -1,0 +1,91 @@
+"""Stand-ins that travel with a release.
+
+They are trained and judged as a study's are, on the answered development rows alone. They read a
+text whole, since a study's topics are learned from all the items, the holdout's too.
+"""
+
+from collections.abc import Collection, Iterator
+from dataclasses import replace
+from functools import cache
+from typing import Any
+
+import numpy as np
+import pandas as pd
+
+from flockstep.errors import InputError
+from flockstep.release.manifest import Output, StandIn
+from flockstep.release.stand_ins import answers
+from flockstep.tables.schema import Kind
+from flockstep_crowd.labelling.counting import count_labels
+from flockstep_crowd.labelling.publishing import MODELLED, answers_by_row
+from flockstep_crowd.methods.language.embedding import image_model_name, text_model_name
+from flockstep_crowd.methods.language.passages import Passages
+from flockstep_crowd.methods.stand_ins.learners import Model, Trees
+from flockstep_crowd.methods.stand_ins.stand_in import too_few, train_stand_in
+from flockstep_crowd.models import Question, Study
+from flockstep_crowd.results.inputs import read_inputs
+from flockstep_crowd.studies.columns import main_column, shown_columns
+from flockstep_features.stored.crowd_columns import CrowdColumn
+from flockstep_platform.jobs.run import Run
+from flockstep_platform.models import Column
+from flockstep_platform.projects.store import load_problem
+
+
+def describe_columns(run: Run, names: Collection[str]) -> Iterator[CrowdColumn]:
+    @cache
+    def items_of(study: Study) -> pd.DataFrame:
+        """Columns or embeddings, by row of the table."""
+        inputs = read_inputs(run, study)
+        items = inputs.items.whole if isinstance(inputs.items, Passages) else inputs.items
+        return items if isinstance(items, pd.DataFrame) else pd.DataFrame(items, inputs.rows)
+
+    questions = Question.objects.filter(study__project=run.job.project, column__name__in=names)
+    for question in questions.select_related("study__project", "column"):
+        assert question.column is not None
+        given = answers_by_row(question, count_labels(question).slots)
+        by_people = given["value"].mask(given["source"] == MODELLED)
+        column = CrowdColumn(question.column.name, by_people, "")
+        try:
+            _answered(question.study, by_people)
+            yield _with_stand_in(column, question.study, items_of(question.study))
+        except InputError as error:
+            yield replace(column, remark=str(error))
+
+
+def _answered(study: Study, by_people: "pd.Series[Any]") -> "pd.Series[bool]":
+    rows = by_people.index.intersection(pd.Index(load_problem(study.project).rows))
+    known = by_people[rows].dropna().astype(bool)
+    if lacking := too_few(int(known.sum()), int((~known).sum())):
+        raise InputError(lacking)
+    return known
+
+
+def _with_stand_in(column: CrowdColumn, study: Study, items: pd.DataFrame) -> CrowdColumn:
+    known = _answered(study, column.by_people[items.index])
+    seen, y = items.loc[known.index], known.to_numpy()
+    embedded = main_column(shown_columns(study))
+    trained = train_stand_in(seen.to_numpy() if embedded else seen, y * 1.0)
+    if trained.model is None or trained.held_out is None:
+        raise InputError(trained.quality.reason)
+    stand_in = _packed(column.name, trained.model, embedded)
+    guesses = answers(stand_in, items).reindex(column.by_people.index)
+    guesses[known.index] = said_yes = trained.held_out > 0.5
+    remark = (
+        f"The stand-in gives people's answer for {np.mean(said_yes == y):.0%} of {len(y):,} items "
+        f"that it had not seen (AUC {trained.quality.auc:.2f}). Its answers are model-labelled."
+    )
+    trusted = trained.quality.usable
+    return CrowdColumn(column.name, column.by_people, remark, stand_in, guesses, trusted)
+
+
+def _packed(name: str, model: Model, embedded: Column | None) -> StandIn:
+    if isinstance(model, Trees):
+        return StandIn(name, model.reads, trees=model.booster.model_to_string())
+    assert embedded is not None
+    return StandIn(
+        name,
+        [Output(embedded.name)],
+        embedding=image_model_name() if embedded.kind == Kind.IMAGE else text_model_name(),
+        weights=model.weights.tolist(),
+        bias=model.bias,
+    )
