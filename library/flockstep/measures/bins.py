@@ -1,22 +1,14 @@
 """Cut columns into bins by rank. MI, twins and the small booster all read these."""
 
-from dataclasses import dataclass
-
 import numpy as np
 from numpy.typing import NDArray
 
 from flockstep.compute.compiling import kernel
 from flockstep.model.design import Column, Floats
-from flockstep.model.forest.codes import Codes, count_cuts_below
-from flockstep.tables.problem import Problem
+from flockstep.model.forest.codes import count_cuts_below
+from flockstep.stats.binning import Binned
+from flockstep.tables.problem import Problem, out_of_fold
 from flockstep.tables.schema import Task
-
-
-@dataclass(frozen=True)
-class Binned:
-    codes: Codes  # (rows,); the last code is for missing, and may be unused
-    size: int
-    ordered: bool
 
 
 def bin_count(n_rows: int) -> int:
@@ -29,33 +21,23 @@ def bin_numbers(values: Floats, n_bins: int | None = None) -> Binned:
     cuts = _cuts(np.sort(values), n_bins or bin_count(len(values)))
     codes = np.empty(len(values), np.uint16)
     count_cuts_below(values, cuts, 0.0, codes)
-    return Binned(codes, len(cuts) + 2, ordered=True)
+    return Binned(codes, len(cuts) + 1, categorical=False)
 
 
 def bin_categories(values: NDArray[np.float64] | NDArray[np.int64]) -> Binned:
     """`values` are codes from 0. NaN is missing, and so is a negative code, as in LightGBM."""
     missing = int(np.fmax.reduce(values, initial=0)) + 1
     codes = np.where(values >= 0, values, missing).astype(np.uint16)
-    return Binned(codes, missing + 1, ordered=False)
+    return Binned(codes, missing, categorical=True)
 
 
 def bin_column(problem: Problem, column: Column) -> Binned:
-    values = out_of_fold(problem, column)
+    values = out_of_fold(problem, column.versions)
     return bin_categories(values) if column.categorical else bin_numbers(values)
 
 
 def bin_target(problem: Problem) -> Binned:
     return bin_numbers(problem.y) if problem.task is Task.NUMERIC else bin_categories(problem.y)
-
-
-def out_of_fold(problem: Problem, column: Column) -> Floats:
-    """Each row's value as the fold that tests it sees it."""
-    if len(column.versions) == 1:
-        return column.versions[0]
-    values = column.versions[0].copy()
-    for fold, version in zip(problem.folds, column.versions, strict=True):
-        values[fold.test] = version[fold.test]
-    return values
 
 
 def combine(columns: list[Binned], *, at_most: int) -> Binned | None:

@@ -10,8 +10,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from flockstep.compute.compiling import kernel
-from flockstep.measures.bins import Binned
 from flockstep.model.forest.codes import Floats, Ints
+from flockstep.stats.binning import Binned
 
 Bytes = NDArray[np.uint8]
 Flags = NDArray[np.bool_]
@@ -28,7 +28,11 @@ N_BINS = 256
 
 
 class CrossFitter:
-    """Predicts each half of the rows from a fit to the other half. A unit stays in one half."""
+    """Predicts each half of the rows from a fit to the other half. A unit stays in one half.
+
+    Give it `independent_units`: were neighbouring days in different halves, any column that drifts
+    would tell it the date, and with that every other thing that drifts.
+    """
 
     def __init__(self, columns: Sequence[Binned], units: NDArray[np.intp]) -> None:
         rng = np.random.default_rng(0)

@@ -14,14 +14,15 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from flockstep.measures.bins import Binned, out_of_fold
 from flockstep.measures.booster import CrossFitter
 from flockstep.measures.importance import Neighbours, RowEffects
 from flockstep.measures.results import Twin
 from flockstep.model.design import Floats
 from flockstep.model.forest.arrays import columns_used
 from flockstep.model.quick import Reference
-from flockstep.stats.losses import model_target, row_losses
+from flockstep.stats.binning import Binned
+from flockstep.stats.losses import independent_units, model_target, row_losses
+from flockstep.tables.problem import out_of_fold
 
 PREDICTABLE = 0.3  # the R² of a feature on the others from which look-alikes are used
 NEGLIGIBLE = 1e-5  # of the variance of the model's scores
@@ -32,7 +33,7 @@ class DropOne:
         """`bins` has an entry for each column of the design."""
         self.reference, self.bins, self.prior_loss = reference, bins, prior_loss
         self.y = model_target(reference.problem)
-        self.fitter = CrossFitter(bins, reference.problem.units)
+        self.fitter = CrossFitter(bins, independent_units(reference.problem))
         self.spread = float(np.nanvar(reference.scores, axis=0).mean())
         self.used = {j for model in reference.models for j in columns_used(model.text)}
 
@@ -42,7 +43,7 @@ class DropOne:
             return None
         if twins:
             columns = design.groups[twins[0].feature]
-            return _neighbours([out_of_fold(problem, design.columns[j]) for j in columns])
+            return _neighbours([out_of_fold(problem, design.columns[j].versions) for j in columns])
         if len(columns := design.groups[feature]) > 1:
             return None
         value = self._standardised(self.bins[columns[0]])

@@ -16,20 +16,19 @@ from numpy.typing import NDArray
 
 from flockstep.compute.compiling import kernel
 from flockstep.measures.bins import (
-    Binned,
     bin_categories,
     bin_count,
     bin_numbers,
     bin_target,
     combine,
-    out_of_fold,
 )
 from flockstep.measures.booster import CrossFitter
 from flockstep.model.design import Column
 from flockstep.model.forest.codes import Codes, Floats, Ints
+from flockstep.stats.binning import Binned
 from flockstep.stats.estimates import Estimate
 from flockstep.stats.losses import independent_units, model_target
-from flockstep.tables.problem import Problem
+from flockstep.tables.problem import Problem, out_of_fold
 from flockstep.tables.schema import Task
 
 MAX_CELLS = 4096
@@ -93,7 +92,9 @@ def joint_information(problem: Problem, columns: Sequence[Column], bins: list[Bi
     if len(columns) <= MAX_GRID_COLUMNS:
         per_side = max(2, int((2 * bin_count(len(problem.y))) ** (1 / len(columns))))
         coarse = [
-            bin_numbers(out_of_fold(problem, column), per_side) if binned.ordered else binned
+            bin_numbers(out_of_fold(problem, column.versions), per_side)
+            if binned.ordered
+            else binned
             for column, binned in zip(columns, bins, strict=True)
         ]
         if grid := combine(coarse, at_most=MAX_CELLS):
@@ -104,7 +105,7 @@ def joint_information(problem: Problem, columns: Sequence[Column], bins: list[Bi
 
 
 def _prediction(problem: Problem, bins: list[Binned]) -> Binned:
-    fitter = CrossFitter(bins, problem.units)
+    fitter = CrossFitter(bins, independent_units(problem))
     y = model_target(problem)
     if problem.task is not Task.MULTICLASS:
         return bin_numbers(fitter.predict(y - y.mean()))

@@ -6,11 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from flockstep.compute.compiling import kernel
-from flockstep.measures.bins import Binned
 from flockstep.measures.information import mutual_information
 from flockstep.measures.results import Twin
 from flockstep.model.design import Floats
 from flockstep.model.forest.codes import Codes, Ints
+from flockstep.stats.binning import Binned
 from flockstep.stats.sampling import sample_rows
 
 TWIN = 0.95
@@ -64,7 +64,7 @@ def _similarities(columns: list[Binned], first: int) -> Floats:
 
     sample, units = np.minimum(sample, MAX_LEVELS - 1), np.arange(len(rows))
     coarse = [
-        Binned(codes, min(column.size, MAX_LEVELS), column.ordered)
+        Binned(codes, min(column.n_bins, MAX_LEVELS - 1), column.categorical)
         for codes, column in zip(sample, columns, strict=True)
     ]
     own = np.array([mutual_information(column, column, units).value for column in coarse])

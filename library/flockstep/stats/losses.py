@@ -9,8 +9,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from flockstep.model.design import Floats
-from flockstep.release.encoding import chances
+from flockstep.release.encoding import Floats, chances
 from flockstep.stats.estimates import Estimate
 from flockstep.tables.problem import Problem
 from flockstep.tables.schema import Task

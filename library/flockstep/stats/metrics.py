@@ -11,7 +11,7 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from flockstep.model.design import Floats
+from flockstep.release.encoding import Floats
 from flockstep.release.folder import likeliest
 from flockstep.stats.estimates import Estimate
 from flockstep.stats.losses import (

@@ -7,6 +7,7 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
+from flockstep.stats.rounding import round_step
 from flockstep.tables.schema import Kind
 from flockstep.tables.wording import count, rounded, shorten, spell
 
@@ -89,9 +90,7 @@ def _intervals(ordered: NDArray[Any], distinct: NDArray[Any]) -> tuple[NDArray[A
     low, high = ordered[[tail, -1 - tail]].clip(distinct[0], distinct[-1])
     if low == high:
         low, high = distinct[[0, -1]]
-    least = (high / 10 - low / 10) * 10 / (MAX_BARS - 2)
-    power = 10.0 ** np.floor(np.log10(least))
-    step = next(power * factor for factor in (1, 2, 5, 10) if power * factor >= least)
+    step = round_step(high / 10 - low / 10, (MAX_BARS - 2) / 10)  # tenths, lest the span overflow
     whole = not (distinct % 1).any()
     step = max(1.0, step) if whole else step
     multiples = np.arange(np.floor(low / step) + 1, np.floor(high / step) + 1)

@@ -1,5 +1,6 @@
 """The development rows of a project, with their labels and folds: all that scoring may see."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Any
 
@@ -41,6 +42,19 @@ class Problem:
     def tested(self) -> NDArray[np.intp]:
         """The rows that have an out-of-fold prediction, ascending."""
         return np.sort(np.concatenate([fold.test for fold in self.folds]))
+
+
+def out_of_fold(problem: Problem, versions: Sequence[NDArray[Any]]) -> NDArray[Any]:
+    """Each row's value as the fold that tests it sees it; untested rows take the first fold's.
+
+    There is one version of the values for all folds, or one for each.
+    """
+    if len(versions) == 1:
+        return versions[0]
+    values = versions[0].copy()
+    for fold, version in zip(problem.folds, versions, strict=True):
+        values[fold.test] = version[fold.test]
+    return values
 
 
 def build_problem(splits: pd.DataFrame, *, task: Task, n_classes: int, ordered: bool) -> Problem:

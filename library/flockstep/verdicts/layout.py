@@ -11,7 +11,7 @@ from flockstep.stats.losses import (
     model_target,
     predictions,
 )
-from flockstep.tables.problem import Problem
+from flockstep.tables.problem import Problem, out_of_fold
 from flockstep.tables.schema import Task
 
 
@@ -35,8 +35,7 @@ class Layout:
 
     def out_of_fold(self, column: Column) -> Floats:
         """Each tested row's value, as the fold that tests it sees it."""
-        folds = enumerate(self.problem.folds)
-        return np.concatenate([column.for_fold(k)[fold.test] for k, fold in folds])
+        return out_of_fold(self.problem, column.versions)[self.rows]
 
     def errors(self, scores: Floats) -> Floats:
         """What predictions miss of `targets`, given raw scores for `rows`."""
