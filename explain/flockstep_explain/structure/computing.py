@@ -8,10 +8,10 @@ import numpy as np
 import pandas as pd
 
 from flockstep.errors import InputError
+from flockstep.measures.scoring import FITTING
 from flockstep.model.design import Floats
 from flockstep.stats.sampling import Rows, sample_rows
 from flockstep.tables.schema import Task
-from flockstep_explain.leaderboard.jobs.fitting import accepted_fit
 from flockstep_explain.structure.methods.components import (
     known_means,
     principal_components,
@@ -28,7 +28,8 @@ from flockstep_explain.structure.methods.splits import split_shares, split_total
 from flockstep_explain.structure.models import Data, Result, View
 from flockstep_explain.structure.questions import Question, pose, stored
 from flockstep_explain.vocabulary.loading import Shown
-from flockstep_features.stored.designs import columns_of
+from flockstep_features.stored.designs import columns_of, design_of
+from flockstep_features.stored.fits import reference_of
 from flockstep_features.stored.values import load_accepted
 from flockstep_platform.jobs.run import Run
 from flockstep_platform.projects.store import load_problem
@@ -109,7 +110,9 @@ class _Work:
         }
 
     def importance(self, question: Question) -> Data:
-        reference = accepted_fit(self.run, self.accepted)
+        self.run.progress(0.1, FITTING)
+        design = design_of(self.project, self.accepted)
+        reference = reference_of(self.project, self.accepted, design)
         counts = [split_totals(reference.design, model, "split") for model in reference.models]
         return {
             "rows": len(self.problem.y),

@@ -25,10 +25,10 @@ from flockstep_explain.workbench.analysis.grids import POINTS, Grid, build_grid
 from flockstep_explain.workbench.models import Snapshot
 from flockstep_features.models import Feature
 from flockstep_features.stored.designs import design_of
+from flockstep_features.stored.fits import fit_key, stored_models, stored_scores
 from flockstep_features.stored.values import load_accepted
 from flockstep_platform.models import Project
 from flockstep_platform.projects.store import load_problem
-from flockstep_platform.storage.files import load_frame
 
 KEPT_MODELS = 3  # in each web process
 
@@ -49,20 +49,25 @@ class Part:
 
 
 def open_bench(project: Project) -> "Bench | None":
-    """None until there is a snapshot of the present accepted set."""
+    """None until there is a snapshot and a stored fit of the present accepted set."""
     project.revision, features = load_accepted(project)
     snapshot = Snapshot.objects.filter(project=project, revision=project.revision).first()
     if snapshot is None:
         return None
-    fitted = _load(project, tuple(features), snapshot.models_file, snapshot.scores_file)
+    try:
+        fitted = _load(project, tuple(features), fit_key(project, features))
+    except FileNotFoundError:
+        return None
     return Bench(project, features, fitted, snapshot)
 
 
 @lru_cache(maxsize=KEPT_MODELS)
-def _load(project: Project, features: tuple[Feature, ...], models: str, scores: str) -> Fitted:
-    folds = list(load_frame(models).itertuples(index=False))
-    design = design_of(project, features)
-    return Fitted.of(load_problem(project), design, folds, load_frame(scores).to_numpy())
+def _load(project: Project, features: tuple[Feature, ...], key: str) -> Fitted:
+    """A missing fit raises, so that its absence is not remembered."""
+    models, scores = stored_models(project, features), stored_scores(project, features)
+    if models is None or scores is None:
+        raise FileNotFoundError(key)
+    return Fitted.of(load_problem(project), design_of(project, features), models, scores)
 
 
 class Bench(Shown):

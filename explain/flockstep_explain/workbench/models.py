@@ -5,12 +5,10 @@ from flockstep_platform.models import Project, User
 
 
 class Snapshot(models.Model):
-    """The folds' models at one revision of the accepted set, and the slow findings about them."""
+    """The slow findings about the stored fit, at one revision of the accepted set."""
 
     project = models.OneToOneField(Project, on_delete=models.CASCADE, related_name="+")
     revision = models.PositiveIntegerField()
-    models_file = models.CharField(max_length=200)  # each fold's text and base
-    scores_file = models.CharField(max_length=200)  # out of fold
     interactions = models.JSONField()  # of [a feature's position, another's, share]
     slices = models.JSONField()  # of {"conditions", "loss_ratio", "z"}
 

@@ -1,23 +1,21 @@
-"""The job that searches the accepted set's fit, and stores what the workbench's views read."""
+"""The job that searches the accepted set's fit, and stores its findings for the workbench."""
 
 from dataclasses import asdict
 
-import pandas as pd
-from django.core.files.storage import default_storage
-
+from flockstep.measures.scoring import FITTING
 from flockstep.model.quick import Reference
 from flockstep.stats.losses import independent_units
 from flockstep.tables.schema import Kind, Use
-from flockstep_explain.leaderboard.jobs.fitting import accepted_fit
 from flockstep_explain.vocabulary.loading import table_rows
 from flockstep_explain.workbench.analysis.fitted import Fitted
 from flockstep_explain.workbench.analysis.interactions import strongest_interactions
 from flockstep_explain.workbench.analysis.slices import WeakSlice, weak_slices
 from flockstep_explain.workbench.models import Snapshot
+from flockstep_features.stored.designs import design_of
+from flockstep_features.stored.fits import reference_of
 from flockstep_features.stored.values import load_accepted
 from flockstep_platform.jobs.run import Run
 from flockstep_platform.models import Project
-from flockstep_platform.storage.files import save_frame
 
 SEARCHED_ROWS = 30_000
 
@@ -40,11 +38,12 @@ def take_snapshot(run: Run, *, revision: int) -> None:
     assert project is not None
     revision, features = load_accepted(project)
     as_new = Snapshot.objects.filter(project=project, revision__gte=revision)
-    if not features or as_new.exists():
+    if not features:
         return
-    reference = accepted_fit(run, features)
-    models = pd.DataFrame([{"text": fit.text, "base": fit.base} for fit in reference.models])
-    scores = pd.DataFrame(reference.scores).rename(columns=str)
+    run.progress(0.1, FITTING)
+    reference = reference_of(project, features, design_of(project, features))
+    if as_new.exists():  # at most the stored fit was missing
+        return
     fitted = fitted_of(reference)
 
     run.progress(0.6, "Looking for interactions")
@@ -53,21 +52,12 @@ def take_snapshot(run: Run, *, revision: int) -> None:
     run.progress(0.8, "Looking for weak slices")
     slices = search_slices(project, fitted)
 
-    folder = f"{project.folder}/workbench"
-    new = Snapshot(
-        project=project,
-        revision=revision,
-        models_file=save_frame(folder, models),
-        scores_file=save_frame(folder, scores),
-        interactions=interactions,
-        slices=[asdict(found) for found in slices],
-    )
     with run.fenced():
-        spare: Snapshot | None = new
         if not as_new.exists():
-            spare = Snapshot.objects.filter(project=project).first()
             Snapshot.objects.filter(project=project).delete()
-            new.save()
-    if spare is not None:
-        default_storage.delete(spare.models_file)
-        default_storage.delete(spare.scores_file)
+            Snapshot.objects.create(
+                project=project,
+                revision=revision,
+                interactions=interactions,
+                slices=[asdict(found) for found in slices],
+            )

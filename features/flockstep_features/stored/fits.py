@@ -8,8 +8,10 @@ from contextlib import suppress
 from typing import TYPE_CHECKING
 
 import numpy as np
+from django.conf import settings
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
+from filelock import FileLock
 
 from flockstep.model.design import Design, Floats
 from flockstep.model.settings import recipe
@@ -33,17 +35,17 @@ def fit_key(project: Project, features: Sequence[Feature]) -> str:
 
 
 def store_scores(project: Project, accepted: Sequence[Feature], scores: Floats) -> None:
-    """Keep the out-of-fold scores of these features, in place of any other set's."""
+    """Keep the out-of-fold scores of these features, in place of those of an earlier set."""
     buffer = io.BytesIO()
     np.save(buffer, scores)
-    _store(_stem(project, accepted), "npy", buffer.getvalue())
+    _store(project, _stem(project, accepted), "npy", buffer.getvalue())
 
 
 def store_fit(project: Project, accepted: Sequence[Feature], reference: "Reference") -> None:
     """Keep the folds' models as well."""
     store_scores(project, accepted, reference.scores)
     models = [(model.text, model.base.tolist()) for model in reference.models]
-    _store(_stem(project, accepted), "json", json.dumps(models).encode())
+    _store(project, _stem(project, accepted), "json", json.dumps(models).encode())
 
 
 def stored_scores(project: Project, accepted: Sequence[Feature]) -> Floats | None:
@@ -53,23 +55,34 @@ def stored_scores(project: Project, accepted: Sequence[Feature]) -> Floats | Non
     return None
 
 
-def stored_fit(project: Project, accepted: Sequence[Feature], design: Design) -> "Reference | None":
-    from flockstep.model.quick import FoldModel, Reference
-
+def stored_models(project: Project, accepted: Sequence[Feature]) -> list[tuple[str, Floats]] | None:
+    """Each fold's trees as text, and the raw score that they add to."""
     with suppress(*UNREADABLE), default_storage.open(f"{_stem(project, accepted)}.json") as file:
-        models = tuple(FoldModel(text, np.array(base)) for text, base in json.load(file))
-        if (scores := stored_scores(project, accepted)) is not None:
-            return Reference(load_problem(project), design, models, scores)
+        return [(text, np.array(base)) for text, base in json.load(file)]
     return None
 
 
+def stored_fit(project: Project, accepted: Sequence[Feature], design: Design) -> "Reference | None":
+    from flockstep.model.quick import FoldModel, Reference
+
+    models = stored_models(project, accepted)
+    if models is None or (scores := stored_scores(project, accepted)) is None:
+        return None
+    return Reference(load_problem(project), design, tuple(FoldModel(*m) for m in models), scores)
+
+
 def reference_of(project: Project, accepted: Sequence[Feature], design: Design) -> "Reference":
-    """The stored fit, or else a new one, which is stored. `design` is of these features."""
+    """The stored fit, or else a new one, which is stored. `design` is of these features.
+
+    If this machine is making the same fit just now, waiting for it is quicker than a second.
+    """
     from flockstep.model.quick import fit_design
 
-    if (reference := stored_fit(project, accepted, design)) is None:
-        reference = fit_design(load_problem(project), design)
-        store_fit(project, accepted, reference)
+    # Lock files stay, so two digits of the key keep them few. Fits that share them take turns.
+    with FileLock(settings.HOME / "locks" / f"fit-{fit_key(project, accepted)[:2]}.lock"):
+        if (reference := stored_fit(project, accepted, design)) is None:
+            reference = fit_design(load_problem(project), design)
+            store_fit(project, accepted, reference)
     return reference
 
 
@@ -79,9 +92,15 @@ def _stem(project: Project, accepted: Sequence[Feature]) -> str:
     return f"{project.folder}/{folder}/{fit_key(project, accepted)}"
 
 
-def _store(stem: str, ending: str, content: bytes) -> None:
+def _accepted_stem(project: Project) -> str:
+    return _stem(project, list(project.features.accepted()))
+
+
+def _store(project: Project, stem: str, ending: str, content: bytes) -> None:
+    """The accepted set's fit stays whatever else is stored, since the workbench's pages read it."""
+    accepted = _accepted_stem(project)
     with suppress(OSError):  # another process is replacing them too, and either's will do
         for old in list(files_under(stem.rpartition("/")[0])):
-            if old.endswith(ending) or not old.startswith(stem):
+            if old.endswith(ending) if old.startswith(stem) else not old.startswith(accepted):
                 default_storage.delete(old)
         default_storage.save(f"{stem}.{ending}", ContentFile(content))

@@ -1,17 +1,12 @@
 import html
-from types import SimpleNamespace
 
 import numpy as np
 import pandas as pd
 import pytest
-from django.utils import timezone
 
-from flockstep.measures.scoring import FITTING
 from flockstep.model import quick
 from flockstep.model.quick import fit_design
-from flockstep_explain.leaderboard.jobs import fitting
 from flockstep_features.review.decisions import Decision, decide
-from flockstep_platform.jobs.run import LEASE
 from flockstep_platform.jobs.runner import run_job
 from tests.explain.test_leaderboard_jobs import offer
 from tests.support.features import judged
@@ -42,15 +37,6 @@ def test_one_fit_serves_the_leaderboard_and_a_workbench_that_follows_it(
     run_jobs()
     assert "width" in [effect["name"] for effect in bench.json("effects/")["effects"]]
     assert len(fits) == 1
-
-
-def test_the_workbench_waits_for_a_fit_that_is_under_way(project, workbench_of, monkeypatch):
-    scoring, waits = project.jobs.filter(kind="score-features"), []
-    scoring.update(status="running", message=FITTING, lease_until=timezone.now() + LEASE)
-    clock = SimpleNamespace(sleep=lambda _: waits.append(scoring.update(message="Measuring")))
-    monkeypatch.setattr(fitting, "time", clock)
-    assert workbench_of(project).json("effects/")["effects"]
-    assert waits == [1]
 
 
 def test_effects_that_add_up_suggest_no_pair(make_project, workbench_of):

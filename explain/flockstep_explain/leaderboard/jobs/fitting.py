@@ -1,26 +1,21 @@
 """Fits of a project's stored features, for one revision of its accepted set."""
 
-import time
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from functools import cached_property
 
-from django.utils import timezone
-
-from flockstep.measures.scoring import FITTING
 from flockstep.model.design import Column, Design, Floats, build_design
-from flockstep.model.quick import Reference, fit_scores
+from flockstep.model.quick import fit_scores
 from flockstep.stats.estimates import Estimate
 from flockstep.stats.losses import Yardstick
-from flockstep_explain.job_kinds import SCORE
 from flockstep_explain.models import Board
 from flockstep_features.models import Feature, Status
 from flockstep_features.stored.baseline import load_baseline
-from flockstep_features.stored.designs import columns_of, design_of
-from flockstep_features.stored.fits import fit_key, reference_of, stored_scores
+from flockstep_features.stored.designs import columns_of
+from flockstep_features.stored.fits import fit_key, stored_scores
 from flockstep_features.stored.values import load_accepted
 from flockstep_platform.jobs.run import Run
-from flockstep_platform.models import Job, Project
+from flockstep_platform.models import Project
 from flockstep_platform.projects.store import load_problem
 
 KEPT_CELLS = 10_000_000  # of the scores that one job remembers
@@ -28,19 +23,6 @@ KEPT_CELLS = 10_000_000  # of the scores that one job remembers
 
 class Outdated(Exception):
     """The accepted set has changed, and with that a newer job was started."""
-
-
-def accepted_fit(run: Run, accepted: Sequence[Feature]) -> Reference:
-    """The leaderboard's fit. If that is being made just now, waiting is quicker than a second."""
-    project = run.job.project
-    assert project is not None
-    design = design_of(project, accepted)
-    scoring = project.jobs.filter(kind=SCORE.name, status=Job.Status.RUNNING, message=FITTING)
-    while scoring.filter(lease_until__gt=timezone.now()).exists():
-        run.progress(0.1, FITTING)
-        time.sleep(0.05)
-    run.progress(0.1, FITTING)
-    return reference_of(project, accepted, design)
 
 
 class Fitting:
