@@ -1,9 +1,10 @@
 """Runs untrusted code in a confined child of a warm fork server.
 
-This process:      pool (starts the server), child (talks to one child), paths
-The fork server:   server
-A confined child:  confine, watch, proof
-Between them:      wire, columns, limits
+This process:      pool (starts the server), child (talks to one child), interpreter, paths
+The fork server:   server, rehearsal
+A confined child:  confine, proof
+Between them:      wire, columns, replies
+With --unconfined: plain (this process), plain_main (the child)
 """
 
 from flockstep_features.sandbox.errors import ConfinementUnavailable

@@ -1,8 +1,6 @@
 """One confined child, seen from outside. Nothing that it sends is trusted."""
 
-import json
 import os
-import re
 import selectors
 import signal
 import socket
@@ -10,19 +8,12 @@ import time
 from collections.abc import Callable
 from typing import Any
 
-from flockstep.checks.limits import (
-    MAX_COLUMNS,
-    MAX_PRINTED_BYTES,
-    SHOWN_PRINTED_BYTES,
-    Limits,
-    size_text,
-)
-from flockstep.checks.runners import Reply, garbled, out_of_memory
-from flockstep.errors import FeatureError
-from flockstep_features.sandbox import wire
+from flockstep.checks.limits import SHOWN_PRINTED_BYTES, Limits
+from flockstep.checks.runners import Reply, garbled
+from flockstep_features.sandbox import replies, wire
 from flockstep_features.sandbox.errors import ServerLost
+from flockstep_features.sandbox.replies import GRACE_SECONDS
 
-GRACE_SECONDS = 2  # for the child's own alarm to ring first, and name the line
 PIPE_BYTES = 2**16
 
 
@@ -58,9 +49,7 @@ class Child:
     @property
     def printed(self) -> str:
         """What the last call printed."""
-        text = self._printed.decode(errors="replace")
-        left_out = self._printed_size - len(self._printed)
-        return f"{text}\n… and {left_out:,} more bytes" if left_out else text
+        return replies.printed_text(self._printed, self._printed_size)
 
     def call(self, function: Callable[..., Any], *arguments: Any, rows: int = 0) -> Reply:
         """`function` returns some facts, and a frame of this many rows or None."""
@@ -75,23 +64,15 @@ class Child:
                 self._channel.sendall(request)
                 header, body = self._read_reply()
             except TimeoutError:
-                raise self._too_slow(None) from None
+                raise replies.too_slow(self._limits) from None
             except (ConnectionError, EOFError):
                 raise self._cause_of_death() from None
             finally:
                 self._read_printed()
-        return _decode(header, body, rows)
+        return replies.decode(header, body, rows)
 
     def _read_reply(self) -> tuple[bytearray, bytearray]:
-        header_size, body_size = wire.REPLY_SIZES.unpack(self._read(wire.REPLY_SIZES.size))
-        if header_size > wire.MAX_JSON_BYTES:
-            raise garbled()
-        if body_size > self._limits.output:
-            raise FeatureError(
-                f"The output takes {size_text(body_size)}; the limit is "
-                f"{size_text(self._limits.output)}.",
-                "Return fewer columns, or shorter text.",
-            )
+        header_size, body_size = replies.sizes_in(self._read(wire.REPLY_SIZES.size), self._limits)
         return self._read(header_size), self._read(body_size)
 
     def _read(self, size: int) -> bytearray:
@@ -105,11 +86,7 @@ class Child:
                     unfilled = unfilled[count:]
                 else:
                     raise EOFError
-            if self._printed_size > MAX_PRINTED_BYTES:
-                raise FeatureError(
-                    f"The feature prints more than {size_text(MAX_PRINTED_BYTES)}.",
-                    "Print less: a few rows tell as much.",
-                )
+            replies.check_printed(self._printed_size)
         return data
 
     def _read_printed(self) -> None:
@@ -136,29 +113,10 @@ class Child:
             return ServerLost()
         if not status:
             return ServerLost()
-        place = re.search(rb'"<feature>", line (\d{1,7})', self._trace.read(PIPE_BYTES) or b"")
-        line, code = int(place[1]) if place else None, int(status)
+        line, code = replies.line_in(self._trace.read(PIPE_BYTES) or b""), int(status)
         if code == -signal.SIGALRM:
-            return self._too_slow(line)
-        if code == wire.OUT_OF_MEMORY:
-            return out_of_memory()
-        if code >= 0:
-            return FeatureError(
-                f"The feature ended its own process, with exit code {code}.",
-                "Return values rather than exiting.",
-            )
-        return FeatureError(
-            f"The feature crashed the interpreter ({signal.strsignal(-code)}).",
-            "Look for native code that is misused, or for a step that takes too much memory.",
-            line,
-        )
-
-    def _too_slow(self, line: int | None) -> FeatureError:
-        return FeatureError(
-            f"The feature was still running at the time limit of {self._limits.seconds:g} seconds.",
-            "Look for a loop that never ends, or work on whole columns rather than row by row.",
-            line,
-        )
+            return replies.too_slow(self._limits, line)
+        return replies.ended(code, line)
 
 
 def _pipe() -> tuple[Any, Any]:
@@ -166,18 +124,3 @@ def _pipe() -> tuple[Any, Any]:
     reading, writing = os.pipe()
     os.set_blocking(reading, False)
     return os.fdopen(reading, "rb", buffering=0), os.fdopen(writing, "wb", buffering=0)
-
-
-def _decode(header: bytearray, body: bytearray, rows: int) -> Reply:
-    try:
-        message = json.loads(header)
-        facts, layout = dict(message["facts"]), message["columns"]
-        if layout is None:
-            return Reply(facts, None)
-        if not 0 < len(layout) <= MAX_COLUMNS:
-            raise garbled()
-        from flockstep_features.sandbox.columns import unpack_frame  # start-up needs no pandas
-
-        return Reply(facts, unpack_frame(layout, body, rows))
-    except (ArithmeticError, LookupError, RecursionError, TypeError, ValueError):
-        raise garbled() from None

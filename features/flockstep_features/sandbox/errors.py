@@ -7,7 +7,11 @@ class ConfinementUnavailable(InputError):
     """This machine can't confine code, so none is run."""
 
     def __init__(self, reason: str) -> None:
-        super().__init__(f"This server can't run feature code safely, so it runs none: {reason}")
+        self.refusal = f"This machine can't run feature code safely, so it runs none: {reason}"
+        super().__init__(
+            f"{self.refusal} If you trust everyone who can submit code, start the command or the "
+            "server with --unconfined."
+        )
 
 
 class ServerLost(Exception):

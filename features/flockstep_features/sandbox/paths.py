@@ -24,19 +24,21 @@ def package_folders() -> list[str]:
     ]
 
 
-def readable_paths(private: list[Path]) -> list[str]:
-    """Refuses if that would expose one of the private folders."""
-    candidates = [
+def python_paths() -> list[str]:
+    """The part that every system has."""
+    return _existing(
         sysconfig.get_path("stdlib"),
         sysconfig.get_config_var("DESTSHARED"),
         sysconfig.get_config_var("LIBDIR"),
         *package_folders(),
         *flockstep.__path__,
-        *_c_library_folders(),
         *zoneinfo.TZPATH,
-        *SYSTEM_PATHS,
-    ]
-    paths = {Path(path).resolve() for path in candidates if path and os.access(path, os.F_OK)}
+    )
+
+
+def readable_paths(private: list[Path]) -> list[str]:
+    """Refuses if that would expose one of the private folders."""
+    paths = _existing(*python_paths(), *_c_library_folders(), *SYSTEM_PATHS)
     for folder in private:
         for path in paths:
             if folder.resolve().is_relative_to(path):
@@ -44,7 +46,11 @@ def readable_paths(private: list[Path]) -> list[str]:
                     f"{folder} lies within {path}, which features must be able to read. Keep "
                     "FLOCKSTEP_HOME and the working directory outside Python's libraries."
                 )
-    return sorted(map(str, paths))
+    return paths
+
+
+def _existing(*paths: str | None) -> list[str]:
+    return sorted({os.path.realpath(path) for path in paths if path and os.access(path, os.F_OK)})
 
 
 def _c_library_folders() -> set[str]:

@@ -1,64 +1,56 @@
-"""Start the fork server, prove its confinement, and hand out children to any thread."""
+"""Start the fork server, prove its confinement, and hand out children to any thread.
+
+With --unconfined there is no fork server, and the children are plain processes.
+"""
 
 import atexit
 import contextlib
-import re
 import socket
 import subprocess
 import sys
 import tempfile
 import threading
 from collections.abc import Callable
-from importlib.util import find_spec
 from pathlib import Path
 from typing import TypeVar
 
+from flockstep.checks import runners
 from flockstep.checks.limits import Limits
 from flockstep.errors import FeatureError
-from flockstep_features.sandbox import paths, wire
+from flockstep_features.sandbox import interpreter, paths, wire
 from flockstep_features.sandbox.child import Child
 from flockstep_features.sandbox.errors import ConfinementUnavailable, ServerLost
+from flockstep_features.sandbox.interpreter import START_SECONDS, USES_LIBRARIES
+from flockstep_features.sandbox.plain import with_plain_child
 from flockstep_platform.home import open_home
+from flockstep_platform.unconfined import is_unconfined
 
 T = TypeVar("T")
 
 PRELOAD = "flockstep_features.sandbox.rehearsal"
-START_SECONDS = 180
-# A guess that only saves time: a child can import what the server hasn't.
-USES_LIBRARIES = re.compile(r"sklearn|scipy|ballet|\beng\b")
-# All that the server and its children find in their environment. A child can't start threads.
-SETTINGS = {
-    "ARROW_DEFAULT_MEMORY_POOL": "system",
-    "JOBLIB_MULTIPROCESSING": "0",
-    "MKL_NUM_THREADS": "1",
-    "NUMBA_NUM_THREADS": "1",
-    "OMP_NUM_THREADS": "1",
-    "OMP_THREAD_LIMIT": "1",
-    "OPENBLAS_NUM_THREADS": "1",
-    "PYTHONHASHSEED": "0",
-    "PYTHONUTF8": "1",
-    "TZ": "UTC",
-}
+DYING_SECONDS = 5  # for a server that has failed to finish saying why
 
 
 class ForkServer:
     def __init__(self) -> None:
         if sys.platform != "linux":
-            raise ConfinementUnavailable("confinement needs Linux. Run Flockstep in a container.")
+            raise ConfinementUnavailable("confinement needs Linux, which a container can give.")
         private = [open_home(), Path.cwd()]
         readable = paths.readable_paths(private)
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._spare: Child | None = None
         self._has_libraries = False
-        with theirs, tempfile.TemporaryFile() as log:
+        self._log = tempfile.TemporaryFile()  # noqa: SIM115
+        self._last_words = ""
+        with theirs:
             module = "flockstep_features.sandbox.server"
             self.process = subprocess.Popen(
                 [sys.executable, "-sPum", module, str(theirs.fileno()), PRELOAD, *readable],
-                env={**SETTINGS, "PYTHONPATH": ":".join(_import_path())},
+                env=interpreter.environment(),
                 cwd="/",
                 stdin=subprocess.DEVNULL,
-                stdout=log,
-                stderr=log,
+                stdout=self._log,
+                stderr=self._log,
                 pass_fds=[theirs.fileno()],
                 start_new_session=True,  # no terminal, and no Ctrl-C meant for us
             )
@@ -67,10 +59,7 @@ class ForkServer:
             try:
                 self._prove(private)
             except ServerLost:
-                self.stop()
-                log.seek(0)
-                last_words = log.read().decode(errors="replace").strip().rpartition("\n")[2]
-                raise ConfinementUnavailable(f"its fork server stopped. {last_words}") from None
+                raise ConfinementUnavailable(f"its fork server stopped. {self.bury()}") from None
             except ConfinementUnavailable:
                 self.stop()
                 raise
@@ -94,10 +83,20 @@ class ForkServer:
             raise ServerLost from error
         self._spare, self._has_libraries = Child(self._control), True
 
+    def bury(self) -> str:
+        """Clear up after a server that was lost, and say why it stopped."""
+        with contextlib.suppress(subprocess.TimeoutExpired):
+            self.process.wait(DYING_SECONDS)
+        self.stop()
+        return self._last_words
+
     def stop(self) -> None:
         atexit.unregister(self.stop)
         self.process.kill()
         self.process.wait()
+        if not self._log.closed:
+            with self._log:
+                self._last_words = interpreter.last_words(self.process.returncode, self._log)
         self._control.close()
         if self._spare:
             self._spare.close()
@@ -117,7 +116,7 @@ class ForkServer:
             except FeatureError as error:
                 raise ConfinementUnavailable(
                     "it needs Linux 5.13 or later with Landlock and seccomp enabled. "
-                    f"{child.printed.strip() or error.message}"
+                    f"{(child.printed.strip() or error.message).rstrip('.')}."
                 ) from None
         if possible := reply.facts["possible"]:
             raise ConfinementUnavailable(f"confined code could still {', '.join(possible)}.")
@@ -132,6 +131,8 @@ def warm_up(*sources: str) -> None:
 
     If the server can't confine, the first run says so.
     """
+    if is_unconfined():
+        return
 
     def start() -> None:
         with _lock, contextlib.suppress(ConfinementUnavailable, ServerLost):
@@ -142,8 +143,11 @@ def warm_up(*sources: str) -> None:
     threading.Thread(target=start, name="fork server start", daemon=True).start()
 
 
-def with_child(source: str, limits: Limits, work: Callable[[Child], T]) -> T:
+def with_child(source: str, limits: Limits, work: Callable[[runners.Child], T]) -> T:
     """Work on a feature file in a fresh child, and kill it. If the server dies, try again."""
+    if is_unconfined():
+        return with_plain_child(source, limits, work)
+    why = ""
     for _ in range(2):
         server = None
         try:
@@ -157,8 +161,8 @@ def with_child(source: str, limits: Limits, work: Callable[[Child], T]) -> T:
         except ServerLost:
             with _lock:
                 if server:
-                    server.stop()
-    raise ConfinementUnavailable("its fork server keeps stopping. Is the machine out of memory?")
+                    why = server.bury()
+    raise ConfinementUnavailable(f"its fork server keeps stopping. {why}")
 
 
 def _running_server() -> ForkServer:
@@ -168,10 +172,3 @@ def _running_server() -> ForkServer:
         _server = None
     _server = _server or ForkServer()
     return _server
-
-
-def _import_path() -> list[str]:
-    """Our own packages, wherever they lie, then the libraries. Never the working directory."""
-    specs = map(find_spec, ("flockstep", "flockstep_features", "flockstep_platform"))
-    ours = [str(Path(spec.origin).parents[1]) for spec in specs if spec and spec.origin]
-    return [*ours, *paths.package_folders()]

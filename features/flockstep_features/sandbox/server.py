@@ -22,7 +22,9 @@ from typing import NoReturn
 from flockstep_features.sandbox import columns, wire
 
 PR_SET_PDEATHSIG = 1
-prctl = ctypes.CDLL(None).prctl
+SYS_PIDFD_OPEN = 434  # on x86-64 and arm64 alike
+libc = ctypes.CDLL(None, use_errno=True)
+prctl = libc.prctl
 
 
 def serve(control: socket.socket, readable: list[str], rehearsal: ModuleType) -> None:
@@ -58,8 +60,15 @@ def serve(control: socket.socket, readable: list[str], rehearsal: ModuleType) ->
                 _be_child(server, channel, printed, trace, readable)
             for descriptor in (channel, printed, trace):
                 os.close(descriptor)
-            children[os.pidfd_open(pid)] = (pid, lifeline)
+            children[_pidfd_open(pid)] = (pid, lifeline)
             lifelines[lifeline] = pid
+
+
+def _pidfd_open(pid: int) -> int:
+    """Pythons that are built to run on old systems too, as conda's are, lack `os.pidfd_open`."""
+    if (descriptor := int(libc.syscall(SYS_PIDFD_OPEN, pid, 0))) < 0:
+        raise OSError(ctypes.get_errno(), f"pidfd_open: {os.strerror(ctypes.get_errno())}")
+    return descriptor
 
 
 def _be_child(server: int, channel: int, printed: int, trace: int, readable: list[str]) -> NoReturn:

@@ -16,6 +16,7 @@ from flockstep_platform.jobs.isolation import attempt_for_parent
 from flockstep_platform.jobs.kinds import KINDS
 from flockstep_platform.jobs.queue import Lane, announce, task_of
 from flockstep_platform.jobs.runner import hand_back, recover_abandoned, renew_own
+from flockstep_platform.jobs.unconfined_workers import report_if_unconfined
 from flockstep_platform.models import Job
 from flockstep_platform.signals import tidying
 
@@ -30,6 +31,8 @@ def work(*, until_stdin_closes: bool) -> NoReturn:
     lower_process()
     logging.getLogger("flockstep_platform.jobs").setLevel(logging.INFO)
     stop = threading.Event()
+    if until_stdin_closes:
+        _stop_with_parent(stop.set)
     for lane in Lane:
         # Huey's default poll backs off to ten seconds; someone is waiting for these jobs.
         task_of(lane).huey.create_consumer(
@@ -37,8 +40,6 @@ def work(*, until_stdin_closes: bool) -> NoReturn:
         ).start()
     for number in (signal.SIGINT, signal.SIGTERM):
         signal.signal(number, lambda *_: stop.set())
-    if until_stdin_closes:
-        threading.Thread(target=_stop_with_parent, args=[stop.set], daemon=True).start()
     threading.Thread(target=_warm_up, daemon=True).start()
     threading.Thread(target=_keep_tidy, args=[stop], daemon=True).start()
 
@@ -57,15 +58,24 @@ def work(*, until_stdin_closes: bool) -> NoReturn:
 
 def work_on_one(job_id: int, claim: int) -> NoReturn:
     """Make one attempt for the worker that started this process, and end with that worker."""
-    threading.Thread(target=_stop_with_parent, args=[lambda: os._exit(0)], daemon=True).start()
+    _stop_with_parent(lambda: os._exit(0))
     attempt_for_parent(job_id, claim)
     os._exit(0)
 
 
 def _stop_with_parent(stop: Callable[[], None]) -> None:
     """The pipe from the parent closes however the parent ends, even by SIGKILL."""
-    os.read(sys.stdin.fileno(), 1)
-    stop()
+    # On Windows, importing NumPy hangs while a thread waits on standard input. So the pipe gets
+    # another descriptor, and standard input becomes empty.
+    pipe, empty = os.dup(sys.stdin.fileno()), os.open(os.devnull, os.O_RDONLY)
+    os.dup2(empty, sys.stdin.fileno())
+    os.close(empty)
+
+    def wait() -> None:
+        os.read(pipe, 1)
+        stop()
+
+    threading.Thread(target=wait, daemon=True).start()
 
 
 def _warm_up() -> None:
@@ -84,6 +94,7 @@ def _keep_tidy(stop: threading.Event) -> None:
 
 def _sweep() -> None:
     renew_own()
+    report_if_unconfined()
     recover_abandoned()
     idle = {lane for lane in Lane if not task_of(lane).huey.pending_count()}
     queued = Job.objects.filter(status=Job.Status.QUEUED, kind__in=KINDS).order_by("pk")

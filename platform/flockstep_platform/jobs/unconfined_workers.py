@@ -1,0 +1,30 @@
+"""A worker that runs code unconfined says so in the queue, which every web server can read."""
+
+import time
+from functools import lru_cache
+
+from flockstep_platform.jobs.queue import Lane, task_of
+from flockstep_platform.unconfined import is_unconfined
+
+KEY = "unconfined worker seen at"
+REMEMBERED_SECONDS = 60
+SECONDS_BETWEEN_LOOKS = 5
+
+
+def report_if_unconfined() -> None:
+    if is_unconfined():
+        task_of(Lane.QUICK).huey.put(KEY, time.time())
+
+
+def any_unconfined() -> bool:
+    """Whether this process runs features unconfined, or some worker did in the last minute."""
+    if is_unconfined():
+        return True
+    now = time.time()
+    return now - _last_seen(now // SECONDS_BETWEEN_LOOKS) < REMEMBERED_SECONDS
+
+
+@lru_cache(maxsize=1)
+def _last_seen(period: float) -> float:
+    """The queue is asked once in each period."""
+    return float(task_of(Lane.QUICK).huey.get(KEY, peek=True) or 0)
