@@ -1,8 +1,5 @@
 """Submitting an uploaded file: one feature, or a ZIP of a Ballet project's `contrib` folder."""
 
-import tempfile
-from pathlib import Path
-
 from django.core.files.uploadedfile import UploadedFile
 from django.db import transaction
 
@@ -10,13 +7,12 @@ from flockstep_features.models import Feature
 from flockstep_features.submitting.sources import read_sources, require_readable
 from flockstep_features.submitting.submissions import submit_file
 from flockstep_platform.models import Project, User
+from flockstep_platform.web.uploads import on_disk
 
 
 def submit_upload(*, project: Project, file: "UploadedFile[bytes]", author: User) -> list[Feature]:
-    with tempfile.NamedTemporaryFile() as copy:
-        copy.writelines(file.chunks())
-        copy.flush()
-        sources = read_sources(Path(copy.name), file.name or "")
+    with on_disk(file) as path:
+        sources = read_sources(path, file.name or "")
     require_readable(sources)
     with transaction.atomic():
         return [submit_file(project=project, file=source, author=author) for source in sources]

@@ -8,7 +8,6 @@ It prints a pickle of the sheets' names and the rows of those with a table, or o
 """
 
 import pickle
-import resource
 import sys
 from contextlib import suppress
 from io import BytesIO
@@ -29,10 +28,18 @@ def _sheets(data: bytes, chosen: str) -> Sheets:
     return book.sheet_names, {s.name: s.to_python() if len(sheets) == 1 else [] for s in sheets}
 
 
-if __name__ == "__main__":
+def _limit_memory(size: int) -> None:
+    if sys.platform == "win32":  # it has no such limits
+        return
+    import resource
+
     resource.setrlimit(resource.RLIMIT_CORE, (0, 0))
     with suppress(ValueError):  # the process may have a lower limit already
-        resource.setrlimit(resource.RLIMIT_AS, (int(sys.argv[1]),) * 2)
+        resource.setrlimit(resource.RLIMIT_AS, (size, size))
+
+
+if __name__ == "__main__":
+    _limit_memory(int(sys.argv[1]))
     workbook, sheet = pickle.load(sys.stdin.buffer)
     found: Sheets | str
     try:
