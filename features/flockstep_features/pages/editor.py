@@ -12,6 +12,7 @@ from django_ace import AceWidget
 from django_htmx.http import HttpResponseClientRedirect
 
 from flockstep.errors import InputError
+from flockstep.packages import importable_versions
 from flockstep.tables.schema import Kind
 from flockstep_features.job_kinds import DRY_RUN
 from flockstep_features.models import Feature, Origin
@@ -86,6 +87,7 @@ def editor(request: HttpRequest, slug: str, draft: str = "") -> HttpResponse:
         "form": form,
         "starters": offered,
         "columns": columns,
+        "packages": importable_versions().items(),
         "base": base,
         "editing": editing,
     }

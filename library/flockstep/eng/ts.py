@@ -3,6 +3,7 @@
 from collections.abc import Iterable
 from typing import Any
 
+import pandas as pd
 from sklearn.pipeline import FeatureUnion
 
 from flockstep.eng.base import BaseTransformer, Options
@@ -23,6 +24,13 @@ class SingleLagger(BaseTransformer):
         return (groups[list(X.columns)] if X.ndim == 2 else groups).shift(self.lag)
 
 
+class _FrameLagger(SingleLagger):
+    """FeatureUnion needs frames. In scikit-learn 1.6 it would join Series end to end."""
+
+    def transform(self, X: Any) -> Any:
+        return pd.DataFrame(super().transform(X))
+
+
 def make_multi_lagger(lags: Iterable[int], groupby_kwargs: Options = None) -> Any:
     """Several lags, side by side."""
-    return FeatureUnion([(f"lag {lag}", SingleLagger(lag, groupby_kwargs)) for lag in lags])
+    return FeatureUnion([(f"lag {lag}", _FrameLagger(lag, groupby_kwargs)) for lag in lags])
