@@ -1,3 +1,11 @@
+# hdbscan has no wheel for arm64, so packages are installed in a stage that has a compiler.
+FROM python:3.11-slim-bookworm AS build
+RUN apt-get update && apt-get install -y --no-install-recommends build-essential
+COPY . /src
+RUN python -m venv /opt/flockstep \
+    && PIP_EXTRA_INDEX_URL=https://download.pytorch.org/whl/cpu \
+    /opt/flockstep/bin/pip install --no-cache-dir --constraint /src/constraints.txt /src
+
 FROM python:3.11-slim-bookworm
 
 # libgomp1 is LightGBM's; libseccomp2 confines submitted code.
@@ -5,10 +13,8 @@ RUN apt-get update \
     && apt-get install -y --no-install-recommends libgomp1 libseccomp2 \
     && rm -rf /var/lib/apt/lists/*
 
-COPY . /src
-RUN PIP_EXTRA_INDEX_URL=https://download.pytorch.org/whl/cpu \
-    pip install --no-cache-dir --constraint /src/constraints.txt /src \
-    && rm -rf /src
+COPY --from=build /opt/flockstep /opt/flockstep
+ENV PATH=/opt/flockstep/bin:$PATH
 
 RUN useradd --create-home --uid 10001 flockstep \
     && install -d -m 700 -o flockstep /data

@@ -1,7 +1,6 @@
 # A web server, two workers and PostgreSQL. docs/deployment.md lists what goes in .env.
 x-flockstep: &flockstep
-  build: .
-  image: flockstep:local
+  build: . # no `image`: each service gets a tag of its own, and they share every layer
   init: true
   restart: unless-stopped
   env_file: .env
