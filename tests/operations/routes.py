@@ -5,8 +5,8 @@ import re
 from django.test import Client
 from django.urls import get_resolver
 
+from flockstep.kit import WHEEL_NAME
 from flockstep_crowd.models import Cluster, Study
-from flockstep_features.submitting.kit_wheel import WHEEL_NAME
 from flockstep_platform.accounts.invitations import invite
 from flockstep_platform.accounts.recovery import reset_path
 from flockstep_platform.models import ApiToken, Job, Project, Role, Upload, User

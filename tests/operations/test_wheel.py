@@ -6,7 +6,7 @@ import zipfile
 from pathlib import Path
 from urllib.request import urlopen
 
-from flockstep_features.submitting.kit_wheel import WHEEL_NAME
+from flockstep.kit import WHEEL_NAME
 from tests.support.server import serve
 
 ROOT = Path(__file__).parents[2]

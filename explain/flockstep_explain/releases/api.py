@@ -155,6 +155,7 @@ def report(request: Request, slug: str, number: int) -> HttpResponse:
 @api_view(["POST"])
 def predict(request: Request, slug: str, number: int) -> Response:
     """Predict up to 1,000 rows at once, with their top reasons. For more, send a batch."""
+    from flockstep.predicting.predictions import predict as predict_rows
     from flockstep.release.stand_ins import unasked_in
     from flockstep_explain.releases import predicting
     from flockstep_explain.releases.reading import read_rows
@@ -167,7 +168,9 @@ def predict(request: Request, slug: str, number: int) -> Response:
         raise InputError("These rows must be embedded, which a worker does. Send them as a batch.")
     with predicting.as_input_errors():
         run = predicting.confined(opened)
-        predicted = predicting.predict(opened, rows, run=run, reasons=asked["reasons"])
+        predicted = predict_rows(
+            opened, rows.table, rows.related, run=run, reasons=asked["reasons"]
+        )
     return Response({"predictions": predicted.records(rows.ids), "notes": rows.notes})
 
 

@@ -4,9 +4,10 @@ import tempfile
 from pathlib import Path
 
 from flockstep.errors import InputError
+from flockstep.predicting.predictions import predict
 from flockstep.tables.schema import ReadOptions
 from flockstep_explain.releases.models import Batch
-from flockstep_explain.releases.predicting import as_input_errors, confined, predict
+from flockstep_explain.releases.predicting import as_input_errors, confined
 from flockstep_explain.releases.reading import read_rows
 from flockstep_platform.jobs.run import Run
 from flockstep_platform.storage.files import copy_to, save_frame
@@ -28,7 +29,9 @@ def predict_batch(run: Run, *, batch: str, options: dict[str, str], reasons: int
             }
             rows = read_rows(path, related, folder.manifest, ReadOptions(**options))
             run.progress(0.4, "Running the features and the model")
-            frame = predict(folder, rows, run=confined(folder), reasons=reasons).frame()
+            frame = predict(
+                folder, rows.table, rows.related, run=confined(folder), reasons=reasons
+            ).frame()
         frame = rows.beside(frame)
         sent.predictions_file = save_frame(f"{sent.release.project.folder}/batches", frame)
         sent.notes = list(rows.notes)

@@ -2,9 +2,8 @@
 
 from dataclasses import dataclass
 
+from flockstep.releasing.conclusions import Scores, change_sentence
 from flockstep_explain.leaderboard.services import metric_of
-from flockstep_explain.releases.conclusions import change_sentence
-from flockstep_explain.releases.findings import Scores
 from flockstep_explain.releases.models import Release
 
 

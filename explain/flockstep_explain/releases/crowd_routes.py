@@ -1,6 +1,6 @@
 """How new rows get each crowd feature, and what each way costs in score."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -9,12 +9,13 @@ import pandas as pd
 from flockstep.errors import FeatureError, InputError
 from flockstep.model.design import Floats
 from flockstep.model.quick import Reference
+from flockstep.releasing.fitting import FittedFeature, columns_of
+from flockstep.releasing.scoring import testing
 from flockstep.stats.estimates import Estimate
 from flockstep.stats.metrics import evaluate
 from flockstep_explain.leaderboard.services import metric_of
 from flockstep_explain.releases.findings import DROP, PEOPLE, ROUTES, STAND_IN, CrowdChoice, Option
-from flockstep_explain.releases.fitting import FittedFeature, columns_of, cross_validate
-from flockstep_explain.releases.scoring import testing
+from flockstep_explain.releases.fitting import cross_validate
 from flockstep_features.stored.crowd_columns import CrowdColumn
 from flockstep_platform.models import Project
 
@@ -71,9 +72,9 @@ def without_people(
     for fitted, group in zip(features, design.groups, strict=True):
         if answers.keys().isdisjoint(fitted.part.inputs):
             continue
-        if len(fitted.feature.values_files) > 1:
+        if fitted.feature.values.reads_labels:
             raise FeatureError(
-                f"“{fitted.feature}” learns from these answers fold by fold, so what other "
+                f"“{fitted.feature.name}” learns from these answers fold by fold, so what other "
                 "answers would cost can't be measured."
             )
         columns[group.start : group.stop] = columns_of(fitted, fitted.encoded(table))
@@ -81,3 +82,13 @@ def without_people(
     for k, (fold, model) in enumerate(zip(problem.folds, reference.models, strict=True)):
         scores[fold.test] = model.raw_scores(design.matrix(k, fold.test))
     return scores
+
+
+def unlabelled_holdout(awaited: Sequence[CrowdColumn]) -> Iterator[str]:
+    """A warning for each question that people will answer for new rows."""
+    for column in awaited:
+        used = "a stand-in's answers" if column.stand_in else "no answers"
+        yield (
+            f"Nobody labels the holdout, so its score uses {used} to “{column.name}”. "
+            "The cross-validated score uses people's."
+        )

@@ -2,19 +2,12 @@
 
 from dataclasses import dataclass
 
+from flockstep.releasing.conclusions import Scores
 from flockstep.stats.estimates import Estimate
 
 PEOPLE, STAND_IN, DROP = "people", "stand-in", "drop"
 ROUTES = {PEOPLE: "People label them", STAND_IN: "The stand-in answers", DROP: "It is dropped"}
 REASONS = 3  # for each prediction, unless more or fewer are asked for
-
-
-@dataclass(frozen=True)
-class Scores:
-    rows: int
-    score: Estimate
-    baseline: Estimate
-    change: Estimate  # paired, row by row
 
 
 @dataclass(frozen=True)

@@ -1,144 +1,43 @@
-"""Fit features and a model on all the development rows. Nothing here sees the holdout."""
+"""A project's stored rows, features and fits, as the library's releasing takes them."""
 
-import hashlib
 from collections.abc import Sequence
-from dataclasses import dataclass
-from functools import partial
-from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from flockstep.checks.confined import clean
-from flockstep.checks.freezing import Frozen, freeze_feature, run_frozen
-from flockstep.checks.output import differences, tolerances
-from flockstep.errors import FeatureError, InputError
-from flockstep.model.design import Column, Design, build_design
-from flockstep.model.quick import FoldModel, Reference, fit_design, fit_on_all
-from flockstep.release.encoding import Floats, encode, learn_outputs
-from flockstep.release.manifest import Input, Output, Part
-from flockstep.release.unknowns import computed, feature_block
-from flockstep.tables.problem import Problem
-from flockstep_explain.releases.probing import find_dependences
+from flockstep.model.quick import Reference, fit_design
+from flockstep.releasing.fitting import Accepted, FittedFeature
+from flockstep.releasing.making import Material
+from flockstep_explain.releases.scoring import holdout_problem
 from flockstep_features.models import Feature
 from flockstep_features.sandbox.pool import with_child
 from flockstep_features.stored.designs import design_of
 from flockstep_features.stored.fits import stored_fit
 from flockstep_features.stored.values import load_values
 from flockstep_platform.models import Project
-from flockstep_platform.projects.store import load_problem
-
-TYPES = {"i": "integer", "f": "number", "b": "boolean", "M": "date", "O": "text"}
+from flockstep_platform.projects.store import load_column, load_problem
 
 
-@dataclass(frozen=True)
-class FittedFeature:
-    feature: Feature
-    part: Part
-    frozen: Frozen | None  # None for a column as it stands
-    training: Floats  # what the model learns from, encoded
-    shown: list[str]  # its outputs as the project's vocabulary knows them
-
-    def encoded(self, table: pd.DataFrame) -> Floats:
-        """For other rows, or other answers, with unknown values marked. Raises `FeatureError`."""
-        values = rows = table[self.part.inputs]
-        if frozen := self.frozen:
-            values = computed(
-                self.part, rows, partial(run_frozen, frozen.state, frozen.source, runner=with_child)
-            )
-        return feature_block(self.part, rows, _in_order(values, self.part.outputs))
+def material_of(project: Project) -> Material:
+    columns = [column for column in project.columns.defer("profile") if column.is_readable]
+    values = {column.name: load_column(project, column) for column in columns}
+    table = pd.DataFrame(values, index=pd.RangeIndex(project.n_rows), copy=False)
+    return Material(table, load_problem(project), holdout_problem(project), with_child)
 
 
-@dataclass(frozen=True)
-class Model:
-    features: Sequence[FittedFeature]
-    reference: Reference  # the same features, cross-validated
-    final: FoldModel
+def as_accepted(project: Project, features: Sequence[Feature]) -> list[Accepted]:
+    return [
+        Accepted(f.pk, f.name, "" if f.column_id else f.source, load_values(project, f))
+        for f in features
+    ]
 
 
-def fit_feature(project: Project, feature: Feature, table: pd.DataFrame) -> FittedFeature:
-    """`table` holds the readable columns of the development rows."""
-    problem, stored = load_problem(project), load_values(project, feature)
-    shown = [str(name) for name in stored.frames[0].columns]
-    if feature.column is not None:
-        outputs = learn_outputs(values := table[shown])
-        part = Part(feature.name, shown, outputs, dependences=[])
-        return FittedFeature(feature, part, None, encode(values, outputs), shown)
-    try:
-        frozen = freeze_feature(feature.source, table=table, y=problem.y, runner=with_child)
-        values = fitted = run_frozen(
-            frozen.state, frozen.source, table[frozen.inputs], runner=with_child
-        )
-        looks_back = problem.ordered and _looks_back(frozen, table[frozen.inputs], values)
-    except FeatureError as error:
-        raise InputError(
-            f"“{feature}” can't be released. {error.message} Mend it or retire it, and try again."
-        ) from None
-    if frozen.reads_labels:
-        # The model must not learn from values that have seen their own rows' labels.
-        cross_fitted = stored.out_of_fold(problem)
-        names = [clean(name, 200) for name in values.columns]
-        values = cross_fitted.reindex(columns=names).set_axis(values.columns, axis=1)
-    outputs = learn_outputs(values)
-
-    def encoded(rows: pd.DataFrame) -> Floats:
-        return encode(
-            _in_order(run_frozen(frozen.state, frozen.source, rows, runner=with_child), outputs),
-            outputs,
-        )
-
-    dependences = []
-    if not looks_back:  # or a gap would bear on other rows than its own
-        dependences = find_dependences(table[frozen.inputs], encode(fitted, outputs), encoded)
-    part = Part(feature.name, frozen.inputs, outputs, feature.pk, looks_back, dependences)
-    return FittedFeature(feature, part, frozen, encode(values, outputs), shown)
+def among(stored: Sequence[Feature], features: Sequence[FittedFeature]) -> list[Feature]:
+    """The stored features that these were fitted from."""
+    by_id = {feature.pk: feature for feature in stored}
+    return [by_id[fitted.feature.id] for fitted in features]
 
 
 def cross_validate(project: Project, features: Sequence[FittedFeature]) -> Reference:
-    chosen = [fitted.feature for fitted in features]
+    chosen = among(list(project.features.filter(pk__in=[f.feature.id for f in features])), features)
     design = design_of(project, chosen)
     return stored_fit(project, chosen, design) or fit_design(load_problem(project), design)
-
-
-def fit_model(features: Sequence[FittedFeature], reference: Reference) -> Model:
-    design = design_from(reference.design.n_rows, features, [f.training for f in features])
-    return Model(features, reference, fit_on_all(reference, design))
-
-
-def design_from(rows: int, features: Sequence[FittedFeature], blocks: Sequence[Floats]) -> Design:
-    return build_design(rows, [columns_of(*pair) for pair in zip(features, blocks, strict=True)])
-
-
-def columns_of(fitted: FittedFeature, block: Floats) -> list[Column]:
-    pairs = zip(block.T, fitted.part.outputs, strict=True)
-    return [Column((values,), output.categories is not None) for values, output in pairs]
-
-
-def describe_input(values: "pd.Series[Any]", *, is_picture: bool = False) -> Input:
-    kind = "picture" if is_picture else TYPES[values.dtype.kind]
-    codes = values[values.str.isdecimal()].unique() if kind == "text" else []
-    padded = any(len(code) > 1 and code.startswith("0") for code in codes)
-    lengths = {len(code) for code in codes}
-    digits = lengths.pop() if padded and len(lengths) == 1 else 0
-    return Input(str(values.name), kind, values.dtype == "boolean", padded, digits)
-
-
-def data_hash(table: pd.DataFrame, problem: Problem) -> str:
-    """Of the rows and labels that a release learns from."""
-    digest = hashlib.sha256(repr(list(table.columns)).encode())
-    digest.update(pd.util.hash_pandas_object(table).to_numpy().astype("<u8").tobytes())
-    digest.update(problem.y.astype("<f8").tobytes())
-    return digest.hexdigest()
-
-
-def _in_order(values: pd.DataFrame, outputs: Sequence[Output]) -> pd.DataFrame:
-    return values.reindex(columns=[output.name for output in outputs])
-
-
-def _looks_back(frozen: Frozen, inputs: pd.DataFrame, values: pd.DataFrame) -> bool:
-    """Whether values change when half of the rows are taken away."""
-    some = np.flatnonzero(np.random.default_rng(0).random(len(inputs)) < 0.5)
-    apart = run_frozen(frozen.state, frozen.source, inputs.iloc[some], runner=with_child)
-    together = values.iloc[some].reset_index(drop=True)
-    apart = apart.reindex(columns=values.columns)
-    return bool(differences(together, apart, tolerances(values)).any())

@@ -1,6 +1,5 @@
 """Each feature's effect, the weak slices and the open warnings, from development rows alone."""
 
-import re
 from collections.abc import Iterator, Sequence
 
 import numpy as np
@@ -8,12 +7,11 @@ import numpy as np
 from flockstep.stats.estimates import Estimate
 from flockstep.tables.wording import count
 from flockstep_explain.releases.findings import ReleasedFeature, Slice
-from flockstep_explain.releases.fitting import FittedFeature
 from flockstep_explain.vocabulary.loading import notation_of, table_rows
 from flockstep_explain.workbench.bench import Bench
 from flockstep_explain.workbench.reports.effects import effect_of, sweep
 from flockstep_explain.workbench.snapshots import search_slices
-from flockstep_features.models import Status
+from flockstep_features.models import Feature, Status
 from flockstep_platform.models import Project
 
 TRACED = 40  # features whose effect is described, beside all that were contributed
@@ -62,19 +60,11 @@ def find_slices(bench: Bench) -> list[Slice]:
     return slices
 
 
-def open_warnings(project: Project, features: Sequence[FittedFeature]) -> Iterator[str]:
-    for fitted in features:
-        feature = fitted.feature
+def open_warnings(project: Project, features: Sequence[Feature]) -> Iterator[str]:
+    for feature in features:
         if feature.leak_concern:
             yield f"“{feature}” may leak the target. {feature.leak_concern}"
         if feature.pruning_reason:
             yield f"“{feature}” may be redundant. {feature.pruning_reason}"
-        if fitted.part.looks_back:
-            yield f"“{feature}” reads earlier rows. Send new rows together with those before them."
-        if re.search(r"(?<![\w.])hash\(", feature.source):
-            yield (
-                f"“{feature}” calls hash(), which differs from one Python process to the next. "
-                "Start Python with PYTHONHASHSEED=0 before using load_release."
-            )
     if held := project.features.filter(status=Status.HELD).listed().count():
         yield f"Left out while waiting for a reviewer: {count(held, 'held feature')}."

@@ -1,28 +1,22 @@
-"""The job that makes a release. Everything is fitted and frozen before the holdout is opened."""
+"""The job that makes a release: the library's steps, with the crowd's routes and the report."""
 
 import uuid
 from collections.abc import Sequence
 from contextlib import suppress
-from dataclasses import asdict
+from dataclasses import asdict, replace
 
 import pandas as pd
 from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 
-from flockstep.compute.threads import parallel_map
 from flockstep.errors import FeatureError, InputError
 from flockstep.model.quick import Reference
 from flockstep.release.manifest import Manifest
-from flockstep.stats.metrics import evaluate
+from flockstep.releasing.fitting import FittedFeature, Model
+from flockstep.releasing.making import assess, fit_features, fit_models
 from flockstep_explain.leaderboard.services import metric_of
 from flockstep_explain.releases import inspecting, scoring
-from flockstep_explain.releases.conclusions import (
-    holdout_warnings,
-    no_better_than_a_guess,
-    shortfall,
-    summary,
-)
-from flockstep_explain.releases.crowd_routes import choose_route, without_people
+from flockstep_explain.releases.crowd_routes import choose_route, unlabelled_holdout, without_people
 from flockstep_explain.releases.findings import (
     DROP,
     PEOPLE,
@@ -31,18 +25,10 @@ from flockstep_explain.releases.findings import (
     Findings,
     NeededColumn,
 )
-from flockstep_explain.releases.fitting import (
-    FittedFeature,
-    Model,
-    cross_validate,
-    fit_feature,
-    fit_model,
-)
-from flockstep_explain.releases.holdout import open_holdout
+from flockstep_explain.releases.fitting import among, as_accepted, cross_validate, material_of
 from flockstep_explain.releases.models import Release
-from flockstep_explain.releases.packing import build_manifest, pack
+from flockstep_explain.releases.packing import manifest_of, pack
 from flockstep_explain.releases.services import (
-    NOTHING_ACCEPTED,
     holdout_openings,
     released_crowd_columns,
 )
@@ -55,7 +41,6 @@ from flockstep_features.stored.fits import reference_of
 from flockstep_features.stored.values import load_accepted
 from flockstep_platform.jobs.run import Run
 from flockstep_platform.models import Project
-from flockstep_platform.projects.store import development_rows
 
 
 def make_release(run: Run, *, note: str, crowd: dict[str, str]) -> None:
@@ -63,64 +48,71 @@ def make_release(run: Run, *, note: str, crowd: dict[str, str]) -> None:
     project = run.job.project
     assert project is not None
     revision, accepted = load_accepted(project)
-    columns = [column for column in project.columns.defer("profile") if column.is_readable]
-    table, metric = development_rows(project, columns), metric_of(project)
+    material, metric = material_of(project), metric_of(project)
+    table, problem = material.development, material.problem
 
     run.progress(0.05, "Fitting the features")
-    frozen = parallel_map(lambda feature: fit_feature(project, feature, table), accepted)
+    frozen = fit_features(material, as_accepted(project, accepted))
     run.progress(0.25, "Fitting the model")
     features, reference, people, choices = _choose(run, project, frozen, table, crowd)
     routes = {choice.column: choice.route for choice in choices}
     answered = [column for column in people if routes[column.name] == STAND_IN]
     awaited = [column for column in people if routes[column.name] == PEOPLE]
     out_of_fold = without_people(reference, features, table, answered)
-    model, baseline = _fit_models(project, features, reference, table)
+    released = among(accepted, features)
+    starting = load_baseline(project, released)
+    model, baseline = fit_models(
+        material,
+        features,
+        reference,
+        as_accepted(project, starting),
+        lambda: reference_of(project, starting, design_of(project, starting)),
+    )
 
     run.progress(0.65, "Measuring each feature's effect")
-    released = [fitted.feature for fitted in model.features]
     bench = Bench(project, released, fitted_of(model.reference))
     vocabulary = bench.vocabulary
     described = inspecting.describe_features(bench)
     slices = inspecting.find_slices(bench)
     stand_ins = [column.stand_in for column in answered if column.stand_in]
     number = project.releases.count() + 1
-    manifest = build_manifest(project, number, model, stand_ins, vocabulary)
-    problem = model.reference.problem
-    validated = scoring.scores_of(problem, metric.key, out_of_fold, baseline.reference.scores)
+    manifest = manifest_of(project, number, model, stand_ins, vocabulary)
 
-    opened = sealed = None
-    if holdout := scoring.holdout_problem(project):
-        run.progress(0.9, "Scoring the holdout")
-        opened = open_holdout(project, holdout, model, baseline, people)
-        sealed = scoring.scores_of(holdout, metric.key, opened.scores, opened.baseline)
-    opening = holdout_openings(project) + bool(opened)
-    judged, scores, where = problem, validated, "In cross-validation"
-    if holdout and sealed and not awaited:  # without people's answers, the holdout can't judge it
-        judged, scores, where = holdout, sealed, "On the holdout"
-    guess = scoring.best_guess(judged, metric)
-    warnings = [
-        *no_better_than_a_guess(scores.score, guess, metric, where=where),
-        *inspecting.open_warnings(project, model.features),
-    ]
-    if opened and sealed:
-        warnings += holdout_warnings(opened.failed, opening, awaited)
+    run.progress(0.9, "Scoring the release")
+    like_holdout = None if awaited else out_of_fold
+    if awaited and material.holdout:
         with suppress(FeatureError):  # then no score from the folds is like the holdout's
-            alike = out_of_fold
-            if awaited:
-                alike = without_people(reference, features, table, [*answered, *awaited])
-            warnings += shortfall(evaluate(problem, alike)[metric.key], sealed.score, metric)
+            like_holdout = without_people(reference, features, table, [*answered, *awaited])
+    answers = {column.name: column.by_people.fillna(column.without_people) for column in people}
+    opening = holdout_openings(project) + bool(material.holdout)
+    found = assess(
+        replace(material, table=material.table.assign(**answers)),  # nobody labels the holdout
+        model,
+        baseline,
+        metric,
+        opening=opening,
+        out_of_fold=out_of_fold,
+        like_holdout=like_holdout,
+        needs_people=bool(awaited),
+    )
+    opened = found.opened
+    warnings = [
+        *found.warnings,
+        *inspecting.open_warnings(project, released),
+        *unlabelled_holdout(awaited if opened else []),
+    ]
     findings = Findings(
         target=vocabulary.target.name,
         metric=metric.key,
         metric_label=metric.label,
         metric_meaning=metric.meaning,
-        summary=summary(validated, sealed, metric, needs_people=bool(awaited)),
+        summary=found.summary,
         training_rows=len(table),
         folds=len(problem.folds),
         split=_split(project),
         rounds=model.final.booster.current_iteration(),
-        cross_validated=validated,
-        holdout=sealed,
+        cross_validated=found.validated,
+        holdout=found.sealed,
         holdout_opening=opening,
         features=described,
         crowd=choices,
@@ -155,8 +147,6 @@ def _choose(
     wishes: dict[str, str],
 ) -> tuple[Sequence[FittedFeature], Reference, list[CrowdColumn], list[CrowdChoice]]:
     """A feature that reads a dropped crowd column is dropped with it."""
-    if not features:
-        raise InputError(NOTHING_ACCEPTED)
     reference = cross_validate(project, features)
 
     people, choices = crowd_columns(run, released_crowd_columns(project)), []
@@ -170,19 +160,6 @@ def _choose(
             raise InputError("With the crowd's features dropped, no feature is left to release.")
         reference = cross_validate(project, features)
     return features, reference, people, choices
-
-
-def _fit_models(
-    project: Project, features: Sequence[FittedFeature], reference: Reference, table: pd.DataFrame
-) -> tuple[Model, Model]:
-    """The release's model and the baseline's, which may be the same."""
-    sets = [(features, reference)]
-    released = {fitted.feature: fitted for fitted in features}
-    if (chosen := load_baseline(project, list(released))) != list(released):
-        starting = [released.get(one) or fit_feature(project, one, table) for one in chosen]
-        sets.append((starting, reference_of(project, chosen, design_of(project, chosen))))
-    models = parallel_map(lambda one: fit_model(*one), sets)
-    return models[0], models[-1]
 
 
 def _save(run: Run, release: Release, manifest: Manifest, model: Model) -> None:

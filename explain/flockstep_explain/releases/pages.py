@@ -131,7 +131,7 @@ def _render(request: HttpRequest, found: Release, template: str, **context: obje
 
 
 def _first_predictions(sent: Batch) -> dict[str, object]:
-    from flockstep_explain.vocabulary.terms import Vocabulary
+    from flockstep.vocabulary.terms import Vocabulary
 
     wording = sent.release.runnable().manifest.wording
     target = Vocabulary.from_json(wording["vocabulary"]).target

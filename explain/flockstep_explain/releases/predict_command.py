@@ -30,7 +30,9 @@ def main(arguments: list[str]) -> None:
         with redirect_stdout(sys.stderr):  # unconfined features may print
             predictions = _predictions(options)
     except sandbox.ConfinementUnavailable as error:
-        raise InputError(f"{error} If you trust the release's team, add --unconfined.") from None
+        raise InputError(
+            f"{error.refusal} If you trust the release's team, add --unconfined."
+        ) from None
     _print_csv(predictions)
 
 
@@ -75,9 +77,10 @@ def _named_file(text: str) -> tuple[str, Path]:
 
 
 def _predictions(options: Namespace) -> "pd.DataFrame":
+    from flockstep.predicting.predictions import predict
     from flockstep.release.folder import Folder
     from flockstep.release.unconfined import Unconfined
-    from flockstep_explain.releases.predicting import as_input_errors, confined, predict
+    from flockstep_explain.releases.predicting import as_input_errors, confined
     from flockstep_explain.releases.reading import read_rows
 
     with as_input_errors():
@@ -91,7 +94,7 @@ def _predictions(options: Namespace) -> "pd.DataFrame":
         for note in rows.notes:
             print(printable(note), file=sys.stderr)
         run = Unconfined(folder) if options.unconfined else confined(folder)
-        frame = predict(folder, rows, run=run, reasons=options.reasons).frame()
+        frame = predict(folder, rows.table, rows.related, run=run, reasons=options.reasons).frame()
     return rows.beside(frame) if options.ids else rows.with_picture_names(frame)
 
 

@@ -1,72 +1,13 @@
-"""Predict new rows with a release, with the reasons. The command, pages and API share this."""
+"""Predict on a server, where a release's code is confined."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass
-from typing import TYPE_CHECKING, Any
 
-import numpy as np
 import pandas as pd
 
-from flockstep.compute.threads import parallel_map
 from flockstep.errors import InputError, ReleaseError
-from flockstep.release.encoding import Floats
-from flockstep.release.folder import Folder, Runner, class_chances, likeliest
-from flockstep.release.manifest import Manifest, Part
-from flockstep_explain.releases.reading import Rows
-from flockstep_explain.vocabulary.notation import Notation
-
-if TYPE_CHECKING:
-    from flockstep_explain.releases.reasons import Why
-
-
-@dataclass(frozen=True)
-class Predicted:
-    manifest: Manifest
-    scores: Floats
-    reasons: "list[list[Why]]"  # for each row, the largest first
-
-    def frame(self) -> pd.DataFrame:
-        """`prediction`, a probability for each class, then the reasons.
-
-        Where those are in other units than the target's own, the prediction is given in both.
-        """
-        classes = self.manifest.classes
-        columns: dict[str, Any] = {"prediction": self._predictions(classes)}
-        if classes:
-            chances = zip(classes, class_chances(self.scores).T, strict=True)
-            columns |= {f"probability_{label}": values for label, values in chances}
-        if self.reasons and self._target.scale != 1 and not classes:
-            columns["prediction_text"] = self._texts()
-        for rank in range(max(map(len, self.reasons), default=0)):
-            texts = [row[rank].text if rank < len(row) else "" for row in self.reasons]
-            columns[f"reason_{rank + 1}"] = texts
-        return pd.DataFrame(columns)
-
-    def records(self, ids: pd.DataFrame) -> list[dict[str, Any]]:
-        classes, predictions = self.manifest.classes, self._predictions(self.manifest.class_values)
-        chances = class_chances(self.scores).tolist() if classes else [[]] * len(predictions)
-        rows = zip(ids.to_numpy(), predictions.tolist(), self._texts(), chances, strict=True)
-        return [
-            {
-                "ids": dict(zip(ids.columns, names, strict=True)),
-                "prediction": prediction,
-                "prediction_text": text,
-                "probabilities": dict(zip(classes, row, strict=True)),
-                "reasons": [vars(why) for why in self.reasons[i]] if self.reasons else [],
-            }
-            for i, (names, prediction, text, row) in enumerate(rows)
-        ]
-
-    @property
-    def _target(self) -> Notation:
-        return Notation(**self.manifest.wording["vocabulary"]["target"])
-
-    def _texts(self) -> list[str]:
-        return self._target.texts(pd.Series(self._predictions(self.manifest.classes)))
-
-    def _predictions(self, labels: list[Any]) -> Any:
-        return np.array(labels, object)[likeliest(self.scores)] if labels else self.scores[:, 0]
+from flockstep.release.folder import Folder, Runner
+from flockstep.release.manifest import Part
 
 
 def confined(folder: Folder) -> Runner:
@@ -77,19 +18,6 @@ def confined(folder: Folder) -> Runner:
         return run_frozen(*folder.code(part), rows, runner=with_child)
 
     return run
-
-
-def predict(folder: Folder, rows: Rows, *, run: Runner, reasons: int) -> Predicted:
-    inputs = folder.inputs(rows.table, rows.related)
-    encoded = parallel_map(lambda part: folder.encoded(inputs, part, run), folder.parts)
-    values, matrix = [frame for frame, _ in encoded], np.hstack([block for _, block in encoded])
-    scores = folder.raw_scores(matrix)
-    if not reasons:
-        return Predicted(folder.manifest, scores, [])
-    from flockstep_explain.releases.reasons import top_reasons
-
-    why = top_reasons(folder, inputs, values, matrix, scores, most=reasons)
-    return Predicted(folder.manifest, scores, why)
 
 
 @contextmanager

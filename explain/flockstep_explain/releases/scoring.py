@@ -1,64 +1,20 @@
-"""Score releases: on the holdout, on some development rows, and against each other."""
-
-from dataclasses import replace
+"""Keep releases' scores, to compare them row by row."""
 
 import numpy as np
 import pandas as pd
-from numpy.typing import NDArray
 
 from flockstep.model.design import Floats
-from flockstep.stats.losses import prior
-from flockstep.stats.metric_names import Metric
-from flockstep.stats.metrics import FORMULAS, evaluate
-from flockstep.tables.problem import HOLDOUT, Fold, Problem
-from flockstep.tables.schema import Task
-from flockstep_explain.releases.findings import Scores
+from flockstep.releasing.conclusions import Scores
+from flockstep.releasing.scoring import holdout_of, scores_of
+from flockstep.tables.problem import Problem
 from flockstep_explain.releases.models import Release
 from flockstep_platform.models import Project
 from flockstep_platform.projects.store import load_problem, load_splits
 from flockstep_platform.storage.files import load_frame, save_frame
 
-CERTAIN = 30.0  # as a logit
-
 
 def holdout_problem(project: Project) -> Problem | None:
-    """The holdout as one fold's test rows. It holds their labels."""
-    problem, splits = load_problem(project), load_splits(project)
-    sealed = splits[splits["part"] == HOLDOUT].sort_values("order", kind="stable")
-    if sealed.empty:
-        return None
-    return replace(
-        testing(problem, np.arange(len(sealed))),
-        y=sealed["y"].to_numpy(problem.y.dtype),
-        units=np.unique(sealed["unit"].to_numpy(), return_inverse=True)[1],
-        rows=sealed.index.to_numpy(np.intp),
-    )
-
-
-def testing(problem: Problem, rows: NDArray[np.intp]) -> Problem:
-    """The problem, to be scored on these rows alone."""
-    return replace(problem, folds=(Fold(rows[:0], rows),))
-
-
-def scores_of(problem: Problem, metric: str, scores: Floats, baseline: Floats) -> Scores:
-    return Scores(
-        rows=len(problem.tested),
-        score=evaluate(problem, scores)[metric],
-        baseline=evaluate(problem, baseline)[metric],
-        change=evaluate(problem, scores, less=baseline)[metric],
-    )
-
-
-def best_guess(problem: Problem, metric: Metric) -> float:
-    """The best score that one answer for all of the tested rows can get."""
-    y = problem.y[problem.tested]
-    guesses = [prior(problem, y)]
-    if problem.task is Task.NUMERIC:
-        guesses.append(np.median(y, keepdims=True))
-    elif problem.task is Task.BINARY:  # the rarer class may give the better F1
-        guesses.append(np.array([CERTAIN]))
-    scores = [FORMULAS[metric.key](y, np.tile(guess, (len(y), 1)))[0] for guess in guesses]
-    return max(scores) if metric.higher_is_better else min(scores)
+    return holdout_of(load_problem(project), load_splits(project))
 
 
 def save_scores(project: Project, out_of_fold: Floats, holdout: Floats | None) -> str:

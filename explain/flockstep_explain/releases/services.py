@@ -12,6 +12,7 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from flockstep.errors import InputError
+from flockstep.releasing.conclusions import NOTHING_ACCEPTED
 from flockstep.tables.limits import MAX_FILE_BYTES, check_bytes
 from flockstep.tables.schema import ReadOptions
 from flockstep_explain.releases.findings import REASONS, ROUTES
@@ -22,7 +23,6 @@ from flockstep_platform.access import Visitor, project_for
 from flockstep_platform.db.locks import writing
 from flockstep_platform.models import Job, Project, User
 
-NOTHING_ACCEPTED = "No feature has been accepted yet, so there is nothing to release."
 MAX_NOTE_LENGTH = 500
 BATCH_DAYS = 7
 

@@ -8,6 +8,7 @@ from typing import Any
 
 from flockstep.stats.rounding import number
 from flockstep.tables.wording import count, shorten
+from flockstep.vocabulary.terms import Vocabulary
 from flockstep_explain.charts import (
     BLUE,
     DIVERGING,
@@ -32,7 +33,6 @@ from flockstep_explain.structure.reports.elimination import ENOUGH, Elimination
 from flockstep_explain.structure.reports.groups import GapGroups
 from flockstep_explain.structure.reports.importance import MEASURE_LABELS, Importance
 from flockstep_explain.structure.reports.parts import NamedVariable, RowMap
-from flockstep_explain.vocabulary.terms import Vocabulary
 
 Figures = dict[str, Figure]
 Grid = Sequence[Sequence[Any]]

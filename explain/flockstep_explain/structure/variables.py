@@ -8,13 +8,13 @@ import numpy as np
 from flockstep.model.design import Floats
 from flockstep.stats.sampling import Rows
 from flockstep.tables.schema import Kind, Use
+from flockstep.vocabulary.notation import Notation
 from flockstep_explain.vocabulary.loading import (
     load_vocabulary,
     notation_of,
     own_values,
     table_rows,
 )
-from flockstep_explain.vocabulary.notation import Notation
 from flockstep_features.models import Feature
 from flockstep_features.stored.values import load_accepted
 from flockstep_platform.models import Column, Project

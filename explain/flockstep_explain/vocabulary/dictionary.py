@@ -16,7 +16,7 @@ from flockstep.tables.limits import MAX_REQUEST_BYTES
 from flockstep.tables.numbers import NO_NUMBER, readings
 from flockstep.tables.reading import find_column, fold, read_table
 from flockstep.tables.wording import quote, some
-from flockstep_explain.vocabulary.notation import label_key
+from flockstep.vocabulary.notation import label_key
 
 MAX_ROWS = 50_000
 MAX_LABELS_LENGTH = 200_000

@@ -11,10 +11,10 @@ from pandas.api.types import is_numeric_dtype
 
 from flockstep.stats.sampling import Rows, sample_rows
 from flockstep.tables.schema import Kind
-from flockstep_explain.vocabulary import recognition
+from flockstep.vocabulary import recognition
+from flockstep.vocabulary.notation import Notation, label_key
+from flockstep.vocabulary.terms import Concept, Table, Term, Vocabulary
 from flockstep_explain.vocabulary.models import Entry, Wording
-from flockstep_explain.vocabulary.notation import Notation, label_key
-from flockstep_explain.vocabulary.terms import Concept, Table, Term, Vocabulary
 from flockstep_features.models import Feature
 from flockstep_features.stored.values import load_values
 from flockstep_platform.models import Column, Project

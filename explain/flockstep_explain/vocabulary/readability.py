@@ -10,12 +10,12 @@ from django.http import Http404
 from django.shortcuts import get_object_or_404
 
 from flockstep.stats.sampling import sample_rows
+from flockstep.vocabulary.terms import Term
 from flockstep_explain.vocabulary.loading import (
     Shown,
     entry_of,
 )
 from flockstep_explain.vocabulary.models import Opinion
-from flockstep_explain.vocabulary.terms import Term
 from flockstep_features.models import Feature
 from flockstep_platform.models import Project, User
 

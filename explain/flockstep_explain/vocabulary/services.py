@@ -12,10 +12,10 @@ from flockstep.errors import InputError
 from flockstep.tables.limits import check_bytes
 from flockstep.tables.schema import Kind
 from flockstep.tables.wording import quote
+from flockstep.vocabulary.notation import label_key
 from flockstep_explain.vocabulary.dictionary import Dictionary, in_row_of, read_dictionary
 from flockstep_explain.vocabulary.loading import columns_by_name, wordings_of
 from flockstep_explain.vocabulary.models import Entry, Opinion, Wording
-from flockstep_explain.vocabulary.notation import label_key
 from flockstep_features.models import Feature
 from flockstep_features.review.notes import describe_column
 from flockstep_platform.db.locks import writing

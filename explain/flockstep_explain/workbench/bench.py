@@ -13,13 +13,13 @@ from flockstep.errors import InputError
 from flockstep.model.design import Floats
 from flockstep.stats.sampling import Rows
 from flockstep.tables.schema import Task
-from flockstep_explain.vocabulary.contributions import (
+from flockstep.vocabulary.contributions import (
     contribution_text,
     prediction_text,
 )
+from flockstep.vocabulary.notation import MISSING, Notation
+from flockstep.vocabulary.terms import Concept, Line, hot_values
 from flockstep_explain.vocabulary.loading import Shown, spread_categories
-from flockstep_explain.vocabulary.notation import MISSING, Notation
-from flockstep_explain.vocabulary.terms import Concept, Line, hot_values
 from flockstep_explain.workbench.analysis.fitted import Fitted
 from flockstep_explain.workbench.analysis.grids import POINTS, Grid, build_grid
 from flockstep_explain.workbench.models import Snapshot

@@ -11,8 +11,8 @@ from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 from flockstep.errors import InputError
 from flockstep.model.design import Floats
 from flockstep.tables.wording import spell
-from flockstep_explain.vocabulary.notation import Notation
-from flockstep_explain.vocabulary.terms import Term
+from flockstep.vocabulary.notation import Notation
+from flockstep.vocabulary.terms import Term
 from flockstep_explain.workbench.analysis.grids import date_text, places_of
 from flockstep_features.models import Feature
 

@@ -20,8 +20,8 @@ from flockstep.errors import InputError
 from flockstep.model.design import Floats
 from flockstep.tables.schema import Kind, Task, Use
 from flockstep.tables.wording import quote, some
+from flockstep.vocabulary.notation import Notation
 from flockstep_explain.vocabulary.loading import notation_of
-from flockstep_explain.vocabulary.notation import Notation
 from flockstep_explain.workbench.analysis.conditions import (
     TESTS,
     Condition,

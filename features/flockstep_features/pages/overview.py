@@ -3,8 +3,8 @@ from django.http import Http404, HttpRequest, HttpResponse
 from django.urls import reverse
 from django.views.decorators.http import require_GET
 
+from flockstep.kit import WHEEL_NAME, build_wheel
 from flockstep_features.review.decisions import review_queue
-from flockstep_features.submitting.kit_wheel import WHEEL_NAME, build_wheel
 from flockstep_platform.access import project_for
 from flockstep_platform.models import Job
 from flockstep_platform.web.pages import public_url, render_project

@@ -5,10 +5,10 @@ from dataclasses import replace
 import numpy as np
 import pytest
 
+from flockstep.releasing.scoring import best_guess
+from flockstep.releasing.scoring import testing as on_rows
 from flockstep.stats.metric_names import METRICS
 from flockstep.tables.schema import Task
-from flockstep_explain.releases.scoring import best_guess
-from flockstep_explain.releases.scoring import testing as on_rows
 from flockstep_explain.vocabulary.services import define_column
 from flockstep_features.review.decisions import Decision, decide, propose_prunings
 from flockstep_platform.projects.store import load_problem

@@ -11,15 +11,15 @@ from hypothesis import strategies as st
 
 from flockstep.stats.losses import predictions
 from flockstep.tables.schema import Task
-from flockstep_explain.vocabulary.contributions import (
+from flockstep.vocabulary.contributions import (
     contribution_text,
     of_predictions,
     prediction_text,
     readable_contributions,
 )
-from flockstep_explain.vocabulary.notation import Notation
-from flockstep_explain.vocabulary.recognition import one_hot_blocks, shows_as_inputs, without_stem
-from flockstep_explain.vocabulary.terms import Concept, Term, Vocabulary
+from flockstep.vocabulary.notation import Notation
+from flockstep.vocabulary.recognition import one_hot_blocks, shows_as_inputs, without_stem
+from flockstep.vocabulary.terms import Concept, Term, Vocabulary
 
 DOLLARS = Notation("income", "$", 10_000, quantity=True)
 WORDS = Vocabulary(

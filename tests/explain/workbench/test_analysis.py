@@ -6,7 +6,7 @@ from hypothesis import strategies as st
 from sklearn.metrics import average_precision_score, roc_auc_score
 
 from flockstep.errors import InputError
-from flockstep_explain.vocabulary.notation import Notation
+from flockstep.vocabulary.notation import Notation
 from flockstep_explain.workbench.analysis.conditions import Condition
 from flockstep_explain.workbench.analysis.curves import class_curves
 from flockstep_explain.workbench.analysis.direction import direction_of

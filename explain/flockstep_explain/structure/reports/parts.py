@@ -6,11 +6,11 @@ from dataclasses import dataclass
 from django.utils.text import get_text_list
 
 from flockstep.stats.rounding import chance_text
+from flockstep.vocabulary.terms import Vocabulary
 from flockstep_explain.structure.models import Data
 from flockstep_explain.structure.questions import Question
 from flockstep_explain.structure.variables import Variable
 from flockstep_explain.vocabulary.loading import load_vocabulary
-from flockstep_explain.vocabulary.terms import Vocabulary
 
 MAX_WORDS = 3
 

@@ -13,7 +13,7 @@ from pandas.api.types import is_bool_dtype, is_datetime64_any_dtype, is_numeric_
 
 from flockstep.errors import InputError
 from flockstep.tables.wording import quote, shorten
-from flockstep_explain.vocabulary.notation import TRUTHS, Notation, label_key
+from flockstep.vocabulary.notation import TRUTHS, Notation, label_key
 
 Mask = NDArray[np.bool_]
 Labels = tuple[tuple[str, str], ...]  # a notation's value labels, in a form that a cache can hash

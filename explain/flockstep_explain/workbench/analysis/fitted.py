@@ -15,7 +15,7 @@ from flockstep.stats.losses import model_target, predictions, row_losses
 from flockstep.stats.sampling import Rows
 from flockstep.tables.problem import Problem
 from flockstep.tables.schema import Task
-from flockstep_explain.vocabulary.contributions import of_predictions
+from flockstep.vocabulary.contributions import of_predictions
 
 if TYPE_CHECKING:  # numba loads with the first model, not with the site
     from flockstep.model.forest.explainer import Explainer

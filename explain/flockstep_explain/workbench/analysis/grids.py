@@ -16,7 +16,7 @@ from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
 from flockstep.model.design import Floats
 from flockstep.release.encoding import as_numbers
-from flockstep_explain.vocabulary.notation import MISSING
+from flockstep.vocabulary.notation import MISSING
 
 POINTS = 30
 MAX_CATEGORIES = 15

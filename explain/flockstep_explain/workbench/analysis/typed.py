@@ -2,7 +2,7 @@
 
 import re
 
-from flockstep_explain.vocabulary.notation import TRUTHS, Notation
+from flockstep.vocabulary.notation import TRUTHS, Notation
 from flockstep_explain.workbench.analysis.conditions import read_number
 
 GROUPED = re.compile(r"-?[1-9]\d{0,2}(,\d{3})+(\.\d*)?")

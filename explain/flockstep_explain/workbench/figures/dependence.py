@@ -6,6 +6,7 @@ import numpy as np
 
 from flockstep.stats.rounding import multiples, round_step
 from flockstep.tables.wording import count, shorten
+from flockstep.vocabulary.contributions import contribution_text
 from flockstep_explain.charts import (
     BLUE,
     DIVERGING,
@@ -19,7 +20,6 @@ from flockstep_explain.charts import (
     named_ticks,
     titled,
 )
-from flockstep_explain.vocabulary.contributions import contribution_text
 from flockstep_explain.workbench.analysis.grids import Scale, date_text
 from flockstep_explain.workbench.bench import Bench
 from flockstep_explain.workbench.figures.parts import amount_axis, row_links

@@ -5,6 +5,7 @@ from django.urls import reverse
 
 from flockstep.model.design import Floats
 from flockstep.tables.wording import shorten
+from flockstep.vocabulary.contributions import contribution_text
 from flockstep_explain.charts import (
     BLUE,
     GREY,
@@ -14,7 +15,6 @@ from flockstep_explain.charts import (
     dots,
     names_downwards,
 )
-from flockstep_explain.vocabulary.contributions import contribution_text
 from flockstep_explain.workbench.bench import Bench
 from flockstep_explain.workbench.figures.parts import amount_axis, row_links
 from flockstep_explain.workbench.reports.effects import EffectsOverview

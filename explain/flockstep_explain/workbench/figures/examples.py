@@ -6,6 +6,7 @@ import numpy as np
 from django.urls import reverse
 
 from flockstep.tables.wording import shorten
+from flockstep.vocabulary.contributions import contribution_text
 from flockstep_explain.charts import (
     BLUE,
     EDGE,
@@ -21,7 +22,6 @@ from flockstep_explain.charts import (
     named_ticks,
     names_downwards,
 )
-from flockstep_explain.vocabulary.contributions import contribution_text
 from flockstep_explain.workbench.bench import Bench
 from flockstep_explain.workbench.figures.parts import amount_axis, row_links
 from flockstep_explain.workbench.reports.examples import Examples

@@ -4,6 +4,7 @@ from django.urls import reverse
 
 from flockstep.stats.rounding import chance_text
 from flockstep.tables.wording import count
+from flockstep.vocabulary.contributions import contribution_text
 from flockstep_explain.charts import (
     BLUE,
     ORANGE,
@@ -13,7 +14,6 @@ from flockstep_explain.charts import (
     line,
     titled,
 )
-from flockstep_explain.vocabulary.contributions import contribution_text
 from flockstep_explain.workbench.bench import Bench
 from flockstep_explain.workbench.figures.parts import amount_axis, row_links
 from flockstep_explain.workbench.reports.quality import ClassQuality, Residuals

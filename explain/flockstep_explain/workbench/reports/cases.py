@@ -9,7 +9,7 @@ from flockstep.model.design import Floats
 from flockstep.stats.sampling import Rows
 from flockstep.tables.schema import Kind, Task
 from flockstep.tables.wording import shorten
-from flockstep_explain.vocabulary.contributions import contribution_text
+from flockstep.vocabulary.contributions import contribution_text
 from flockstep_explain.vocabulary.loading import table_rows
 from flockstep_explain.workbench.bench import Bench
 

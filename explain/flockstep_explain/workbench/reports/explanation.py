@@ -10,8 +10,8 @@ from django.http import Http404
 from flockstep.stats.sampling import Rows
 from flockstep.tables.schema import Task
 from flockstep.tables.wording import shorten, some
-from flockstep_explain.vocabulary.contributions import contribution_text
-from flockstep_explain.vocabulary.terms import Reason
+from flockstep.vocabulary.contributions import contribution_text
+from flockstep.vocabulary.terms import Reason
 from flockstep_explain.workbench.analysis.fitted import Fitted, kept_with_the_fit
 from flockstep_explain.workbench.bench import Bench
 from flockstep_explain.workbench.reports.cases import (

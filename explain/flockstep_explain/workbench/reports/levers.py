@@ -11,7 +11,7 @@ import pandas as pd
 from flockstep.errors import InputError
 from flockstep.stats.sampling import Rows
 from flockstep.tables.wording import quote, some
-from flockstep_explain.vocabulary.notation import MISSING, TRUTHS, label_key
+from flockstep.vocabulary.notation import MISSING, TRUTHS, label_key
 from flockstep_explain.workbench.analysis.conditions import Mask, read_date, read_number
 from flockstep_explain.workbench.analysis.fitted import SAMPLE_ROWS
 from flockstep_explain.workbench.analysis.grids import Grid, Scale, build_grid, date_text, places_of

@@ -2,16 +2,24 @@
 
 import math
 from collections.abc import Iterator, Sequence
+from dataclasses import dataclass
 
 from flockstep.stats.estimates import Z_95, Estimate
 from flockstep.stats.metric_names import Metric
 from flockstep.stats.rounding import digits_for, estimate_text, number
 from flockstep.tables.wording import count
-from flockstep_explain.releases.findings import Scores
-from flockstep_features.stored.crowd_columns import CrowdColumn
 
+NOTHING_ACCEPTED = "No feature has been accepted yet, so there is nothing to release."
 MANY_OPENINGS = 5
 ROUNDING = 1e-12
+
+
+@dataclass(frozen=True)
+class Scores:
+    rows: int
+    score: Estimate
+    baseline: Estimate
+    change: Estimate  # paired, row by row
 
 
 def summary(validated: Scores, sealed: Scores | None, metric: Metric, *, needs_people: bool) -> str:
@@ -43,20 +51,11 @@ def change_sentence(change: Estimate, metric: Metric, *, subject: str, other: st
     return f"{subject} looks {side} than {other} by {by} in {name}, which could be chance."
 
 
-def holdout_warnings(
-    failed: Sequence[str], opening: int, awaited: Sequence[CrowdColumn]
-) -> Iterator[str]:
-    """`awaited` are the questions that people will answer for new rows."""
+def holdout_warnings(failed: Sequence[str], opening: int) -> Iterator[str]:
     for name in failed:
         yield (
             f"“{name}” failed on the holdout, where it was scored as unknown, and may fail on new "
             "rows. Its error is withheld, since it could quote sealed rows."
-        )
-    for column in awaited:
-        used = "a stand-in's answers" if column.stand_in else "no answers"
-        yield (
-            f"Nobody labels the holdout, so its score uses {used} to “{column.name}”. "
-            "The cross-validated score uses people's."
         )
     if opening >= MANY_OPENINGS:
         yield (

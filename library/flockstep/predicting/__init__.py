@@ -1,0 +1,1 @@
+"""Predict new rows with a release, and give the reasons."""

@@ -1,0 +1,126 @@
+"""The steps of a release. Everything is fitted and frozen before the holdout is opened."""
+
+import re
+from collections.abc import Callable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+
+import pandas as pd
+
+from flockstep.checks.runners import Runner
+from flockstep.compute.threads import parallel_map
+from flockstep.errors import InputError
+from flockstep.model.design import Floats
+from flockstep.model.quick import Reference
+from flockstep.releasing.conclusions import (
+    NOTHING_ACCEPTED,
+    Scores,
+    holdout_warnings,
+    no_better_than_a_guess,
+    shortfall,
+    summary,
+)
+from flockstep.releasing.fitting import Accepted, FittedFeature, Model, fit_feature, fit_model
+from flockstep.releasing.holdout import Opened, open_holdout
+from flockstep.releasing.scoring import best_guess, scores_of
+from flockstep.stats.metric_names import Metric
+from flockstep.stats.metrics import evaluate
+from flockstep.tables.problem import Problem
+
+
+@dataclass(frozen=True)
+class Material:
+    """What a release is made from, besides its features."""
+
+    table: pd.DataFrame  # the columns that features may read, in every row
+    problem: Problem
+    holdout: Problem | None
+    runner: Runner
+
+    @cached_property
+    def development(self) -> pd.DataFrame:
+        return self.table.iloc[self.problem.rows].reset_index(drop=True)
+
+
+@dataclass(frozen=True)
+class Assessment:
+    validated: Scores
+    opened: Opened | None  # these two are None without a holdout
+    sealed: Scores | None
+    summary: str
+    warnings: list[str]
+
+
+def fit_features(material: Material, features: Sequence[Accepted]) -> list[FittedFeature]:
+    if not features:
+        raise InputError(NOTHING_ACCEPTED)
+    table, problem, runner = material.development, material.problem, material.runner
+    return parallel_map(lambda feature: fit_feature(feature, table, problem, runner), features)
+
+
+def fit_models(
+    material: Material,
+    features: Sequence[FittedFeature],
+    reference: Reference,
+    baseline: Sequence[Accepted],
+    cross_validate_baseline: Callable[[], Reference],
+) -> tuple[Model, Model]:
+    """The release's model and the baseline's, which may be the same."""
+    sets = [(features, reference)]
+    released = {fitted.feature.id: fitted for fitted in features}
+    if [one.id for one in baseline] != list(released):
+        starting = [released.get(one.id) or fit_features(material, [one])[0] for one in baseline]
+        sets.append((starting, cross_validate_baseline()))
+    models = parallel_map(lambda one: fit_model(*one), sets)
+    return models[0], models[-1]
+
+
+def assess(
+    material: Material,
+    model: Model,
+    baseline: Model,
+    metric: Metric,
+    *,
+    opening: int,
+    out_of_fold: Floats,
+    like_holdout: Floats | None,
+    needs_people: bool = False,
+) -> Assessment:
+    """Score the model against the baseline's, opening the holdout for the `opening`th time.
+
+    `out_of_fold` are its scores with the crowd's answers that new rows will have, and
+    `like_holdout` with those that the holdout has. Nobody labels the holdout, so it can't judge
+    a release that `needs_people`.
+    """
+    problem, holdout = material.problem, material.holdout
+    validated = scores_of(problem, metric.key, out_of_fold, baseline.reference.scores)
+    judged, scores, where = problem, validated, "In cross-validation"
+    opened = sealed = None
+    doubts: list[str] = []
+    if holdout:
+        opened = open_holdout(material.table, holdout, model, baseline)
+        sealed = scores_of(holdout, metric.key, opened.scores, opened.baseline)
+        doubts += holdout_warnings(opened.failed, opening)
+        if like_holdout is not None:
+            doubts += shortfall(evaluate(problem, like_holdout)[metric.key], sealed.score, metric)
+        if not needs_people:
+            judged, scores, where = holdout, sealed, "On the holdout"
+    warnings = [
+        *no_better_than_a_guess(scores.score, best_guess(judged, metric), metric, where=where),
+        *_conditions_of_use(model),
+        *doubts,
+    ]
+    sentences = summary(validated, sealed, metric, needs_people=needs_people)
+    return Assessment(validated, opened, sealed, sentences, warnings)
+
+
+def _conditions_of_use(model: Model) -> Iterator[str]:
+    for fitted in model.features:
+        name, source = fitted.feature.name, fitted.feature.source
+        if fitted.part.looks_back:
+            yield f"“{name}” reads earlier rows. Send new rows together with those before them."
+        if re.search(r"(?<![\w.])hash\(", source):
+            yield (
+                f"“{name}” calls hash(), which differs from one Python process to the next. "
+                "Start Python with PYTHONHASHSEED=0 before using load_release."
+            )

@@ -1,0 +1,1 @@
+"""Features and their values in the names and units that people know."""
