@@ -87,7 +87,7 @@ _RULES = {
     },
     "api/projects/*/workbench": {
         MEMBERS: """effects effects/* effects/*/with/* effects/*/expectation examples examples/*
-            examples/*/what-if selection.csv quality""",
+            examples/*/what-if selection.csv quality shap""",
     },
 }
 RULES = {

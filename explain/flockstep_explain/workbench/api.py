@@ -25,6 +25,7 @@ from flockstep_explain.workbench.parameters import (
     read,
 )
 from flockstep_explain.workbench.reports import dependence, effects, examples, explanation, quality
+from flockstep_explain.workbench.reports.shap_values import ShapValues, shap_values
 from flockstep_explain.workbench.selection import Selection
 from flockstep_explain.workbench.services import set_expectation
 from flockstep_platform.access import member
@@ -108,3 +109,9 @@ def what_if(request: Request, bench: Bench, number: int) -> Response:
 def model_quality(request: Request, bench: Bench) -> Response:
     """ROC, precision-recall, calibration and the counts at a threshold; or else residuals."""
     return Response(asdict(quality.quality(bench, **read(ThresholdParameters, request.GET))))
+
+
+@endpoint("shap", ShapValues)
+def shap(request: Request, bench: Bench) -> Response:
+    """Out-of-fold SHAP values by feature, for a sample of at most 2,000 rows."""
+    return Response(vars(shap_values(bench)))

@@ -27,6 +27,7 @@ endpoints = [
     path(ROW, api.one),
     path(ROW + "what-if/", api.what_if),
     path("quality/", api.model_quality),
+    path("shap/", api.shap),
 ]
 
 urlpatterns = [

@@ -47,8 +47,13 @@ def as_seen_by(user: Visitor, job: Job) -> Job:
 
 def cancel(*, job: Job, user: Visitor) -> None:
     _require_control(user, job)
+    stop(job=job, by=str(user))
+
+
+def stop(*, job: Job, by: str) -> None:
+    """Cancel it whatever anyone's role is, as whoever can run commands may."""
     Job.objects.filter(pk=job.pk, status__in=Job.UNFINISHED).update(
-        status=Job.Status.CANCELLED, message=f"Cancelled by {user}."
+        status=Job.Status.CANCELLED, message=f"Cancelled by {by}."
     )
 
 

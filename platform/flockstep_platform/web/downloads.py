@@ -16,10 +16,10 @@ def csv_response(
     response["Content-Disposition"] = content_disposition_header(True, filename) or ""
     response.write("\ufeff")  # without the mark, Excel misreads UTF-8
     writer = csv.writer(response)
-    writer.writerow(map(_as_text, header))
-    writer.writerows(map(_as_text, row) for row in rows)
+    writer.writerow(map(as_text, header))
+    writer.writerows(map(as_text, row) for row in rows)
     return response
 
 
-def _as_text(cell: object) -> object:
+def as_text(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell

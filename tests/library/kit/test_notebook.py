@@ -10,17 +10,9 @@ import pytest
 from nbclient import NotebookClient
 
 from flockstep import Client, FlockstepError
-from flockstep_features.submitting.kit_wheel import WHEEL_NAME
-from tests.support.server import flockstep, serve
-from tests.support.tables import feature_source, houses
+from flockstep.kit import WHEEL_NAME
+from tests.support.tables import feature_source
 
-JOIN = """
-from flockstep_platform.accounts.tokens import create_token
-from flockstep_platform.models import Membership, Project, Role, User
-user = User.objects.create_user("ann")
-Membership.objects.create(project=Project.objects.get(), user=user, role=Role.CONTRIBUTOR)
-print(create_token(user=user, name="notebook"))
-"""
 CELLS = {
     "connect": """
 import sys; sys.path.insert(0, {kit!r})
@@ -67,19 +59,8 @@ project.submit(Feature("colour", lambda s: s.map(means)))
 }
 
 
-@pytest.fixture(scope="module")
-def site(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("site")
-    houses(1_000).to_csv(data := folder / "houses.csv", index=False)
-    home = folder / "home"
-    flockstep(home, "create", "Houses", data, "--target", "price", "--baseline", "age,district")
-    token = flockstep(home, "shell", "--no-imports", "-c", JOIN).stdout.strip()
-    with serve(home) as server:
-        yield server.url, token
-
-
 def test_a_feature_goes_from_a_cell_to_a_verdict(site, tmp_path):
-    url, token = site
+    url, token = site.url, site.tokens["ann"]
     wheel, _ = urlretrieve(f"{url}/kit/{WHEEL_NAME}", tmp_path / WHEEL_NAME)
     install = ["install", "--no-index", "--no-deps", "--target", tmp_path / "kit", wheel]
     subprocess.run([sys.executable, "-m", "pip", *install], check=True, capture_output=True)
@@ -115,7 +96,7 @@ def test_a_feature_goes_from_a_cell_to_a_verdict(site, tmp_path):
 
 
 def test_files_and_text_can_be_tried_from_a_script(site, tmp_path):
-    project = Client(*site)  # the only project needs no address of its own
+    project = Client(site.url, site.tokens["ann"])  # the only project needs no address of its own
     (path := tmp_path / "mine.py").write_text(feature_source("noise", name="Noise"))
     assert project.try_feature(path).status == "declined"
     assert project.try_feature(feature_source("nois")).next_step == "Did you mean “noise”?"
@@ -123,7 +104,7 @@ def test_files_and_text_can_be_tried_from_a_script(site, tmp_path):
 
 
 def test_a_wrong_address_or_token_gets_a_clear_message(site):
-    url, token = site
+    url, token = site.url, site.tokens["ann"]
     with socket.socket() as deaf:
         deaf.bind(("127.0.0.1", 0))
         for address, key, said in [

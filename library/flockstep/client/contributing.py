@@ -1,0 +1,151 @@
+"""Reading a project, and writing features for it."""
+
+import os
+import re
+from functools import cached_property
+from importlib.util import decode_source
+from pathlib import Path
+from urllib.parse import urlencode
+
+import pandas as pd
+
+from flockstep.client.connection import Remote, whole_number
+from flockstep.errors import FlockstepError
+from flockstep.feature import Feature
+from flockstep.notebook.cells import derived_from
+from flockstep.notebook.verdict import Verdict
+from flockstep.notebook.writing import source_of
+
+Submission = Feature | str | os.PathLike[str]
+
+UNJUDGED = "The feature was not judged."
+
+
+class Contributing(Remote):
+    @cached_property
+    def target(self) -> str:
+        """The name of the column to predict.
+
+        Examples
+        --------
+        >>> project.target
+        'price'
+        """
+        return str(self._api.get(f"{self._path}/")["target"])
+
+    def rows(self, *aggregates: str) -> pd.DataFrame:
+        """The development rows, with the target. The holdout is never among them.
+
+        Parameters
+        ----------
+        *aggregates : str
+            Aggregates of related tables to add as columns, as `Events` names them.
+
+        Examples
+        --------
+        >>> list(project.rows().columns)
+        ['width', 'depth', 'age', 'district', 'colour', 'noise', 'price']
+        """
+        query = f"?{urlencode({'aggregate': aggregates}, doseq=True)}" if aggregates else ""
+        return self._api.table(f"{self._path}/rows/{query}")
+
+    def columns(self) -> pd.DataFrame:
+        """Each column's kind, use and description, by its name.
+
+        Examples
+        --------
+        >>> project.columns().loc["district", "kind"]
+        'category'
+        """
+        found = self._api.get(f"{self._path}/columns/")
+        return pd.DataFrame(found, columns=["name", "kind", "use", "description"]).set_index("name")
+
+    def features(self) -> pd.DataFrame:
+        """Every feature with its status and scores, by id, in the leaderboard's order.
+
+        Examples
+        --------
+        >>> project.features().set_index("name").loc["age", "status"]
+        'accepted'
+        """
+        listed = pd.DataFrame(
+            self._api.get(f"{self._path}/features/"),
+            columns=["id", "name", "status", "author", "gain", "inputs", "flags", "message"],
+        ).set_index("id")
+        scores = pd.DataFrame(
+            self._api.get(f"{self._path}/leaderboard/")["features"],
+            columns=["id", "gain", "mi", "permutation", "shap"],
+        ).set_index("id")
+        order = scores.index.intersection(listed.index).append(
+            listed.index.difference(scores.index)
+        )
+        table = scores.astype(float).combine_first(listed).loc[order]
+        return table[["name", "status", "author", *scores.columns, "inputs", "flags", "message"]]
+
+    def try_feature(self, feature: Submission) -> Verdict:
+        """The verdict that submitting would get, and the first rows. Nothing is recorded.
+
+        Parameters
+        ----------
+        feature : Feature, path or str
+            A `Feature`, a `.py` file, or such a file's text.
+
+        Examples
+        --------
+        >>> project.try_feature(Feature("noise", name="Noise")).status
+        'declined'
+        """
+        source = self._source_of(feature)
+        job = self._api.post(f"{self._path}/dry-runs/", source=source)
+        return Verdict.from_answer(self._api.wait(job, UNJUDGED), source)
+
+    def submit(self, feature: Submission) -> Verdict:
+        """Submit a feature, and wait for its verdict.
+
+        Parameters
+        ----------
+        feature : Feature, path or str
+            A `Feature`, a `.py` file, or such a file's text.
+
+        Examples
+        --------
+        >>> area = Feature(["width", "depth"], lambda t: t.width * t.depth, name="Area")
+        >>> project.submit(area).status
+        'accepted'
+        """
+        source = self._source_of(feature)
+        submitted = self._api.post(f"{self._path}/features/", source=source)
+        self._api.wait(submitted["job"], UNJUDGED)
+        answer = self._api.get(f"{self._path}/features/{submitted['id']}/")
+        return Verdict.from_answer(answer, source)
+
+    def source(self, feature_id: int) -> str:
+        """A feature's source, to read or to build on. A plain column has none.
+
+        Parameters
+        ----------
+        feature_id : int
+            From the index of `features()`.
+
+        Examples
+        --------
+        >>> [area_id] = project.features().query("name == 'Area'").index
+        >>> "t.width * t.depth" in project.source(area_id)
+        True
+        """
+        number = whole_number(feature_id, "A feature's id")
+        return str(self._api.get(f"{self._path}/features/{number}/")["source"])
+
+    def _source_of(self, feature: Submission) -> str:
+        if isinstance(feature, Feature):
+            return source_of(feature, from_labels=derived_from(self.target))
+        if isinstance(feature, str) and not re.fullmatch(r"[^\n]*\.py", feature):
+            return feature
+        if not isinstance(feature, str | os.PathLike):
+            raise FlockstepError(
+                f"A {type(feature).__name__} is no feature. Wrap it in Feature(input, ...)."
+            )
+        try:
+            return decode_source(Path(feature).read_bytes())
+        except (OSError, SyntaxError, UnicodeError) as error:
+            raise FlockstepError(f"“{feature}” can't be read: {error}.") from None
