@@ -64,7 +64,7 @@ def _with_stand_in(column: CrowdColumn, study: Study, items: pd.DataFrame) -> Cr
     known = _answered(study, column.by_people[items.index])
     seen, y = items.loc[known.index], known.to_numpy()
     embedded = main_column(shown_columns(study))
-    trained = train_stand_in(seen.to_numpy() if embedded else seen, y * 1.0)
+    trained = train_stand_in(seen.to_numpy() if embedded else seen, y.astype(np.float64))
     if trained.model is None or trained.held_out is None:
         raise InputError(trained.quality.reason)
     stand_in = _packed(column.name, trained.model, embedded)

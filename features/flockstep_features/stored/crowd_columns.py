@@ -37,5 +37,5 @@ class CrowdColumn:
 def crowd_columns(run: Run, names: Collection[str]) -> list[CrowdColumn]:
     if not names:
         return []
-    replies = crowd_columns_wanted.send(CrowdColumn, run=run, names=names)
+    replies: list[tuple[Any, Any]] = crowd_columns_wanted.send(CrowdColumn, run=run, names=names)
     return [column for _, columns in replies for column in columns]

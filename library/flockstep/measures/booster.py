@@ -72,7 +72,7 @@ class CrossFitter:
 
 def _as_bytes(column: Binned, rows: NDArray[np.intp]) -> Bytes:
     """Numbers keep their order in fewer bins; the rarest categories share one."""
-    codes = column.codes[rows]
+    codes: NDArray[np.uint16] = column.codes[rows]
     if column.ordered and column.size > N_BINS:
         return (codes * (N_BINS / column.size)).astype(np.uint8)
     return np.minimum(codes, N_BINS - 1).astype(np.uint8)

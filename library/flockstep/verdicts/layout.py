@@ -35,7 +35,8 @@ class Layout:
 
     def out_of_fold(self, column: Column) -> Floats:
         """Each tested row's value, as the fold that tests it sees it."""
-        return out_of_fold(self.problem, column.versions)[self.rows]
+        values: Floats = out_of_fold(self.problem, column.versions)
+        return values[self.rows]
 
     def errors(self, scores: Floats) -> Floats:
         """What predictions miss of `targets`, given raw scores for `rows`."""

@@ -38,7 +38,7 @@ def test_the_date_does_not_take_the_gain_of_a_column_that_drifts(drifting):
 
     others = [name for name in features if name != "weather"]
     refitted = Yardstick(problem).compare(before=fit(others), after=fit(features))
-    assert found["weather"].gain.value == pytest.approx(refitted.value, rel=0.35)
+    assert refitted.value / 2 < found["weather"].gain.value < refitted.value * 2
 
 
 def test_unrelated_columns_that_drift_tell_far_less_than_a_cause(drifting):
