@@ -30,6 +30,13 @@ UNRELATE = JobKind(
 MAKE_POSITIVE = JobKind(
     "make-positive", "flockstep_features.data_versions.positive.make_positive", role=Role.OWNER
 )
+CATCH_UP = JobKind(
+    "catch-up",
+    "flockstep_features.data_versions.rolling.catch_up",
+    role=Role.OWNER,
+    upkeep=True,
+    upgrades=True,
+)
 TABLE_DEMO = JobKind(
     "table-demo", "flockstep_features.demo.diabetes.build", coalesce=True, upkeep=True
 )

@@ -6,11 +6,11 @@ from typing import TYPE_CHECKING, Any
 if TYPE_CHECKING:
     from flockstep.client import Client
     from flockstep.errors import FlockstepError
-    from flockstep.events import Events
+    from flockstep.events import Events, Lookup
     from flockstep.feature import Feature
     from flockstep.release.estimators import load_release
 
-__all__ = ["Client", "Events", "Feature", "FlockstepError", "load_release"]
+__all__ = ["Client", "Events", "Feature", "FlockstepError", "Lookup", "load_release"]
 
 # Names load on first use, so that `import flockstep` costs nothing.
 _HOMES = {
@@ -18,6 +18,7 @@ _HOMES = {
     "Events": "events",
     "Feature": "feature",
     "FlockstepError": "errors",
+    "Lookup": "events",
     "load_release": "release.estimators",
 }
 

@@ -1,4 +1,4 @@
-"""Naming the aggregates of a related table, each over the events strictly before a row's cutoff.
+"""Naming the columns that a related table adds: aggregates of its rows, or looked-up values.
 
 A feature only names an aggregate, as it would name a column. Flockstep computes it, so no
 feature's code ever holds an event.
@@ -15,30 +15,23 @@ import numpy as np
 import pandas as pd
 
 from flockstep.errors import FeatureError
+from flockstep.related.links import Link as Link
 
 MAX_DAYS = 100_000
-OF_NUMBERS = ("sum", "mean", "min", "max")
+OF_NUMBERS = ("sum", "mean", "min", "max", "spread")
+OF_TIMES = ("last", "days since first", "days since last")
 _HOW_TO_WRITE_WHERE = 'Write where={"kind": "refund"} or where={"kind": ["refund", "return"]}.'
 _SEVERAL = "one of "  # and then a JSON array of texts
 _NAME = re.compile(
     r"(?P<table>[^:]+): "
     r"(?:(?P<plain>count|days since (?:first|last))|"
-    r"(?P<function>sum|mean|min|max|last) of (?P<column>.+?))"
+    r"(?P<function>sum|mean|min|max|spread|last|distinct count|commonest value) of (?P<column>.+?))"
     r"(?: where (?P<on>.+?) is (?P<value>.+?))?"
     r"(?:, last (?P<days>\d+(?:\.\d+)?) days?)?",
     re.DOTALL,
 )
-
-
-@dataclass(frozen=True)
-class Link:
-    """How a related table joins the main one."""
-
-    key: str  # in the main table
-    cutoff: str
-    event_key: str  # in the related table
-    event_time: str
-    whole_days: bool = False  # events have no time of day, so none on the cutoff's day is seen
+_LOOKED_UP = re.compile(r"(?P<table>[^:]+): value of (?P<column>.+)", re.DOTALL)
+_METHODS = {"distinct count": "distinct", "commonest value": "commonest"}
 
 
 @dataclass(frozen=True)
@@ -62,6 +55,19 @@ class Aggregate:
         return f"{self.table}: {self.function}{of}{where}{window}"
 
     @property
+    def code(self) -> str:
+        """The Python that names it."""
+        arguments = [_literal(self.column)] if self.column else []
+        arguments += [f"days={self.days:.17g}"] if self.days is not None else []
+        source = [_literal(self.table)]
+        if self.where:
+            wanted = self.wanted
+            source += ["where=" + _literal({self.where[0]: wanted if wanted[1:] else wanted[0]})]
+        kind = "Lookup" if self.function == "value" else "Events"
+        method = _METHODS.get(self.function, self.function.replace(" ", "_"))
+        return f"{kind}({', '.join(source)}).{method}({', '.join(arguments)})"
+
+    @property
     def wanted(self) -> list[str]:
         """The values that `where` keeps."""
         text = self.where[1] if self.where else ""
@@ -72,6 +78,8 @@ class Aggregate:
 
     @classmethod
     def parse(cls, name: str) -> "Aggregate | None":
+        if found := _LOOKED_UP.fullmatch(name):
+            return cls(found["table"], "value", found["column"])
         if not (found := _NAME.fullmatch(name)):
             return None
         return cls(
@@ -83,12 +91,23 @@ class Aggregate:
         )
 
 
-class Events:
-    """A related table. Each method gives the name of a column, for a feature's `input`.
+class Lookup:
+    """A related table with one row for each key, such as a catalogue of products."""
 
-    `days` keeps the events of that many days before the cutoff. `where` keeps those with a
-    value in one column, `Events("purchases", where={"kind": "refund"})`, or with any of a list of
-    values.
+    def __init__(self, table: str) -> None:
+        self.table = table
+
+    def value(self, column: str) -> str:
+        """The name of the column that holds each row's match, for a feature's `input`."""
+        return Aggregate(self.table, "value", column).name
+
+
+class Events:
+    """A related table with many rows for each key, dated or not.
+
+    Each method gives the name of a column, for a feature's `input`. `days` keeps the events of
+    that many days before the cutoff. `where` keeps those with a value in one column,
+    `Events("purchases", where={"kind": "refund"})`, or with any of a list of values.
     """
 
     def __init__(self, table: str, where: Mapping[str, Any] | None = None) -> None:
@@ -96,6 +115,11 @@ class Events:
             raise FeatureError("`where` takes one column.", _HOW_TO_WRITE_WHERE)
         self.table, self.where = table, where
         self._where = next(((on, _spelled(value)) for on, value in (where or {}).items()), None)
+
+    def __setstate__(self, state: dict[str, Any]) -> None:
+        """In a release made by 0.2.0, columns are named by the plain text of `where`'s value."""
+        plain = next(((on, str(value)) for on, value in (state["where"] or {}).items()), None)
+        vars(self).update({"_where": plain} | state)
 
     def count(self, *, days: float | None = None) -> str:
         return self._name("count", "", days)
@@ -111,6 +135,18 @@ class Events:
 
     def max(self, column: str, *, days: float | None = None) -> str:
         return self._name("max", column, days)
+
+    def spread(self, column: str, *, days: float | None = None) -> str:
+        """The standard deviation, as pandas' `std` gives it."""
+        return self._name("spread", column, days)
+
+    def distinct(self, column: str, *, days: float | None = None) -> str:
+        """How many different values there are."""
+        return self._name("distinct count", column, days)
+
+    def commonest(self, column: str, *, days: float | None = None) -> str:
+        """Of equally common values, the one that sorts first."""
+        return self._name("commonest value", column, days)
 
     def last(self, column: str, *, days: float | None = None) -> str:
         return self._name("last", column, days)
@@ -129,6 +165,10 @@ class Events:
         return Aggregate(self.table, function, column, days, self._where).name
 
 
+def _literal(value: Any) -> str:
+    return json.dumps(value, ensure_ascii=False)
+
+
 def _spelled(wanted: Any) -> str:
     """A value or several as text, which is the same whatever their order."""
     several = pd.api.types.is_list_like(wanted) and not isinstance(wanted, Mapping)
@@ -136,4 +176,4 @@ def _spelled(wanted: Any) -> str:
     if not values or not all(pd.api.types.is_scalar(v) and pd.notna(v) and v != "" for v in values):
         raise FeatureError(f"`where` can't match {wanted!r}.", _HOW_TO_WRITE_WHERE)
     texts = sorted(set(map(str, values)))
-    return texts[0] if len(texts) == 1 else _SEVERAL + json.dumps(texts, ensure_ascii=False)
+    return texts[0] if len(texts) == 1 else _SEVERAL + _literal(texts)

@@ -1,5 +1,6 @@
 """Computing aggregates. Memory grows with rows plus events, never with their product."""
 
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
@@ -8,53 +9,92 @@ import pyarrow as pa
 import pyarrow.compute as pc
 from numpy.typing import NDArray
 
-from flockstep.events import MAX_DAYS, Aggregate, Link
+from flockstep.events import MAX_DAYS, OF_NUMBERS, OF_TIMES, Aggregate, Link
+from flockstep.related import groups, windows
+from flockstep.related.groups import Positions
 
 _DAY = 86_400 * 10**6  # in microseconds
 _TRUTH = {"true": "1", "yes": "1", "false": "0", "no": "0"}
 _END = np.iinfo(np.int64).max  # of time
 
-Positions = NDArray[np.intp]
+Slices = tuple[Positions, Positions, Positions]
 
 
 class Timelines:
-    """Each row's events. Keys are matched once, however many aggregates are computed."""
+    """Each row's share of a related table. Keys are matched once for any number of aggregates."""
 
     def __init__(self, link: Link, rows: pd.DataFrame, events: pd.DataFrame) -> None:
-        self.link, self.events = link, events
-        self.cutoff = rows[link.cutoff].dt.floor("D") if link.whole_days else rows[link.cutoff]
+        self.link, self.events, self.index = link, events, rows.index
         self.row_keys, keys = pd.factorize(rows[link.key])
         self.n_keys, self.owners = len(keys), _places_among(keys, events[link.event_key])
-        self.known = (self.row_keys >= 0) & self.cutoff.notna().to_numpy()
+        self.known = self.row_keys >= 0
+        if link.is_dated:
+            self.cutoff = rows[link.cutoff].dt.floor("D") if link.whole_days else rows[link.cutoff]
+            self.known &= self.cutoff.notna().to_numpy()
+        self._sliced: tuple[object, Slices] | None = None
+        self._coded: dict[str, tuple[Positions, pd.Index[Any]]] = {}
 
     def aggregate(self, aggregate: Aggregate) -> "pd.Series[Any]":
-        """A value for each row, from its key's events with cutoff - days <= time < cutoff.
+        """A value for each row from its key's rows; if dated, with cutoff - days <= time < cutoff.
 
-        With no such event, a count or a sum is 0 and the rest are missing. A row with no key or
-        no cutoff is missing.
+        With none, a count or a sum is 0 and the rest are missing. A row with no key or no cutoff
+        is missing.
         """
-        kept, start, stop = self._slices(aggregate)
-        events, index = self.events, self.cutoff.index
+        result = self._dated(aggregate) if self.link.is_dated else self._undated(aggregate)
+        result = pd.Series(result, self.index, name=aggregate.name)
+        return result if self.known.all() else result.where(self.known)
 
-        def at(values: "pd.Series[Any]", positions: Positions) -> "pd.Series[Any]":
-            chosen = np.where(stop > start, positions, -1)
-            return pd.Series(values.array.take(kept).take(chosen, allow_fill=True), index)
+    def _undated(self, aggregate: Aggregate) -> Any:
+        function, column, n_groups = aggregate.function, aggregate.column, self.n_keys + 1
+        counted = (self.owners >= 0) & _counted(aggregate, self.events)
+        kept = slice(None) if counted.all() else np.flatnonzero(counted)
+        owners = self.owners[kept]  # the last group stays empty, for the rows without a key
+        if function == "count":
+            return np.bincount(owners, minlength=n_groups)[self.row_keys]
+        if function == "value":
+            match = np.full(n_groups, -1)
+            match[owners] = np.flatnonzero(counted)
+            return _taken(self.events[column], match[self.row_keys])
+        if function in OF_NUMBERS:
+            numbers = self.events[column].to_numpy(float, na_value=np.nan)[kept]
+            return groups.summarise(function, numbers, owners, n_groups)[self.row_keys]
+        codes, values = self._codes(column)
+        if function == "distinct count":
+            return groups.distinct(codes[kept], owners, len(values), n_groups)[self.row_keys]
+        best = groups.commonest(codes[kept], owners, len(values), n_groups)
+        return _taken(values, best[self.row_keys])
 
-        if aggregate.function == "last":
-            column = events[aggregate.column]
-            result = at(column.astype("boolean") if column.dtype == bool else column, stop - 1)
-        elif aggregate.function.startswith("days since"):
-            which = start if aggregate.function.endswith("first") else stop - 1
-            waited = self.cutoff - at(events[self.link.event_time], which)
-            result = waited.dt.total_seconds() / 86_400
-        elif aggregate.function == "count":
-            result = pd.Series(stop - start, index)
-        else:
-            numbers = events[aggregate.column].array.take(kept).to_numpy(float, na_value=np.nan)
-            result = pd.Series(_summarise(aggregate.function, numbers, start, stop), index)
-        return (result if self.known.all() else result.where(self.known)).rename(aggregate.name)
+    def _dated(self, aggregate: Aggregate) -> Any:
+        function, column, events = aggregate.function, aggregate.column, self.events
+        chooses = (
+            aggregate.days,
+            aggregate.where,
+            column if column and events[column].hasnans else "",
+        )
+        if self._sliced is None or self._sliced[0] != chooses:
+            self._sliced = chooses, self._slices(aggregate)
+        kept, start, stop = self._sliced[1]
+        if function == "count":
+            return stop - start
+        if function in OF_TIMES:
+            which = np.where(stop > start, start if function.endswith("first") else stop - 1, -1)
+            found = _taken(events[column or self.link.event_time], np.r_[kept, -1][which])
+            return found if column else (self.cutoff - found).dt.total_seconds() / 86_400
+        if function in OF_NUMBERS:
+            numbers = events[column].array.take(kept).to_numpy(float, na_value=np.nan)
+            return windows.summarise(function, numbers, start, stop)
+        codes, values = self._codes(column)
+        if function == "distinct count":
+            return windows.distinct(codes[kept], start, stop)
+        return _taken(values, windows.commonest(codes[kept], len(values), start, stop))
 
-    def _slices(self, aggregate: Aggregate) -> tuple[Positions, Positions, Positions]:
+    def _codes(self, column: str) -> tuple[Positions, "pd.Index[Any]"]:
+        """Numbered in sorted order, so that no tie depends on the order of the file."""
+        if column not in self._coded:
+            self._coded[column] = pd.factorize(self.events[column], sort=True)
+        return self._coded[column]
+
+    def _slices(self, aggregate: Aggregate) -> Slices:
         """Events in order of key and time, and where among them each row's start and stop."""
         keys, known = self.row_keys, self.known
         until = np.where(known, _microseconds(self.cutoff), 0)
@@ -84,10 +124,23 @@ class Timelines:
         return kept[order], start, np.where(known, stop, start)
 
 
+def _taken(values: "pd.Series[Any] | pd.Index[Any]", positions: Positions) -> Any:
+    """Missing where the position is -1."""
+    values = values.astype("boolean") if values.dtype == bool else values
+    return values.array.take(positions, allow_fill=True)
+
+
 def _places_among(keys: "pd.Index[Any]", values: "pd.Series[Any]") -> Positions:
     """-1 for a value that is none of the keys."""
     if keys.dtype == "str" and values.dtype == "str":  # pandas would make an object of each
         return np.asarray(pc.index_in(pa.array(values), pa.array(keys)).fill_null(-1), np.intp)
+    if keys.dtype == values.dtype == np.int64 and len(keys) and len(values):
+        numbers = values.to_numpy()
+        low, high = int(min(keys.min(), numbers.min())), int(max(keys.max(), numbers.max()))
+        if high - low < 4 * len(values):  # ids that count up need no hashing
+            places = np.full(high - low + 1, -1)
+            places[keys.to_numpy() - low] = np.arange(len(keys))
+            return places.take(numbers - low if low else numbers)
     return keys.get_indexer(pd.Index(values))
 
 
@@ -114,6 +167,18 @@ def _counted(aggregate: Aggregate, events: pd.DataFrame) -> NDArray[np.bool_]:
     return counted
 
 
+def as_first_meant(aggregate: Aggregate, events: pd.DataFrame) -> Aggregate:
+    """In 0.2.0, only "true" matched a yes, all else a no, and no word matched a number."""
+    if aggregate.where is None:
+        return aggregate
+    on, text = aggregate.where
+    if pd.api.types.is_bool_dtype(events[on]):
+        text = str(text.lower() == "true")
+    elif pd.api.types.is_numeric_dtype(events[on]) and text.lower() in _TRUTH:
+        text = "nan"
+    return replace(aggregate, where=(on, text))
+
+
 def _typed_like(column: "pd.Series[Any]", text: str) -> Any:
     """True is 1, as in Python. Among numbers, other words are NaN, which equals nothing."""
     if not pd.api.types.is_numeric_dtype(column):
@@ -124,22 +189,3 @@ def _typed_like(column: "pd.Series[Any]", text: str) -> Any:
 def _microseconds(times: "pd.Series[Any]") -> NDArray[np.int64]:
     """A missing time comes before all others, and before any window."""
     return times.to_numpy("datetime64[us]").view(np.int64)
-
-
-def _summarise(
-    function: str, numbers: NDArray[np.float64], start: Positions, stop: Positions
-) -> NDArray[np.float64]:
-    """Each slice is put together from runs of 1, 2, 4, ... numbers.
-
-    Unlike a difference of running totals, it owes not even a rounding error to other events.
-    """
-    combine = {"min": np.fmin, "max": np.fmax}.get(function, np.add)
-    result = np.full(len(start), 0.0 if combine is np.add else np.nan)
-    lengths, next_, width = stop - start, start.copy(), 1
-    while width <= lengths.max(initial=0):
-        has_run = np.flatnonzero(lengths & width)
-        result[has_run] = combine(result[has_run], numbers[next_[has_run]])
-        next_[has_run] += width
-        numbers = combine(numbers[:-width], numbers[width:])
-        width *= 2
-    return result / np.where(lengths, lengths, np.nan) if function == "mean" else result

@@ -31,6 +31,8 @@ CONTROLS = {
     "key": Control("Key of a row"),
     "cutoff": Control("Cutoff of a row"),
     "event-time": Control("Time of an event"),
+    "undated": Control("Undated rows"),
+    "lookup": Control("One row for each key"),
 }
 _ROLES = ("group", "time")  # a page offers these beside each column
 _VALUES = {value for control in CONTROLS.values() for value in control.values}

@@ -17,12 +17,14 @@ Projects
   create         Create a project from a table or a ZIP of images
   projects       Print the projects
   append         Add rows, as a new version of the table
-  relate         Add a related table of events
+  relate         Add a related table: events, undated rows or a lookup
   unrelate       Remove a related table
   positive       Choose the positive class
   versions       Print the versions of the data
   submit         Judge feature files
   leaderboard    Print every feature's scores
+  review         Print the features that wait for a reviewer
+  decide         Accept, decline, keep, retire or restore a feature
   release        Freeze the accepted set and its model
   delete         Delete a project
 
@@ -35,6 +37,8 @@ Tools that need no project
 The server
   serve          Serve the app, with its worker
   worker         Run background jobs
+  jobs           Print the jobs
+  cancel         Cancel a job
   backup         Save the database and the files
   restore        Bring a backup back
   resetpassword  Print a link for someone who forgot theirs

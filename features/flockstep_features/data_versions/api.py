@@ -55,6 +55,12 @@ class NewRelatedTableSerializer(TableFileSerializer):
     cutoff = serializers.CharField(required=False)
     event_key = serializers.CharField(required=False, help_text="If it differs from `key`.")
     event_time = serializers.CharField(required=False)
+    undated = serializers.BooleanField(
+        required=False, help_text="Many rows for each key, all known when a prediction is made."
+    )
+    lookup = serializers.BooleanField(
+        required=False, help_text="One row for each key. A new table without dates is one anyway."
+    )
     exclude = serializers.ListField(
         child=serializers.CharField(allow_blank=True),
         required=False,

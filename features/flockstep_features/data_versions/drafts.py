@@ -2,23 +2,26 @@
 
 from collections.abc import Collection
 from copy import copy
+from functools import cached_property
 from typing import Any
 
 import pandas as pd
 
 from flockstep.errors import InputError
-from flockstep.events import Link
+from flockstep.related.cutoffs import open_events
+from flockstep.related.keys import keyed_like
+from flockstep.related.reading import check_against
+from flockstep.tables.problem import HOLDOUT
 from flockstep.tables.schema import Kind
 from flockstep.tables.wording import quote, shorten, spell
 from flockstep_features.judging.computing import check_source, stored_output
 from flockstep_features.models import Event, Feature, Status
-from flockstep_features.related_tables.aggregates import Aggregates, keyed_like, load_events
-from flockstep_features.related_tables.cutoffs import check_folds, open_events
+from flockstep_features.related_tables.aggregates import Aggregates, opened
 from flockstep_features.signals import positive_changing, table_changed
 from flockstep_features.stored.changes import announce, set_status
 from flockstep_platform.jobs.kinds import KINDS
 from flockstep_platform.jobs.run import Run
-from flockstep_platform.models import Column, Job, Project, RelatedTable
+from flockstep_platform.models import Column, Job, Project, RelatedTable, TableVersion
 from flockstep_platform.projects import store
 
 DATA_FIELDS = [
@@ -46,6 +49,8 @@ class Draft:
         self.tables = list(project.related_tables.all())
         self._removed: RelatedTable | None = None
         self._columns: dict[object, Column] = {}
+        self._earlier: list[TableVersion] = []
+        self._added: dict[str, Column] = {}
         self._features: dict[object, dict[str, Any]] = {}
 
     def remove(self, table: RelatedTable) -> None:
@@ -56,6 +61,8 @@ class Draft:
         """Call it once `project` and `tables` point at the new files."""
         for table in self.tables:
             describe_events(self.project, table)
+        if self.project.time_column:
+            self._earlier = _follow_holdouts(self.old, self.project)
         aggregates = Aggregates(self.project, self.tables)
         while True:
             columns, features = self._present()
@@ -75,10 +82,11 @@ class Draft:
                     break
         table_changed.send(Project, project=self.project)
 
-    @property
+    @cached_property
     def _only_events_changed(self) -> bool:
         new, old = self.project, self.old
-        return (new.table_file, new.classes) == (old.table_file, old.classes)
+        same_splits = store.load_splits(new).equals(store.load_splits(old))
+        return new.table_file == old.table_file and same_splits
 
     def _present(self) -> tuple[dict[object, Column], dict[object, Feature]]:
         """The columns and the computed features, each under a key that changes with its values."""
@@ -120,6 +128,8 @@ class Draft:
             self.project, feature.source, aggregates, columns=columns, allowed=feature.inputs
         )
         if checked.values is not None:
+            for name in set(checked.inputs).difference((c.name for c in columns), self._added):
+                self._added[name] = aggregates.stage(name)  # it now names an aggregate otherwise
             return stored_output(self.project, checked.values) | {"inputs": list(checked.inputs)}
         assert checked.failure is not None
         message = (
@@ -137,6 +147,7 @@ class Draft:
         for table in self.tables:
             table.save()
         Column.objects.bulk_update(columns, ["file", "kind", "profile", "version"], batch_size=100)
+        Column.objects.bulk_create(self._added.values(), ignore_conflicts=True)
         for key, feature in features.items():
             vars(feature).update(self._features[key])
             if feature.values_files:
@@ -149,6 +160,7 @@ class Draft:
                 vars(feature).update(_bereft_of(self._removed), column_id=None)
                 _invalidate(feature)
             self._removed.delete()
+        TableVersion.objects.bulk_update(self._earlier, ["last_sealed", "holdout_passed"])
         project.record_version(summary, job.user, notes)
         action = f"made version {project.version} of the data"
         Event.objects.create(project=project, actor=job.user, action=action, reason=summary)
@@ -160,6 +172,18 @@ class Draft:
             running.update(status=Job.Status.QUEUED)
             KINDS[other.kind].announce(other)
         announce(project, accepted_set_changed=True)
+
+
+def _follow_holdouts(old: Project, new: Project) -> list[TableVersion]:
+    """Note of each earlier version whether the holdout has moved past all of its sealed rows."""
+    before, now = store.load_splits(old), store.load_splits(new)["part"]
+    sealed = before["order"][before["part"] == HOLDOUT]
+    versions = list(old.versions.filter(holdout_passed=False, n_holdout__gt=0))
+    for version in versions:
+        if version.last_sealed is None:
+            version.last_sealed = int(sealed[sealed.index < version.n_rows].idxmax())
+        version.holdout_passed = bool(now[version.last_sealed] != HOLDOUT)
+    return versions
 
 
 def _without_values(message: str, advice: str, line: int | None = None) -> dict[str, Any]:
@@ -184,9 +208,10 @@ def _invalidate(feature: Feature) -> None:
 
 def describe_events(project: Project, table: RelatedTable) -> None:
     """Check the table against the project's folds, and give its columns harmless examples."""
-    link, rows, splits = Link(**table.link), store.load_table(project), store.load_splits(project)
-    check_folds(link, rows, splits, ordered=bool(project.time_column))
-    events = open_events(link, rows, splits, keyed_like(link, rows, load_events(table)))
+    related, rows = opened(table), store.load_table(project)
+    check_against(related, rows, store.load_splits(project), ordered=bool(project.time_column))
+    events = keyed_like(related.link, rows, related.load())
+    events = open_events(related.link, rows, store.load_problem(project).rows, events)
     for column in table.columns:
         commonest = events[column["name"]].value_counts().index[:4]
         column["examples"] = [shorten(spell(value)) for value in commonest]

@@ -6,6 +6,7 @@ import numpy as np
 import pandas as pd
 
 from flockstep.errors import InputError
+from flockstep.related.keys import keyed_like
 from flockstep.tables.folds import extend_splits
 from flockstep.tables.growth import export_stamps, late_labels, read_new_rows, unseen_rows
 from flockstep.tables.limits import check_shape
@@ -14,9 +15,9 @@ from flockstep.tables.targets import label_new_rows
 from flockstep.tables.wording import count, quote
 from flockstep.zeros import spelled_as
 from flockstep_features.data_versions.drafts import Draft
-from flockstep_features.related_tables.aggregates import load_events
+from flockstep_features.related_tables.aggregates import load_events, opened
 from flockstep_platform.jobs.run import Run
-from flockstep_platform.models import Column, Project
+from flockstep_platform.models import Column, Project, RelatedTable
 from flockstep_platform.projects import store
 from flockstep_platform.projects.images import store_images
 from flockstep_platform.projects.leftovers import discard_upload
@@ -64,6 +65,7 @@ def add_rows(run: Run, *, upload: str, reading: dict[str, str]) -> None:
     added = [(len(table) - n_old, "row"), (len(relabelled), "label")]
     summary = "Added " + " and ".join(count(n, noun) for n, noun in added if n)
     notes += [*target.notes, *fold_notes, *_stale_events(project, table.iloc[n_old:])]
+    notes += _unmatched(project, table.iloc[n_old:])
     draft.publish(summary, notes)
     discard_upload(upload=staged)
 
@@ -97,13 +99,28 @@ def _merged(
 
 
 def _stale_events(project: Project, added: pd.DataFrame) -> Iterator[str]:
-    for related in project.related_tables.all():
+    for related in _dated(project):
         last = load_events(related)[related.link["event_time"]].max()
         if late := int((added[related.link["cutoff"]] > last + pd.Timedelta(days=1)).sum()):
             yield (
                 f"The events of {quote(related)} end at {quote(last)}, before the cutoff of "
                 f"{count(late, 'new row')}. If there are later ones, upload that table again."
             )
+
+
+def _unmatched(project: Project, added: pd.DataFrame) -> Iterator[str]:
+    for related in map(opened, project.related_tables.all()):
+        if not (link := related.link).is_dated:
+            keys = keyed_like(link, added, related.load())[link.event_key]
+            if alone := int((~added[link.key].dropna().isin(keys)).sum()):
+                yield (
+                    f"{quote(related.name)} has nothing for {count(alone, 'new row')}. If it "
+                    "should, upload that table again."
+                )
+
+
+def _dated(project: Project) -> list[RelatedTable]:
+    return [table for table in project.related_tables.all() if table.link["cutoff"]]
 
 
 def _uploaded(project: Project) -> list[Column]:
@@ -126,13 +143,13 @@ def _identity(project: Project) -> list[str]:
     column = next(iter([c for c in uploaded if c.role == Use.ID] or pictures), None)
     if column is None:
         return []
-    links = [table.link for table in project.related_tables.all()]
+    links = [table.link for table in _dated(project)]
     return [column.name, *{link["cutoff"] for link in links if link["key"] == column.name}]
 
 
 def _fold_column(project: Project) -> str:
     """What held rows together from the start, or else what may begin to repeat now."""
-    keys = [table.link["key"] for table in project.related_tables.all()]
+    keys = [table.link["key"] for table in _dated(project)]
     uploaded = _uploaded(project)
     others = [c for c in uploaded if c.kind == Kind.IMAGE]
     others += [c for c in uploaded if c.role == Use.ID]

@@ -9,7 +9,6 @@ from django.urls import reverse
 from django.views.decorators.http import require_POST
 
 from flockstep.tables import limits
-from flockstep.tables.schema import Kind
 from flockstep_features.data_versions.forms import LinkForm
 from flockstep_features.data_versions.services import (
     complete_link,
@@ -18,7 +17,7 @@ from flockstep_features.data_versions.services import (
     start_relating,
     start_unrelating,
 )
-from flockstep_features.job_kinds import ADD_ROWS, MAKE_POSITIVE, RELATE, UNRELATE
+from flockstep_features.job_kinds import ADD_ROWS, CATCH_UP, MAKE_POSITIVE, RELATE, UNRELATE
 from flockstep_platform.access import member, project_for
 from flockstep_platform.jobs.kinds import JobKind
 from flockstep_platform.models import Role, Upload
@@ -31,7 +30,7 @@ from flockstep_platform.web.pages import render_project
 
 def versions(request: HttpRequest, slug: str) -> HttpResponse:
     return _list_or_upload(
-        request, slug, "features/versions.html", [ADD_ROWS, MAKE_POSITIVE], "add-rows"
+        request, slug, "features/versions.html", [ADD_ROWS, CATCH_UP, MAKE_POSITIVE], "add-rows"
     )
 
 
@@ -118,7 +117,6 @@ def _list_or_upload(
         "form": form,
         "job": job,
         "versions": project.versions.select_related("author"),
-        "has_dates": project.columns.filter(file="", kind=Kind.DATE).exists(),
     }
     if (
         job

@@ -1,16 +1,17 @@
 """Starting the jobs that make a new version of the data. Pages, the API and commands share it."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import asdict
+from typing import Any
 
 from flockstep.errors import InputError
+from flockstep.related import links
+from flockstep.related.links import Link, table_name
 from flockstep.tables.schema import ReadOptions
 from flockstep_features.job_kinds import ADD_ROWS, MAKE_POSITIVE, RELATE, UNRELATE
 from flockstep_features.signals import positive_changing
 from flockstep_platform.models import Job, Project, RelatedTable, Upload, User
 
-MAX_NAME_LENGTH = 100
-LINK_PARTS = ("key", "cutoff", "event_key", "event_time")
 
 
 def start_adding_rows(*, project: Project, upload: Upload, reading: ReadOptions) -> Job:
@@ -28,7 +29,7 @@ def start_relating(
     project: Project,
     upload: Upload,
     name: str,
-    link: dict[str, str],
+    link: dict[str, Any],
     exclude: Sequence[str] | None,
     reading: ReadOptions,
 ) -> Job:
@@ -39,7 +40,7 @@ def start_relating(
     if exclude is None:
         exclude = excluded_from(project, table_name(name))
     return RELATE.start(
-        f"Adding the events of {upload}",
+        f"Joining {upload}",
         project=project,
         user=upload.user,
         upload=str(upload.pk),
@@ -81,20 +82,7 @@ def start_changing_positive(*, project: Project, label: str, user: User | None) 
     return MAKE_POSITIVE.start(title, project=project, user=user, label=negative)
 
 
-def table_name(typed: str) -> str:
-    name = " ".join(typed.split())
-    if not 0 < len(name) <= MAX_NAME_LENGTH or ":" in name or not name.isprintable():
-        raise InputError(
-            f"A related table's name has 1 to {MAX_NAME_LENGTH} characters, and no colon."
-        )
-    return name
-
-
-def complete_link(project: Project, name: str, given: dict[str, str]) -> dict[str, str]:
-    """What is left out is as in the table being replaced. Both tables' keys may share a name."""
+def complete_link(project: Project, name: str, given: Mapping[str, Any]) -> dict[str, Any]:
+    """What is left out is as in the table being replaced."""
     known = project.related_tables.filter(name=table_name(name)).first()
-    link = {part: given.get(part) or (known.link[part] if known else "") for part in LINK_PARTS}
-    link["event_key"] = link["event_key"] or link["key"]
-    if not all(link.values()):
-        raise InputError("Name the columns that join the tables: --key, --cutoff and --event-time.")
-    return link
+    return asdict(links.complete_link(given, Link(**known.link) if known else None))

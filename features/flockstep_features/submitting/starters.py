@@ -31,18 +31,43 @@ def question_starter(question: str, text_column: Column) -> Starter:
 
 
 def event_starters(table: RelatedTable) -> list[Starter]:
-    """Counts, sums and recency of a related table's events."""
+    """Looked-up values, or aggregates: whatever this kind of related table gives."""
+    is_lookup, is_dated = table.link.get("lookup"), table.link["cutoff"]
+    kind, variable = ("Lookup", "table") if is_lookup else ("Events", "events")
 
     def starter(title: str, input_: str, name: str, code: str = "") -> Starter:
-        opening = f"events = Events({_text(table.name)})  # a row sees those before its cutoff\n"
+        remark = "  # a row sees those before its cutoff" if is_dated else ""
+        opening = f"{variable} = {kind}({_text(table.name)}){remark}\n"
         source = _file("", opening + code, input_, "compute" if code else "None", name)
-        return Starter(title, source.replace("import Feature", "import Events, Feature", 1))
+        imported = ", ".join(sorted([kind, "Feature"]))
+        return Starter(title, source.replace("import Feature", f"import {imported}", 1))
 
+    def named(*kinds: Kind) -> list[str]:
+        return [column["name"] for column in table.columns if column["kind"] in kinds]
+
+    def of(title: str, method: str, columns: list[str]) -> list[Starter]:
+        return [
+            starter(f"{title} {c}", f"{variable}.{method}({_text(c)})", f"{title} {c} in {table}")
+            for c in columns
+        ]
+
+    numbers, labels = named(Kind.NUMBER), named(Kind.CATEGORY)
+    if is_lookup:
+        return of(
+            "Value of", "value", named(Kind.NUMBER, Kind.CATEGORY, Kind.BOOLEAN, Kind.DATE)[:5]
+        )
+    varied = [
+        *of("Spread of", "spread", numbers[:1]),
+        *of("Distinct values of", "distinct", labels[:1]),
+        *of("Commonest", "commonest", labels[:1]),
+    ]
+    if not is_dated:
+        count = starter(f"Count of {table}", "events.count()", f"Number of {table}")
+        return [count, *of("Sum of", "sum", numbers[:2]), *varied]
     share = (
         "recent, ever = events.count(days=90), events.count()\n\n\n"
         "def compute(rows):\n    return rows[recent] / rows[ever].where(rows[ever] > 0)\n"
     )
-    numbers = [column["name"] for column in table.columns if column["kind"] == Kind.NUMBER]
     return [
         starter(f"Count of {table}", "events.count(days=90)", f"Number of {table} in 90 days"),
         *(
@@ -53,6 +78,7 @@ def event_starters(table: RelatedTable) -> list[Starter]:
             f"Recency of {table}", "events.days_since_last()", f"Days since the last of {table}"
         ),
         starter(f"Trend in {table}", "[recent, ever]", f"Recent share of {table}", share),
+        *varied,
     ]
 
 

@@ -19,7 +19,7 @@ import numpy as np
 import pandas as pd
 
 from flockstep.errors import FlockstepError
-from flockstep.events import Events
+from flockstep.events import Events, Lookup
 from flockstep.feature import Feature
 from flockstep.notebook import cells, values
 
@@ -70,7 +70,7 @@ class _File:
         if isinstance(value, MethodType | BuiltinMethodType):
             return f"{self.write(value.__self__)}.{value.__name__}"
         is_step = hasattr(value, "transform") or _is_sklearn(value)
-        if is_step or cells.is_own(type(value)) or isinstance(value, Events):
+        if is_step or cells.is_own(type(value)) or isinstance(value, Events | Lookup):
             return values.constructor_call(self.write, value)
         raise FlockstepError(
             f"The feature uses a {type(value).__name__} from the notebook, which can't be "

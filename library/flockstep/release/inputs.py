@@ -10,10 +10,10 @@ from pandas.api.types import is_numeric_dtype
 from flockstep.errors import ReleaseError
 from flockstep.events import Aggregate, Link
 from flockstep.plain import SPACES
+from flockstep.related.keys import keyed_like, repeated_keys
 from flockstep.release.encoding import as_text
 from flockstep.release.manifest import Input, Manifest
-from flockstep.timelines import Timelines
-from flockstep.zeros import spelled_as
+from flockstep.timelines import Timelines, as_first_meant
 
 Column = pd.Series
 
@@ -48,20 +48,26 @@ def conform(
 def add_aggregates(
     rows: pd.DataFrame, related: Mapping[str, pd.DataFrame], manifest: Manifest
 ) -> pd.DataFrame:
-    """Each row sees only the events before its cutoff, whatever else they hold."""
+    """Of dated events, each row sees only those before its cutoff, whatever else they hold."""
     for table in manifest.related:
         if table.name not in related:
             raise ReleaseError(
-                f"This release also needs the related table “{table.name}”, with the events of "
-                "the new rows."
+                f"This release also needs the related table “{table.name}”, with what it holds "
+                "for the new rows."
             )
-        events = conform(related[table.name], table.inputs, manifest, f"The “{table.name}” events")
         link = Link(**table.link)
+        what = f"The “{table.name}” {'events' if link.is_dated else 'rows'}"
+        events = conform(related[table.name], table.inputs, manifest, what)
         if not table.zeros_matter:
-            events[link.event_key] = spelled_as(rows[link.key], events[link.event_key])
+            events = keyed_like(link, rows, events)
+        if link.lookup and (why := repeated_keys(table.name, link, events)):
+            raise ReleaseError(why)
+        is_old = "lookup" not in table.link  # made by 0.2.0 or before
         timelines = Timelines(link, rows, events)
         computed = {
-            column.name: timelines.aggregate(aggregate)
+            column.name: timelines.aggregate(
+                as_first_meant(aggregate, events) if is_old else aggregate
+            )
             for column in table.aggregates
             if (aggregate := Aggregate.parse(column.name))
         }

@@ -1,4 +1,7 @@
-"""Frozen folds and the holdout: stratified, by group or by time."""
+"""The folds and the holdout: stratified, by group or by time."""
+
+from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pandas as pd
@@ -15,6 +18,7 @@ FOLDS = 5
 MIN_ROWS = 10
 HOLDOUT_FROM = 1_000
 HOLDOUT_PARTS = 5  # one part in five is sealed
+MIN_NEW_HOLDOUT = 100  # rows; a score on fewer would say too little
 SEED = 0
 _PLACED_ONE_BY_ONE = 2_000  # the units after these are small enough to deal out in turn
 
@@ -56,28 +60,21 @@ def extend_splits(
     ordered: bool,
     inputs: pd.DataFrame | None = None,
 ) -> tuple[pd.DataFrame, list[str]]:
-    """The splits with further rows, whose labels are `target`. No row that has a part changes it.
+    """The splits with further rows, whose labels are `target`.
 
-    `by` and `inputs` cover old rows and new. A row with a new label goes where its unit already
-    is; or, in time order, into the block that spans its time; or else to the part that is shortest
-    of its share.
+    `by` and `inputs` cover old rows and new. In time order, see `rolled_splits`. Otherwise no row
+    that has a part changes it, and a row with a new label goes where its unit already is, or else
+    to the part that is shortest of its share.
     """
     y, notes = np.concatenate([old["y"], target.y]), list[str]()
     unit, order, rows = _arrange(y, by, inputs, notes, ordered=ordered)
     part = np.concatenate([old["part"], np.full(len(target.y), UNLABELLED)])
     placed, new = np.flatnonzero(part != UNLABELLED), rows[part[rows] == UNLABELLED]
-    starts_holdout = len(new) >= HOLDOUT_FROM and HOLDOUT not in part
     if ordered:
-        starts = pd.Series(unit[placed]).groupby(part[placed]).min().sort_values()
-        block = np.searchsorted(starts, unit[new], side="right") - 1
-        part[new] = starts.index.to_numpy()[block.clip(0)]
-        later = new[unit[new] > unit[placed].max()]
-        if starts_holdout and len(later):
-            fifth = np.sort(unit[new])[-len(new) // HOLDOUT_PARTS]
-            part[later[unit[later] >= fifth]] = HOLDOUT
-        elif HOLDOUT in part and len(later):
-            notes.append(f"Sealed, being later than the holdout: {count(len(later), 'row')}.")
+        before, part = part, _roll(y, part, unit, rows)
+        notes += rolled_note(before, part)
     else:
+        starts_holdout = len(new) >= HOLDOUT_FROM and HOLDOUT not in part
         part_of_unit = np.full(unit.max() + 1, UNLABELLED)
         part_of_unit[unit[placed]] = part[placed]
         part[new] = part_of_unit[unit[new]]
@@ -85,6 +82,40 @@ def extend_splits(
             strata = _strata(y[free], target.task)
             part[free] = _fill(part, _renumber(unit[free]), strata, starts_holdout=starts_holdout)
     return pd.DataFrame({"y": y, "part": part, "unit": unit, "order": order}), notes
+
+
+def rolled_splits(splits: pd.DataFrame) -> pd.DataFrame:
+    """Time-ordered splits with the latest fifth sealed, and the rest cut into blocks again.
+
+    A development row has been seen, so neither it nor any row up to its time is ever sealed.
+    """
+    y, part, unit = (splits[name].to_numpy() for name in ("y", "part", "unit"))
+    return splits.assign(part=_roll(y, part, unit, np.flatnonzero(part != UNLABELLED)))
+
+
+def rolled_note(before: Codes, after: Codes) -> list[str]:
+    if not (opened := int(((before == HOLDOUT) & (after >= 0)).sum())):
+        return []
+    return [
+        f"The holdout has moved on to later rows, and the folds have {opened:,} of its old ones."
+    ]
+
+
+def _roll(y: NDArray[np.float64], old: Codes, unit: Codes, rows: Codes) -> Codes:
+    """The part of each row. `rows` are those that can be scored."""
+    seen, part = np.flatnonzero(old >= 0), np.full(len(old), UNLABELLED)
+    fifths = _cut(_renumber(unit[rows]), HOLDOUT_PARTS)
+    sealed = (fifths == fifths.max()) & (unit[rows] > unit[seen].max())
+    if HOLDOUT not in old and (len(rows) < HOLDOUT_FROM or sealed.sum() < MIN_NEW_HOLDOUT):
+        sealed[:] = False
+    development = rows[~sealed]
+    cut = partial(_cut, _renumber(unit[development]))
+    blocks = _blocks(y[development], cut, ordered=True, most=_outside_the_commonest(y[rows]))
+    if blocks is None:  # the old blocks could learn, and still can with more rows
+        starts = pd.Series(unit[seen]).groupby(old[seen]).min().to_numpy()
+        blocks = _renumber((np.searchsorted(starts, unit[development], side="right") - 1).clip(0))
+    part[rows[sealed]], part[development] = HOLDOUT, blocks
+    return part
 
 
 def _fill(part: Codes, units: Codes, strata: Codes, *, starts_holdout: bool) -> Codes:
@@ -166,15 +197,13 @@ def _parts(
         parts = divide(everything, HOLDOUT_PARTS)
         nearest = np.abs(np.bincount(parts) - len(y) / HOLDOUT_PARTS).argmin()
         choices.insert(0, np.flatnonzero(parts != (parts.max() if ordered else nearest)))
-    # Each fold should test a row from outside the commonest class or value.
-    others = len(y) - np.unique(y, return_counts=True)[1].max()
+    others = _outside_the_commonest(y)
     for development in choices:
-        for folds in range(min(FOLDS, others) if len(development) else 0, 1, -1):
-            blocks = divide(development, folds + ordered)
-            if _can_learn(y[development], blocks, ordered=ordered):
-                part = np.full(len(y), HOLDOUT)
-                part[development] = blocks
-                return part
+        blocks = _blocks(y[development], partial(divide, development), ordered=ordered, most=others)
+        if blocks is not None:
+            part = np.full(len(y), HOLDOUT)
+            part[development] = blocks
+            return part
     if by is None:
         raise InputError(
             "The target has the same value in all rows but one, copies aside. Add more rows."
@@ -189,6 +218,21 @@ def _parts(
         f"With folds by {quote(by.name)}, a fold would have only one value of the target to "
         "learn from. Choose another column, or add rows."
     )
+
+
+def _blocks(
+    y: NDArray[np.float64], divide: Callable[[int], Codes], *, ordered: bool, most: int
+) -> Codes | None:
+    """The blocks of as many folds as can each learn something, if even two can."""
+    for folds in range(min(FOLDS, most) if len(y) else 0, 1, -1):
+        if _can_learn(y, blocks := divide(folds + ordered), ordered=ordered):
+            return blocks
+    return None
+
+
+def _outside_the_commonest(y: NDArray[np.float64]) -> int:
+    """Each fold should test a row from outside the commonest class or value."""
+    return int(len(y) - np.unique(y, return_counts=True)[1].max())
 
 
 def _can_learn(y: NDArray[np.float64], blocks: Codes, *, ordered: bool) -> bool:

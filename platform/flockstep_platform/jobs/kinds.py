@@ -31,6 +31,7 @@ class JobKind:
     warm_up: str = ""  # a function that a worker calls as it starts
     role: Role = Role.CONTRIBUTOR  # the least that may start it, and read its messages
     upkeep: bool = False  # it follows from a change, so it outlives a command that is stopped
+    upgrades: bool = False  # an upgrade starts it, and a command on its project runs it first
     undo: str = ""  # a function of the job that deletes what was stored for it, if it is withdrawn
 
     def __post_init__(self) -> None:

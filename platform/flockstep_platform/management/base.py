@@ -1,7 +1,6 @@
 """What Flockstep's commands share."""
 
-import csv
-from collections.abc import Iterable, Sequence
+import sys
 from typing import Any
 
 from django.conf import settings
@@ -11,10 +10,11 @@ from flockstep.errors import InputError
 from flockstep_platform import home
 from flockstep_platform.command_line import printable
 from flockstep_platform.in_use import using_home
+from flockstep_platform.jobs.kinds import KINDS
+from flockstep_platform.jobs.runner import finish
 from flockstep_platform.jobs.withdrawing import withdrawing_if_stopped
 from flockstep_platform.models import Project
 from flockstep_platform.unconfined import unconfined_if
-from flockstep_platform.web.downloads import as_text
 
 
 class FlockstepCommand(BaseCommand):
@@ -54,13 +54,17 @@ class FlockstepCommand(BaseCommand):
         """Tell of progress, on standard error."""
         self.stderr.write(printable(text), style_func=str)
 
-    def print_csv(self, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-        """Other people's text stays text, in a terminal and in a spreadsheet."""
-        cells = ([as_text(printable(c)) if isinstance(c, str) else c for c in row] for row in rows)
-        csv.writer(self.stdout, lineterminator="\n").writerows([header, *cells])
-
 
 def find_project(name: str) -> Project:
+    """The project of that name, once what an upgrade has left to do for it is done."""
+    project = project_named(name)
+    jobs = project.jobs.filter(kind__in=[kind.name for kind in KINDS.values() if kind.upgrades])
+    finish(jobs, announce=lambda outcome: print(printable(outcome), file=sys.stderr))
+    project.refresh_from_db()
+    return project
+
+
+def project_named(name: str) -> Project:
     """The project with this address (`house-prices`) or name (`House prices`)."""
     projects = Project.objects.order_by("slug")
     found = projects.filter(slug=name).first() or projects.filter(name__iexact=name).first()

@@ -71,6 +71,10 @@ class TableVersion(models.Model):
     notes = models.JSONField(default=list)  # for owners: they may quote any row
     created_at = models.DateTimeField(auto_now_add=True)
 
+    # In time order, the holdout moves on. These are kept up as later versions are made.
+    last_sealed = models.PositiveIntegerField(null=True)  # the latest row of its holdout
+    holdout_passed = models.BooleanField(default=False)  # none of those rows is sealed any more
+
     class Meta:
         ordering = ["-number"]
         constraints = [models.UniqueConstraint(fields=["project", "number"], name="one_version")]
@@ -80,11 +84,11 @@ class TableVersion(models.Model):
 
 
 class RelatedTable(models.Model):
-    """Events that belong to the table's rows by a key, such as each customer's purchases."""
+    """Rows that belong to the table's by a key: purchases, a basket's items or a catalogue."""
 
     project = models.ForeignKey(Project, on_delete=models.CASCADE, related_name="related_tables")
     name = models.CharField(max_length=100)
-    link = models.JSONField()  # the fields of flockstep.events.Link
+    link = models.JSONField()  # the fields of flockstep.related.links.Link
     columns = models.JSONField()  # of {"name", "kind", "examples"}, without the key and the time
     excluded = models.JSONField(default=list)  # left out of the file, and of those that replace it
     file = models.CharField(max_length=200)

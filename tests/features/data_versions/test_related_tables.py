@@ -97,7 +97,7 @@ def test_a_wrong_link_is_named(make_project, tmp_path, link, message):
 def test_templates_work_and_a_dry_run_adds_no_column(make_shop):
     project = make_shop(*shop())
     reports = [dry_run(project, s.source) for s in event_starters(project.related_tables.get())]
-    assert [report["status"] == Status.INVALID for report in reports] == [False] * 4
+    assert [report["status"] == Status.INVALID for report in reports] == [False] * 7
     assert reports[0]["input"]["columns"] == ["purchases: count, last 90 days"]
     assert "no column “cost”" in dry_run(project, events_feature("events.sum('cost')"))["message"]
     assert "no sum" in dry_run(project, events_feature("events.sum('kind')"))["message"]

@@ -17,7 +17,8 @@ def grown(sizes, by=None, ordered=False, seed=0):
         column = None if by is None else pd.Series(by[:end], name="by")
         if steps:
             steps.append(extend_splits(steps[-1], target, column, ordered=ordered)[0])
-            assert steps[-1]["part"][: end - size].equals(steps[-2]["part"])
+            before, after = steps[-2]["part"], steps[-1]["part"][: end - size]
+            assert (after[before >= 0] >= 0).all() if ordered else after.equals(before)
         else:
             steps.append(make_splits(target, column, ordered=ordered)[0])
     return steps[-1]
@@ -47,6 +48,37 @@ def test_time_order_holds_when_rows_come_early_between_and_late(sizes):
     spans = pd.Series(times).groupby(splits["part"].replace(HOLDOUT, 99)).agg(["min", "max"])
     assert (spans["max"].to_numpy()[:-1] < spans["min"].to_numpy()[1:]).all()
     assert (99 in spans.index) == (max(sizes) >= 1000)
+
+
+@pytest.mark.parametrize("batches", [[28_000], [10] * 30])
+def test_in_time_order_the_holdout_stays_the_latest_fifth(batches):
+    n = 2000 + sum(batches)
+    part = grown([2000, *batches], np.arange(n), ordered=True)["part"]
+    assert (part[n * 4 // 5 :] == HOLDOUT).all()
+    np.testing.assert_allclose(np.bincount(part[: n * 4 // 5]), [n * 4 / 30] * 6, atol=1)
+
+
+def test_seen_rows_are_never_sealed_however_many_earlier_ones_come():
+    splits = grown([1000, 4000], np.r_[4000:5000, :4000], ordered=True)
+    assert np.flatnonzero(splits["part"] == HOLDOUT).tolist() == list(range(800, 1000))
+
+
+def labelled(y):
+    return Target(Task.BINARY, ("no", "yes"), y, pd.Series(), ())
+
+
+def test_late_labels_move_the_holdout_too():
+    y, by = np.arange(2000) % 2.0, pd.Series(np.arange(2000), name="by")
+    splits = make_splits(labelled(np.where(by < 1000, y, np.nan)), by, ordered=True)[0]
+    splits = extend_splits(splits.assign(y=y), labelled(y[:0]), by, ordered=True)[0]
+    assert np.flatnonzero(splits["part"] == HOLDOUT).tolist() == list(range(1600, 2000))
+
+
+def test_a_long_past_of_one_class_leaves_folds_that_can_learn():
+    by = pd.Series(np.r_[5000:6000, :5000], name="by")
+    old = make_splits(labelled(np.arange(1000) % 2.0), by[:1000], ordered=True)[0]
+    splits = extend_splits(old, labelled(np.zeros(5000)), by, ordered=True)[0]
+    assert splits["part"][:1000].equals(old["part"]) and (splits["part"][1000:] == 0).all()
 
 
 def test_a_small_table_gets_a_holdout_only_from_many_new_rows():

@@ -10,18 +10,28 @@ from flockstep_platform.projects.uploads import stage_path
 
 
 class Command(VersionCommand):
-    help = "Add a table of events for features to aggregate, or replace the one of this name."
+    help = "Add events, a lookup table or an undated table, or replace the one of this name."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("project")
-        parser.add_argument("data", type=existing_path, help="a row for each event")
+        parser.add_argument(
+            "data", type=existing_path, help="without dates or --undated, a row for each key"
+        )
         parser.add_argument("--name", help="what features call it (the file's name)")
         parser.add_argument("--key", metavar="COL", help="says whose row it is")
         parser.add_argument("--cutoff", metavar="COL", help="a row sees only events before this")
         parser.add_argument(
-            "--event-key", metavar="COL", help="if the events name the key otherwise"
+            "--event-key", metavar="COL", help="if the file names the key otherwise"
         )
         parser.add_argument("--event-time", metavar="COL", help="when an event became known")
+        parser.add_argument(
+            "--undated",
+            action="store_true",
+            help="many rows for each key, all of them known when a prediction is made",
+        )
+        parser.add_argument(
+            "--lookup", action="store_true", help="one row for each key, whatever it replaces"
+        )
         add_exclude(parser, "columns that are filled in only after the event (as before)")
         add_read_options(parser)
 

@@ -2,7 +2,7 @@ from argparse import ArgumentParser
 from typing import Any
 
 from flockstep.errors import InputError
-from flockstep_platform.management.base import FlockstepCommand, find_project
+from flockstep_platform.management.base import FlockstepCommand, project_named
 from flockstep_platform.projects.settings import delete_project
 
 
@@ -14,7 +14,7 @@ class Command(FlockstepCommand):
         parser.add_argument("--yes", action="store_true", help="without it, nothing is deleted")
 
     def handle(self, *args: Any, **options: Any) -> None:
-        project = find_project(options["project"])
+        project = project_named(options["project"])
         if not options["yes"]:
             raise InputError(f"This deletes “{project}” and all its work for good. Add --yes.")
         delete_project(project=project)

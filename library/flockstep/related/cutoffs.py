@@ -5,6 +5,7 @@ import pandas as pd
 
 from flockstep.errors import InputError
 from flockstep.events import Link
+from flockstep.related.groups import Positions
 from flockstep.tables.problem import UNLABELLED
 from flockstep.tables.wording import quote
 
@@ -33,12 +34,19 @@ def check_folds(link: Link, table: pd.DataFrame, splits: pd.DataFrame, *, ordere
 
 
 def open_events(
-    link: Link, table: pd.DataFrame, splits: pd.DataFrame, events: pd.DataFrame
+    link: Link, table: pd.DataFrame, development: Positions, events: pd.DataFrame
 ) -> pd.DataFrame:
-    """The events that anyone may see: before every cutoff of a key that no sealed row has."""
-    cutoff = table[link.cutoff].dt.floor("D") if link.whole_days else table[link.cutoff]
+    """The related rows that anyone may see.
+
+    Events come before every cutoff of a key that only development rows have. Undated rows need
+    only belong to a development row, which sees all of them.
+    """
     keys = table[link.key]
-    first = cutoff.groupby(keys).min()[(splits["part"] >= 0).groupby(keys).all()]
+    if not link.is_dated:
+        return events[events[link.event_key].isin(keys.iloc[development].dropna())]
+    cutoff = table[link.cutoff].dt.floor("D") if link.whole_days else table[link.cutoff]
+    is_open = pd.Series(np.isin(np.arange(len(table)), development), table.index)
+    first = cutoff.groupby(keys).min()[is_open.groupby(keys).all()]
     limits = first.array.take(
         first.index.get_indexer(pd.Index(events[link.event_key])), allow_fill=True
     )

@@ -1,0 +1,1 @@
+"""Related tables: events before a cutoff, undated rows that belong to a row, and lookups."""
