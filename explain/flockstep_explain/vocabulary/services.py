@@ -1,9 +1,7 @@
 """Changes to how a project reads. None of them touches a value, a score or the revision."""
 
 import math
-import tempfile
 from collections.abc import Sequence
-from pathlib import Path
 from typing import Any
 
 from django.core.files.uploadedfile import UploadedFile
@@ -20,6 +18,7 @@ from flockstep_features.models import Feature
 from flockstep_features.review.notes import describe_column
 from flockstep_platform.db.locks import writing
 from flockstep_platform.models import Column, Project, User
+from flockstep_platform.web.uploads import on_disk
 
 MAX_FILE_BYTES = 10_000_000
 MAX_LENGTH = 200
@@ -31,10 +30,8 @@ def import_dictionary(*, project: Project, file: "UploadedFile[bytes]") -> Dicti
     """All of the file is applied, or none. An empty cell leaves what is there."""
     check_bytes("The dictionary", file.size or 0, MAX_FILE_BYTES)
     columns = columns_by_name(project)
-    with tempfile.NamedTemporaryFile() as copy:
-        copy.writelines(file.chunks())
-        copy.flush()
-        dictionary = read_dictionary(Path(copy.name), list(columns))
+    with on_disk(file) as path:
+        dictionary = read_dictionary(path, list(columns))
     with writing(project.pk):
         for name, fields in dictionary.entries.items():
             with in_row_of(name):

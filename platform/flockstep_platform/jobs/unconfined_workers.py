@@ -1,6 +1,7 @@
 """A worker that runs code unconfined says so in the queue, which every web server can read."""
 
 import time
+from contextlib import suppress
 from functools import lru_cache
 
 from flockstep_platform.jobs.queue import Lane, task_of
@@ -27,4 +28,7 @@ def any_unconfined() -> bool:
 @lru_cache(maxsize=1)
 def _last_seen(period: float) -> float:
     """The queue is asked once in each period."""
-    return float(task_of(Lane.QUICK).huey.get(KEY, peek=True) or 0)
+    queue = task_of(Lane.QUICK).huey
+    with suppress(Exception):  # after a database restart, the first query fails and Huey reconnects
+        return float(queue.get(KEY, peek=True) or 0)
+    return float(queue.get(KEY, peek=True) or 0)
