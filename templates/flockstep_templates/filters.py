@@ -1,6 +1,8 @@
 """Filters and tags that every template can use."""
 
 import re
+from collections.abc import Mapping
+from typing import Any
 
 from django import template
 from django.utils.html import escape
@@ -21,6 +23,12 @@ def percent(share: float | None, digits: int = 0) -> str:
 @register.filter
 def share_of(part: float, whole: float) -> float:
     return part / whole if whole else 0.0
+
+
+@register.filter
+def pairs(mapping: Mapping[str, Any]) -> list[tuple[str, Any]]:
+    """For keys that users choose: in a template, `.items` would find a key named "items"."""
+    return list(mapping.items())
 
 
 @register.filter

@@ -58,7 +58,10 @@ def released_crowd_columns(project: Project) -> list[str]:
 
 
 def holdout_openings(project: Project) -> int:
-    return project.releases.filter(opened_holdout=True).count()
+    """By the releases that were scored on any row that is still sealed."""
+    passed = set(project.versions.filter(holdout_passed=True).values_list("number", flat=True))
+    opened = project.releases.filter(opened_holdout=True)
+    return sum(v not in passed for v in opened.values_list("findings__data_version", flat=True))
 
 
 def start_batch(
