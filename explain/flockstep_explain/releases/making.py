@@ -13,7 +13,7 @@ from flockstep.errors import FeatureError, InputError
 from flockstep.model.quick import Reference
 from flockstep.release.manifest import Manifest
 from flockstep.releasing.fitting import FittedFeature, Model
-from flockstep.releasing.making import assess, fit_features, fit_models
+from flockstep.releasing.making import assess, fit_features, fit_models, with_summary
 from flockstep_explain.leaderboard.services import metric_of
 from flockstep_explain.releases import inspecting, scoring
 from flockstep_explain.releases.crowd_routes import choose_route, unlabelled_holdout, without_people
@@ -136,7 +136,7 @@ def make_release(run: Run, *, note: str, crowd: dict[str, str]) -> None:
         splits_key=scoring.splits_key(project),
         scores_file=scoring.save_scores(project, out_of_fold, opened.scores if opened else None),
     )
-    _save(run, release, manifest, model)
+    _save(run, release, with_summary(manifest, found, metric), model)
 
 
 def _choose(

@@ -49,8 +49,9 @@ ADVICE = {
     r"no callable \w+ method": "The column holds objects. Convert it first: `.astype(float)`.",
     r"read-only": "pandas hands out read-only arrays. Take a copy: `.to_numpy(copy=True)`.",
     r"^(ModuleNotFound|Import)Error": (
-        "A feature is one file. It can import the standard library, flockstep, NumPy, pandas, "
-        "SciPy and scikit-learn."
+        "A feature is one file. It can import the standard library and any package that is "
+        "installed beside Flockstep; the editor lists them. Check the name, or ask whoever runs "
+        "Flockstep to install the package."
     ),
     r"^NameError": "Import or define that name in this file.",
     r"^RecursionError": "A function calls itself without end.",
@@ -88,7 +89,7 @@ def _describe(error: BaseException, source: str, inputs: list[str]) -> tuple[str
         )
     if isinstance(error, SystemExit):
         return "The feature calls exit().", "Return values rather than exiting."
-    if act := _forbidden_act(error):
+    if watch.is_watching() and (act := _forbidden_act(error)):
         return f"The feature tries to {act}.", watch.ADVICE
     if isinstance(error, KeyError) and error.args:
         return text, _missing_key(error.args[0], source, inputs)

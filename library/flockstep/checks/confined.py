@@ -20,6 +20,7 @@ class Declared:
     description: str = ""
     columns: str | list[str] | None = None  # None: a function has yet to choose them
     output: str | list[str] | None = None
+    readable: bool = True
 
     @property
     def inputs(self) -> tuple[str, ...]:
@@ -37,6 +38,7 @@ def describe(child: Child, source: str, table: pd.DataFrame | None = None) -> De
         description=clean(facts.get("description"), 10_000).strip(),
         columns=columns,
         output=_names(facts.get("output")),
+        readable=facts.get("readable") is not False,
     )
 
 

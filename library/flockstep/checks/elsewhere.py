@@ -9,9 +9,10 @@ import ast
 import ctypes
 import os
 import sys
+import threading
 import time
 from collections.abc import Iterator
-from contextlib import AbstractContextManager, contextmanager
+from contextlib import contextmanager
 from contextvars import ContextVar
 from datetime import datetime
 from numbers import Number
@@ -46,11 +47,22 @@ def switched_on(switch: ContextVar[bool]) -> Iterator[None]:
         switch.reset(token)
 
 
-def at_time(moment: datetime) -> AbstractContextManager[object]:
-    """This moves the clock of every thread."""
+@contextmanager
+def at_time(moment: datetime) -> Iterator[None]:
+    """For this thread. The others, such as a notebook's own, keep the real time."""
     import time_machine  # slow to import, and only the process that runs features needs it
 
-    return time_machine.travel(moment.timestamp())
+    thread, started = threading.get_ident(), time.perf_counter_ns()
+    here, there = time.time_ns(), round(moment.timestamp() * 1e9)
+
+    def time_ns() -> int:
+        start = there if threading.get_ident() == thread else here
+        return start + time.perf_counter_ns() - started
+
+    # It sets out for the present, and from then on each reading of the clock asks the traveller.
+    with time_machine.travel(here / 1e9) as traveller:
+        traveller.time_ns = time_ns  # type: ignore[method-assign]
+        yield
 
 
 @contextmanager

@@ -1,13 +1,11 @@
-"""What a confined child does: load a feature, fit it once, and check it."""
+"""What a runner's child does: load a feature, fit it once, and check it."""
 
 import base64
-import contextlib
-import io
 import pickle
 import random
 from collections.abc import Callable
 from dataclasses import dataclass, replace
-from functools import cache, partial
+from functools import partial
 from typing import Any
 
 import numpy as np
@@ -19,6 +17,8 @@ from flockstep.checks.blame import explain
 from flockstep.checks.elsewhere import load_imitated
 from flockstep.checks.labels import Tripwire
 from flockstep.checks.output import plain_frame
+from flockstep.checks.printing import captured
+from flockstep.checks.runners import IN_CALLERS_PROCESS
 from flockstep.checks.same_everywhere import check_same_everywhere
 from flockstep.errors import FeatureError
 from flockstep.feature import Feature, choose_columns
@@ -49,10 +49,15 @@ class Fit:
 
 def run(task: Callable[..., Answer], source: str, argument: Any) -> Answer:
     """Do a task, and turn whatever the feature does wrong into a failure."""
-    _start_watching()
+    is_guest = IN_CALLERS_PROCESS.get()
+    if not is_guest:
+        watch.watch()
+    Tripwire.tripped = False
     try:
         answer = task(source, argument)
     except BaseException as error:
+        if is_guest and isinstance(error, KeyboardInterrupt):
+            raise
         inputs = list(argument.inputs.columns) if isinstance(argument, Fit) else []
         answer = _failed(explain(error, source, inputs))
     if watch.attempts:
@@ -62,11 +67,6 @@ def run(task: Callable[..., Answer], source: str, argument: Any) -> Answer:
 
 def _failed(error: FeatureError) -> Answer:
     return {"failure": [error.message, error.advice, error.line]}, None
-
-
-@cache
-def _start_watching() -> None:
-    watch.watch()
 
 
 def describe(source: str, table: pd.DataFrame | None) -> Answer:
@@ -80,6 +80,7 @@ def describe(source: str, table: pd.DataFrame | None) -> Answer:
         "name": str(feature.name or ""),
         "description": str(feature.description or "")[:10_000],
         "columns": columns,
+        "readable": bool(feature.readable),
         "output": output if isinstance(output, str | None) else [str(name) for name in output],
     }, None
 
@@ -88,7 +89,7 @@ def compute(source: str, fit: Fit) -> Answer:
     fitted = _fit(fit, seed=0)
     facts = {}
     if fit.trial:
-        with contextlib.redirect_stdout(io.StringIO()), contextlib.redirect_stderr(io.StringIO()):
+        with captured():
             facts = _check(fit, fitted, *fit.trial)
     return facts, fitted.values.iloc[fit.wanted] if fit.ordered else fitted.values
 
@@ -155,11 +156,12 @@ def _fit(fit: Fit, seed: int, load: Loader = load_feature) -> Fitted:
     feature.output = None  # named outside, once the columns of several fits are lined up
     y = Tripwire() if fit.y is None else pd.Series(fit.y, name="target")
     training = _rows(fit.inputs, fit.train)
-    result = feature.fit_transform(training.reset_index(drop=True), y)
-
     # A lag needs the rows before the wanted ones.
     inputs = fit.inputs if fit.ordered else _rows(fit.inputs, fit.wanted)
-    if inputs is not training:
+    if inputs is training:
+        result = feature.fit_transform(training.reset_index(drop=True), y)
+    else:
+        feature.fit(training.reset_index(drop=True), y)
         result = feature.transform(inputs.reset_index(drop=True))
     if fit.trial:
         behaviour.check_index(fit.source, result.index)

@@ -1,7 +1,6 @@
-"""Run a submitted feature confined, check it, and give its values."""
+"""Run a submitted feature, check it, and give its values."""
 
 from collections.abc import Callable, Iterable, Mapping, Sequence
-from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
@@ -13,7 +12,7 @@ from flockstep.checks.inside import Fit
 from flockstep.checks.later_rows import check_later_rows_are_unread
 from flockstep.checks.limits import SHOWN_PRINTED_BYTES, Limits
 from flockstep.checks.output import FEWER_COLUMNS
-from flockstep.checks.runners import Child, Reply, Runner, garbled
+from flockstep.checks.runners import Child, Reply, Runner, garbled, map_runs
 from flockstep.checks.wording import find_line, normal_source, show_row
 from flockstep.compute.threads import core_count
 from flockstep.errors import FeatureError, InputError
@@ -55,6 +54,7 @@ class Checked:
     printed: str
     values: FeatureValues | None
     failure: Failure | None
+    readable: bool = True
 
 
 def check_feature(
@@ -127,7 +127,13 @@ class _Run:
         printed = confined.clean(self.printed, 2 * SHOWN_PRINTED_BYTES)
         declared = self.declared
         return Checked(
-            declared.name, declared.description, declared.inputs, printed, values, failure
+            declared.name,
+            declared.description,
+            declared.inputs,
+            printed,
+            values,
+            failure,
+            declared.readable,
         )
 
     def first_fit(self, **details: Any) -> tuple[Fit, Reply]:
@@ -170,7 +176,7 @@ class _Run:
             except InputError as error:
                 advice = "The Data tab lists the related tables and their columns."
                 raise FeatureError(
-                    str(error), advice, find_line(self.source, r"Events\(")
+                    str(error), advice, find_line(self.source, r"(Events|Lookup)\(")
                 ) from None
             self.table = self.table.join(added.set_axis(self.table.index))
 
@@ -251,11 +257,7 @@ def _fold_by_fold(
                 return None  # the very first rows may be too few to learn from
             raise
 
-    pool = ThreadPoolExecutor(PARALLEL_FITS)
-    try:
-        results = list(pool.map(compute, plan.fits))
-    finally:
-        pool.shutdown(cancel_futures=True)
+    results = map_runs(run.runner, compute, plan.fits, PARALLEL_FITS)
     run.check_size(len({name for result in results if result is not None for name in result}))
     return folds.assemble(plan, results, problem)
 

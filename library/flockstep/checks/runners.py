@@ -1,16 +1,23 @@
 """What the checks ask of whatever runs a feature's code."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
+from contextvars import ContextVar
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol, TypeVar
 
 from flockstep.checks.limits import Limits
+from flockstep.compute.priority import lower_thread
 from flockstep.errors import FeatureError
 
 if TYPE_CHECKING:
     import pandas as pd
 
 T = TypeVar("T")
+Item = TypeVar("Item")
+
+# Set while a feature runs in a process that is somebody else's, and goes on afterwards.
+IN_CALLERS_PROCESS = ContextVar("in the caller's process", default=False)
 
 
 @dataclass(frozen=True)
@@ -33,6 +40,23 @@ class Child(Protocol):
 class Runner(Protocol):
     def __call__(self, source: str, limits: Limits, work: Callable[[Child], T]) -> T:
         """Do `work` on a feature file in a fresh child."""
+
+
+class InCallersThread:
+    """Marks a runner whose runs gain nothing from threads, where Ctrl-C wouldn't reach them."""
+
+
+def map_runs(
+    runner: Runner, work: Callable[[Item], T], items: Iterable[Item], threads: int
+) -> list[T]:
+    """`[work(item) for item in items]`, side by side if `runner`, which `work` uses, allows."""
+    if isinstance(runner, InCallersThread):
+        return [work(item) for item in items]
+    pool = ThreadPoolExecutor(threads, initializer=lower_thread)
+    try:
+        return list(pool.map(work, items))
+    finally:
+        pool.shutdown(cancel_futures=True)
 
 
 def garbled() -> FeatureError:

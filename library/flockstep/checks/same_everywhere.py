@@ -1,6 +1,7 @@
 """A release predicts on later days, on other machines and in other processes. Its features must
 give the same values there, so they are run in imitations of those."""
 
+import re
 import threading
 from collections.abc import Callable, Sequence
 from contextlib import AbstractContextManager, ExitStack, suppress
@@ -13,6 +14,7 @@ import pandas as pd
 
 from flockstep.checks import elsewhere
 from flockstep.checks.behaviour import Fitted, check_same_twice, noting
+from flockstep.checks.runners import IN_CALLERS_PROCESS
 
 _one_at_a_time = threading.Lock()  # the clock and the time zone are the whole process's
 
@@ -24,6 +26,7 @@ class Circumstance:
     advice: str
     suspects: str  # the calls that are most often to blame, for pointing at a line
     enter: Callable[[], AbstractContextManager[object]]
+    reaches_other_threads: bool = False
 
 
 _clock = partial(
@@ -40,7 +43,8 @@ _zone = partial(
     "in another zone",
     "A release would predict differently on another machine. Name the zone, as in "
     '`fromtimestamp(seconds, UTC)`, or use `pd.to_datetime(seconds, unit="s")` and `.dt`.',
-    r"timestamp\b|astimezone|localtime|mktime|ctime|tzlocal|gettz|timezone",
+    r"timestamp\b|astimezone|localtime|mktime|ctime|tzlocal|gettz|timezone|tzname|altzone",
+    reaches_other_threads=True,
 )
 HASHES = Circumstance(
     "`hash()`",
@@ -83,6 +87,12 @@ def _check(
     first: Fitted, compute: Callable[[], pd.DataFrame], circumstances: Sequence[Circumstance]
 ) -> None:
     """One run changes them all. Only if it differs are they added one by one, to find the cause."""
+    if IN_CALLERS_PROCESS.get():  # its other threads are disturbed only for a file that gives cause
+        circumstances = [
+            one
+            for one in circumstances
+            if not one.reaches_other_threads or re.search(one.suspects, first.source)
+        ]
 
     def mismatch(changed: Sequence[Circumstance]) -> tuple[str, str, str] | None:
         with ExitStack() as stack:

@@ -8,6 +8,7 @@ import os
 import sys
 import sysconfig
 from collections.abc import Callable, Iterator
+from pathlib import Path
 from types import FrameType
 from typing import Any
 
@@ -40,8 +41,14 @@ attempts: list[FeatureError] = []
 
 
 def watch() -> None:
-    sys.addaudithook(_on_event)
-    os.environ.__class__ = _WatchedEnvironment
+    """From now until the process ends: an audit hook can't be taken away."""
+    if not is_watching():
+        sys.addaudithook(_on_event)
+        os.environ.__class__ = _WatchedEnvironment
+
+
+def is_watching() -> bool:
+    return isinstance(os.environ, _WatchedEnvironment)
 
 
 def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
@@ -53,7 +60,7 @@ def _on_event(event: str, arguments: tuple[Any, ...]) -> None:
             return
         if event == "open" and arguments[2] & WRITING:
             _refuse(f"write the file “{path}”", _is_standard)
-        elif not any(f"{os.path.realpath(path)}/".startswith(f"{root}/") for root in READABLE):
+        elif not any(Path(os.path.realpath(path)).is_relative_to(root) for root in READABLE):
             _refuse(f"read “{path}”", _is_standard)
 
 

@@ -2,16 +2,17 @@
 
 import re
 from collections.abc import Callable, Iterator, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
 
 import pandas as pd
 
-from flockstep.checks.runners import Runner
-from flockstep.compute.threads import parallel_map
+from flockstep.checks.runners import Runner, map_runs
+from flockstep.compute.threads import core_count, parallel_map
 from flockstep.errors import InputError
 from flockstep.model.design import Floats
 from flockstep.model.quick import Reference
+from flockstep.release.manifest import Manifest
 from flockstep.releasing.conclusions import (
     NOTHING_ACCEPTED,
     Scores,
@@ -25,6 +26,7 @@ from flockstep.releasing.holdout import Opened, open_holdout
 from flockstep.releasing.scoring import best_guess, scores_of
 from flockstep.stats.metric_names import Metric
 from flockstep.stats.metrics import evaluate
+from flockstep.stats.rounding import estimate_text
 from flockstep.tables.problem import Problem
 
 
@@ -55,7 +57,9 @@ def fit_features(material: Material, features: Sequence[Accepted]) -> list[Fitte
     if not features:
         raise InputError(NOTHING_ACCEPTED)
     table, problem, runner = material.development, material.problem, material.runner
-    return parallel_map(lambda feature: fit_feature(feature, table, problem, runner), features)
+    return map_runs(
+        runner, lambda one: fit_feature(one, table, problem, runner), features, core_count()
+    )
 
 
 def fit_models(
@@ -124,3 +128,10 @@ def _conditions_of_use(model: Model) -> Iterator[str]:
                 f"“{name}” calls hash(), which differs from one Python process to the next. "
                 "Start Python with PYTHONHASHSEED=0 before using load_release."
             )
+
+
+def with_summary(manifest: Manifest, found: Assessment, metric: Metric) -> Manifest:
+    """The folder then says how well it predicts, wherever it goes."""
+    score = estimate_text((found.sealed or found.validated).score)
+    sentences = f"{metric.label} {score}. {found.summary}"
+    return replace(manifest, wording=manifest.wording | {"summary": sentences})

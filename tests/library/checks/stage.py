@@ -41,14 +41,14 @@ def problem_of(y, *, folds=5, ordered=False, unit=1):
     return build_problem(splits, task=Task.NUMERIC, n_classes=0, ordered=ordered)
 
 
-def check(code, *, y=HOMES["price"], **folding):
+def check(code, *, y=HOMES["price"], runner=with_child, **folding):
     """The imports take line 1, so the code starts at line 2."""
     return check_feature(
         f"{IMPORTS}\n{textwrap.dedent(code).strip()}\n",
         table=HOMES.drop(columns=["price", "noise"]),
         problem=problem_of(y, **folding),
         forbidden={"price": "the target", "noise": "marked as unavailable"},
-        runner=with_child,
+        runner=runner,
     )
 
 
