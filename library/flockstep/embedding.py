@@ -3,6 +3,7 @@
 Few releases need these libraries, so the kit doesn't require them, and imports them by name.
 """
 
+import base64
 import io
 import os
 import threading
@@ -14,12 +15,14 @@ from itertools import islice
 from typing import IO, Any
 
 import numpy as np
+import pandas as pd
 from numpy.typing import NDArray
 
 from flockstep.errors import ModelUnavailable
 
 ImageFile = str | os.PathLike[str] | IO[bytes] | bytes
 
+ENDING = ": embedding"
 TEXTS_AT_ONCE = 128
 IMAGES_AT_ONCE = 8
 _loading = threading.Lock()
@@ -55,6 +58,34 @@ def image_vectors(files: Iterable[ImageFile], name: str) -> NDArray[np.float32]:
         output = _embedder.submit(torch.inference_mode()(model), torch.cat(batch)).result()
         batches.append(_whole(_pooled(output), name))
     return np.concatenate(batches) if batches else np.zeros((0, 0), np.float32)
+
+
+def embedding_name(column: str) -> str:
+    """What a feature calls the vectors of a column's pictures, since its code can load no model."""
+    return column + ENDING
+
+
+def embedded_column(name: str) -> str | None:
+    """The column that an `embedding_name` stands for."""
+    return name.removesuffix(ENDING) if name.endswith(ENDING) else None
+
+
+def as_cells(vectors: NDArray[np.floating]) -> "pd.Series[str]":
+    """Each vector, at length 1, as a cell of text. One that has a NaN is missing."""
+    with np.errstate(invalid="ignore"):
+        units = (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype("<f2")
+    cells = [base64.b64encode(unit.tobytes()).decode() for unit in units]
+    return pd.Series(cells, dtype="str").mask(np.isnan(units).any(axis=1))
+
+
+def from_cells(cells: "pd.Series[Any]") -> NDArray[np.float64]:
+    """Shape (cells, dimensions), with NaN for a missing cell."""
+    present = cells.notna().to_numpy()
+    found = [np.frombuffer(base64.b64decode(c, validate=True), "<f2") for c in cells[present]]
+    vectors = np.full((len(cells), len(found[0]) if found else 1), np.nan)
+    if found:
+        vectors[present] = np.stack(found)
+    return vectors
 
 
 def _pooled(output: Any) -> NDArray[np.float32]:

@@ -20,9 +20,13 @@ class Feature:
 
     `input` is a column's name (the transformer gets a Series), a list of names (a DataFrame),
     or a function from the table to either. `transformer` is None, a function, an object with
-    `fit` and `transform`, or a list of steps. `output` names the resulting columns. `source`
-    and `options` are kept for files that were written for Ballet.
+    `fit` and `transform`, or a list of steps. `output` names the resulting columns.
+    `readable=False` says that a person can't tell what the values mean; a word or picture model
+    among the steps says so by itself. `source` and `options` are kept for files that were
+    written for Ballet.
     """
+
+    readable = True  # for features that were saved without it
 
     def __init__(
         self,
@@ -33,6 +37,7 @@ class Feature:
         output: str | Sequence[str] | None = None,
         source: str | None = None,
         options: dict[str, Any] | None = None,
+        readable: bool = True,
     ) -> None:
         self.input = input if callable(input) else _column_names(input)
         self.transformer = transformer
@@ -42,13 +47,16 @@ class Feature:
         self.source = source
         self.options = options
         self._chain = Chain(transformer)
+        self.readable = bool(readable) and self._chain.readable
         self._columns: str | list[str] | None = None
 
     def __repr__(self) -> str:
         return f"Feature({self.input!r}, {self.transformer!r}, name={self.name!r})"
 
     def fit(self, X: pd.DataFrame, y: Any = None) -> Self:
-        self.fit_transform(X, y)
+        self._columns = choose_columns(self.input, X)
+        with _chained_assignment_fails():
+            self._finish(*self._chain.fit(X[self._columns], y))
         return self
 
     def fit_transform(self, X: pd.DataFrame, y: Any = None) -> pd.DataFrame:

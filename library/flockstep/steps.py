@@ -9,6 +9,7 @@ from typing import Any
 import pandas as pd
 
 from flockstep import frames
+from flockstep.eng.learner import Learner
 from flockstep.errors import FeatureError
 
 Form = Callable[[Any], Any]
@@ -21,6 +22,8 @@ FORMS: tuple[Form, ...] = (
 )
 # pandas once answered `frame[:, 0]` with a TypeError, and feature files count on that.
 WRONG_FORM = (ValueError, TypeError, pd.errors.InvalidIndexError)
+# Where the kit's wrappers and scikit-learn's keep their parts.
+WRAPPED = ("transformer", "steps", "transformers", "transformer_list")
 ABOUT_SHAPE = re.compile(r"Expected (a )?2|1-dimensional|Reshape your data|slice\(None")
 
 
@@ -82,6 +85,22 @@ class Chain:
         self.steps = [Step(part) for part in _flatten(transformer)]
         self.names: list[str] | None = None
 
+    @property
+    def readable(self) -> bool:
+        return all(is_readable(step.transformer) for step in self.steps)
+
+    def fit(self, data: Any, y: Any) -> tuple[Any, int]:
+        """The result for some first rows, and how many they are.
+
+        Only a try on every row shows which form of its input a step can take. A `Learner` takes
+        any, so as the only step it is spared that work.
+        """
+        if len(self.steps) != 1 or not isinstance(learner := self.steps[0].transformer, Learner):
+            return self.fit_transform(data, y), len(data)
+        first = learner.fit(data, y).transform(data.iloc[:1])
+        self.names = frames.own_names(first)
+        return first, len(first)
+
     def fit_transform(self, data: Any, y: Any) -> Any:
         self.names = frames.own_names(data)
         for step in self.steps:
@@ -93,6 +112,16 @@ class Chain:
         for step in self.steps:
             data = step.transform(data)
         return data
+
+
+def is_readable(transformer: Any) -> bool:
+    """Whether neither it nor anything that it wraps says otherwise."""
+    if isinstance(transformer, list | tuple):
+        return all(map(is_readable, transformer))
+    if not _is_transformer(transformer):
+        return True
+    wrapped = (getattr(transformer, name, None) for name in WRAPPED)
+    return getattr(transformer, "readable", True) is not False and all(map(is_readable, wrapped))
 
 
 def fit(transformer: Any, data: Any, y: Any) -> None:

@@ -1,0 +1,84 @@
+"""Places on the globe: the target at the nearest ones, and the way between two."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from scipy.spatial import KDTree
+
+from flockstep.eng.learner import Floats, Learner, outputs
+
+REACH = 0.3  # a neighbour's weight is an eighth at this share of the way to the k-th nearest
+SAME_PLACE = 1e-9  # in radii of the earth: under a centimetre
+EARTH_RADIUS = 6371.0  # km
+ROWS_AT_ONCE = 20_000
+
+
+@dataclass(eq=False)
+class Nearby(Learner):
+    """The usual target around a latitude and a longitude, in degrees; for classes, their shares.
+
+    It has an output for each number of `neighbours`: a mean over the nearest training rows, in
+    which about that many carry the weight, and nearer ones count for more.
+    """
+
+    neighbours: Sequence[int] = (8, 32)
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_tree"}
+
+    @cached_property
+    def _tree(self) -> KDTree:
+        return KDTree(self.points_, balanced_tree=False)
+
+    def _learn(self, rows: pd.DataFrame, y: Any) -> None:
+        targets, self.endings_ = self._targets(y)
+        if rows.shape[1] != 2:
+            raise self._refuse("needs two columns", "Give the latitude, then the longitude.")
+        if min(self.neighbours, default=0) < 1:
+            raise self._refuse(f"gets {self.neighbours!r}", "List some numbers from 1 up.")
+        points = _on_globe(self._numbers(rows))
+        placed = ~np.isnan(points).any(axis=1)
+        self.points_, self.targets_ = points[placed], targets[placed]
+        vars(self).pop("_tree", None)
+
+    def _compute(self, rows: pd.DataFrame) -> dict[str, Any]:
+        points = _on_globe(self._numbers(rows))
+        placed = np.flatnonzero(~np.isnan(points).any(axis=1))
+        means = np.full((len(self.neighbours), len(rows), len(self.endings_)), np.nan)
+        most = min(max(self.neighbours), len(self.points_))
+        for start in range(0, len(placed) if most else 0, ROWS_AT_ONCE):
+            chosen = placed[start : start + ROWS_AT_ONCE]
+            distances, nearest = self._tree.query(points[chosen], k=range(1, most + 1))
+            targets = self.targets_[nearest]
+            for mean, k in zip(means, self.neighbours, strict=True):
+                closeness = 1 / (distances + REACH * distances[:, [min(k, most) - 1]] + SAME_PLACE)
+                weights = closeness * closeness * closeness
+                weights /= weights.sum(axis=1, keepdims=True)
+                mean[chosen] = np.einsum("rn,rno->ro", weights, targets)
+        return {
+            name: values
+            for mean, k in zip(means, self.neighbours, strict=True)
+            for name, values in outputs(f"{k} nearest", self.endings_, mean).items()
+        }
+
+
+@dataclass(eq=False)
+class Distance(Learner):
+    """The kilometres from one latitude and longitude to another, as the crow flies."""
+
+    def _compute(self, rows: pd.DataFrame) -> dict[str, Any]:
+        if rows.shape[1] != 4:
+            raise self._refuse("needs four columns", "Give each place's latitude and longitude.")
+        start, end = map(_on_globe, np.hsplit(self._numbers(rows), 2))
+        half_chord = np.linalg.norm(end - start, axis=1) / 2
+        return {"km": 2 * EARTH_RADIUS * np.arcsin(np.minimum(half_chord, 1))}
+
+
+def _on_globe(degrees: Floats) -> Floats:
+    north, east = np.radians(degrees).T
+    ring = np.cos(north)
+    return np.column_stack([ring * np.cos(east), ring * np.sin(east), np.sin(north)])

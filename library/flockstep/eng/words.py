@@ -1,0 +1,161 @@
+"""A model of the target from the words of a text: ridge regression on TF-IDF."""
+
+from dataclasses import dataclass
+from typing import Any, ClassVar
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.sparse import csr_array, hstack
+
+from flockstep.eng.groups import Groups
+from flockstep.eng.learner import Floats, Learner, outputs
+from flockstep.eng.tokens import SLOT_BITS, Hashes, Letters, Positions
+
+MAX_STEPS = 50
+TOLERANCE = 1e-5  # of the squared gradient at the start
+PRIOR_TEXTS = 3  # a term must occur in several before it seems to lean anywhere
+TELLING_TEXTS = 5  # a word is shown only if this many have it
+
+
+@dataclass(eq=False)
+class WordModel(Learner):
+    """What the words and pairs of words in one or more columns foretell of the target.
+
+    `letters` adds runs of three and four letters, which helps with names and misspellings, and
+    takes several times as long. A larger `penalty` trusts each word less.
+    """
+
+    readable: ClassVar[bool] = False
+
+    letters: bool = False
+    penalty: float = 1.0
+
+    def _learn(self, rows: pd.DataFrame, y: Any) -> None:
+        targets, self.endings_ = self._targets(y)
+        if not self.penalty > 0:
+            raise self._refuse(f"gets a penalty of {self.penalty}", "Give one above 0.")
+        self.base_ = targets.mean(axis=0)
+        codes = Groups().learn(rows)
+        copies = np.bincount(codes).astype(np.float64)
+        totals = np.column_stack([np.bincount(codes, one) for one in (targets - self.base_).T])
+
+        counts = self._counts(rows, codes)
+        self.slots_ = [_slots_in(block) for block in counts]
+        blocks = list(map(_narrowed, counts, self.slots_))
+        self.scales_ = [np.log((1 + len(copies)) / (1 + _n_texts(block))) + 1 for block in blocks]
+        if np.asarray(y).dtype.kind != "f":  # classes are told apart by a few loaded words
+            for scale, block in zip(self.scales_, blocks, strict=True):
+                scale *= _leaning(block, totals, copies)
+        self.weights_ = _ridge(self._matrix(blocks), totals, copies, self.penalty)
+
+    def _compute(self, rows: pd.DataFrame) -> dict[str, Any]:
+        codes = Groups().learn(rows)
+        matrix = self._matrix(list(map(_narrowed, self._counts(rows, codes), self.slots_)))
+        return outputs("score", self.endings_, (self.base_ + matrix @ self.weights_)[codes])
+
+    def telling_words(self, texts: Any, count: int = 5) -> list[list[str]]:
+        """For each output, the words of these texts that raise it most; then those that lower it.
+
+        The model keeps only hashes, so it needs texts to spell them from: its training rows do.
+        """
+        rows, found = pd.DataFrame(texts), []
+        per_column = 1 + self.letters
+        starts = np.cumsum([0, *map(len, self.slots_)])[::per_column]
+        for (_, column), slots, start in zip(
+            rows.items(), self.slots_[::per_column], starts, strict=False
+        ):
+            letters = Letters(_as_texts(column))
+            terms = letters.words()
+            block = _narrowed(_counted(terms.texts, terms.slots, len(rows)), slots)
+            common = np.flatnonzero((n_texts := _n_texts(block)) >= TELLING_TEXTS)
+            seen, first = np.unique(terms.slots, return_index=True)
+            at = first[np.searchsorted(seen, slots[common])]
+            words = map(letters.spelled, terms.starts[at], terms.stops[at])
+            pulls = self.weights_[start + common] * np.log(n_texts[common])[:, None]
+            found.append(pd.DataFrame(pulls, index=list(words)))
+        every = pd.concat(found).groupby(level=0).sum()
+        sides = (side for _, pull in every.items() for side in (pull, -pull))
+        return [list(side[side > 0].nlargest(count).index) for side in sides]
+
+    def _counts(self, rows: pd.DataFrame, codes: Positions) -> list[csr_array]:
+        """For each column and kind of term, (distinct rows, slots). No text is read twice."""
+        examples = np.empty(codes.max(initial=-1) + 1, np.intp)
+        examples[codes] = np.arange(len(codes))
+        blocks = []
+        for _, column in rows.iloc[examples].items():
+            own, texts = pd.factorize(column, use_na_sentinel=False)
+            letters = Letters(_as_texts(pd.Series(texts)))
+            words = letters.words()
+            kinds = [(words.texts, words.slots), *([letters.runs()] if self.letters else [])]
+            blocks += [_counted(*terms, len(texts))[own] for terms in kinds]
+        return blocks
+
+    def _matrix(self, blocks: list[csr_array]) -> csr_array:
+        """A column's terms have length 1 in each row."""
+        scaled = []
+        for block, scale in zip(blocks, self.scales_, strict=True):
+            values = (1 + np.log(block.data)) * scale[block.indices]
+            owners = np.repeat(np.arange(block.shape[0]), np.diff(block.indptr))
+            lengths = np.sqrt(np.bincount(owners, values**2) * (1 + self.letters))
+            values /= np.where(lengths > 0, lengths, 1)[owners]
+            scaled.append(csr_array((values, block.indices, block.indptr), block.shape))
+        return scaled[0] if len(scaled) == 1 else hstack(scaled, format="csr")
+
+
+def _as_texts(column: "pd.Series[Any]") -> list[str]:
+    return column.astype("str").fillna("").tolist()
+
+
+def _counted(texts: Positions, slots: Hashes, n_texts: int) -> csr_array:
+    cells, counts = np.unique(texts.astype(np.int64) << SLOT_BITS | slots, return_counts=True)
+    starts = np.searchsorted(cells, np.arange(n_texts + 1) << SLOT_BITS)
+    columns = cells & (2**SLOT_BITS - 1)
+    return csr_array((counts.astype(np.float64), columns, starts), (n_texts, 2**SLOT_BITS))
+
+
+def _slots_in(counts: csr_array) -> NDArray[np.int32]:
+    used = np.zeros(counts.shape[1], bool)
+    used[counts.indices] = True
+    return np.flatnonzero(used).astype(np.int32)
+
+
+def _narrowed(counts: csr_array, slots: NDArray[np.int32]) -> csr_array:
+    """Only the columns of these slots."""
+    places = np.zeros(counts.shape[1], np.int32)
+    places[slots] = np.arange(1, len(slots) + 1)
+    columns = places[counts.indices]
+    kept = np.flatnonzero(columns)
+    parts = (counts.data[kept], columns[kept] - 1, np.searchsorted(kept, counts.indptr))
+    return csr_array(parts, (counts.shape[0], len(slots)))
+
+
+def _n_texts(block: csr_array) -> Positions:
+    return np.bincount(block.indices, minlength=block.shape[1])
+
+
+def _leaning(block: csr_array, totals: Floats, copies: Floats) -> Floats:
+    """How far the classes of the rows with each term are from the usual mix."""
+    has = csr_array((np.ones(block.nnz), block.indices, block.indptr), block.shape).T
+    return np.asarray(np.linalg.norm(has @ totals, axis=1) / (has @ copies + PRIOR_TEXTS))
+
+
+def _ridge(matrix: csr_array, totals: Floats, copies: Floats, penalty: float) -> Floats:
+    """The weights, (terms, outputs), by conjugate gradients.
+
+    Each row of `matrix` stands for some `copies`, whose targets add up to `totals`.
+    """
+    turned = matrix.T
+    gradient = np.asarray(turned @ totals)
+    weights, direction = np.zeros_like(gradient), gradient.copy()
+    first = size = np.vdot(gradient, gradient)
+    for _ in range(MAX_STEPS):
+        if size <= TOLERANCE * first:
+            break
+        bend = turned @ (copies[:, None] * (matrix @ direction)) + penalty * direction
+        step = size / np.vdot(direction, bend)
+        weights += step * direction
+        gradient -= step * bend
+        size, before = np.vdot(gradient, gradient), size
+        direction = gradient + size / before * direction
+    return weights

@@ -1,0 +1,179 @@
+"""The features that a column's kind calls for. No label has a say in which they are."""
+
+from collections.abc import Iterator
+from dataclasses import replace
+from itertools import combinations
+
+import numpy as np
+import pandas as pd
+
+from flockstep import eng
+from flockstep.embedding import embedded_column
+from flockstep.eng.learner import MAX_CLASSES
+from flockstep.scout.names import listed, spaced, words_of
+from flockstep.scout.suggestions import Idea
+from flockstep.scout.survey import Survey
+from flockstep.scout.terms import Term
+from flockstep.scout.units import LATITUDES, LONGITUDES, is_code
+from flockstep.tables.schema import Kind, Task
+
+MANY_LEVELS = 12
+OF_EACH_KIND = 4
+SHORT_TEXT = 60  # letters
+MAX_WORDY = 3
+DAY = 86_400
+
+
+def obvious_ideas(survey: Survey, task: Task) -> Iterator[Idea]:
+    """Those that a person can read come first, so that a black box must add to them."""
+    for name in survey.of_kind(Kind.DATE)[:OF_EACH_KIND]:
+        yield from _date_parts(survey, name)
+    yield from (term.idea for term in spans(survey))
+    target = spaced(survey.names.target)
+    usual = f"mean {target}" if task is Task.NUMERIC else f"mix of {target}"
+    for place in places(survey)[:OF_EACH_KIND]:
+        where = listed([survey.names.of(name) for name in place])
+        why = f"The {usual} at the nearest places, as neighbours tend to be alike."
+        yield Idea(f"usual {target} near {where}", why, place, eng.Nearby())
+    for name in many_levels(survey)[:OF_EACH_KIND]:
+        yield usual_target(survey, task, (name,))
+    yield from _word_models(survey)
+    for name in survey.of_kind(Kind.IMAGE):
+        label = survey.names.of(embedded_column(name) or name)
+        why = f"What the look of {label} foretells of {target}, by a model on its embedding."
+        yield Idea(f"picture model of {label}", why, (name,), eng.PictureModel())
+
+
+def sizes(survey: Survey) -> Iterator[Idea]:
+    """How common a category is and how long a text: cheap to screen, and seldom of use."""
+    for name in many_levels(survey)[: 2 * OF_EACH_KIND]:
+        label = survey.names.of(name)
+        why = f"The share of rows with the same {label}, as rare ones can differ from common ones."
+        yield Idea(f"how common its {label} is", why, (name,), eng.Frequency())
+    for name in survey.of_kind(Kind.TEXT)[:OF_EACH_KIND]:
+        label, code = survey.names.of(name), f"rows[{survey.spell(name)}].str.len()"
+        why = f"The number of characters in {label}, as long texts can differ from short ones."
+        lengths = survey.table[name].str.len().to_numpy(np.float64, na_value=np.nan)
+        yield Term(f"length of {label}", why, code, (name,), lengths).idea
+
+
+def usual_target(survey: Survey, task: Task, keys: tuple[str, ...]) -> Idea:
+    target, by = spaced(survey.names.target), listed([survey.names.of(key) for key in keys])
+    usual = f"mean {target}" if task is Task.NUMERIC else f"mix of {target}"
+    why = f"The {usual} among other rows with the same {by}: one order for many values."
+    return Idea(f"usual {target} by {by}", why, keys, eng.UsualTarget())
+
+
+def many_levels(survey: Survey) -> list[str]:
+    """Categories, and numbers that are named as codes, if they have many values that repeat."""
+    return [
+        name
+        for name in survey.of_kind(Kind.CATEGORY, Kind.NUMBER)
+        if MANY_LEVELS < survey.levels[name] < 0.9 * len(survey.table)
+        and (survey.kinds[name] is Kind.CATEGORY or (is_code(name) and survey.is_whole(name)))
+    ]
+
+
+def places(survey: Survey) -> list[tuple[str, str]]:
+    """Latitudes and longitudes whose names agree in all else, such as start_lat and start_lng."""
+
+    def named(words: set[str], most: float) -> dict[tuple[str, ...], str]:
+        return {
+            tuple(word for word in words_of(name) if word not in words): name
+            for name, term in survey.numbers.items()
+            if words.intersection(words_of(name)) and np.nanmax(np.abs(term.values)) <= most
+        }
+
+    north, east = named(LATITUDES, 90), named(LONGITUDES, 360)
+    return [(north[rest], east[rest]) for rest in north if rest in east]
+
+
+def spans(survey: Survey) -> list[Term]:
+    """The time between two dates, and the way between two places."""
+    dates = combinations(survey.of_kind(Kind.DATE)[:OF_EACH_KIND], 2)
+    ways = combinations(places(survey)[:3], 2)
+    return [*(_time_between(survey, *pair) for pair in dates), *(_way(survey, *p) for p in ways)]
+
+
+def _date_parts(survey: Survey, name: str) -> Iterator[Idea]:
+    """Only the parts that come round again within the table."""
+    dates = survey.table[name].dropna()
+    days = (dates.max() - dates.min()) / pd.Timedelta(days=1)
+    periods = {"month": 300, "day of the year": 500, "weekday": 10, "hour": 1}
+    values = eng.DateParts([part for part in periods if days >= periods[part]] or ["hour"])
+    parts = [part for part, one in values.fit_transform(dates).items() if one.nunique() > 1]
+    if parts:
+        label = survey.names.of(name)
+        why = f"Where {label} falls in the calendar, for patterns that come round again."
+        named = listed([str(part) for part in parts if part != "day of the year"] or ["day"])
+        yield Idea(f"{named} of {label}", why, (name,), eng.DateParts(list(map(str, parts))))
+
+
+def _time_between(survey: Survey, first: str, second: str) -> Term:
+    start, end = survey.term(first), survey.term(second)
+    if np.nansum(np.sign(end.values - start.values)) < 0:
+        start, end = end, start
+    seconds = end.values - start.values
+    is_short = np.sum(np.abs(seconds) < DAY) > 0.9 * np.sum(~np.isnan(seconds))
+    unit, size = ("minute", 60) if is_short else ("day", DAY)
+    return Term(
+        name=f"{unit}s from {start.name} to {end.name}",
+        why=f"The time from {start.name} to {end.name}, which neither date shows by itself.",
+        code=f"({end.code} - {start.code}).dt.total_seconds().div({size:_})",
+        inputs=start.inputs + end.inputs,
+        values=seconds / size,
+        unit=unit,
+    )
+
+
+def _way(survey: Survey, start: tuple[str, str], end: tuple[str, str]) -> Term:
+    distance, inputs = eng.Distance(), (*start, *end)
+    ends = [listed([survey.names.of(name) for name in place]) for place in (start, end)]
+    return Term(
+        name="km from {} to {}".format(*ends),
+        why="The distance between the two places, as the crow flies.",
+        code=f'Distance().transform(rows[[{", ".join(map(survey.spell, inputs))}]])["km"]',
+        inputs=inputs,
+        values=distance.transform(survey.table[list(inputs)])["km"].to_numpy(),
+        unit="km",
+    )
+
+
+def _word_models(survey: Survey) -> Iterator[Idea]:
+    """One for each text, and one for the categories whose values are phrases, such as titles."""
+    texts = [(name,) for name in survey.of_kind(Kind.TEXT)[:OF_EACH_KIND]]
+    wordy = [n for n in many_levels(survey) if _are_phrases(survey.table[n], survey.kinds[n])]
+    for inputs in filter(None, [*texts, tuple(wordy[:MAX_WORDY])]):
+        label = listed([survey.names.of(name) for name in inputs])
+        why = f"What the words in {label} foretell of {spaced(survey.names.target)}."
+        is_short = all(survey.table[name].str.len().mean() <= SHORT_TEXT for name in inputs)
+        yield Idea(f"word model of {label}", why, inputs, eng.WordModel(letters=bool(is_short)))
+
+
+def _are_phrases(values: pd.Series, kind: Kind) -> bool:
+    """Words help where several values share them."""
+    distinct = values.dropna().drop_duplicates().iloc[:500]
+    if kind is not Kind.CATEGORY or len(distinct) < 50:
+        return False
+    return bool(np.mean([len(str(text).replace("_", " ").split()) for text in distinct]) >= 2)
+
+
+def with_telling_words(idea: Idea, survey: Survey, y: np.ndarray, task: Task) -> Idea:
+    """A word model's description shows what it goes by."""
+    if idea.recipe is None or not hasattr(idea.recipe, "telling_words"):
+        return idea
+    texts = survey.table[list(idea.inputs)]
+    # Runs of letters would share each word's weight.
+    found = eng.WordModel().fit(texts, y).telling_words(texts)
+    classes = survey.names.classes or [f"class {code}" for code in range(MAX_CLASSES)]
+    if task is Task.NUMERIC:
+        sides = dict(zip(("Higher with", "Lower with"), found, strict=True))
+    elif len(found) == 2:
+        sides = {f"For {classes[1]}": found[0], f"For {classes[0]}": found[1]}
+    else:
+        codes = np.unique(y)[:10]
+        sides = {
+            f"For {classes[c]}": words[:3] for c, words in zip(codes, found[::2], strict=False)
+        }
+    shown = [f"{side}: {', '.join(words)}." for side, words in sides.items() if words]
+    return replace(idea, why=" ".join([idea.why, *shown]))

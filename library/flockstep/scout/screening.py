@@ -1,0 +1,113 @@
+"""Rank many candidates by what they tell of a model's errors. It sees the choosing rows alone."""
+
+import heapq
+from collections.abc import Iterable, Sequence
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from flockstep.model.design import Column, Floats
+from flockstep.scout.split import Split
+from flockstep.scout.suggestions import Idea
+from flockstep.scout.trial import fitted, split_gains
+from flockstep.stats.losses import model_target, predictions
+from flockstep.tables.schema import Task
+
+BINS = 16
+EDGE_SAMPLE = 500
+ERROR_CLIP = 3.0
+MAX_OUTPUTS = 6
+SHORTLIST = 40
+ALIKE = 0.95  # a rank correlation
+EXACT = 5e-4  # of the variation in the target's ranks: room for rounding
+MIN_EXACT_ROWS = 50
+
+
+class Screen:
+    """The held-out errors of a model of some columns."""
+
+    def __init__(self, split: Split, columns: Sequence[Column]) -> None:
+        self.problem, self.columns = split.choosing, columns
+        self.rows = self.problem.tested[split.wanted[self.problem.tested]]
+        scores = fitted(self.problem, columns).scores[self.rows]
+        y, guesses = model_target(self.problem)[self.rows], predictions(self.problem.task, scores)
+        if self.problem.task is Task.NUMERIC:
+            errors = y[:, None] - guesses
+            errors = np.clip(errors / (errors.std() or 1), -ERROR_CLIP, ERROR_CLIP)
+            variances, outputs = np.full_like(errors, errors.var() or 1), np.arange(1)
+        else:
+            codes = np.arange(self.problem.n_classes)[-guesses.shape[1] :]
+            errors, variances = (y[:, None] == codes) - guesses, guesses * (1 - guesses)
+            outputs = np.argsort(-variances.sum(axis=0))[:MAX_OUTPUTS]
+        # What the score itself foretells of the errors would make any strong column look good.
+        self.slopes = [_centred(errors[:, k], _bins(scores[:, k])) for k in outputs]
+        self.curvatures = [variances[:, k].copy() for k in outputs]
+
+    def score(self, idea: Idea) -> float:
+        """For its best column, the sum over bins of G² / H, less the 1 a bin that noise gets."""
+        return max(map(self._score, idea.columns))
+
+    def shortlist(self, ideas: Iterable[Idea]) -> list[Idea]:
+        scored = ((self.score(idea), idea) for idea in ideas)
+        best = heapq.nlargest(SHORTLIST, scored, key=lambda pair: pair[0])
+        return [idea for score, idea in best if score > 0]
+
+    def finalists(self, shortlist: Sequence[Idea], count: int) -> list[Idea]:
+        """The best by the screen and by the use that trees make of them, with no two alike."""
+        added = [column for idea in shortlist for column in idea.columns]
+        gains = iter(split_gains(self.problem, [*self.columns, *added])[len(self.columns) :])
+        used = np.array([sum(next(gains) for _ in idea.columns) for idea in shortlist])
+        places = np.argsort(np.argsort(-used, kind="stable")) + np.arange(len(shortlist))
+        chosen: list[Idea] = []
+        ranks: list[Floats] = []
+        for at in np.argsort(places, kind="stable"):
+            own = _standard_ranks(shortlist[at].columns[-1].for_fold(0)[self.rows])
+            if len(chosen) < count and used[at] and all(abs(own @ r) < ALIKE for r in ranks):
+                chosen.append(shortlist[at])
+                ranks.append(own)
+        return chosen
+
+    def rebuilds_target(self, idea: Idea) -> bool:
+        """Whether it puts the rows in just the order of a numeric target, as a + b does a sum."""
+        values, y = idea.columns[0].for_fold(0)[: len(self.problem.y)], self.problem.y
+        known = ~np.isnan(values)
+        if self.problem.task is not Task.NUMERIC or known.sum() < MIN_EXACT_ROWS:
+            return False
+        return bool(1 - (_standard_ranks(values[known]) @ _standard_ranks(y[known])) ** 2 < EXACT)
+
+    def _score(self, column: Column) -> float:
+        values = column.for_fold(0)[self.rows]
+        bins = _category_bins(values) if column.categorical else _bins(values)
+        score = 0.0
+        for slopes, curvatures in zip(self.slopes, self.curvatures, strict=True):
+            pull, weight = np.bincount(bins, slopes), np.bincount(bins, curvatures)
+            score += float(np.sum((pull**2 - weight) / (weight + 1)))
+        return score
+
+
+def _bins(values: Floats) -> NDArray[np.intp]:
+    """Quantiles, from 1; 0 for missing. For so few edges, comparing is faster than searching."""
+    sample = np.sort(values[:: len(values) // EDGE_SAMPLE + 1])
+    sample = sample[: np.searchsorted(sample, np.nan)]
+    edges = sample[np.arange(1, BINS) * len(sample) // BINS] if len(sample) else sample
+    bins = (~np.isnan(values)).astype(np.uint8)
+    for edge in edges:
+        bins += values > edge
+    return bins.astype(np.intp)
+
+
+def _category_bins(codes: Floats) -> NDArray[np.intp]:
+    return np.nan_to_num(np.minimum(codes + 1, 4 * BINS)).astype(np.intp)
+
+
+def _centred(values: Floats, bins: NDArray[np.intp]) -> Floats:
+    means = np.bincount(bins, values) / np.maximum(np.bincount(bins), 1)
+    return np.asarray(values - means[bins])
+
+
+def _standard_ranks(values: Floats) -> Floats:
+    """With mean 0 and length 1, so that the product of two is their rank correlation."""
+    ranks = pd.Series(values).rank(na_option="bottom").to_numpy()
+    centred: Floats = ranks - ranks.mean()
+    return centred / (np.linalg.norm(centred) or 1.0)

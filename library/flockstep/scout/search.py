@@ -1,0 +1,249 @@
+"""Suggest features.
+
+1. Each feature that a column's kind calls for is tried, and kept unless it shows no promise.
+2. Formulas and aggregates are screened by the thousand, on some of the rows.
+3. The best few are tried on the other rows, and kept if their gain holds there.
+4. If any did, 2 and 3 are repeated, and what was kept can be a part of further formulas.
+"""
+
+import time
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import replace
+from itertools import chain, combinations, product
+from typing import Protocol
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from flockstep.embedding import as_cells, embedding_name
+from flockstep.eng.learner import Learner
+from flockstep.model.design import Column, encode
+from flockstep.model.values import FeatureValues
+from flockstep.scout import by_kind, formulas
+from flockstep.scout.aggregates import aggregate_ideas
+from flockstep.scout.families import family_ideas, family_sums
+from flockstep.scout.names import Names
+from flockstep.scout.screening import Screen
+from flockstep.scout.split import Split, split_rows
+from flockstep.scout.suggestions import Idea, Suggestion, written
+from flockstep.scout.survey import Survey
+from flockstep.scout.terms import Term
+from flockstep.scout.trial import Trial, fitted, gains_in
+from flockstep.tables.problem import Problem
+from flockstep.tables.schema import Kind
+
+Progress = Callable[[float, str], None]
+
+MAX_SUGGESTIONS = 15
+MAX_COLUMNS = 100  # of the accepted set, in the search's own models
+UNUSED_COLUMNS = 10
+ROUNDS = 3
+FINALISTS = 6
+MISSES = 3  # in a row, end a round
+# In standard errors, on the confirming rows. An obvious idea was not picked from many, so the
+# verdict alone is a fair test of it, and this one only spares it the hopeless ones.
+OBVIOUS_BAR = 1.0
+SEARCHED_BAR = 1.65
+OVERALL_BAR = 3.0
+
+
+class Related(Protocol):
+    """The aggregates of a project's related tables."""
+
+    def sensible(self) -> list[str]: ...
+
+    def many(self, names: Sequence[str]) -> pd.DataFrame: ...
+
+
+def suggest(
+    table: pd.DataFrame,
+    problem: Problem,
+    *,
+    kinds: Mapping[str, Kind],
+    names: Names | None = None,
+    accepted: Sequence[FeatureValues] = (),
+    related: Related | None = None,
+    embeddings: Mapping[str, NDArray[np.floating]] | None = None,
+    within: NDArray[np.intp] | None = None,
+    seconds: float = 60.0,
+    progress: Progress = lambda share, text: None,
+) -> list[Suggestion]:
+    """Features that would add to the `accepted` ones, in the order in which to submit them.
+
+    `table` has the development rows, and `kinds` names the columns that may be read. `embeddings`
+    has an array of (rows, dimensions) for each column of pictures. Given the positions of some
+    rows `within`, only a gain on those counts. After `seconds`, the search ends with what it has.
+    No feature's code is run.
+    """
+    deadline = time.monotonic() + seconds
+    progress(0.0, "Looking at the columns")
+    split = split_rows(problem, within)
+    survey = _survey(table, split, kinds, names or Names(), related, embeddings or {})
+    if split.is_too_small:
+        ideas = list(by_kind.obvious_ideas(survey, problem.task)) if within is None else []
+    else:
+        values = (one.out_of_fold(problem).iloc[split.rows] for one in accepted)
+        columns = [column for one in values for column in encode(FeatureValues((one,)))]
+        ideas = _Search(survey, split, columns, deadline, progress).run()
+    told = (by_kind.with_telling_words(i, survey, split.confirming.y, problem.task) for i in ideas)
+    return [written(idea, survey.spell) for idea in told][:MAX_SUGGESTIONS]
+
+
+def _survey(
+    table: pd.DataFrame,
+    split: Split,
+    kinds: Mapping[str, Kind],
+    names: Names,
+    related: Related | None,
+    embeddings: Mapping[str, NDArray[np.floating]],
+) -> Survey:
+    kinds = {name: kind for name, kind in kinds.items() if kind is not Kind.IMAGE}
+    aggregates = [name for name in related.sensible() if name not in table] if related else []
+    parts = [table[list(kinds)], *([related.many(aggregates)] if related else [])]
+    rows = pd.concat([part.iloc[split.rows].reset_index(drop=True) for part in parts], axis=1)
+    for name, vectors in embeddings.items():
+        rows[embedding_name(name)] = as_cells(vectors[split.rows])
+        kinds[embedding_name(name)] = Kind.IMAGE
+    return Survey(rows, kinds, names, dict.fromkeys(aggregates))
+
+
+class _Done(Exception):
+    """The time is up, or there are suggestions enough."""
+
+
+class _Search:
+    def __init__(
+        self,
+        survey: Survey,
+        split: Split,
+        accepted: list[Column],
+        deadline: float,
+        progress: Progress,
+    ) -> None:
+        self.survey, self.split, self.task = survey, split, split.confirming.task
+        self.deadline, self.progress = deadline, progress
+        self.present = set(map(_fingerprint, accepted))
+        self.trial = Trial(split, accepted)
+        self.kept: list[Idea] = []
+        self.tried: set[str] = set()  # names: the confirming rows give each idea one chance
+
+    def run(self) -> list[Idea]:
+        with suppress(_Done), np.errstate(all="ignore"):
+            unused = self._weigh_columns()
+            for idea in chain(unused, by_kind.obvious_ideas(self.survey, self.task)):
+                self._step(0.2, f"Trying {idea.name}")
+                self._try(self._valued(idea), OBVIOUS_BAR)
+            self._search()
+        return self.kept
+
+    def _weigh_columns(self) -> list[Idea]:
+        """Rank the table's columns, and give the best of those that aren't accepted as they are."""
+        survey, trial = self.survey, self.trial
+        own = {name: one for name, one in survey.columns.items() if name in survey.kinds}
+        unused = [name for name, column in own.items() if _fingerprint(column) not in self.present]
+        columns = [*trial.columns, *(own[name] for name in unused)]
+        gains = gains_in(fitted(trial.problem, columns) if unused else trial.model)
+        owed: dict[int, float] = {}
+        for column, gain in zip(columns, gains, strict=True):
+            owed[_fingerprint(column)] = owed.get(_fingerprint(column), 0) + gain
+        survey.importance = {name: owed[_fingerprint(column)] for name, column in own.items()}
+        if len(trial.columns) > MAX_COLUMNS:
+            best = np.sort(np.argsort(-gains[: len(trial.columns)], kind="stable")[:MAX_COLUMNS])
+            self.trial = Trial(self.split, [columns[at] for at in best])
+        unused.sort(key=lambda name: -survey.importance[name])
+        why = "The column as it is, which the model doesn't use yet."
+        return [
+            Idea(survey.names.of(name), why, (name,), None, (own[name],))
+            for name in unused[:UNUSED_COLUMNS]
+            if survey.importance[name] > 0
+        ]
+
+    def _search(self) -> None:
+        survey = self.survey
+        numbers, sums = formulas.amounts(survey), family_sums(survey)
+        built = [*sums, *formulas.years_between(survey)]
+        operands = [*numbers, *by_kind.spans(survey), *sums[:6]]
+        aggregates = list(aggregate_ideas(survey))
+        others = chain(
+            aggregates,
+            by_kind.sizes(survey),
+            family_ideas(survey),
+            formulas.group_ideas(survey, numbers, self.task),
+        )
+        pairs: Iterable[tuple[Term, Term]] = combinations(operands, 2)
+        for number in range(ROUNDS):
+            share = 0.4 + 0.6 * number / ROUNDS
+            self._step(share, "Screening formulas")
+            terms = chain(built, (term for pair in pairs for term in formulas.joined(*pair)))
+            ideas = self._new(chain(map(self._valued, others), (term.idea for term in terms)))
+            if (first := next(ideas, None)) is None:
+                return
+            screen = Screen(self.split, self.trial.columns)
+            shortlist = _without_leaks(screen, screen.shortlist(chain([first], ideas)))
+            self._step(share + 0.1, "Confirming the best formulas on other rows")
+            kept = self._confirm(screen.finalists(shortlist, FINALISTS) if shortlist else [])
+            if not kept:
+                return
+            fresh = [term for idea in kept for term in self._operands(idea) if term not in operands]
+            pairs = list(chain(product(fresh, operands), combinations(fresh, 2)))
+            left = {idea.name: idea for idea in (*aggregates, *shortlist)}
+            operands, others, built = [*operands, *fresh], chain(left.values()), []
+
+    def _confirm(self, finalists: Iterable[Idea]) -> list[Idea]:
+        kept, misses = [], 0
+        for idea in finalists:
+            if self._try(idea, SEARCHED_BAR, OVERALL_BAR):
+                kept, misses = [*kept, idea], 0
+            elif (misses := misses + 1) == MISSES:
+                break
+        return kept
+
+    def _try(self, idea: Idea, bar: float, overall_bar: float = -np.inf) -> bool:
+        self._check()
+        is_accepted = self.present.issuperset(map(_fingerprint, idea.columns))
+        if is_accepted or any(np.isinf(column.for_fold(0)).any() for column in idea.columns):
+            return False
+        self.tried.add(idea.name)
+        if self.trial.admit(idea.columns, bar=bar, overall_bar=overall_bar):
+            self.kept.append(idea)
+            return True
+        return False
+
+    def _new(self, ideas: Iterable[Idea]) -> Iterator[Idea]:
+        for idea in ideas:
+            self._check()
+            if idea.name not in self.tried:
+                yield idea
+
+    def _valued(self, idea: Idea) -> Idea:
+        if idea.columns or not isinstance(idea.recipe, Learner):
+            return idea
+        inputs = self.survey.table[list(idea.inputs)]
+        return replace(idea, columns=self.split.cross_fitted(idea.recipe, inputs))
+
+    def _operands(self, idea: Idea) -> list[Term]:
+        """What of an idea that was kept can be a part of a further formula."""
+        if idea.recipe is None:
+            numeric = (name for name in idea.inputs if not self.survey.columns[name].categorical)
+            return list(map(self.survey.term, numeric))
+        return [idea.term] if idea.term else []
+
+    def _step(self, share: float, text: str) -> None:
+        self._check()
+        self.progress(share, text)
+
+    def _check(self) -> None:
+        if time.monotonic() > self.deadline or len(self.kept) >= MAX_SUGGESTIONS:
+            raise _Done
+
+
+def _without_leaks(screen: Screen, ideas: list[Idea]) -> list[Idea]:
+    """Leave out a formula that rebuilds the target, and whatever else is made of its columns."""
+    leaks = [set(idea.inputs) for idea in ideas if screen.rebuilds_target(idea)]
+    return [idea for idea in ideas if not any(leak >= set(idea.inputs) for leak in leaks)]
+
+
+def _fingerprint(column: Column) -> int:
+    return hash(column.for_fold(0).tobytes())

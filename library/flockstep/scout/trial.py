@@ -1,0 +1,69 @@
+"""Try ideas one after another: fit on the choosing rows, and score on the confirming ones."""
+
+from collections.abc import Sequence
+from dataclasses import replace
+
+import numpy as np
+
+from flockstep.model.design import Column, Floats, build_design
+from flockstep.model.quick import Reference, fit_design
+from flockstep.scout.split import Split
+from flockstep.stats.estimates import Estimate
+from flockstep.stats.losses import Yardstick, mean_with_error
+from flockstep.tables.problem import Problem
+
+MIN_GAIN = 0.002  # of the loss that is left: less is not worth a person's reading
+
+
+def fitted(problem: Problem, columns: Sequence[Column]) -> Reference:
+    """The model that gives verdicts, on as many first rows of the columns as the problem has."""
+    n_rows = len(problem.y)
+    cut = [Column((column.for_fold(0)[:n_rows],), column.categorical) for column in columns]
+    return fit_design(problem, build_design(n_rows, [cut]))
+
+
+def split_gains(problem: Problem, columns: Sequence[Column]) -> Floats:
+    """How much the trees of the problem's last fold owe to each column."""
+    return gains_in(fitted(replace(problem, folds=problem.folds[-1:]), columns))
+
+
+def gains_in(model: Reference) -> Floats:
+    gains = model.models[0].booster.feature_importance("gain")
+    return np.asarray(gains[: len(model.design.columns)], np.float64)
+
+
+class Trial:
+    """The columns that have been admitted so far, and their loss on each confirming row."""
+
+    def __init__(self, split: Split, columns: Sequence[Column]) -> None:
+        self.problem, self.columns = split.confirming, list(columns)
+        self.yardstick = Yardstick(self.problem)
+        self.counted = split.wanted[self.yardstick.tested]
+        self.units = self.yardstick.units[self.counted]
+        self.model = fitted(self.problem, columns)
+
+    def admit(self, added: Sequence[Column], *, bar: float, overall_bar: float = -np.inf) -> bool:
+        """Keep them if their gain clears `bar` standard errors.
+
+        The model with them must also beat a constant by `overall_bar`. Where there is nothing to
+        learn, a column can seem to help just by making the model a little less wrong.
+        """
+        model = fitted(self.problem, [*self.columns, *added])
+        before, after = (self.yardstick.losses(one.scores) for one in (self.model, model))
+        gain, overall = (
+            self._saved(before - after),
+            self._saved(self.yardstick.prior_losses - after),
+        )
+        is_worth_it = gain.value > MIN_GAIN * before[self.counted].mean()
+        if is_worth_it and self._clears(gain, bar) and self._clears(overall, overall_bar):
+            self.model, self.columns = model, [*self.columns, *added]
+            return True
+        return False
+
+    def _saved(self, losses: Floats) -> Estimate:
+        return Estimate(*mean_with_error(losses[self.counted], self.units))
+
+    def _clears(self, gain: Estimate, bar: float) -> bool:
+        """With few groups or periods the bar rises, as Student's t does."""
+        freedom = max(len(np.unique(self.units)) - 1, 1)
+        return gain.z > bar + (bar**3 + bar) / (4 * freedom)
