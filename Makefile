@@ -6,7 +6,9 @@ BIN := .venv/bin
 run: install  ## Serve the app and its worker, with the demo. ARGS="--port 9000" passes options.
 	$(BIN)/flockstep serve --demo $(ARGS)
 
+# The tests start many processes, and none should have to compile the source.
 test: install
+	$(BIN)/python -m compileall -q library platform features crowd explain templates
 	$(BIN)/pytest --numprocesses=auto --maxprocesses=4 --dist=loadgroup --no-loadscope-reorder $(ARGS)
 
 benchmarks: install  ## DATA=folder; PAGES="measures verdicts" runs only those pages' benchmarks.

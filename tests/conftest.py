@@ -12,10 +12,12 @@ from flockstep.tables.schema import Setup
 from flockstep_platform.accounts.tokens import create_token
 from flockstep_platform.jobs.runner import finish
 from flockstep_platform.models import Job, Membership, Role, User
+from tests.support.homes import migrated
 from tests.support.server import ON_POSTGRES, serve
 from tests.support.tables import houses
 
-SLOW_FOLDERS = {"browser": 0, "journeys": 1, "operations": 2}
+SLOW_FOLDERS = {"browser": 0, "journeys": 1, "operations": 2, "kit": 3}
+COSTLY_FIXTURES = ("site", "records_of_the_world")
 
 settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
@@ -27,13 +29,14 @@ settings.load_profile("seeded")
 def pytest_collection_modifyitems(items):
     """`-m database` picks the tests that are worth running again on PostgreSQL.
 
-    Tests that share a server go to one process, and the slow folders are handed out first.
+    Tests that share a costly fixture go to one process, and the slow folders are handed out first.
     """
     for item in items:
         if item.get_closest_marker("django_db") or {"db", "server"} & set(item.fixturenames):
             item.add_marker("database")
+        shared = [name for name in COSTLY_FIXTURES if name in item.fixturenames]
         together = item.path.parent if item.path.parent.name == "browser" else item.path
-        item.add_marker(pytest.mark.xdist_group(together.name))
+        item.add_marker(pytest.mark.xdist_group(shared[0] if shared else together.name))
     yield
     items.sort(key=lambda item: SLOW_FOLDERS.get(item.path.parent.name, len(SLOW_FOLDERS)))
 
@@ -121,5 +124,5 @@ def api_of(db):
 @pytest.fixture
 def server(tmp_path):
     """A real server with its worker, in an empty home."""
-    with serve(tmp_path / "home") as running:
+    with serve(migrated(tmp_path / "home")) as running:
         yield running

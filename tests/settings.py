@@ -4,12 +4,14 @@ With FLOCKSTEP_TEST_DATABASE=postgresql, on a PostgreSQL that is thrown away too
 """
 
 import atexit
+import gc
 import os
 import shutil
 import tempfile
 
 from tests.support import server
 
+gc.set_threshold(200_000)  # as commands do: or it keeps walking all that the libraries have made
 server.forget_deployment()
 os.environ["FLOCKSTEP_HOME"] = tempfile.mkdtemp(prefix="flockstep-test-")
 atexit.register(shutil.rmtree, os.environ["FLOCKSTEP_HOME"], ignore_errors=True)

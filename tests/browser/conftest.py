@@ -7,6 +7,7 @@ from playwright.sync_api import expect, sync_playwright
 
 from tests.browser.owner import Owner
 from tests.support.browser import find_chromium
+from tests.support.homes import migrated
 from tests.support.server import serve
 
 PATIENCE = 120_000  # milliseconds
@@ -19,7 +20,7 @@ expect.set_options(timeout=PATIENCE)
 
 @pytest.fixture(scope="session")
 def server(tmp_path_factory):
-    with serve(tmp_path_factory.mktemp("served") / "home") as running:
+    with serve(migrated(tmp_path_factory.mktemp("served") / "home")) as running:
         yield running
 
 

@@ -9,6 +9,7 @@ import pytest
 
 from tests.support.deployment import Deployment
 from tests.support.drill import Drill
+from tests.support.homes import migrated
 from tests.support.server import flockstep
 
 pytestmark = pytest.mark.database
@@ -30,6 +31,7 @@ print(Study.objects.get().spent, *Project.objects.values_list("slug", flat=True)
 def backup(tmp_path_factory):
     """Made while people vote and a verdict is under way. With it, the labels before and after."""
     folder = tmp_path_factory.mktemp("running")
+    migrated(folder / "home")
     with Deployment(folder) as deployment:
         drill = Drill(deployment)
         with drill.people_voting(pause=0.1):
@@ -78,7 +80,7 @@ def rewritten(path, copy, database):
 
 
 def test_an_unsound_backup_is_refused_and_changes_nothing(backup, tmp_path):
-    path, home, bad = backup[0], tmp_path / "home", tmp_path / "bad.zip"
+    path, home, bad = backup[0], migrated(tmp_path / "home"), tmp_path / "bad.zip"
     flockstep(home, "restore", path)
     before, whole = restored(home), path.read_bytes()
     with zipfile.ZipFile(path) as archive:

@@ -9,13 +9,16 @@ import pytest
 
 from flockstep_platform.serving.admission import MOST_FROM_A_STRANGER
 from tests.support.deployment import Deployment
+from tests.support.homes import migrated
 
 pytestmark = pytest.mark.database
 
 
 @pytest.fixture(scope="module")
 def deployment(tmp_path_factory):
-    with Deployment(tmp_path_factory.mktemp("connections"), workers=()) as running:
+    folder = tmp_path_factory.mktemp("connections")
+    migrated(folder / "home")
+    with Deployment(folder, workers=()) as running:
         yield running
 
 

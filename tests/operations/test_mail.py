@@ -4,6 +4,7 @@ import re
 
 import requests
 
+from tests.support.homes import migrated
 from tests.support.mail import MailServer
 from tests.support.server import serve
 
@@ -23,7 +24,7 @@ class Visitor(requests.Session):
 def test_a_reset_by_mail_ends_the_old_password_sessions_and_tokens(tmp_path):
     with (
         MailServer(tmp_path) as mail,
-        serve(tmp_path / "home", "--no-worker", **mail.settings) as server,
+        serve(migrated(tmp_path / "home"), "--no-worker", **mail.settings) as server,
         Visitor() as before,
         Visitor() as after,
     ):

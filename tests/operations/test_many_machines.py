@@ -11,6 +11,7 @@ from urllib3 import encode_multipart_formdata
 from tests.support.caller import Unanswered, eventually
 from tests.support.deployment import Deployment
 from tests.support.drill import PROJECT, Drill
+from tests.support.homes import migrated
 from tests.support.s3 import S3
 from tests.support.server import flockstep
 from tests.support.tables import AREA, houses
@@ -146,6 +147,7 @@ def test_a_backup_moves_to_sqlite_and_back_unchanged(drill, postgres, tmp_path):
     there, back = tmp_path / "there.zip", tmp_path / "back.zip"
     drill.deployment.command("backup", there)
     records = json.loads(drill.deployment.command("dumpdata"))
+    migrated(tmp_path / "laptop")
     run("laptop", "restore", there, DATABASE_URL="")
     run("laptop", "backup", back, DATABASE_URL="")
     again = {"DATABASE_URL": postgres.database_for(tmp_path)}

@@ -9,6 +9,7 @@ import pytest
 
 from tests.support.caller import Caller, eventually
 from tests.support.deployment import MAKE_OWNER
+from tests.support.homes import migrated
 from tests.support.server import PROGRAM, environment, flockstep, serve
 from tests.support.tables import AREA, houses
 
@@ -16,14 +17,17 @@ pytestmark = pytest.mark.database
 
 # Python imports these as it starts. This one holds a command in the middle of its job.
 HOLD = """
-import os, sys, time
+import os, time
+from django.utils import module_loading
 
-def hold(frame, event, arg):
-    if frame.f_code.co_name == os.environ["HOLD_IN"]:
-        print("Held", flush=True)
-        time.sleep(200)
+def hold(run, **args):
+    print("Held", flush=True)
+    time.sleep(200)
 
-sys.settrace(hold)
+def import_string(path, real=module_loading.import_string):
+    return hold if path.endswith("." + os.environ["HOLD_IN"]) else real(path)
+
+module_loading.import_string = import_string
 """
 # Opening deadly.csv kills the process, and a worker can't finish slow.csv before that.
 DIE = """
@@ -60,6 +64,7 @@ def test_a_stopped_command_leaves_nothing_for_a_worker_to_finish(tmp_path):
     houses(200).to_csv(table, index=False)
     houses(40, seed=1).to_csv(more, index=False)
     area.write_text(AREA)
+    migrated(home)
     assert flockstep(home, "create", "Houses", table, "--target", "price").returncode == 0
     for number, function, *command in [
         (signal.SIGINT, "make_release", "release", "houses", "--out", tmp_path / "out"),
@@ -83,7 +88,7 @@ def test_a_job_that_kills_its_worker_fails_alone(tmp_path):
     for name in ("slow.csv", "deadly.csv"):
         houses(100).to_csv(tmp_path / name, index=False)
     settings = {"FLOCKSTEP_LEASE_SECONDS": "2", **starting_with(DIE, tmp_path)}
-    with serve(tmp_path / "home", **settings) as server:
+    with serve(migrated(tmp_path / "home"), **settings) as server:
         token = flockstep(server.home, "shell", "-v0", "-c", MAKE_OWNER).stdout.strip()
         owner, options = Caller(server, f"Bearer {token}"), {"target": "price", "baseline": ""}
         slow = owner.start_import(tmp_path / "slow.csv", name="Slow", **options)

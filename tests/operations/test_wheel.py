@@ -10,7 +10,7 @@ from flockstep.kit import WHEEL_NAME
 from tests.support.server import serve
 
 ROOT = Path(__file__).parents[2]
-SOURCE_ROOTS = ("platform", "features", "crowd", "explain", "templates")
+SOURCE_ROOTS = ("library", "platform", "features", "crowd", "explain", "templates")
 # The checkout is installed too, so it is taken off the path.
 LAUNCH = """
 import sys

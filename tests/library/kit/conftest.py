@@ -6,6 +6,7 @@ from dataclasses import dataclass
 import pytest
 
 from flockstep import Client
+from tests.support.homes import migrated
 from tests.support.server import flockstep, serve
 from tests.support.tables import houses
 
@@ -38,7 +39,7 @@ class Site:
 def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
     houses(1_000).to_csv(data := folder / "houses.csv", index=False)
-    home = folder / "home"
+    home = migrated(folder / "home")
     flockstep(home, "create", "Houses", data, "--target", "price", "--baseline", "age,district")
     tokens = json.loads(flockstep(home, "shell", "--no-imports", "-c", ACCOUNTS).stdout)
     with serve(home) as server:

@@ -139,7 +139,7 @@ def test_a_job_can_be_cancelled_until_it_ends(site):
 def test_bad_input_gets_a_clear_error(site, tmp_path):
     project, table = site.houses("olga"), houses(60)
     for call, said in [
-        (lambda: site.create(table, name="Houses", target="price"), "already"),
+        (lambda: site.create(table, name="Houses", target="price"), "is taken"),
         (lambda: site.create(table, name="New", target="prise"), "Did you mean “price”"),
         (lambda: site.create(table, name="New", target="price", task="guess"), "task: "),
         (lambda: site.create(table, name="New", target="price", tiem="age"), "no option “tiem”"),

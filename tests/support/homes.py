@@ -1,0 +1,27 @@
+"""Homes whose database has its tables already. Migrating takes two seconds, and copying none."""
+
+import atexit
+import shutil
+import tempfile
+from functools import cache
+from pathlib import Path
+
+from tests.support.server import ON_POSTGRES, flockstep
+
+DATABASE = "flockstep.sqlite3"
+
+
+def migrated(home):
+    """An empty home, for a test that isn't about the first start."""
+    if not ON_POSTGRES:
+        home.mkdir(mode=0o700, exist_ok=True)
+        shutil.copy(_first_home() / DATABASE, home)
+    return home
+
+
+@cache
+def _first_home():
+    home = Path(tempfile.mkdtemp(prefix="flockstep-test-"))
+    atexit.register(shutil.rmtree, home, ignore_errors=True)
+    flockstep(home, "projects").check_returncode()
+    return home
