@@ -19,6 +19,7 @@ class Board(models.Model):
     metrics = models.JSONField(default=dict)  # these three are by metric
     baseline_metrics = models.JSONField(default=dict)
     change = models.JSONField(default=dict)
+    subsets = models.JSONField(default=dict)  # "scout" and "readable": {"key", "metrics"} of each
 
     # These take many refits, and follow later.
     refitted_revision = models.PositiveIntegerField(null=True)

@@ -1,4 +1,4 @@
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from django.dispatch import receiver
 
@@ -6,13 +6,23 @@ from flockstep.errors import InputError
 from flockstep_explain.leaderboard.services import start_scoring
 from flockstep_explain.releases.models import Release
 from flockstep_explain.workbench.expectations import expectations_of
-from flockstep_features.signals import features_changed, positive_changing
+from flockstep_features.signals import features_changed, names_wanted, positive_changing
 from flockstep_platform.models import Project
+
+if TYPE_CHECKING:
+    from flockstep.scout.names import Names
 
 
 @receiver(features_changed)
 def score_again(project: Project, **_: Any) -> None:
     start_scoring(project=project)
+
+
+@receiver(names_wanted)
+def give_scout_the_vocabulary(project: Project, **_: Any) -> "Names":
+    from flockstep_explain.vocabulary.names import names_for_scout
+
+    return names_for_scout(project)
 
 
 @receiver(positive_changing)

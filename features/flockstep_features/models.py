@@ -4,6 +4,7 @@ from django.urls import reverse
 from flockstep_platform.models import Column, Job, Project, User
 
 MAX_NAME_LENGTH = 200
+SCOUT = "Scout"
 
 
 class Status(models.TextChoices):
@@ -40,6 +41,7 @@ class Feature(models.Model):
     origin = models.CharField(max_length=20, choices=Origin)
     author = models.ForeignKey(User, on_delete=models.SET_NULL, null=True)
     credit = models.TextField(blank=True)  # the author's name, or the study's; empty: baseline
+    by_scout = models.BooleanField(default=False)  # a person may call themselves Scout too
     story_url = models.TextField(blank=True)  # the page that tells where it came from
     baseline = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -51,6 +53,7 @@ class Feature(models.Model):
     values_files = models.JSONField(default=list)  # one, or one per fold if it reads labels
     profile = models.JSONField(default=dict)  # of the first column of its output
     printed = models.TextField(blank=True)
+    readable = models.BooleanField(default=True)  # false for a black box, such as a word model
 
     version = models.PositiveIntegerField(default=1)
     latest = models.BooleanField(default=True)
@@ -89,6 +92,12 @@ class Feature(models.Model):
         return Job.objects.filter(pk=self.job_id) if self.job_id else Job.objects.none()
 
     @property
+    def contributor(self) -> str:
+        """Tells apart Scout, a study and a person, even if they have the same name."""
+        kind = "scout" if self.by_scout else "study" if self.origin == Origin.CROWD else "person"
+        return f"{kind}:{self.credit}"
+
+    @property
     def values_key(self) -> tuple[str, ...]:
         """Changes whenever the feature's values do, since a file's name is written only once."""
         if self.column is not None:
@@ -98,6 +107,26 @@ class Feature(models.Model):
     @property
     def has_values(self) -> bool:
         return self.column_id is not None or bool(self.values_files)
+
+
+class Suggestion(models.Model):
+    """A feature file that Scout has written. It changes nothing until someone submits it."""
+
+    project = models.ForeignKey(Project, on_delete=models.CASCADE, related_name="suggestions")
+    name = models.TextField()
+    why = models.TextField()
+    source = models.TextField()
+    inputs = models.JSONField()
+    readable = models.BooleanField()
+    focus = models.TextField(blank=True)  # the rows that it was found for; empty: all of them
+    focus_columns = models.JSONField(default=list)  # those that picked the rows
+    data_version = models.PositiveIntegerField()
+
+    class Meta:
+        ordering = ["pk"]  # the order in which to submit them
+
+    def __str__(self) -> str:
+        return self.name
 
 
 class Event(models.Model):

@@ -10,6 +10,9 @@ positive_changing = Signal()
 # Sent with `project` by the job that gave its data a new version, once that has committed.
 table_changed = Signal()
 
+# Sent with `project`. The app that keeps its vocabulary returns the `Names` that Scout writes with.
+names_wanted = Signal()
+
 # Sent with `run` and the `names` of columns that a release reads. An app returns a `CrowdColumn`
 # for each of them that its people filled in.
 crowd_columns_wanted = Signal()

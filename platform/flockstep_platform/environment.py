@@ -38,6 +38,13 @@ def networks_setting(name: str) -> list[Network]:
     raise InputError(f"{name} must be IP addresses or ranges, such as 10.0.0.0/8, or *.")
 
 
+def choice_setting(name: str, choices: tuple[str, ...]) -> str:
+    """The first choice is the default."""
+    if (chosen := os.environ.get(name) or choices[0]) not in choices:
+        raise InputError(f"{name} must be {' or '.join(choices)}.")
+    return chosen
+
+
 def seconds_setting(name: str, default: float) -> float:
     with suppress(ValueError):
         if 0 < (seconds := float(os.environ.get(name) or default)) < math.inf:

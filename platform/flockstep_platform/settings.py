@@ -10,6 +10,7 @@ import dj_database_url
 
 from flockstep.errors import InputError
 from flockstep_platform.environment import (
+    choice_setting,
     escaped_url,
     networks_setting,
     seconds_setting,
@@ -137,6 +138,7 @@ if bucket := os.environ.get("FLOCKSTEP_S3_BUCKET"):  # boto3 reads its own AWS_*
         "OPTIONS": {"bucket_name": bucket, "max_memory_size": 8 * 1024**2},  # then a temporary file
     }
 JOB_LEASE_SECONDS = seconds_setting("FLOCKSTEP_LEASE_SECONDS", 30)
+SCOUT_UNASKED = choice_setting("FLOCKSTEP_SCOUT", ("spare-time", "on-request")) == "spare-time"
 
 STATIC_URL = "/static/"
 # Plotly's script comes from its Python package, which is slow to import and never needed here.

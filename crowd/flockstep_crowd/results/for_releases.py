@@ -12,13 +12,13 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
+from flockstep.embedding_models import image_model_name, text_model_name
 from flockstep.errors import InputError
 from flockstep.release.manifest import Output, StandIn
 from flockstep.release.stand_ins import answers
 from flockstep.tables.schema import Kind
 from flockstep_crowd.labelling.counting import count_labels
 from flockstep_crowd.labelling.publishing import MODELLED, answers_by_row
-from flockstep_crowd.methods.language.embedding import image_model_name, text_model_name
 from flockstep_crowd.methods.language.passages import Passages
 from flockstep_crowd.methods.stand_ins.learners import Model, Trees
 from flockstep_crowd.methods.stand_ins.stand_in import too_few, train_stand_in

@@ -12,13 +12,11 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from numpy.typing import NDArray
 
+from flockstep.embedding_models import RECIPE, image_model_name, text_model_name
 from flockstep.errors import InputError
 from flockstep.tables.schema import Kind, Use
 from flockstep_crowd.methods.language.embedding import (
-    RECIPE,
     embed_images,
-    image_model_name,
-    text_model_name,
 )
 from flockstep_crowd.methods.language.passages import Passages, embed_passages
 from flockstep_crowd.methods.language.vectors import Vectors

@@ -15,6 +15,7 @@ from flockstep.checks.output import FEWER_COLUMNS
 from flockstep.checks.runners import Child, Reply, Runner, garbled, map_runs
 from flockstep.checks.wording import find_line, normal_source, show_row
 from flockstep.compute.threads import core_count
+from flockstep.embedding import embedding_name
 from flockstep.errors import FeatureError, InputError
 from flockstep.events import Aggregate
 from flockstep.frames import named
@@ -25,6 +26,8 @@ if TYPE_CHECKING:
     from flockstep.tables.targets import Target
 
 T = TypeVar("T")
+# For each column of pictures, what gives its `embedding_name` column on the development rows.
+Embeddings = Mapping[str, Callable[[], "pd.Series[str]"]]
 
 PARALLEL_FITS = min(4, core_count())
 
@@ -65,14 +68,16 @@ def check_feature(
     forbidden: Mapping[str, str],
     runner: Runner,
     aggregates: Aggregates | None = None,
+    embeddings: Embeddings | None = None,
 ) -> Checked:
     """Check a feature on the development rows, and compute it for every fold.
 
     `table` holds the readable columns, aligned with `problem.y`. `forbidden` says why each
     other column can't be read. `aggregates` gives those of related tables that the feature names.
-    Raises only if `runner` can run no code at all.
+    To read an embedding counts as reading its pictures. Raises only if `runner` can run no code
+    at all, or if the pictures can't be embedded.
     """
-    run = _Run(source, table.set_axis(problem.rows + 1), forbidden, runner, aggregates)
+    run = _Run(source, table.set_axis(problem.rows + 1), forbidden, runner, aggregates, embeddings)
     return run.outcome(lambda: _checked_frames(run, problem))
 
 
@@ -108,10 +113,15 @@ class _Run:
         forbidden: Mapping[str, str],
         runner: Runner,
         aggregates: Aggregates | None = None,
+        embeddings: Embeddings | None = None,
     ) -> None:
         self.source = normal_source(source)
         self.table = table
-        self.forbidden = forbidden
+        self.embeddings = embeddings or {}
+        named = {embedding_name(name): name for name in self.embeddings}
+        self.pictures = {n: c for n, c in named.items() if n not in table and n not in forbidden}
+        self.forbidden = {n: forbidden[c] for n, c in self.pictures.items() if c in forbidden}
+        self.forbidden.update(forbidden)
         self.runner = runner
         self.aggregates = aggregates
         self.limits = Limits.for_rows(len(table))
@@ -126,14 +136,9 @@ class _Run:
             failure = Failure(error.message, error.advice, error.line)
         printed = confined.clean(self.printed, 2 * SHOWN_PRINTED_BYTES)
         declared = self.declared
+        inputs = tuple(dict.fromkeys(self.pictures.get(name, name) for name in declared.inputs))
         return Checked(
-            declared.name,
-            declared.description,
-            declared.inputs,
-            printed,
-            values,
-            failure,
-            declared.readable,
+            declared.name, declared.description, inputs, printed, values, failure, declared.readable
         )
 
     def first_fit(self, **details: Any) -> tuple[Fit, Reply]:
@@ -146,6 +151,8 @@ class _Run:
                 self.declared = confined.describe(
                     child, self.source, self.table.reset_index(drop=True)
                 )
+                return None
+            if self._unembedded():  # embedding them takes longer than a child may wait
                 return None
             fit = self._fit(details)
             return fit, confined.compute(child, fit)
@@ -180,7 +187,13 @@ class _Run:
                 ) from None
             self.table = self.table.join(added.set_axis(self.table.index))
 
+    def _unembedded(self) -> list[str]:
+        known = {*self.table.columns, *self.forbidden}
+        return [n for n in self.declared.inputs if n in self.pictures and n not in known]
+
     def _fit(self, details: dict[str, Any]) -> Fit:
+        for name in self._unembedded():
+            self.table = self.table.assign(**{name: self.embeddings[self.pictures[name]]().array})
         self._add_aggregates()
         confined.check_inputs(self.source, self.declared.inputs, self.table, self.forbidden)
         if not self.declared.columns:

@@ -1,27 +1,19 @@
 """Texts and images as unit vectors. A model takes seconds to load: call this from a worker."""
 
-import os
-from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import contextmanager
+from collections.abc import Callable, Iterable, Sequence
 
 import numpy as np
 from numpy.typing import NDArray
 
 from flockstep.embedding import ImageFile, image_vectors, text_vectors
-from flockstep.errors import InputError, ModelUnavailable
+from flockstep.embedding_models import (
+    IMAGE_VARIABLE,
+    TEXT_VARIABLE,
+    advising,
+    image_model_name,
+    text_model_name,
+)
 from flockstep_crowd.methods.language.vectors import unit
-
-TEXT_VARIABLE = "FLOCKSTEP_EMBEDDING_MODEL"
-IMAGE_VARIABLE = "FLOCKSTEP_IMAGE_MODEL"
-RECIPE = 2  # in the key of stored vectors: raise it when a model would give other ones
-
-
-def text_model_name() -> str:
-    return os.environ.get(TEXT_VARIABLE) or "sentence-transformers/all-MiniLM-L6-v2"
-
-
-def image_model_name() -> str:
-    return os.environ.get(IMAGE_VARIABLE) or "facebook/dinov2-small"
 
 
 def embed_texts(
@@ -30,22 +22,11 @@ def embed_texts(
     """Shape (texts, dimensions)."""
     if len(texts) == 0:
         return np.zeros((0, 0), dtype=np.float32)
-    with _advising(TEXT_VARIABLE):
+    with advising(TEXT_VARIABLE):
         return unit(text_vectors(texts, text_model_name(), progress))
 
 
 def embed_images(files: Iterable[ImageFile]) -> NDArray[np.float32]:
     """Shape (images, dimensions)."""
-    with _advising(IMAGE_VARIABLE):
+    with advising(IMAGE_VARIABLE):
         return unit(image_vectors(files, image_model_name()))
-
-
-@contextmanager
-def _advising(variable: str) -> Iterator[None]:
-    try:
-        yield
-    except ModelUnavailable as error:
-        raise InputError(
-            f"{error} If this machine cannot reach Hugging Face, copy the model to a folder and "
-            f"set {variable} to that folder's path."
-        ) from error
