@@ -3,6 +3,7 @@ from flockstep_platform.jobs.queue import Lane
 from flockstep_platform.models import Role
 
 _DISCARD = "flockstep_platform.projects.leftovers.discard_upload_of"
+_SEARCH = "flockstep_features.scout.searching.search"
 
 JUDGE = JobKind(
     "judge",
@@ -15,6 +16,8 @@ DRY_RUN = JobKind("dry-run", "flockstep_features.judging.dry_runs.run_dry", Lane
 FLAG_BASELINE = JobKind(
     "flag-baseline", "flockstep_features.judging.jobs.flag_leaky_baseline", Lane.QUICK, upkeep=True
 )
+SEARCH = JobKind("scout", _SEARCH)
+SPARE_SEARCH = JobKind("scout-unasked", _SEARCH, Lane.SPARE, upkeep=True)
 ADD_ROWS = JobKind(
     "add-rows", "flockstep_features.data_versions.new_rows.add_rows", role=Role.OWNER, undo=_DISCARD
 )

@@ -4,9 +4,11 @@ from django.dispatch import receiver
 
 from flockstep_features.job_kinds import FLAG_BASELINE, TABLE_DEMO
 from flockstep_features.models import Feature, Origin, Status
+from flockstep_features.scout.services import discard_outdated, search_if_due
+from flockstep_features.signals import features_changed
 from flockstep_features.stored.changes import announce
 from flockstep_platform.models import Column, Project
-from flockstep_platform.signals import demo_requested, project_created
+from flockstep_platform.signals import demo_requested, project_created, tidying
 
 
 @receiver(project_created)
@@ -26,6 +28,20 @@ def accept_baseline(project: Project, baseline: list[Column], **kwargs: Any) -> 
     )
     FLAG_BASELINE.start("Looking for leaks", project=project)
     announce(project, accepted_set_changed=True)
+
+
+@receiver(features_changed)
+def keep_suggestions_current(project: Project, **kwargs: Any) -> None:
+    """It is also sent for a new project, a new version of the data, and a column's availability."""
+    discard_outdated(project)
+    search_if_due(project)
+
+
+@receiver(tidying)
+def search_idle_projects(**kwargs: Any) -> None:
+    """Such as those from before there was a Scout."""
+    for project in Project.objects.all():
+        search_if_due(project)
 
 
 @receiver(demo_requested)

@@ -3,9 +3,10 @@ from django.urls import include, path
 from flockstep_features.api import data as data_api
 from flockstep_features.api import features as features_api
 from flockstep_features.api import review as review_api
+from flockstep_features.api import scout as scout_api
 from flockstep_features.data_versions import api as history_api
 from flockstep_features.data_versions import pages as history
-from flockstep_features.pages import data, editor, features, overview, review
+from flockstep_features.pages import data, editor, features, overview, review, scout
 
 COLUMN = "data/<int:column_id>/"
 FEATURE = "features/<int:feature_id>/"
@@ -29,6 +30,9 @@ pages = [
     path("features/upload/", editor.upload, name="upload-features"),
     path("features/try/", editor.start_trying, name="try-feature"),
     path("features/try/<int:job_id>/", editor.trying, name="trying-feature"),
+    path("features/suggestions/", scout.suggestions, name="suggestions"),
+    path("features/suggestions/search/", scout.search, name="scout-search"),
+    path("features/suggestions/submit/", scout.submit, name="submit-suggestions"),
     path("features/review/", review.review, name="review"),
     path("features/review/retirements/", review.retire_all, name="retire-proposed"),
     path("features/log/", review.log, name="log"),
@@ -51,6 +55,9 @@ api = [
     path(FEATURE, features_api.feature),
     path(FEATURE + "comments/", features_api.Comments.as_view()),
     path(FEATURE + "decision/", review_api.decision),
+    path("suggestions/", scout_api.suggestions),
+    path("suggestions/search/", scout_api.search),
+    path("suggestions/submit/", scout_api.submit),
     path("dry-runs/", features_api.dry_run),
     path("review/", review_api.queue),
     path("review/retirements/", review_api.retirements),

@@ -21,6 +21,7 @@ Projects
   unrelate       Remove a related table
   positive       Choose the positive class
   versions       Print the versions of the data
+  suggest        Have Scout search for features, and submit them
   submit         Judge feature files
   leaderboard    Print every feature's scores
   review         Print the features that wait for a reviewer

@@ -38,7 +38,8 @@ _RULES = {
             data/related/remove""",
     },
     "p/*/features": {
-        MEMBERS: ". new upload try try/* review log * */comments */scores",
+        MEMBERS: """. new upload try try/* review log * */comments */scores
+            suggestions suggestions/search suggestions/submit""",
         REVIEWERS_WRITE: "*/decision review/retirements",
     },
     "p/*/crowd/*": {
@@ -50,7 +51,7 @@ _RULES = {
     },
     "p/*/workbench": {
         MEMBERS: """. effects/* effects/*/expectation effects/*/reversed examples examples/*
-            selection.csv quality vocabulary vocabulary/features/*/readability
+            selection.csv scout quality vocabulary vocabulary/features/*/readability
             vocabulary/features/*/opinion relations relations/importance relations/elimination
             relations/components relations/clusters relations/groups relations/prunings""",
         OWNERS_WRITE: "vocabulary/dictionary",
@@ -69,6 +70,7 @@ _RULES = {
     "api/projects/*": {
         MEMBERS: """members jobs rows columns columns/*/description columns/*/feature dry-runs
             review log leaderboard leaderboard/growth contributors vocabulary exports/*.*
+            suggestions suggestions/search suggestions/submit
             features features/upload features/* features/*/comments features/*/scores
             features/*/opinion relations/correlation relations/importance relations/elimination
             relations/components relations/clusters relations/groups relations/prunings""",
@@ -87,7 +89,7 @@ _RULES = {
     },
     "api/projects/*/workbench": {
         MEMBERS: """effects effects/* effects/*/with/* effects/*/expectation examples examples/*
-            examples/*/what-if selection.csv quality shap""",
+            examples/*/what-if selection.csv scout quality shap""",
     },
 }
 RULES = {

@@ -29,6 +29,7 @@ DEPLOYMENT = (
 def forget_deployment():
     for name in DEPLOYMENT:
         os.environ.pop(name, None)
+    os.environ["FLOCKSTEP_SCOUT"] = "on-request"  # or every test's project would be searched
 
 
 @cache

@@ -13,6 +13,7 @@ pages = [
     path(EFFECT + "reversed/", effects.reverse_scale, name="reverse-scale"),
     path("examples/", examples.many, name="examples"),
     path("selection.csv", examples.download, name="download-selection"),
+    path("scout/", examples.scout, name="scout-rows"),
     path(ROW, examples.one, name="example"),
     path("quality/", examples.model_quality, name="quality"),
 ]

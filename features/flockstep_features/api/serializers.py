@@ -21,6 +21,8 @@ class FeatureSerializer(serializers.ModelSerializer[Feature]):
             "description",
             "origin",
             "author",
+            "by_scout",
+            "readable",
             "status",
             "message",
             "next_step",

@@ -16,7 +16,9 @@ from flockstep.packages import importable_versions
 from flockstep.tables.schema import Kind
 from flockstep_features.job_kinds import DRY_RUN
 from flockstep_features.models import Feature, Origin
+from flockstep_features.scout.services import submit_suggestions
 from flockstep_features.stored.catalogue import column_uses
+from flockstep_features.submitting.sources import checked_source
 from flockstep_features.submitting.starters import event_starters, question_starter, starters
 from flockstep_features.submitting.submissions import start_dry_run, submit_source
 from flockstep_features.submitting.uploads import submit_upload
@@ -46,7 +48,7 @@ class SourceForm(forms.Form):
 
 
 def editor(request: HttpRequest, slug: str, draft: str = "") -> HttpResponse:
-    """Start from a feature (`?from=`), a `?column=`, a related `?table=` or a view's `draft`."""
+    """Start `?from=` a feature, or from a `?suggestion=`, `?column=`, `?table=` or `draft`."""
     project = project_for(request.user, slug)
     user = member(request.user)
     base: Feature | None = _chosen(request, "from", project.features.all())
@@ -65,17 +67,26 @@ def editor(request: HttpRequest, slug: str, draft: str = "") -> HttpResponse:
     if base is not None and base.origin == Origin.CROWD and text is not None:
         offered.insert(0, question_starter(base.name, text))
     first = base.source if base and base.source else offered[0].source if offered else ""
+    suggestions = list(project.suggestions.all())
+    # One that has gone since the link was made leaves the usual starter, and any draft.
+    first = next(
+        (s.source for s in suggestions if str(s.pk) == request.GET.get("suggestion")), first
+    )
 
     form = SourceForm(posted(request), initial={"source": draft or first})
     if form.is_valid():
         try:
-            feature = submit_source(
-                project=project,
-                source=form.cleaned_data["source"],
-                author=user,
-                previous=base if editing else None,
-                forked_from=None if editing else base,
-            )
+            source = checked_source(form.cleaned_data["source"])
+            if unchanged := [one.pk for one in suggestions if one.source.strip() == source.strip()]:
+                (feature,) = submit_suggestions(project=project, user=user, ids=unchanged[:1])
+            else:
+                feature = submit_source(
+                    project=project,
+                    source=source,
+                    author=user,
+                    previous=base if editing else None,
+                    forked_from=None if editing else base,
+                )
         except InputError as error:
             form.add_error("source", str(error))
         else:
@@ -86,6 +97,7 @@ def editor(request: HttpRequest, slug: str, draft: str = "") -> HttpResponse:
     context = {
         "form": form,
         "starters": offered,
+        "suggestions": suggestions,
         "columns": columns,
         "packages": importable_versions().items(),
         "base": base,

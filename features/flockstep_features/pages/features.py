@@ -23,6 +23,7 @@ def features(request: HttpRequest, slug: str) -> HttpResponse:
     found = catalogue.search(project, text=text, status=status)
     context = {
         "page": Paginator(found, 50).get_page(request.GET.get("page")),
+        "suggestions": list(project.suggestions.defer("source")),
         "statuses": Status,
         "judging": project.features.filter(job__status__in=Job.UNFINISHED).exists(),
         "n_to_review": review_queue(project).count(),

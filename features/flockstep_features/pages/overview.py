@@ -16,6 +16,7 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
     context = {
         "n_accepted": project.features.accepted().count(),
         "n_to_review": review_queue(project).count(),
+        "suggestions": list(project.suggestions.defer("source")),
         "jobs": project.jobs.filter(status__in=Job.UNFINISHED).order_by("pk")[:3],
         "events": project.events.select_related("feature", "actor")[:6],
         "install": f"pip install {public_url(request, reverse('kit', args=[WHEEL_NAME]))}",

@@ -7,7 +7,7 @@ from django.contrib import messages
 from django.http import HttpRequest, HttpResponse
 from django.shortcuts import redirect
 from django.urls import reverse
-from django.views.decorators.http import require_GET
+from django.views.decorators.http import require_GET, require_POST
 
 from flockstep.errors import InputError
 from flockstep.tables.schema import Task
@@ -26,6 +26,7 @@ from flockstep_explain.workbench.parameters import (
 from flockstep_explain.workbench.reports.examples import Confusion, examples, selection_table
 from flockstep_explain.workbench.reports.explanation import explain_row, what_if
 from flockstep_explain.workbench.reports.quality import quality
+from flockstep_explain.workbench.scouting import is_by_columns, search_within
 from flockstep_explain.workbench.selection import (
     Selection,
     add_condition,
@@ -33,6 +34,7 @@ from flockstep_explain.workbench.selection import (
     model_notations,
     select,
 )
+from flockstep_platform.access import member
 from flockstep_platform.web.downloads import csv_response
 
 LEVER = "set."
@@ -65,6 +67,7 @@ def many(request: HttpRequest, bench: Bench) -> HttpResponse:
         "report": report,
         "selection": selection,
         "clauses": select(bench, selection).clauses,
+        "can_scout": is_by_columns(bench, selection),
         "typed": typed,
         "tests": TESTS,
         "model_fields": {key: notation.name for key, notation in fields.items()},
@@ -85,6 +88,14 @@ def many(request: HttpRequest, bench: Bench) -> HttpResponse:
 @bench_page("examples")
 def download(request: HttpRequest, bench: Bench) -> HttpResponse:
     return selection_csv(request, bench)
+
+
+@require_POST
+@bench_page("examples")
+def scout(request: HttpRequest, bench: Bench) -> HttpResponse:
+    selection = Selection(**read(SelectionParameters, request.GET))
+    search_within(bench=bench, selection=selection, user=member(request.user))
+    return redirect("suggestions", bench.project.slug)
 
 
 def selection_csv(request: HttpRequest, bench: Bench) -> HttpResponse:

@@ -1,7 +1,8 @@
 from argparse import ArgumentParser
 from typing import Any
 
-from flockstep.tables.schema import Kind, ReadOptions, Setup, Task, parse_types
+from flockstep.tables.schema import Kind, ReadOptions, Setup, Task, Use, parse_types
+from flockstep.tables.wording import some
 from flockstep_platform.command_line import (
     add_exclude,
     add_read_options,
@@ -12,6 +13,7 @@ from flockstep_platform.jobs.kinds import kinds_in
 from flockstep_platform.jobs.queue import Lane
 from flockstep_platform.jobs.runner import finish
 from flockstep_platform.management.base import FlockstepCommand
+from flockstep_platform.models import Project
 
 
 class Command(FlockstepCommand):
@@ -65,7 +67,14 @@ class Command(FlockstepCommand):
         finish(checks)
         for note in [*project.notes, *(n for job in checks for n in job.result.get("notes", []))]:
             self.note(note)
+        self.note(_next_step(project))
         self.stdout.write(
             f"Created {project.slug}: {project.n_labelled:,} labelled rows, a {project.task} "
             f"target, {project.n_folds} folds and {project.n_holdout:,} rows in the holdout."
         )
+
+
+def _next_step(project: Project) -> str:
+    idle = project.columns.filter(use=Use.INPUT, features=None).values_list("name", flat=True)
+    unused = f"The model doesn't use {some(list(idle), 12)} yet. " if idle else ""
+    return f"{unused}To have Scout find features: flockstep suggest {project.slug} --submit"

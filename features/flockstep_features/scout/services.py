@@ -1,0 +1,128 @@
+"""Starting Scout's searches, and keeping and submitting its suggestions."""
+
+import base64
+from collections.abc import Collection, Sequence
+from dataclasses import dataclass
+
+from django.conf import settings
+from django.db.models import QuerySet
+
+from flockstep.errors import InputError
+from flockstep.tables.schema import Use
+from flockstep.tables.wording import count
+from flockstep_features.job_kinds import SEARCH, SPARE_SEARCH
+from flockstep_features.models import SCOUT, Event, Feature, Suggestion
+from flockstep_features.submitting.sources import SourceFile
+from flockstep_features.submitting.submissions import submit_file
+from flockstep_platform.db.locks import writing
+from flockstep_platform.models import Job, Project, User
+
+TITLE = "Scout is searching"
+USUAL_SECONDS = 60.0
+
+
+@dataclass(frozen=True)
+class Focus:
+    """Some of the development rows, such as a weak slice."""
+
+    description: str
+    columns: Sequence[str]  # those that picked the rows
+    bits: bytes  # a bit for each development row, as `np.packbits` gives them
+
+
+def searches(project: Project) -> QuerySet[Job]:
+    return project.jobs.filter(kind__in=[SEARCH.name, SPARE_SEARCH.name]).order_by("pk")
+
+
+def search_to_show(project: Project) -> Job | None:
+    """One that is under way, or else the last."""
+    return searches(project).filter(status=Job.Status.RUNNING).last() or searches(project).last()
+
+
+def start_search(
+    *,
+    project: Project,
+    user: User | None,
+    seconds: float = USUAL_SECONDS,
+    focus: Focus | None = None,
+) -> Job:
+    """Asking twice makes one search. Members take turns; a command waits for nobody."""
+    with writing(project.pk):
+        args: dict[str, object] = {"data": data_key(project), "seconds": seconds}
+        if focus is None:
+            _waiting_in_spare_time(project).delete()
+        else:
+            rows = base64.b64encode(focus.bits).decode()
+            args |= {"focus": focus.description, "columns": list(focus.columns), "rows": rows}
+        job = project.jobs.filter(kind=SEARCH.name, status__in=Job.UNFINISHED).first()
+        if job and job.args == args:
+            return job
+        if job and user is not None:
+            raise InputError("Scout is on another search. Wait for it, or cancel it.")
+        return SEARCH.start(TITLE, project=project, user=user, **args)
+
+
+def search_if_due(project: Project) -> None:
+    """Scout searches once in spare time for each state of the data."""
+    if not settings.SCOUT_UNASKED:
+        return
+    whole = searches(project).exclude(args__has_key="rows")
+    if whole.values_list("args__data", flat=True).last() != data_key(project):
+        with writing(project.pk):
+            _waiting_in_spare_time(project).delete()
+            SPARE_SEARCH.start(
+                TITLE, project=project, data=data_key(project), seconds=USUAL_SECONDS
+            )
+
+
+def data_key(project: Project) -> str:
+    """Changes with the data's version, and with which columns are available."""
+    version = Project.objects.values_list("version", flat=True).get(pk=project.pk)
+    withheld = project.columns.filter(use=Use.UNAVAILABLE).values_list("pk", flat=True)
+    return f"version {version} without {list(withheld)}"
+
+
+def discard_outdated(project: Project) -> None:
+    """Call it inside the transaction of a change. A suggestion may quote its columns' values."""
+    if not (stored := list(project.suggestions.defer("source"))):
+        return
+    version = Project.objects.values_list("version", flat=True).get(pk=project.pk)
+    withheld = {c.name for c in project.columns.filter(use=Use.UNAVAILABLE).defer("profile")}
+    submitted = set(project.features.filter(by_scout=True).values_list("name", flat=True))
+    outdated = [
+        one.pk
+        for one in stored
+        if one.data_version != version
+        or one.name in submitted
+        or not withheld.isdisjoint([*one.inputs, *one.focus_columns])
+    ]
+    project.suggestions.filter(pk__in=outdated).delete()
+
+
+def submit_suggestions(
+    *, project: Project, user: User | None, ids: Collection[int] | None = None
+) -> list[Feature]:
+    """As one batch, credited to Scout. `ids` picks some; by default they all go."""
+    with writing(project.pk):
+        chosen = project.suggestions.all()
+        chosen = chosen if ids is None else chosen.filter(pk__in=ids)
+        if not (suggestions := list(chosen)):
+            raise InputError(
+                "There is no such suggestion now. It may have been submitted, or replaced by a "
+                "newer search."
+            )
+        files = [SourceFile(one.name, one.source, "", one.name) for one in suggestions]
+        features = [submit_file(project=project, file=file, credit=SCOUT) for file in files]
+        for feature, one in zip(features, suggestions, strict=True):
+            told = {"description": one.why, "inputs": one.inputs, "readable": one.readable}
+            vars(feature).update(told, by_scout=True)
+            feature.save(update_fields=[*told, "by_scout"])
+        Job.objects.filter(pk__in=[feature.job_id for feature in features]).update(user=user)
+        Suggestion.objects.filter(pk__in=[one.pk for one in suggestions]).delete()
+        action = f"submitted {count(len(features), 'suggestion')} of Scout's"
+        Event.objects.create(project=project, actor=user, action=action)
+        return features
+
+
+def _waiting_in_spare_time(project: Project) -> QuerySet[Job]:
+    return project.jobs.filter(kind=SPARE_SEARCH.name, status=Job.Status.QUEUED)
