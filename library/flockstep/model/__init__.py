@@ -1,1 +1,1 @@
-"""The model that every score and verdict rests on: LightGBM, fitted on the project's folds."""
+"""LightGBM on the project's folds: the quick model for verdicts, the strong one for releases."""

@@ -1,5 +1,6 @@
 """LightGBM's settings, scaled to the table."""
 
+from collections.abc import Sequence
 from typing import Any
 
 import numpy as np
@@ -12,6 +13,8 @@ OBJECTIVES = {Task.NUMERIC: "regression", Task.BINARY: "binary", Task.MULTICLASS
 MANY_CLASSES = 5
 FEW_CATEGORIES = 8
 LEAST_WEIGHT = 0.25
+STILL_LEARNING = 1.1  # the loss at about half of the usual rounds, over that at their end
+FURTHER_PACE, MOST_FURTHER = 4, 2
 
 
 def checkpoints(problem: Problem) -> tuple[int, ...]:
@@ -21,9 +24,21 @@ def checkpoints(problem: Problem) -> tuple[int, ...]:
     return (1, 8, 20, 35, 50, 75, 100)
 
 
+def further_rounds(stops: Sequence[int], losses: Sequence[float]) -> int:
+    """How many rounds to add to the usual ones, from the held-out loss at each of their `stops`.
+
+    The number rises from 0 without a jump. If it jumped, a useless feature that tipped the model
+    over the step would be credited with all that the further rounds save.
+    """
+    floor = losses[0] / 100  # a model that is nearly perfect has little left to learn
+    fall = (losses[-3] + floor) / (losses[-1] + floor) if floor else 0
+    return int(stops[-1] * np.clip(FURTHER_PACE * (fall - STILL_LEARNING), 0, MOST_FURTHER))
+
+
 def recipe(problem: Problem) -> tuple[object, ...]:
     """All that decides a fit, but for the columns and the folds."""
-    return _for_table(problem), checkpoints(problem), FEW_CATEGORIES, LEAST_WEIGHT
+    further = STILL_LEARNING, FURTHER_PACE, MOST_FURTHER
+    return _for_table(problem), checkpoints(problem), further, FEW_CATEGORIES, LEAST_WEIGHT
 
 
 def booster_settings(problem: Problem, design: Design) -> dict[str, Any]:

@@ -3,6 +3,8 @@
 import importlib
 import sys
 
+from flockstep.compute.openmp import needing_openmp
+
 
 def import_lightgbm_alone() -> None:
     """Import LightGBM as if scikit-learn, which is optional to it, were not installed.
@@ -14,6 +16,7 @@ def import_lightgbm_alone() -> None:
         return
     sys.modules["sklearn"] = None  # type: ignore[assignment]  # makes its import fail
     try:
-        importlib.import_module("lightgbm")
+        with needing_openmp():
+            importlib.import_module("lightgbm")
     finally:
         del sys.modules["sklearn"]

@@ -5,7 +5,7 @@ from dataclasses import dataclass
 import numpy as np
 import pandas as pd
 
-from flockstep.tables.problem import Problem
+from flockstep.tables.problem import Problem, out_of_fold
 
 
 @dataclass(frozen=True)
@@ -31,9 +31,6 @@ class FeatureValues:
         """Each row's value as the fold that tests it sees it; untested rows take the first's."""
         if not self.reads_labels:
             return self.frames[0]
-        n_rows = len(problem.y)
-        source = np.zeros(n_rows, dtype=np.intp)
-        for k, fold in enumerate(problem.folds):
-            source[fold.test] = k
         stacked = pd.concat(self.frames, ignore_index=True)
-        return stacked.iloc[source * n_rows + np.arange(n_rows)].reset_index(drop=True)
+        positions = np.split(np.arange(len(stacked)), len(self.frames))
+        return stacked.iloc[out_of_fold(problem, positions)].reset_index(drop=True)

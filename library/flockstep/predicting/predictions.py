@@ -14,7 +14,7 @@ from flockstep.release.manifest import Manifest
 from flockstep.vocabulary.notation import Notation
 
 if TYPE_CHECKING:
-    from flockstep_explain.releases.reasons import Why
+    from flockstep.predicting.reasons import Why
 
 
 @dataclass(frozen=True)
@@ -80,7 +80,7 @@ def predict(
     scores = folder.raw_scores(matrix)
     if not reasons:
         return Predicted(folder.manifest, scores, [])
-    from flockstep_explain.releases.reasons import top_reasons
+    from flockstep.predicting.reasons import top_reasons
 
     why = top_reasons(folder, inputs, values, matrix, scores, most=reasons)
     return Predicted(folder.manifest, scores, why)

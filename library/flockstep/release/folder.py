@@ -110,14 +110,12 @@ class Folder:
 
     @cached_property
     def trees(self) -> Trees:
-        from lightgbm.basic import Booster, LightGBMError
-
         text = self._read(MODEL).decode().replace("\r\n", "\n")  # git may convert line ends
-        if "\nend of parameters" not in text:  # LightGBM reads past the end of a cut file
+        if "\nend of parameters" not in text:
             raise ReleaseError(f"{MODEL} is cut short. Download the release again.")
         try:
-            return Trees(Booster(model_str=text), text)
-        except LightGBMError as error:
+            return Trees(text)
+        except (LookupError, ValueError) as error:
             raise ReleaseError(f"{MODEL} is damaged. Download the release again.") from error
 
     def _read(self, name: str) -> bytes:

@@ -71,13 +71,11 @@ def answers(stand_in: StandIn, inputs: pd.DataFrame) -> "pd.Series[Any]":
             )
         scores = inputs.to_numpy() @ np.array(stand_in.weights)
         return pd.Series(scores + stand_in.bias > 0, inputs.index, dtype="boolean")
-    from lightgbm import Booster
-
-    trees, reads = Trees(Booster(model_str=stand_in.trees), stand_in.trees), stand_in.reads
+    trees, reads = Trees(stand_in.trees), stand_in.reads
     if reads[0].learned_gaps is None:
         reads = outputs_from_trees(reads, stand_in.trees)
     matrix = marked(encode(inputs, reads), reads)
-    yes = trees.raw_scores(matrix, threads=1)[:, 0] + stand_in.bias > 0
+    yes = trees.raw_scores(matrix)[:, 0] + stand_in.bias > 0
     in_doubt = has_unknown(matrix)
     if in_doubt.any():
         low, high = (bound[:, 0] + stand_in.bias > 0 for bound in trees.bounds(matrix[in_doubt]))

@@ -1,104 +1,230 @@
-"""Raw scores of LightGBM's trees, for rows in which some values are unknown.
+"""Raw scores of LightGBM's trees, from their text, with numpy alone.
 
 LightGBM sends every value down one side of a split, and reads a gap as 0 if training saw none.
 An unknown value goes down both sides instead, each weighted by the training rows that took it.
+
+Trees are worked from their leaves up, all the splits of one depth at once. A row whose values are
+all known needs only its leaf's number, one byte, which makes this quicker than LightGBM's own walk.
 """
 
+import re
+from collections import defaultdict
 from collections.abc import Callable
 from dataclasses import dataclass
-from functools import cached_property
 from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
+from flockstep.compute.threads import parallel_map
 from flockstep.release.encoding import Floats
 
 Flags = NDArray[np.bool_]
+Ints = NDArray[np.int64]
 
 UNKNOWN = np.inf  # its mark in a matrix, where NaN is a gap of the kind that the model learned from
-FEW_ROWS = 1_000
-ROWS_AT_ONCE = 20_000
+TREES_AT_ONCE = 16
+ROWS_AT_ONCE = 4096  # so that the nodes of these trees fit in the processor's cache
 
 # The bits of LightGBM's `decision_type`.
-CATEGORICAL, MISSING_GOES_LEFT, NAN_IS_MISSING = 1, 2, 8
+CATEGORICAL, MISSING_GOES_LEFT, ZERO_IS_MISSING, NAN_IS_MISSING = 1, 2, 4, 8
+
+
+class Fields:
+    """The `key=numbers` lines of a model's text, gathered over all its trees."""
+
+    def __init__(self, text: str) -> None:
+        self.lines: dict[str, list[str]] = defaultdict(list)
+        for key, value in re.findall(r"\n(\w+)=(.*)", text):
+            self.lines[key].append(value)
+
+    def numbers(self, key: str, dtype: type = np.int64, only: Flags | None = None) -> NDArray[Any]:
+        lines = self.lines[key]
+        if only is not None:
+            lines = [line for line, wanted in zip(lines, only, strict=True) if wanted]
+        joined = " ".join(lines).strip()
+        return np.fromstring(joined, dtype, sep=" ") if joined else np.zeros(0, dtype)
+
+    def category_sets(self) -> Ints:
+        """(sets, 2): each set's range among all the 32-bit words. Each tree counts from 0."""
+        sizes = np.diff(self.numbers("cat_boundaries"))
+        first = starts(sizes[sizes > 0])
+        return np.stack([first[:-1], first[1:]], axis=1)
+
+
+class Questions:
+    """What the splits ask. Many ask the same, so each question is put to the rows once."""
+
+    def __init__(self, fields: Fields) -> None:
+        column, rule = fields.numbers("split_feature"), fields.numbers("decision_type")
+        cut, listed = fields.numbers("threshold", float), (rule & CATEGORICAL) > 0
+        gaps_left = np.where(rule & NAN_IS_MISSING, (rule & MISSING_GOES_LEFT) > 0, cut >= 0)
+        words = fields.numbers("cat_threshold").astype("<u4").tobytes()
+        sets: dict[bytes, int] = {}  # of the codes that go left, as bits
+        ranges = (4 * fields.category_sets()).tolist()
+        cut[listed] = [sets.setdefault(words[start:end], len(sets)) for start, end in ranges]
+        bits = list(sets)
+        cuts, rank = np.unique(cut, return_inverse=True)
+        kind = np.where(listed, 2, gaps_left)
+        asked, self.of_split = np.unique(
+            (column * 3 + kind) * len(cuts) + rank, return_inverse=True
+        )
+        self.count, self.column = len(asked), column
+        # Questions of one kind about one column lie together.
+        keys, first = np.unique(asked // max(len(cuts), 1), return_index=True)
+        self.runs: list[tuple[int, int, slice, NDArray[Any]]] = []
+        for key, start, end in zip(keys, first, [*first[1:], len(asked)], strict=False):
+            about = cuts[asked[start:end] % len(cuts)]
+            if key % 3 == 2:
+                about = _as_flags([bits[int(number)] for number in about])
+            self.runs.append((key // 3, key % 3, slice(start, end), about))
+
+    def go_left(self, matrix: Floats) -> Flags:
+        """(questions, rows). It means nothing where the value is unknown."""
+        left = np.empty((self.count, len(matrix)), bool)
+        for column, kind, run, about in self.runs:
+            values = matrix[:, column]
+            if kind == 2:
+                about.take(np.fmin(values, 2**30).astype(np.intp), 1, left[run], "clip")
+            else:
+                values = np.where(np.isnan(values), -np.inf if kind else np.nan, values)
+                np.less_equal(values, about[:, None], out=left[run])
+        return left
 
 
 @dataclass(frozen=True)
-class Split:
-    column: int
-    threshold: float
-    listed: Flags | None  # for each category's code, whether it goes left; the last is for the rest
-    rule: int
-    left_share: float  # of the training rows that came here
-    left: "Split | float"  # a leaf is its value
-    right: "Split | float"
+class Level:
+    """The splits at one depth. Children are numbered within the batch: leaves, then each level."""
+
+    splits: Ints
+    nodes: slice
+    left: Ints
+    right: Ints
 
 
-class Columns:
-    """A matrix, (rows, columns), as splits read it."""
+@dataclass(frozen=True)
+class Batch:
+    """A few trees that add to one output."""
 
-    def __init__(self, matrix: Floats) -> None:
-        self.values = np.ascontiguousarray(matrix.T)
-        self.known, self._gaps = self.values != UNKNOWN, np.isnan(self.values)
-        self.all_known = self.known.all(axis=1).tolist()
-        self._codes: dict[int, NDArray[np.intp]] = {}
+    output: int
+    leaf_values: Floats
+    leaf_numbers: NDArray[Any]  # within their trees
+    first_leaves: Ints
+    levels: list[Level]  # the deepest first
+    roots: Ints
 
-    def go_left(self, split: Split) -> Flags:
-        """It means nothing where the value is unknown."""
-        j = split.column
-        if split.listed is not None:
-            if j not in self._codes:
-                self._codes[j] = np.fmin(self.values[j], 2**30).astype(np.intp)
-            return split.listed.take(self._codes[j], mode="clip")
-        left: Flags = self.values[j] <= split.threshold
-        learned = split.rule & NAN_IS_MISSING
-        gaps_go_left = split.rule & MISSING_GOES_LEFT if learned else split.threshold >= 0
-        return left | self._gaps[j] if gaps_go_left else left
+    def climb(self, leaves: NDArray[Any], rows: int, join: Callable[..., Any]) -> NDArray[Any]:
+        """(trees, rows). `join(splits, left, right, out)` joins the values of two children."""
+        nodes = np.empty((2 * len(leaves) - len(self.roots), rows), leaves.dtype)
+        nodes[: len(leaves)] = leaves[:, None]
+        for level in self.levels:
+            join(level.splits, nodes[level.left], nodes[level.right], nodes[level.nodes])
+        return nodes[self.roots]
 
 
 class Trees:
-    def __init__(self, booster: Any, text: str) -> None:
-        """`text` is the same booster, in LightGBM's text format."""
-        self.booster, self.text = booster, text
-        self.n_outputs: int = booster.num_model_per_iteration()
+    def __init__(self, text: str) -> None:
+        """Raises ValueError or LookupError if `text` isn't a model in LightGBM's format."""
+        self.text, fields = text, Fields(text)
+        self.n_outputs = int(fields.numbers("num_tree_per_iteration")[0])
+        self.questions = Questions(fields)
+        n_leaves, values = fields.numbers("num_leaves"), fields.numbers("leaf_value", float)
+        first_split, first_leaf = starts(n_leaves - 1), starts(n_leaves)
+        self.n_splits = int(first_split[-1])
+        if len(values) != first_leaf[-1] or len(self.questions.column) != self.n_splits:
+            raise ValueError("Some trees are incomplete.")
+        # Nodes are numbered over all trees, splits first. In the text, leaf k is the child ~k.
+        tree = np.repeat(np.arange(len(n_leaves)), n_leaves - 1)
+        child = np.stack([fields.numbers("left_child"), fields.numbers("right_child")])
+        child = np.where(
+            child < 0, self.n_splits + first_leaf[tree] + ~child, first_split[tree] + child
+        )
+        seen = np.ones(self.n_splits + len(values))
+        seen[: self.n_splits] = fields.numbers("internal_count")
+        grown = n_leaves > 1  # a tree of one leaf may or may not list its count
+        seen[self.n_splits :][np.repeat(grown, n_leaves)] = fields.numbers("leaf_count", only=grown)
+        self.left_share = seen[child[0]] / seen[: self.n_splits]
+        roots = np.where(grown, first_split[:-1], self.n_splits + first_leaf[:-1])
+        place = np.empty(len(seen), np.int64)  # of each node in its batch
 
-    @cached_property
-    def roots(self) -> list[Split | float]:
-        """Tree t adds to output t % n_outputs."""
-        return [_read(tree) for tree in self.text.split("\nend of trees")[0].split("\nTree=")[1:]]
+        def batch(output: int, trees: Ints) -> Batch:
+            own = starts(n_leaves[trees])
+            numbers = np.arange(own[-1]) - np.repeat(own[:-1], n_leaves[trees])
+            leaves = np.repeat(first_leaf[trees], n_leaves[trees]) + numbers
+            place[self.n_splits + leaves] = np.arange(end := len(leaves))
+            depths, nodes, levels = list[Ints](), roots[trees], []
+            while len(splits := nodes[nodes < self.n_splits]):
+                if len(splits) + len(depths) > len(leaves):
+                    raise ValueError("A tree has a loop.")
+                depths.append(splits)
+                nodes = child[:, splits].ravel()
+            for splits in reversed(depths):
+                place[splits] = np.arange(start := end, end := end + len(splits))
+                levels.append(Level(splits, slice(start, end), *place[child[:, splits]]))
+            small = numbers.astype(np.min_scalar_type(numbers.max()))
+            return Batch(output, values[leaves], small, own[:-1], levels, place[roots[trees]])
 
-    def raw_scores(self, matrix: Floats, *, threads: int = 0) -> Floats:
-        """(rows, outputs). With no number of `threads`, many rows get every core."""
-        threads = 1 if len(matrix) < FEW_ROWS else threads
-        raw = self.booster.predict(matrix, raw_score=True, num_threads=threads)
-        scores = np.asarray(raw, np.float64).reshape(len(matrix), -1)
-        if len(rows := np.flatnonzero(has_unknown(matrix))):
-            scores[rows] = self._sum(matrix[rows], lambda split, gap: split.left_share)
+        self.batches = [
+            batch(output, np.arange(output, len(n_leaves), self.n_outputs)[at : at + TREES_AT_ONCE])
+            for output in range(self.n_outputs)
+            for at in range(0, len(n_leaves) // self.n_outputs, TREES_AT_ONCE)
+        ]
+
+    def raw_scores(self, matrix: Floats) -> Floats:
+        """(rows, outputs)."""
+        scores, unknown = np.empty((len(matrix), self.n_outputs)), has_unknown(matrix)
+        scores[~unknown] = self._in_blocks(matrix[~unknown], ROWS_AT_ONCE, self._known)
+        scores[unknown] = self._leaning(matrix[unknown], lambda at, _: self.left_share[at, None])
         return scores
 
     def bounds(self, matrix: Floats) -> tuple[Floats, Floats]:
         """No values in place of the unknown ones could give raw scores outside these two."""
-        return self._sum(matrix, lambda _, gap: gap < 0), self._sum(matrix, lambda _, gap: gap > 0)
+        low = self._leaning(matrix, lambda _, gap: gap < 0)
+        return low, self._leaning(matrix, lambda _, gap: gap > 0)
 
-    def _sum(self, matrix: Floats, lean: Callable[[Split, Any], Any]) -> Floats:
-        """`lean` gives an unknown value's share that goes left, from how much higher left is."""
+    def _in_blocks(self, matrix: Floats, size: int, score: Callable[[Floats], Floats]) -> Floats:
+        if len(matrix) <= size:
+            return score(matrix) if len(matrix) else np.zeros((0, self.n_outputs))
+        return np.vstack(parallel_map(score, np.array_split(matrix, len(matrix) // size + 1)))
 
-        def value(node: Split | float, columns: Columns) -> Any:
-            if not isinstance(node, Split):
-                return node
-            right = value(node.right, columns)
-            gap, share = value(node.left, columns) - right, columns.go_left(node)
-            if not columns.all_known[node.column]:
-                share = np.where(columns.known[node.column], share, lean(node, gap))
-            return right + share * gap
+    def _known(self, matrix: Floats) -> Floats:
+        go_left = self.questions.go_left(matrix).view(np.uint8)
+
+        def join(splits: Ints, left: NDArray[Any], right: NDArray[Any], out: NDArray[Any]) -> None:
+            left -= right  # it may wrap around, which adding `right` undoes
+            left *= go_left[self.questions.of_split[splits]]
+            np.add(left, right, out=out)
 
         sums = np.zeros((self.n_outputs, len(matrix)))
-        for start in range(0, len(matrix), ROWS_AT_ONCE):
-            columns = Columns(matrix[start : start + ROWS_AT_ONCE])
-            for number, root in enumerate(self.roots):
-                sums[number % self.n_outputs, start : start + ROWS_AT_ONCE] += value(root, columns)
+        for batch in self.batches:
+            leaves = (
+                batch.climb(batch.leaf_numbers, len(matrix), join) + batch.first_leaves[:, None]
+            )
+            _add_in_order(sums[batch.output], batch.leaf_values.take(leaves, mode="clip"))
         return sums.T
+
+    def _leaning(self, matrix: Floats, lean: Callable[[Ints, Floats], Any]) -> Floats:
+        """`lean` gives an unknown value's share that goes left, from how much higher left is."""
+
+        def score(block: Floats) -> Floats:
+            go_left, unknown = self.questions.go_left(block), block.T == UNKNOWN
+            any_unknown = unknown.any(axis=1)
+
+            def join(splits: Ints, gap: Floats, right: Floats, out: Floats) -> None:
+                gap -= right
+                np.multiply(gap, go_left[self.questions.of_split[splits]], out=out)
+                columns = self.questions.column[splits]
+                if len(some := np.flatnonzero(any_unknown[columns])):
+                    shared = gap[some] * lean(splits[some], gap[some])
+                    out[some] = np.where(unknown[columns[some]], shared, out[some])
+                out += right
+
+            sums = np.zeros((self.n_outputs, len(block)))
+            for batch in self.batches:
+                _add_in_order(sums[batch.output], batch.climb(batch.leaf_values, len(block), join))
+            return sums.T
+
+        return self._in_blocks(matrix, ROWS_AT_ONCE // 8, score)  # floats take eight bytes
 
 
 def has_unknown(matrix: Floats) -> Flags:
@@ -106,25 +232,19 @@ def has_unknown(matrix: Floats) -> Flags:
     return np.asarray((matrix == UNKNOWN).any(axis=1))
 
 
-def _read(tree: str) -> Split | float:
-    """Splits are numbered from 0, and leaf k is the child ~k."""
-    lines = (line.partition("=") for line in tree.splitlines())
-    fields = {key: numbers.split() for key, _, numbers in lines}
+def starts(sizes: Ints) -> Ints:
+    """Where each of these stretches starts when they are laid end to end, and then their end."""
+    return np.concatenate([np.zeros(1, np.int64), np.cumsum(sizes)])
 
-    def rows_at(child: int) -> int:
-        return int(fields["leaf_count"][~child] if child < 0 else fields["internal_count"][child])
 
-    def node(at: int) -> Split | float:
-        if at < 0:
-            return float(fields["leaf_value"][~at])
-        left, right = int(fields["left_child"][at]), int(fields["right_child"][at])
-        rule, threshold = int(fields["decision_type"][at]), float(fields["threshold"][at])
-        listed = None
-        if rule & CATEGORICAL:  # the threshold numbers a set of codes, held as bits of words
-            start, end = map(int, fields["cat_boundaries"][int(threshold) : int(threshold) + 2])
-            words = np.array([*map(int, fields["cat_threshold"][start:end]), 0], "<u4")
-            listed = np.unpackbits(words.view(np.uint8), bitorder="little").astype(bool)
-        column, share = int(fields["split_feature"][at]), rows_at(left) / rows_at(at)
-        return Split(column, threshold, listed, rule, share, node(left), node(right))
+def _as_flags(sets: list[bytes]) -> Flags:
+    """(sets, codes). The last code is in no set, and stands for all later ones and for a gap."""
+    width = max(map(len, sets)) + 1
+    packed = np.frombuffer(b"".join(bits.ljust(width, b"\0") for bits in sets), np.uint8)
+    return np.unpackbits(packed.reshape(len(sets), width), axis=1, bitorder="little").view(bool)
 
-    return node(0 if fields["split_feature"] else ~0)
+
+def _add_in_order(total: Floats, values: Floats) -> None:
+    """numpy would add up one row's values in another order than many's, and round differently."""
+    for of_tree in values:
+        total += of_tree

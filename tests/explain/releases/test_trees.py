@@ -7,8 +7,8 @@ import lightgbm
 import numpy as np
 import pytest
 
+from flockstep.model.forest.released import shap_values
 from flockstep.release.trees import UNKNOWN, Trees
-from flockstep_explain.releases.unknown_shap import shap_values
 
 
 def fitted(seed, classes):
@@ -22,13 +22,15 @@ def fitted(seed, classes):
         y, settings = np.digitize(y, [1, 3]), settings | {"objective": "multiclass", "num_class": 3}
     booster = lightgbm.train(settings, lightgbm.Dataset(x, y, categorical_feature=[3]), 4)
     x[:10, 0], x[5:15, 3], x[15:20, 3] = np.nan, np.nan, 99
-    return Trees(booster, booster.model_to_string()), x[:60], rng
+    return booster, x[:60], rng
 
 
 @pytest.mark.parametrize(("seed", "classes"), [(0, False), (1, False), (2, True)])
 def test_scores_and_shap_values_follow_their_definitions(seed, classes):
-    trees, x, rng = fitted(seed, classes)
-    theirs = trees.booster.predict(x, pred_contrib=True).reshape(len(x), -1, 6).transpose(1, 2, 0)
+    booster, x, rng = fitted(seed, classes)
+    trees = Trees(booster.model_to_string())
+    assert trees.raw_scores(x) == pytest.approx(booster.predict(x, raw_score=True).reshape(60, -1))
+    theirs = booster.predict(x, pred_contrib=True).reshape(len(x), -1, 6).transpose(1, 2, 0)
 
     def hiding(matrix, columns):
         return np.where(np.isin(range(5), columns), UNKNOWN, matrix)
@@ -54,5 +56,5 @@ def test_scores_and_shap_values_follow_their_definitions(seed, classes):
 def test_a_model_with_no_split_has_one_score():
     rows = lightgbm.Dataset(np.zeros((30, 1)), np.full(30, 3.0))
     booster = lightgbm.train({"verbosity": -1, "num_threads": 1}, rows, 2)
-    trees, unknown = Trees(booster, booster.model_to_string()), np.array([[UNKNOWN]])
+    trees, unknown = Trees(booster.model_to_string()), np.array([[UNKNOWN]])
     assert trees.raw_scores(unknown) == 3 and shap_values(trees, unknown) == 0

@@ -7,15 +7,21 @@ leaf is the one bit that is left in the AND of its slots' masks.
 """
 
 import re
-from collections import defaultdict
 from dataclasses import dataclass
-from typing import Any
 
 import numpy as np
 from numpy.typing import NDArray
 
 from flockstep.compute.compiling import kernel
 from flockstep.model.forest.codes import Codebook, build_codebook
+from flockstep.release.trees import (
+    CATEGORICAL,
+    MISSING_GOES_LEFT,
+    NAN_IS_MISSING,
+    ZERO_IS_MISSING,
+    Fields,
+    starts,
+)
 
 Ints = NDArray[np.int64]
 Floats = NDArray[np.float64]
@@ -24,9 +30,6 @@ Masks = NDArray[np.uint64]
 MAX_LEAVES = 64
 MAX_CODES = 2**16
 MAX_TABLE = 2**25
-
-# The bits of LightGBM's `decision_type`.
-CATEGORICAL, MISSING_GOES_LEFT, ZERO_IS_MISSING, NAN_IS_MISSING = 1, 2, 4, 8
 
 
 class PastLimits(Exception):
@@ -49,7 +52,8 @@ class Forest:
     leaves_under: Masks  # (splits, 2)
     # For each leaf.
     leaf_value: Floats
-    # For each slot. Its table is reach[slot_start[slot] + code].
+    # For each slot. Its table is reach[slot_start[slot] + code]. One more entry, with no leaves,
+    # stands for a value that is unknown.
     slot_column: Ints
     slot_start: Ints
     reach: Masks
@@ -57,7 +61,7 @@ class Forest:
 
 def read_forest(text: str) -> Forest:
     """Read LightGBM's text format, or raise PastLimits."""
-    fields = _Fields(text)
+    fields = Fields(text)
     n_leaves, rule = fields.numbers("num_leaves"), fields.numbers("decision_type")
     if (
         not len(n_leaves)
@@ -68,7 +72,7 @@ def read_forest(text: str) -> Forest:
     ):
         raise PastLimits
     n_columns = int(fields.numbers("max_feature_idx")[0]) + 1
-    first_split, first_leaf = _starts(n_leaves - 1), _starts(n_leaves)
+    first_split, first_leaf = starts(n_leaves - 1), starts(n_leaves)
     tree = np.repeat(np.arange(len(n_leaves)), n_leaves - 1)
     column, threshold = fields.numbers("split_feature"), fields.numbers("threshold", float)
     raw_children = np.stack([fields.numbers("left_child"), fields.numbers("right_child")], axis=1)
@@ -81,18 +85,19 @@ def read_forest(text: str) -> Forest:
 
     categorical = (rule & CATEGORICAL) > 0
     bits = np.zeros((len(rule), 2), np.int64)  # where each split's set of categories lies
-    first_set = _starts(fields.numbers("num_cat"))[tree[categorical]]
-    bits[categorical] = _category_sets(fields)[first_set + threshold[categorical].astype(np.int64)]
+    first_set = starts(fields.numbers("num_cat"))[tree[categorical]]
+    bits[categorical] = fields.category_sets()[first_set + threshold[categorical].astype(np.int64)]
     codebook, last_left = build_codebook(
         n_columns, column, threshold, categorical, 32 * (bits[:, 1] - bits[:, 0])
     )
     pairs, slot = np.unique(tree * n_columns + column, return_inverse=True)
-    slot_start = _starts(codebook.n_codes[pairs % n_columns])
-    if codebook.n_codes.max() > MAX_CODES or slot_start[-1] > MAX_TABLE:
+    slot_start = starts(codebook.n_codes[pairs % n_columns] + 1)
+    if codebook.n_codes.max() >= MAX_CODES or slot_start[-1] > MAX_TABLE:
         raise PastLimits
     # Where training saw no NaN, LightGBM reads one as 0.
     missing_left = np.where(rule & NAN_IS_MISSING, (rule & MISSING_GOES_LEFT) > 0, threshold >= 0)
     reach = np.full(slot_start[-1], ~np.uint64(0))
+    reach[slot_start[1:] - 1] = 0
     words = fields.numbers("cat_threshold")
     _fill_reach(reach, slot_start, slot, leaves_under, last_left, missing_left, bits, words)
     return Forest(
@@ -116,35 +121,6 @@ def read_forest(text: str) -> Forest:
 def columns_used(text: str) -> set[int]:
     """The columns that a model, in LightGBM's text format, splits on."""
     return set(map(int, " ".join(re.findall(r"\nsplit_feature=(.*)", text)).split()))
-
-
-class _Fields:
-    """The `key=numbers` lines of the model, gathered over all its trees."""
-
-    def __init__(self, text: str) -> None:
-        self.lines: dict[str, list[str]] = defaultdict(list)
-        for key, value in re.findall(r"\n(\w+)=(.*)", text):
-            self.lines[key].append(value)
-
-    def numbers(
-        self, key: str, dtype: type = np.int64, only: NDArray[np.bool_] | None = None
-    ) -> NDArray[Any]:
-        lines = self.lines[key]
-        if only is not None:
-            lines = [line for line, wanted in zip(lines, only, strict=True) if wanted]
-        joined = " ".join(lines).strip()
-        return np.fromstring(joined, dtype, sep=" ") if joined else np.zeros(0, dtype)
-
-
-def _starts(sizes: Ints) -> Ints:
-    return np.concatenate([np.zeros(1, np.int64), np.cumsum(sizes)])
-
-
-def _category_sets(fields: _Fields) -> Ints:
-    """(sets, 2): each set's range among the 32-bit words. Every tree counts its words from 0."""
-    sizes = np.diff(fields.numbers("cat_boundaries"))
-    starts = _starts(sizes[sizes > 0])
-    return np.stack([starts[:-1], starts[1:]], axis=1)
 
 
 @kernel
@@ -187,7 +163,7 @@ def _fill_reach(
 ) -> None:
     """For every split and code, strike out the leaves on the side that the code doesn't take."""
     for split in range(len(slot)):
-        table = reach[slot_start[slot[split]] : slot_start[slot[split] + 1]]
+        table = reach[slot_start[slot[split]] : slot_start[slot[split] + 1] - 1]
         if_left, if_right = ~leaves_under[split, 1], ~leaves_under[split, 0]
         first_word, end_word = bits[split, 0], bits[split, 1]
         if end_word > first_word:

@@ -2,19 +2,20 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
+from flockstep.compute.openmp import needing_openmp
 from flockstep.release.encoding import Floats
 from flockstep.release.folder import Folder, likeliest
 from flockstep.release.trees import Trees, has_unknown
 from flockstep.tables.schema import Task
-from flockstep_explain.releases import unknown_shap
-from flockstep_explain.vocabulary.contributions import contribution_text, readable_contributions
-from flockstep_explain.vocabulary.terms import Vocabulary
+from flockstep.vocabulary.contributions import contribution_text, readable_contributions
+from flockstep.vocabulary.terms import Vocabulary
 
-FEW_ROWS = 2_000  # LightGBM explains these in less time than the kernels take to load
+LITTLE_WORK = 2_000_000  # rows times splits that LightGBM explains before the kernel could load
 CELLS_AT_ONCE = 4_000_000
 
 
@@ -70,7 +71,7 @@ def _contributions(
     manifest, outputs = folder.manifest, scores.shape[1]
     task = {0: Task.NUMERIC, 2: Task.BINARY}.get(len(manifest.classes), Task.MULTICLASS)
     starts = np.cumsum([0, *(len(part.outputs) for part in manifest.features)])[:-1]
-    shap_values = _explainer(folder.trees, int((~has_unknown(matrix)).sum()))
+    shap_values = _explainer(folder.trees, matrix)
     step, parts = CELLS_AT_ONCE // (outputs * (matrix.shape[1] + outputs + 50)) + 1, []
     for start in range(0, len(matrix), step):
         some = scores[start : start + step]
@@ -83,28 +84,19 @@ def _contributions(
     return np.hstack(parts)
 
 
-def _explainer(trees: Trees, known_rows: int) -> Callable[[Floats], Floats]:
+def _explainer(trees: Trees, matrix: Floats) -> Callable[[Floats], Floats]:
     """A function from rows of the matrix to their SHAP values, (outputs, columns, rows)."""
+    if len(matrix) * trees.n_splits > LITTLE_WORK or has_unknown(matrix).any():
+        from flockstep.model.forest.released import shap_values
+
+        return partial(shap_values, trees)
+    with needing_openmp():
+        from lightgbm import Booster
+
+    booster = Booster(model_str=trees.text)
 
     def by_lightgbm(rows: Floats) -> Floats:
-        found = trees.booster.predict(rows, pred_contrib=True)
-        return np.asarray(
-            found.reshape(len(rows), trees.n_outputs, -1)[..., :-1].transpose(1, 2, 0)
-        )
+        found = np.asarray(booster.predict(rows, pred_contrib=True))
+        return found.reshape(len(rows), trees.n_outputs, -1)[..., :-1].transpose(1, 2, 0)
 
-    of_known: Callable[[Floats], Floats] = by_lightgbm
-    if known_rows > FEW_ROWS:
-        from flockstep.model.forest.explainer import explainer_for
-
-        of_known = explainer_for(trees.text).shap_values
-
-    def shap_values(rows: Floats) -> Floats:
-        if not (unknown := has_unknown(rows)).any():
-            return of_known(rows)
-        values = np.empty((trees.n_outputs, *rows.T.shape))
-        values[..., unknown] = unknown_shap.shap_values(trees, rows[unknown])
-        if not unknown.all():
-            values[..., ~unknown] = of_known(rows[~unknown])
-        return values
-
-    return shap_values
+    return by_lightgbm
