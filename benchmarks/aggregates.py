@@ -1,4 +1,4 @@
-"""Aggregates before a cutoff, beside the join and filter that one would write in pandas.
+"""Aggregates, beside the join and filter, or the groupby, that one would write in pandas.
 
 With DATA_FOLDER, it also scores a count of purchases on the CDNOW tables, right and leaking.
 """
@@ -22,6 +22,8 @@ from flockstep.timelines import Timelines
 
 SIZES = [(20_000, 20_000, 70_000), (200_000, 200_000, 2_000_000), (120_000, 10_000, 1_000_000)]
 LINK = Link("key", "cutoff", "key", "time")
+UNDATED = Link("key", "", "key", "")
+FUNCTIONS = ("sum", "spread", "distinct count", "commonest value")
 SPENT = Aggregate("events", "sum", "price", days=90)
 
 
@@ -37,7 +39,9 @@ def made_up(
     keys = keys if kind == "numbers" else "C" + keys.astype(str)
     rows = pd.DataFrame({"key": keys[np.arange(n_rows) % n_keys], "cutoff": times(n_rows)})
     events = {"key": keys[rng.integers(0, n_keys, n_events)], "time": times(n_events)}
-    return rows, pd.DataFrame(events | {"price": rng.random(n_events)})
+    return rows, pd.DataFrame(
+        events | {"price": rng.random(n_events), "make": rng.integers(0, 50, n_events)}
+    )
 
 
 def by_timelines(rows: pd.DataFrame, events: pd.DataFrame) -> pd.Series:
@@ -45,10 +49,29 @@ def by_timelines(rows: pd.DataFrame, events: pd.DataFrame) -> pd.Series:
 
 
 def by_joining(rows: pd.DataFrame, events: pd.DataFrame) -> pd.Series:
-    pairs = rows.reset_index().merge(events)
+    pairs = rows.reset_index().merge(events[["key", "time", "price"]])
     since = pairs["cutoff"] - pd.Timedelta(days=90)
     seen = pairs[pairs["time"].between(since, pairs["cutoff"], inclusive="left")]
     return seen.groupby("index")["price"].sum().reindex(rows.index, fill_value=0)
+
+
+def undated(rows: pd.DataFrame, events: pd.DataFrame, function: str) -> pd.Series:
+    column = "price" if function in ("sum", "spread") else "make"
+    return Timelines(UNDATED, rows, events).aggregate(Aggregate("events", function, column))
+
+
+def by_grouping(rows: pd.DataFrame, events: pd.DataFrame, function: str) -> pd.Series:
+    groups = events.groupby("key")
+    if function == "commonest value":
+        counts = events.groupby(["key", "make"]).size().sort_values(ascending=False, kind="stable")
+        found = counts.reset_index().drop_duplicates("key").set_index("key")["make"]
+    elif function == "distinct count":
+        found = groups["make"].nunique()
+    else:
+        found = groups["price"].agg("std" if function == "spread" else "sum")
+    return found.reindex(
+        rows["key"], fill_value=0 if function in ("sum", "distinct count") else None
+    )
 
 
 def cost(work: Callable[[], object]) -> tuple[float, float]:
@@ -89,6 +112,15 @@ def main() -> None:
         lines.append([*(f"{n:,}" for n in size), kind, *shown, f"{costs[1][0] / costs[0][0]:.1f}x"])
     header = ["Rows", "Keys", "Events", "Keys are", "Flockstep", "Join and filter", "Faster by"]
     print_table(header, lines)
+    lines = []
+    for kind in ("numbers", "text"):
+        rows, events = made_up(*SIZES[1], kind)
+        for function in FUNCTIONS:
+            ours, theirs = (partial(way, rows, events, function) for way in (undated, by_grouping))
+            np.testing.assert_allclose(ours(), theirs(), atol=1e-12)
+            took, peer = cost(ours)[0], cost(theirs)[0]
+            lines.append([function, kind, f"{took:.3f} s", f"{peer:.3f} s", f"{peer / took:.1f}x"])
+    print_table(["Undated", "Keys are", "Flockstep", "groupby", "Faster by"], lines)
     if len(sys.argv) > 1:
         score_cdnow(Path(sys.argv[1]))
 

@@ -35,7 +35,7 @@ def test_from_files_to_an_aggregate_and_a_new_version(ada, page, tmp_path):
     assert created["classes"] == ["back", "lost"]
 
     page.goto("/p/customers/data/related/")
-    upload("purchases.csv", then="Key of an event")
+    upload("purchases.csv", then="Key in the file")
     page.get_by_role("button", name="Add the table").click()
     page.get_by_role("link", name="Write a feature on it").click()
     reach("Count of purchases")
@@ -43,6 +43,14 @@ def test_from_files_to_an_aggregate_and_a_new_version(ada, page, tmp_path):
     reach("It corrects")
     page.goto("/p/customers/data/related/")
     reach("Aggregates so far")
+
+    rows[["shop"]].drop_duplicates().assign(town="Leeds").to_csv(
+        tmp_path / "shops.csv", index=False
+    )
+    upload("shops.csv", then="Key in the file")
+    assert not page.get_by_label("Cutoff of a row").is_visible()
+    page.get_by_role("button", name="Add the table").click()
+    reach("A lookup table")
 
     page.get_by_role("link", name="Versions").click()
     upload("more.csv", then="could be 2024-09-01 or 2024-01-09")

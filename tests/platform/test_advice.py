@@ -8,7 +8,7 @@ from django.core.files.uploadedfile import SimpleUploadedFile
 
 from flockstep.tables import limits
 from flockstep_features.data_versions.api import NewRelatedTableSerializer
-from flockstep_features.data_versions.forms import LinkForm
+from flockstep_features.data_versions.forms import HOLDS, LinkForm
 from flockstep_platform.advice import CONTROLS, for_api, for_pages
 from flockstep_platform.api.serializers import NewProjectSerializer
 from flockstep_platform.models import Job, Project
@@ -47,7 +47,7 @@ def test_the_names_are_those_of_real_fields():
         name = option.replace("-", "_")
         assert name in in_api
         if name not in fields:
-            assert dict(USES)[name].startswith(control.label)
+            assert dict(USES + HOLDS)[name].startswith(control.label)
             continue
         assert control.label == (fields[name].label or name.replace("_", " ").capitalize())
         for value, label in control.values.items():
@@ -68,7 +68,7 @@ def test_the_api_names_its_fields(owner, api_of, client_of, run_jobs):
         assert "“The target holds: Numbers”" in client_of(owner).get(page).text
     unlinked = {"name": "e", "file": sent()}
     refusal = api.post("/api/projects/p/related-tables/", unlinked, format="multipart").json()
-    assert "`key`, `cutoff` and `event_time`" in refusal["detail"]
+    assert "joins the tables: `key`" in refusal["detail"]
 
 
 def test_pages_name_their_fields(make_project, owner, client_of, run_jobs):

@@ -7,7 +7,7 @@ from django import forms
 from django.http import QueryDict
 
 from flockstep.errors import InputError
-from flockstep.related.links import MAX_NAME_LENGTH, table_name
+from flockstep.related.links import MAX_NAME_LENGTH, Link, table_name
 from flockstep.tables.schema import Kind, Use
 from flockstep_platform.models import Project, Upload
 
@@ -50,7 +50,9 @@ class LinkForm(forms.Form):
 
         ours = list(project.columns.filter(file="").exclude(use=Use.TARGET).defer("profile"))
         theirs = [column.name for column in events.columns]
-        keys = [c.name for c in ours if c.kind in (Kind.NUMBER, Kind.CATEGORY, Kind.TEXT, Kind.DATE)]
+        keys = [
+            c.name for c in ours if c.kind in (Kind.NUMBER, Kind.CATEGORY, Kind.TEXT, Kind.DATE)
+        ]
         cutoffs = [column.name for column in ours if column.kind == Kind.DATE]
         ids = [column.name for column in ours if column.use in (Use.ID, Use.GROUP)]
         shared = [name for name in (*ids, *keys) if name in theirs]
@@ -66,6 +68,10 @@ class LinkForm(forms.Form):
             "event_time": next(iter(times), ""),
             "holds": "events" if cutoffs and times else "lookup",
         }
+        if replaced := project.related_tables.filter(name=initial["name"]).first():
+            link = Link(**replaced.link)
+            holds = "events" if link.is_dated else "lookup" if link.lookup else "undated"
+            initial |= replaced.link | {"holds": holds}
         super().__init__(data, initial=initial | upload.answers)
         choices = {"key": keys, "cutoff": cutoffs, "event_key": theirs, "event_time": theirs}
         for field, names in choices.items():

@@ -2,6 +2,7 @@
 
 import numpy as np
 import pandas as pd
+from django.core.management import call_command
 
 from flockstep.tables.schema import ReadOptions
 from flockstep_features.data_versions.services import (
@@ -73,3 +74,24 @@ def _ran(project, job):
     job.refresh_from_db()
     project.refresh_from_db()
     return job.message
+
+
+def orders(n=300, seed=0):
+    """Orders, a catalogue that lacks one product, and the items of most orders."""
+    rng = np.random.default_rng(seed)
+    codes, prices = np.array([f"{i:03}" for i in range(1, 41)]), 10.0 + np.arange(40) * 7 % 40
+    bought, sizes = rng.integers(0, 40, n), rng.poisson(2, n)
+    cost = prices[bought] + 6 * sizes + rng.normal(0, 8, n)
+    rows = pd.DataFrame({"order": np.arange(n), "product": codes[bought], "cost": cost.round(2)})
+    products = pd.DataFrame({"product": codes, "price": prices, "aisle": list("abcd") * 10})
+    items = pd.DataFrame({"of": np.repeat(rows["order"].to_numpy(), sizes)})
+    items = items.assign(
+        make=rng.choice(list("xyz"), len(items)), grams=rng.integers(1, 99, len(items))
+    )
+    return rows, products[:-1], items
+
+
+def join(project, name, table, folder, *options):
+    table.to_csv(folder / f"{name}.csv", index=False)
+    call_command("relate", project.slug, str(folder / f"{name}.csv"), *options)
+    project.refresh_from_db()
