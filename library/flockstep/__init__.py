@@ -1,4 +1,4 @@
-"""The contributor's kit: write a `Feature`, and send it to a project with `Client`."""
+"""Write a `Feature`, and have it judged: here by `Local`, or on a server through `Client`."""
 
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
@@ -8,9 +8,10 @@ if TYPE_CHECKING:
     from flockstep.errors import FlockstepError
     from flockstep.events import Events, Lookup
     from flockstep.feature import Feature
+    from flockstep.local import Local
     from flockstep.release.estimators import load_release
 
-__all__ = ["Client", "Events", "Feature", "FlockstepError", "Lookup", "load_release"]
+__all__ = ["Client", "Events", "Feature", "FlockstepError", "Local", "Lookup", "load_release"]
 
 # Names load on first use, so that `import flockstep` costs nothing.
 _HOMES = {
@@ -18,6 +19,7 @@ _HOMES = {
     "Events": "events",
     "Feature": "feature",
     "FlockstepError": "errors",
+    "Local": "local",
     "Lookup": "events",
     "load_release": "release.estimators",
 }

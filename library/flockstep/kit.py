@@ -32,7 +32,7 @@ Requires-Python: >=3.11
 Provides-Extra: local
 """
 BASE = {"cloudpickle", "lightgbm", "numpy", "pandas", "pyarrow", "scikit-learn", "scipy", "urllib3"}
-FOR_LOCAL = {"numba", "shap", "time-machine"}
+FOR_LOCAL = {"numba", "pillow", "python-calamine", "shap", "time-machine", "webencodings"}
 WHEEL = "Wheel-Version: 1.0\nGenerator: flockstep\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 

@@ -156,9 +156,9 @@ def report(request: Request, slug: str, number: int) -> HttpResponse:
 def predict(request: Request, slug: str, number: int) -> Response:
     """Predict up to 1,000 rows at once, with their top reasons. For more, send a batch."""
     from flockstep.predicting.predictions import predict as predict_rows
+    from flockstep.predicting.reading import read_rows
     from flockstep.release.stand_ins import unasked_in
     from flockstep_explain.releases import predicting
-    from flockstep_explain.releases.reading import read_rows
 
     opened = services.find_release(request.user, slug, number).runnable()
     asked, manifest = validated(NewRowsToPredictSerializer, request), opened.manifest

@@ -5,10 +5,10 @@ from pathlib import Path
 
 from flockstep.errors import InputError
 from flockstep.predicting.predictions import predict
+from flockstep.predicting.reading import read_rows
 from flockstep.tables.schema import ReadOptions
 from flockstep_explain.releases.models import Batch
 from flockstep_explain.releases.predicting import as_input_errors, confined
-from flockstep_explain.releases.reading import read_rows
 from flockstep_platform.jobs.run import Run
 from flockstep_platform.storage.files import copy_to, save_frame
 

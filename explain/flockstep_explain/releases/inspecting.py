@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from flockstep.releasing.conclusions import left_out, may_leak
 from flockstep.stats.estimates import Estimate
-from flockstep.tables.wording import count
 from flockstep_explain.releases.findings import ReleasedFeature, Slice
 from flockstep_explain.vocabulary.loading import notation_of, table_rows
 from flockstep_explain.workbench.bench import Bench
@@ -63,8 +63,7 @@ def find_slices(bench: Bench) -> list[Slice]:
 def open_warnings(project: Project, features: Sequence[Feature]) -> Iterator[str]:
     for feature in features:
         if feature.leak_concern:
-            yield f"“{feature}” may leak the target. {feature.leak_concern}"
+            yield may_leak(feature.name, feature.leak_concern)
         if feature.pruning_reason:
             yield f"“{feature}” may be redundant. {feature.pruning_reason}"
-    if held := project.features.filter(status=Status.HELD).listed().count():
-        yield f"Left out while waiting for a reviewer: {count(held, 'held feature')}."
+    yield from left_out(project.features.filter(status=Status.HELD).listed().count())

@@ -25,7 +25,8 @@ def main(arguments: list[str]) -> None:
     files = [] if options.unconfined else options.release.glob("features/*.py")
     if sources := [file.read_text("utf-8", "replace") for file in files]:
         sandbox.warm_up(*sources)
-    import_lightgbm_alone()
+    if options.reasons:
+        import_lightgbm_alone()
     try:
         with redirect_stdout(sys.stderr):  # unconfined features may print
             predictions = _predictions(options)
@@ -78,10 +79,10 @@ def _named_file(text: str) -> tuple[str, Path]:
 
 def _predictions(options: Namespace) -> "pd.DataFrame":
     from flockstep.predicting.predictions import predict
+    from flockstep.predicting.reading import read_rows
     from flockstep.release.folder import Folder
     from flockstep.release.unconfined import Unconfined
     from flockstep_explain.releases.predicting import as_input_errors, confined
-    from flockstep_explain.releases.reading import read_rows
 
     with as_input_errors():
         folder, related = Folder.at(options.release), dict(options.related)

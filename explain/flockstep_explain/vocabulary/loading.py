@@ -1,17 +1,23 @@
 """Build a project's vocabulary, and show its development rows through it."""
 
-from collections import Counter, defaultdict
+from collections import defaultdict
 from collections.abc import Sequence
-from dataclasses import dataclass, replace
 from functools import lru_cache
 from typing import Any
 
 import pandas as pd
-from pandas.api.types import is_numeric_dtype
 
 from flockstep.stats.sampling import Rows, sample_rows
 from flockstep.tables.schema import Kind
 from flockstep.vocabulary import recognition
+from flockstep.vocabulary.building import (
+    SAMPLE_ROWS,
+    Shape,
+    one_hot_concepts,
+    shape_of,
+    term_of,
+    told_apart,
+)
 from flockstep.vocabulary.notation import Notation, label_key
 from flockstep.vocabulary.terms import Concept, Table, Term, Vocabulary
 from flockstep_explain.vocabulary.models import Entry, Wording
@@ -20,17 +26,7 @@ from flockstep_features.stored.values import load_values
 from flockstep_platform.models import Column, Project
 from flockstep_platform.projects.store import load_column, load_problem
 
-SAMPLE_ROWS = 3000
 UNREAD = pd.DataFrame()
-
-
-@dataclass(frozen=True)
-class Shape:
-    """What a feature's stored values show about it."""
-
-    as_inputs: bool
-    one_hot: bool
-    outputs: tuple[Notation, ...]
 
 
 class Shown:
@@ -74,13 +70,7 @@ def _vocabulary(
     wordings: dict[int, Wording],
 ) -> Vocabulary:
     terms = [_term(project, f, wordings[f.pk], columns) for f in features]
-    uses = Counter(term.name for term in terms)
-    terms = [
-        replace(term, name=f"{term.name} ({feature.name})")
-        if uses[term.name] > 1 and feature.column_id is None and term.name != feature.name
-        else term
-        for term, feature in zip(terms, features, strict=True)
-    ]
+    code_names = {f.pk: f.name for f in features if f.column_id is None}
     named = defaultdict(list)
     for feature in features:
         named[wordings[feature.pk].concept].append(feature)
@@ -88,7 +78,7 @@ def _vocabulary(
     concepts += [Concept(name, tuple(f.pk for f in group)) for name, group in named.items()]
     target = notation_of(columns[project.target])
     classes = [target.labels.get(label_key(label), str(label)) for label in project.classes]
-    return Vocabulary(tuple(terms), tuple(concepts), target, tuple(classes))
+    return Vocabulary(told_apart(terms, code_names), tuple(concepts), target, tuple(classes))
 
 
 def columns_by_name(project: Project) -> dict[str, Column]:
@@ -169,15 +159,19 @@ def _term(project: Project, feature: Feature, wording: Wording, columns: dict[st
     display = None
     if wording.display is not None and wording.display.is_readable:
         display = (wording.display.name, notation_of(columns[wording.display.name]))
+    shape = None
     if feature.column_id is None:
         shape = _shape(project, feature, tuple(feature.values_files), tuple(inputs))
-        if wording.unit or not shape.as_inputs:
-            outputs = tuple(replace(output, unit=wording.unit) for output in shape.outputs)
-            name = wording.label or feature.name
-            return Term(feature.pk, name, outputs, one_hot=shape.one_hot, display=display)
-    notations = tuple(map(notation_of, inputs))
-    name = wording.label or (notations[0].name if len(inputs) == 1 else feature.name)
-    return Term(feature.pk, name, notations, tuple(c.name for c in inputs), display=display)
+    notations = {column.name: notation_of(column) for column in inputs}
+    return term_of(
+        feature.pk,
+        feature.name,
+        notations,
+        shape,
+        label=wording.label,
+        unit=wording.unit,
+        display=display,
+    )
 
 
 @lru_cache(maxsize=2048)
@@ -186,20 +180,8 @@ def _shape(
 ) -> Shape:
     rows = _sample(project)
     output = own_values(project, feature).iloc[rows].reset_index(drop=True)
-    as_inputs = (
-        bool(inputs)
-        and all(column.kind not in (Kind.TEXT, Kind.IMAGE) for column in inputs)
-        and recognition.shows_as_inputs(table_rows(project, inputs, rows), output)
-    )
-    one_hot = recognition.is_one_hot(output)
-    names = [str(name) for name in output.columns]
-    names = recognition.without_stem(names) if one_hot else names
-    flags = [recognition.is_yes_no(values) for _, values in output.items()]
-    outputs = [
-        Notation(name, yes_no=flag, quantity=is_numeric_dtype(dtype) and not flag)
-        for name, flag, dtype in zip(names, flags, output.dtypes, strict=True)
-    ]
-    return Shape(as_inputs, one_hot, tuple(outputs))
+    is_plain = inputs and all(column.kind not in (Kind.TEXT, Kind.IMAGE) for column in inputs)
+    return shape_of(table_rows(project, inputs, rows) if is_plain else None, output)
 
 
 def spread_categories(
@@ -209,10 +191,7 @@ def spread_categories(
     plain = {f.inputs[0]: f.pk for f in features if f.column_id is not None}
     notations = {columns[name]: notation_of(columns[name]) for name in plain}
     flags = [c for c, n in notations.items() if n.yes_no and not c.file]
-    return [
-        Concept(stem, tuple(plain[n] for n in names), tuple(n[len(stem) + 1 :] for n in names))
-        for stem, names in _blocks(project, project.table_file, tuple(flags)).items()
-    ]
+    return one_hot_concepts(_blocks(project, project.table_file, tuple(flags)), plain)
 
 
 @lru_cache(maxsize=64)

@@ -11,6 +11,7 @@ from django.http import Http404
 
 from flockstep.errors import InputError
 from flockstep.model.design import Floats
+from flockstep.predicting.out_of_fold import Fitted
 from flockstep.stats.sampling import Rows
 from flockstep.tables.schema import Task
 from flockstep.vocabulary.contributions import (
@@ -20,7 +21,6 @@ from flockstep.vocabulary.contributions import (
 from flockstep.vocabulary.notation import MISSING, Notation
 from flockstep.vocabulary.terms import Concept, Line, hot_values
 from flockstep_explain.vocabulary.loading import Shown, spread_categories
-from flockstep_explain.workbench.analysis.fitted import Fitted
 from flockstep_explain.workbench.analysis.grids import POINTS, Grid, build_grid
 from flockstep_explain.workbench.models import Snapshot
 from flockstep_features.models import Feature

@@ -18,6 +18,7 @@ from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
 from flockstep.errors import InputError
 from flockstep.model.design import Floats
+from flockstep.predicting.out_of_fold import Fitted, kept_with_the_fit
 from flockstep.tables.schema import Kind, Task, Use
 from flockstep.tables.wording import quote, some
 from flockstep.vocabulary.notation import Notation
@@ -29,7 +30,6 @@ from flockstep_explain.workbench.analysis.conditions import (
     Mask,
     read_number,
 )
-from flockstep_explain.workbench.analysis.fitted import Fitted, kept_with_the_fit
 from flockstep_explain.workbench.analysis.lasso import Plane
 from flockstep_explain.workbench.analysis.typed import typed_as_stored
 from flockstep_explain.workbench.bench import Bench

@@ -3,11 +3,10 @@
 from dataclasses import asdict
 
 from flockstep.measures.scoring import FITTING
-from flockstep.model.quick import Reference
+from flockstep.predicting.out_of_fold import Fitted, fitted_of
 from flockstep.stats.losses import independent_units
 from flockstep.tables.schema import Kind, Use
 from flockstep_explain.vocabulary.loading import table_rows
-from flockstep_explain.workbench.analysis.fitted import Fitted
 from flockstep_explain.workbench.analysis.interactions import strongest_interactions
 from flockstep_explain.workbench.analysis.slices import WeakSlice, weak_slices
 from flockstep_explain.workbench.models import Snapshot
@@ -18,11 +17,6 @@ from flockstep_platform.jobs.run import Run
 from flockstep_platform.models import Project
 
 SEARCHED_ROWS = 30_000
-
-
-def fitted_of(reference: Reference) -> Fitted:
-    models = [(model.text, model.base) for model in reference.models]
-    return Fitted.of(reference.problem, reference.design, models, reference.scores)
 
 
 def search_slices(project: Project, fitted: Fitted) -> list[WeakSlice]:

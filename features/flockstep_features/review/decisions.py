@@ -4,6 +4,13 @@ from django.db import models
 from django.db.models import Q
 
 from flockstep.errors import InputError
+from flockstep.reviewing import (
+    NOT_A_REPLACEMENT,
+    OUTCOMES,
+    SETTLED_BY_ACCEPTING,
+    decisions_on,
+    require_open,
+)
 from flockstep.tables.schema import Use
 from flockstep_features.models import Event, Feature, FeatureQuerySet, Status
 from flockstep_features.review.notes import within_limit
@@ -22,15 +29,6 @@ class Decision(models.TextChoices):
     RESTORE = "restore"
 
 
-OUTCOMES = {
-    Decision.ACCEPT: (Status.ACCEPTED, "accepted"),
-    Decision.DECLINE: (Status.DECLINED, "declined"),
-    Decision.KEEP: (Status.ACCEPTED, "kept"),
-    Decision.RETIRE: (Status.RETIRED, "retired"),
-    Decision.RESTORE: (Status.ACCEPTED, "restored"),
-}
-
-
 def review_queue(project: Project) -> FeatureQuerySet:
     """Held features, suspect baseline columns and proposed prunings."""
     waiting = Q(status=Status.HELD) | ~Q(leak_concern="") | ~Q(pruning_reason="")
@@ -42,14 +40,7 @@ def proposed_prunings(project: Project) -> FeatureQuerySet:
 
 
 def open_decisions(feature: Feature) -> list[Decision]:
-    questioned = bool(feature.leak_concern or feature.pruning_reason)
-    by_status: dict[str, list[Decision]] = {
-        Status.HELD: [Decision.ACCEPT, Decision.DECLINE],
-        Status.DECLINED: [Decision.ACCEPT],
-        Status.ACCEPTED: [Decision.KEEP, Decision.RETIRE] if questioned else [Decision.RETIRE],
-        Status.RETIRED: [Decision.RESTORE],
-    }
-    return by_status.get(feature.status, [])
+    return list(map(Decision, decisions_on(feature.status, questioned=_is_questioned(feature))))
 
 
 def decide(
@@ -67,10 +58,10 @@ def decide(
         status, action = OUTCOMES[decision]
         if status == Status.ACCEPTED:
             _require_available_inputs(feature)
-            feature.flags = [flag for flag in feature.flags if flag not in ("leak", "redundant")]
+            feature.flags = [flag for flag in feature.flags if flag not in SETTLED_BY_ACCEPTING]
         if replaces is not None:
             if status != Status.ACCEPTED or replaces == feature:
-                raise InputError("Only a feature that you accept can replace another.")
+                raise InputError(NOT_A_REPLACEMENT)
             _require_open(replaces, Decision.RETIRE)
             _retire(replaces, f"Replaced by “{feature}”: {reason}", reviewer, replacement=feature)
             feature.flags = [flag for flag in feature.flags if flag != "duplicate"]
@@ -79,7 +70,7 @@ def decide(
             _retire(feature, reason, reviewer)
         else:
             vars(feature).update(_decided(action, reason, reviewer))
-            set_status(feature, status, reason=reason, actor=reviewer, action=action)
+            set_status(feature, Status(status), reason=reason, actor=reviewer, action=action)
         if decision in (Decision.ACCEPT, Decision.RESTORE):
             catch_up(feature)
 
@@ -147,8 +138,11 @@ def set_availability(*, column: Column, available: bool, reason: str, reviewer: 
 
 def _require_open(feature: Feature, decision: Decision) -> None:
     feature.refresh_from_db()
-    if decision not in open_decisions(feature):
-        raise InputError(f"You can't {decision} “{feature}”: it is {feature.status}.")
+    require_open(decision, feature.name, feature.status, questioned=_is_questioned(feature))
+
+
+def _is_questioned(feature: Feature) -> bool:
+    return bool(feature.leak_concern or feature.pruning_reason)
 
 
 def _retire(

@@ -1,22 +1,16 @@
 """A feature's versions: each is a row that points to the one before."""
 
 import difflib
-from collections.abc import Sequence
 from dataclasses import dataclass
 
-from flockstep.tables.wording import shorten
-from flockstep_features.models import MAX_NAME_LENGTH, Feature, Origin, Status
+from flockstep.checks.reports import made_up_name as made_up_name
+from flockstep_features.models import Feature, Origin, Status
 
 
 @dataclass(frozen=True)
 class Version:
     feature: Feature
     diff: str  # against the version before; empty for the first
-
-
-def made_up_name(inputs: Sequence[str]) -> str:
-    """For a feature that nobody named."""
-    return shorten(f"From {', '.join(inputs)}", MAX_NAME_LENGTH) if inputs else "Untitled"
 
 
 def link_to_previous(feature: Feature, *, is_valid: bool) -> None:
@@ -59,6 +53,7 @@ def _same_idea(feature: Feature) -> Feature | None:
         origin=Origin.CODE,
         author=feature.author,
         credit=feature.credit,
+        by_scout=feature.by_scout,
         name=feature.name,
         latest=True,
     ).exclude(status=Status.PENDING)

@@ -1,22 +1,13 @@
 """Reading a project, and writing features for it."""
 
-import os
-import re
 from functools import cached_property
-from importlib.util import decode_source
-from pathlib import Path
 from urllib.parse import urlencode
 
 import pandas as pd
 
 from flockstep.client.connection import Remote, whole_number
-from flockstep.errors import FlockstepError
-from flockstep.feature import Feature
-from flockstep.notebook.cells import derived_from
+from flockstep.notebook.submissions import Submission, submitted_source
 from flockstep.notebook.verdict import Verdict
-from flockstep.notebook.writing import source_of
-
-Submission = Feature | str | os.PathLike[str]
 
 UNJUDGED = "The feature was not judged."
 
@@ -95,9 +86,9 @@ class Contributing(Remote):
         >>> project.try_feature(Feature("noise", name="Noise")).status
         'declined'
         """
-        source = self._source_of(feature)
+        source = submitted_source(feature, self.target)
         job = self._api.post(f"{self._path}/dry-runs/", source=source)
-        return Verdict.from_answer(self._api.wait(job, UNJUDGED), source)
+        return Verdict.from_answer(self._api.wait(job, UNJUDGED), source, tried=True)
 
     def submit(self, feature: Submission) -> Verdict:
         """Submit a feature, and wait for its verdict.
@@ -113,7 +104,7 @@ class Contributing(Remote):
         >>> project.submit(area).status
         'accepted'
         """
-        source = self._source_of(feature)
+        source = submitted_source(feature, self.target)
         submitted = self._api.post(f"{self._path}/features/", source=source)
         self._api.wait(submitted["job"], UNJUDGED)
         answer = self._api.get(f"{self._path}/features/{submitted['id']}/")
@@ -135,17 +126,3 @@ class Contributing(Remote):
         """
         number = whole_number(feature_id, "A feature's id")
         return str(self._api.get(f"{self._path}/features/{number}/")["source"])
-
-    def _source_of(self, feature: Submission) -> str:
-        if isinstance(feature, Feature):
-            return source_of(feature, from_labels=derived_from(self.target))
-        if isinstance(feature, str) and not re.fullmatch(r"[^\n]*\.py", feature):
-            return feature
-        if not isinstance(feature, str | os.PathLike):
-            raise FlockstepError(
-                f"A {type(feature).__name__} is no feature. Wrap it in Feature(input, ...)."
-            )
-        try:
-            return decode_source(Path(feature).read_bytes())
-        except (OSError, SyntaxError, UnicodeError) as error:
-            raise FlockstepError(f"“{feature}” can't be read: {error}.") from None

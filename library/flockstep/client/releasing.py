@@ -1,8 +1,5 @@
 """Making releases, and predicting with them."""
 
-import io
-import tempfile
-import zipfile
 from collections.abc import Mapping
 from typing import TYPE_CHECKING, Any
 
@@ -11,6 +8,7 @@ import pandas as pd
 from flockstep.client.connection import Remote, whole_number
 from flockstep.client.uploads import Data, file_of, pass_on, reading_options
 from flockstep.errors import FlockstepError
+from flockstep.release.saving import Packed
 
 if TYPE_CHECKING:
     from flockstep.release.estimators import Release
@@ -30,8 +28,8 @@ class Releasing(Remote):
         """Make a release, which opens the holdout, and return what `load_release` gives for it.
 
         Making one is for reviewers and owners. The estimator runs the team's code here, with your
-        permissions; `predict` runs it on the server instead. Its files are in a temporary folder
-        until you save it.
+        permissions; `predict` runs it on the server instead. It is held in memory until
+        you save it.
 
         Parameters
         ----------
@@ -59,10 +57,7 @@ class Releasing(Remote):
             raise FlockstepError("An earlier release can't be changed. Give `number` alone.")
         found = self._find_release(number)
         pass_on(found["findings"]["warnings"])
-        folder = tempfile.mkdtemp(prefix="flockstep-release-")
-        with self._download(found["number"]) as archive:
-            archive.extractall(folder)
-        return load_release(folder, related)
+        return load_release(self._download(found["number"]), related)
 
     def predict(
         self,
@@ -130,14 +125,11 @@ class Releasing(Remote):
             raise FlockstepError(f"There is no release {number}. The latest is {max(releases)}.")
         return dict(releases[number])
 
-    def _download(self, number: int) -> zipfile.ZipFile:
+    def _download(self, number: int) -> Packed:
         path = f"{self._path}/releases/{number}/folder.zip"
-        return zipfile.ZipFile(io.BytesIO(self._api.request(path)))
+        return Packed(self._api.request(path))
 
     def _classes(self, number: int) -> dict[str, Any]:
         """From each class as text to the target's own value. None of the release's code is run."""
-        from flockstep.release.folder import Folder
-
-        with self._download(number) as archive:
-            manifest = Folder(zipfile.Path(archive)).manifest
+        manifest = self._download(number).open().manifest
         return dict(zip(manifest.classes, manifest.class_values, strict=True))

@@ -1,4 +1,4 @@
-"""The server's answer to a feature, as text and as a card in Jupyter."""
+"""A project's answer to a feature, as text and as a card in Jupyter."""
 
 import re
 from dataclasses import dataclass
@@ -26,11 +26,12 @@ class Verdict:
     line: int | None  # in `source`
     printed: str
     source: str
-    url: str  # the feature's page; empty if it was only tried
+    url: str  # the feature's page; empty if it has none
     preview: pd.DataFrame | None  # of a try: the first rows, as text
+    tried: bool = False  # and not submitted
 
     @classmethod
-    def from_answer(cls, answer: dict[str, Any], source: str) -> Self:
+    def from_answer(cls, answer: dict[str, Any], source: str, *, tried: bool = False) -> Self:
         sides = {side: answer[side] for side in ("input", "output") if answer.get(side)}
         tables = {
             side: pd.DataFrame(it["rows"], columns=it["columns"]) for side, it in sides.items()
@@ -44,6 +45,7 @@ class Verdict:
             source=source,
             url=answer.get("url", ""),
             preview=pd.concat(tables, axis=1) if tables else None,
+            tried=tried,
         )
 
     def __repr__(self) -> str:
@@ -79,7 +81,7 @@ class Verdict:
         )
 
     def _outcome(self) -> str:
-        return self.status if self.url else f"would be {self.status}"
+        return f"would be {self.status}" if self.tried else self.status
 
     def _excerpt(self) -> list[tuple[int, str]]:
         lines = enumerate(self.source.splitlines(), 1)

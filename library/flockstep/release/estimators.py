@@ -5,37 +5,61 @@ from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
 from typing import Any, Self
+from unicodedata import normalize
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, TransformerMixin
 
-from flockstep.errors import ReleaseError
+from flockstep.errors import InputError, ReleaseError
 from flockstep.release.encoding import Floats, encode
 from flockstep.release.folder import Folder, class_chances, likeliest
 from flockstep.release.manifest import Manifest
+from flockstep.release.saving import Packed, prepare_folder, write_folder
 from flockstep.release.unconfined import Unconfined
+
+OTHER = "(other)"
 
 
 def load_release(
-    folder: str | os.PathLike[str], related: Mapping[str, pd.DataFrame] | None = None
+    folder: str | os.PathLike[str] | Packed, related: Mapping[str, pd.DataFrame] | None = None
 ) -> "Release":
-    """Open a release's folder, or the ZIP that it came in.
-
-    `related` has the events of each related table that its features aggregate, by name.
+    """Open a release as a scikit-learn estimator that is already fitted.
 
     Loading a release runs its contributors' code, unconfined and with your permissions. Load only
     those of teams that you trust; `flockstep predict` runs the same code confined.
+
+    Parameters
+    ----------
+    folder : path
+        The release's folder, or the ZIP that it came in.
+    related : dict of DataFrame, optional
+        The rows of each related table that its features read, by name.
+
+    Examples
+    --------
+    >>> Local(houses, target="price").release().save("model")
+    >>> model = load_release("model")
+    >>> model.predict(houses.head(3)).shape
+    (3,)
+    >>> model.feature_matrix(houses.head(3))["district"].dtype.name
+    'category'
     """
-    path = Path(folder).absolute()
-    return (Classifier if Folder.at(path).manifest.classes else Regressor)(str(path), related)
+    where = folder if isinstance(folder, Packed) else str(Path(folder).absolute())
+    return (Classifier if _open(where).manifest.classes else Regressor)(where, related)
+
+
+def _open(folder: str | Packed) -> Folder:
+    return folder.open() if isinstance(folder, Packed) else Folder.at(Path(folder))
 
 
 class Release(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     """It is frozen: `fit` changes nothing, and a copy or a pickle reads the same folder again."""
 
-    def __init__(self, folder: str, related: Mapping[str, pd.DataFrame] | None = None) -> None:
+    def __init__(
+        self, folder: str | Packed, related: Mapping[str, pd.DataFrame] | None = None
+    ) -> None:
         self.folder = folder
         self.related = related
 
@@ -44,9 +68,50 @@ class Release(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     def transform(self, X: pd.DataFrame) -> pd.DataFrame:
         """The columns that the model gets: floats, with categories as codes and NaN for missing."""
-        inputs, folder = self._inputs(X), self._runner.folder
-        blocks = [encode(folder.values(inputs, p, self._runner), p.outputs) for p in folder.parts]
-        return pd.DataFrame(np.hstack(blocks), X.index, self.get_feature_names_out())
+        return self._encoded(X)
+
+    def feature_matrix(self, X: pd.DataFrame) -> pd.DataFrame:
+        """The columns of `transform`, with categories by name, for a model of your own.
+
+        Each category column has the same pandas categories whatever the rows are. A value that
+        was rare or absent in training is "(other)". A feature that learned from labels knows
+        those of the rows that it was fitted on, so its values flatter it there.
+
+        Parameters
+        ----------
+        X : DataFrame
+            The rows, whose index is kept.
+        """
+        matrix = self._encoded(X)
+        outputs = (output for part in self.manifest.features for output in part.outputs)
+        for name, output in zip(matrix.columns, outputs, strict=True):
+            if (known := output.categories) is not None:
+                other = OTHER
+                while other in known:
+                    other += "_"
+                codes = matrix[name].fillna(-1).to_numpy(np.int64)
+                matrix[name] = pd.Categorical.from_codes(codes, pd.Index([*known, other]))
+        return matrix
+
+    def save(self, folder: str | os.PathLike[str]) -> None:
+        """Write the folder that `load_release` and `flockstep predict` open.
+
+        Parameters
+        ----------
+        folder : path
+            It is made if need be. An earlier release in it is replaced, and other files stay.
+        """
+        out = Path(folder).expanduser()
+        try:
+            prepare_folder(out)
+            write_folder(self._runner.folder.root, out)
+        except OSError as error:
+            raise InputError(f"The release can't be saved in “{out}”: {error.strerror}.") from error
+
+    @property
+    def summary(self) -> str:
+        """How well it predicts, and how that compares with the baseline."""
+        return str(self.manifest.wording.get("summary", "Its report.html has its scores."))
 
     def get_feature_names_out(self, input_features: Any = None) -> NDArray[Any]:
         names: dict[str, None] = {}
@@ -83,17 +148,31 @@ class Release(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
     @cached_property
     def _runner(self) -> Unconfined:
-        return Unconfined(Folder.at(Path(self.folder)))
+        return Unconfined(_open(self.folder))
 
     def _inputs(self, X: pd.DataFrame) -> pd.DataFrame:
         if not isinstance(X, pd.DataFrame) or not len(X):
             raise ReleaseError("Give a pandas DataFrame with named columns and at least one row.")
-        return self._runner.folder.inputs(X, self.related or {})
+        related = {name: _as_read(table) for name, table in (self.related or {}).items()}
+        return self._runner.folder.inputs(_as_read(X), related)
+
+    def _encoded(self, X: pd.DataFrame) -> pd.DataFrame:
+        inputs, folder = self._inputs(X), self._runner.folder
+        blocks = [encode(folder.values(inputs, p, self._runner), p.outputs) for p in folder.parts]
+        return pd.DataFrame(np.hstack(blocks), X.index, self.get_feature_names_out())
 
     def _raw_scores(self, X: pd.DataFrame) -> Floats:
         inputs, folder = self._inputs(X), self._runner.folder
         blocks = [folder.encoded(inputs, part, self._runner)[1] for part in folder.parts]
         return folder.raw_scores(np.hstack(blocks))
+
+
+def _as_read(table: pd.DataFrame) -> pd.DataFrame:
+    """With the columns that a project makes of it: tidy names, and an index that has a name."""
+    named = [name for name in table.index.names if name is not None and name not in table.columns]
+    table = table.reset_index(named) if named else table
+    names = [" ".join(normalize("NFC", str(name)).split()) for name in table.columns]
+    return table.set_axis(names, axis=1)
 
 
 class Regressor(RegressorMixin, Release):  # type: ignore[misc]

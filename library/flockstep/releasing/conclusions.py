@@ -92,3 +92,12 @@ def shortfall(validated: Estimate, sealed: Estimate, metric: Metric) -> Iterator
 def _in_sentence(metric: Metric) -> str:
     name = metric.label
     return name[0].lower() + name[1:] if name[1].islower() else name  # but not "ROC AUC"
+
+
+def may_leak(name: str, concern: str) -> str:
+    return f"“{name}” may leak the target. {concern}"
+
+
+def left_out(held: int) -> Iterator[str]:
+    if held:
+        yield f"Left out while waiting for a reviewer: {count(held, 'held feature')}."

@@ -6,8 +6,8 @@ import pandas as pd
 import pytest
 from PIL import Image
 
+from flockstep.predicting import out_of_fold as fitted
 from flockstep.tables.schema import Kind
-from flockstep_explain.workbench.analysis import fitted
 from flockstep_platform.projects.store import load_problem
 from tests.support.tables import feature_source, houses
 

@@ -9,6 +9,7 @@ from dataclasses import asdict
 import numpy as np
 
 from flockstep.measures.credit import share_credit
+from flockstep.measures.refits import EXACT_GAINS, worth_refitting
 from flockstep.model.design import Floats
 from flockstep.stats.metrics import evaluate
 from flockstep_explain.leaderboard.contributors import contributor_of, credited_features
@@ -22,7 +23,6 @@ from flockstep_features.stored.fits import fit_key
 from flockstep_platform.jobs.run import Run
 
 GROWTH_POINTS = 12
-EXACT_GAINS = 20
 
 
 def refit(run: Run) -> None:
@@ -113,9 +113,9 @@ def _share_credit(fitting: Fitting, features: list[Feature]) -> None:
 
 
 def _refit_gains(fitting: Fitting, accepted: list[Feature]) -> None:
-    """Replace the quick estimates: contributions first, then what the model leans on most."""
-    chosen = sorted(accepted, key=lambda f: (f.baseline, -f.score.measures.permutation.value))
-    for done, feature in enumerate(chosen[:EXACT_GAINS]):
+    """Replace the quick estimates."""
+    chosen = worth_refitting([f.score.measures for f in accepted], [f.baseline for f in accepted])
+    for done, feature in enumerate(accepted[i] for i in chosen):
         if feature.score.gain_refitted:
             continue
         fitting.step(

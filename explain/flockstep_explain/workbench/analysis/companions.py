@@ -11,7 +11,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from flockstep.model.design import Floats
-from flockstep_explain.workbench.analysis.fitted import Fitted, kept_with_the_fit
+from flockstep.predicting.out_of_fold import Fitted, kept_with_the_fit
 from flockstep_explain.workbench.analysis.grids import Grid
 
 CLOSE = 0.7

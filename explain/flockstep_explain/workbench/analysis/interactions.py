@@ -9,7 +9,7 @@ from itertools import combinations
 
 import numpy as np
 
-from flockstep_explain.workbench.analysis.fitted import Fitted
+from flockstep.predicting.out_of_fold import Fitted
 
 CANDIDATES = 12
 ROWS = 1000

@@ -7,13 +7,13 @@ from typing import Any
 import numpy as np
 
 from flockstep.model.design import Floats
+from flockstep.predicting.out_of_fold import Fitted, kept_with_the_fit
 from flockstep.stats.rounding import chance_text
 from flockstep.stats.sampling import Rows
 from flockstep.tables.schema import Task
 from flockstep.tables.wording import count, spell
 from flockstep_explain.vocabulary.loading import table_rows
 from flockstep_explain.workbench.analysis.conditions import Mask
-from flockstep_explain.workbench.analysis.fitted import Fitted, kept_with_the_fit
 from flockstep_explain.workbench.bench import Bench
 from flockstep_explain.workbench.reports.cases import VariedCases, varied_cases
 from flockstep_explain.workbench.selection import Selection, filterable, plane_of, select

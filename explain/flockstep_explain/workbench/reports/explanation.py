@@ -7,12 +7,12 @@ import numpy as np
 import pandas as pd
 from django.http import Http404
 
+from flockstep.predicting.out_of_fold import Fitted, kept_with_the_fit
 from flockstep.stats.sampling import Rows
 from flockstep.tables.schema import Task
 from flockstep.tables.wording import shorten, some
 from flockstep.vocabulary.contributions import contribution_text
 from flockstep.vocabulary.terms import Reason
-from flockstep_explain.workbench.analysis.fitted import Fitted, kept_with_the_fit
 from flockstep_explain.workbench.bench import Bench
 from flockstep_explain.workbench.reports.cases import (
     RowCase,

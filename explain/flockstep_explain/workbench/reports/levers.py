@@ -9,11 +9,11 @@ import numpy as np
 import pandas as pd
 
 from flockstep.errors import InputError
+from flockstep.predicting.out_of_fold import SAMPLE_ROWS
 from flockstep.stats.sampling import Rows
 from flockstep.tables.wording import quote, some
 from flockstep.vocabulary.notation import MISSING, TRUTHS, label_key
 from flockstep_explain.workbench.analysis.conditions import Mask, read_date, read_number
-from flockstep_explain.workbench.analysis.fitted import SAMPLE_ROWS
 from flockstep_explain.workbench.analysis.grids import Grid, Scale, build_grid, date_text, places_of
 from flockstep_explain.workbench.analysis.typed import keys_labelled, typed_amount
 from flockstep_explain.workbench.bench import Bench, Part

@@ -5,10 +5,10 @@ from dataclasses import dataclass
 import numpy as np
 
 from flockstep.model.design import Floats
+from flockstep.predicting.out_of_fold import Fitted, kept_with_the_fit
 from flockstep.stats.rounding import chance_text
 from flockstep.tables.wording import count
 from flockstep_explain.workbench.analysis.curves import ClassCurves, class_curves
-from flockstep_explain.workbench.analysis.fitted import Fitted, kept_with_the_fit
 from flockstep_explain.workbench.bench import Bench
 from flockstep_explain.workbench.reports.examples import DRAWN_ROWS
 

@@ -13,6 +13,7 @@ import pyarrow.compute as pc
 
 from flockstep.errors import InputError
 from flockstep.events import Link
+from flockstep.predicting.pictures import load_pictures, naming_column, unnamed_note
 from flockstep.release.inputs import UNKNOWN_WORDS, says_unknown, with_zeros
 from flockstep.release.manifest import Input, Manifest, Related
 from flockstep.release.stand_ins import unasked_in
@@ -27,7 +28,6 @@ from flockstep.tables.reading import match_columns, table_bytes
 from flockstep.tables.schema import Kind, ReadOptions
 from flockstep.tables.wording import count, quote
 from flockstep.zeros import spelled_as
-from flockstep_explain.releases.pictures import load_pictures, naming_column, unnamed_note
 
 Source = Path | list[dict[str, Any]]  # a file, or records as JSON gives them
 

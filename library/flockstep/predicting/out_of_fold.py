@@ -19,6 +19,7 @@ from flockstep.vocabulary.contributions import of_predictions
 
 if TYPE_CHECKING:  # numba loads with the first model, not with the site
     from flockstep.model.forest.explainer import Explainer
+    from flockstep.model.quick import Reference
 
 Models = Sequence[tuple[str, Floats]]  # each fold's text and base
 Options = ParamSpec("Options")
@@ -138,6 +139,11 @@ class Fitted:
             scores[..., places] = self.bases[k][:, None, None] + curves
         flat = scores.reshape(len(scores), -1).T
         return predictions(self.problem.task, flat).T.reshape(scores.shape)
+
+
+def fitted_of(reference: "Reference") -> Fitted:
+    models = [(model.text, model.base) for model in reference.models]
+    return Fitted.of(reference.problem, reference.design, models, reference.scores)
 
 
 def kept_with_the_fit(

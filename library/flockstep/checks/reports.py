@@ -1,0 +1,54 @@
+"""What an author is shown of a checked feature. Pages import this, so it needs no pandas."""
+
+from collections.abc import Sequence
+from typing import TYPE_CHECKING, Any
+
+from flockstep.tables.schema import Use
+from flockstep.tables.wording import shorten, spell
+
+if TYPE_CHECKING:
+    import pandas as pd
+
+    from flockstep.checks.run import Checked
+
+MAX_NAME_LENGTH = 200
+PREVIEW_ROWS = 8
+PREVIEW_INPUTS = 4
+PREVIEW_OUTPUTS = 8
+
+
+def why_unreadable(use: str) -> str:
+    return "the target" if use == Use.TARGET else "marked as unavailable"
+
+
+def made_up_name(inputs: Sequence[str]) -> str:
+    """For a feature that nobody named."""
+    return shorten(f"From {', '.join(inputs)}", MAX_NAME_LENGTH) if inputs else "Untitled"
+
+
+def name_of(checked: "Checked", given_name: str = "") -> str:
+    return shorten(checked.name or given_name, MAX_NAME_LENGTH) or made_up_name(checked.inputs)
+
+
+def preview(inputs: "pd.DataFrame", output: "pd.DataFrame") -> dict[str, Any]:
+    """The first rows of a feature that is tried, as text."""
+    return {
+        "input": _first_rows(inputs, PREVIEW_INPUTS),
+        "output": _first_rows(output, PREVIEW_OUTPUTS),
+    }
+
+
+def _first_rows(frame: "pd.DataFrame", most_columns: int) -> dict[str, Any]:
+    shown = frame.iloc[:PREVIEW_ROWS, :most_columns]
+    cells = shown.astype(object).where(shown.notna(), None)
+    return {
+        "columns": [str(name) for name in shown.columns],
+        "rows": [[_cell(value) for value in row] for row in cells.itertuples(index=False)],
+        "more_columns": frame.shape[1] - shown.shape[1],
+    }
+
+
+def _cell(value: Any) -> str:
+    if value is None:
+        return "missing"
+    return f"{value:.6g}" if isinstance(value, float) and value % 1 else shorten(spell(value), 60)

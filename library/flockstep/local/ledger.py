@@ -1,0 +1,206 @@
+"""A local project's features: their verdicts, and people's decisions on them."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass, field
+from typing import Any
+
+from flockstep.checks.in_process import InProcess
+from flockstep.checks.reports import name_of, preview
+from flockstep.checks.run import Checked, check_feature
+from flockstep.checks.wording import normal_source
+from flockstep.errors import InputError
+from flockstep.local.data import Dataset
+from flockstep.model.values import FeatureValues
+from flockstep.reviewing import NOT_A_REPLACEMENT, OUTCOMES, SETTLED_BY_ACCEPTING, require_open
+from flockstep.tables.schema import Kind
+from flockstep.tables.wording import quote, some
+from flockstep.verdicts.accepted import Member
+from flockstep.verdicts.budget import Budget
+from flockstep.verdicts.judge import Judge, Verdict
+
+YOU = "you"
+
+
+@dataclass(eq=False)
+class Entry:
+    """A feature. It is a column as it stands if it has no source."""
+
+    id: int
+    name: str
+    inputs: list[str]
+    source: str = ""
+    author: str = ""
+    baseline: bool = False
+    judged: tuple[FeatureValues, Member] | None = None  # None if it failed a check
+    status: str = "invalid"
+    message: str = ""
+    next_step: str = ""
+    line: int | None = None
+    printed: str = ""
+    gain: float | None = None
+    gain_error: float | None = None
+    flags: list[str] = field(default_factory=list)
+    twin: int | None = None
+    leak_concern: str = ""
+    reviewed: bool = False
+    latest: bool = True
+    readable: bool = True
+
+    @property
+    def values(self) -> FeatureValues:
+        assert self.judged
+        return self.judged[0]
+
+    @property
+    def member(self) -> Member:
+        assert self.judged
+        return self.judged[1]
+
+    def record(self, verdict: Verdict) -> None:
+        self.status, self.flags = verdict.status, list(verdict.flags)
+        self.message, self.next_step = verdict.message, verdict.next_step
+        self.gain, self.gain_error = verdict.gain.value, verdict.gain.error
+        self.twin = verdict.twin.id if verdict.twin else None
+
+
+class Ledger:
+    """Nothing is recorded before its work is done, so an interrupted call changes nothing."""
+
+    def __init__(self, data: Dataset, baseline: Sequence[str]) -> None:
+        self.data = data
+        table = data.development.drop(columns=data.target)
+        self.judge = Judge(
+            data.problem,
+            table,
+            numbers=[name for name in table.columns if data.kinds[name] is Kind.NUMBER],
+            exempt=[data.time_column, *data.pictures],
+        )
+        self.leaks = self.judge.leaks(data.readable)
+        self.entries = {i: self._column(i, name) for i, name in enumerate(baseline, 1)}
+        self._budgets: dict[str, Budget] = {}
+        self._pool_budget, self._last_pool = Budget(), list[Entry]()
+
+    def listed(self, *statuses: str) -> list[Entry]:
+        """All but the old versions that no longer matter, in the order that the model takes."""
+        found = [e for e in self.entries.values() if e.latest or e.status == "accepted"]
+        return [entry for entry in found if entry.status in statuses or not statuses]
+
+    def accepted(self) -> list[Entry]:
+        return self.listed("accepted")
+
+    def submit(self, sources: Sequence[str], author: str = YOU) -> list[Entry]:
+        entries = self._judged(sources, author, dry_run=False)
+        for entry in entries:
+            self._supersede(entry)
+            self.entries[entry.id] = entry
+        return entries
+
+    def try_out(self, source: str) -> dict[str, Any]:
+        """As the API answers."""
+        [entry] = self._judged([source], YOU, dry_run=True)
+        if not entry.judged:
+            return vars(entry)
+        return vars(entry) | preview(self.data.columns(entry.inputs), entry.values.frames[0])
+
+    def reconsider(self) -> None:
+        """Accept the declined features that help together, if there are new ones among them."""
+        pool = [e for e in self.listed("declined") if not (e.reviewed or e.flags)]
+        if len(pool) < 2 or set(pool) <= set(self._last_pool):
+            return
+        ruling = self.judge.reconsider(
+            [entry.member for entry in pool],
+            [entry.member for entry in self.accepted()],
+            budget=self._pool_budget,
+            doubted=self._doubted(),
+        )
+        self._pool_budget, self._last_pool = ruling.budget, pool
+        for entry, verdict in zip(pool, ruling.verdicts, strict=True):
+            if verdict.status == "accepted":
+                entry.record(verdict)
+
+    def decide(self, entry: Entry, decision: str, reason: str, replaces: Entry | None) -> None:
+        if decision not in OUTCOMES:
+            raise InputError(f"Choose from {some(list(OUTCOMES))}, not {quote(decision)}.")
+        if not reason.strip():
+            raise InputError("Give a reason.")
+        require_open(decision, entry.name, entry.status, questioned=bool(entry.leak_concern))
+        if replaces:
+            if OUTCOMES[decision][0] != "accepted" or replaces is entry:
+                raise InputError(NOT_A_REPLACEMENT)
+            self.decide(replaces, "retire", f"Replaced by “{entry.name}”: {reason}", None)
+            entry.baseline |= replaces.baseline
+            entry.flags, entry.twin = [flag for flag in entry.flags if flag != "duplicate"], None
+        entry.status, action = OUTCOMES[decision]
+        entry.message, entry.next_step = f"{action.capitalize()} by {YOU}: {reason}", ""
+        entry.reviewed, entry.leak_concern = True, ""
+        if entry.status == "accepted":
+            entry.flags = [flag for flag in entry.flags if flag not in SETTLED_BY_ACCEPTING]
+            if not entry.source:  # it is no longer suspected
+                entry.judged = entry.values, self.judge.column(entry.id, entry.name)
+        elif entry.baseline:  # its accepted copies take its place
+            for other in self.accepted():
+                other.baseline |= other.twin == entry.id and "duplicate" in other.flags
+
+    def _column(self, id_: int, name: str) -> Entry:
+        concern = self.leaks.get(name, "")
+        member = self.judge.column(id_, name, suspected=bool(concern))
+        return Entry(
+            id_,
+            name,
+            [name],
+            baseline=True,
+            judged=(FeatureValues((self.data.columns([name]),)), member),
+            status="accepted",
+            message="A column of the table that the model started with.",
+            flags=["leak"] if concern else [],
+            leak_concern=concern,
+        )
+
+    def _judged(self, sources: Sequence[str], author: str, *, dry_run: bool) -> list[Entry]:
+        numbered = enumerate(map(normal_source, sources), len(self.entries) + 1)
+        entries = [self._entry(id_, text, author, self._check(text)) for id_, text in numbered]
+        if valid := [entry for entry in entries if entry.judged]:
+            ruling = self.judge.judge(
+                [entry.member for entry in valid],
+                [entry.member for entry in self.accepted()],
+                budget=self._budgets.get(author, Budget()),
+                doubted=self._doubted(),
+                dry_run=dry_run,
+            )
+            self._budgets[author] = ruling.budget
+            for entry, verdict in zip(valid, ruling.verdicts, strict=True):
+                entry.record(verdict)
+        return entries
+
+    def _check(self, source: str) -> Checked:
+        data = self.data
+        return check_feature(
+            source,
+            table=data.development[data.readable],
+            problem=data.problem,
+            forbidden=data.forbidden,
+            runner=InProcess(),
+            aggregates=data.related,
+        )
+
+    def _entry(self, id_: int, source: str, author: str, checked: Checked) -> Entry:
+        name = name_of(checked)
+        entry = Entry(id_, name, list(checked.inputs), source, author, printed=checked.printed)
+        entry.readable = checked.readable
+        if failure := checked.failure:
+            entry.message, entry.next_step = failure.message, failure.advice
+            entry.line = failure.line
+        elif values := checked.values:
+            entry.judged = values, self.judge.member(id_, name, values, inputs=checked.inputs)
+        return entry
+
+    def _supersede(self, new: Entry) -> None:
+        """An edit hides the earlier tries, but a typo hides no working feature."""
+        for old in self.listed():
+            if (old.name, old.author) == (new.name, new.author):
+                is_alike = new.judged and not set(old.inputs).isdisjoint(new.inputs)
+                old.latest = old.latest and not (is_alike or old.status == "invalid")
+
+    def _doubted(self) -> set[str]:
+        suspects = [e.inputs for e in self.listed() if "leak" in e.flags]
+        return {inputs[0] for inputs in suspects if len(inputs) == 1}

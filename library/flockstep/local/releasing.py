@@ -1,0 +1,107 @@
+"""A local project's release, by the same steps as a server's."""
+
+from collections.abc import Sequence
+from dataclasses import asdict
+from datetime import datetime
+
+from flockstep.checks.in_process import InProcess
+from flockstep.kit import WHEEL_NAME
+from flockstep.local.data import Dataset
+from flockstep.local.leaderboard import Board
+from flockstep.local.ledger import Entry, Ledger
+from flockstep.local.showing import vocabulary_of
+from flockstep.release.manifest import Manifest
+from flockstep.releasing.conclusions import left_out, may_leak
+from flockstep.releasing.describing import About, build_manifest, columns_read, describe_related
+from flockstep.releasing.fitting import Accepted, Model
+from flockstep.releasing.making import Material, assess, fit_features, fit_models, with_summary
+from flockstep.releasing.packing import release_files, zipped
+from flockstep.releasing.scoring import holdout_of
+from flockstep.stats.metric_names import METRICS
+from flockstep.tables.schema import Use
+
+README = """\
+Release {number}, which predicts {target}. {note}
+
+{findings}
+
+    pip install -r requirements.txt {wheel}
+
+    import flockstep
+    flockstep.load_release("THIS_FOLDER").predict(new_rows)  # a pandas DataFrame
+
+LOADING A RELEASE RUNS ITS FEATURES' CODE, with your permissions. Fitted features may remember the
+rows that they learned from.
+"""
+
+
+def make_release(ledger: Ledger, board: Board, number: int, note: str) -> tuple[bytes, list[str]]:
+    """Its ZIP, and the warnings that go with it."""
+    data, accepted = ledger.data, board.accepted
+    aggregates = data.related.among(name for entry in accepted for name in entry.inputs)
+    table = data.frame[data.readable].assign(**{n: data.related.values(n) for n in aggregates})
+    material = Material(table, data.problem, holdout_of(data.problem, data.splits), InProcess())
+    starting, metric = (
+        [entry for entry in accepted if entry.baseline],
+        METRICS[data.problem.task][0],
+    )
+
+    features = fit_features(material, _as_accepted(accepted))
+    model, baseline = fit_models(
+        material,
+        features,
+        board.reference,
+        _as_accepted(starting),
+        lambda: Board(data.problem, starting).reference,
+    )
+    scores = model.reference.scores
+    found = assess(
+        material, model, baseline, metric, opening=number, out_of_fold=scores, like_holdout=scores
+    )
+    warnings = [
+        *found.warnings,
+        *(may_leak(entry.name, entry.leak_concern) for entry in accepted if entry.leak_concern),
+        *left_out(len(ledger.listed("held"))),
+    ]
+    manifest = with_summary(_manifest(data, accepted, model, number), found, metric)
+    readme = README.format(
+        number=number,
+        target=data.target,
+        note=note,
+        findings="\n".join([manifest.wording["summary"], *warnings]),
+        wheel=WHEEL_NAME,
+    )
+    files = release_files(manifest, model) | {"README.txt": readme}
+    return zipped(f"release-{number}", files, datetime.now()), warnings
+
+
+def _as_accepted(entries: Sequence[Entry]) -> list[Accepted]:
+    return [Accepted(entry.id, entry.name, entry.source, entry.values) for entry in entries]
+
+
+def _manifest(data: Dataset, accepted: Sequence[Entry], model: Model, number: int) -> Manifest:
+    read = columns_read(model, data.time_column)
+    aggregates, related = data.related.among(sorted(read)), []
+    for table in data.related.tables.values():
+        if own := [name for name in aggregates if data.related.meaning(name)[1] is table]:
+            read |= {table.link.key, table.link.cutoff}
+            related.append(
+                describe_related(
+                    table.name,
+                    asdict(table.link),
+                    events=table.load(),
+                    keys=data.frame[table.link.key],
+                    aggregates=data.columns(own),
+                )
+            )
+    about = About(
+        project="Local",
+        number=number,
+        target=data.frame[data.target],
+        classes=data.classes,
+        id_column=data.first(Use.ID),
+        time_column=data.time_column,
+        picture_columns=data.pictures,
+    )
+    columns = data.columns([*(name for name in data.kinds if name in read), *aggregates])
+    return build_manifest(about, model, columns, vocabulary_of(data, accepted), related=related)

@@ -1,0 +1,67 @@
+"""Hold a release in memory, and write one into a folder."""
+
+import io
+import os
+import tempfile
+import zipfile
+from dataclasses import dataclass, field
+from importlib.resources.abc import Traversable
+from pathlib import Path
+
+from flockstep.errors import InputError
+from flockstep.release.folder import MANIFEST, MODEL, Folder
+
+TEXTS = ("report.html", "README.txt", "requirements.txt")
+
+
+@dataclass(frozen=True)
+class Packed:
+    """A release's ZIP that is on no disk yet. A pickle of its estimator holds all of it."""
+
+    content: bytes = field(repr=False)
+
+    def open(self) -> Folder:
+        return Folder(zipfile.Path(io.BytesIO(self.content)))
+
+
+def prepare_folder(out: Path) -> None:
+    """Make it, unless a release would overwrite somebody's own files there."""
+    if out.is_file():
+        raise InputError(f"“{out}” is a file. Give a folder.")
+    out.mkdir(parents=True, exist_ok=True)
+    if not (out / MANIFEST).is_file():
+        for name in (MODEL, *TEXTS, "features"):
+            if (out / name).exists():
+                raise InputError(f"“{out / name}” would be overwritten. Give a new folder.")
+
+
+def write_folder(source: Traversable, out: Path) -> None:
+    """An earlier release in `out` is replaced, but only once all of this one is on the disk."""
+    written = _release_files(source)
+    earlier = _release_files(out) if (out / MANIFEST).is_file() else []
+    with tempfile.TemporaryDirectory(prefix=".unfinished-", dir=out) as scratch:
+        for number, name in enumerate(written):
+            with Path(scratch, str(number)).open("wb") as file:
+                file.write(source.joinpath(name).read_bytes())
+                file.flush()
+                os.fsync(file.fileno())  # some file systems report a full disk no sooner
+        for name in written:
+            (out / name).parent.mkdir(exist_ok=True)
+        for number, name in enumerate(written):
+            Path(scratch, str(number)).replace(out / name)
+    for name in set(earlier).difference(written):  # pip refuses two wheels at once
+        (out / name).unlink(missing_ok=True)
+
+
+def _release_files(folder: Traversable) -> list[str]:
+    """Those that are the release's own, of whatever else people keep beside them."""
+    names = [
+        name
+        for name in (entry.name for entry in folder.iterdir())
+        if name in (MANIFEST, MODEL, *TEXTS) or Path(name).match("flockstep_kit-*.whl")
+    ]
+    if "features" in (entry.name for entry in folder.iterdir()):
+        for file in (Path(entry.name) for entry in (folder / "features").iterdir()):
+            if file.suffix == ".pickle" and file.stem.isdigit():
+                names += [f"features/{file.name}", f"features/{file.stem}.py"]
+    return names

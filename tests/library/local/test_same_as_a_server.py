@@ -1,0 +1,82 @@
+"""On the same rows, `Local` and a server agree."""
+
+import numpy as np
+import pandas as pd
+import pytest
+
+from flockstep import Local
+from flockstep.release.estimators import load_release
+from flockstep_explain.leaderboard.standings import load_standings
+from flockstep_explain.releases.services import start_release
+from flockstep_features.review.decisions import decide, review_queue
+from tests.explain.releases.tools import by_command, saved
+from tests.support.features import judged
+from tests.support.tables import AREA, feature_source, houses
+
+pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
+
+USUAL = """
+from flockstep import Feature
+
+class Usual:
+    def fit(self, X, y):
+        self.means = y.groupby(X).mean()
+        return self
+    def transform(self, X):
+        return X.map(self.means)
+
+feature = Feature("district", Usual(), name="Usual price")
+"""
+STREAM = [
+    feature_source("noise"),
+    AREA,
+    USUAL,
+    feature_source("age", "lambda s: s * 2", "Twice"),
+    feature_source("tax", name="Tax"),
+    feature_source("price"),
+]
+
+
+@pytest.mark.parametrize("task", ["numeric", "classes in time order"])
+def test_verdicts_scores_and_releases(task, make_project, run_jobs, tmp_path):
+    table, setup = houses(1000 if task == "numeric" else 300), {"baseline": ("age", "colour")}
+    if task != "numeric":
+        table["price"] = np.where(table["price"] > 500, "dear", "cheap")
+        table["sold"], setup["time"] = pd.date_range("2020-01-01", periods=300), "sold"
+    table["tax"] = table["price"] * 2
+    project, local = make_project(table, **setup), Local(table, "price", **setup)
+    run_jobs()
+
+    statuses = set()
+    for source in STREAM:
+        theirs, ours = judged(project, source), local.submit(source)
+        for key in ("name", "status", "message", "next_step", "line"):
+            assert getattr(ours, key) == getattr(theirs, key)
+        assert ours.gain == pytest.approx(theirs.gain) and list(ours.flags) == theirs.flags
+        statuses.add(ours.status)
+    assert statuses == {"accepted", "declined", "held", "invalid"}
+    assert list(local.review()["name"]) == [f.name for f in review_queue(project)] == ["Tax"]
+    local.decide("Tax", "decline", "It follows from the price.")
+    decide(feature=review_queue(project)[0], decision="decline", reason="A leak.", reviewer=None)
+
+    run_jobs()
+    entries, board = load_standings(project).select(), local.features()
+    assert list(board["name"]) == [*(entry.feature.name for entry in entries), "From price"]
+    for key in ("gain", "mi", "permutation", "shap"):
+        expected = [getattr(entry.measures, key).value for entry in entries]
+        assert list(board[key][:-1]) == pytest.approx(expected)
+
+    start_release(project=project, user=None)
+    run_jobs()
+    path, new = saved(project.releases.get(), tmp_path), table.tail(20)
+    theirs, ours = load_release(path), local.release()
+    assert ours.summary == theirs.summary and ("holdout" in ours.summary) == (task == "numeric")
+    assert ours.manifest.data_hash == theirs.manifest.data_hash
+    ours.save(tmp_path / "model")
+    expected = by_command(path, new, "--reasons")
+    pd.testing.assert_frame_equal(by_command(tmp_path / "model", new, "--reasons"), expected)
+    pd.testing.assert_frame_equal(
+        local.predict(new, reasons=3).replace("", np.nan),
+        expected.set_axis(new.index),
+        check_dtype=False,
+    )
