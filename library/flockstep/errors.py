@@ -2,7 +2,16 @@
 
 
 class FlockstepError(Exception):
-    """Something to put right, said in a whole sentence."""
+    """Something to put right, said in a whole sentence.
+
+    Examples
+    --------
+    >>> try:
+    ...     Local(houses, target="prise")
+    ... except FlockstepError as error:
+    ...     print(error)
+    There is no column “prise”. Did you mean “price”?
+    """
 
 
 class InputError(FlockstepError):

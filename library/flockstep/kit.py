@@ -32,7 +32,15 @@ Requires-Python: >=3.11
 Provides-Extra: local
 """
 BASE = {"cloudpickle", "lightgbm", "numpy", "pandas", "pyarrow", "scikit-learn", "scipy", "urllib3"}
-FOR_LOCAL = {"numba", "pillow", "python-calamine", "shap", "time-machine", "webencodings"}
+FOR_LOCAL = {
+    "matplotlib",
+    "numba",
+    "pillow",
+    "python-calamine",
+    "shap",
+    "time-machine",
+    "webencodings",
+}
 WHEEL = "Wheel-Version: 1.0\nGenerator: flockstep\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 
 
@@ -66,11 +74,7 @@ def _requirements() -> str:
     markers = dict.fromkeys(BASE, "") | dict.fromkeys(FOR_LOCAL, '; extra == "local"')
     ranges = (requirement.partition(";")[0] for requirement in _installed().requires or [])
     named = {re.split(r"[^\w.-]", wanted)[0]: wanted for wanted in ranges}
-    return "".join(
-        f"Requires-Dist: {wanted}{markers[name]}\n"
-        for name, wanted in named.items()
-        if name in markers
-    )
+    return "".join(f"Requires-Dist: {named.get(n, n)}{markers[n]}\n" for n in sorted(markers))
 
 
 def _digest(data: bytes) -> str:

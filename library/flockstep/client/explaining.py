@@ -2,10 +2,8 @@
 
 from typing import TYPE_CHECKING
 
-import numpy as np
-
 from flockstep.client.connection import Remote
-from flockstep.errors import FlockstepError
+from flockstep.notebook.explanation import as_explanation
 
 if TYPE_CHECKING:
     import shap
@@ -26,21 +24,6 @@ class Explaining(Remote):
         ['Area', 'age', 'district']
         >>> shap.plots.beeswarm(explanation)  # doctest: +SKIP
         """
-        try:
-            import shap
-        except ImportError:
-            raise FlockstepError("An explanation needs shap: pip install shap") from None
-
         while "values" not in (answer := self._api.get(f"{self._path}/workbench/shap/")):
             self._api.wait(answer, "The model was not prepared.")
-        values, base = np.array(answer["values"]), np.array(answer["base"])
-        several = len(answer["outputs"]) > 1
-        return shap.Explanation(
-            values if several else values[..., 0],
-            base_values=base if several else base[:, 0],
-            data=np.array(answer["data"], float),
-            display_data=np.array(answer["texts"], object),
-            feature_names=answer["features"],
-            output_names=answer["outputs"] if several else None,
-            instance_names=answer["positions"],
-        )
+        return as_explanation(answer)

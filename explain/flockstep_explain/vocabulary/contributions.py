@@ -1,1 +1,0 @@
-from flockstep.vocabulary.contributions import *  # noqa: F403

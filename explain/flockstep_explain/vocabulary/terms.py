@@ -1,1 +1,0 @@
-from flockstep.vocabulary.terms import *  # noqa: F403

@@ -1,1 +1,0 @@
-from flockstep.kit import *  # noqa: F403
