@@ -1,9 +1,11 @@
 """People whom a panel sends again, for another of its studies."""
 
 from importlib import import_module
+from types import SimpleNamespace
 
 import pytest
 from django.apps import apps
+from django.db import connection
 
 from flockstep_crowd.models import Participant, Visit
 from tests.crowd.cast import fruit, refusal, rows_of
@@ -71,6 +73,8 @@ def test_a_label_of_an_earlier_visit_cannot_be_undone_and_given_again(study):
 
 def test_the_migration_gives_stored_finishers_their_code(study):
     Participant.objects.update(codes={})
-    import_module("flockstep_crowd.migrations.0003_codes_of_finishers").keep_codes(apps, None)
+    import_module("flockstep_crowd.migrations.0003_codes_of_finishers").keep_codes(
+        apps, SimpleNamespace(connection=connection)
+    )
     study.do("patch", "settings/", completion_code="THREE")
     assert study.join(parameters=entry("s1")).desk()["completion"]["code"] == "TWO"

@@ -1,9 +1,11 @@
 """Standing in for a column of the baseline is no improvement, and earns no credit."""
 
 from importlib import import_module
+from types import SimpleNamespace
 
 import pytest
 from django.apps import apps
+from django.db import connection
 
 from flockstep_explain.leaderboard.contributors import list_contributors
 from flockstep_explain.leaderboard.standings import load_standings
@@ -47,7 +49,7 @@ def test_a_stored_replacement_is_moved_into_the_baseline(project, run_jobs):
     run_jobs()
     assert load_standings(project).headline.change.value > 0.1
     migration = import_module("flockstep_features.migrations.0003_replacements_join_the_baseline")
-    migration.move_replacements(apps, None)
+    migration.move_replacements(apps, SimpleNamespace(connection=connection))
     run_jobs()
     assert load_standings(project).headline.change.value == 0
 

@@ -6,7 +6,7 @@ CODES = ("completion_code", "completion_url", "no_work_code", "no_work_url")
 
 
 def keep_codes(apps: Any, schema_editor: Any) -> None:
-    for study in apps.get_model("crowd", "Study").objects.all():
+    for study in apps.get_model("crowd", "Study").objects.using(schema_editor.connection.alias):
         finishers = study.participants.exclude(outcome="")
         finishers.update(codes={name: getattr(study, name) for name in CODES})
 

@@ -1,9 +1,12 @@
+from typing import Any
+
 from django.apps.registry import Apps
 from django.db import migrations, models
 
 
-def remember_groups_and_times(apps: Apps, schema_editor: object) -> None:
-    unavailable = apps.get_model("platform", "Column").objects.filter(use="unavailable")
+def remember_groups_and_times(apps: Apps, schema_editor: Any) -> None:
+    columns = apps.get_model("platform", "Column").objects.using(schema_editor.connection.alias)
+    unavailable = columns.filter(use="unavailable")
     unavailable.filter(name=models.F("project__group_column")).update(former_use="group")
     unavailable.filter(name=models.F("project__time_column")).update(former_use="time")
 
