@@ -177,11 +177,11 @@ class Draft:
 def _follow_holdouts(old: Project, new: Project) -> list[TableVersion]:
     """Note of each earlier version whether the holdout has moved past all of its sealed rows."""
     before, now = store.load_splits(old), store.load_splits(new)["part"]
-    sealed = before["order"][before["part"] == HOLDOUT]
+    sealed = before[before["part"] == HOLDOUT].sort_values("order").index
     versions = list(old.versions.filter(holdout_passed=False, n_holdout__gt=0))
     for version in versions:
         if version.last_sealed is None:
-            version.last_sealed = int(sealed[sealed.index < version.n_rows].idxmax())
+            version.last_sealed = int(sealed[sealed < version.n_rows][-1])
         version.holdout_passed = bool(now[version.last_sealed] != HOLDOUT)
     return versions
 

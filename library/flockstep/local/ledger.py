@@ -74,6 +74,7 @@ class Ledger:
             table,
             numbers=[name for name in table.columns if data.kinds[name] is Kind.NUMBER],
             exempt=[data.time_column, *data.pictures],
+            related=lambda names: data.related.many(data.related.among(names)),
         )
         self.leaks = self.judge.leaks(data.readable)
         self.entries = {i: self._column(i, name) for i, name in enumerate(baseline, 1)}

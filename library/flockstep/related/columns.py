@@ -40,7 +40,9 @@ class RelatedTable:
                 f"{name} has many rows for each key, so there is no one value to look up. "
                 "Summarise them, as with `Events(table).mean(column)` or `.commonest(column)`."
             )
-        if not self.link.is_dated and (aggregate.days is not None or aggregate.function in OF_TIMES):
+        if not self.link.is_dated and (
+            aggregate.days is not None or aggregate.function in OF_TIMES
+        ):
             raise InputError(f"{name} is undated, so it has no first, no last and no `days`.")
         for column in filter(None, (aggregate.column, aggregate.where and aggregate.where[0])):
             if column not in self.kinds:
@@ -107,7 +109,7 @@ class RelatedColumns:
             if link.is_dated:
                 key, cutoff = (self.rows[c].iloc[self.development] for c in (link.key, link.cutoff))
                 later |= (cutoff > cutoff.groupby(key).transform("min")).to_numpy()
-        return pd.Series(later)
+        return pd.Series(later, dtype=bool)
 
     def meaning(self, name: str) -> tuple[Aggregate, RelatedTable]:
         aggregate = Aggregate.parse(name)
