@@ -15,6 +15,8 @@ gc.set_threshold(200_000)  # as commands do: or it keeps walking all that the li
 server.forget_deployment()
 os.environ["FLOCKSTEP_HOME"] = tempfile.mkdtemp(prefix="flockstep-test-")
 atexit.register(shutil.rmtree, os.environ["FLOCKSTEP_HOME"], ignore_errors=True)
+# These models are large and slow, so only the tests of them turn them on.
+os.environ["FLOCKSTEP_ENTAILMENT_MODEL"] = os.environ["FLOCKSTEP_CAPTION_MODEL"] = "none"
 if "PYTEST_XDIST_WORKER" in os.environ:  # the cores are taken, and idle OpenMP threads spin
     os.environ.setdefault("OMP_NUM_THREADS", "1")
 if server.ON_POSTGRES:

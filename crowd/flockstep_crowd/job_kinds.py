@@ -1,4 +1,5 @@
 from flockstep_platform.jobs.kinds import JobKind
+from flockstep_platform.jobs.queue import Lane
 from flockstep_platform.models import Role
 
 SORT = JobKind(
@@ -7,6 +8,21 @@ SORT = JobKind(
 TALLY = JobKind(
     "tally",
     "flockstep_crowd.labelling.tally.tally_study",
+    coalesce=True,
+    role=Role.OWNER,
+    upkeep=True,
+)
+READ = JobKind(
+    "read-items",
+    "flockstep_crowd.results.reading.read_items",
+    coalesce=True,
+    role=Role.OWNER,
+    upkeep=True,
+)
+ESTIMATE = JobKind(
+    "estimate-worth",
+    "flockstep_crowd.results.likely_worth.estimate_worth",
+    lane=Lane.SPARE,
     coalesce=True,
     role=Role.OWNER,
     upkeep=True,

@@ -41,6 +41,12 @@ class Question(models.Model):
     stand_in_file = models.CharField(max_length=200, blank=True)  # empty unless it is good enough
     use_stand_in = models.BooleanField(default=False)
 
+    model_only = models.BooleanField(default=False)  # a model answers it, and nobody is asked
+    # A reader's answers: its `model`, and the `file` of chances or the `problem` that stopped it.
+    reading = models.JSONField(default=dict)
+    record = models.JSONField(default=dict)  # of the stand-in as a voter, from the last tally
+    unlikely = models.BooleanField(default=False)  # to help, so its items wait for the others'
+
     class Meta:
         ordering = ["pk"]
 
@@ -61,6 +67,7 @@ class Slot(models.Model):
     PILOT = 0
     UNCOVERED = 1
     DOUBTFUL = 2  # and upwards, as doubt falls
+    UNLIKELY = 50
     SETTLED = 99
 
     study = models.ForeignKey(Study, on_delete=models.CASCADE, related_name="slots", db_index=False)
@@ -80,6 +87,11 @@ class Slot(models.Model):
     # Empty: nobody has answered, or the labels leave it unresolved.
     answer = models.CharField(max_length=10, choices=Answer, blank=True)
     confidence = models.FloatField(null=True)
+    # The stand-in's vote: its chance for each answer, and its answer if it is sure enough alone.
+    model_chances = models.JSONField(default=dict)
+    model_answer = models.CharField(max_length=100, blank=True)
+
+    modelled = False  # set by a count, where `answer` is the stand-in's
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["question", "row"], name="one_slot")]

@@ -28,6 +28,7 @@ class Cluster(models.Model):
     discarded = models.BooleanField(default=False)
     correction = models.TextField(blank=True)  # the question as the owner typed it
     ticked = models.BooleanField(null=True)  # whether to ask it; None until the owner says
+    worth = models.JSONField(default=dict)  # of its `question`, by a model's answers
 
     def __str__(self) -> str:
         return f"Cluster {self.pk}"

@@ -71,6 +71,17 @@ class Study(models.Model):
         validators=_between(1, 15),
         help_text="At most. Two that agree usually settle an item.",
     )
+    machine_votes = models.BooleanField(
+        "a model votes too",
+        default=True,
+        help_text="It learns from people, who are then asked only where it is in doubt, and to "
+        "check it. Its answers are marked as model-labelled. Untick it for people alone.",
+    )
+    stop_early = models.BooleanField(
+        "put unlikely questions last",
+        default=True,
+        help_text="A question that is unlikely to help waits until the others are answered.",
+    )
     grid = models.BooleanField("label pictures six at a time", default=False)
     budget = models.PositiveIntegerField(
         null=True,
@@ -121,6 +132,8 @@ class Study(models.Model):
 
     report = models.JSONField(default=dict)  # of the last analysis
     embeddings = models.JSONField(default=dict)  # stored files, by model and column
+    # What stand-ins learn from as labels arrive: a `file`, or the `problem` that prevented one.
+    vectors = models.JSONField(default=dict)
     analysis_job = models.ForeignKey(Job, on_delete=models.SET_NULL, null=True, related_name="+")
 
     class Meta:

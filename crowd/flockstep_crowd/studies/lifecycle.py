@@ -15,7 +15,8 @@ from flockstep_platform.db.locks import writing
 from flockstep_platform.models import Job, Project, User
 
 BASIC_SETTINGS = ["name", "columns", "instructions", "consent"]
-WORK_SETTINGS = ["pairs_each", "max_items", "max_votes", "budget", "grid"]
+QUEUE_SETTINGS = ["max_items", "max_votes", "machine_votes", "stop_early"]
+WORK_SETTINGS = ["pairs_each", "budget", *QUEUE_SETTINGS, "grid"]
 PANEL_SETTINGS = [
     *("id_parameter", "quota", "completion_code", "completion_url", "no_work_code", "no_work_url")
 ]
@@ -51,7 +52,7 @@ def change_study(*, study: Study, **settings: Any) -> None:
         study.save(update_fields=list(settings))
         for question in study.questions.filter(status=Question.Status.ASKED):
             open_slots(question, rows)
-        if (study.max_items, study.max_votes) != (before.max_items, before.max_votes):
+        if any(getattr(study, name) != getattr(before, name) for name in QUEUE_SETTINGS):
             request_tally(study)
 
 

@@ -1,0 +1,128 @@
+"""Answer a yes/no question from its words alone, for studies and for releases' stand-ins.
+
+Each function gives a row for each item, and a column of chances for each answer.
+"""
+
+import hashlib
+from collections.abc import Callable, Sequence
+from importlib import import_module
+from pathlib import Path
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from flockstep.embedding import _embedder, _load, _loading, _upright, _whole, _without_chance
+from flockstep.errors import ModelUnavailable
+from flockstep.statements import statement_of
+
+Picture = bytes | Path
+Progress = Callable[[float], None]
+
+ANSWERS = {"entailment": "yes", "contradiction": "no", "neutral": "unsure"}
+TEXTS_AT_ONCE = 16
+MOST_TOKENS = 512
+ANY_PICTURE = "a photo."
+MOST_REMEMBERED = 20_000
+_seen: dict[tuple[str, bytes], NDArray[np.float32]] = {}  # by model and digest of the picture
+
+
+def ask_texts(
+    question: str, texts: Sequence[str], name: str, progress: Progress = lambda _: None
+) -> pd.DataFrame:
+    """Whether each text implies the question's statement, denies it, or does neither."""
+    with _loading:
+        tokenizer, model, answers = _load(_open_entailment_model, name)
+    statement = statement_of(question)
+
+    def read(batch: list[str]) -> NDArray[np.float32]:
+        pairs = tokenizer(
+            batch,
+            [statement] * len(batch),
+            padding=True,
+            truncation=True,
+            max_length=MOST_TOKENS,
+            return_tensors="pt",
+        )
+        return np.asarray(model(**pairs).logits.float().softmax(dim=1))
+
+    distinct = sorted(set(texts), key=lambda text: (len(text), text))  # batches are padded
+    chances = np.zeros((len(distinct), len(answers)), np.float32)
+    for start in range(0, len(distinct), TEXTS_AT_ONCE):
+        progress(start / len(distinct))
+        some = slice(start, start + TEXTS_AT_ONCE)
+        chances[some] = _run(read, distinct[some])
+    found = pd.DataFrame(_whole(chances, name), distinct, answers, dtype="float64")
+    return found.loc[list(texts)].reset_index(drop=True)
+
+
+def ask_pictures(
+    question: str, pictures: Sequence[Picture], name: str, progress: Progress = lambda _: None
+) -> pd.DataFrame:
+    """Whether the question's statement fits each picture better than a caption that says nothing.
+
+    Looking at a picture is the slow part, and is done once for all questions.
+    """
+    with _loading:
+        tokenizer, processor, model = _load(_open_caption_model, name)
+
+    def read(captions: list[str]) -> NDArray[np.float32]:
+        # SigLIP was trained on captions in lower case, padded to full length.
+        tokens = tokenizer(captions, padding="max_length", truncation=True, return_tensors="pt")
+        vectors = model.get_text_features(**tokens).pooler_output
+        return np.asarray(
+            (vectors / vectors.norm(dim=1, keepdim=True) * model.logit_scale.exp()).float()
+        )
+
+    def look(data: bytes) -> NDArray[np.float32]:
+        pixels = processor(_upright(data), return_tensors="pt")
+        vector = model.get_image_features(**pixels).pooler_output[0]
+        return np.asarray((vector / vector.norm()).float())
+
+    claim, nothing = _run(read, [statement_of(question).lower(), ANY_PICTURE])
+    log_odds = np.zeros(len(pictures), np.float32)
+    for done, picture in enumerate(pictures):
+        progress(done / len(pictures))
+        data = picture if isinstance(picture, bytes) else Path(picture).read_bytes()
+        key = (name, hashlib.sha256(data).digest())
+        if (vector := _seen.get(key)) is None:
+            if len(_seen) >= MOST_REMEMBERED:
+                _seen.clear()
+            vector = _seen[key] = _run(look, data)
+        log_odds[done] = vector @ (claim - nothing)
+    yes = 1 / (1 + np.exp(-_whole(log_odds, name).astype(np.float64)))
+    return pd.DataFrame({"yes": yes, "no": 1 - yes})
+
+
+def _run(step: Callable[[Any], NDArray[np.float32]], given: Any) -> NDArray[np.float32]:
+    without_gradients = import_module("torch").inference_mode()(step)
+    return np.asarray(_embedder.submit(without_gradients, given).result())
+
+
+def _open_entailment_model(name: str, local_only: bool) -> tuple[Any, Any, list[str]]:
+    library = import_module("transformers")
+    config = library.AutoConfig.from_pretrained(name, local_files_only=local_only)
+    labels = [config.id2label[number].lower() for number in range(config.num_labels)]
+    if "entailment" not in labels:
+        raise ModelUnavailable("it is not an entailment model")
+    load = library.AutoModelForSequenceClassification.from_pretrained
+    return (
+        library.AutoTokenizer.from_pretrained(name, local_files_only=local_only),
+        _without_chance(lambda: load(name, local_files_only=local_only)).eval(),
+        [ANSWERS.get(label, "no") for label in labels],
+    )
+
+
+def _open_caption_model(name: str, local_only: bool) -> tuple[Any, Any, Any]:
+    library = import_module("transformers")
+    processors = import_module("transformers.models.auto.image_processing_auto").AutoImageProcessor
+    load = library.AutoModel.from_pretrained
+    model = _without_chance(lambda: load(name, local_files_only=local_only)).eval()
+    if not hasattr(model, "logit_scale"):
+        raise ModelUnavailable("it does not match pictures with captions")
+    return (
+        library.AutoTokenizer.from_pretrained(name, local_files_only=local_only),
+        processors.from_pretrained(name, local_files_only=local_only, backend="pil"),
+        model,
+    )
