@@ -92,7 +92,18 @@ class Aggregate:
 
 
 class Lookup:
-    """A related table with one row for each key, such as a catalogue of products."""
+    """A related table with one row for each key, such as a catalogue of products.
+
+    Parameters
+    ----------
+    table : str
+        The name that it was given when it was related.
+
+    Examples
+    --------
+    >>> Lookup("products").value("brand")
+    'products: value of brand'
+    """
 
     def __init__(self, table: str) -> None:
         self.table = table
@@ -106,8 +117,19 @@ class Events:
     """A related table with many rows for each key, dated or not.
 
     Each method gives the name of a column, for a feature's `input`. `days` keeps the events of
-    that many days before the cutoff. `where` keeps those with a value in one column,
-    `Events("purchases", where={"kind": "refund"})`, or with any of a list of values.
+    that many days before the cutoff.
+
+    Parameters
+    ----------
+    table : str
+        The name that it was given when it was related.
+    where : dict, optional
+        Keep the events with a value, or with any of a list of values, in one column.
+
+    Examples
+    --------
+    >>> Events("orders", where={"kind": "refund"}).sum("price", days=90)
+    'orders: sum of price where kind is refund, last 90 days'
     """
 
     def __init__(self, table: str, where: Mapping[str, Any] | None = None) -> None:

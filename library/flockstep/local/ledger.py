@@ -42,6 +42,7 @@ class Entry:
     flags: list[str] = field(default_factory=list)
     twin: int | None = None
     leak_concern: str = ""
+    pooled: bool = False  # it may yet help together with others
     reviewed: bool = False
     latest: bool = True
     readable: bool = True
@@ -61,6 +62,7 @@ class Entry:
         self.message, self.next_step = verdict.message, verdict.next_step
         self.gain, self.gain_error = verdict.gain.value, verdict.gain.error
         self.twin = verdict.twin.id if verdict.twin else None
+        self.pooled = verdict.pooled
 
 
 class Ledger:
@@ -79,7 +81,7 @@ class Ledger:
         self.leaks = self.judge.leaks(data.readable)
         self.entries = {i: self._column(i, name) for i, name in enumerate(baseline, 1)}
         self._budgets: dict[str, Budget] = {}
-        self._pool_budget, self._last_pool = Budget(), list[Entry]()
+        self._last_look: tuple[list[Entry], list[Entry]] = [], []
 
     def listed(self, *statuses: str) -> list[Entry]:
         """All but the old versions that no longer matter, in the order that the model takes."""
@@ -104,20 +106,21 @@ class Ledger:
         return vars(entry) | preview(self.data.columns(entry.inputs), entry.values.frames[0])
 
     def reconsider(self) -> None:
-        """Accept the declined features that help together, if there are new ones among them."""
-        pool = [e for e in self.listed("declined") if not (e.reviewed or e.flags)]
-        if len(pool) < 2 or set(pool) <= set(self._last_pool):
-            return
-        ruling = self.judge.reconsider(
-            [entry.member for entry in pool],
-            [entry.member for entry in self.accepted()],
-            budget=self._pool_budget,
-            doubted=self._doubted(),
-        )
-        self._pool_budget, self._last_pool = ruling.budget, pool
-        for entry, verdict in zip(pool, ruling.verdicts, strict=True):
-            if verdict.status == "accepted":
-                entry.record(verdict)
+        """Accept the declined features that help together, until a look finds no more."""
+        while True:
+            pool = [e for e in self.listed("declined") if e.pooled and not e.reviewed]
+            accepted = self.accepted()
+            if not pool or (pool, accepted) == self._last_look:
+                return
+            ruling = self.judge.reconsider(
+                [entry.member for entry in pool],
+                [entry.member for entry in accepted],
+                doubted=self._doubted(),
+            )
+            self._last_look = pool, accepted
+            for entry, verdict in zip(pool, ruling.verdicts, strict=True):
+                if verdict.status == "accepted":
+                    entry.record(verdict)
 
     def decide(self, entry: Entry, decision: str, reason: str, replaces: Entry | None) -> None:
         if decision not in OUTCOMES:
