@@ -45,6 +45,8 @@ class FeatureScoresSerializer(Plain):
     status = serializers.CharField()
     origin = serializers.CharField()
     author = serializers.CharField(help_text="A person or a study; empty for the baseline.")
+    by_scout = serializers.BooleanField()
+    readable = serializers.BooleanField(help_text="False for a black box, such as a word model.")
     permutation = _value("Loss added by shuffling it, as a share of the loss with no features.")
     permutation_error = _error()
     gain = _value("Loss saved by having it, given the others, in the same unit.")
@@ -71,6 +73,10 @@ class LeaderboardSerializer(MetricSerializer):
     score_error = _error()
     baseline = _value("The baseline's metric.")
     baseline_error = _error()
+    with_scout = _value("That of the baseline and Scout's features. Null if none is accepted.")
+    with_scout_error = _error()
+    readable_score = _value("That without the black boxes. Null if none is accepted.")
+    readable_score_error = _error()
     change = _value("Score less baseline, paired row by row.")
     change_error = _error()
     rows = serializers.IntegerField(help_text="Labelled rows, the holdout included.")
@@ -90,6 +96,7 @@ class GrowthSerializer(Plain):
 class ContributorSerializer(Plain):
     name = serializers.CharField()
     is_study = serializers.BooleanField()
+    is_scout = serializers.BooleanField()
     submitted = serializers.IntegerField()
     accepted = serializers.IntegerField()
     credit = _value("Their part of the loss saved beyond the baseline, in the unit of gain.")
@@ -145,7 +152,7 @@ class Growth(APIView):
 class Contributors(APIView):
     @extend_schema(responses=ContributorSerializer(many=True))
     def get(self, request: Request, slug: str) -> Response:
-        """People and crowd studies, with credit that doesn't depend on who came first."""
+        """People, studies and Scout, with credit that doesn't depend on who came first."""
         contributors = list_contributors(project_for(request.user, slug))
         return Response([vars(one) | with_error("credit", one.credit) for one in contributors])
 

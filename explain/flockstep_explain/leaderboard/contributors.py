@@ -1,4 +1,4 @@
-"""The contributors' board: people and crowd studies, with their credit."""
+"""The contributors' board: people, crowd studies and Scout, with their credit."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -10,20 +10,18 @@ from flockstep_explain.models import Board
 from flockstep_features.models import Feature, FeatureQuerySet, Origin, Status
 from flockstep_platform.models import Project
 
+WHO = "origin", "credit", "by_scout"
+
 
 @dataclass(frozen=True)
 class Contributor:
     name: str
     is_study: bool
+    is_scout: bool
     submitted: int
     accepted: int
     credit: Estimate | None  # loss saved beyond the baseline; None until it is shared out
     share: float  # of all positive credit
-
-
-def contributor_of(feature: Feature) -> str:
-    """A study and a person may have the same name."""
-    return f"{'study' if feature.origin == Origin.CROWD else 'person'}:{feature.credit}"
 
 
 def credited_features(project: Project) -> FeatureQuerySet:
@@ -39,10 +37,10 @@ def list_contributors(project: Project) -> list[Contributor]:
     board = Board.objects.filter(project=project).first() or Board()
     features = Feature.objects.filter(project=project, baseline=False).listed()
     theirs = defaultdict(list)
-    for feature in features.only("origin", "credit", "status"):
-        theirs[contributor_of(feature)].append(feature)
+    for feature in features.only(*WHO, "status"):
+        theirs[feature.contributor].append(feature)
     # The stored credit may be from before a retirement, until the refits catch up.
-    earning = set(map(contributor_of, credited_features(project).only("origin", "credit")))
+    earning = {feature.contributor for feature in credited_features(project).only(*WHO)}
     credits = {key: Estimate(**credit) for key, credit in board.credit.items() if key in earning}
     accepted = {key: sum(f.status == Status.ACCEPTED for f in own) for key, own in theirs.items()}
     earned = {
@@ -55,6 +53,7 @@ def list_contributors(project: Project) -> list[Contributor]:
         Contributor(
             name=own[0].credit,
             is_study=own[0].origin == Origin.CROWD,
+            is_scout=own[0].by_scout,
             submitted=len(own),
             accepted=accepted[key],
             credit=credits.get(key),

@@ -73,6 +73,8 @@ class HeadlineText:
     change: str
     change_margin: str
     direction: str  # "better" or "worse" where the interval excludes 0
+    with_scout: str  # these two may be empty
+    readable: str
 
 
 def headline_text(standings: Standings) -> HeadlineText | None:
@@ -91,6 +93,8 @@ def headline_text(standings: Standings) -> HeadlineText | None:
         change=number(change.value, digits, signed=True),
         change_margin=number(change.margin, digits),
         direction="" if abs(change.value) <= change.margin else "better" if improved else "worse",
+        with_scout=number(headline.with_scout.value, digits) if headline.with_scout else "",
+        readable=number(headline.readable.value, digits) if headline.readable else "",
     )
 
 

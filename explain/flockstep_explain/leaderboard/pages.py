@@ -44,6 +44,11 @@ def leaderboard(request: HttpRequest, slug: str) -> HttpResponse:
             entry.feature.status == Status.ACCEPTED and not entry.feature.baseline
             for entry in standings.entries
         ),
+        "by_people": any(
+            entry.feature.status == Status.ACCEPTED
+            and not (entry.feature.baseline or entry.feature.by_scout)
+            for entry in standings.entries
+        ),
         "has_baseline": any(entry.feature.baseline for entry in standings.entries),
     }
     context |= _ranking(request, standings)

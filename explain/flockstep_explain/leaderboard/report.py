@@ -15,6 +15,8 @@ def report(standings: Standings, entries: Iterable[Entry]) -> dict[str, Any]:
         "metric": standings.metric.key,
         **with_error("score", headline.now if headline else None),
         **with_error("baseline", headline.baseline if headline else None),
+        **with_error("with_scout", headline.with_scout if headline else None),
+        **with_error("readable_score", headline.readable if headline else None),
         **with_error("change", headline.change if headline else None),
         "rows": standings.project.n_labelled,
         "development_rows": standings.project.n_development,
@@ -28,6 +30,7 @@ def report_entry(entry: Entry) -> dict[str, Any]:
     feature = entry.feature
     row: dict[str, Any] = {"id": feature.pk, "name": feature.name, "status": feature.status}
     row |= {"origin": feature.origin, "author": feature.credit}
+    row |= {"by_scout": feature.by_scout, "readable": feature.readable}
     for name in (*MEASURES, "joint"):
         row |= with_error(name, getattr(entry.measures, name, None))
     return row | {

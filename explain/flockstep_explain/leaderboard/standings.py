@@ -34,6 +34,8 @@ class Headline:
     now: Estimate
     baseline: Estimate
     change: Estimate
+    with_scout: Estimate | None  # the baseline and Scout's features, if any of those is accepted
+    readable: Estimate | None  # without the black boxes, if any is accepted
 
 
 @dataclass(frozen=True)
@@ -102,7 +104,11 @@ def load_standings(project: Project) -> Standings:
     metric, headline, floors = metric_of(project), None, None
     if board.metrics:
         stored = board.metrics, board.baseline_metrics, board.change
-        headline = Headline(*(Estimate(**by_metric[metric.key]) for by_metric in stored))
+        now, baseline, change = (Estimate(**by_metric[metric.key]) for by_metric in stored)
+        parts = {
+            name: Estimate(**one["metrics"][metric.key]) for name, one in board.subsets.items()
+        }
+        headline = Headline(now, baseline, change, parts.get("scout"), parts.get("readable"))
         floors = Floors(**board.floors)
     features = {feature.pk: feature for feature in ranked_features(project)}
     entries = [_entry(feature, features, floors, project.revision) for feature in features.values()]

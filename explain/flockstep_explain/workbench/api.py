@@ -26,6 +26,7 @@ from flockstep_explain.workbench.parameters import (
 )
 from flockstep_explain.workbench.reports import dependence, effects, examples, explanation, quality
 from flockstep_explain.workbench.reports.shap_values import ShapValues, shap_values
+from flockstep_explain.workbench.scouting import search_within
 from flockstep_explain.workbench.selection import Selection
 from flockstep_explain.workbench.services import set_expectation
 from flockstep_platform.access import member
@@ -115,3 +116,22 @@ def model_quality(request: Request, bench: Bench) -> Response:
 def shap(request: Request, bench: Bench) -> Response:
     """Out-of-fold SHAP values by feature, for a sample of at most 2,000 rows."""
     return Response(vars(shap_values(bench)))
+
+
+@extend_schema(
+    "workbench_scout",
+    tags=["workbench"],
+    parameters=[SelectionParameters],
+    request=None,
+    responses={202: JobSerializer},
+)
+@api_view(["POST"])
+@bench_endpoint
+def scout(request: Request, bench: Bench) -> Response:
+    """Have Scout search on the rows that `where` picks.
+
+    If the job's kind isn't `scout`, the model is still being prepared: ask again after it.
+    """
+    selection = Selection(**read(SelectionParameters, request.GET))
+    job = search_within(bench=bench, selection=selection, user=member(request.user))
+    return Response(JobSerializer(job).data, status=202)

@@ -25,6 +25,7 @@ endpoints = [
     path(EFFECT + "expectation/", api.expectation),
     path("examples/", api.many),
     path("selection.csv", api.download),
+    path("scout/", api.scout),
     path(ROW, api.one),
     path(ROW + "what-if/", api.what_if),
     path("quality/", api.model_quality),

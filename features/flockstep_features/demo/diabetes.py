@@ -1,4 +1,4 @@
-"""The diabetes table that scikit-learn ships, with example features judged like any others."""
+"""The diabetes table that scikit-learn ships, with example features and Scout's, all judged."""
 
 import tempfile
 from pathlib import Path
@@ -7,6 +7,7 @@ from sklearn.datasets import load_diabetes
 
 from flockstep.tables.schema import Setup
 from flockstep_features.review.notes import describe_column
+from flockstep_features.scout.services import start_search, submit_suggestions
 from flockstep_features.submitting.sources import read_sources
 from flockstep_features.submitting.submissions import submit_source
 from flockstep_platform.jobs.run import Run
@@ -17,7 +18,7 @@ from flockstep_platform.projects.creation import create_project
 NAME = "Diabetes progression"
 DESCRIPTION = (
     "How far will a patient's diabetes progress in a year? The model starts with what a nurse "
-    "can measure, and the example features draw on the blood tests. "
+    "can measure, and Scout and the example features draw on the blood tests. "
     "Data: Efron, Hastie, Johnstone and Tibshirani (2004), as shipped with scikit-learn."
 )
 CREDIT = "Demo example"
@@ -47,12 +48,19 @@ def build(run: Run) -> None:
 
     files = sorted(Path(__file__).with_name("examples").glob("[a-z]*.py"))
     for done, path in enumerate(files):
-        run.progress(0.2 + 0.8 * done / len(files), "Judging the example features")
+        run.progress(0.2 + 0.6 * done / len(files), "Judging the example features")
         (example,) = read_sources(path)
         feature = project.features.filter(source=example.text).first() or submit_source(
             project=project, source=example.text, credit=CREDIT
         )
         finish(feature.judging())  # in turn: each meets those before it
+
+    run.progress(0.8, "Asking Scout")
+    if not project.features.filter(by_scout=True).exists():
+        finish(project.jobs.filter(pk=start_search(project=project, user=None).pk))
+        if project.suggestions.exists():
+            submit_suggestions(project=project, user=None)
+    finish(project.jobs.filter(pk__in=project.features.filter(by_scout=True).values("job")))
 
 
 def _create() -> Project:

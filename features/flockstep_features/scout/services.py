@@ -13,7 +13,7 @@ from flockstep.tables.wording import count
 from flockstep_features.job_kinds import SEARCH, SPARE_SEARCH
 from flockstep_features.models import SCOUT, Event, Feature, Suggestion
 from flockstep_features.submitting.sources import SourceFile
-from flockstep_features.submitting.submissions import submit_file
+from flockstep_features.submitting.submissions import submit_batch
 from flockstep_platform.db.locks import writing
 from flockstep_platform.models import Job, Project, User
 
@@ -112,7 +112,7 @@ def submit_suggestions(
                 "newer search."
             )
         files = [SourceFile(one.name, one.source, "", one.name) for one in suggestions]
-        features = [submit_file(project=project, file=file, credit=SCOUT) for file in files]
+        features = submit_batch(project=project, files=files, credit=SCOUT)
         for feature, one in zip(features, suggestions, strict=True):
             told = {"description": one.why, "inputs": one.inputs, "readable": one.readable}
             vars(feature).update(told, by_scout=True)

@@ -6,10 +6,13 @@ from urllib.parse import urlencode
 import pandas as pd
 
 from flockstep.client.connection import Remote, whole_number
+from flockstep.client.uploads import pass_on
 from flockstep.notebook.submissions import Submission, submitted_source
+from flockstep.notebook.suggestions import suggestion_table
 from flockstep.notebook.verdict import Verdict
 
 UNJUDGED = "The feature was not judged."
+LAST_COLUMNS = "inputs", "readable", "flags", "message"
 
 
 class Contributing(Remote):
@@ -61,7 +64,7 @@ class Contributing(Remote):
         """
         listed = pd.DataFrame(
             self._api.get(f"{self._path}/features/"),
-            columns=["id", "name", "status", "author", "gain", "inputs", "flags", "message"],
+            columns=["id", "name", "status", "author", "gain", *LAST_COLUMNS],
         ).set_index("id")
         scores = pd.DataFrame(
             self._api.get(f"{self._path}/leaderboard/")["features"],
@@ -71,7 +74,7 @@ class Contributing(Remote):
             listed.index.difference(scores.index)
         )
         table = scores.astype(float).combine_first(listed).loc[order]
-        return table[["name", "status", "author", *scores.columns, "inputs", "flags", "message"]]
+        return table[["name", "status", "author", *scores.columns, *LAST_COLUMNS]]
 
     def try_feature(self, feature: Submission) -> Verdict:
         """The verdict that submitting would get, and the first rows. Nothing is recorded.
@@ -109,6 +112,36 @@ class Contributing(Remote):
         self._api.wait(submitted["job"], UNJUDGED)
         answer = self._api.get(f"{self._path}/features/{submitted['id']}/")
         return Verdict.from_answer(answer, source)
+
+    def suggest(self, *, submit: bool = False, seconds: float = 60) -> pd.DataFrame:
+        """Have Scout search for features, and list them, most promising first.
+
+        The columns are `name`, `why`, `readable` and `source`. Submitted ones also have `status`,
+        `gain` and `message`.
+
+        Parameters
+        ----------
+        submit : bool, default False
+            Have them judged, as one batch that is credited to Scout.
+        seconds : float, default 60
+            End the search with what it has by then.
+
+        Examples
+        --------
+        >>> list(project.suggest().columns)
+        ['name', 'why', 'readable', 'source']
+        """
+        path = f"{self._path}/suggestions/"
+        job = self._api.post(f"{path}search/", seconds=seconds)
+        pass_on(self._api.wait(job, "The search did not finish.")["notes"])
+        found = self._api.get(path)
+        if not (submit and found):
+            return suggestion_table(found, [] if submit else None)
+        sent = self._api.post(f"{path}submit/", ids=[one["id"] for one in found])
+        for feature in sent:
+            self._api.wait(feature["job"], UNJUDGED)
+        judged = [self._api.get(f"{self._path}/features/{feature['id']}/") for feature in sent]
+        return suggestion_table([one | {"why": one["description"]} for one in judged], judged)
 
     def source(self, feature_id: int) -> str:
         """A feature's source, to read or to build on. A plain column has none.

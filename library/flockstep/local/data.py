@@ -4,12 +4,15 @@ import os
 import tempfile
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
+from functools import cache, partial
 from pathlib import Path
 
 import pandas as pd
 
 from flockstep.checks.reports import why_unreadable
 from flockstep.client.uploads import Data, file_of
+from flockstep.embedding import as_cells, image_vectors
+from flockstep.embedding_models import IMAGE_VARIABLE, advising, image_model_name
 from flockstep.errors import InputError
 from flockstep.related.columns import RelatedColumns, RelatedTable
 from flockstep.tables.kinds import kind_of
@@ -54,6 +57,11 @@ class Dataset:
         )
         self.development = self.frame.iloc[self.problem.rows].reset_index(drop=True)
         self.related = RelatedColumns([], self.frame, self.problem.rows)
+        self._files = dict(prepared.images)
+        self.embedding_of = cache(self._embed)  # in every row
+        self.embeddings = {
+            name: partial(self._development_embedding, name) for name in self.pictures
+        }
 
     def first(self, use: Use) -> str:
         return next((name for name, its in self.uses.items() if its is use), "")
@@ -74,3 +82,14 @@ class Dataset:
             for name in names
         }
         return pd.DataFrame(values, index=self.development.index, copy=False)
+
+    def _embed(self, column: str) -> "pd.Series[str]":
+        names = self.frame[column].dropna().unique()
+        with advising(IMAGE_VARIABLE):
+            vectors = image_vectors((self._files[name] for name in names), image_model_name())
+        return (
+            self.frame[column].map(dict(zip(names, as_cells(vectors), strict=True))).astype("str")
+        )
+
+    def _development_embedding(self, column: str) -> "pd.Series[str]":
+        return self.embedding_of(column).iloc[self.problem.rows]

@@ -16,7 +16,7 @@ from flockstep.tables.problem import Problem
 
 RANKED = ("accepted", "held", "declined")
 SCORES = ("gain", "mi", "permutation", "shap")
-COLUMNS = ("name", "status", "author", *SCORES, "inputs", "flags", "message")
+COLUMNS = ("name", "status", "author", *SCORES, "inputs", "readable", "flags", "message")
 
 
 class Board:

@@ -73,8 +73,8 @@ def read_rows(
         typed = _typed(cells, manifest.inputs, options)
         table = _with_unsure(typed.frame, cells, manifest)
         names = list(pictures.iloc[:, 0]) if pictures.size else []
-        if embedded and names:  # only the pictures that a stand-in must look at are needed
-            wanted = unasked_in(table, manifest).any(axis=1)
+        if embedded and names:  # only the pictures that a model must look at are needed
+            wanted = unasked_in(table, manifest).any(axis=1) | bool(manifest.embeddings)
             needed_names = [name if want else "" for name, want in zip(names, wanted, strict=True)]
             table = table.assign(**{usual: load_pictures(pictures.columns[0], needed_names, files)})
     ids = text_columns(_only(cells, [manifest.id_column])).reindex(table.index)

@@ -24,6 +24,7 @@ from flockstep.release import unknowns
 from flockstep.release.encoding import Floats, chances
 from flockstep.release.inputs import add_aggregates, conform, in_fitted_types
 from flockstep.release.manifest import Manifest, Part
+from flockstep.release.pictures import add_embeddings
 from flockstep.release.stand_ins import fill_answers, unasked_in
 from flockstep.release.trees import Trees
 
@@ -77,6 +78,7 @@ class Folder:
         """Every column that a feature reads."""
         manifest = self.manifest
         rows = add_aggregates(conform(table, manifest.inputs, manifest), related, manifest)
+        rows = add_embeddings(rows, manifest)
         if not manifest.stand_ins:
             return rows
         return fill_answers(rows, unasked_in(table, manifest), manifest)

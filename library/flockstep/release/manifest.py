@@ -105,6 +105,7 @@ class Manifest:
     data_hash: str
     wording: dict[str, Any]  # how reasons are written
     picture_column: str = ""  # it names each row's picture, whether or not the model looks at it
+    embeddings: dict[str, str] = field(default_factory=dict)  # by picture column, features' model
     format: int = FORMAT
 
     @classmethod

@@ -13,8 +13,8 @@ from flockstep.client.uploads import file_of
 from tests.features.data_versions.shop import shop
 from tests.support.tables import feature_source, houses
 
-STORY = """create __class__ target rows columns features try_feature submit source review decide
-    explanation release predict append relate jobs cancel"""
+STORY = """create __class__ target rows columns features try_feature submit suggest source
+    review decide explanation release predict append relate jobs cancel"""
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 

@@ -4,7 +4,7 @@ from flockstep.measures.results import Floors
 from flockstep.stats.estimates import Estimate
 from flockstep.verdicts.wording import gain_text
 from flockstep_explain.leaderboard.jobs.fitting import Fitting
-from flockstep_features.models import Feature
+from flockstep_features.models import Feature, Origin
 from flockstep_features.review.decisions import propose_prunings, proposed_prunings
 from flockstep_platform.models import Project
 
@@ -28,6 +28,8 @@ def propose_redundant(fitting: Fitting, accepted: list[Feature]) -> None:
         if twins and not staying:
             continue
         fitting.step(0.9, f"Checking whether “{feature}” is redundant")
+        if _explains_a_black_box(fitting, feature, list(reasons)):
+            continue
         rest = fitting.without(feature.pk, *reasons)
         gain = fitting.yardstick.compare(before=fitting.fit(rest), after=fitting.scores)
         if not _had_a_use(feature):
@@ -48,6 +50,16 @@ def withdraw_doubtful(project: Project) -> None:
     proposed = proposed_prunings(project).filter(score__isnull=False).select_related("score")
     reasons = {f.pk: f.pruning_reason for f in proposed if f.score.measures.gain.low <= 0}
     propose_prunings(project=project, reasons=reasons)
+
+
+def _explains_a_black_box(fitting: Fitting, feature: Feature, proposed: list[int]) -> bool:
+    """A crowd question stays while it adds to the features that people can read."""
+    if feature.origin != Origin.CROWD or all(other.readable for other in fitting.accepted):
+        return False
+    readable = [other for other in fitting.without(*proposed) if other.readable]
+    rest = [other for other in readable if other != feature]
+    gain = fitting.yardstick.compare(before=fitting.fit(rest), after=fitting.fit(readable))
+    return gain.z > HARMLESS
 
 
 def _is_suspect(feature: Feature, floors: Floors) -> bool:

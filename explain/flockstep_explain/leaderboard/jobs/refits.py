@@ -12,7 +12,7 @@ from flockstep.measures.credit import share_credit
 from flockstep.measures.refits import EXACT_GAINS, worth_refitting
 from flockstep.model.design import Floats
 from flockstep.stats.metrics import evaluate
-from flockstep_explain.leaderboard.contributors import contributor_of, credited_features
+from flockstep_explain.leaderboard.contributors import credited_features
 from flockstep_explain.leaderboard.jobs.fitting import Fitting, Outdated
 from flockstep_explain.leaderboard.jobs.pruning import propose_redundant
 from flockstep_explain.leaderboard.jobs.refresh import as_stored
@@ -93,15 +93,15 @@ def _trace_growth(fitting: Fitting) -> None:
 def _share_credit(fitting: Fitting, features: list[Feature]) -> None:
     credited = set(credited_features(fitting.project).values_list("pk", flat=True))
     counted = [feature for feature in features if feature.pk in credited]
-    counted.sort(key=lambda feature: (feature.name, contributor_of(feature), feature.pk))
-    names = sorted({contributor_of(feature) for feature in counted})
+    counted.sort(key=lambda feature: (feature.name, feature.contributor, feature.pk))
+    names = sorted({feature.contributor for feature in counted})
     if (key := fit_key(fitting.project, [*fitting.baseline, *counted])) == fitting.board.credit_key:
         return
     yardstick, progress = fitting.yardstick, iter(np.linspace(0.4, 0.6, 2 * len(names) + 2))
 
     def losses(team: frozenset[int]) -> Floats:
         fitting.step(float(next(progress)), "Sharing out credit")
-        theirs = [f for f in counted if names.index(contributor_of(f)) in team]
+        theirs = [f for f in counted if names.index(f.contributor) in team]
         return yardstick.losses(fitting.fit([*fitting.baseline, *theirs]))
 
     saved = share_credit(len(names), losses)

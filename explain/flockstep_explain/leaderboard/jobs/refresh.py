@@ -21,7 +21,7 @@ from flockstep_explain.leaderboard.standings import is_current, ranked_features
 from flockstep_explain.models import Score
 from flockstep_explain.workbench.services import keep_workbench_current
 from flockstep_features.models import Feature, Status
-from flockstep_features.stored.fits import reference_of, store_fit
+from flockstep_features.stored.fits import fit_key, reference_of, store_fit
 from flockstep_platform.jobs.run import Run
 
 BEYOND_DOUBT = 3  # standard errors
@@ -71,9 +71,33 @@ class _Refresh(Fitting):
         board.metrics = as_stored(evaluate(self.problem, now))
         board.baseline_metrics = as_stored(evaluate(self.problem, before))
         board.change = as_stored(evaluate(self.problem, now, less=before))
-        with self.saving("revision", "floors", "metrics", "baseline_metrics", "change"):
+        board.subsets = self._score_subsets()
+        with self.saving("revision", "floors", "metrics", "baseline_metrics", "change", "subsets"):
             self._save(self.accepted, measured.features, gains)
             withdraw_doubtful(self.project)
+
+    def _score_subsets(self) -> dict[str, Any]:
+        """The baseline with Scout's features alone, and the accepted set without black boxes.
+
+        Neither costs a fit while it is the accepted set, or is what it was the last time.
+        """
+        scouts = [f for f in self.accepted if f.by_scout and not f.baseline]
+        subsets = {}
+        if scouts:
+            is_all = all(f.baseline or f.by_scout for f in self.accepted)
+            with_baseline = sorted([*self.baseline, *scouts], key=lambda feature: feature.pk)
+            subsets["scout"] = self.accepted if is_all else with_baseline
+        if not all(feature.readable for feature in self.accepted):
+            subsets["readable"] = [feature for feature in self.accepted if feature.readable]
+        known = {one["key"]: one["metrics"] for one in self.board.subsets.values()}
+        known[fit_key(self.project, self.baseline)] = self.board.baseline_metrics
+        known[fit_key(self.project, self.accepted)] = self.board.metrics
+        scored = {}
+        for name, features in subsets.items():
+            if (key := fit_key(self.project, features)) not in known:
+                known[key] = as_stored(evaluate(self.problem, self.fit(features)))
+            scored[name] = {"key": key, "metrics": known[key]}
+        return scored
 
     def _fit_accepted(self, problem: Problem, design: Design) -> Reference:
         """A board that was marked as due is fitted afresh. The workbench shares the fit."""

@@ -44,6 +44,7 @@ def overview(request: HttpRequest, bench: Bench) -> HttpResponse:
     report = effects_overview(bench, **given)
     context = {
         "report": report,
+        "black_boxes": [feature for feature in bench.features if not feature.readable],
         "suspects": [feature for feature in bench.features if feature.leak_concern],
         "beeswarm": beeswarm(bench, report),
         "interactions": interaction_bars(bench, report),
