@@ -74,7 +74,7 @@ def build_world():
     word_feature(feature=area, label=f"Plot {MARKUP}", concept=MARKUP)
     give_opinion(feature=area, member=reviewer, meaningful=True)
     set_expectation(feature=area, trend="up", output=0, user=contributor)
-    start_release(project=project, user=reviewer, note=MARKUP)
+    start_release(project=project, user=reviewer, note=MARKUP, quick=True, rows="development")
     _run_jobs()
     new_rows = _file("new.csv", _houses(5, seed=1))
     start_batch(

@@ -13,6 +13,7 @@ from rest_framework.views import APIView
 from rest_framework_dataclasses.serializers import DataclassSerializer
 
 from flockstep.errors import InputError
+from flockstep.releasing.conclusions import ALL, ROWS
 from flockstep.tables.schema import ReadOptions
 from flockstep_explain.releases import downloads, services
 from flockstep_explain.releases.comparing import Comparison, compare
@@ -41,6 +42,9 @@ class ReleaseSerializer(Plain):
     note = serializers.CharField()
     made_by = serializers.CharField()
     created_at = serializers.DateTimeField()
+    knows_holdout = serializers.BooleanField(
+        help_text="If so, only reviewers and owners can download it or predict with it."
+    )
     holdout_openings = serializers.IntegerField(help_text="In the project, up to now.")
     findings: Any = DataclassSerializer(dataclass=Findings)
 
@@ -51,6 +55,14 @@ class NewReleaseSerializer(Plain):
         child=serializers.ChoiceField(list(ROUTES)),
         default=dict,
         help_text="How new rows get each crowd question: by default a good stand-in, or people.",
+    )
+    quick = serializers.BooleanField(
+        default=False, help_text="Ship the leaderboard's quick model instead of the strong one."
+    )
+    rows = serializers.ChoiceField(
+        ROWS,
+        default=ALL,
+        help_text="What it is fitted on. With `all`, only reviewers and owners can use it.",
     )
 
 
@@ -141,7 +153,7 @@ def comparison(request: Request, slug: str, number: int, old: int) -> Response:
 @api_view(["GET"])
 def folder(request: Request, slug: str, number: int) -> HttpResponseBase:
     """The release's folder, for `flockstep.load_release` and `flockstep predict`."""
-    return downloads.folder_response(services.find_release(request.user, slug, number))
+    return downloads.folder_response(services.usable_release(request.user, slug, number))
 
 
 @extend_schema(tags=TAGS, responses={(200, "text/html"): OpenApiTypes.STR})
@@ -160,7 +172,7 @@ def predict(request: Request, slug: str, number: int) -> Response:
     from flockstep.release.stand_ins import unasked_in
     from flockstep_explain.releases import predicting
 
-    opened = services.find_release(request.user, slug, number).runnable()
+    opened = services.usable_release(request.user, slug, number).runnable()
     asked, manifest = validated(NewRowsToPredictSerializer, request), opened.manifest
     rows = read_rows(asked["rows"], asked["related"], manifest, ReadOptions.among(asked))
     to_embed = [stand_in.column for stand_in in manifest.stand_ins if stand_in.embedding]
@@ -180,7 +192,7 @@ def predict(request: Request, slug: str, number: int) -> Response:
 @api_view(["POST"])
 def batches(request: Request, slug: str, number: int) -> Response:
     """Predict a file of any size, in the background."""
-    found = services.find_release(request.user, slug, number)
+    found = services.usable_release(request.user, slug, number)
     asked = validated(NewBatchSerializer, request)
     sent = services.start_batch(
         release=found,

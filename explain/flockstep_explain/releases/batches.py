@@ -9,6 +9,7 @@ from flockstep.predicting.reading import read_rows
 from flockstep.tables.schema import ReadOptions
 from flockstep_explain.releases.models import Batch
 from flockstep_explain.releases.predicting import as_input_errors, confined
+from flockstep_explain.releases.services import FOR_REVIEWERS, may_use
 from flockstep_platform.jobs.run import Run
 from flockstep_platform.storage.files import copy_to, save_frame
 
@@ -18,6 +19,8 @@ def predict_batch(run: Run, *, batch: str, options: dict[str, str], reasons: int
     sent = Batch.objects.select_related("release__project").filter(pk=batch).first()
     if sent is None:
         raise InputError("The file is no longer kept. Send it again.")
+    if not may_use(sent.user, sent.release):
+        raise InputError(FOR_REVIEWERS)
     folder = sent.release.runnable()
     run.progress(0.1, "Reading the rows")
     try:

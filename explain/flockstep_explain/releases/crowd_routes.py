@@ -9,6 +9,7 @@ import pandas as pd
 from flockstep.errors import FeatureError, InputError
 from flockstep.model.design import Floats
 from flockstep.model.quick import Reference
+from flockstep.model.strong import Tuned
 from flockstep.releasing.fitting import FittedFeature, columns_of
 from flockstep.releasing.scoring import testing
 from flockstep.stats.estimates import Estimate
@@ -58,7 +59,7 @@ def choose_route(
 
 
 def without_people(
-    reference: Reference,
+    reference: Reference | Tuned,
     features: Sequence[FittedFeature],
     table: pd.DataFrame,
     crowd: Sequence[CrowdColumn],
@@ -78,10 +79,7 @@ def without_people(
                 "answers would cost can't be measured."
             )
         columns[group.start : group.stop] = columns_of(fitted, fitted.encoded(table))
-    design, scores = replace(design, columns=tuple(columns)), reference.scores.copy()
-    for k, (fold, model) in enumerate(zip(problem.folds, reference.models, strict=True)):
-        scores[fold.test] = model.raw_scores(design.matrix(k, fold.test))
-    return scores
+    return reference.held_out_scores(replace(design, columns=tuple(columns)))
 
 
 def unlabelled_holdout(awaited: Sequence[CrowdColumn]) -> Iterator[str]:

@@ -78,4 +78,5 @@ class Findings:
     has_code: bool
     data_version: int
     versions: dict[str, str]
-    data_hash: str
+    data_hash: str  # of the development rows
+    quick: bool = True  # the quick model, and not the strong one

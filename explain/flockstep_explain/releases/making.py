@@ -11,9 +11,13 @@ from django.core.files.storage import default_storage
 
 from flockstep.errors import FeatureError, InputError
 from flockstep.model.quick import Reference
+from flockstep.model.strong import Progress
+from flockstep.predicting.out_of_fold import fitted_of
 from flockstep.release.manifest import Manifest
+from flockstep.releasing.all_rows import on_all_rows
+from flockstep.releasing.conclusions import ALL
 from flockstep.releasing.fitting import FittedFeature, Model
-from flockstep.releasing.making import assess, fit_features, fit_models, with_summary
+from flockstep.releasing.making import Material, assess, fit_features, fit_models, with_summary
 from flockstep_explain.leaderboard.services import metric_of
 from flockstep_explain.releases import inspecting, scoring
 from flockstep_explain.releases.crowd_routes import choose_route, unlabelled_holdout, without_people
@@ -33,7 +37,6 @@ from flockstep_explain.releases.services import (
     released_crowd_columns,
 )
 from flockstep_explain.workbench.bench import Bench
-from flockstep_explain.workbench.snapshots import fitted_of
 from flockstep_features.stored.baseline import load_baseline
 from flockstep_features.stored.crowd_columns import CrowdColumn, crowd_columns
 from flockstep_features.stored.designs import design_of
@@ -43,7 +46,9 @@ from flockstep_platform.jobs.run import Run
 from flockstep_platform.models import Project
 
 
-def make_release(run: Run, *, note: str, crowd: dict[str, str]) -> None:
+def make_release(
+    run: Run, *, note: str, crowd: dict[str, str], quick: bool = False, rows: str = ALL
+) -> None:
     """`crowd` has the route that the reviewer chose for some of the crowd's columns."""
     project = run.job.project
     assert project is not None
@@ -53,12 +58,11 @@ def make_release(run: Run, *, note: str, crowd: dict[str, str]) -> None:
 
     run.progress(0.05, "Fitting the features")
     frozen = fit_features(material, as_accepted(project, accepted))
-    run.progress(0.25, "Fitting the model")
+    run.progress(0.1, "Fitting the quick model")
     features, reference, people, choices = _choose(run, project, frozen, table, crowd)
     routes = {choice.column: choice.route for choice in choices}
     answered = [column for column in people if routes[column.name] == STAND_IN]
     awaited = [column for column in people if routes[column.name] == PEOPLE]
-    out_of_fold = without_people(reference, features, table, answered)
     released = among(accepted, features)
     starting = load_baseline(project, released)
     model, baseline = fit_models(
@@ -67,10 +71,13 @@ def make_release(run: Run, *, note: str, crowd: dict[str, str]) -> None:
         reference,
         as_accepted(project, starting),
         lambda: reference_of(project, starting, design_of(project, starting)),
+        quick=quick,
+        progress=_stage(run, 0.25, 0.65, "Fitting the model"),
     )
+    out_of_fold = without_people(model.reference, features, table, answered)
 
     run.progress(0.65, "Measuring each feature's effect")
-    bench = Bench(project, released, fitted_of(model.reference))
+    bench = Bench(project, released, fitted_of(reference))
     vocabulary = bench.vocabulary
     described = inspecting.describe_features(bench)
     slices = inspecting.find_slices(bench)
@@ -78,15 +85,14 @@ def make_release(run: Run, *, note: str, crowd: dict[str, str]) -> None:
     number = project.releases.count() + 1
     manifest = manifest_of(project, number, model, stand_ins, vocabulary)
 
-    run.progress(0.9, "Scoring the release")
+    run.progress(0.72, "Scoring the release")
     like_holdout = None if awaited else out_of_fold
     if awaited and material.holdout:
         with suppress(FeatureError):  # then no score from the folds is like the holdout's
-            like_holdout = without_people(reference, features, table, [*answered, *awaited])
-    answers = {column.name: column.by_people.fillna(column.without_people) for column in people}
+            like_holdout = without_people(model.reference, features, table, [*answered, *awaited])
     opening = holdout_openings(project) + bool(material.holdout)
     found = assess(
-        replace(material, table=material.table.assign(**answers)),  # nobody labels the holdout
+        _with_holdout_answered(material, people),
         model,
         baseline,
         metric,
@@ -95,7 +101,11 @@ def make_release(run: Run, *, note: str, crowd: dict[str, str]) -> None:
         like_holdout=like_holdout,
         needs_people=bool(awaited),
     )
-    opened = found.opened
+    opened, shipped = found.opened, model
+    if rows == ALL:  # where people will answer, the model should learn from their answers alone
+        refitting = _stage(run, 0.75, 0.98, "Fitting on all the rows")
+        shipped = on_all_rows(_with_holdout_answered(material, answered), model, opened, refitting)
+    # Every member reads the findings, so they take only counts of rows and rounds from `shipped`.
     warnings = [
         *found.warnings,
         *inspecting.open_warnings(project, released),
@@ -107,10 +117,11 @@ def make_release(run: Run, *, note: str, crowd: dict[str, str]) -> None:
         metric_label=metric.label,
         metric_meaning=metric.meaning,
         summary=found.summary,
-        training_rows=len(table),
+        training_rows=len(shipped.problem.y),
         folds=len(problem.folds),
         split=_split(project),
-        rounds=model.final.booster.current_iteration(),
+        rounds=shipped.final.rounds,
+        quick=quick,
         cross_validated=found.validated,
         holdout=found.sealed,
         holdout_opening=opening,
@@ -132,11 +143,30 @@ def make_release(run: Run, *, note: str, crowd: dict[str, str]) -> None:
         made_by=str(run.job.user or ""),
         revision=revision,
         opened_holdout=bool(opened),
+        knows_holdout=shipped is not model,
         findings=asdict(findings),
         splits_key=scoring.splits_key(project),
         scores_file=scoring.save_scores(project, out_of_fold, opened.scores if opened else None),
     )
-    _save(run, release, with_summary(manifest, found, metric), model)
+    if shipped is not model:
+        manifest = manifest_of(project, number, shipped, stand_ins, vocabulary)
+    _save(run, release, with_summary(manifest, found, metric, shipped), shipped)
+
+
+def _stage(run: Run, start: float, end: float, message: str) -> Progress:
+    return lambda share: run.progress(start + share * (end - start), message)
+
+
+def _with_holdout_answered(material: Material, crowd: Sequence[CrowdColumn]) -> Material:
+    """Nobody labels the holdout, so it gets the answers of these questions' stand-ins, or none."""
+    sealed = material.table.index.isin(material.holdout.rows if material.holdout else [])
+    answers = {
+        column.name: material.table[column.name]
+        .astype("boolean")
+        .mask(sealed, column.without_people)
+        for column in crowd
+    }
+    return replace(material, table=material.table.assign(**answers))
 
 
 def _choose(
@@ -151,7 +181,7 @@ def _choose(
 
     people, choices = crowd_columns(run, released_crowd_columns(project)), []
     for done, column in enumerate(people):
-        run.progress(0.4 + 0.2 * done / len(people), "Weighing the crowd's features")
+        run.progress(0.15 + 0.1 * done / len(people), "Weighing the crowd's features")
         wish = wishes.get(column.name, "")
         choices.append(choose_route(project, column, wish, features, reference, table))
     if dropped := {choice.column for choice in choices if choice.route == DROP}:

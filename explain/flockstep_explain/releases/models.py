@@ -27,6 +27,7 @@ class Release(models.Model):
     created_at = models.DateTimeField(default=timezone.now)
     revision = models.PositiveIntegerField()  # the project's, when it was made
     opened_holdout = models.BooleanField()
+    knows_holdout = models.BooleanField(default=False)  # it was then fitted on those rows too
 
     file = models.CharField(max_length=200)  # its folder, zipped
     findings = models.JSONField()  # findings.Findings

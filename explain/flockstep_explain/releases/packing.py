@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from importlib.resources import files
 
+import pandas as pd
 from django.template.loader import render_to_string
 
 from flockstep.kit import WHEEL_NAME
@@ -15,7 +16,7 @@ from flockstep.vocabulary.terms import Vocabulary
 from flockstep_explain.releases.models import REPORT, Release
 from flockstep_features.related_tables.aggregates import load_events
 from flockstep_platform.models import Project
-from flockstep_platform.projects.store import development_rows, load_table
+from flockstep_platform.projects.store import load_column, load_table
 
 
 def manifest_of(
@@ -33,7 +34,12 @@ def manifest_of(
     )
     read |= {related.link[part] for related in tables for part in ("key", "cutoff")}
     columns = [column for column in project.columns.defer("profile") if column.name in read]
-    table = development_rows(project, columns)
+    table = pd.DataFrame(
+        {
+            column.name: load_column(project, column).array.take(model.problem.rows)
+            for column in columns
+        }
+    )
     related = [
         describe_related(
             one.name,
@@ -63,6 +69,9 @@ def pack(release: Release, manifest: Manifest, model: Model) -> bytes:
     style = (static / "flockstep.css").read_text("utf-8")
     contents = release_files(manifest, model) | {
         REPORT: render_to_string("releases/report.html", context | {"style": style}),
-        "README.txt": render_to_string("releases/readme.txt", context | {"wheel": WHEEL_NAME}),
+        "README.txt": render_to_string(
+            "releases/readme.txt",
+            context | {"wheel": WHEEL_NAME, "summary": manifest.wording["summary"]},
+        ),
     }
     return zipped(release.folder_name, contents, release.created_at)

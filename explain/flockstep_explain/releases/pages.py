@@ -6,6 +6,7 @@ from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from flockstep.errors import InputError
+from flockstep.releasing.conclusions import ALL
 from flockstep_explain.releases import downloads, services
 from flockstep_explain.releases.comparing import compare
 from flockstep_explain.releases.findings import ROUTES
@@ -49,6 +50,8 @@ def make(request: HttpRequest, slug: str) -> HttpResponse:
         user=member(request.user),
         note=request.POST.get("note", "").replace("\0", ""),
         crowd={column: route for column, route in asked if route},
+        quick="quick" in request.POST,
+        rows=request.POST.get("rows", ALL),
     )
     return redirect("releases", slug)
 
@@ -76,7 +79,7 @@ def comparison(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_http_methods(["GET", "POST"])
 def predict(request: HttpRequest, slug: str, number: int) -> HttpResponse:
-    found, user = services.find_release(request.user, slug, number), member(request.user)
+    found, user = services.usable_release(request.user, slug, number), member(request.user)
     if request.method == "GET":
         batches = found.batches.filter(user=user).order_by("-created_at")[:10]
         return _render(request, found, "predict.html", reading=ReadingForm(), batches=batches)
@@ -112,7 +115,7 @@ def predictions(
 
 @require_GET
 def folder(request: HttpRequest, slug: str, number: int) -> HttpResponseBase:
-    return downloads.folder_response(services.find_release(request.user, slug, number))
+    return downloads.folder_response(services.usable_release(request.user, slug, number))
 
 
 @require_GET

@@ -5,7 +5,7 @@ import pandas as pd
 
 from flockstep.model.design import Floats
 from flockstep.releasing.conclusions import Scores
-from flockstep.releasing.scoring import holdout_of, scores_of
+from flockstep.releasing.scoring import holdout_of, scored_folds, scores_of
 from flockstep.tables.problem import Problem
 from flockstep_explain.releases.models import Release
 from flockstep_platform.models import Project
@@ -35,6 +35,7 @@ def paired_scores(new: Release, old: Release, metric: str) -> tuple[Scores | Non
     problem, holdout = load_problem(project), holdout_problem(project)
     after, before = (load_frame(release.scores_file).to_numpy() for release in (new, old))
     cut = len(problem.y)
+    problem = scored_folds(problem, after[:cut], before[:cut])
     return (
         scores_of(problem, metric, after[:cut], before[:cut]),
         scores_of(holdout, metric, after[cut:], before[cut:]) if holdout else None,

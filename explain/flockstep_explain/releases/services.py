@@ -6,42 +6,54 @@ from dataclasses import asdict
 from datetime import timedelta
 from typing import Any
 
+from django.core.exceptions import PermissionDenied
 from django.core.files.storage import default_storage
 from django.core.files.uploadedfile import UploadedFile
 from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from flockstep.errors import InputError
-from flockstep.releasing.conclusions import NOTHING_ACCEPTED
+from flockstep.releasing.conclusions import ALL, NOTHING_ACCEPTED, check_rows
 from flockstep.tables.limits import MAX_FILE_BYTES, check_bytes
 from flockstep.tables.schema import ReadOptions
 from flockstep_explain.releases.findings import REASONS, ROUTES
 from flockstep_explain.releases.job_kinds import MAKE, PREDICT
 from flockstep_explain.releases.models import Batch, Release
 from flockstep_features.models import Origin
-from flockstep_platform.access import Visitor, project_for
+from flockstep_platform.access import Visitor, project_for, role_in
 from flockstep_platform.db.locks import writing
-from flockstep_platform.models import Job, Project, User
+from flockstep_platform.models import Job, Project, Role, User
 
+FOR_REVIEWERS = (
+    "This release learned from the holdout, so only a reviewer or an owner can download it or "
+    "predict with it. Ask one for a release of the development rows."
+)
 MAX_NOTE_LENGTH = 500
 BATCH_DAYS = 7
 
 
 def start_release(
-    *, project: Project, user: User | None, note: str = "", crowd: dict[str, str] | None = None
+    *,
+    project: Project,
+    user: User | None,
+    note: str = "",
+    crowd: dict[str, str] | None = None,
+    quick: bool = False,
+    rows: str = ALL,
 ) -> Job:
     """`crowd` gives some of the crowd's columns a route. Asking twice makes one release."""
     if not project.features.accepted().exists():
         raise InputError(NOTHING_ACCEPTED)
     if len(note) > MAX_NOTE_LENGTH:
         raise InputError(f"Keep the note to {MAX_NOTE_LENGTH} characters.")
+    check_rows(rows)
     known = released_crowd_columns(project)
     for name, route in (crowd or {}).items():
         if name not in known:
             raise InputError(f"No accepted feature reads a crowd question “{name}”.")
         if route not in ROUTES:
             raise InputError(f"Choose from {', '.join(ROUTES)} for “{name}”.")
-    args = {"note": note.strip(), "crowd": crowd or {}}
+    args = {"note": note.strip(), "crowd": crowd or {}, "quick": quick, "rows": rows}
     with writing(project.pk):
         job = project.jobs.filter(kind=MAKE.name, status__in=Job.UNFINISHED).first()
         if job and job.args != args:
@@ -102,8 +114,20 @@ def find_release(user: Visitor, slug: str, number: int) -> Release:
     return get_object_or_404(project_for(user, slug).releases, number=number)
 
 
+def may_use(user: Visitor, release: Release) -> bool:
+    """Whether they may download it and predict with it, by the role that they have now."""
+    role = role_in(user, release.project)
+    return role is not None and (role.covers(Role.REVIEWER) or not release.knows_holdout)
+
+
+def usable_release(user: Visitor, slug: str, number: int) -> Release:
+    if not may_use(user, release := find_release(user, slug, number)):
+        raise PermissionDenied(FOR_REVIEWERS)
+    return release
+
+
 def find_batch(user: Visitor, slug: str, number: int, batch_id: uuid.UUID) -> Batch:
-    return get_object_or_404(find_release(user, slug, number).batches, pk=batch_id, user=user)
+    return get_object_or_404(usable_release(user, slug, number).batches, pk=batch_id, user=user)
 
 
 def related_among(release: Release, files: Mapping[str, Any]) -> "dict[str, UploadedFile[bytes]]":

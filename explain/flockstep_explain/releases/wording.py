@@ -38,6 +38,7 @@ def release_json(release: Release) -> dict[str, Any]:
         "note": release.note,
         "made_by": release.made_by,
         "created_at": release.created_at.isoformat(),
+        "knows_holdout": release.knows_holdout,
         "holdout_openings": holdout_openings(release.project),
         "findings": release.findings,
     }

@@ -21,6 +21,8 @@ class Releasing(Remote):
         self,
         *,
         note: str = "",
+        quick: bool = False,
+        rows: str = "all",
         crowd: Mapping[str, str] | None = None,
         number: int | None = None,
         related: Mapping[str, pd.DataFrame] | None = None,
@@ -35,10 +37,15 @@ class Releasing(Remote):
         ----------
         note : str, optional
             What is new in it.
+        quick : bool, default False
+            Ship the leaderboard's quick model instead of the strong one.
+        rows : {"all", "development"}, default "all"
+            What it is fitted on, once the holdout has been scored. With all the rows, only
+            reviewers and owners can fetch it or predict with it.
         crowd : dict, optional
             How new rows get each crowd question's answer: "people", "stand-in" or "drop".
         number : int, optional
-            Fetch this earlier release, and leave the holdout shut. Any member may.
+            Fetch this earlier release, and leave the holdout shut.
         related : dict of DataFrame, optional
             The events of each related table, by its name, for the estimator to predict with.
 
@@ -51,9 +58,11 @@ class Releasing(Remote):
         from flockstep.release.estimators import load_release
 
         if number is None:
-            job = self._api.post(f"{self._path}/releases/", note=note, crowd=crowd or {})
+            job = self._api.post(
+                f"{self._path}/releases/", note=note, crowd=crowd or {}, quick=quick, rows=rows
+            )
             number = self._api.wait(job, "No release was made.")["release"]
-        elif note or crowd:
+        elif note or crowd or quick or rows != "all":
             raise FlockstepError("An earlier release can't be changed. Give `number` alone.")
         found = self._find_release(number)
         pass_on(found["findings"]["warnings"])

@@ -279,6 +279,8 @@ class Local:
         self,
         *,
         note: str = "",
+        quick: bool = False,
+        rows: str = "all",
         number: int | None = None,
         related: Mapping[str, pd.DataFrame] | None = None,
     ) -> Release:
@@ -290,6 +292,10 @@ class Local:
         ----------
         note : str, optional
             What is new in it.
+        quick : bool, default False
+            Ship the leaderboard's quick model instead of the strong one.
+        rows : {"all", "development"}, default "all"
+            What it is fitted on, once the holdout has been scored.
         number : int, optional
             Fetch this earlier release, and leave the holdout shut.
         related : dict of DataFrame, optional
@@ -304,10 +310,12 @@ class Local:
         """
         if number is None:
             board, number = self._board(), len(self._releases) + 1
-            content, warnings = make_release(self._ledger, board, number, note)
+            content, warnings = make_release(
+                self._ledger, board, number, note, quick=quick, rows=rows
+            )
             self._releases.append(Packed(content))
             pass_on(warnings)
-        elif note:
+        elif note or quick or rows != "all":
             raise InputError("An earlier release can't be changed. Give `number` alone.")
         packed = self._release(number)
         return load_release(packed, self._tables_for(packed) | dict(related or {}))

@@ -4,12 +4,14 @@ import math
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
 
+from flockstep.errors import InputError
 from flockstep.stats.estimates import Z_95, Estimate
 from flockstep.stats.metric_names import Metric
 from flockstep.stats.rounding import digits_for, estimate_text, number
 from flockstep.tables.wording import count
 
 NOTHING_ACCEPTED = "No feature has been accepted yet, so there is nothing to release."
+ROWS = ALL, DEVELOPMENT = "all", "development"  # what a release may be fitted on
 MANY_OPENINGS = 5
 ROUNDING = 1e-12
 
@@ -101,3 +103,10 @@ def may_leak(name: str, concern: str) -> str:
 def left_out(held: int) -> Iterator[str]:
     if held:
         yield f"Left out while waiting for a reviewer: {count(held, 'held feature')}."
+
+
+def check_rows(rows: str) -> None:
+    if rows not in ROWS:
+        raise InputError(
+            f"A release is fitted on “{ALL}” rows or “{DEVELOPMENT}” rows, not “{rows}”."
+        )

@@ -53,7 +53,7 @@ def build_manifest(
     stand_ins: Sequence[StandIn] = (),
     related: Sequence[Related] = (),
 ) -> Manifest:
-    """`table` has the development rows of `columns_read`, and of what links `related` to them."""
+    """`table` has `columns_read`, and what links `related`, in the rows of `model.problem`."""
     embedded = {stand_in.reads[0].name for stand_in in stand_ins if stand_in.embedding}
     libraries = (*LIBRARIES, *(FOR_EMBEDDINGS if embedded else ()))
     terms = [  # new rows need not bring a column that is only there to be shown
@@ -84,7 +84,7 @@ def build_manifest(
         versions={"flockstep": VERSION, "python": platform.python_version()}
         | {name: version(name).partition("+")[0] for name in libraries}
         | imported_versions(fitted.frozen.source for fitted in model.features if fitted.frozen),
-        data_hash=data_hash(table, model.reference.problem),
+        data_hash=data_hash(table, model.problem),
         wording={
             "vocabulary": replace(vocabulary, terms=tuple(terms)).to_json(),
             "outputs": [fitted.shown for fitted in model.features],

@@ -1,4 +1,4 @@
-"""Fit features and a model on all the development rows. Nothing here sees the holdout."""
+"""Fit features and a model on all the rows of a problem."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -13,7 +13,8 @@ from flockstep.checks.output import differences, tolerances
 from flockstep.checks.runners import Runner
 from flockstep.errors import FeatureError, InputError
 from flockstep.model.design import Column, Design, build_design
-from flockstep.model.quick import FoldModel, Reference, fit_on_all
+from flockstep.model.quick import FoldModel, Reference
+from flockstep.model.strong import Progress, Tuned
 from flockstep.model.values import FeatureValues
 from flockstep.release.encoding import Floats, encode, learn_outputs
 from flockstep.release.manifest import Output, Part
@@ -56,14 +57,16 @@ class FittedFeature:
 @dataclass(frozen=True)
 class Model:
     features: Sequence[FittedFeature]
-    reference: Reference  # the same features, cross-validated
+    reference: Reference | Tuned  # the same features on the folds, for the quick or strong model
     final: FoldModel
+    problem: Problem  # the rows that the features and `final` were fitted on
+    not_refitted: Sequence[str] = ()  # but for these features, which saw development rows alone
 
 
 def fit_feature(
     feature: Accepted, table: pd.DataFrame, problem: Problem, runner: Runner
 ) -> FittedFeature:
-    """`table` holds the readable columns of the development rows."""
+    """`table` holds the readable columns of the rows of `problem`."""
     stored = feature.values
     shown = [str(name) for name in stored.frames[0].columns]
     if not feature.source:
@@ -101,9 +104,21 @@ def fit_feature(
     return FittedFeature(feature, part, frozen, encode(values, outputs), shown, runner)
 
 
-def fit_model(features: Sequence[FittedFeature], reference: Reference) -> Model:
-    design = design_from(reference.design.n_rows, features, [f.training for f in features])
-    return Model(features, reference, fit_on_all(reference, design))
+def fit_model(
+    features: Sequence[FittedFeature],
+    reference: Reference | Tuned,
+    problem: Problem,
+    progress: Progress,
+) -> Model:
+    design = design_from(len(problem.y), features, [f.training for f in features])
+    if isinstance(reference, Tuned):
+        return Model(features, reference, reference.refit(problem, design, progress), problem)
+    return Model(features, reference, reference.refit(problem, design), problem)
+
+
+def part_of(progress: Progress, start: float, end: float) -> Progress:
+    """The progress of a step that takes up this part of the whole."""
+    return lambda share: progress(start + share * (end - start))
 
 
 def design_from(rows: int, features: Sequence[FittedFeature], blocks: Sequence[Floats]) -> Design:

@@ -1,4 +1,4 @@
-"""Open the holdout. Only scores come out of here.
+"""Open the holdout. Only scores are shown of it.
 
 Its rows go to features that are already frozen, in children whose state and printing are thrown
 away. Its labels go to no feature at all.
@@ -22,6 +22,7 @@ class Opened:
     scores: Floats
     baseline: Floats
     failed: list[str]  # the features that were scored as unknown
+    values: dict[int, Floats]  # what the models were given, by feature
 
 
 def open_holdout(table: pd.DataFrame, holdout: Problem, model: Model, baseline: Model) -> Opened:
@@ -44,4 +45,4 @@ def open_holdout(table: pd.DataFrame, holdout: Problem, model: Model, baseline: 
         design = design_from(count, one.features, [blocks[f.feature.id] for f in one.features])
         return one.final.raw_scores(design.matrix(0))
 
-    return Opened(scores_by(model), scores_by(baseline), sorted(failed))
+    return Opened(scores_by(model), scores_by(baseline), sorted(failed), blocks)

@@ -8,10 +8,11 @@ from functools import cached_property
 import pandas as pd
 
 from flockstep.checks.runners import Runner, map_runs
-from flockstep.compute.threads import core_count, parallel_map
+from flockstep.compute.threads import core_count
 from flockstep.errors import InputError
-from flockstep.model.design import Floats
+from flockstep.model.design import Floats, build_design, encode
 from flockstep.model.quick import Reference
+from flockstep.model.strong import Progress, tune, unreported
 from flockstep.release.manifest import Manifest
 from flockstep.releasing.conclusions import (
     NOTHING_ACCEPTED,
@@ -21,9 +22,16 @@ from flockstep.releasing.conclusions import (
     shortfall,
     summary,
 )
-from flockstep.releasing.fitting import Accepted, FittedFeature, Model, fit_feature, fit_model
+from flockstep.releasing.fitting import (
+    Accepted,
+    FittedFeature,
+    Model,
+    fit_feature,
+    fit_model,
+    part_of,
+)
 from flockstep.releasing.holdout import Opened, open_holdout
-from flockstep.releasing.scoring import best_guess, scores_of
+from flockstep.releasing.scoring import best_guess, scored_folds, scores_of
 from flockstep.stats.metric_names import Metric
 from flockstep.stats.metrics import evaluate
 from flockstep.stats.rounding import estimate_text
@@ -68,15 +76,30 @@ def fit_models(
     reference: Reference,
     baseline: Sequence[Accepted],
     cross_validate_baseline: Callable[[], Reference],
+    *,
+    quick: bool = False,
+    progress: Progress = unreported,
 ) -> tuple[Model, Model]:
-    """The release's model and the baseline's, which may be the same."""
-    sets = [(features, reference)]
-    released = {fitted.feature.id: fitted for fitted in features}
-    if [one.id for one in baseline] != list(released):
-        starting = [released.get(one.id) or fit_features(material, [one])[0] for one in baseline]
-        sets.append((starting, cross_validate_baseline()))
-    models = parallel_map(lambda one: fit_model(*one), sets)
-    return models[0], models[-1]
+    """The release's model and the baseline's, fitted alike on the development rows.
+
+    They may be the same. `reference` and `cross_validate_baseline` give the quick model's fits.
+    """
+    problem, released = material.problem, {fitted.feature.id: fitted for fitted in features}
+
+    def fit(
+        some: Sequence[FittedFeature], validate: Callable[[], Reference], step: Progress
+    ) -> Model:
+        if quick:
+            return fit_model(some, validate(), problem, step)
+        design = build_design(len(problem.y), [encode(one.feature.values) for one in some])
+        tuned = tune(problem, design, part_of(step, 0, 0.5))
+        return fit_model(some, tuned, problem, part_of(step, 0.5, 1))
+
+    if [one.id for one in baseline] == list(released):
+        return (model := fit(features, lambda: reference, progress)), model
+    starting = [released.get(one.id) or fit_features(material, [one])[0] for one in baseline]
+    model = fit(features, lambda: reference, part_of(progress, 0, 0.5))
+    return model, fit(starting, cross_validate_baseline, part_of(progress, 0.5, 1))
 
 
 def assess(
@@ -96,7 +119,8 @@ def assess(
     `like_holdout` with those that the holdout has. Nobody labels the holdout, so it can't judge
     a release that `needs_people`.
     """
-    problem, holdout = material.problem, material.holdout
+    holdout = material.holdout
+    problem = scored_folds(material.problem, out_of_fold, baseline.reference.scores)
     validated = scores_of(problem, metric.key, out_of_fold, baseline.reference.scores)
     judged, scores, where = problem, validated, "In cross-validation"
     opened = sealed = None
@@ -130,8 +154,16 @@ def _conditions_of_use(model: Model) -> Iterator[str]:
             )
 
 
-def with_summary(manifest: Manifest, found: Assessment, metric: Metric) -> Manifest:
+def refit_warnings(shipped: Model) -> list[str]:
+    """They tell of the holdout, so they go only to those who may have the folder."""
+    return [
+        f"“{name}” could not be fitted on all the rows, and is as fitted on the development rows."
+        for name in shipped.not_refitted
+    ]
+
+
+def with_summary(manifest: Manifest, found: Assessment, metric: Metric, shipped: Model) -> Manifest:
     """The folder then says how well it predicts, wherever it goes."""
     score = estimate_text((found.sealed or found.validated).score)
-    sentences = f"{metric.label} {score}. {found.summary}"
+    sentences = " ".join([f"{metric.label} {score}.", found.summary, *refit_warnings(shipped)])
     return replace(manifest, wording=manifest.wording | {"summary": sentences})

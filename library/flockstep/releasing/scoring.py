@@ -35,6 +35,12 @@ def testing(problem: Problem, rows: NDArray[np.intp]) -> Problem:
     return replace(problem, folds=(Fold(rows[:0], rows),))
 
 
+def scored_folds(problem: Problem, *scores: Floats) -> Problem:
+    """With just the folds that all have scores for. The strong model may skip some."""
+    scored = ~np.isnan(sum(scores, np.zeros(1))).any(axis=1)
+    return replace(problem, folds=tuple(f for f in problem.folds if scored[f.test].all()))
+
+
 def scores_of(problem: Problem, metric: str, scores: Floats, baseline: Floats) -> Scores:
     return Scores(
         rows=len(problem.tested),

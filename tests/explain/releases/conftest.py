@@ -39,7 +39,10 @@ def ask(api_of, owner):
 
 @pytest.fixture
 def release_of(reviewer):
+    """Unless told otherwise, of the kind that takes least time and that every member may use."""
+
     def release(project, **options):
+        options = {"quick": True, "rows": "development"} | options
         job = start_release(project=project, user=reviewer, **options)
         finish(project.jobs.filter(kind=MAKE.name))
         job.refresh_from_db()

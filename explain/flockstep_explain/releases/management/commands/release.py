@@ -5,6 +5,8 @@ from typing import Any
 
 from flockstep.errors import InputError
 from flockstep.model.startup import import_lightgbm_alone
+from flockstep.release.saving import prepare_folder
+from flockstep.releasing.conclusions import ALL, ROWS
 from flockstep_explain.releases.findings import ROUTES
 from flockstep_explain.releases.services import released_crowd_columns, start_release
 from flockstep_explain.releases.wording import headline, release_json
@@ -29,15 +31,30 @@ class Command(FlockstepCommand):
             help="how new rows get crowd features (a good stand-in, or else people)",
         )
         parser.add_argument(
+            "--quick", action="store_true", help="ship the leaderboard's quick model"
+        )
+        parser.add_argument(
+            "--rows",
+            choices=ROWS,
+            default=ALL,
+            help="what to fit it on (all; with development, every member of a server can use it)",
+        )
+        parser.add_argument(
             "--number", type=int, help="write this earlier release, and leave the holdout shut"
         )
         parser.add_argument("--json", action="store_true", help="print its findings as JSON")
 
     def handle(self, *args: Any, **options: Any) -> None:
         project, out, number = find_project(options["project"]), options["out"], options["number"]
-        _prepare(out)  # first, so that a bad folder doesn't cost an opening of the holdout
+        prepare_folder(out)  # first, so that a bad folder doesn't cost an opening of the holdout
         if number is None:
-            number = self._make(project, options["note"], options["crowd"])
+            number = self._make(
+                project,
+                options["crowd"],
+                note=options["note"],
+                quick=options["quick"],
+                rows=options["rows"],
+            )
         release = project.releases.filter(number=number).first()
         if release is None:
             raise InputError(f"{project} has no release {number}.")
@@ -47,26 +64,16 @@ class Command(FlockstepCommand):
         written = f"Wrote release {number} to {out}. {headline(release)}"
         self.stdout.write(json.dumps(release_json(release)) if options["json"] else written)
 
-    def _make(self, project: Project, note: str, route: str | None) -> int:
+    def _make(self, project: Project, route: str | None, **options: Any) -> int:
         code = project.features.accepted().exclude(source="").values_list("source", flat=True)
         if code:
             sandbox.warm_up(*code)
         import_lightgbm_alone()
         finish(project.jobs.filter(kind__in=[JUDGE.name, FLAG_BASELINE.name]))
         crowd = dict.fromkeys(released_crowd_columns(project), route) if route else {}
-        job = start_release(project=project, user=None, note=note, crowd=crowd)
+        job = start_release(project=project, user=None, crowd=crowd, **options)
         finish(Job.objects.filter(pk=job.pk))
         job.refresh_from_db()
         if job.status != Job.Status.DONE:
             raise InputError(f"No release was made. {job.message}")
         return int(job.result["release"])
-
-
-def _prepare(out: Path) -> None:
-    if out.is_file():
-        raise InputError(f"“{out}” is a file. Give --out a folder.")
-    out.mkdir(parents=True, exist_ok=True)
-    if not (out / "release.json").is_file():
-        for name in ("model.txt", "report.html", "README.txt", "requirements.txt", "features"):
-            if (out / name).exists():
-                raise InputError(f"“{out / name}” would be overwritten. Give --out a new folder.")
