@@ -1,7 +1,6 @@
 """How an interpreter for features' code is set up, confined or not, and why one stopped."""
 
 import os
-import re
 import signal
 from importlib.util import find_spec
 from pathlib import Path
@@ -10,8 +9,6 @@ from typing import IO
 from flockstep_features.sandbox import paths
 
 START_SECONDS = 180
-# A guess that only saves time: a child can import what wasn't loaded for it.
-USES_LIBRARIES = re.compile(r"sklearn|scipy|ballet|\beng\b")
 # A confined child can't start threads, and every child must give the same values.
 SETTINGS = {
     "ARROW_DEFAULT_MEMORY_POOL": "system",

@@ -15,6 +15,7 @@ from typing import Any, TypeVar
 
 from flockstep.checks.limits import SHOWN_PRINTED_BYTES, Limits
 from flockstep.checks.runners import Reply, garbled
+from flockstep.eng import light_modules
 from flockstep.errors import FeatureError, InputError
 from flockstep_features.sandbox import interpreter, replies, wire
 
@@ -35,7 +36,7 @@ SECONDS_BETWEEN_LOOKS = 0.05
 def with_plain_child(source: str, limits: Limits, work: Callable[["PlainChild"], T]) -> T:
     """Work on a feature file in a fresh child, and kill it."""
     with closing(PlainChild(limits)) as child:
-        child.get_ready(uses_libraries=bool(interpreter.USES_LIBRARIES.search(source)))
+        child.get_ready(uses_libraries=light_modules(source) is None)
         return work(child)
 
 

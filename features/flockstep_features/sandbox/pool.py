@@ -16,11 +16,12 @@ from typing import TypeVar
 
 from flockstep.checks import runners
 from flockstep.checks.limits import Limits
+from flockstep.eng import light_modules
 from flockstep.errors import FeatureError
 from flockstep_features.sandbox import interpreter, paths, wire
 from flockstep_features.sandbox.child import Child
 from flockstep_features.sandbox.errors import ConfinementUnavailable, ServerLost
-from flockstep_features.sandbox.interpreter import START_SECONDS, USES_LIBRARIES
+from flockstep_features.sandbox.interpreter import START_SECONDS
 from flockstep_features.sandbox.plain import with_plain_child
 from flockstep_platform.home import open_home
 from flockstep_platform.unconfined import is_unconfined
@@ -28,6 +29,7 @@ from flockstep_platform.unconfined import is_unconfined
 T = TypeVar("T")
 
 PRELOAD = "flockstep_features.sandbox.rehearsal"
+LIBRARIES = ""  # in place of a module's name: scikit-learn and all of `flockstep.eng`
 DYING_SECONDS = 5  # for a server that has failed to finish saying why
 
 
@@ -39,7 +41,7 @@ class ForkServer:
         readable = paths.readable_paths(private)
         self._control, theirs = socket.socketpair(type=socket.SOCK_SEQPACKET)
         self._spare: Child | None = None
-        self._has_libraries = False
+        self._loaded: set[str] = set()
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
         self._last_words = ""
         with theirs:
@@ -71,17 +73,24 @@ class ForkServer:
         child.limit(limits)
         return child
 
-    def load_libraries(self) -> None:
-        if self._has_libraries:
+    def load_for(self, source: str) -> None:
+        """Import what this file is likely to, once, so that none of its children has to."""
+        modules = light_modules(source)
+        for module in [LIBRARIES] if modules is None else modules:
+            self.load(module)
+
+    def load(self, module: str) -> None:
+        if self._loaded & {module, LIBRARIES}:
             return
         if self._spare:
             self._spare.close()
         try:
-            self._control.send(wire.LOAD_LIBRARIES)
-            self._control.recv(1)
+            self._control.send(wire.LOAD + module.encode())
+            self._control.recv(wire.LONGEST_ORDER)
         except OSError as error:
             raise ServerLost from error
-        self._spare, self._has_libraries = Child(self._control), True
+        self._spare = Child(self._control)
+        self._loaded.add(module)
 
     def bury(self) -> str:
         """Clear up after a server that was lost, and say why it stopped."""
@@ -137,8 +146,10 @@ def warm_up(*sources: str) -> None:
     def start() -> None:
         with _lock, contextlib.suppress(ConfinementUnavailable, ServerLost):
             server = _running_server()
-            if not sources or any(map(USES_LIBRARIES.search, sources)):
-                server.load_libraries()
+            if not sources:
+                server.load(LIBRARIES)
+            for source in sources:
+                server.load_for(source)
 
     threading.Thread(target=start, name="fork server start", daemon=True).start()
 
@@ -153,8 +164,7 @@ def with_child(source: str, limits: Limits, work: Callable[[runners.Child], T]) 
         try:
             with _lock:
                 server = _running_server()
-                if USES_LIBRARIES.search(source):
-                    server.load_libraries()
+                server.load_for(source)
                 child = server.take(limits)
             with contextlib.closing(child):
                 return work(child)

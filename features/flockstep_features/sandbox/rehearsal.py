@@ -5,6 +5,7 @@ from importlib import import_module
 import numpy as np
 import pandas as pd
 
+from flockstep import eng
 from flockstep.checks import inside
 from flockstep.loading import provide_ballet_names
 from flockstep_features.sandbox import columns
@@ -26,6 +27,8 @@ def rehearse_libraries() -> None:
     provide_ballet_names()
     for library in LIBRARIES:
         import_module(library)
+    for name in eng.__all__:
+        getattr(eng, name)
     _run('("text", [flockstep.eng.NullFiller("none"), flockstep.eng.external.OneHotEncoder()])')
 
 

@@ -46,11 +46,14 @@ def serve(control: socket.socket, readable: list[str], rehearsal: ModuleType) ->
         elif ready in lifelines:
             os.kill(lifelines.pop(ready), signal.SIGKILL)
         else:
-            message, descriptors, _, _ = socket.recv_fds(control, 1, 4)
+            message, descriptors, _, _ = socket.recv_fds(control, wire.LONGEST_ORDER, 4)
             if not message:
                 return
-            if message == wire.LOAD_LIBRARIES:
-                rehearsal.rehearse_libraries()
+            if message.startswith(wire.LOAD):
+                if module := message.removeprefix(wire.LOAD):
+                    import_module(module.decode())
+                else:
+                    rehearsal.rehearse_libraries()
                 gc.freeze()
                 control.send(message)
                 continue

@@ -16,7 +16,8 @@ OUT_OF_MEMORY = 112  # the exit code of a child that has no room left to reply
 
 # Orders to the fork server
 FORK = b"f"
-LOAD_LIBRARIES = b"l"  # echoed when done
+LOAD = b"l"  # and a module's name, or none for all the libraries. It is echoed when done
+LONGEST_ORDER = 200
 
 # The child's descriptors. What it prints goes to 1 and 2.
 CHANNEL = 3
