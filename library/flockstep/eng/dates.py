@@ -13,8 +13,8 @@ PARTS: dict[str, Callable[[Any], Any]] = {
     "year": lambda dates: dates.year,
     "month": lambda dates: dates.month,
     "day of the month": lambda dates: dates.day,
-    "day of the year": lambda dates: dates.dayofyear,
-    "weekday": lambda dates: dates.dayofweek + 1,
+    "day of the year": lambda dates: dates.day_of_year,
+    "weekday": lambda dates: dates.day_of_week + 1,
     "hour": lambda dates: dates.hour + dates.minute / 60,
 }
 

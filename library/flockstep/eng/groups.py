@@ -11,6 +11,8 @@ from flockstep.eng.learner import Floats, Learner, outputs
 
 Codes = NDArray[np.intp]
 
+LEAST_SHRINK, MOST_SHRINK = 0.25, 100.0  # in rows
+
 
 class Groups:
     """The combinations of values in some training rows. A missing value is one like any other."""
@@ -54,21 +56,37 @@ def group_means(codes: Codes, n_groups: int, values: Floats, shrink: float) -> F
     return np.asarray(overall + sums / np.where(counts > 0, counts, 1))
 
 
+def _best_shrink(codes: Codes, targets: Floats) -> float:
+    """From a one-way analysis of variance."""
+    sizes, centred = np.bincount(codes), targets - targets.mean(axis=0)
+    n_rows, n_groups = len(codes), len(sizes)
+    if n_groups in (1, n_rows):
+        return MOST_SHRINK
+    among = sum(float(np.sum(np.bincount(codes, one) ** 2 / sizes)) for one in centred.T)
+    within = (float(np.sum(centred**2)) - among) / (n_rows - n_groups)
+    between = (among - (n_groups - 1) * within) / (n_rows - float(sizes @ sizes) / n_rows)
+    return float(
+        np.clip(within / between, LEAST_SHRINK, MOST_SHRINK) if between > 0 else MOST_SHRINK
+    )
+
+
 @dataclass(eq=False)
 class UsualTarget(Learner):
     """The mean target of the training rows with the same values; for classes, their shares.
 
     Each mean is drawn towards the overall one by `shrink` rows, and a new value gets that one.
+    By default `shrink` is the target's variance within the groups over that between them.
     """
 
-    shrink: float = 3.0
+    shrink: float | None = None
 
     def _learn(self, rows: pd.DataFrame, y: Any) -> None:
         targets, self.endings_ = self._targets(y)
         self.groups_ = Groups()
         codes = self.groups_.learn(rows)
+        shrink = _best_shrink(codes, targets) if self.shrink is None else self.shrink
         self.means_ = np.column_stack(
-            [group_means(codes, len(self.groups_) + 1, one, self.shrink) for one in targets.T]
+            [group_means(codes, len(self.groups_) + 1, one, shrink) for one in targets.T]
         )
 
     def _compute(self, rows: pd.DataFrame) -> dict[str, Any]:

@@ -1,6 +1,5 @@
 """Places on the globe: the target at the nearest ones, and the way between two."""
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -11,7 +10,7 @@ from scipy.spatial import KDTree
 
 from flockstep.eng.learner import Floats, Learner, outputs
 
-REACH = 0.3  # a neighbour's weight is an eighth at this share of the way to the k-th nearest
+SOFTNESS = 0.3  # a neighbour's weight falls to an eighth at this share of the reach
 SAME_PLACE = 1e-9  # in radii of the earth: under a centimetre
 EARTH_RADIUS = 6371.0  # km
 ROWS_AT_ONCE = 20_000
@@ -21,11 +20,12 @@ ROWS_AT_ONCE = 20_000
 class Nearby(Learner):
     """The usual target around a latitude and a longitude, in degrees; for classes, their shares.
 
-    It has an output for each number of `neighbours`: a mean over the nearest training rows, in
-    which about that many carry the weight, and nearer ones count for more.
+    Of the nearest `neighbours` among the training rows, "closest" is a mean in which the first
+    quarter carry most of the weight, and "around" is a plain one. "km" is how far that quarter
+    reaches, which says how much to trust it.
     """
 
-    neighbours: Sequence[int] = (8, 32)
+    neighbours: int = 32
 
     def __getstate__(self) -> dict[str, Any]:
         return {name: value for name, value in vars(self).items() if name != "_tree"}
@@ -38,8 +38,8 @@ class Nearby(Learner):
         targets, self.endings_ = self._targets(y)
         if rows.shape[1] != 2:
             raise self._refuse("needs two columns", "Give the latitude, then the longitude.")
-        if min(self.neighbours, default=0) < 1:
-            raise self._refuse(f"gets {self.neighbours!r}", "List some numbers from 1 up.")
+        if self.neighbours < 1:
+            raise self._refuse(f"gets {self.neighbours} neighbours", "Give a number from 1 up.")
         points = _on_globe(self._numbers(rows))
         placed = ~np.isnan(points).any(axis=1)
         self.points_, self.targets_ = points[placed], targets[placed]
@@ -48,22 +48,21 @@ class Nearby(Learner):
     def _compute(self, rows: pd.DataFrame) -> dict[str, Any]:
         points = _on_globe(self._numbers(rows))
         placed = np.flatnonzero(~np.isnan(points).any(axis=1))
-        means = np.full((len(self.neighbours), len(rows), len(self.endings_)), np.nan)
-        most = min(max(self.neighbours), len(self.points_))
-        for start in range(0, len(placed) if most else 0, ROWS_AT_ONCE):
+        closest, around = np.full((2, len(rows), len(self.endings_)), np.nan)
+        reach, count = np.full(len(rows), np.nan), min(self.neighbours, len(self.points_))
+        for start in range(0, len(placed) if count else 0, ROWS_AT_ONCE):
             chosen = placed[start : start + ROWS_AT_ONCE]
-            distances, nearest = self._tree.query(points[chosen], k=range(1, most + 1))
-            targets = self.targets_[nearest]
-            for mean, k in zip(means, self.neighbours, strict=True):
-                closeness = 1 / (distances + REACH * distances[:, [min(k, most) - 1]] + SAME_PLACE)
-                weights = closeness * closeness * closeness
-                weights /= weights.sum(axis=1, keepdims=True)
-                mean[chosen] = np.einsum("rn,rno->ro", weights, targets)
-        return {
-            name: values
-            for mean, k in zip(means, self.neighbours, strict=True)
-            for name, values in outputs(f"{k} nearest", self.endings_, mean).items()
-        }
+            distances, nearest = self._tree.query(points[chosen], k=range(1, count + 1))
+            reach[chosen] = distances[:, (count - 1) // 4]
+            closeness = 1 / (distances + SOFTNESS * reach[chosen, None] + SAME_PLACE)
+            weights, targets = closeness * closeness * closeness, self.targets_[nearest]
+            weights /= weights.sum(axis=1, keepdims=True)
+            closest[chosen] = np.einsum("rn,rno->ro", weights, targets)
+            around[chosen] = targets.mean(axis=1)
+        means = outputs("closest", self.endings_, closest) | outputs(
+            "around", self.endings_, around
+        )
+        return means | {"km": EARTH_RADIUS * reach}
 
 
 @dataclass(eq=False)

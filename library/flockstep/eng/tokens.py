@@ -6,6 +6,7 @@ which wraps around at 2**32, the run from a to b has the hash (P[b] - P[a]) / BA
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from unicodedata import category
 
 import numpy as np
 from numpy.typing import NDArray
@@ -79,13 +80,13 @@ class Letters:
 
 
 def _in_words(points: Hashes) -> NDArray[np.bool_]:
-    """Letters, digits, and the marks that many scripts write vowels with."""
-    from unicodedata import category
-
+    """Letters, digits, the marks that many scripts write vowels with, and the sign in "isn't"."""
     present = np.flatnonzero(np.bincount(points))
     table = np.zeros(points.max(initial=0) + 1, bool)
     table[present] = [category(chr(point))[0] in "LNM" for point in present]
-    return table[points]
+    in_word = table[points]
+    is_apostrophe = (points == ord("'")) | (points == ord("’"))
+    return np.asarray(in_word | (is_apostrophe & np.roll(in_word, 1) & np.roll(in_word, -1)))
 
 
 def _powers(base: int, count: int) -> Hashes:

@@ -1,7 +1,6 @@
 """The features that a column's kind calls for. No label has a say in which they are."""
 
 from collections.abc import Iterator
-from dataclasses import replace
 from itertools import combinations
 
 import numpy as np
@@ -9,18 +8,15 @@ import pandas as pd
 
 from flockstep import eng
 from flockstep.embedding import embedded_column
-from flockstep.eng.learner import MAX_CLASSES
 from flockstep.scout.names import listed, spaced, words_of
 from flockstep.scout.suggestions import Idea
-from flockstep.scout.survey import Survey
+from flockstep.scout.survey import OF_EACH_KIND, Survey
 from flockstep.scout.terms import Term
 from flockstep.scout.units import LATITUDES, LONGITUDES, is_code
+from flockstep.scout.words import word_models
 from flockstep.tables.schema import Kind, Task
 
 MANY_LEVELS = 12
-OF_EACH_KIND = 4
-SHORT_TEXT = 60  # letters
-MAX_WORDY = 3
 DAY = 86_400
 
 
@@ -37,7 +33,7 @@ def obvious_ideas(survey: Survey, task: Task) -> Iterator[Idea]:
         yield Idea(f"usual {target} near {where}", why, place, eng.Nearby())
     for name in many_levels(survey)[:OF_EACH_KIND]:
         yield usual_target(survey, task, (name,))
-    yield from _word_models(survey)
+    yield from word_models(survey, many_levels(survey))
     for name in survey.of_kind(Kind.IMAGE):
         label = survey.names.of(embedded_column(name) or name)
         why = f"What the look of {label} foretells of {target}, by a model on its embedding."
@@ -137,43 +133,3 @@ def _way(survey: Survey, start: tuple[str, str], end: tuple[str, str]) -> Term:
         values=distance.transform(survey.table[list(inputs)])["km"].to_numpy(),
         unit="km",
     )
-
-
-def _word_models(survey: Survey) -> Iterator[Idea]:
-    """One for each text, and one for the categories whose values are phrases, such as titles."""
-    texts = [(name,) for name in survey.of_kind(Kind.TEXT)[:OF_EACH_KIND]]
-    wordy = [n for n in many_levels(survey) if _are_phrases(survey.table[n], survey.kinds[n])]
-    for inputs in filter(None, [*texts, tuple(wordy[:MAX_WORDY])]):
-        label = listed([survey.names.of(name) for name in inputs])
-        why = f"What the words in {label} foretell of {spaced(survey.names.target)}."
-        is_short = all(survey.table[name].str.len().mean() <= SHORT_TEXT for name in inputs)
-        yield Idea(f"word model of {label}", why, inputs, eng.WordModel(letters=bool(is_short)))
-
-
-def _are_phrases(values: pd.Series, kind: Kind) -> bool:
-    """Words help where several values share them."""
-    distinct = values.dropna().drop_duplicates().iloc[:500]
-    if kind is not Kind.CATEGORY or len(distinct) < 50:
-        return False
-    return bool(np.mean([len(str(text).replace("_", " ").split()) for text in distinct]) >= 2)
-
-
-def with_telling_words(idea: Idea, survey: Survey, y: np.ndarray, task: Task) -> Idea:
-    """A word model's description shows what it goes by."""
-    if idea.recipe is None or not hasattr(idea.recipe, "telling_words"):
-        return idea
-    texts = survey.table[list(idea.inputs)]
-    # Runs of letters would share each word's weight.
-    found = eng.WordModel().fit(texts, y).telling_words(texts)
-    classes = survey.names.classes or [f"class {code}" for code in range(MAX_CLASSES)]
-    if task is Task.NUMERIC:
-        sides = dict(zip(("Higher with", "Lower with"), found, strict=True))
-    elif len(found) == 2:
-        sides = {f"For {classes[1]}": found[0], f"For {classes[0]}": found[1]}
-    else:
-        codes = np.unique(y)[:10]
-        sides = {
-            f"For {classes[c]}": words[:3] for c, words in zip(codes, found[::2], strict=False)
-        }
-    shown = [f"{side}: {', '.join(words)}." for side, words in sides.items() if words]
-    return replace(idea, why=" ".join([idea.why, *shown]))

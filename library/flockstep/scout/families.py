@@ -12,7 +12,7 @@ from flockstep.scout.names import listed, words_of
 from flockstep.scout.suggestions import Idea, literal
 from flockstep.scout.survey import Survey
 from flockstep.scout.terms import Term
-from flockstep.scout.units import Role
+from flockstep.scout.units import Role, are_of_like_size, can_divide
 from flockstep.tables.schema import Kind
 
 Family = tuple[str, ...]
@@ -21,6 +21,7 @@ MIN_MEMBERS = 3
 MAX_MEMBERS = 100
 MAX_FAMILIES = 12  # of each sort
 FEW_ANSWERS = 5
+SIDES = (("length", "width", "height", "depth", "thickness"), ("x", "y", "z"))
 # For each method of a table: its word, and why it may matter.
 _EXTREMES = {
     "max": ("highest", "one high value can count for more than the rest"),
@@ -35,7 +36,7 @@ def family_sums(survey: Survey) -> list[Term]:
         _across(
             survey,
             family,
-            "total of {}",
+            "sum of {}",
             why,
             "sum(axis=1, min_count=1)",
             values.sum(axis=1, min_count=1),
@@ -43,6 +44,29 @@ def family_sums(survey: Survey) -> list[Term]:
         for family in _amounts(survey)
         for values in [survey.table[list(family)]]
     ]
+
+
+def volumes(survey: Survey) -> Iterator[Term]:
+    """The product of three sides, such as length, width and height."""
+    for sides in SIDES:
+        found: dict[tuple[str, ...], dict[str, Term]] = defaultdict(dict)
+        for name, term in survey.numbers.items():
+            named = [word for word in words_of(name) if word in sides]
+            if len(named) == 1 and can_divide(term.measure):
+                found[tuple(w for w in words_of(name) if w not in sides)][named[0]] = term
+        for terms in found.values():
+            if len(three := [terms[side] for side in sides if side in terms][:3]) == 3:
+                label = listed([term.name for term in three])
+                inputs = tuple(term.inputs[0] for term in three)
+                why = f"The product of {label}: a size that no one side shows."
+                yield Term(
+                    name=f"volume from {label}",
+                    why=why,
+                    code=f"{_columns(survey, inputs)}.astype(float).prod(axis=1, skipna=False)",
+                    inputs=inputs,
+                    values=np.prod([term.values for term in three], axis=0),
+                    unit="volume",
+                )
 
 
 def family_ideas(survey: Survey) -> Iterator[Idea]:
@@ -70,17 +94,21 @@ def family_ideas(survey: Survey) -> Iterator[Idea]:
 def _across(
     survey: Survey, family: Family, name: str, why: str, call: str, values: pd.Series
 ) -> Term:
-    label, columns = _label(survey, family), bracketed("[", map(survey.spell, family), "]")
+    label = _label(survey, family)
     shared = set.intersection(*(set(words_of(member)) for member in family))
     return Term(
         name=name.format(label),
         why=why.format(label),
-        code=f"rows[{columns}].{call}",
+        code=f"{_columns(survey, family)}.{call}",
         inputs=family,
         values=values.to_numpy(np.float64, na_value=np.nan),
         unit=survey.names.units.get(family[0], ""),
         called=" ".join(word for word in words_of(family[0]) if word in shared),
     )
+
+
+def _columns(survey: Survey, family: Family) -> str:
+    return bracketed("rows[[", map(survey.spell, family), "]]")
 
 
 def _label(survey: Survey, family: Family) -> str:
@@ -107,12 +135,13 @@ def _shared(lists: list[list[str]]) -> list[str]:
 
 
 def _amounts(survey: Survey) -> list[Family]:
-    """Families of one unit."""
+    """Families of one unit and of like sizes."""
     by_unit = defaultdict(list)
     for name, term in survey.numbers.items():
         if term.measure.role is Role.AMOUNT:
             by_unit[term.measure.unit].append(name)
-    return [family for names in by_unit.values() for family in _families(survey, names)]
+    found = (family for names in by_unit.values() for family in _families(survey, names))
+    return [f for f in found if are_of_like_size([survey.numbers[name].measure for name in f])]
 
 
 def _questions(survey: Survey) -> Iterator[tuple[Family, list[object]]]:

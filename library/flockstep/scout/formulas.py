@@ -8,24 +8,25 @@ import numpy as np
 from flockstep import eng
 from flockstep.eng.groups import Groups, group_means
 from flockstep.model.design import Column
-from flockstep.scout.by_kind import OF_EACH_KIND, usual_target
+from flockstep.scout.by_kind import MANY_LEVELS, many_levels, usual_target
 from flockstep.scout.suggestions import Idea
-from flockstep.scout.survey import Survey
+from flockstep.scout.survey import OF_EACH_KIND, Survey
 from flockstep.scout.terms import Term, difference, product, ratio, total
 from flockstep.scout.units import Role, can_be_added, can_divide
 from flockstep.tables.schema import Kind, Task
 
 MAX_NUMBERS = 24
+MIN_LEVELS = 5  # a number with fewer values may well be a code
 MAX_PARTS = 3
 GROUPED_NUMBERS = 6
 MAX_KEYS = 6
-PAIRED_KEYS = 4
+PAIRED_KEYS = 3
 ROWS_PER_GROUP = 5
 
 
 def amounts(survey: Survey) -> list[Term]:
     """The most important."""
-    terms = survey.numbers.values()
+    terms = (term for name, term in survey.numbers.items() if survey.levels[name] >= MIN_LEVELS)
     return [term for term in terms if term.measure.role is Role.AMOUNT][:MAX_NUMBERS]
 
 
@@ -75,11 +76,12 @@ def group_ideas(survey: Survey, numbers: Sequence[Term], task: Task) -> Iterator
             column = Column((term.values - means,), categorical=False)
             name = f"{term.name} against its {label}'s"
             yield Idea(name, why, inputs, eng.AgainstGroup(), (column,))
-            why = f"The mean {term.name} of the rows with the same {label}, as their setting."
-            column = Column((means,), categorical=False)
-            yield Idea(f"mean {term.name} by {label}", why, inputs, mean, (column,))
+            if survey.levels[key] > MANY_LEVELS:  # trees find their own order for a few
+                why = f"The mean {term.name} of the rows with the same {label}, as their setting."
+                column = Column((means,), categorical=False)
+                yield Idea(f"mean {term.name} by {label}", why, inputs, mean, (column,))
     if task is not Task.MULTICLASS:
-        for pair in combinations(keys[:PAIRED_KEYS], 2):
+        for pair in combinations(many_levels(survey)[:PAIRED_KEYS], 2):
             yield usual_target(survey, task, pair)
 
 

@@ -1,4 +1,4 @@
-"""Rank many candidates by what they tell of a model's errors. It sees the choosing rows alone."""
+"""Rank candidates by what they tell of a model's errors. A `Screen` sees only the choosing rows."""
 
 import heapq
 from collections.abc import Iterable, Sequence
@@ -12,16 +12,19 @@ from flockstep.scout.split import Split
 from flockstep.scout.suggestions import Idea
 from flockstep.scout.trial import fitted, split_gains
 from flockstep.stats.losses import model_target, predictions
+from flockstep.tables.problem import Problem
 from flockstep.tables.schema import Task
+from flockstep.verdicts.thresholds import EXACT
 
 BINS = 16
 EDGE_SAMPLE = 500
 ERROR_CLIP = 3.0
 MAX_OUTPUTS = 6
 SHORTLIST = 40
+MIN_SCORE = 14  # noise scores 0, give or take 5.5
 ALIKE = 0.95  # a rank correlation
-EXACT = 5e-4  # of the variation in the target's ranks: room for rounding
 MIN_EXACT_ROWS = 50
+EXACT_SAMPLE = 2_000
 
 
 class Screen:
@@ -51,7 +54,7 @@ class Screen:
     def shortlist(self, ideas: Iterable[Idea]) -> list[Idea]:
         scored = ((self.score(idea), idea) for idea in ideas)
         best = heapq.nlargest(SHORTLIST, scored, key=lambda pair: pair[0])
-        return [idea for score, idea in best if score > 0]
+        return [idea for score, idea in best if score > MIN_SCORE]
 
     def finalists(self, shortlist: Sequence[Idea], count: int) -> list[Idea]:
         """The best by the screen and by the use that trees make of them, with no two alike."""
@@ -68,14 +71,6 @@ class Screen:
                 ranks.append(own)
         return chosen
 
-    def rebuilds_target(self, idea: Idea) -> bool:
-        """Whether it puts the rows in just the order of a numeric target, as a + b does a sum."""
-        values, y = idea.columns[0].for_fold(0)[: len(self.problem.y)], self.problem.y
-        known = ~np.isnan(values)
-        if self.problem.task is not Task.NUMERIC or known.sum() < MIN_EXACT_ROWS:
-            return False
-        return bool(1 - (_standard_ranks(values[known]) @ _standard_ranks(y[known])) ** 2 < EXACT)
-
     def _score(self, column: Column) -> float:
         values = column.for_fold(0)[self.rows]
         bins = _category_bins(values) if column.categorical else _bins(values)
@@ -84,6 +79,18 @@ class Screen:
             pull, weight = np.bincount(bins, slopes), np.bincount(bins, curvatures)
             score += float(np.sum((pull**2 - weight) / (weight + 1)))
         return score
+
+
+def rebuilds_target(problem: Problem, idea: Idea) -> bool:
+    """Whether a formula puts the rows in just the order of a numeric target."""
+    if problem.task is not Task.NUMERIC or idea.term is None:
+        return False
+    known = np.flatnonzero(~np.isnan(idea.term.values))
+    known = known[:: len(known) // EXACT_SAMPLE + 1]
+    if len(known) < MIN_EXACT_ROWS:
+        return False
+    ours, target = _standard_ranks(idea.term.values[known]), _standard_ranks(problem.y[known])
+    return bool((ours @ target) ** 2 >= EXACT)
 
 
 def _bins(values: Floats) -> NDArray[np.intp]:

@@ -21,11 +21,11 @@ from flockstep.embedding import as_cells, embedding_name
 from flockstep.eng.learner import Learner
 from flockstep.model.design import Column, encode
 from flockstep.model.values import FeatureValues
-from flockstep.scout import by_kind, formulas
+from flockstep.scout import by_kind, formulas, words
 from flockstep.scout.aggregates import aggregate_ideas
-from flockstep.scout.families import family_ideas, family_sums
+from flockstep.scout.families import family_ideas, family_sums, volumes
 from flockstep.scout.names import Names
-from flockstep.scout.screening import Screen
+from flockstep.scout.screening import Screen, rebuilds_target
 from flockstep.scout.split import Split, split_rows
 from flockstep.scout.suggestions import Idea, Suggestion, written
 from flockstep.scout.survey import Survey
@@ -44,9 +44,13 @@ FINALISTS = 6
 MISSES = 3  # in a row, end a round
 # In standard errors, on the confirming rows. An obvious idea was not picked from many, so the
 # verdict alone is a fair test of it, and this one only spares it the hopeless ones.
-OBVIOUS_BAR = 1.0
-SEARCHED_BAR = 1.65
+OBVIOUS_BAR = 1.5
+SEARCHED_BAR = 2.0
 OVERALL_BAR = 3.0
+LEAK = (
+    "It gives the target exactly, so one of its columns was probably computed from the answer. "
+    "Check that each is known when a prediction is made."
+)
 
 
 class Related(Protocol):
@@ -87,7 +91,7 @@ def suggest(
         values = (one.out_of_fold(problem).iloc[split.rows] for one in accepted)
         columns = [column for one in values for column in encode(FeatureValues((one,)))]
         ideas = _Search(survey, split, columns, deadline, progress).run()
-    told = (by_kind.with_telling_words(i, survey, split.confirming.y, problem.task) for i in ideas)
+    told = (words.with_telling_words(idea, survey, split.confirming) for idea in ideas)
     return [written(idea, survey.spell) for idea in told][:MAX_SUGGESTIONS]
 
 
@@ -127,16 +131,18 @@ class _Search:
         self.present = set(map(_fingerprint, accepted))
         self.trial = Trial(split, accepted)
         self.kept: list[Idea] = []
+        self.leaks: list[Idea] = []
         self.tried: set[str] = set()  # names: the confirming rows give each idea one chance
 
     def run(self) -> list[Idea]:
         with suppress(_Done), np.errstate(all="ignore"):
             unused = self._weigh_columns()
-            for idea in chain(unused, by_kind.obvious_ideas(self.survey, self.task)):
+            obvious = [*unused, *by_kind.obvious_ideas(self.survey, self.task)]
+            for idea in self._without_leaks(obvious):
                 self._step(0.2, f"Trying {idea.name}")
                 self._try(self._valued(idea), OBVIOUS_BAR)
             self._search()
-        return self.kept
+        return [*self.leaks, *filter(self._is_sound, self.kept)]
 
     def _weigh_columns(self) -> list[Idea]:
         """Rank the table's columns, and give the best of those that aren't accepted as they are."""
@@ -162,7 +168,7 @@ class _Search:
 
     def _search(self) -> None:
         survey = self.survey
-        numbers, sums = formulas.amounts(survey), family_sums(survey)
+        numbers, sums = formulas.amounts(survey), [*volumes(survey), *family_sums(survey)]
         built = [*sums, *formulas.years_between(survey)]
         operands = [*numbers, *by_kind.spans(survey), *sums[:6]]
         aggregates = list(aggregate_ideas(survey))
@@ -181,7 +187,7 @@ class _Search:
             if (first := next(ideas, None)) is None:
                 return
             screen = Screen(self.split, self.trial.columns)
-            shortlist = _without_leaks(screen, screen.shortlist(chain([first], ideas)))
+            shortlist = self._without_leaks(screen.shortlist(chain([first], ideas)))
             self._step(share + 0.1, "Confirming the best formulas on other rows")
             kept = self._confirm(screen.finalists(shortlist, FINALISTS) if shortlist else [])
             if not kept:
@@ -214,14 +220,27 @@ class _Search:
     def _new(self, ideas: Iterable[Idea]) -> Iterator[Idea]:
         for idea in ideas:
             self._check()
-            if idea.name not in self.tried:
+            if idea.name not in self.tried and self._is_sound(idea):
                 yield idea
+
+    def _without_leaks(self, ideas: Sequence[Idea]) -> list[Idea]:
+        """A formula that rebuilds the target is suggested only so that a verdict can hold it."""
+        for idea in sorted(ideas, key=lambda idea: len(idea.inputs)):
+            if self._is_sound(idea) and rebuilds_target(self.split.confirming, idea):
+                self.leaks.append(replace(idea, why=LEAK))
+        return list(filter(self._is_sound, ideas))
+
+    def _is_sound(self, idea: Idea) -> bool:
+        """Whether it is more than a part of a leak, or a leak with something added."""
+        own = set(idea.inputs)
+        return not any(own <= set(leak.inputs) or own >= set(leak.inputs) for leak in self.leaks)
 
     def _valued(self, idea: Idea) -> Idea:
         if idea.columns or not isinstance(idea.recipe, Learner):
             return idea
         inputs = self.survey.table[list(idea.inputs)]
-        return replace(idea, columns=self.split.cross_fitted(idea.recipe, inputs))
+        idea = replace(idea, columns=self.split.cross_fitted(idea.recipe, inputs))
+        return words.with_penalty(idea, self.split.choosing)
 
     def _operands(self, idea: Idea) -> list[Term]:
         """What of an idea that was kept can be a part of a further formula."""
@@ -237,12 +256,6 @@ class _Search:
     def _check(self) -> None:
         if time.monotonic() > self.deadline or len(self.kept) >= MAX_SUGGESTIONS:
             raise _Done
-
-
-def _without_leaks(screen: Screen, ideas: list[Idea]) -> list[Idea]:
-    """Leave out a formula that rebuilds the target, and whatever else is made of its columns."""
-    leaks = [set(idea.inputs) for idea in ideas if screen.rebuilds_target(idea)]
-    return [idea for idea in ideas if not any(leak >= set(idea.inputs) for leak in leaks)]
 
 
 def _fingerprint(column: Column) -> int:

@@ -16,6 +16,7 @@ from flockstep.scout.terms import Term
 from flockstep.tables.schema import Kind
 
 PLAIN = (Kind.NUMBER, Kind.BOOLEAN, Kind.CATEGORY, Kind.DATE)
+OF_EACH_KIND = 4  # columns get the features that their kind calls for
 
 
 @dataclass

@@ -28,7 +28,10 @@ _UNITS = {
     **{unit: unit for unit in ("mm", "cm", "km", "inch", "mile", "kg", "lb", "mg", "ml")},
 }
 _UNIT_OF = {word: unit for unit, words in _UNITS.items() for word in words.split()}
-_CODES = "id code zip zipcode postcode fips class subclass type category group region district"
+_CODES = (
+    "id code zip zipcode postcode fips class subclass type category group region district state "
+    "country status sex gender race marital marriage education"
+)
 _CALENDAR = "quarter season month mnth mo week day weekday dow doy hour hr"
 CODES, CALENDAR = set(_CODES.split()), set(_CALENDAR.split())
 LATITUDES, LONGITUDES = {"lat", "latitude"}, {"lon", "long", "lng", "longitude"}
@@ -70,7 +73,12 @@ def can_be_added(a: Measure, b: Measure) -> bool:
         return False
     is_symbol = all(len(word) == 1 for word in a.words | b.words)
     is_of_a_kind = bool(a.unit) or bool(a.words & b.words) or is_symbol
-    return is_of_a_kind and max(a.size, b.size) <= LIKE_SIZES * min(a.size, b.size)
+    return is_of_a_kind and are_of_like_size([a, b])
+
+
+def are_of_like_size(measures: list[Measure]) -> bool:
+    sizes = [measure.size for measure in measures]
+    return max(sizes) <= LIKE_SIZES * min(sizes)
 
 
 def can_divide(measure: Measure) -> bool:
