@@ -1,21 +1,35 @@
+from typing import TYPE_CHECKING, Any
+
 from django.db import models
 from django.urls import reverse
 
+from flockstep.tables.schema import Kind
 from flockstep_crowd.models.reasons import Cluster
 from flockstep_crowd.models.studies import Participant, Study
 from flockstep_crowd.models.tasks import Task
 from flockstep_features.models import Feature
 from flockstep_platform.models import Column
 
+if TYPE_CHECKING:
+    import pandas as pd
+
+MAX_OPTIONS = 8
+OPTION_ANSWERS = [str(number) for number in range(1, MAX_OPTIONS + 1)]
+
 
 class Answer(models.TextChoices):
+    """A choice question has the numbers of its options, from "1", in place of yes and no."""
+
     YES = "yes"
     NO = "no"
     UNSURE = "unsure", "Can't tell"
 
 
+ALL_ANSWERS = [*Answer.values, *OPTION_ANSWERS]
+
+
 class Question(models.Model):
-    """One version of a question. Its text never changes, since answers are to these very words."""
+    """One version of a question. Its text and options never change: answers are to these words."""
 
     class Status(models.TextChoices):
         ASKED = "asked"
@@ -27,6 +41,7 @@ class Question(models.Model):
         Cluster, on_delete=models.SET_NULL, null=True, related_name="questions"
     )
     text = models.TextField()
+    options = models.JSONField(default=list)  # the texts to choose from; none for yes or no
     version = models.PositiveIntegerField(default=1)
     previous = models.OneToOneField(
         "self", on_delete=models.SET_NULL, null=True, related_name="successor"
@@ -60,6 +75,37 @@ class Question(models.Model):
     def feature(self) -> Feature | None:
         return next(iter(self.column.features.all()), None) if self.column else None
 
+    @property
+    def answers(self) -> list[str]:
+        """All that can be given, as they are stored. "Can't tell" is the last."""
+        return [*self.values, Answer.UNSURE.value]
+
+    @property
+    def values(self) -> dict[str, Any]:
+        """What each answer becomes in the question's column. "Can't tell" becomes nothing."""
+        if self.options:
+            return dict(zip(OPTION_ANSWERS, self.options, strict=False))
+        return {Answer.YES.value: True, Answer.NO.value: False}
+
+    @property
+    def labels(self) -> dict[str, str]:
+        """Each answer as members read it."""
+        if self.options:
+            return {**self.values, Answer.UNSURE.value: str(Answer.UNSURE.label)}
+        return {answer.value: str(answer.label) for answer in Answer}
+
+    @property
+    def kind(self) -> Kind:
+        return Kind.CATEGORY if self.options else Kind.BOOLEAN
+
+    def written(self, answer: str) -> str:
+        """An answer as exports give it: yes, no, unsure, or an option's text."""
+        return str(self.values.get(answer, answer)) if self.options else answer
+
+    def column_of(self, answers: "pd.Series[Any]") -> "pd.Series[Any]":
+        """The column's values for these answers. Anything but a definite answer is unknown."""
+        return answers.astype(object).map(self.values).astype("str" if self.options else "boolean")
+
 
 class Slot(models.Model):
     """One question about one item, and its place in the queue: by tier, then by order."""
@@ -81,11 +127,11 @@ class Slot(models.Model):
     changes = models.PositiveIntegerField(default=0)  # lets a tally see that it is out of date
     votes = models.PositiveSmallIntegerField(default=0)  # the labels that count
     skips = models.SmallIntegerField(default=0)
-    gold = models.CharField(max_length=10, choices=Answer, blank=True)
+    gold = models.CharField(max_length=10, blank=True)
 
     # From the last tally, so older than `votes`: to show them, use `count_labels`.
     # Empty: nobody has answered, or the labels leave it unresolved.
-    answer = models.CharField(max_length=10, choices=Answer, blank=True)
+    answer = models.CharField(max_length=10, blank=True)
     confidence = models.FloatField(null=True)
     # The stand-in's vote: its chance for each answer, and its answer if it is sure enough alone.
     model_chances = models.JSONField(default=dict)
@@ -123,7 +169,7 @@ class Label(models.Model):
     slot = models.ForeignKey(Slot, on_delete=models.CASCADE, related_name="labels", db_index=False)
     participant = models.ForeignKey(Participant, on_delete=models.CASCADE, related_name="labels")
     task = models.ForeignKey(Task, on_delete=models.CASCADE, related_name="labels")
-    answer = models.CharField(max_length=10, choices=Answer, blank=True)
+    answer = models.CharField(max_length=10, blank=True)
     seconds = models.FloatField(null=True)
 
     objects = LabelQuerySet.as_manager()

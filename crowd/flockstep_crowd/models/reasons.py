@@ -27,6 +27,7 @@ class Cluster(models.Model):
     kept = models.BooleanField(default=False)  # edited or in use, so sorting leaves it standing
     discarded = models.BooleanField(default=False)
     correction = models.TextField(blank=True)  # the question as the owner typed it
+    options = models.JSONField(default=list)  # of the correction, if it is a choice question
     ticked = models.BooleanField(null=True)  # whether to ask it; None until the owner says
     worth = models.JSONField(default=dict)  # of its `question`, by a model's answers
 
@@ -62,6 +63,7 @@ class Wording(models.Model):
     cluster = models.ForeignKey(Cluster, on_delete=models.CASCADE, related_name="wordings")
     participant = models.ForeignKey(Participant, on_delete=models.CASCADE, null=True)
     text = models.TextField()
+    options = models.JSONField(default=list)  # of a choice question
     is_draft = models.BooleanField(default=False)
 
     def __str__(self) -> str:

@@ -6,6 +6,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from flockstep_crowd.languages import language_choices
 from flockstep_platform.models import Job, Project, User
 
 if TYPE_CHECKING:
@@ -47,6 +48,13 @@ class Study(models.Model):
 
     name = models.CharField(max_length=100, help_text="Participants see it.")
     columns = models.JSONField(default=list, help_text="The columns that participants see.")
+    language = models.CharField(
+        max_length=20,
+        choices=language_choices,
+        default="en",
+        help_text="Of the buttons and messages that participants see. All but English are "
+        "machine-translated. Write the texts below and your questions in it too.",
+    )
     instructions = models.TextField(
         blank=True, max_length=5000, help_text="Shown before people start."
     )
