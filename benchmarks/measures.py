@@ -27,6 +27,7 @@ from benchmarks.wide_tables import as_matrix, parse_arguments, wide_table
 from flockstep.measures.bins import bin_categories, bin_numbers
 from flockstep.measures.information import mutual_information
 from flockstep.model.forest.explainer import explainer_for
+from flockstep.model.variants import DEPTH, MOST_LEAVES
 from flockstep.stats.losses import row_losses
 from flockstep.tables.schema import Task
 from tests.library.permutations import sklearn_permutations
@@ -95,6 +96,18 @@ def woodelf_race(n_rows, matrix, y):
         )
 
 
+def largest_trees_race(n_rows, matrix, y, categories):
+    """Trees as large as a release's can be."""
+    size = {"num_leaves": MOST_LEAVES, "max_depth": DEPTH, "min_child_samples": 2}
+    model = lgb.LGBMClassifier(n_estimators=100, n_jobs=1, verbose=-1, **size)
+    model.fit(matrix, y, categorical_feature=categories)
+    return race(
+        *(n_rows, f"SHAP, {MOST_LEAVES} leaves", "shap.TreeExplainer"),
+        lambda: our_shap(model, matrix),
+        lambda: shap.TreeExplainer(model).shap_values(matrix),
+    )
+
+
 def all_races(sizes, data):
     for n_rows in sizes:
         yield from races(n_rows, data)
@@ -110,6 +123,7 @@ def races(n_rows, data):
         lambda: our_shap(model, matrix),
         lambda: shap.TreeExplainer(model).shap_values(matrix),
     )
+    yield largest_trees_race(n_rows, matrix, y, categories)
     yield from woodelf_race(n_rows, matrix, y)
     yield race(
         *(n_rows, "Permutation", "scikit-learn"),

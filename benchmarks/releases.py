@@ -4,8 +4,8 @@ python -m benchmarks.releases [--rows N]
 """
 
 import argparse
-import json
 import os
+import re
 import subprocess
 import sys
 import tempfile
@@ -34,7 +34,10 @@ if sys.argv[1] == "fit":
     from sklearn.preprocessing import OrdinalEncoder
     codes = OrdinalEncoder(handle_unknown="use_encoded_value", unknown_value=-1)
     columns = make_column_transformer((codes, ["town"]), remainder="passthrough")
-    trees = LGBMClassifier(n_estimators=int(sys.argv[3]), max_depth=6, verbosity=-1)
+    trees = LGBMClassifier(
+        n_estimators=int(sys.argv[3]), learning_rate=0.07, num_leaves=int(sys.argv[4]), max_depth=8,
+        verbosity=-1,
+    )
     model = make_pipeline(columns, trees)
     y = rows.pop("y")
     sys.exit(not joblib.dump(model.fit(rows, y), "peer.joblib"))
@@ -81,8 +84,12 @@ def main() -> None:
         run(*FLOCKSTEP, "create", "bench", "old.csv", "--target", "y")
         run(*FLOCKSTEP, "release", "bench", "--out", "columns")
         run(*FLOCKSTEP, "submit", "bench", "product.py")
-        made = json.loads(run(*FLOCKSTEP, "release", "bench", "--out", "code", "--json"))
-        run(*peer, "fit", "old.csv", made["findings"]["rounds"])
+        run(*FLOCKSTEP, "release", "bench", "--out", "code")
+        leaves = re.findall(r"\nnum_leaves=(\d+)", (folder / "code" / "model.txt").read_text())
+        print(
+            f"{len(leaves):,} trees of {(mean := round(np.mean(list(map(int, leaves)))))} leaves\n"
+        )
+        run(*peer, "fit", "old.csv", len(leaves), mean)
 
         def line(rows: int, reasons: int) -> list[object]:
             theirs = seconds(lambda: run(*peer, "reasons" if reasons else "predict", f"{rows}.csv"))

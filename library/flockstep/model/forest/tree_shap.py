@@ -15,8 +15,8 @@ With U the expected value under a node and P the weight that arrives at it, the 
 
     s * z / F**2 * P * (U_left - U_right)
 
-to column j's integrand. A column's integrand is a polynomial in t of degree below the tree's
-depth, so ceil(depth / 2) Gauss-Legendre points give the integral exactly.
+to column j's integrand. A column's integrand is a polynomial in t of degree below d, the most
+different columns on any of the tree's paths, so ceil(d / 2) Gauss-Legendre points are exact.
 """
 
 from dataclasses import dataclass
@@ -35,6 +35,7 @@ BLOCK = 128  # rows are the innermost loop, in blocks of a fixed size that the c
 class Quadrature:
     """The parts of the formulas that don't depend on the row."""
 
+    n_points: Ints  # (trees,)
     left_share: Floats  # (splits,): r
     pull: Floats  # (points, splits): t / F
     credit: Floats  # (points, splits): the point's weight * z / F**2
@@ -42,18 +43,25 @@ class Quadrature:
 
 def prepare(forest: Forest) -> Quadrature:
     rows = forest.rows_seen.sum(axis=1)
-    z, depth = np.ones(len(rows)), 1
-    splits = np.flatnonzero(forest.parent >= 0)
+    z, columns = np.ones(len(rows)), np.zeros(len(rows), np.int64)
+    steps, splits = [], np.flatnonzero(forest.parent >= 0)
     below = splits
     while len(splits):  # all splits climb towards their roots in step
         above = forest.parent[below]
         same = forest.slot[above] == forest.slot[splits]
         z[splits[same]] *= rows[below[same]] / rows[above[same]]
+        steps.append((splits, above))
         climbing = forest.parent[above] >= 0
-        splits, below, depth = splits[climbing], above[climbing], depth + 1
-    t, weight = _gauss_legendre((depth + 1) // 2)
+        splits, below = splits[climbing], above[climbing]
+    columns += (first_on_column := z == 1)
+    for splits, above in steps:
+        columns[splits] += first_on_column[above]
+    n_points = np.zeros(len(forest.first_split) - 1, np.int64)
+    tree = np.repeat(np.arange(len(n_points)), np.diff(forest.first_split))
+    np.maximum.at(n_points, tree, (columns + 1) // 2)
+    t, weight = _gauss_legendre(int(n_points.max())).take(n_points[tree], axis=2)
     f = t + (1 - t) * z
-    return Quadrature(forest.rows_seen[:, 0] / rows, t / f, weight * z / f**2)
+    return Quadrature(n_points, forest.rows_seen[:, 0] / rows, t / f, weight * z / f**2)
 
 
 def shap_values(forest: Forest, quadrature: Quadrature, codes: Codes) -> Floats:
@@ -70,6 +78,7 @@ def shap_values(forest: Forest, quadrature: Quadrature, codes: Codes) -> Floats:
         forest.slot_column,
         forest.slot_start,
         forest.reach,
+        quadrature.n_points,
         quadrature.left_share,
         quadrature.pull,
         quadrature.credit,
@@ -85,10 +94,13 @@ def shap_values(forest: Forest, quadrature: Quadrature, codes: Codes) -> Floats:
 
 
 @cache
-def _gauss_legendre(n_points: int) -> tuple[Floats, Floats]:
-    """Points and weights on [0, 1], as columns."""
-    points, weights = np.polynomial.legendre.leggauss(n_points)
-    return (points[:, None] + 1) / 2, weights[:, None] / 2
+def _gauss_legendre(most: int) -> Floats:
+    """(2, most, most + 1): the points and weights on [0, 1] of each rule of up to `most` points."""
+    rules = np.zeros((2, most, most + 1))
+    for count in range(1, most + 1):
+        points, weights = np.polynomial.legendre.leggauss(count)
+        rules[:, :count, count] = (points + 1) / 2, weights / 2
+    return rules
 
 
 def _blocks(count: int) -> Floats:
@@ -110,6 +122,7 @@ def _shap_values(
     slot_column: Ints,
     slot_start: Ints,
     reach: Masks,
+    n_points: Ints,
     left_share: Floats,
     pull: Floats,
     credit: Floats,
@@ -147,7 +160,7 @@ def _shap_values(
                     otherwise = -r if reachable[k, row] & on_right else 0.0
                     surprise[node, row] = 1 - r if reachable[k, row] & on_left else otherwise
             leaves = first_leaf[tree] - n_splits  # a leaf's value is leaf_value[leaves + its node]
-            for point in range(len(pull)):
+            for point in range(n_points[tree]):
                 for row in range(BLOCK):
                     at[0, row] = 1.0
                 for step in range(n_splits):  # P, from the root down
