@@ -4,6 +4,8 @@ from collections.abc import Sequence
 from dataclasses import asdict
 from datetime import datetime
 
+import pandas as pd
+
 from flockstep.checks.in_process import InProcess
 from flockstep.kit import WHEEL_NAME
 from flockstep.local.data import Dataset
@@ -11,10 +13,18 @@ from flockstep.local.leaderboard import Board
 from flockstep.local.ledger import Entry, Ledger
 from flockstep.local.showing import vocabulary_of
 from flockstep.release.manifest import Manifest
-from flockstep.releasing.conclusions import left_out, may_leak
+from flockstep.releasing.all_rows import on_all_rows
+from flockstep.releasing.conclusions import ALL, check_rows, left_out, may_leak
 from flockstep.releasing.describing import About, build_manifest, columns_read, describe_related
 from flockstep.releasing.fitting import Accepted, Model
-from flockstep.releasing.making import Material, assess, fit_features, fit_models, with_summary
+from flockstep.releasing.making import (
+    Material,
+    assess,
+    fit_features,
+    fit_models,
+    refit_warnings,
+    with_summary,
+)
 from flockstep.releasing.packing import release_files, zipped
 from flockstep.releasing.scoring import holdout_of
 from flockstep.stats.metric_names import METRICS
@@ -35,8 +45,11 @@ rows that they learned from.
 """
 
 
-def make_release(ledger: Ledger, board: Board, number: int, note: str) -> tuple[bytes, list[str]]:
+def make_release(
+    ledger: Ledger, board: Board, number: int, note: str, *, quick: bool, rows: str
+) -> tuple[bytes, list[str]]:
     """Its ZIP, and the warnings that go with it."""
+    check_rows(rows)
     data, accepted = ledger.data, board.accepted
     aggregates = data.related.among(name for entry in accepted for name in entry.inputs)
     table = data.frame[data.readable].assign(**{n: data.related.values(n) for n in aggregates})
@@ -53,17 +66,20 @@ def make_release(ledger: Ledger, board: Board, number: int, note: str) -> tuple[
         board.reference,
         _as_accepted(starting),
         lambda: Board(data.problem, starting).reference,
+        quick=quick,
     )
     scores = model.reference.scores
     found = assess(
         material, model, baseline, metric, opening=number, out_of_fold=scores, like_holdout=scores
     )
+    if rows == ALL:
+        model = on_all_rows(material, model, found.opened)
     warnings = [
         *found.warnings,
         *(may_leak(entry.name, entry.leak_concern) for entry in accepted if entry.leak_concern),
         *left_out(len(ledger.listed("held"))),
     ]
-    manifest = with_summary(_manifest(data, accepted, model, number), found, metric)
+    manifest = with_summary(_manifest(data, table, accepted, model, number), found, metric, model)
     readme = README.format(
         number=number,
         target=data.target,
@@ -72,25 +88,27 @@ def make_release(ledger: Ledger, board: Board, number: int, note: str) -> tuple[
         wheel=WHEEL_NAME,
     )
     files = release_files(manifest, model) | {"README.txt": readme}
-    return zipped(f"release-{number}", files, datetime.now()), warnings
+    return zipped(f"release-{number}", files, datetime.now()), [*warnings, *refit_warnings(model)]
 
 
 def _as_accepted(entries: Sequence[Entry]) -> list[Accepted]:
     return [Accepted(entry.id, entry.name, entry.source, entry.values) for entry in entries]
 
 
-def _manifest(data: Dataset, accepted: Sequence[Entry], model: Model, number: int) -> Manifest:
+def _manifest(
+    data: Dataset, table: pd.DataFrame, accepted: Sequence[Entry], model: Model, number: int
+) -> Manifest:
     read = columns_read(model, data.time_column)
     aggregates, related = data.related.among(sorted(read)), []
-    for table in data.related.tables.values():
-        if own := [name for name in aggregates if data.related.meaning(name)[1] is table]:
-            read |= {table.link.key, table.link.cutoff}
+    for one in data.related.tables.values():
+        if own := [name for name in aggregates if data.related.meaning(name)[1] is one]:
+            read |= {one.link.key, one.link.cutoff}
             related.append(
                 describe_related(
-                    table.name,
-                    asdict(table.link),
-                    events=table.load(),
-                    keys=data.frame[table.link.key],
+                    one.name,
+                    asdict(one.link),
+                    events=one.load(),
+                    keys=data.frame[one.link.key],
                     aggregates=data.columns(own),
                 )
             )
@@ -103,5 +121,6 @@ def _manifest(data: Dataset, accepted: Sequence[Entry], model: Model, number: in
         time_column=data.time_column,
         picture_columns=data.pictures,
     )
-    columns = data.columns([*(name for name in data.kinds if name in read), *aggregates])
+    columns = data.frame[[name for name in data.kinds if name in read]].join(table[aggregates])
+    columns = columns.iloc[model.problem.rows].reset_index(drop=True)
     return build_manifest(about, model, columns, vocabulary_of(data, accepted), related=related)
