@@ -12,6 +12,7 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework_dataclasses.serializers import DataclassSerializer
 
+from flockstep.predicting.shap_values import ShapValues, shap_values
 from flockstep_explain.workbench.bench import Bench
 from flockstep_explain.workbench.pages.examples import selection_csv
 from flockstep_explain.workbench.pages.opening import View, bench_endpoint
@@ -25,7 +26,6 @@ from flockstep_explain.workbench.parameters import (
     read,
 )
 from flockstep_explain.workbench.reports import dependence, effects, examples, explanation, quality
-from flockstep_explain.workbench.reports.shap_values import ShapValues, shap_values
 from flockstep_explain.workbench.scouting import search_within
 from flockstep_explain.workbench.selection import Selection
 from flockstep_explain.workbench.services import set_expectation
@@ -115,7 +115,9 @@ def model_quality(request: Request, bench: Bench) -> Response:
 @endpoint("shap", ShapValues)
 def shap(request: Request, bench: Bench) -> Response:
     """Out-of-fold SHAP values by feature, for a sample of at most 2,000 rows."""
-    return Response(vars(shap_values(bench)))
+    names, project = [feature.name for feature in bench.features], bench.project
+    outputs = project.classes or [project.target]
+    return Response(vars(shap_values(bench.fitted, names, outputs, bench.texts)))
 
 
 @extend_schema(

@@ -1,6 +1,7 @@
 """Reading a project, and writing features for it."""
 
 from functools import cached_property
+from typing import Any, overload
 from urllib.parse import urlencode
 
 import pandas as pd
@@ -77,7 +78,9 @@ class Contributing(Remote):
         return table[["name", "status", "author", *scores.columns, *LAST_COLUMNS]]
 
     def try_feature(self, feature: Submission) -> Verdict:
-        """The verdict that submitting would get, and the first rows. Nothing is recorded.
+        """The verdict that submitting would get, and the first rows.
+
+        No feature is recorded, but the try spends some of your error budget.
 
         Parameters
         ----------
@@ -93,13 +96,20 @@ class Contributing(Remote):
         job = self._api.post(f"{self._path}/dry-runs/", source=source)
         return Verdict.from_answer(self._api.wait(job, UNJUDGED), source, tried=True)
 
-    def submit(self, feature: Submission) -> Verdict:
+    @overload
+    def submit(self, feature: Submission) -> Verdict: ...
+
+    @overload
+    def submit(self, feature: list[Submission] | tuple[Submission, ...]) -> list[Verdict]: ...
+
+    def submit(self, feature: Any) -> Verdict | list[Verdict]:
         """Submit a feature, and wait for its verdict.
 
         Parameters
         ----------
-        feature : Feature, path or str
-            A `Feature`, a `.py` file, or such a file's text.
+        feature : Feature, path or str, or a list of them
+            A `Feature`, a `.py` file, or such a file's text. Those of a list are judged together,
+            and get a list of verdicts.
 
         Examples
         --------
@@ -107,11 +117,12 @@ class Contributing(Remote):
         >>> project.submit(area).status
         'accepted'
         """
-        source = submitted_source(feature, self.target)
-        submitted = self._api.post(f"{self._path}/features/", source=source)
-        self._api.wait(submitted["job"], UNJUDGED)
-        answer = self._api.get(f"{self._path}/features/{submitted['id']}/")
-        return Verdict.from_answer(answer, source)
+        if not isinstance(feature, list | tuple):
+            source = submitted_source(feature, self.target)
+            return self._verdict_on(self._api.post(f"{self._path}/features/", source=source))
+        sources = [submitted_source(one, self.target) for one in feature]
+        submitted = self._api.post(f"{self._path}/batches/", sources=sources) if sources else []
+        return [self._verdict_on(one) for one in submitted]
 
     def suggest(self, *, submit: bool = False, seconds: float = 60) -> pd.DataFrame:
         """Have Scout search for features, and list them, most promising first.
@@ -159,3 +170,8 @@ class Contributing(Remote):
         """
         number = whole_number(feature_id, "A feature's id")
         return str(self._api.get(f"{self._path}/features/{number}/")["source"])
+
+    def _verdict_on(self, submitted: dict[str, Any]) -> Verdict:
+        self._api.wait(submitted["job"], UNJUDGED)
+        answer = self._api.get(f"{self._path}/features/{submitted['id']}/")
+        return Verdict.from_answer(answer, answer["source"])

@@ -56,6 +56,8 @@ def test_the_examples_run_one_after_another(site):
     assert list(predicted.index) == list(new.index)
     assert list(predicted["prediction"]) == pytest.approx(list(model.predict(new)))
     assert project.release(number=1).manifest == model.manifest
+    verdicts = project.submit([Feature("price"), Feature("age")])
+    assert [verdict.status for verdict in verdicts] == ["invalid", "declined"]
 
     rows = houses().iloc[explanation.instance_names]
     assert list(explanation[:, "age"].data) == list(rows["age"])
