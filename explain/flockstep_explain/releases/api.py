@@ -59,6 +59,9 @@ class NewReleaseSerializer(Plain):
     quick = serializers.BooleanField(
         default=False, help_text="Ship the leaderboard's quick model instead of the strong one."
     )
+    readable = serializers.BooleanField(
+        default=False, help_text="Leave out black boxes. `readable_cost` then has what that costs."
+    )
     rows = serializers.ChoiceField(
         ROWS,
         default=ALL,

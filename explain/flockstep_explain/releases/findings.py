@@ -23,6 +23,7 @@ class ReleasedFeature:
     importance: float  # the mean size of its contributions, as a share of the largest feature's
     size: str  # the same in real units
     effect: str
+    readable: bool = True
 
 
 @dataclass(frozen=True)
@@ -80,3 +81,4 @@ class Findings:
     versions: dict[str, str]
     data_hash: str  # of the development rows
     quick: bool = True  # the quick model, and not the strong one
+    readable_cost: Estimate | None = None  # the change in score, if black boxes were left out

@@ -43,6 +43,7 @@ def describe_features(bench: Bench) -> list[ReleasedFeature]:
                 importance=size / (float(sizes.max()) or 1),
                 size=bench.size(size),
                 effect=effect,
+                readable=feature.readable,
             )
         )
     return sorted(described, key=lambda feature: -feature.importance)

@@ -15,7 +15,7 @@ from flockstep.model.strong import Progress
 from flockstep.predicting.out_of_fold import fitted_of
 from flockstep.release.manifest import Manifest
 from flockstep.releasing.all_rows import on_all_rows
-from flockstep.releasing.conclusions import ALL
+from flockstep.releasing.conclusions import ALL, readable_sentence
 from flockstep.releasing.fitting import FittedFeature, Model
 from flockstep.releasing.making import Material, assess, fit_features, fit_models, with_summary
 from flockstep_explain.leaderboard.services import metric_of
@@ -29,7 +29,13 @@ from flockstep_explain.releases.findings import (
     Findings,
     NeededColumn,
 )
-from flockstep_explain.releases.fitting import among, as_accepted, cross_validate, material_of
+from flockstep_explain.releases.fitting import (
+    among,
+    as_accepted,
+    cross_validate,
+    material_of,
+    readable_cost,
+)
 from flockstep_explain.releases.models import Release
 from flockstep_explain.releases.packing import manifest_of, pack
 from flockstep_explain.releases.services import (
@@ -47,13 +53,23 @@ from flockstep_platform.models import Project
 
 
 def make_release(
-    run: Run, *, note: str, crowd: dict[str, str], quick: bool = False, rows: str = ALL
+    run: Run,
+    *,
+    note: str,
+    crowd: dict[str, str],
+    quick: bool = False,
+    rows: str = ALL,
+    readable: bool = False,
 ) -> None:
     """`crowd` has the route that the reviewer chose for some of the crowd's columns."""
     project = run.job.project
     assert project is not None
     revision, accepted = load_accepted(project)
-    material, metric = material_of(project), metric_of(project)
+    metric = metric_of(project)
+    black_boxes = [feature.name for feature in accepted if readable and not feature.readable]
+    cost = readable_cost(project, accepted, metric.key) if black_boxes else None
+    accepted = [feature for feature in accepted if feature.readable or not readable]
+    material = material_of(project, accepted)
     table, problem = material.development, material.problem
 
     run.progress(0.05, "Fitting the features")
@@ -101,6 +117,10 @@ def make_release(
         like_holdout=like_holdout,
         needs_people=bool(awaited),
     )
+    if cost:
+        found = replace(
+            found, summary=f"{found.summary} {readable_sentence(black_boxes, cost, metric)}"
+        )
     opened, shipped = found.opened, model
     if rows == ALL:  # where people will answer, the model should learn from their answers alone
         refitting = _stage(run, 0.75, 0.98, "Fitting on all the rows")
@@ -122,6 +142,7 @@ def make_release(
         split=_split(project),
         rounds=shipped.final.rounds,
         quick=quick,
+        readable_cost=cost,
         cross_validated=found.validated,
         holdout=found.sealed,
         holdout_opening=opening,

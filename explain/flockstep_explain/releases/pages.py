@@ -7,6 +7,8 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 
 from flockstep.errors import InputError
 from flockstep.releasing.conclusions import ALL
+from flockstep_explain.leaderboard.drawing import headline_text
+from flockstep_explain.leaderboard.standings import load_standings
 from flockstep_explain.releases import downloads, services
 from flockstep_explain.releases.comparing import compare
 from flockstep_explain.releases.findings import ROUTES
@@ -27,11 +29,16 @@ def releases(request: HttpRequest, slug: str) -> HttpResponse:
     project = project_for(request.user, slug)
     made = list(project.releases.all())
     accepted = project.features.accepted()
+    black_boxes = accepted.filter(readable=False).count()
+    standings = load_standings(project) if black_boxes else None
     context = {
         "releases": made,
         "job": project.jobs.filter(kind=MAKE.name).order_by("pk").last(),
         "holdout": holdout_sentence(project),
         "accepted": accepted.count(),
+        "black_boxes": black_boxes,
+        "headline": headline_text(standings) if standings and not standings.stale else None,
+        "standings": standings,
         "questioned": accepted.exclude(leak_concern="").count(),
         "unchanged": bool(made) and made[0].revision == project.revision,
         "crowd": services.released_crowd_columns(project),
@@ -51,6 +58,7 @@ def make(request: HttpRequest, slug: str) -> HttpResponse:
         note=request.POST.get("note", "").replace("\0", ""),
         crowd={column: route for column, route in asked if route},
         quick="quick" in request.POST,
+        readable="readable" in request.POST,
         rows=request.POST.get("rows", ALL),
     )
     return redirect("releases", slug)

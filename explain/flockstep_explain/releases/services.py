@@ -13,7 +13,7 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from flockstep.errors import InputError
-from flockstep.releasing.conclusions import ALL, NOTHING_ACCEPTED, check_rows
+from flockstep.releasing.conclusions import ALL, NOTHING_ACCEPTED, NOTHING_READABLE, check_rows
 from flockstep.tables.limits import MAX_FILE_BYTES, check_bytes
 from flockstep.tables.schema import ReadOptions
 from flockstep_explain.releases.findings import REASONS, ROUTES
@@ -40,10 +40,13 @@ def start_release(
     crowd: dict[str, str] | None = None,
     quick: bool = False,
     rows: str = ALL,
+    readable: bool = False,
 ) -> Job:
     """`crowd` gives some of the crowd's columns a route. Asking twice makes one release."""
     if not project.features.accepted().exists():
         raise InputError(NOTHING_ACCEPTED)
+    if readable and not project.features.accepted().filter(readable=True).exists():
+        raise InputError(NOTHING_READABLE)
     if len(note) > MAX_NOTE_LENGTH:
         raise InputError(f"Keep the note to {MAX_NOTE_LENGTH} characters.")
     check_rows(rows)
@@ -53,7 +56,13 @@ def start_release(
             raise InputError(f"No accepted feature reads a crowd question “{name}”.")
         if route not in ROUTES:
             raise InputError(f"Choose from {', '.join(ROUTES)} for “{name}”.")
-    args = {"note": note.strip(), "crowd": crowd or {}, "quick": quick, "rows": rows}
+    args = {
+        "note": note.strip(),
+        "crowd": crowd or {},
+        "quick": quick,
+        "rows": rows,
+        "readable": readable,
+    }
     with writing(project.pk):
         job = project.jobs.filter(kind=MAKE.name, status__in=Job.UNFINISHED).first()
         if job and job.args != args:

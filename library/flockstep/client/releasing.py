@@ -23,6 +23,7 @@ class Releasing(Remote):
         note: str = "",
         quick: bool = False,
         rows: str = "all",
+        readable: bool = False,
         crowd: Mapping[str, str] | None = None,
         number: int | None = None,
         related: Mapping[str, pd.DataFrame] | None = None,
@@ -42,6 +43,8 @@ class Releasing(Remote):
         rows : {"all", "development"}, default "all"
             What it is fitted on, once the holdout has been scored. With all the rows, only
             reviewers and owners can fetch it or predict with it.
+        readable : bool, default False
+            Leave out black boxes, such as word models. Its `summary` says what that costs.
         crowd : dict, optional
             How new rows get each crowd question's answer: "people", "stand-in" or "drop".
         number : int, optional
@@ -59,10 +62,15 @@ class Releasing(Remote):
 
         if number is None:
             job = self._api.post(
-                f"{self._path}/releases/", note=note, crowd=crowd or {}, quick=quick, rows=rows
+                f"{self._path}/releases/",
+                note=note,
+                crowd=crowd or {},
+                quick=quick,
+                rows=rows,
+                readable=readable,
             )
             number = self._api.wait(job, "No release was made.")["release"]
-        elif note or crowd or quick or rows != "all":
+        elif note or crowd or quick or readable or rows != "all":
             raise FlockstepError("An earlier release can't be changed. Give `number` alone.")
         found = self._find_release(number)
         pass_on(found["findings"]["warnings"])

@@ -115,7 +115,7 @@ class Ledger:
             ruling = self.judge.reconsider(
                 [entry.member for entry in pool],
                 [entry.member for entry in accepted],
-                doubted=self._doubted(),
+                doubted=self.doubted(),
             )
             self._last_look = pool, accepted
             for entry, verdict in zip(pool, ruling.verdicts, strict=True):
@@ -168,7 +168,7 @@ class Ledger:
                 [entry.member for entry in valid],
                 [entry.member for entry in self.accepted()],
                 budget=self._budgets.get(author, Budget()),
-                doubted=self._doubted(),
+                doubted=self.doubted(),
                 dry_run=dry_run,
             )
             self._budgets[author] = ruling.budget
@@ -185,6 +185,7 @@ class Ledger:
             forbidden=data.forbidden,
             runner=InProcess(),
             aggregates=data.related,
+            embeddings=data.embeddings,
         )
 
     def _entry(self, id_: int, source: str, author: str, checked: Checked) -> Entry:
@@ -205,6 +206,6 @@ class Ledger:
                 is_alike = new.judged and not set(old.inputs).isdisjoint(new.inputs)
                 old.latest = old.latest and not (is_alike or old.status == "invalid")
 
-    def _doubted(self) -> set[str]:
+    def doubted(self) -> set[str]:
         suspects = [e.inputs for e in self.listed() if "leak" in e.flags]
         return {inputs[0] for inputs in suspects if len(inputs) == 1}

@@ -14,6 +14,7 @@ from flockstep.local.leaderboard import Board, as_frame
 from flockstep.local.ledger import Entry, Ledger
 from flockstep.local.predicting import predictions_for
 from flockstep.local.releasing import make_release
+from flockstep.local.scouting import ask_scout
 from flockstep.local.showing import explain
 from flockstep.naming import find_feature
 from flockstep.notebook.explanation import as_explanation
@@ -187,6 +188,26 @@ class Local:
         verdicts = [Verdict.from_answer(vars(e), e.source) for e in self._ledger.submit(sources)]
         return verdicts if is_batch else verdicts[0]
 
+    def suggest(self, *, submit: bool = False, seconds: float = 60) -> pd.DataFrame:
+        """Have Scout search for features, and list them, most promising first.
+
+        The columns are `name`, `why`, `readable` and `source`. Submitted ones also have `status`,
+        `gain` and `message`.
+
+        Parameters
+        ----------
+        submit : bool, default False
+            Have them judged, as one batch that is credited to Scout.
+        seconds : float, default 60
+            End the search with what it has by then.
+
+        Examples
+        --------
+        >>> list(project.suggest().columns)
+        ['name', 'why', 'readable', 'source']
+        """
+        return ask_scout(self._ledger, submit=submit, seconds=seconds)
+
     def features(self) -> pd.DataFrame:
         """The leaderboard: every feature with its status and scores, by id.
 
@@ -281,6 +302,7 @@ class Local:
         note: str = "",
         quick: bool = False,
         rows: str = "all",
+        readable: bool = False,
         number: int | None = None,
         related: Mapping[str, pd.DataFrame] | None = None,
     ) -> Release:
@@ -296,6 +318,8 @@ class Local:
             Ship the leaderboard's quick model instead of the strong one.
         rows : {"all", "development"}, default "all"
             What it is fitted on, once the holdout has been scored.
+        readable : bool, default False
+            Leave out black boxes, such as word models. Its `summary` says what that costs.
         number : int, optional
             Fetch this earlier release, and leave the holdout shut.
         related : dict of DataFrame, optional
@@ -315,7 +339,7 @@ class Local:
             )
             self._releases.append(Packed(content))
             pass_on(warnings)
-        elif note or quick or rows != "all":
+        elif note or quick or readable or rows != "all":
             raise InputError("An earlier release can't be changed. Give `number` alone.")
         packed = self._release(number)
         return load_release(packed, self._tables_for(packed) | dict(related or {}))

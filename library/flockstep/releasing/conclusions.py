@@ -8,10 +8,11 @@ from flockstep.errors import InputError
 from flockstep.stats.estimates import Z_95, Estimate
 from flockstep.stats.metric_names import Metric
 from flockstep.stats.rounding import digits_for, estimate_text, number
-from flockstep.tables.wording import count
+from flockstep.tables.wording import count, some
 
 NOTHING_ACCEPTED = "No feature has been accepted yet, so there is nothing to release."
 ROWS = ALL, DEVELOPMENT = "all", "development"  # what a release may be fitted on
+NOTHING_READABLE = "Every accepted feature is a black box, so a readable release would be empty."
 MANY_OPENINGS = 5
 ROUNDING = 1e-12
 
@@ -51,6 +52,12 @@ def change_sentence(change: Estimate, metric: Metric, *, subject: str, other: st
     if change.low > 0 or change.high < 0:
         return f"{subject} is {side} than {other} by {by} in {name}: more than chance."
     return f"{subject} looks {side} than {other} by {by} in {name}, which could be chance."
+
+
+def readable_sentence(black_boxes: Sequence[str], cost: Estimate, metric: Metric) -> str:
+    """`cost` is the change in the quick model's score when the black boxes are left out."""
+    subject = f"Without {some(black_boxes)}, which nobody can read, the cross-validated quick model"
+    return change_sentence(cost, metric, subject=subject, other="the full one")
 
 
 def holdout_warnings(failed: Sequence[str], opening: int) -> Iterator[str]:

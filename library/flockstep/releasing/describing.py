@@ -9,6 +9,8 @@ from typing import Any
 
 import pandas as pd
 
+from flockstep.embedding import embedded_column, embedding_name
+from flockstep.embedding_models import image_model_name
 from flockstep.events import Aggregate
 from flockstep.kit import VERSION
 from flockstep.packages import imported_versions
@@ -39,6 +41,7 @@ class About:
 
 def columns_read(model: Model, time_column: str, stand_ins: Sequence[StandIn] = ()) -> set[str]:
     read = {name for fitted in model.features for name in fitted.part.inputs}
+    read |= set(filter(None, map(embedded_column, read)))
     read |= {output.name for stand_in in stand_ins for output in stand_in.reads}
     if any(fitted.part.looks_back for fitted in model.features):
         read.add(time_column)
@@ -55,6 +58,9 @@ def build_manifest(
 ) -> Manifest:
     """`table` has `columns_read`, and what links `related`, in the rows of `model.problem`."""
     embedded = {stand_in.reads[0].name for stand_in in stand_ins if stand_in.embedding}
+    read = {name for fitted in model.features for name in fitted.part.inputs}.difference(table)
+    for_features = [name for name in about.picture_columns if embedding_name(name) in read]
+    embedded.update(for_features)
     libraries = (*LIBRARIES, *(FOR_EMBEDDINGS if embedded else ()))
     terms = [  # new rows need not bring a column that is only there to be shown
         replace(term, display=None) if term.display and term.display[0] not in table else term
@@ -79,6 +85,7 @@ def build_manifest(
         related=list(related),
         id_column=about.id_column,
         picture_column=next(iter(about.picture_columns), ""),
+        embeddings=dict.fromkeys(for_features, image_model_name()),
         time_column=about.time_column,
         missing_words=list(MISSING),
         versions={"flockstep": VERSION, "python": platform.python_version()}

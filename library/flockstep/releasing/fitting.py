@@ -1,6 +1,6 @@
 """Fit features and a model on all the rows of a problem."""
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from functools import partial
 
@@ -61,6 +61,15 @@ class Model:
     final: FoldModel
     problem: Problem  # the rows that the features and `final` were fitted on
     not_refitted: Sequence[str] = ()  # but for these features, which saw development rows alone
+
+
+def embeddings_read(sources: Mapping[str, Sequence[str]], pictures: Sequence[str]) -> list[str]:
+    """The columns of `pictures` to embed for features, given as each one's source and inputs.
+
+    A feature may also read a picture only to see whether there is one, which needs no model.
+    """
+    read = {name for source, inputs in sources.items() if "embedding" in source for name in inputs}
+    return [name for name in pictures if name in read]
 
 
 def fit_feature(
