@@ -8,12 +8,13 @@ from pathlib import Path
 import django
 
 from benchmarks.timing import print_table
-from benchmarks.verdicts import accuracy, formulas, memory
-from benchmarks.verdicts.tables import Table, made_up, public
+from benchmarks.verdicts import accuracy, formulas, memory, streams
+from benchmarks.verdicts.tables import public
 from flockstep.tables.schema import Task
+from tests.support.made_up import Table, made_up
 
-TRUTH_ROWS = 60_000
-PARTS = ("speed", "false-accepts", "formulas", "found", "memory")
+TRUTH_ROWS = 40_000
+PARTS = ("speed", "false-accepts", "formulas", "found", "following", "memory")
 
 
 def main() -> None:
@@ -23,7 +24,9 @@ def main() -> None:
     parser.add_argument(
         "--rows", type=int, nargs="+", help="default: 3,000 for accuracy, else 30,000"
     )
-    parser.add_argument("--trials", type=int, default=500, help="of false accepts or formulas")
+    parser.add_argument(
+        "--trials", type=int, default=500, help="of useless features, formulas or streams"
+    )
     parser.add_argument("--seed", type=int, default=0)
     options = parser.parse_args()
 
@@ -38,14 +41,17 @@ def main() -> None:
     if part == "found":
         worth = [f"Worth {share:.1%} or more" for share in accuracy.USEFUL]
         found = accuracy.useful_found(tables, sizes)
-        return print_table(["Table", *worth, "Of the first, by the probe"], found)
+        return print_table(["Table", *worth], found)
     for rows in sizes:
-        if part == "formulas":
-            tried = formulas.false_formulas(tables, rows, -(-options.trials // len(tables)), seed)
+        each = -(-options.trials // len(tables))
+        if part == "following":
+            print_table(["Table", *streams.HEADER], streams.following(tables, rows, each, seed))
+        elif part == "formulas":
+            tried = formulas.false_formulas(tables, rows, each, seed)
             print_table(["Table", *formulas.HEADER], tried)
         else:
             accepts = accuracy.false_accepts([t.head(rows) for t in tables], options.trials, seed)
-            print_table(["Table", *accuracy.USELESS, "Accepted"], accepts)
+            print_table(["Table", *accuracy.USELESS, "Alone", "In batches", "Refits"], accepts)
     return None
 
 
@@ -64,7 +70,7 @@ def _speed(sizes: list[int], seed: int) -> None:
         tables = (
             made_up(task, rows, seed=seed, width=speed.WIDTH) for rows in sizes for task in Task
         )
-        header = ["Table", "Five-fold refit", "Accepted, median", "Slowest verdict"]
+        header = ["Table", "Five-fold refit", "Accepted, median", "Declined, mean"]
         print_table(header, map(speed.time_to_verdict, tables))
 
 

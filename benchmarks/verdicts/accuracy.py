@@ -1,94 +1,74 @@
 """False accepts, and useful columns found."""
 
+import time
 from collections import Counter
 from collections.abc import Iterator, Sequence
+from itertools import cycle, islice
 
 import lightgbm as lgb
 import numpy as np
 import pandas as pd
 from sklearn.metrics import log_loss, mean_squared_error
 
-from benchmarks.verdicts.tables import Table
-from benchmarks.verdicts.trials import Trials, problem_of
 from flockstep.tables.schema import Task
+from flockstep.verdicts.refit import scores_of
+from tests.support.made_up import Table
+from tests.support.verdicts import USELESS, Trials, problem_of
 
 USEFUL = (0.005, 0.002)  # shares of the held-out loss: the definition, and a more lenient one
-
-
-def noise(trials: Trials, table: Table, rng: np.random.Generator) -> object:
-    rows = len(table.y)
-    return [
-        rng.normal(size=rows),
-        rng.normal(size=(rows, 4)),
-        rng.integers(0, rng.choice([3, 30, 300]), rows).astype(str),
-        rng.random(rows) < rng.choice([0.03, 0.5]),
-        np.where(rng.random(rows) < 0.85, np.nan, rng.integers(0, 2, rows)),
-    ][rng.integers(5)]
-
-
-def copy(trials: Trials, table: Table, rng: np.random.Generator) -> object:
-    column = table.columns[rng.choice(table.may_matter)]
-    if pd.api.types.is_numeric_dtype(column):
-        changes = [column * 2.54 + 7, -column, np.arcsinh(column), column.rank()]
-    else:
-        changes = [column + "!", pd.get_dummies(column), column == column.mode()[0]]
-    return changes[rng.integers(len(changes))]
-
-
-def noisy_copy(trials: Trials, table: Table, rng: np.random.Generator) -> object:
-    column, rows = table.columns[rng.choice(table.may_matter)], len(table.y)
-    if pd.api.types.is_numeric_dtype(column):
-        return column + rng.normal(0, column.std() * rng.choice([0.01, 0.1, 0.3, 1]), rows)
-    kept = rng.random(rows) > rng.choice([0.02, 0.1, 0.3])
-    return column.where(kept, rng.permutation(column.to_numpy()))
-
-
-def encoded_noise(trials: Trials, table: Table, rng: np.random.Generator) -> object:
-    return trials.target_encoded(rng.integers(0, rng.choice([10, 100, 1000]), len(table.y)))
-
-
-USELESS = {
-    "Noise": noise,
-    "Copies": copy,
-    "Noisy copies": noisy_copy,
-    "Target-encoded noise": encoded_noise,
-}
+BATCH = 100
 
 
 def false_accepts(tables: Sequence[Table], n_trials: int, seed: int) -> Iterator[list[str]]:
-    """Useless candidates against all of a table's columns. Each is a first attempt."""
+    """Useless candidates against all of a table's columns, each time with a whole budget.
+
+    As many again are sent in batches. The last cell is a declined verdict's processor time.
+    """
     each = -(-n_trials // (len(tables) * len(USELESS)))
+    batches = -(-each * len(USELESS) // BATCH)
     totals: Counter[str] = Counter()
 
-    def row(name: str, counts: Counter[str], tried: int) -> list[str]:
+    def row(name: str, counts: Counter[str], n_tables: int) -> list[str]:
+        tried = each * n_tables
         cells = [f"{counts[kind]} of {tried}" for kind in USELESS]
-        return [name, *cells, f"{counts.total() / (tried * len(USELESS)):.1%}"]
+        alone = sum(counts[kind] for kind in USELESS) / (tried * len(USELESS))
+        in_batches = f"{counts['batch']} of {batches * BATCH * n_tables}"
+        return [name, *cells, f"{alone:.1%}", in_batches, f"{counts['refits'] / n_tables:.2f}"]
 
     for table in tables:
         trials = Trials(table.columns, problem_of(table.y, table.task))
         rng = np.random.default_rng([seed, *table.name.encode()])
-        counts = Counter(
-            kind
-            for kind, make in USELESS.items()
-            for _ in range(each)
-            if trials.judge(make(trials, table, rng)).status == "accepted"
-        )
+        counts: Counter[str] = Counter()
+        trials.judge.scores(trials.accepted)
+        start = time.process_time()
+        scores_of(trials.problem, trials.accepted)
+        refit, took = time.process_time() - start, []
+        for kind, make in USELESS.items():
+            for _ in range(each):
+                output, start = make(trials, table, rng), time.process_time()
+                verdict = trials.verdict(output)
+                counts[kind] += verdict.status == "accepted"
+                if verdict.status == "declined" and verdict.finding.step == "alone":
+                    took.append(time.process_time() - start)
+        for _ in range(batches):
+            makers = islice(cycle(USELESS.values()), BATCH)
+            verdicts = trials.batch(make(trials, table, rng) for make in makers).verdicts
+            counts["batch"] += sum(verdict.status == "accepted" for verdict in verdicts)
+        counts.update({"refits": np.mean(took) / refit})
         totals += counts
-        yield row(f"{table.name}, {len(table.y):,} rows", counts, each)
-    yield row("All", totals, each * len(tables))
+        yield row(f"{table.name}, {len(table.y):,} rows", counts, 1)
+    yield row("All", totals, len(tables))
 
 
 def useful_found(tables: Sequence[Table], sizes: Sequence[int]) -> Iterator[list[str]]:
     """Each useful column is taken out of the accepted set and submitted."""
 
-    def row(name: str, results: list[tuple[float, str]]) -> list[str]:
+    def row(name: str, results: list[tuple[float, bool]]) -> list[str]:
         cells = []
         for share in USEFUL:
-            steps = [step for worth, step in results if worth >= share]
-            found = sum(map(bool, steps))
-            cells.append(f"{found} of {len(steps)} ({found / max(len(steps), 1):.0%})")
-        by_probe = sum(worth >= USEFUL[0] and step == "probe" for worth, step in results)
-        return [name, *cells, str(by_probe)]
+            found = [accepted for worth, accepted in results if worth >= share]
+            cells.append(f"{sum(found)} of {len(found)} ({sum(found) / max(len(found), 1):.0%})")
+        return [name, *cells]
 
     worths = [_worths(table) for table in tables]
     for rows in sizes:
@@ -99,8 +79,8 @@ def useful_found(tables: Sequence[Table], sizes: Sequence[int]) -> Iterator[list
             for name, worth in worth_of.items():
                 if worth >= min(USEFUL):
                     trials = Trials(small.columns, problem, small.columns.columns.drop(name))
-                    finding = trials.judge(small.columns[name])
-                    results.append((worth, finding.step if finding.status == "accepted" else ""))
+                    verdict = trials.verdict(small.columns[name], inputs=[name])
+                    results.append((worth, verdict.status == "accepted"))
             outcomes += results
             yield row(f"{table.name}, {len(small.y):,} rows", results)
         yield row("All", outcomes)

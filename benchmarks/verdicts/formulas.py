@@ -1,21 +1,15 @@
-"""Formulas of accepted columns, which face a lower bar. Rows that no verdict saw judge them."""
+"""Formulas of accepted columns. Rows that no verdict saw judge them."""
 
 from collections import Counter
 from collections.abc import Iterator, Sequence
-from dataclasses import replace
 
 import numpy as np
-import pandas as pd
 
-from benchmarks.verdicts.tables import Table
-from benchmarks.verdicts.trials import Trials, problem_of
-from flockstep.model.design import build_design, encode
-from flockstep.model.quick import fit_design
-from flockstep.model.values import FeatureValues
-from flockstep.stats.losses import row_losses
-from flockstep.tables.problem import Problem
-from flockstep.verdicts.leaks import Provenance
-from flockstep.verdicts.strength import TELLING_ALONE, strength
+from benchmarks.verdicts.tables import fresh_loss
+from flockstep.verdicts.strength import strength
+from flockstep.verdicts.thresholds import TELLING_ALONE
+from tests.support.made_up import Table
+from tests.support.verdicts import Trials, problem_of
 
 HEADER = ("Tried", "Accepted", "Accepted, and no better on fresh rows")
 FRESH_ROWS = 10_000
@@ -35,33 +29,22 @@ def false_formulas(tables: Sequence[Table], rows: int, each: int, seed: int) -> 
         trials = Trials(small.columns, problem_of(small.y, small.task))
         telling = [
             member.name
-            for member in trials.accepted.members
+            for member in trials.accepted
             if not member.profiles[0].column.categorical
-            and strength(trials.layout, member.profiles[0]) >= TELLING_ALONE
+            and strength(trials.judge.layout, member.profiles[0]) >= TELLING_ALONE
         ]
         if len(telling) < 2:
             continue
-        before = _fresh_loss(table, table.columns, trials.problem, rows)
+        before = fresh_loss(table, table.columns, trials.problem, rows)
         rng = np.random.default_rng([seed, *table.name.encode()])
         counts = Counter({HEADER[0]: each})
         for trial in range(each):
             a, b = (table.columns[name] for name in rng.choice(telling, 2, replace=False))
             formula = FORMS[trial % len(FORMS)](a, b, rng.normal())
-            if trials.judge(formula[:rows], Provenance.FORMULA).status == "accepted":
+            if trials.verdict(formula[:rows], inputs=[a.name, b.name]).status == "accepted":
                 columns = table.columns.assign(formula=formula)
                 counts[HEADER[1]] += 1
-                counts[HEADER[2]] += int(
-                    _fresh_loss(table, columns, trials.problem, rows) >= before
-                )
+                counts[HEADER[2]] += int(fresh_loss(table, columns, trials.problem, rows) >= before)
         totals += counts
         yield [f"{table.name}, {rows:,} rows", *(counts[key] for key in HEADER)]
     yield ["All", *(totals[key] for key in HEADER)]
-
-
-def _fresh_loss(table: Table, columns: pd.DataFrame, problem: Problem, rows: int) -> float:
-    """Of the problem's fold models, on the rows after the first `rows`."""
-    whole = encode(FeatureValues((columns,)))
-    seen = [replace(column, versions=(column.versions[0][problem.rows],)) for column in whole]
-    models = fit_design(problem, build_design(len(problem.y), [seen])).models
-    fresh = build_design(len(columns), [whole]).matrix(0, np.arange(rows, len(columns)))
-    return sum(row_losses(table.task, table.y[rows:], m.raw_scores(fresh)).mean() for m in models)

@@ -8,9 +8,9 @@ from concurrent.futures import ProcessPoolExecutor
 
 import numpy as np
 
-from benchmarks.verdicts.tables import made_up
-from benchmarks.verdicts.trials import Trials, problem_of
 from flockstep.tables.schema import Task
+from tests.support.made_up import made_up
+from tests.support.verdicts import Trials, problem_of
 
 
 def peak_memory(sizes: Sequence[int]) -> Iterator[list[str]]:
@@ -22,6 +22,6 @@ def peak_memory(sizes: Sequence[int]) -> Iterator[list[str]]:
 def _peak_bytes(rows: int) -> int:
     table = made_up(Task.BINARY, rows, seed=0)
     trials = Trials(table.columns, problem_of(table.y, table.task))
-    trials.judge(np.random.default_rng(1).normal(size=rows))
+    trials.verdict(np.random.default_rng(1).normal(size=rows))
     peak = resource.getrusage(resource.RUSAGE_SELF).ru_maxrss
     return peak if sys.platform == "darwin" else peak * 1024

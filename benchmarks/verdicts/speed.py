@@ -7,7 +7,6 @@ from pathlib import Path
 
 from django.conf import settings
 
-from benchmarks.verdicts.tables import Table
 from flockstep.model.quick import fit_reference
 from flockstep.tables.schema import Setup
 from flockstep_features.judging import jobs
@@ -20,6 +19,7 @@ from flockstep_platform.jobs.runner import finish
 from flockstep_platform.models import Job, Project
 from flockstep_platform.projects.creation import create_project
 from flockstep_platform.projects.store import load_problem
+from tests.support.made_up import Table
 
 USEFUL = ["x1", "x2", "x3", "x4"]
 USELESS = ["x50", "x51", "x52"]
@@ -48,12 +48,12 @@ def time_to_verdict(table: Table) -> list[str]:
             refits.append(_refit(project))
     refit = statistics.median(refits)
     accepted = statistics.median(took for status, took in outcomes if status == Status.ACCEPTED)
-    worst = max(took for _, took in outcomes)
+    declined = statistics.mean(took for status, took in outcomes if status == Status.DECLINED)
     return [
         f"{table.name}, {len(table.y):,} rows",
         f"{refit:.2f} s",
-        f"{accepted:.3f} s ({accepted / refit:.2f} refits)",
-        f"{worst:.2f} s ({worst / refit:.2f} refits)",
+        f"{accepted:.2f} s ({accepted / refit:.2f} refits)",
+        f"{declined:.2f} s ({declined / refit:.2f} refits)",
     ]
 
 

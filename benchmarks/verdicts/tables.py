@@ -1,80 +1,42 @@
-"""Tables to judge features on: made-up ones of any size, and public ones from a folder."""
+"""Public tables to judge features on, and a model's loss on rows that no verdict saw."""
 
 from collections.abc import Iterator
-from dataclasses import dataclass, replace
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
 import pandas as pd
 
+from flockstep.model.design import build_design, encode
+from flockstep.model.quick import fit_design
+from flockstep.model.values import FeatureValues
+from flockstep.stats.losses import row_losses
+from flockstep.tables.problem import Problem
 from flockstep.tables.schema import Task
+from tests.support.made_up import Table
 
 PUBLIC = {  # file: target, task, and the ids and leaks to leave out
     "adult.csv": ("income", Task.BINARY, []),
     "california.csv": ("median_house_value", Task.NUMERIC, []),
     "bike.csv": ("cnt", Task.NUMERIC, ["instant", "dteday", "casual", "registered"]),
+    "king_county.csv": ("price", Task.NUMERIC, ["date"]),
 }
-SIGNALS = 12
-SHAPES = (
-    lambda x, other: x,
-    lambda x, other: np.abs(x),
-    lambda x, other: x > 0.8,
-    lambda x, other: np.sin(2 * x),
-    lambda x, other: x * other,
-    lambda x, other: x * (other > 0),
-)
-
-
-@dataclass(frozen=True)
-class Table:
-    name: str
-    columns: pd.DataFrame
-    y: np.ndarray  # numbers, or class codes
-    task: Task
-    may_matter: tuple[str, ...]  # the other columns are known to have no effect
-
-    def head(self, rows: int) -> "Table":
-        return replace(self, columns=self.columns[:rows], y=self.y[:rows])
-
-
-def made_up(task: Task, rows: int, *, seed: int, width: int = 50) -> Table:
-    """Correlated columns, some skewed, categorical or patchy. The first twelve have effects
-    (straight, bent, stepped or interacting) whose sizes run from strong to barely there."""
-    rng = np.random.default_rng(seed)
-    loadings = rng.normal(0, 0.35, (5, width))
-    latent = rng.normal(size=(rows, 5)) @ loadings + rng.normal(size=(rows, width))
-    latent /= latent.std(axis=0)
-    outputs = 4 if task is Task.MULTICLASS else 1
-    score = np.zeros((rows, outputs))
-    columns = {}
-    for j, x in enumerate(latent.T):
-        effect = SHAPES[rng.integers(len(SHAPES))](x, latent[:, 0])
-        form = rng.choice(["plain", "plain", "skewed", "category", "patchy"])
-        if form == "category":
-            levels = int(rng.choice([3, 8, 25]))
-            codes = pd.qcut(x, levels, labels=False)
-            effect = rng.normal(size=levels)[codes]
-            columns[f"x{j}"] = pd.Series(codes).map("c{}".format)
-        elif form == "patchy":
-            columns[f"x{j}"] = np.where(rng.random(rows) < 0.3, np.nan, x)
-        else:
-            columns[f"x{j}"] = np.exp(x) if form == "skewed" else x
-        if j < SIGNALS:
-            direction = rng.normal(size=outputs) if outputs > 1 else 1
-            score += np.outer((effect - effect.mean()) / effect.std(), 0.9 * 0.82**j * direction)
-    if task is Task.NUMERIC:
-        y = score[:, 0] + rng.standard_t(5, rows)
-    elif task is Task.BINARY:
-        y = (1.5 * score[:, 0] + rng.logistic(size=rows) > 0.8).astype(int)
-    else:
-        y = (1.3 * score + rng.gumbel(size=score.shape)).argmax(axis=1)
-    return Table(f"made-up {task}", pd.DataFrame(columns), y, task, tuple(columns)[:SIGNALS])
 
 
 def public(folder: Path, *, seed: int) -> Iterator[Table]:
-    """Each public table, with its rows shuffled."""
+    """Each public table, with its rows shuffled and its prices logged."""
     for file, (target, task, left_out) in PUBLIC.items():
         frame = pd.read_csv(folder / "tables" / file).sample(frac=1, random_state=seed)
         columns = frame.drop(columns=[target, *left_out]).reset_index(drop=True)
         y = frame[target].to_numpy() if task is Task.NUMERIC else pd.factorize(frame[target])[0]
+        y = np.log(y) if target == "price" else y
         yield Table(Path(file).stem, columns, y, task, tuple(columns))
+
+
+def fresh_loss(table: Table, columns: pd.DataFrame, problem: Problem, rows: int) -> float:
+    """Of the problem's fold models on `columns`, over the table's rows after the first `rows`."""
+    whole = encode(FeatureValues((columns,)))
+    seen = [replace(column, versions=(column.versions[0][problem.rows],)) for column in whole]
+    models = fit_design(problem, build_design(len(problem.y), [seen])).models
+    fresh = build_design(len(columns), [whole]).matrix(0, np.arange(rows, len(columns)))
+    return sum(row_losses(table.task, table.y[rows:], m.raw_scores(fresh)).mean() for m in models)

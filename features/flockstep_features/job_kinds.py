@@ -12,6 +12,13 @@ JUDGE = JobKind(
     coalesce=True,
     warm_up="flockstep_features.judging.jobs.warm_up",
 )
+SECOND_LOOK = JobKind(
+    "second-look",
+    "flockstep_features.judging.second_look.look_again",
+    Lane.SPARE,
+    coalesce=True,
+    upkeep=True,
+)
 DRY_RUN = JobKind("dry-run", "flockstep_features.judging.dry_runs.run_dry", Lane.QUICK)
 FLAG_BASELINE = JobKind(
     "flag-baseline", "flockstep_features.judging.jobs.flag_leaky_baseline", Lane.QUICK, upkeep=True

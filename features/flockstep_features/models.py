@@ -27,6 +27,10 @@ class FeatureQuerySet(models.QuerySet["Feature"]):
         """The accepted set, in the order in which the model takes it."""
         return self.filter(status=Status.ACCEPTED).select_related("column").order_by("pk")
 
+    def pooled(self) -> "FeatureQuerySet":
+        """The declined features that may yet be accepted together."""
+        return self.filter(status=Status.DECLINED, pooled=True, latest=True, reviewed=False)
+
     def listed(self) -> "FeatureQuerySet":
         """All but the old versions that no longer matter."""
         return self.filter(models.Q(latest=True) | models.Q(status=Status.ACCEPTED))
@@ -68,6 +72,7 @@ class Feature(models.Model):
     gain = models.FloatField(null=True)  # when it was judged
     gain_error = models.FloatField(null=True)
     judged_against = models.PositiveIntegerField(null=True)  # the project's revision then
+    pooled = models.BooleanField(default=False)  # declined, but tested again with others
     flags = models.JSONField(default=list)  # such as "leak" and "duplicate"
     twin = models.ForeignKey("self", on_delete=models.SET_NULL, null=True, related_name="+")
 
@@ -127,6 +132,18 @@ class Suggestion(models.Model):
 
     def __str__(self) -> str:
         return self.name
+
+
+class ErrorBudget(models.Model):
+    """How often luck may yet pass a verdict for a member, or for a contributor with no account."""
+
+    project = models.ForeignKey(Project, on_delete=models.CASCADE, related_name="+")
+    author = models.ForeignKey(User, on_delete=models.CASCADE, null=True, related_name="+")
+    contributor = models.TextField(blank=True)  # as in `Feature.contributor`; empty for a member
+    state = models.JSONField()  # the fields of the library's `Budget`
+
+    def __str__(self) -> str:
+        return str(self.author or self.contributor)
 
 
 class Event(models.Model):

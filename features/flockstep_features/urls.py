@@ -58,6 +58,7 @@ api = [
     path("suggestions/", scout_api.suggestions),
     path("suggestions/search/", scout_api.search),
     path("suggestions/submit/", scout_api.submit),
+    path("batches/", features_api.batch),
     path("dry-runs/", features_api.dry_run),
     path("review/", review_api.queue),
     path("review/retirements/", review_api.retirements),

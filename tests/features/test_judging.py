@@ -6,7 +6,8 @@ from django.core.files.storage import default_storage
 from flockstep.model import quick
 from flockstep.model.quick import fit_reference
 from flockstep.model.values import FeatureValues
-from flockstep_features.judging import verdicts
+from flockstep.verdicts.budget import Budget
+from flockstep_features.judging import bench, verdicts
 from flockstep_features.models import Feature, Origin, Status
 from flockstep_features.stored.changes import set_status
 from flockstep_features.stored.fits import store_scores, stored_scores
@@ -22,7 +23,9 @@ def column(project, name):
 
 def judge(project, read, name="New", **details):
     values = details.pop("values", None) or column(project, read)
-    return verdicts.judge(project=project, values=values, inputs=[read], name=name, **details)
+    feature = details.pop("feature", None) or Feature(id=-1, name=name, inputs=[read])
+    batch = [(feature, values)]
+    return verdicts.judge(project=project, batch=batch, budget=Budget(), dry_run=True)[0][0]
 
 
 def test_a_verdict_names_its_twin_and_the_revision_and_changes_no_feature(project):
@@ -49,38 +52,23 @@ def test_the_same_information_is_not_accepted_twice(project):
     assert judge(project, "width", feature=feature).status == Status.ACCEPTED
 
 
-def test_only_real_tries_at_the_same_idea_count_as_attempts(project):
-    for name, inputs, error in [
-        ("Hunch", ["colour"], 0.01),
-        ("Other name", ["noise"], 0.01),
-        ("Another idea", ["noise", "age"], 0.01),
-        ("A duplicate", ["noise"], 0.0),
-    ]:
-        Feature.objects.create(
-            project=project, name=name, inputs=inputs, gain_error=error, status=Status.DECLINED
-        )
-    assert "attempt 3 " in judge(project, "noise", name="hunch").message
-    assert "attempt 2 " in judge(project, "noise").message
-    assert "attempt" not in judge(project, "depth").message
-
-
 def test_stored_scores_spare_the_fit_and_belong_to_one_accepted_set(project, monkeypatch):
     accepted = load_accepted(project)[1]
     scores = fit_reference(
         load_problem(project), [load_values(project, f) for f in accepted]
     ).scores
     store_scores(project, accepted, scores)
-    monkeypatch.setattr(verdicts, "reference_of", lambda *_: pytest.fail("fitted again"))
+    monkeypatch.setattr(bench, "reference_of", lambda *_: pytest.fail("fitted again"))
     assert judge(project, "width").status == Status.ACCEPTED
     assert stored_scores(project, accepted[:1]) is None
 
 
 def test_a_duplicate_needs_no_fit_and_a_second_try_needs_no_refit(project, monkeypatch):
     with monkeypatch.context() as patch:
-        patch.setattr(quick, "_boost", lambda *_: pytest.fail("fitted"))
+        patch.setattr(quick, "FoldFit", lambda *_: pytest.fail("fitted"))
         assert judge(project, "age").flags == ["duplicate"]
     first = judge(project, "noise")
-    monkeypatch.setattr(quick, "_boost", lambda *_: pytest.fail("fitted again"))
+    monkeypatch.setattr(quick, "FoldFit", lambda *_: pytest.fail("fitted again"))
     assert judge(project, "noise", name="Renamed") == first
 
 

@@ -70,10 +70,10 @@ def test_the_command_records_no_second_copy_of_a_file(project, tmp_path):
     assert project.features.filter(origin="code").count() == 2
 
 
-def test_a_dry_run_changes_nothing(project, tmp_path):
+def test_a_dry_run_foretells_a_batch_and_records_no_feature(project, tmp_path):
     before = Feature.objects.count(), Event.objects.count(), Job.objects.count()
     lines = submit(tmp_path, AREA, AREA, options=["--dry-run"])
-    assert [line["status"] for line in lines] == ["accepted", "accepted"]
+    assert [line["status"] for line in lines] == ["accepted", "declined"]
     assert (Feature.objects.count(), Event.objects.count(), Job.objects.count()) == before
 
 

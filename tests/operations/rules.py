@@ -70,7 +70,7 @@ _RULES = {
     "api/projects/*": {
         MEMBERS: """members jobs rows columns columns/*/description columns/*/feature dry-runs
             review log leaderboard leaderboard/growth contributors vocabulary exports/*.*
-            suggestions suggestions/search suggestions/submit
+            suggestions suggestions/search suggestions/submit batches
             features features/upload features/* features/*/comments features/*/scores
             features/*/opinion relations/correlation relations/importance relations/elimination
             relations/components relations/clusters relations/groups relations/prunings""",

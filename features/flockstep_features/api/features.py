@@ -10,7 +10,8 @@ from flockstep_features.api import serializers
 from flockstep_features.models import Feature
 from flockstep_features.review.notes import add_comment
 from flockstep_features.stored import catalogue
-from flockstep_features.submitting.submissions import start_dry_run, submit_source
+from flockstep_features.submitting.sources import SourceFile
+from flockstep_features.submitting.submissions import start_dry_run, submit_batch, submit_source
 from flockstep_features.submitting.uploads import submit_upload
 from flockstep_platform.access import member, project_for
 from flockstep_platform.api.serializers import JobSerializer, validated
@@ -70,6 +71,22 @@ def upload(request: Request, slug: str) -> Response:
     file = validated(serializers.FileSerializer, request)["file"]
     features = submit_upload(project=project, file=file, author=member(request.user))
     return Response(serializers.FeatureSerializer(features, many=True).data, status=202)
+
+
+@extend_schema(
+    tags=["features"],
+    request=serializers.BatchSerializer,
+    responses={202: serializers.FullFeatureSerializer(many=True)},
+)
+@api_view(["POST"])
+def batch(request: Request, slug: str) -> Response:
+    """Submit several features, to be judged together. They come back in the same order."""
+    project = project_for(request.user, slug)
+    sources = validated(serializers.BatchSerializer, request)["sources"]
+    files = [SourceFile(file="", text=source, author="", name="") for source in sources]
+    features = submit_batch(project=project, files=files, author=member(request.user))
+    data = serializers.FullFeatureSerializer(features, many=True, context={"request": request}).data
+    return Response(data, status=202)
 
 
 @extend_schema(

@@ -2,6 +2,7 @@ from typing import Any
 
 from rest_framework import serializers
 
+from flockstep.verdicts.thresholds import LARGEST_BATCH
 from flockstep_features.models import Comment, Event, Feature, Status
 from flockstep_features.review.decisions import Decision
 from flockstep_features.submitting.stalled import NEXT_STEP, why_unjudged
@@ -69,6 +70,12 @@ class SubmissionSerializer(SourceSerializer):
     name = serializers.CharField(default="", allow_blank=True, help_text="If the source has none.")
     previous = serializers.IntegerField(required=False, help_text="Makes a new version of it.")
     forked_from = serializers.IntegerField(required=False)
+
+
+class BatchSerializer(Plain):
+    sources = serializers.ListField(
+        child=serializers.CharField(trim_whitespace=False), min_length=1, max_length=LARGEST_BATCH
+    )
 
 
 class FileSerializer(Plain):

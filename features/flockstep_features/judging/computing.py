@@ -3,16 +3,14 @@
 from collections.abc import Collection, Iterable
 from typing import Any
 
+from flockstep.checks.reports import name_of, why_unreadable
 from flockstep.checks.run import Checked, check_feature
 from flockstep.model.values import FeatureValues
 from flockstep.tables.kinds import kind_of
-from flockstep.tables.schema import Use
-from flockstep.tables.wording import shorten
-from flockstep_features.models import MAX_NAME_LENGTH
 from flockstep_features.related_tables.aggregates import Aggregates
 from flockstep_features.sandbox.pool import with_child
+from flockstep_features.stored.embeddings import embeddings_of
 from flockstep_features.stored.values import save_values
-from flockstep_features.stored.versions import made_up_name
 from flockstep_platform.models import Column, Project
 from flockstep_platform.projects.store import development_rows, load_problem, profile_of
 
@@ -33,11 +31,10 @@ def check_source(
         table=development_rows(project, [column for column in columns if column in readable]),
         problem=load_problem(project),
         forbidden={
-            column.name: "the target" if column.use == Use.TARGET else "marked as unavailable"
-            for column in columns
-            if column not in readable
+            column.name: why_unreadable(column.use) for column in columns if column not in readable
         },
         aggregates=aggregates,
+        embeddings=embeddings_of(project, columns),
         runner=with_child,
     )
 
@@ -52,11 +49,11 @@ def stored_output(project: Project, values: FeatureValues) -> dict[str, Any]:
 
 def declared_fields(checked: Checked, given_name: str) -> dict[str, Any]:
     """What the file says of itself, and what it printed."""
-    name = shorten(checked.name or given_name, MAX_NAME_LENGTH)
     return {
-        "name": name or made_up_name(checked.inputs),
+        "name": name_of(checked, given_name),
         "description": checked.description,
         "inputs": list(checked.inputs),
+        "readable": checked.readable,
         "printed": checked.printed,
     }
 

@@ -1,6 +1,7 @@
 """The jobs that give verdicts: run the checks, ask the judge and write down what it says."""
 
-from dataclasses import replace
+from collections.abc import Sequence
+from dataclasses import dataclass, field, replace
 from importlib import import_module
 from typing import Any
 
@@ -8,6 +9,7 @@ from flockstep.model.values import FeatureValues
 from flockstep.tables.schema import Use
 from flockstep_features import sandbox
 from flockstep_features.judging import verdicts
+from flockstep_features.judging.budgets import budget_of, save_budget
 from flockstep_features.judging.computing import check_source, declared_fields, stored_output
 from flockstep_features.judging.verdicts import Verdict
 from flockstep_features.models import Feature, Status
@@ -25,49 +27,72 @@ def warm_up() -> None:
     import_module("flockstep.model.quick")
 
 
-def judge_feature(run: Run, *, feature_id: int) -> None:
-    """The job that follows a submission, or new values in a column that the feature reads."""
-    feature = Feature.objects.select_related("project", "column").get(pk=feature_id)
-    project = feature.project
-    computed: dict[str, Any] = {}
-    new_columns: list[Column] = []
-    if feature.column is not None:
-        values: FeatureValues | None = load_values(project, feature)
-    else:
-        run.progress(0.1, "Running the checks")
-        aggregates = Aggregates(project)
-        checked = check_source(project, feature.source, aggregates)
-        values, computed = checked.values, declared_fields(checked, feature.name)
-        if values is None:
-            with run.fenced():
-                _record(feature, computed, verdicts.refusal(checked))
-                run.done()
-            return
-        computed |= stored_output(project, values)
-        unknown = set(checked.inputs) - set(project.columns.values_list("name", flat=True))
-        new_columns = [aggregates.stage(name) for name in checked.inputs if name in unknown]
-    assert values is not None
-    if not _is_settled(feature):
-        run.progress(0.5, "Measuring its gain")
-    inputs = computed.get("inputs", feature.inputs)
-    name = computed.get("name", feature.name)
+@dataclass
+class _Entry:
+    """A feature on its way to a verdict. `computed` has the fields that its checks gave."""
 
-    # The judge works outside any transaction. Its verdict counts only if the accepted set is
+    feature: Feature
+    values: FeatureValues | None
+    computed: dict[str, Any] = field(default_factory=dict)
+    new_columns: list[Column] = field(default_factory=list)
+    refusal: Verdict | None = None
+
+
+def judge_feature(run: Run, *, feature_id: int, others: Sequence[int] = ()) -> None:
+    """The job that follows a submission, or new values in a column that the feature reads.
+
+    `others` are the rest of its batch.
+    """
+    project = run.job.project
+    assert project is not None
+    features = project.features.filter(pk__in=[feature_id, *others]).order_by("pk")
+    features = features.filter(status=Status.PENDING) if others else features
+    entries = []
+    for feature in features.select_related("column"):
+        if feature.column is None:
+            run.progress(0.1 + 0.4 * len(entries) / (1 + len(others)), "Running the checks")
+        entries.append(_checked(project, feature))
+
+    # The judge works outside any transaction. Its verdicts count only if the accepted set is
     # still the one that it saw, so two submissions can't be accepted for the same information.
     while True:
-        verdict = None
-        if not _is_settled(feature):
-            verdict = verdicts.judge(
-                project=project, values=values, inputs=inputs, name=name, feature=feature
-            )
+        batch = [(e.feature, e.values) for e in entries if e.values and not _is_settled(e.feature)]
+        given: dict[Feature, Verdict] = {}
+        if batch:
+            run.progress(0.5, "Measuring their gain" if others else "Measuring its gain")
+            first = batch[0][0]
+            budget = budget_of(first)
+            found, spent = verdicts.judge(project=project, batch=batch, budget=budget)
+            given = dict(zip((feature for feature, _ in batch), found, strict=True))
         with run.fenced():
-            revision = Project.objects.get(pk=project.pk).revision
-            if verdict is None or verdict.judged_against == revision:
+            if batch:
+                revision = Project.objects.get(pk=project.pk).revision
+                if found[0].judged_against != revision or budget_of(first) != budget:
+                    continue
+                # New values, such as more of a crowd's answers, are no new try by their author.
+                is_try = first.status == Status.PENDING or spent.left > budget.left
+                save_budget(first, spent if is_try else budget)
+            for entry in entries:
                 # Another feature may have brought the same aggregate meanwhile.
-                Column.objects.bulk_create(new_columns, ignore_conflicts=True)
-                _record(feature, computed, verdict)
-                run.done()
-                return
+                Column.objects.bulk_create(entry.new_columns, ignore_conflicts=True)
+                _record(entry.feature, entry.computed, entry.refusal or given.get(entry.feature))
+            run.done()
+            return
+
+
+def _checked(project: Project, feature: Feature) -> _Entry:
+    if feature.column is not None:
+        return _Entry(feature, load_values(project, feature))
+    aggregates = Aggregates(project)
+    checked = check_source(project, feature.source, aggregates)
+    computed = declared_fields(checked, feature.name)
+    if checked.values is None:
+        return _Entry(feature, None, computed, refusal=verdicts.refusal(checked))
+    computed |= stored_output(project, checked.values)
+    vars(feature).update(computed)
+    unknown = set(checked.inputs) - set(project.columns.values_list("name", flat=True))
+    new_columns = [aggregates.stage(name) for name in checked.inputs if name in unknown]
+    return _Entry(feature, checked.values, computed, new_columns)
 
 
 def flag_leaky_baseline(run: Run) -> None:

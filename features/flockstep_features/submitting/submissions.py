@@ -1,12 +1,15 @@
 """Offering a feature for a verdict."""
 
+from collections.abc import Sequence
 from datetime import timedelta
+from typing import TypeVar
 
 from django.db.models import F, Q
 from django.utils import timezone
 
 from flockstep.errors import InputError
 from flockstep.tables.schema import Kind
+from flockstep.verdicts.thresholds import LARGEST_BATCH
 from flockstep_features.job_kinds import DRY_RUN, JUDGE
 from flockstep_features.models import MAX_NAME_LENGTH, Feature, Origin, Status
 from flockstep_features.stored.changes import announce, set_status
@@ -17,6 +20,8 @@ from flockstep_platform.db.locks import writing
 from flockstep_platform.models import Column, Job, Project, Role, User
 
 MAX_RUNS_PER_HOUR = 500
+
+T = TypeVar("T")
 
 
 def submit_source(
@@ -33,50 +38,74 @@ def submit_source(
 
     A member who sends it again, perhaps since the answer was lost, gets the same feature.
     """
-    source = checked_source(source)
     with writing(project.pk):
         if previous is not None and (previous.author != author or previous.origin != Origin.CODE):
             raise InputError(
                 "Only its author can make a new version of a feature. Fork it instead."
             )
-        credits = [credit, previous.credit] if previous else [credit]
-        if author and (sent := still_standing(project, source, author, credits)):
-            return _resumed(sent)
-        _require_allowance(project, author)
-        feature = Feature.objects.create(
-            project=project,
-            name=name[:MAX_NAME_LENGTH],
-            origin=Origin.CODE,
-            author=author,
-            credit=_credited(credit, author),
-            source=source,
-            previous=previous,
-            forked_from=forked_from,
-        )
-        _start_judging(feature)
-        return feature
+        return _resumed(_entered(project, source, author, credit, name, previous, forked_from))
 
 
-def submit_file(
-    *, project: Project, file: SourceFile, author: User | None = None, credit: str = ""
+def submit_batch(
+    *, project: Project, files: Sequence[SourceFile], author: User | None = None, credit: str = ""
+) -> list[Feature]:
+    """A feature for each file, to be judged together. `credit` serves if a file has no author."""
+    with writing(project.pk):
+        features = [
+            _unreadable(project, file, author, file.author or credit)
+            if file.problem
+            else _entered(project, file.text, author, file.author or credit, file.name)
+            for file in files
+        ]
+        waiting = [feature for feature in features if why_unjudged(feature)]
+        for batch in in_batches(list(dict.fromkeys(waiting))):
+            _start_judging(*batch)
+        for feature in waiting:  # a file that was given twice has two objects for its one row
+            feature.refresh_from_db(fields=["job"])
+        return features
+
+
+def in_batches(items: Sequence[T]) -> list[Sequence[T]]:
+    return [items[at : at + LARGEST_BATCH] for at in range(0, len(items), LARGEST_BATCH)]
+
+
+def _entered(
+    project: Project,
+    source: str,
+    author: User | None,
+    credit: str,
+    name: str,
+    previous: Feature | None = None,
+    forked_from: Feature | None = None,
 ) -> Feature:
-    """A file that could not be read is invalid at once. `credit` serves if it has no author."""
-    credit = file.author or credit
-    if not file.problem:
-        return submit_source(
-            project=project, source=file.text, author=author, credit=credit, name=file.name
-        )
+    source = checked_source(source)
+    credits = [credit, previous.credit] if previous else [credit]
+    if author and (sent := still_standing(project, source, author, credits)):
+        return sent
+    _require_allowance(project, author)
+    return Feature.objects.create(
+        project=project,
+        name=name[:MAX_NAME_LENGTH],
+        origin=Origin.CODE,
+        author=author,
+        credit=credited(credit, author),
+        source=source,
+        previous=previous,
+        forked_from=forked_from,
+    )
+
+
+def _unreadable(project: Project, file: SourceFile, author: User | None, credit: str) -> Feature:
     feature = Feature(
         project=project,
         name=file.name[:MAX_NAME_LENGTH],
         origin=Origin.CODE,
         author=author,
-        credit=_credited(credit, author),
+        credit=credited(credit, author),
         message=file.problem,
         next_step=UNREADABLE_ADVICE,
     )
-    with writing(project.pk):
-        set_status(feature, Status.INVALID, reason=file.problem, action="found a fault in")
+    set_status(feature, Status.INVALID, reason=file.problem, action="found a fault in")
     return feature
 
 
@@ -91,19 +120,19 @@ def still_standing(
     """An earlier submission of this source, if a new one could tell nothing more."""
     standing = Q(status__in=[Status.PENDING, Status.ACCEPTED, Status.HELD])
     standing |= Q(status=Status.DECLINED, judged_against=F("project__revision"))
-    names = [_credited(credit, author) for credit in credits]
+    names = [credited(credit, author) for credit in credits]
     theirs = Feature.objects.filter(project=project, author=author, credit__in=names).listed()
-    return theirs.filter(standing, origin=Origin.CODE, source=source).last()
+    return theirs.filter(standing, origin=Origin.CODE, source=source, by_scout=False).last()
 
 
 def _resumed(feature: Feature) -> Feature:
-    """Start its judging again, if that stopped short."""
+    """Start its judging, unless it has a verdict or one is on its way."""
     if why_unjudged(feature):
         _start_judging(feature)
     return feature
 
 
-def _credited(credit: str, author: User | None) -> str:
+def credited(credit: str, author: User | None) -> str:
     return credit[:MAX_NAME_LENGTH] or str(author or "Command line")
 
 
@@ -178,19 +207,24 @@ def _require_allowance(project: Project, user: User | None) -> None:
     """It is per account, so a classroom behind one address is not held back."""
     if user is None or role_in(user, project) != Role.CONTRIBUTOR:
         return
-    recent = project.jobs.filter(user=user, created_at__gt=timezone.now() - timedelta(hours=1))
-    if recent.count() >= MAX_RUNS_PER_HOUR:
+    recent = Q(created_at__gt=timezone.now() - timedelta(hours=1))
+    jobs = project.jobs.filter(recent, user=user).exclude(kind=JUDGE.name)  # one can judge many
+    if jobs.count() + project.features.filter(recent, author=user).count() >= MAX_RUNS_PER_HOUR:
         raise InputError(
             f"A contributor can submit or try {MAX_RUNS_PER_HOUR} features in an hour. Wait a "
             "little, or ask a reviewer to import a large folder."
         )
 
 
-def _start_judging(feature: Feature) -> None:
-    feature.job = JUDGE.start(
-        f"Judging {feature.name or 'a new feature'}",
+def _start_judging(feature: Feature, *others: Feature) -> None:
+    what = f"{len(others) + 1} features" if others else feature.name or "a new feature"
+    job = JUDGE.start(
+        f"Judging {what}",
         project=feature.project,
         user=feature.author,
         feature_id=feature.pk,
+        others=[other.pk for other in others],
     )
-    feature.save(update_fields=["job"])
+    for each in (feature, *others):
+        each.job = job
+        each.save(update_fields=["job"])

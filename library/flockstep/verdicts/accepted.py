@@ -1,7 +1,10 @@
 """The accepted set, prepared once so that each candidate is compared with it in milliseconds."""
 
+import copy
+import hashlib
 from collections.abc import Sequence
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Literal
 
 import numpy as np
@@ -9,9 +12,8 @@ from numpy.typing import NDArray
 
 from flockstep.model.design import Column, Floats, encode
 from flockstep.model.values import FeatureValues
-from flockstep.stats.estimates import Estimate
+from flockstep.stats.binning import Binned, bin_values
 from flockstep.tables.schema import Task
-from flockstep.verdicts.binning import Binned, bin_values
 from flockstep.verdicts.duplicates import Fingerprint, fingerprint
 from flockstep.verdicts.layout import Layout
 
@@ -22,8 +24,6 @@ SAMPLE_ROWS = 6000
 ERROR_CLIP = 3.0
 VARIANCE_FLOOR = 0.2
 SCORE_SUMMARIES = 4
-LEADERS = 4
-FEW_LEVELS = 32
 
 
 @dataclass(frozen=True)
@@ -33,6 +33,13 @@ class Profile:
     column: Column
     fingerprint: Fingerprint
     binned: Binned  # of the layout's rows, out of fold
+
+    @cached_property
+    def digest(self) -> bytes:
+        digest = hashlib.sha256(bytes([self.column.categorical]))
+        for values in self.column.versions:
+            digest.update(np.ascontiguousarray(values).data)
+        return digest.digest()
 
 
 @dataclass(frozen=True)
@@ -45,6 +52,11 @@ class Member:
     inputs: tuple[str, ...] = ()  # the columns that it reads
     origin: Origin = "code"
     suspected: bool = False  # accepted, though it may be a leak
+
+    @property
+    def digest(self) -> str:
+        """Equal for equal values, whatever the feature is called."""
+        return hashlib.sha256(b"".join(p.digest for p in self.profiles)).hexdigest()[:16]
 
 
 def profile(layout: Layout, values: FeatureValues) -> tuple[Profile, ...]:
@@ -63,61 +75,66 @@ class AcceptedSet:
 
     def __init__(self, layout: Layout, members: Sequence[Member], scores: Floats) -> None:
         self.layout = layout
-        self.members = tuple(members)
         self.all_scores = scores  # of every development row
         self.scores = scores[layout.rows]
-        self.columns = [(member, p) for member in members for p in member.profiles]
         self.loss_left = layout.yardstick.losses(scores).mean() / layout.yardstick.prior_loss
-        self.slopes, self.curvatures, self.spread = self._derivatives()
-        self.summaries = self._summaries()
-        self.summary_gram = (self.summaries @ self.summaries.T).astype(np.float64)
-        self.leaders = self._leaders()
+        self.slopes, self.curvatures = self._derivatives()
         n_rows = len(layout.rows)
         self.sample = np.sort(np.random.default_rng(0).permutation(n_rows)[:SAMPLE_ROWS])
-        self.sample_codes = np.array([p.binned.codes[self.sample] for _, p in self.columns])
-        self.refitted: dict[bytes, Estimate] = {}  # candidates' gains, by a digest of their values
 
-    def _derivatives(self) -> tuple[Singles, Singles, float]:
-        """Each row's log-likelihood's slope and curvature, and the unit of score they are in."""
-        errors = self.layout.errors(self.scores)
-        if self.layout.problem.task is Task.NUMERIC:
+        centred = self.scores - self.scores.mean(axis=0)
+        self._leading = centred[:, np.argsort(-centred.std(axis=0))[:SCORE_SUMMARIES]].T
+        # One standardised number a row for the model's score, and then for each column.
+        self.summaries = np.array([*map(_standardised, self._leading)], np.float32)
+        if not members:  # scores then differ only by each fold's prior, which mirrors its labels
+            self.summaries[:] = 0
+        self.members: tuple[Member, ...] = ()
+        self.columns: list[tuple[Member, Profile]] = []
+        self.sample_codes: list[NDArray[np.uint8]] = []
+        self._add(members)
+
+    def knowing(self, member: Member) -> "AcceptedSet":
+        """With the same errors, but what this feature tells is no longer new."""
+        wider = copy.copy(self)
+        wider._add([member])
+        return wider
+
+    def _add(self, members: Sequence[Member]) -> None:
+        added = [(member, p) for member in members for p in member.profiles]
+        self.members, self.columns = (*self.members, *members), self.columns + added
+        self.sample_codes = self.sample_codes + [p.binned.codes[self.sample] for _, p in added]
+        known = len(self.summaries)
+        summaries = np.empty((known + len(added), len(self.scores)), np.float32)
+        summaries[:known] = self.summaries
+        for j, binned in enumerate((p.binned for _, p in added), start=known):
+            by_bin = (
+                binned.means(self._leading[0]) if binned.categorical else binned.normal_scores()
+            )
+            summaries[j] = _standardised(by_bin[binned.codes])
+        self.summaries = summaries
+        self.summary_gram = (summaries @ summaries.T).astype(np.float64)
+
+    def _derivatives(self) -> tuple[Singles, Singles]:
+        """The slope and the curvature of each row's log-likelihood, (rows, outputs)."""
+        errors, task = self.layout.errors(self.scores), self.layout.problem.task
+        if task is Task.NUMERIC:
             reach = ERROR_CLIP * np.sqrt(np.mean(errors**2))
             errors = np.clip(errors, -reach, reach)
-            spread = float(np.sqrt(np.mean(errors**2))) or 1.0
+            errors /= float(np.sqrt(np.mean(errors**2))) or 1.0
             # Errors often grow with the prediction, and the rows with smaller ones say more.
             sizes = bin_values(self.scores[:, 0], categorical=False, limit=8)
-            variances = sizes.means((errors[:, 0] / spread) ** 2)[sizes.codes, None]
-            weights = (1 + VARIANCE_FLOOR) / (variances + VARIANCE_FLOOR)
-            return (
-                (weights * errors / spread).astype(np.float32),
-                weights.astype(np.float32),
-                spread,
-            )
-        chances = self.layout.targets - errors
-        return errors.astype(np.float32), (chances * (1 - chances)).astype(np.float32), 1.0
-
-    def _summaries(self) -> Singles:
-        """One standardised number a row for each column and for the model's score, (p, rows)."""
-        scores = self.scores - self.scores.mean(axis=0)
-        scores = scores[:, np.argsort(-scores.std(axis=0))[:SCORE_SUMMARIES]].T
-        summaries = np.empty((len(self.columns) + len(scores), len(self.scores)), np.float32)
-        for j, (_, p) in enumerate(self.columns):
-            by_bin = p.binned.means(scores[0]) if p.binned.categorical else p.binned.normal_scores()
-            summaries[j] = _standardised(by_bin[p.binned.codes])
-        for j, score in enumerate(scores, start=len(self.columns)):
-            # Without features, scores differ only by each fold's prior, which mirrors its labels.
-            summaries[j] = _standardised(score) if self.columns else 0
-        return summaries
-
-    def _leaders(self) -> list[Binned]:
-        """The columns whose bins the model's scores differ most between, coarsely binned."""
-        columns = [
-            b.coarsened(FEW_LEVELS if b.categorical or b.n_bins <= FEW_LEVELS else 8)
-            for b in (p.binned for _, p in self.columns)
-        ]
-        scores = (self.scores - self.scores.mean(axis=0)).T[:SCORE_SUMMARIES].copy()
-        columns.sort(key=lambda b: -sum(b.counts @ b.means(score) ** 2 for score in scores))
-        return columns[:LEADERS]
+            variances = sizes.means(errors[:, 0] ** 2)[sizes.codes, None]
+            curvatures = (1 + VARIANCE_FLOOR) / (variances + VARIANCE_FLOOR)
+            slopes = curvatures * errors
+        elif task is Task.BINARY:
+            chances = self.layout.targets - errors
+            slopes, curvatures = errors, chances * (1 - chances)
+        else:  # the classes' errors add up to zero, so they are mixed into one fewer, uncorrelated
+            chances = self.layout.targets - errors
+            mixtures = np.linalg.eigh(errors.T @ errors)[1][:, 1:]
+            slopes = errors @ mixtures
+            curvatures = np.maximum(chances @ mixtures**2 - (chances @ mixtures) ** 2, 0)
+        return slopes.astype(np.float32), curvatures.astype(np.float32)
 
 
 def _standardised(values: Floats) -> Floats:

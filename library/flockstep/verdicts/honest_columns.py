@@ -11,9 +11,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from flockstep.model.design import Floats
+from flockstep.stats.binning import Binned, bin_values
 from flockstep.tables.schema import Task
 from flockstep.verdicts.accepted import Member, Profile
-from flockstep.verdicts.binning import Binned, bin_values
 from flockstep.verdicts.layout import Layout
 from flockstep.verdicts.strength import correlation
 
@@ -82,8 +82,8 @@ def _partial(layout: Layout, known: NDArray[np.bool_], ours: Floats, theirs: Flo
     alike = bin_values(layout.y[known].astype(np.float64), categorical=classes)
 
     def within(values: Floats) -> Floats:
-        ranks = bin_values(values, categorical=False).codes.astype(np.float64)
-        return ranks - alike.means(ranks)[alike.codes]
+        ranks: Floats = bin_values(values, categorical=False).codes.astype(np.float64)
+        return np.asarray(ranks - alike.means(ranks)[alike.codes])
 
     partial = correlation(within(ours), within(theirs))
     n_units = len(np.unique(layout.units[known]))

@@ -1,10 +1,18 @@
-"""The front door for verdicts. A server, a notebook and the benchmarks all come in here."""
+"""The front door for verdicts. A server, a notebook and the benchmarks all come in here.
 
-import threading
+The first step that decides ends it:
+
+1. A constant, or a duplicate of an accepted column, is declined (screening.py).
+2. A likely leak is held (leaks.py).
+3. The rest are tested for gain, alone and then together (rule.py).
+
+What would be accepted is held after all if it brings in a column that is a likely leak.
+"""
+
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from functools import cached_property
-from typing import Literal
+from typing import TYPE_CHECKING, Literal
 
 import numpy as np
 import pandas as pd
@@ -14,17 +22,22 @@ from flockstep.model.values import FeatureValues
 from flockstep.stats.estimates import Estimate
 from flockstep.tables.problem import Problem
 from flockstep.tables.schema import Task
-from flockstep.verdicts.accepted import AcceptedSet, Member, Origin, profile
+from flockstep.verdicts.accepted import Member, Origin, profile
 from flockstep.verdicts.budget import Budget
+from flockstep.verdicts.candidates import Candidate
 from flockstep.verdicts.findings import Finding
 from flockstep.verdicts.identities import Identities
 from flockstep.verdicts.layout import Layout
-from flockstep.verdicts.leaks import Provenance
-from flockstep.verdicts.refit import refit
-from flockstep.verdicts.rule import decide, hold_for_inputs
-from flockstep.verdicts.strength import TELLING_ALONE, strength
+from flockstep.verdicts.leaks import as_suspect
+from flockstep.verdicts.refit import Fits
+from flockstep.verdicts.rule import Hearing
+from flockstep.verdicts.screening import fresh_columns, input_leak, own_leak, reads_only_trusted
 from flockstep.verdicts.table_leaks import leaks_among
+from flockstep.verdicts.thresholds import LARGEST_BATCH, POOL_BUDGET
 from flockstep.verdicts.wording import describe
+
+if TYPE_CHECKING:
+    from flockstep.model.quick import Reference
 
 NEW_AUTHOR = Budget()
 
@@ -34,25 +47,36 @@ class Verdict:
     status: Literal["accepted", "declined", "held"]
     message: str
     next_step: str
-    gain: Estimate
+    gain: Estimate  # zero, with no error, if nothing was refitted for it
     flags: tuple[str, ...]  # "duplicate" or "leak"
     twin: Member | None  # the feature that it repeats, wholly or mostly
+    pooled: bool  # declined, but to be given to `Judge.reconsider`
     finding: Finding
 
     @classmethod
-    def of(cls, finding: Finding) -> "Verdict":
-        flags = (finding.step,) if finding.step in ("duplicate", "leak") else ()
-        return cls(finding.status, *describe(finding), finding.gain, flags, finding.twin, finding)
+    def of(cls, found: Finding) -> "Verdict":
+        flags = (found.step,) if found.step in ("duplicate", "leak") else ()
+        message, next_step = describe(found)
+        return cls(
+            found.status, message, next_step, found.gain, flags, found.twin, found.pooled, found
+        )
 
 
 @dataclass(frozen=True)
 class Ruling:
     verdicts: tuple[Verdict, ...]  # one for each candidate, in order
     budget: Budget  # the author's, afterwards
+    # If any was accepted: the new accepted set's ids, and its fit in that order.
+    fit: "tuple[tuple[int, ...], Reference] | None" = None
 
 
 class Judge:
-    """Judges features on one problem. Keep it: it remembers the accepted set's fit."""
+    """Judges features on one problem. Keep it: it remembers its latest fits.
+
+    `table` has the development rows of every column but the target, in the problem's order.
+    `numbers` names its numeric ones, and `exempt` those that can't be leaks, such as the time.
+    `related` picks those of some names that are related tables' columns, and gives their rows.
+    """
 
     def __init__(
         self,
@@ -61,11 +85,11 @@ class Judge:
         *,
         numbers: Iterable[str] | None = None,
         exempt: Collection[str] = (),
+        related: Callable[[Sequence[str]], pd.DataFrame] = lambda names: pd.DataFrame(),
     ) -> None:
         self.layout = Layout(problem)
         self.table, self._numbers, self._exempt = table, numbers, exempt
-        self._latest: AcceptedSet | None = None
-        self._lock = threading.Lock()  # two submissions at once share one fit
+        self._related, self._fits = related, Fits(self.layout)
 
     def member(
         self,
@@ -77,6 +101,7 @@ class Judge:
         origin: Origin = "code",
         suspected: bool = False,
     ) -> Member:
+        """A feature's values, prepared for judging. Keep it, since that takes some time."""
         return Member(id_, name, profile(self.layout, values), tuple(inputs), origin, suspected)
 
     def column(self, id_: int, name: str, *, suspected: bool = False) -> Member:
@@ -94,44 +119,77 @@ class Judge:
         dry_run: bool = False,
         scores: Callable[[], Floats] | None = None,
     ) -> Ruling:
-        findings, members = [], list(accepted)
-        for candidate in candidates:
-            found = decide(
-                members,
-                lambda: self._fitted(members, scores if len(members) == len(accepted) else None),
-                self._identities,
-                candidate.profiles,
-                provenance=self._provenance(candidate, members),
-                earlier_attempts=0,
-            )
-            if found.status == "accepted":
-                unseen = set(candidate.inputs).difference(*(m.inputs for m in members))
-                inputs = ((m.name, m.profiles) for m in self._columns(unseen))
-                fitted = self._fitted(members)
-                found = hold_for_inputs(found, fitted, self._identities, inputs, doubted)
-            if found.status == "accepted":
-                members.append(candidate)
-            findings.append(found)
-        return Ruling(tuple(map(Verdict.of, findings)), budget)
+        """Judge one author's batch. Of two that say the same, the earlier is preferred.
+
+        `doubted` names the columns that have been held before. `scores` gives the accepted
+        set's out-of-fold scores, for a caller that keeps them; it is called only if needed.
+        """
+        findings: dict[int, Finding] = {}
+        tested: list[Candidate] = []
+        for member in candidates:
+            fresh = fresh_columns(member, [*accepted, *(c.member for c in tested)])
+            if isinstance(fresh, Finding):
+                findings[member.id] = fresh
+                continue
+            is_new_form = reads_only_trusted(member, accepted) or fresh[0].column.reads_labels
+            candidate = Candidate(member, fresh, self._fits.accepted(accepted, scores), is_new_form)
+            findings[member.id] = self._look_for_leaks(candidate, doubted)
+            tested += [] if findings[member.id].status == "held" else [candidate]
+
+        batch = [c.member.digest for c in tested]
+        left, picked = budget.left_for(batch), budget.picked(batch)
+        tested = [replace(c, picked=c.member.digest in picked) for c in tested]
+        in_doubt = [c for c in tested if findings[c.member.id].leak_reason]
+        sound = [c for c in tested if not findings[c.member.id].leak_reason]
+        for group in [*([c] for c in in_doubt), sound]:  # a leak must not carry others along
+            hearing = Hearing(self._fits, group, left)
+            for id_, found in hearing.decide().items():
+                findings[id_] = _joined(findings[id_], found)
+
+        verdicts = tuple(Verdict.of(findings[member.id]) for member in candidates)
+        if batch and dry_run:
+            budget = budget.after_trying(batch)
+        elif batch:
+            budget = budget.after_submitting(batch, found=hearing.fit is not None)
+        return Ruling(verdicts, budget, hearing.fit)
 
     def reconsider(
         self,
         declined: Sequence[Member],
         accepted: Sequence[Member],
         *,
-        budget: Budget = NEW_AUTHOR,
         doubted: Collection[str] = (),
+        scores: Callable[[], Floats] | None = None,
     ) -> Ruling:
-        return self.judge(declined, accepted, budget=budget, doubted=doubted)
+        """Test `pooled` features together, oldest first. Only the acceptances are to be applied."""
+        pool = declined[-LARGEST_BATCH:] if len(declined) > 1 else []
+        ruling = self.judge(
+            pool, accepted, budget=Budget(POOL_BUDGET), doubted=doubted, scores=scores
+        )
+        findings = [Finding("declined", "group")] * (len(declined) - len(pool))
+        findings += [replace(v.finding, second_look=True) for v in ruling.verdicts]
+        return replace(ruling, verdicts=tuple(map(Verdict.of, findings)))
 
-    def leaks(self, names: Collection[str] | None = None) -> dict[str, str]:
+    def leaks(self, names: Iterable[str] | None = None) -> dict[str, str]:
         """Why each of these columns that looks like a leak does so, by its name."""
-        columns = list(self._columns(set(self.table) if names is None else names))
+        columns = list(self._columns(self.table if names is None else names))
         return leaks_among(self.layout, self._identities, columns)
 
     def scores(self, accepted: Sequence[Member]) -> Floats:
         """The out-of-fold raw scores of the quick model on these features."""
-        return self._fitted(accepted).all_scores
+        return self._fits.accepted(accepted).all_scores
+
+    def _look_for_leaks(self, candidate: Candidate, doubted: Collection[str]) -> Finding:
+        """If it isn't held, a `leak_reason` is what will hold it should it pass the tests."""
+        suspect = as_suspect(self.layout, self._identities, candidate.fresh)
+        known = np.any([p.binned.codes < p.binned.n_bins for p in candidate.fresh], axis=0)
+        found = Finding("held", "leak", strength=suspect.strength, known_share=float(known.mean()))
+        if reason := own_leak(candidate, suspect):
+            return replace(found, leak_reason=reason)
+        seen = {name for member in candidate.accepted.members for name in member.inputs}
+        inputs = self._columns(name for name in candidate.member.inputs if name not in seen)
+        reason = input_leak(candidate, self._identities, inputs, doubted)
+        return replace(found, status="declined", leak_reason=reason)
 
     @cached_property
     def _identities(self) -> Identities:
@@ -144,33 +202,20 @@ class Judge:
             problem, {n: self.table[n].to_numpy(np.float64, na_value=np.nan) for n in names}
         )
 
-    def _columns(self, names: Collection[str]) -> Iterable[Member]:
-        """Those of the table's that could give the target away."""
-        for j, name in enumerate(self.table):
-            if name in names and name not in self._exempt:
-                yield self.column(j, name)
+    def _columns(self, names: Iterable[str]) -> Iterable[Member]:
+        """Those that could give the target away."""
+        names = [name for name in names if name not in self._exempt]
+        uploaded = set(self.table)
+        yield from (self.column(0, name) for name in names if name in uploaded)
+        if others := [name for name in names if name not in uploaded]:
+            for name, values in self._related(others).items():
+                yield self.member(0, str(name), FeatureValues((values.to_frame(),)))
 
-    def _fitted(
-        self, members: Sequence[Member], scores: Callable[[], Floats] | None = None
-    ) -> AcceptedSet:
-        def key(features: Sequence[Member]) -> list[object]:
-            return [(m.id, m.name, id(m.profiles)) for m in features]
 
-        with self._lock:
-            if self._latest is None or key(self._latest.members) != key(members):
-                problem = self.layout.problem
-                found = scores() if scores else refit(problem, [m.profiles for m in members])
-                self._latest = AcceptedSet(self.layout, members, found)
-            return self._latest
-
-    def _provenance(self, candidate: Member, accepted: Sequence[Member]) -> Provenance:
-        if candidate.origin == "crowd":
-            return Provenance.CROWD
-        trusted = {
-            m.inputs[0]: m.profiles[0] for m in accepted if m.origin != "code" and not m.suspected
-        }
-        inputs = set(candidate.inputs)
-        if not inputs or not trusted.keys() >= inputs:
-            return Provenance.NEW_COLUMNS
-        telling = sum(strength(self.layout, trusted[name]) >= TELLING_ALONE for name in inputs)
-        return Provenance.FORMULA if telling > 1 else Provenance.ACCEPTED_COLUMNS
+def _joined(screened: Finding, tested: Finding) -> Finding:
+    found = replace(tested, strength=screened.strength, known_share=screened.known_share)
+    if not screened.leak_reason:
+        return found
+    if found.status == "accepted":
+        return replace(found, status="held", step="leak", leak_reason=screened.leak_reason)
+    return replace(found, pooled=False)

@@ -14,6 +14,9 @@ from collections.abc import Callable, Sequence
 from dataclasses import dataclass
 from enum import Enum, auto
 
+import pandas as pd
+
+from flockstep.tables.schema import Task
 from flockstep.verdicts.accepted import Member, Profile
 from flockstep.verdicts.honest_columns import Others, behaves_honestly
 from flockstep.verdicts.identities import Identities
@@ -24,14 +27,17 @@ from flockstep.verdicts.strength import (
     joint_strength,
     strength,
 )
-
-NEAR_PERFECT = 0.93
-PERFECT = 0.98
-NOISY_COPY = 0.72  # r = 0.85
-NOISY_COPY_OF_CLASSES = 0.53  # wrong in one row of ten
-NOISY_COPY_AS_INPUT = 0.79  # r = 0.9, give or take
-LEAD_OVER_MODEL = 0.15
-LEAD_OVER_TWIN = 0.02
+from flockstep.verdicts.thresholds import (
+    EXACT,
+    LEAD_OVER_MODEL,
+    LEAD_OVER_TWIN,
+    MOST_BANDS,
+    NEAR_PERFECT,
+    NOISY_COPY,
+    NOISY_COPY_AS_INPUT,
+    NOISY_COPY_OF_CLASSES,
+    PERFECT,
+)
 
 
 class Provenance(Enum):
@@ -39,8 +45,7 @@ class Provenance(Enum):
 
     NEW_COLUMNS = auto()  # it reads a column that the model doesn't use, or that is in doubt
     ACCEPTED_COLUMNS = auto()  # it only rearranges what the model already has
-    FORMULA = auto()  # the same, and two or more of its columns are telling alone
-    CROWD = auto()  # people answered by looking at the item
+    PREDICTION = auto()  # people who saw the item, or a model that never saw the row's label
 
 
 @dataclass(frozen=True)
@@ -94,8 +99,10 @@ def separates_a_class(suspect: Suspect) -> str | None:
 
 
 def may_be_a_noisy_copy(suspect: Suspect) -> str | None:
-    like_the_classes = suspect.strongest.fingerprint.levels == suspect.layout.problem.n_classes
-    bar = NOISY_COPY_OF_CLASSES if like_the_classes else NOISY_COPY
+    problem, levels = suspect.layout.problem, suspect.strongest.fingerprint.levels
+    if problem.task is Task.NUMERIC and suspect.strongest.column.categorical and levels > MOST_BANDS:
+        return None
+    bar = NOISY_COPY_OF_CLASSES if levels == problem.n_classes else NOISY_COPY
     return _too_strong(suspect) if suspect.strength >= bar else None
 
 
@@ -129,11 +136,13 @@ def is_leak(
     suspect, layout = suspicion.suspect, suspicion.suspect.layout
     if twin and _is_inherited(suspicion, twin):
         return False
-    if provenance is Provenance.CROWD:
+    if provenance is Provenance.PREDICTION:
         return suspect.strength >= PERFECT
     if not others.members:
         return True
     if provenance is Provenance.NEW_COLUMNS and not suspicion.can_be_excused:
+        return True
+    if _rebuilds_the_target(suspect):
         return True
     lead = suspect.strength - explained(layout.targets, layout.errors(others.scores()))
     if provenance is not Provenance.NEW_COLUMNS:  # only labels written into its source could leak
@@ -145,6 +154,15 @@ def is_leak(
         leads_the_model=lead >= LEAD_OVER_MODEL,
         is_trusted=lambda other: not examine(as_suspect(layout, suspect.identities, [other])),
     )
+
+
+def _rebuilds_the_target(suspect: Suspect) -> bool:
+    """If a formula gives a numeric target exactly, one of its terms was probably made from it."""
+    layout = suspect.layout
+    if layout.problem.task is not Task.NUMERIC:
+        return False
+    pair = pd.DataFrame({"ours": layout.out_of_fold(suspect.strongest.column), "target": layout.y})
+    return bool(pair.dropna().rank().corr().to_numpy()[0, 1] ** 2 >= EXACT)
 
 
 def _is_inherited(suspicion: Suspicion, twin: Member) -> bool:

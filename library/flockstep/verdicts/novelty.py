@@ -11,8 +11,8 @@ import numpy as np
 from numpy.typing import NDArray
 
 from flockstep.model.design import Floats
+from flockstep.stats.binning import MAX_BINS, Binned
 from flockstep.verdicts.accepted import AcceptedSet, Singles
-from flockstep.verdicts.binning import MAX_BINS, Binned
 
 CURVES = 16  # per numeric column
 CATEGORIES = 48
@@ -65,9 +65,13 @@ def nearest(accepted: AcceptedSet, binned: Binned) -> Neighbour | None:
 
 
 def novelty(
-    accepted: AcceptedSet, columns: Sequence[Binned], neighbours: Sequence[Neighbour | None]
+    accepted: AcceptedSet,
+    columns: Sequence[Binned],
+    neighbours: Sequence[Neighbour | None],
+    *,
+    most: int = TOTAL_CURVES,
 ) -> Novelty:
-    budget = max(TOTAL_CURVES // len(columns), 1)
+    budget = max(most // len(columns), 1)
     parts, roughness, variances = [], [], []
     for binned, neighbour in zip(columns, neighbours, strict=True):
         table, bends = _curves(binned, budget)

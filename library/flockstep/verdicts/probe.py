@@ -1,108 +1,97 @@
-"""The quick test: does what is new in a candidate correct the model's held-out errors?
+"""The quick test: do the model's held-out errors follow what is new in a candidate?
 
-Each fold learns a correction from the other folds' errors and is scored on its own rows. The
-correction is one Newton step: a ridge regression on the candidate's new curves, plus at most
-one interaction with an accepted column. Either part is left out unless the training rows
-speak clearly for it, so most useless candidates change nothing at all.
+It is a score test, and fits nothing. Each new curve's products with the errors are summed and
+divided by their standard error; the squares of those ratios add up to a chi-square. That is
+done for the trend, for gentle bends, for all curves and for the best interaction with an
+accepted column, and each of the four gets a share of the chance of passing by luck.
 """
 
-from collections.abc import Sequence
-from dataclasses import dataclass
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
 from flockstep.model.design import Floats
-from flockstep.stats.estimates import Estimate
-from flockstep.stats.losses import mean_with_error, row_losses
+from flockstep.stats.binning import bin_values
 from flockstep.verdicts.accepted import AcceptedSet, Profile, Singles
-from flockstep.verdicts.binning import bin_values
-from flockstep.verdicts.interactions import Interactions
-from flockstep.verdicts.novelty import Neighbour, Novelty, novelty
-from flockstep.verdicts.shrinkage import shrink
+from flockstep.verdicts.novelty import LEFTOVER, Neighbour, Novelty, novelty
 
-MIN_EVIDENCE = 1.5  # log Bayes factor
-SMOOTHNESS = np.array([8.0, 2.0, 0.0])  # a curve's prior variance is roughness ** -smoothness
-PRODUCT_CURVES = 4
-MAX_CORRECTION = 4.0  # in log-odds, or in spreads of the error
-STEPS = (0.5, 1.0, 1.5)
-
-
-@dataclass(frozen=True)
-class Probed:
-    gains: list[Estimate]  # held out, for each step size. The shortest is the surest
-    evidence: float  # log Bayes factor, on all rows, that the errors follow its curves
+SHARES = {1: 0.45, 4: 0.3, np.inf: 0.1}  # by the roughest curve that is let in
+INTERACTION_SHARE = 0.15
 
 
 def probe(
     accepted: AcceptedSet, profiles: Sequence[Profile], neighbours: Sequence[Neighbour | None]
-) -> Probed:
-    layout = accepted.layout
-    folds = range(len(layout.blocks))
-    correction = np.zeros_like(accepted.scores)
-    if profiles[0].column.reads_labels:
-        evidence = 0.0  # no one set of its values may be set against every row's error
-        for k in folds:
-            columns = [
-                bin_values(p.column.for_fold(k)[layout.rows], categorical=p.column.categorical)
-                for p in profiles
-            ]
-            _correct(accepted, novelty(accepted, columns, neighbours), [k], correction)
+) -> float:
+    """The chance that useless columns would follow the errors as closely: a p-value."""
+    reads_labels = profiles[0].column.reads_labels
+    if reads_labels:
+        new = _trends_by_fold(accepted, profiles, neighbours)
     else:
         new = novelty(accepted, [p.binned for p in profiles], neighbours)
-        evidence = _correct(accepted, new, folds, correction)
-    correction = np.clip(correction, -MAX_CORRECTION, MAX_CORRECTION) * accepted.spread
-    task, unit = layout.problem.task, layout.yardstick.prior_loss
-    before = row_losses(task, layout.y, accepted.scores)
-    gains = []
-    for step in STEPS:
-        saved = before - row_losses(task, layout.y, accepted.scores + step * correction)
-        gains.append(Estimate(*mean_with_error(saved / unit, layout.units)))
-    return Probed(gains, evidence)
-
-
-def _correct(accepted: AcceptedSet, new: Novelty, folds: Sequence[int], out: Floats) -> float:
-    """Write these folds' corrections into their rows of `out`, and give all rows' evidence."""
     if not len(new.roughness):
-        return 0.0
-    layout, curves = accepted.layout, new.curves
-    slopes = np.array([accepted.slopes[b].T @ curves[b] for b in layout.blocks])
-    grams = np.array(
-        [
-            [(curves[b] * weights[:, None]).T @ curves[b] for weights in accepted.curvatures[b].T]
-            for b in layout.blocks
-        ]
-    )
-    leading = curves[:, np.argsort(new.roughness, kind="stable")[:PRODUCT_CURVES]]
-    repeats = _design_effect(accepted, leading)
-    slopes, grams = slopes / repeats, grams / repeats
-    interactions = Interactions(accepted, leading, repeats)
-    for k in folds:
-        train, block = layout.trains[k], layout.blocks[k]
-        if train.any():
-            _, weights = _ridge(np.tensordot(train, grams, 1), np.tensordot(train, slopes, 1), new)
-            out[block] = curves[block] @ weights.T.astype(np.float32) + interactions.correction(k)
-    return _ridge(grams.sum(axis=0), slopes.sum(axis=0), new)[0]
-
-
-def _design_effect(accepted: AcceptedSet, curves: Singles) -> float:
-    """How many rows carry one row's worth of evidence, when a group's rows say the same thing."""
-    layout = accepted.layout
-    if layout.n_units == len(curves):
         return 1.0
-    terms = [curve * slope for curve in curves.T for slope in accepted.slopes.T]
-    together = sum(float((np.bincount(layout.units, term) ** 2).sum()) for term in terms)
-    apart = sum(float(term @ term) for term in terms)
-    return max(together / apart, 1.0) if apart else 1.0
+    # Folds that read each other's labels share their luck, which doubles its variance.
+    tests = list(_tests(accepted, new, inflation=2 if reads_labels else 1))
+    total = sum(share for share, _ in tests)
+    return min(1.0, *(chance * total / share for share, chance in tests))
 
 
-def _ridge(grams: Floats, slopes: Floats, new: Novelty) -> tuple[float, Floats]:
-    """The evidence and weights, (outputs, curves), of the prior that makes the errors likeliest."""
-    best_evidence, best = MIN_EVIDENCE, np.zeros_like(slopes)
-    for smoothness in SMOOTHNESS if new.roughness.max() > 1 else SMOOTHNESS[:1]:
-        scale = new.roughness ** (-smoothness / 2)
-        precisions, directions = np.linalg.eigh(grams * scale * scale[:, None])
-        pulls = np.einsum("oc,ocd->od", slopes * scale, directions)
-        evidence, effects = shrink(pulls, np.maximum(precisions, 0))
-        if evidence > best_evidence:
-            best_evidence, best = evidence, np.einsum("ocd,od->oc", directions, effects) * scale
-    return best_evidence, best
+def _tests(accepted: AcceptedSet, new: Novelty, inflation: float) -> Iterator[tuple[float, float]]:
+    """Each test's share and its p-value."""
+    tested = 0
+    for roughest, share in SHARES.items():
+        if (count := np.count_nonzero(chosen := new.roughness <= roughest)) > tested:
+            tested = int(count)
+            yield share, _chance(accepted, new.curves[:, chosen], inflation)
+    if accepted.columns:
+        curve, partners = new.curves[:, [new.roughness.argmin()]], accepted.summaries
+        terms = curve * accepted.slopes
+        best = ((partners @ terms) ** 2 / (partners**2 @ terms**2 + 1e-9)).sum(axis=1).argmax()
+        product = curve * partners[best, :, None]
+        yield INTERACTION_SHARE, len(partners) * _chance(accepted, product, inflation)
+
+
+def _chance(accepted: AcceptedSet, curves: Singles, inflation: float) -> float:
+    from scipy.special import chdtrc  # creating a project imports this module too
+
+    layout = accepted.layout
+    curves = _uncorrelated(curves, accepted.curvatures.mean(axis=1))
+    # The model's own variance suits rare values. The observed one suits groups and outliers.
+    expected, chi_square = accepted.curvatures.T @ curves**2, 0.0
+    for slope, variances in zip(accepted.slopes.T, expected, strict=True):
+        terms: Floats | Singles = curves.T * slope
+        if layout.n_units < len(curves):
+            terms = np.array([np.bincount(layout.units, term) for term in terms], ndmin=2)
+        observed = np.einsum("ij,ij->i", terms, terms)
+        chi_square += float(
+            (terms.sum(axis=1) ** 2 / (np.maximum(variances, observed) + 1e-12)).sum()
+        )
+    return float(chdtrc(expected.size, chi_square / inflation))
+
+
+def _uncorrelated(curves: Singles, weights: Singles) -> Singles:
+    """Mixtures of the curves that span the same shapes; always at least one."""
+    gram = ((curves.T * weights) @ curves).astype(np.float64)
+    sizes = np.sqrt(np.diag(gram)) + 1e-12
+    variances, directions = np.linalg.eigh(gram / sizes / sizes[:, None])
+    kept = variances >= min(LEFTOVER, variances[-1])
+    mixed: Singles = curves @ (directions[:, kept] / sizes[:, None]).astype(np.float32)
+    return mixed
+
+
+def _trends_by_fold(
+    accepted: AcceptedSet, profiles: Sequence[Profile], neighbours: Sequence[Neighbour | None]
+) -> Novelty:
+    """Each fold's test rows take that fold's values, which never saw their labels."""
+    layout = accepted.layout
+    trends = np.zeros((len(layout.rows), len(profiles)), np.float32)
+    for j, (column, neighbour) in enumerate(
+        zip((p.column for p in profiles), neighbours, strict=True)
+    ):
+        for k, block in enumerate(layout.blocks):
+            binned = bin_values(column.for_fold(k)[layout.rows], categorical=column.categorical)
+            curves = novelty(accepted, [binned], [neighbour], most=1).curves[block]
+            if curves.size:
+                trends[block, j] = curves[:, 0] - curves[:, 0].mean()
+    trends = trends[:, trends.var(axis=0) > LEFTOVER]
+    return Novelty(trends, np.ones(trends.shape[1]))

@@ -1,142 +1,162 @@
-"""The verdict rule. The first step that decides ends it.
+"""The test of gain, for one feature or a batch. Every gain comes from a refit.
 
-1. A constant, or a duplicate of an accepted column, is declined.
-2. A likely leak is held.
-3. The probe accepts a candidate whose new information corrects the model's held-out errors.
-4. Otherwise all folds are refitted with it, which also finds what only the trees can use:
-   an easier form of known information, or a deep interaction.
+Features pass if the probe's p-value times the refit's is below the bar, and the gain is positive.
+In a batch, those that stand out in the probe are tested first. The rest are tested as one group,
+which is not chosen by its scores: only once it has passed are those dropped that play no part.
 
-What would be accepted is held after all if it brings in a column that is a likely leak.
+A batch of any size takes at most four fits, and a single feature one.
 """
 
-from collections.abc import Callable, Collection, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from dataclasses import replace
+from typing import TYPE_CHECKING
 
-import numpy as np
+from flockstep.verdicts import thresholds
+from flockstep.verdicts.accepted import AcceptedSet
+from flockstep.verdicts.candidates import Candidate
+from flockstep.verdicts.findings import Finding, Step
+from flockstep.verdicts.probe import probe
+from flockstep.verdicts.refit import Fits, Refit, reliance
 
-from flockstep.stats.estimates import Estimate
-from flockstep.verdicts.accepted import AcceptedSet, Member, Profile
-from flockstep.verdicts.attempts import bar
-from flockstep.verdicts.duplicates import Likeness, likeness
-from flockstep.verdicts.findings import Finding
-from flockstep.verdicts.honest_columns import Others
-from flockstep.verdicts.identities import Identities
-from flockstep.verdicts.leaks import Provenance, as_suspect, examine, is_blatant, is_leak
-from flockstep.verdicts.novelty import Neighbour, nearest
-from flockstep.verdicts.probe import Probed, probe
-from flockstep.verdicts.refit import refit_gain
+if TYPE_CHECKING:
+    from flockstep.model.quick import Reference
 
-# In standard errors. The probe's bar can be the lower, since it seldom corrects for noise at all.
-PROBE_BAR = 2.0
-LABELS_PROBE_BAR = 2.8  # folds that read each other's labels share their luck
-KNOWN_PROBE_BAR = 2.8  # with no news in it, a slight correction may be nothing to the trees
-REFIT_BAR = 2.8
-TWIN_REFIT_BAR = 3.5  # a blurred copy can steady the trees without telling them anything
-FORMULA_REFIT_BAR = 2.33  # what the probe's higher bar saves is spent here
-SECONDED_REFIT_BAR = 2.0  # noise seldom leaves a trace in the errors and helps the trees as well
-TRACE = 2.0  # the probe's evidence, as a log Bayes factor
-MIN_GAIN = 2e-4  # of the loss that is left: on a million rows, anything is significant
+Group = Sequence[Candidate]
+
+PROBE_ROUNDS = 2  # smaller errors, and new partners to interact with, can bring out more
+EVEN_ODDS = 0.5  # a refit's p-value is below this for any positive gain
 
 
-def decide(
-    members: Sequence[Member],
-    fitted: Callable[[], AcceptedSet],
-    identities: Identities,
-    candidate: Sequence[Profile],
-    *,
-    provenance: Provenance,
-    earlier_attempts: int,
-) -> Finding:
-    """`fitted` may have to fit the members' model, so it is called only once that is needed."""
-    varying = [p for p in candidate if p.fingerprint.levels > 1]
-    if not varying:
-        return Finding("declined", "constant")
-    originals = [_original(members, p) for p in varying]
-    fresh = [p for p, original in zip(varying, originals, strict=True) if original is None]
-    if not fresh and originals[0]:
-        return Finding("declined", "duplicate", twin=originals[0][0], likeness=originals[0][1])
+class Hearing:
+    """One batch before the rule. `left` is the share of its author's error budget."""
 
-    accepted = fitted()
-    layout = accepted.layout
+    def __init__(self, fits: Fits, batch: Group, left: float) -> None:
+        self.fits, self.open, self.left = fits, list(batch), left
+        self.findings: dict[int, Finding] = {}  # by the features' ids
+        self.fit: tuple[tuple[int, ...], Reference] | None = None  # ids and fit of the new set
 
-    def passes(gain: Estimate, first_bar: float, attempts: int = earlier_attempts) -> bool:
-        needed = bar(first_bar, earlier_attempts=attempts, n_units=layout.n_units)
-        return gain.z > needed and gain.value > MIN_GAIN * accepted.loss_left
+    def decide(self) -> dict[int, Finding]:
+        if len(self.open) > 1:
+            self._accept_those_that_stand_out()
+        if len(self.open) > 1:
+            self._close([c for c in self.open if c.is_copy], Finding("declined", "copy"))
+            self._close([c for c in self.open if c.picked], Finding("declined", "picked"))
+        if self.open:
+            self._test(self.open)
+        return self.findings
 
-    neighbours = [nearest(accepted, p.binned) for p in fresh]
-    twin = _twin(accepted, neighbours)
-    probed = probe(accepted, fresh, neighbours)
-    probe_bar, refit_bar = _bars(provenance, fresh, probed, is_twin=twin is not None)
-    suspect = as_suspect(layout, identities, fresh)
-    known = np.any([p.binned.codes < p.binned.n_bins for p in fresh], axis=0)
-    found = Finding(
-        "accepted",
-        "probe",
-        max(probed.gains, key=lambda gain: (passes(gain, probe_bar), gain.value)),
-        strength=suspect.strength,
-        known_share=float(known.mean()),
-        earlier_attempts=earlier_attempts,
+    def _accept_those_that_stand_out(self) -> None:
+        level = _bar(self.open, self.left) / EVEN_ODDS
+        for _ in range(PROBE_ROUNDS):
+            clear = _standing_out(self.open, level)
+            if not clear or not _helps(clear, refit := self._refit(clear)):
+                return
+            self._accept(clear, "probe", refit)
+
+    def _test(self, group: Group) -> None:
+        accepted, bar, chance = group[0].accepted, _bar(group, self.left), _probe(group)
+        whole = self._refit(group, needed=bar / chance if bar < EVEN_ODDS * chance else None)
+        step: Step = "alone" if len(group) == 1 else "group"
+        luck = chance * _tail(accepted, whole.gain.z)
+        if luck > bar or not whole.reference:
+            short = luck <= _bar(group, 1.0) and _helps(group, whole)
+            return self._close(group, Finding("declined", step, short_of_budget=short), whole)
+        kept = _playing_a_part(group, whole.reference) if len(group) > 1 else group
+        if kept and _helps(kept, refit := whole if len(kept) == len(group) else self._refit(kept)):
+            self._accept(kept, step, refit)
+            return self._close(self.open, Finding("declined", "passenger"))
+        return self._close(group, Finding("declined", step), whole)
+
+    def _refit(self, group: Group, needed: float | None = None) -> Refit:
+        """It stops early if the p-value that is `needed` is plainly out of reach."""
+        from scipy.special import ndtri
+
+        z = None if needed is None else -float(ndtri(needed))
+        return self.fits.refit(group[0].accepted, [c.member for c in group], needed=z)
+
+    def _accept(self, group: Group, step: Step, refit: Refit) -> None:
+        assert refit.reference is not None
+        self._close(group, Finding("accepted", step), refit)
+        members = [*group[0].accepted.members, *(c.member for c in group)]
+        self.fit = tuple(m.id for m in members), refit.reference
+        if self.open:
+            accepted = AcceptedSet(self.fits.layout, members, refit.reference.scores)
+            self.open = [replace(c, accepted=accepted) for c in self.open]
+
+    def _close(self, group: Group, finding: Finding, refit: Refit | None = None) -> None:
+        for candidate in group:
+            found = finding
+            if found.status == "declined":
+                pooled = not (candidate.picked or candidate.is_copy)
+                found = replace(found, twin=candidate.twin, pooled=pooled)
+            if refit:
+                others = tuple(c.member.name for c in group if c is not candidate)
+                early = refit.reference is None
+                found = replace(found, gain=refit.gain, companions=others, stopped_early=early)
+            self.findings[candidate.member.id] = found
+        self.open = [c for c in self.open if c.member.id not in self.findings]
+
+
+def _bar(group: Group, left: float) -> float:
+    """A larger group may be luckier, since a lucky pass accepts only one or two of its features."""
+    share = thresholds.COPY_SHARE if all(c.is_copy for c in group) else 1.0
+    size: float = min(len(group), thresholds.LUCKIEST_BATCH) ** 0.5
+    return thresholds.BAR * left**2 * share * size
+
+
+def _helps(group: Group, refit: Refit) -> bool:
+    least = thresholds.NEW_FORM_GAIN if all(c.is_new_form for c in group) else 0.0
+    matters = refit.gain.value > thresholds.MIN_GAIN * group[0].accepted.loss_left
+    return bool(refit.reference and refit.gain.z > least and matters)
+
+
+def _probe(group: Group) -> float:
+    """As one wide feature. Those that read labels have other values in each fold, and sit out."""
+    if len(group) == 1:
+        return group[0].chance
+    plain = [c for c in group if not c.fresh[0].column.reads_labels]
+    profiles, neighbours = (
+        [p for c in plain for p in c.fresh],
+        [n for c in plain for n in c.neighbours],
     )
-    others = Others(members, lambda: accepted.scores)
-    if (suspicion := examine(suspect)) and is_leak(suspicion, provenance, others, twin):
-        return replace(found, status="held", step="leak", leak_reason=suspicion.reason)
-    if passes(found.gain, probe_bar):
-        return found
-
-    found = replace(found, step="refit", gain=refit_gain(accepted, candidate))
-    if passes(found.gain, refit_bar):
-        return found
-    passes_first_bar = passes(found.gain, refit_bar, 0) or any(
-        passes(gain, probe_bar, 0) for gain in probed.gains
-    )
-    return replace(found, status="declined", twin=twin, passes_first_bar=passes_first_bar)
+    return probe(group[0].accepted, profiles, neighbours) if plain else 1.0
 
 
-def hold_for_inputs(
-    found: Finding,
-    accepted: AcceptedSet,
-    identities: Identities,
-    inputs: Iterable[tuple[str, Sequence[Profile]]],
-    doubted: Collection[str],
-) -> Finding:
-    """A formula can hide a leaky column, so each input that is new to the model is tested too.
-
-    `doubted` names the columns that have been held before.
-    """
-    others = Others(accepted.members, lambda: accepted.scores)
-    for name, profiles in inputs:
-        suspicion = examine(as_suspect(accepted.layout, identities, profiles))
-        if suspicion and (name in doubted or is_blatant(suspicion)):
-            twin = _twin(accepted, [nearest(accepted, p.binned) for p in profiles])
-            if is_leak(suspicion, Provenance.NEW_COLUMNS, others, twin):
-                reason = f"It reads “{name}”, which is in doubt. {suspicion.reason}"
-                return replace(found, status="held", step="leak", leak_reason=reason)
-    return found
+def _standing_out(batch: Group, level: float) -> Group:
+    cut = _cut([c.chance for c in batch], level)
+    return _in_turn([c for c in batch if c.chance <= cut], lambda c: c.chance <= cut)
 
 
-def _bars(
-    provenance: Provenance, fresh: Sequence[Profile], probed: Probed, *, is_twin: bool
-) -> tuple[float, float]:
-    """The probe's bar and the refit's, for a first attempt."""
-    reads_labels = fresh[0].column.reads_labels
-    if provenance is Provenance.FORMULA and not reads_labels:
-        return KNOWN_PROBE_BAR, FORMULA_REFIT_BAR  # though it resembles one of its terms
-    probe_bar = LABELS_PROBE_BAR if reads_labels else PROBE_BAR
-    if is_twin and provenance is Provenance.ACCEPTED_COLUMNS:
-        return KNOWN_PROBE_BAR, TWIN_REFIT_BAR
-    if is_twin:
-        return probe_bar, TWIN_REFIT_BAR
-    return probe_bar, SECONDED_REFIT_BAR if probed.evidence > TRACE else REFIT_BAR
+def _playing_a_part(group: Group, reference: "Reference") -> Group:
+    """Those that the errors follow, or that the group's model relies on."""
+    accepted = group[0].accepted
+    uses = reliance(accepted.layout, reference, len(group))
+    chances = [min(c.chance, _tail(accepted, use.z)) for c, use in zip(group, uses, strict=True)]
+    cut = _cut(chances, thresholds.PASSENGERS)
+    helping = [c for c, chance in zip(group, chances, strict=True) if chance <= cut]
+    return _in_turn(helping, lambda c: not c.is_copy)
 
 
-def _original(members: Sequence[Member], new: Profile) -> tuple[Member, Likeness] | None:
-    for member in members:
-        for old in member.profiles:
-            if how := likeness(new.column, new.fingerprint, old.column, old.fingerprint):
-                return member, how
-    return None
+def _in_turn(group: Group, passes: Callable[[Candidate], bool]) -> Group:
+    """The first, and those that pass once the earlier ones are known: no news counts twice."""
+    kept = list(group[:1])
+    if len(group) > 1:
+        known = group[0].accepted.knowing(group[0].member)
+        for candidate in group[1:]:
+            if passes(replace(candidate, accepted=known)):
+                kept.append(candidate)
+                known = known.knowing(candidate.member)
+    return kept
 
 
-def _twin(accepted: AcceptedSet, neighbours: Sequence[Neighbour | None]) -> Member | None:
-    close = [n for n in neighbours if n is not None and n.is_twin]
-    return accepted.columns[close[0].position][0] if len(close) == len(neighbours) else None
+def _cut(chances: Sequence[float], level: float) -> float:
+    """Benjamini and Hochberg's: of the p-values up to it, a share `level` at most is luck."""
+    bounds = [level * (rank + 1) / len(chances) for rank in range(len(chances))]
+    return max((b for p, b in zip(sorted(chances), bounds, strict=True) if p <= b), default=-1.0)
+
+
+def _tail(accepted: AcceptedSet, z: float) -> float:
+    """An error taken from a few groups is itself unsure, which Student's t allows for."""
+    from scipy.special import stdtr  # creating a project imports this module too
+
+    return float(stdtr(max(accepted.layout.n_units - 1, 1), -z))

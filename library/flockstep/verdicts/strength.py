@@ -6,12 +6,11 @@ import numpy as np
 from numpy.typing import NDArray
 
 from flockstep.model.design import Floats
+from flockstep.stats.binning import Binned
 from flockstep.tables.schema import Task
 from flockstep.verdicts.accepted import Profile
-from flockstep.verdicts.binning import Binned
 from flockstep.verdicts.layout import Layout
 
-TELLING_ALONE = 0.05
 MIN_KNOWN_ROWS = 50
 JOINT_SAMPLE = 5000
 MIN_CLASS_ROWS = 100  # an honest measurement often sets a small class apart
@@ -94,4 +93,4 @@ def _table_predictions(layout: Layout, binned: Binned) -> Floats:
         table = np.full(shape, target.mean())
         np.divide(sums.sum(axis=0) - sums, elsewhere, out=table, where=elsewhere > 0)
         means.append(table.ravel())
-    return np.take(np.transpose(means), cells, axis=0)
+    return np.asarray(np.take(np.transpose(means), cells, axis=0))

@@ -8,7 +8,7 @@ from flockstep.verdicts.honest_columns import Others
 from flockstep.verdicts.identities import Identities
 from flockstep.verdicts.layout import Layout
 from flockstep.verdicts.leaks import Provenance, as_suspect, examine, is_leak
-from flockstep.verdicts.refit import refit
+from flockstep.verdicts.refit import scores_of
 
 
 def leaks_among(
@@ -20,7 +20,7 @@ def leaks_among(
     """
     examined = {m.name: examine(as_suspect(layout, identities, m.profiles)) for m in members}
     rest = [member for member in members if examined[member.name] is None]
-    scores = cache(lambda: refit(layout.problem, [m.profiles for m in rest])[layout.rows])
+    scores = cache(lambda: scores_of(layout.problem, rest)[layout.rows])
     return {
         name: suspicion.reason
         for name, suspicion in examined.items()

@@ -1,13 +1,14 @@
 """A finding as a plain reason and a next step."""
 
-import math
-
 from flockstep.stats.estimates import Z_95, Estimate
+from flockstep.stats.rounding import measure_text
 from flockstep.verdicts.duplicates import Likeness
 from flockstep.verdicts.findings import Finding
-from flockstep.verdicts.strength import TELLING_ALONE
+from flockstep.verdicts.thresholds import TELLING_ALONE
 
 MOSTLY_MISSING = 0.5
+NAMED_COMPANIONS = 2
+SPEAKS_FOR_ITSELF = 2.6  # standard errors
 
 LIKENESS = {
     Likeness.SAME_ORDER: "Same ordering as “{}”, and the model uses only a column's order.",
@@ -42,36 +43,41 @@ def describe(finding: Finding) -> tuple[str, str]:
 
 
 def gain_text(gain: Estimate) -> str:
-    """The gain and its 95% interval, to as many places as the interval supports."""
-    margin = 100 * gain.margin
-    places = min(max(math.ceil(-math.log10(margin / 2)), 0), 3) if margin else 0
-    if gain.z > Z_95 and round(100 * gain.value, places) == round(margin, places):
-        places += 1  # "0.4% ± 0.4%" would read as noise
-    value = round(100 * gain.value, places) + 0.0  # never "-0.0"
-    return f"{value:.{places}f}% ± {margin:.{places}f}%".replace("-", "−")
+    """The gain and its 95% interval, as the leaderboard writes them."""
+    return " ± ".join(measure_text("gain", gain))
 
 
 def _accepted(finding: Finding) -> tuple[str, str]:
     gain = gain_text(finding.gain)
-    if finding.step == "probe":
-        return (
-            f"It corrects the model's errors on held-out rows: gain {gain} in a quick test."
-            + _attempt(finding),
-            "The full model usually makes more of it. See how it ranks on the leaderboard.",
-        )
-    return (
-        f"The model does better on held-out rows with it: gain {gain}.{_attempt(finding)}",
-        "See how it ranks on the leaderboard.",
-    )
+    if finding.step == "group":
+        reason = f"It helps {_together(finding) or 'once the others are left out'}: gain {gain}."
+        reason += " Alone it was too weak to tell from luck, so it was tested in a group."
+    elif finding.companions:
+        reason = "It corrects the model's errors on held-out rows."
+        reason += f" Gain {gain}, {_together(finding)}."
+    else:
+        reason = f"The model does better on held-out rows with it: gain {gain}."
+        if finding.gain.z < SPEAKS_FOR_ITSELF:
+            reason += " That alone could be luck, but the model's errors follow it as well."
+    if finding.second_look:
+        reason = f"Accepted on a second look at the declined features. {reason}"
+    return reason, "See how it ranks on the leaderboard."
 
 
 def _declined(finding: Finding) -> tuple[str, str]:
-    if finding.passes_first_bar:
+    if finding.short_of_budget:
         return (
-            f"The evidence would do for a first attempt, but not for this one.{_attempt(finding)}",
-            "Small changes and resubmitting won't help. Try another idea, or ask a reviewer.",
+            f"{_measured(finding)} would do for a first try. But fruitless tries, dry "
+            "runs among them, have spent some of your error budget, so the bar was higher.",
+            "Small changes and resubmitting won't help. An accepted feature earns budget back.",
         )
-    reason = _shortfall(finding.gain)
+    if finding.step == "picked":
+        return (
+            "It doesn't stand out alone. It was chosen from many dry runs, so a test together "
+            "with others would reward luck.",
+            "Submit related ideas as one batch, without trying each first.",
+        )
+    reason = _shortfall(finding)
     if finding.twin:
         reason += f" It mostly repeats “{finding.twin.name}”."
         step = f"Look for what “{finding.twin.name}” misses, or combine it with another column."
@@ -83,23 +89,36 @@ def _declined(finding: Finding) -> tuple[str, str]:
         step = "Try a column that nobody has used, or a ratio or difference of two."
     else:
         step = "Try a column that nobody has used, or combine this one with another."
-    return reason + _attempt(finding), step
+    if finding.pooled and finding.gain.value > 0:
+        step += " It will be accepted yet if it helps together with other declined features."
+    return reason, step
 
 
-def _shortfall(gain: Estimate) -> str:
+def _shortfall(finding: Finding) -> str:
+    gain = finding.gain
+    if finding.step == "copy":
+        return "It doesn't correct the model's errors on held-out rows."
+    if finding.step == "passenger":
+        return "Others in its batch help together, but it shows no sign of a part in that."
     if gain.error == 0:
         return "No gain: refitted with it, the model makes the same predictions."
+    text = _measured(finding)
     if gain.z > Z_95:
-        return f"Gain {gain_text(gain)} is too slight to count on."
+        return f"{text} is too slight to count on."
     if gain.z < -Z_95:
-        return f"Gain {gain_text(gain)}: the model does a little worse with it."
-    return f"Gain {gain_text(gain)} is within noise."
+        return f"{text.rstrip(',')}: the model does a little worse."
+    return f"{text} is within noise."
 
 
-def _attempt(finding: Finding) -> str:
-    if not finding.earlier_attempts:
-        return ""
-    return (
-        f" This is attempt {finding.earlier_attempts + 1} with this name or these columns, "
-        "so the bar was higher."
-    )
+def _measured(finding: Finding) -> str:
+    text = f"Gain {gain_text(finding.gain)}"
+    if finding.stopped_early:
+        text += " on the first folds"
+    return f"{text}, {_together(finding)}," if finding.companions else text
+
+
+def _together(finding: Finding) -> str:
+    names = [f"“{name}”" for name in finding.companions]
+    if len(names) > NAMED_COMPANIONS:
+        return f"together with {len(names)} others"
+    return f"together with {' and '.join(names)}" if names else ""

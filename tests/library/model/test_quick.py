@@ -6,8 +6,6 @@ import pandas as pd
 import pytest
 from sklearn.metrics import log_loss
 
-from benchmarks.verdicts.tables import made_up
-from benchmarks.verdicts.trials import problem_of
 from flockstep.compute.threads import take_turns
 from flockstep.model.design import encode
 from flockstep.model.quick import fit_reference
@@ -22,6 +20,8 @@ from flockstep.stats.losses import (
     row_losses,
 )
 from flockstep.tables.schema import Task
+from tests.support.made_up import made_up
+from tests.support.verdicts import problem_of
 
 
 def values(column):

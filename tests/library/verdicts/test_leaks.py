@@ -3,8 +3,8 @@ import pandas as pd
 import pytest
 from sklearn.datasets import load_iris
 
-from benchmarks.verdicts.tables import made_up
-from benchmarks.verdicts.trials import Trials, problem_of
+from tests.support.made_up import made_up
+from tests.support.verdicts import Trials, problem_of
 from flockstep.tables.schema import Task
 from flockstep.verdicts.leaks import Provenance
 from flockstep.verdicts.table_leaks import leaks_among
@@ -27,7 +27,7 @@ def trials_of(y, task=Task.NUMERIC, accepted=None, **columns):
 
 
 def flagged(trials):
-    return set(leaks_among(trials.layout, trials.identities, trials.accepted.members))
+    return set(trials.judge.leaks())
 
 
 @pytest.mark.parametrize("task", Task)
@@ -44,15 +44,15 @@ def test_a_noisy_copy_of_the_target_is_held_and_a_strong_column_passes(task, acc
     ]
     if task is not Task.NUMERIC:
         leaks += [corrupted.astype(str), pd.get_dummies(y)]
-    assert [trials.judge(leak).status for leak in leaks] == ["held"] * len(leaks)
-    assert trials.judge(with_correlation(0.7, y, rng)).status == "accepted"
+    assert [trials.verdict(leak).status for leak in leaks] == ["held"] * len(leaks)
+    assert trials.verdict(with_correlation(0.7, y, rng)).status == "accepted"
 
 
 def test_a_leak_hidden_in_missingness_or_across_columns_is_held(rng):
     y, mask = rng.integers(0, 2, ROWS), rng.normal(0, 3, ROWS)
     trials = trials_of(y, Task.BINARY, x=rng.normal(size=ROWS))
-    assert trials.judge(np.where(y == 1, mask, np.nan)).status == "held"
-    assert trials.judge(np.column_stack([y + mask, mask])).status == "held"
+    assert trials.verdict(np.where(y == 1, mask, np.nan)).status == "held"
+    assert trials.verdict(np.column_stack([y + mask, mask])).status == "held"
 
 
 @pytest.mark.parametrize("share", [0.5, 0.3])
@@ -61,24 +61,24 @@ def test_a_copy_of_the_classes_is_held_with_one_in_ten_flipped_but_not_one_in_fi
     y = x + rng.normal(size=3000)
     y = (y > np.quantile(y, 1 - share)).astype(int)
     trials, draws = trials_of(y, Task.BINARY, x=x), rng.random(3000)
-    assert trials.judge(y ^ (draws < 0.1)).status == "held"
-    assert trials.judge(y ^ (draws < 0.2)).status == "accepted"
+    assert trials.verdict(y ^ (draws < 0.1)).status == "held"
+    assert trials.verdict(y ^ (draws < 0.2)).status == "accepted"
 
 
 def test_a_yes_or_no_cause_passes_where_a_flipped_copy_as_strong_is_held(rng):
     cause, x = rng.integers(0, 2, 3000), rng.normal(size=3000)
     y = (cause + 0.36 * x + 0.15 * rng.normal(size=3000) > 0.5).astype(int)
     trials = trials_of(y, Task.BINARY, x=x)
-    assert trials.judge(cause).status == "accepted"
-    assert trials.judge(y ^ (rng.random(3000) < np.mean(y != cause))).status == "held"
+    assert trials.verdict(cause).status == "accepted"
+    assert trials.verdict(y ^ (rng.random(3000) < np.mean(y != cause))).status == "held"
 
 
 def test_a_dominant_cause_passes_where_a_copy_as_strong_is_held(rng):
     main, minor, noise = rng.normal(size=(3, ROWS))
     y = 2.2 * main + minor + 0.3 * noise
     trials = trials_of(y, minor=minor)
-    assert trials.judge(main).status == "accepted"
-    assert trials.judge(with_correlation(0.9, y, rng)).status == "held"
+    assert trials.verdict(main).status == "accepted"
+    assert trials.verdict(with_correlation(0.9, y, rng)).status == "held"
     assert flagged(trials_of(y, main=main, minor=minor, bid=with_correlation(0.9, y, rng))) == {
         "bid"
     }
@@ -102,10 +102,10 @@ def test_a_value_that_is_filled_in_for_one_class_of_many_is_held(rng):
     y, refund = rng.integers(0, 6, ROWS), rng.lognormal(size=ROWS)
     trials = trials_of(y, Task.MULTICLASS, x=y + rng.normal(size=ROWS))
     for otherwise in (0, np.nan):
-        finding = trials.judge(np.where(y == 2, refund, otherwise))
-        assert finding.status == "held"
-        assert "one class from all the others" in describe(finding)[0]
-    assert trials.judge((y == 2) & (refund > 0.5)).status == "accepted"
+        verdict = trials.verdict(np.where(y == 2, refund, otherwise))
+        assert verdict.status == "held"
+        assert "one class from all the others" in verdict.message
+    assert trials.verdict((y == 2) & (refund > 0.5)).status == "accepted"
 
 
 @pytest.mark.parametrize("n_rows", [150, 1500])
@@ -115,21 +115,21 @@ def test_no_related_column_excuses_a_value_that_separates_a_class(n_rows, blanks
     refund = np.where(y == 2, size, rng.choice(blanks, n_rows))
     related = {"size": size, "sign": y + rng.normal(size=n_rows)}
     for accepted in ([], ["size"], ["size", "sign"]):
-        assert trials_of(y, Task.MULTICLASS, accepted, **related).judge(refund).status == "held"
+        assert trials_of(y, Task.MULTICLASS, accepted, **related).verdict(refund).status == "held"
     assert flagged(trials_of(y, Task.MULTICLASS, refund=refund, **related)) == {"refund"}
 
 
 def test_a_threshold_or_a_set_of_reasons_that_separates_a_class_is_held(rng):
     y, x = rng.integers(0, 4, ROWS), rng.normal(size=ROWS)
     trials = trials_of(y, Task.MULTICLASS, x=x)
-    assert trials.judge(x + 10 * (y == 1)).status == "held"
+    assert trials.verdict(x + 10 * (y == 1)).status == "held"
     reasons = np.char.add("reason ", rng.integers(0, 100, ROWS).astype(str))
-    assert trials.judge(np.where(y == 1, reasons, "none")).status == "held"
+    assert trials.verdict(np.where(y == 1, reasons, "none")).status == "held"
 
 
 def test_a_blurred_copy_of_a_strong_accepted_column_is_declined_not_held(rng):
     main, noise, blur = rng.normal(size=(3, ROWS))
-    assert trials_of(3 * main + noise, main=main).judge(main + blur / 20).status == "declined"
+    assert trials_of(3 * main + noise, main=main).verdict(main + blur / 20).status == "declined"
 
 
 def test_two_leaks_do_not_vouch_for_each_other(rng):
@@ -146,30 +146,63 @@ def test_parts_of_a_sum_or_a_product_are_caught_though_weak_alone(rng):
     casual, registered = rng.poisson(30, (2, ROWS))
     columns = {"casual": casual, "registered": registered, "wind": rng.normal(size=ROWS)}
     assert flagged(trials_of(casual + registered, **columns)) == {"casual", "registered"}
-    finding = trials_of(casual + registered, accepted=["wind"], **columns).judge(casual)
-    assert finding.status == "held"
-    assert "Together with “registered”" in describe(finding)[0]
+    verdict = trials_of(casual + registered, accepted=["wind"], **columns).verdict(casual)
+    assert verdict.status == "held"
+    assert "Together with “registered”" in verdict.message
 
     area = rng.lognormal(4, 0.4, ROWS)
     price = area * rng.lognormal(7, 0.3, ROWS)
-    assert trials_of(price, area=area).judge((price / area).round()).status == "held"
+    assert trials_of(price, area=area).verdict((price / area).round()).status == "held"
 
 
-def test_a_formula_of_accepted_columns_may_be_as_good_as_it_likes(rng):
+def test_a_formula_of_accepted_columns_may_be_very_good(rng):
     width, depth = rng.uniform(1, 5, (2, ROWS))
     trials = trials_of(width * depth + rng.normal(0, 0.3, ROWS), width=width, depth=depth)
-    assert trials.judge(width * depth, Provenance.ACCEPTED_COLUMNS).status == "accepted"
+    assert trials.verdict(width * depth, inputs=["width", "depth"]).status == "accepted"
 
 
 def test_labels_looked_up_from_an_accepted_column_are_held(rng):
     y = rng.normal(size=ROWS)
     assert (
-        trials_of(y, serial=np.arange(ROWS)).judge(y, Provenance.ACCEPTED_COLUMNS).status == "held"
+        trials_of(y, serial=np.arange(ROWS)).verdict(y, inputs=["serial"]).status == "held"
     )
 
 
 def test_a_very_good_crowd_question_passes_but_one_that_is_the_label_is_held(rng):
     y = np.arange(200) % 2
     trials = trials_of(y, Task.BINARY)
-    assert trials.judge((y == 1) ^ (rng.random(200) < 0.04), Provenance.CROWD).status == "accepted"
-    assert trials.judge(y == 1, Provenance.CROWD).status == "held"
+    assert trials.verdict((y == 1) ^ (rng.random(200) < 0.04), origin="crowd").status == "accepted"
+    assert trials.verdict(y == 1, origin="crowd").status == "held"
+
+
+def test_a_formula_that_gives_the_target_exactly_is_held(rng):
+    a, b, c = rng.normal(size=(3, ROWS))
+    trials = trials_of(np.exp((a + b + c) / 4), a=a, b=b, c=c)
+    assert trials.verdict(a + b + c, inputs="abc").status == "held"
+
+
+def test_a_strong_cross_fitted_feature_passes_unless_its_input_is_a_leak(rng):
+    job = rng.integers(0, 30, ROWS)
+    y = 2 * rng.normal(size=30)[job] + rng.normal(size=ROWS)
+    band = np.digitize(y, np.quantile(y, np.arange(1, 8) / 8))
+    trials = trials_of(y, accepted=[], band=band.astype(str))
+    assert trials.verdict(trials.target_encoded(job)).status == "accepted"
+    assert "It reads “band”" in trials.verdict(trials.target_encoded(band), inputs=["band"]).message
+
+
+def test_a_strong_category_of_many_levels_is_no_copy_of_a_number(rng):
+    job = rng.integers(0, 80, ROWS)
+    y = 2.3 * rng.normal(size=80)[job] + rng.normal(size=ROWS)
+    band = np.digitize(with_correlation(0.95, y, rng), np.quantile(y, np.arange(1, 8) / 8))
+    assert flagged(trials_of(y, job=job.astype(str))) == set()
+    assert flagged(trials_of(y, band=band.astype(str))) == {"band"}
+
+
+def test_a_hidden_leak_in_a_batch_is_held_and_carries_nothing_along(rng):
+    x, blur, idle = rng.normal(size=(3, ROWS))
+    y = x + rng.normal(size=ROWS)
+    bid = with_correlation(0.99, y, rng)
+    trials = trials_of(y, accepted=["x"], x=x, bid=bid)
+    ruling = trials.batch([trials.member(bid + 2 * blur, inputs=["bid"]), idle, y])
+    assert [v.status for v in ruling.verdicts] == ["held", "declined", "held"]
+    assert ruling.fit is None

@@ -15,14 +15,14 @@ from flockstep_explain.leaderboard.drawing import headline_text
 from flockstep_explain.leaderboard.report import report
 from flockstep_explain.leaderboard.services import start_scoring
 from flockstep_explain.leaderboard.standings import Entry, Standings, is_in_doubt, load_standings
-from flockstep_features.job_kinds import FLAG_BASELINE, JUDGE
+from flockstep_features.job_kinds import FLAG_BASELINE, JUDGE, SECOND_LOOK
 from flockstep_features.models import Status
 from flockstep_platform.command_line import printable
 from flockstep_platform.jobs.runner import finish
 from flockstep_platform.management.base import FlockstepCommand, find_project
 from flockstep_platform.models import Job, Project
 
-WAITED_FOR = [JUDGE.name, FLAG_BASELINE.name, SCORE.name]
+WAITED_FOR = [JUDGE.name, FLAG_BASELINE.name, SECOND_LOOK.name, SCORE.name]
 # Development rows x accepted features x outputs, up to which all the refits take a few seconds.
 SMALL_TABLE = 40_000
 

@@ -1,5 +1,6 @@
 import json
 from argparse import ArgumentParser
+from collections.abc import Sequence
 from typing import Any
 
 from flockstep.errors import InputError
@@ -11,7 +12,12 @@ from flockstep_features.submitting.sources import (
     require_readable,
 )
 from flockstep_features.submitting.stalled import why_unjudged
-from flockstep_features.submitting.submissions import still_standing, submit_file
+from flockstep_features.submitting.submissions import (
+    credited,
+    in_batches,
+    still_standing,
+    submit_batch,
+)
 from flockstep_platform.command_line import existing_path, printable
 from flockstep_platform.jobs.runner import finish
 from flockstep_platform.management.base import FlockstepCommand, find_project
@@ -21,7 +27,7 @@ KEYS = ("name", "status", "message", "next_step", "line", "gain", "gain_error", 
 
 
 class Command(FlockstepCommand):
-    help = "Judge feature files, in order. Any verdict exits 0."
+    help = "Judge feature files, as one batch. Any verdict exits 0."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("project")
@@ -32,7 +38,7 @@ class Command(FlockstepCommand):
             metavar="file",
             help="a .py file, or a Ballet project's contrib folder, or a ZIP of one",
         )
-        parser.add_argument("--dry-run", action="store_true", help="judge, but change nothing")
+        parser.add_argument("--dry-run", action="store_true", help="judge, but record no feature")
         parser.add_argument("--json", action="store_true", help="print a line of JSON per file")
         parser.add_argument("--author", default="", help="the name to credit")
 
@@ -47,42 +53,68 @@ class Command(FlockstepCommand):
         sandbox.warm_up(*(source.text for source in sources))
         import_lightgbm_alone()
 
-        for source in sources:
-            if options["dry_run"]:
-                outcome = _try(project, source)
-            else:
-                outcome = _submit(project, source, options["author"])
-            report = {"file": source.file} | {key: outcome[key] for key in KEYS}
-            words = _in_words(report, is_dry_run=options["dry_run"])
-            self.stdout.write(json.dumps(report) if options["json"] else words)
+        judge = _try if options["dry_run"] else _submit
+        for batch in in_batches(sources):
+            for source, outcome in zip(
+                batch, judge(project, batch, options["author"]), strict=True
+            ):
+                report = {"file": source.file} | {key: outcome[key] for key in KEYS}
+                words = _in_words(report, is_dry_run=options["dry_run"])
+                self.stdout.write(json.dumps(report) if options["json"] else words)
             self.stdout.flush()
 
 
-def _try(project: Project, source: SourceFile) -> dict[str, Any]:
-    from flockstep_features.judging.dry_runs import dry_run
+def _try(project: Project, sources: Sequence[SourceFile], author: str) -> list[dict[str, Any]]:
+    from flockstep_features.judging.dry_runs import try_batch
 
-    if not source.problem:
-        return dry_run(project, source.text, source.name)
-    unread = Feature(
-        name=source.name, status=Status.INVALID, message=source.problem, next_step=UNREADABLE_ADVICE
-    )
-    return vars(unread)
+    batch = [
+        Feature(
+            project=project, name=s.name, source=s.text, credit=credited(s.author or author, None)
+        )
+        for s in sources
+        if not s.problem
+    ]
+    reports = iter(try_batch(project, batch))
+    return [_unread(source) if source.problem else next(reports) for source in sources]
 
 
-def _submit(project: Project, source: SourceFile, author: str) -> dict[str, Any]:
-    sent = still_standing(project, source.text, None, [source.author or author])
-    if sent and sent.status != Status.PENDING:
-        # No second copy is recorded. That of an accepted feature is told that it is one.
-        return _try(project, source) if sent.status == Status.ACCEPTED else vars(sent)
-    feature = submit_file(project=project, file=source, credit=author)
+def _unread(source: SourceFile) -> dict[str, Any]:
+    why = {"message": source.problem, "next_step": UNREADABLE_ADVICE}
+    return vars(Feature(name=source.name, status=Status.INVALID, **why))
+
+
+def _submit(project: Project, sources: Sequence[SourceFile], author: str) -> list[dict[str, Any]]:
+    """No source is recorded twice. A copy of an accepted feature is told that it is one."""
+    judged: dict[tuple[str, str], Feature] = {}
+    new: dict[tuple[str, str], SourceFile] = {}
+    keys = [(source.text or source.file, source.author or author) for source in sources]
+    for key, source in zip(keys, sources, strict=True):
+        sent = still_standing(project, source.text, None, [source.author or author])
+        if sent and sent.status != Status.PENDING:
+            judged[key] = sent
+        else:
+            new.setdefault(key, source)
+    judged |= zip(new, _judged(project, list(new.values()), author), strict=True)
+
+    outcomes = []
+    for key, source in zip(keys, sources, strict=True):
+        is_copy = new.pop(key, None) is None and judged[key].status == Status.ACCEPTED
+        outcomes.append(_try(project, [source], author)[0] if is_copy else vars(judged[key]))
+    return outcomes
+
+
+def _judged(project: Project, sources: Sequence[SourceFile], author: str) -> list[Feature]:
+    features = submit_batch(project=project, files=sources, credit=author)
     try:
-        finish(feature.judging())
-        feature.refresh_from_db()
+        for feature in features:
+            finish(feature.judging())
+            feature.refresh_from_db()
     finally:
-        project.features.filter(pk=feature.pk, status=Status.PENDING).delete()
-    if why := why_unjudged(feature):
-        raise InputError(f"{source.file}: {why}")
-    return vars(feature)
+        project.features.filter(pk__in=[f.pk for f in features], status=Status.PENDING).delete()
+    files = [s.file for s, f in zip(sources, features, strict=True) if f.status == Status.PENDING]
+    if why := next(filter(None, map(why_unjudged, features)), ""):
+        raise InputError(f"{files[0]}{' and the rest of its batch' if files[1:] else ''}: {why}")
+    return features
 
 
 def _in_words(report: dict[str, Any], *, is_dry_run: bool) -> str:

@@ -12,7 +12,7 @@ from flockstep_explain.releases.services import released_crowd_columns, start_re
 from flockstep_explain.releases.wording import headline, release_json
 from flockstep_explain.releases.writing import write_folder
 from flockstep_features import sandbox
-from flockstep_features.job_kinds import FLAG_BASELINE, JUDGE
+from flockstep_features.job_kinds import FLAG_BASELINE, JUDGE, SECOND_LOOK
 from flockstep_platform.jobs.runner import finish
 from flockstep_platform.management.base import FlockstepCommand, find_project
 from flockstep_platform.models import Job, Project
@@ -69,7 +69,7 @@ class Command(FlockstepCommand):
         if code:
             sandbox.warm_up(*code)
         import_lightgbm_alone()
-        finish(project.jobs.filter(kind__in=[JUDGE.name, FLAG_BASELINE.name]))
+        finish(project.jobs.filter(kind__in=[JUDGE.name, FLAG_BASELINE.name, SECOND_LOOK.name]))
         crowd = dict.fromkeys(released_crowd_columns(project), route) if route else {}
         job = start_release(project=project, user=None, crowd=crowd, **options)
         finish(Job.objects.filter(pk=job.pk))

@@ -1,0 +1,56 @@
+"""A feature that awaits the tests of gain, and how it stands to the accepted ones."""
+
+from dataclasses import dataclass
+from functools import cached_property
+
+from flockstep.verdicts.accepted import AcceptedSet, Member, Profile
+from flockstep.verdicts.novelty import Neighbour, nearest
+from flockstep.verdicts.probe import probe
+from flockstep.verdicts.strength import correlation
+from flockstep.verdicts.thresholds import BLURRED_COPY, BLURRED_COPY_BY_FORMULA
+
+
+@dataclass(frozen=True)
+class Candidate:
+    member: Member
+    fresh: tuple[Profile, ...]  # its columns that vary, and repeat no accepted one
+    accepted: AcceptedSet
+    is_new_form: bool = False  # it only rearranges what the model has already
+    picked: bool = False  # from many dry runs
+
+    @cached_property
+    def neighbours(self) -> list[Neighbour | None]:
+        return [nearest(self.accepted, p.binned) for p in self.fresh]
+
+    @cached_property
+    def twin(self) -> Member | None:
+        """The accepted feature that foretells most of it."""
+        close = [n for n in self.neighbours if n is not None and n.is_twin]
+        return (
+            self.accepted.columns[close[0].position][0] if len(close) == len(self.fresh) else None
+        )
+
+    @cached_property
+    def is_copy(self) -> bool:
+        """Whether it is its twin with a blur. A date's month has a twin too, but is no copy."""
+        least = BLURRED_COPY_BY_FORMULA if len(self.member.inputs) > 1 else BLURRED_COPY
+        return self.twin is not None and all(
+            _agreement(ours, self.accepted.columns[neighbour.position][1]) >= least
+            for ours, neighbour in zip(self.fresh, self.neighbours, strict=True)
+            if neighbour
+        )
+
+    @cached_property
+    def chance(self) -> float:
+        """The probe's p-value. A copy that reads only accepted columns has no news to probe."""
+        if self.is_copy and self.is_new_form:
+            return 1.0
+        return probe(self.accepted, self.fresh, self.neighbours)
+
+
+def _agreement(ours: Profile, theirs: Profile) -> float:
+    a, b = ours.binned, theirs.binned
+    if a.categorical or b.categorical:  # a coarser grouping is a form of its own
+        return float(a.categorical == b.categorical and 2 * a.n_bins > b.n_bins)
+    known = (a.codes < a.n_bins) & (b.codes < b.n_bins)
+    return abs(correlation(a.codes[known], b.codes[known])) if known.any() else 0.0

@@ -1,0 +1,38 @@
+"""Every number that decides a verdict. docs/verdicts.md gives the reasons and the measurements."""
+
+# The probe's p-value times the refit's, for one feature whose author's budget is whole.
+BAR = 0.004
+COPY_SHARE = 0.1  # of that, since a blurred copy can steady the trees and tell them nothing
+LUCKIEST_BATCH = 25  # a batch's bar grows with the root of its size, up to this many features
+PASSENGERS = 0.2  # the expected share of an accepted group's features that do nothing
+LARGEST_BATCH = 100  # a server divides a longer one, and a pool keeps its newest
+POOL_BUDGET = 0.7  # declined features have had a turn already, so this halves their bar
+
+NEW_FORM_GAIN = 1.0  # standard errors: what brings no news helps only if the trees say so
+MIN_GAIN = 2e-4  # of the loss that is left: on a million rows, anything is significant
+
+# A refit stops after two folds of five if they fall this many standard errors behind the pace.
+BEHIND = 0.75
+ROWS_TO_STOP_EARLY = 2000  # fewer are quick to fit in full
+
+# The rank correlation with a twin from which a feature is only a blurred copy of it.
+BLURRED_COPY = 0.8
+BLURRED_COPY_BY_FORMULA = 0.98  # a ratio often resembles one of its terms
+
+# An author's budget.
+TRIES_TO_HALVE = 5  # fruitless ones
+EARNED_BY_A_FIND = 0.5
+FREE_DRY_RUNS = 10  # with more left unsubmitted than this,
+DRY_RUNS_PER_SUBMISSION = 3  # and this many for each submission, the author is picking by luck
+
+# Leaks, by strength: the R² that a feature reaches alone.
+EXACT = 0.9995  # of ranks, with room for rounding
+PERFECT = 0.98
+NEAR_PERFECT = 0.93
+NOISY_COPY_AS_INPUT = 0.79  # r = 0.9, give or take
+NOISY_COPY = 0.72  # r = 0.85
+NOISY_COPY_OF_CLASSES = 0.53  # wrong in one row of ten
+MOST_BANDS = 50  # with more categories it is a postcode or a job title, and no copy of a number
+LEAD_OVER_MODEL = 0.15
+LEAD_OVER_TWIN = 0.02
+TELLING_ALONE = 0.05  # a declined feature this strong is told that others say the same
