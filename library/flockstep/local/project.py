@@ -335,7 +335,7 @@ class Local:
         if number is None:
             board, number = self._board(), len(self._releases) + 1
             content, warnings = make_release(
-                self._ledger, board, number, note, quick=quick, rows=rows
+                self._ledger, board, number, note, quick=quick, rows=rows, readable=readable
             )
             self._releases.append(Packed(content))
             pass_on(warnings)

@@ -1,12 +1,14 @@
 """A local project's release, by the same steps as a server's."""
 
 from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from datetime import datetime
 
 import pandas as pd
 
 from flockstep.checks.in_process import InProcess
+from flockstep.embedding import embedding_name
+from flockstep.errors import InputError
 from flockstep.kit import WHEEL_NAME
 from flockstep.local.data import Dataset
 from flockstep.local.leaderboard import Board
@@ -14,9 +16,16 @@ from flockstep.local.ledger import Entry, Ledger
 from flockstep.local.showing import vocabulary_of
 from flockstep.release.manifest import Manifest
 from flockstep.releasing.all_rows import on_all_rows
-from flockstep.releasing.conclusions import ALL, check_rows, left_out, may_leak
+from flockstep.releasing.conclusions import (
+    ALL,
+    NOTHING_READABLE,
+    check_rows,
+    left_out,
+    may_leak,
+    readable_sentence,
+)
 from flockstep.releasing.describing import About, build_manifest, columns_read, describe_related
-from flockstep.releasing.fitting import Accepted, Model
+from flockstep.releasing.fitting import Accepted, Model, embeddings_read
 from flockstep.releasing.making import (
     Material,
     assess,
@@ -28,6 +37,7 @@ from flockstep.releasing.making import (
 from flockstep.releasing.packing import release_files, zipped
 from flockstep.releasing.scoring import holdout_of
 from flockstep.stats.metric_names import METRICS
+from flockstep.stats.metrics import evaluate
 from flockstep.tables.schema import Use
 
 README = """\
@@ -46,14 +56,23 @@ rows that they learned from.
 
 
 def make_release(
-    ledger: Ledger, board: Board, number: int, note: str, *, quick: bool, rows: str
+    ledger: Ledger, board: Board, number: int, note: str, *, quick: bool, rows: str, readable: bool
 ) -> tuple[bytes, list[str]]:
     """Its ZIP, and the warnings that go with it."""
     check_rows(rows)
-    data, accepted = ledger.data, board.accepted
+    data, whole = ledger.data, board
+    if black_boxes := [entry.name for entry in whole.accepted if readable and not entry.readable]:
+        board = Board(data.problem, [entry for entry in whole.accepted if entry.readable])
+        if not board.accepted:
+            raise InputError(NOTHING_READABLE)
+    accepted = board.accepted
     aggregates = data.related.among(name for entry in accepted for name in entry.inputs)
     table = data.frame[data.readable].assign(**{n: data.related.values(n) for n in aggregates})
-    material = Material(table, data.problem, holdout_of(data.problem, data.splits), InProcess())
+    embedded = embeddings_read({entry.source: entry.inputs for entry in accepted}, data.pictures)
+    vectors = {embedding_name(name): data.embedding_of(name) for name in embedded}
+    material = Material(
+        table.assign(**vectors), data.problem, holdout_of(data.problem, data.splits), InProcess()
+    )
     starting, metric = (
         [entry for entry in accepted if entry.baseline],
         METRICS[data.problem.task][0],
@@ -72,6 +91,10 @@ def make_release(
     found = assess(
         material, model, baseline, metric, opening=number, out_of_fold=scores, like_holdout=scores
     )
+    if black_boxes:
+        cost = evaluate(data.problem, board.reference.scores, less=whole.reference.scores)
+        said = readable_sentence(black_boxes, cost[metric.key], metric)
+        found = replace(found, summary=f"{found.summary} {said}")
     if rows == ALL:
         model = on_all_rows(material, model, found.opened)
     warnings = [

@@ -98,8 +98,10 @@ def _is_small(standings: Standings) -> bool:
 def _table(standings: Standings, entries: list[Entry]) -> str:
     text, project = headline_text(standings), standings.project
     assert text is not None and standings.floors is not None
+    steps = {"baseline": text.baseline, "with Scout": text.with_scout, "readable": text.readable}
+    earlier = ", ".join(f"{step} {score}" for step, score in steps.items() if score)
     headline = (
-        f"{standings.metric.label} {text.now} ± {text.margin} (baseline {text.baseline}), "
+        f"{standings.metric.label} {text.now} ± {text.margin} ({earlier}), "
         f"cross-validated on {project.n_development:,} rows"
         + (f"; {project.n_holdout:,} more are in the holdout" if project.n_holdout else "")
     )
@@ -109,7 +111,8 @@ def _table(standings: Standings, entries: list[Entry]) -> str:
     for entry in entries:
         texts = (measure_text(name, getattr(entry.measures, name)) for name in MEASURES)
         name = printable(entry.feature.name)
-        flags = f" [{', '.join(entry.flags)}]" if entry.flags else ""
+        marks = [*entry.flags, *([] if entry.feature.readable else ["black box"])]
+        flags = f" [{', '.join(marks)}]" if marks else ""
         cells = dict(zip(MEASURES, map(" ± ".join, texts), strict=True))
         cells["gain"] = cells["gain"] if entry.gain_refitted else f"≈ {cells['gain']}"
         rows.append([entry.feature.status, *cells.values(), name + flags])

@@ -34,6 +34,9 @@ class Command(FlockstepCommand):
             "--quick", action="store_true", help="ship the leaderboard's quick model"
         )
         parser.add_argument(
+            "--readable", action="store_true", help="leave out black boxes, and say what that costs"
+        )
+        parser.add_argument(
             "--rows",
             choices=ROWS,
             default=ALL,
@@ -53,6 +56,7 @@ class Command(FlockstepCommand):
                 options["crowd"],
                 note=options["note"],
                 quick=options["quick"],
+                readable=options["readable"],
                 rows=options["rows"],
             )
         release = project.releases.filter(number=number).first()
