@@ -7,6 +7,7 @@ from flockstep.errors import InputError
 from flockstep_crowd.job_kinds import PICTURE_DEMO
 from flockstep_crowd.locks import changing
 from flockstep_crowd.studies.columns import showable_columns
+from flockstep_crowd.studies.readers import request_reading
 from flockstep_features.signals import crowd_columns_wanted, positive_changing, table_changed
 from flockstep_features.stored.crowd_columns import CrowdColumn
 from flockstep_platform.jobs.run import Run
@@ -30,6 +31,12 @@ def check_the_shown_columns_again(project: Project, **kwargs: Any) -> None:
     """New rows can expose a leak that the old ones were too few to show."""
     if project.studies.exists():
         showable_columns(project)
+
+
+@receiver(table_changed)
+def have_models_answer_for_new_rows(project: Project, **kwargs: Any) -> None:
+    for study in project.studies.filter(questions__model_only=True).distinct():
+        request_reading(study)
 
 
 @receiver(crowd_columns_wanted)

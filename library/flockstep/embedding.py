@@ -4,59 +4,47 @@ Few releases need these libraries, so the kit doesn't require them, and imports 
 """
 
 import base64
-import io
-import os
-import threading
 from collections.abc import Callable, Iterable, Sequence
-from concurrent.futures import ThreadPoolExecutor
-from functools import cache
 from importlib import import_module
 from itertools import islice
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from flockstep.errors import ModelUnavailable
-
-ImageFile = str | os.PathLike[str] | IO[bytes] | bytes
+from flockstep.pretrained import ImageFile as ImageFile
+from flockstep.pretrained import load_model, model_thread, upright, whole, without_chance
 
 ENDING = ": embedding"
 TEXTS_AT_ONCE = 128
 IMAGES_AT_ONCE = 8
-_loading = threading.Lock()
-# A tokenizer can't be shared between threads. Callers take turns here, a batch each, so that a
-# long job holds up no other.
-_embedder = ThreadPoolExecutor(1)
 
 
 def text_vectors(
     texts: Sequence[str], name: str, progress: Callable[[float], None] = lambda _: None
 ) -> NDArray[np.float32]:
     """Shape (texts, dimensions), for at least one text. A repeated text is embedded once."""
-    with _loading:
-        model = _load(_open_text_model, name)
+    model = load_model(_open_text_model, name)
     distinct = sorted(dict.fromkeys(texts), key=len)  # a batch is padded to its longest
     batches = []
     for start in range(0, len(distinct), TEXTS_AT_ONCE):
         progress(start / len(distinct))
         batch = distinct[start : start + TEXTS_AT_ONCE]
-        batches.append(_embedder.submit(model.encode, batch, show_progress_bar=False).result())
+        batches.append(model_thread.submit(model.encode, batch, show_progress_bar=False).result())
     positions = {text: position for position, text in enumerate(distinct)}
-    return _whole(np.concatenate(batches)[[positions[text] for text in texts]], name)
+    return whole(np.concatenate(batches)[[positions[text] for text in texts]], name)
 
 
 def image_vectors(files: Iterable[ImageFile], name: str) -> NDArray[np.float32]:
     """Shape (images, dimensions). Files are read a few at a time, so they may be opened lazily."""
     torch = import_module("torch")
-    with _loading:
-        processor, model = _load(_open_image_model, name)
-    pixels = (processor(_upright(file), return_tensors="pt")["pixel_values"] for file in files)
+    processor, model = load_model(_open_image_model, name)
+    pixels = (processor(upright(file), return_tensors="pt")["pixel_values"] for file in files)
     batches = []
     while batch := list(islice(pixels, IMAGES_AT_ONCE)):
-        output = _embedder.submit(torch.inference_mode()(model), torch.cat(batch)).result()
-        batches.append(_whole(_pooled(output), name))
+        output = model_thread.submit(torch.inference_mode()(model), torch.cat(batch)).result()
+        batches.append(whole(_pooled(output), name))
     return np.concatenate(batches) if batches else np.zeros((0, 0), np.float32)
 
 
@@ -100,42 +88,9 @@ def _pooled(output: Any) -> NDArray[np.float32]:
     return np.hstack([tokens[:, 0], tokens[:, 1:].mean(axis=1)])
 
 
-def _whole(vectors: NDArray[np.float32], name: str) -> NDArray[np.float32]:
-    if not np.isfinite(vectors).all():
-        raise ModelUnavailable(
-            f"The model “{name}” can't be used: its files lack some of the weights that it needs."
-        )
-    return vectors
-
-
-def _upright(file: ImageFile) -> Any:
-    from PIL import Image, ImageOps
-
-    with Image.open(io.BytesIO(file) if isinstance(file, bytes) else file) as image:
-        return ImageOps.exif_transpose(image).convert("RGB")
-
-
-@cache
-def _load(open_model: Callable[[str, bool], Any], name: str) -> Any:
-    """Try what is on disk first: otherwise every load asks the hub whether the model changed."""
-    logging = import_module("transformers.utils.logging")
-    logging.disable_progress_bar()
-    logging.set_verbosity_error()
-    # A missing file, a refused download and a broken folder each raise another library's error.
-    for local_only in (True, False):
-        try:
-            return open_model(name, local_only)
-        except ImportError:
-            raise
-        except Exception as error:
-            failure = error
-    cause = str(failure).strip().partition("\n")[0].rstrip(".") or type(failure).__name__
-    raise ModelUnavailable(f"The model “{name}” could not be loaded ({cause}).") from failure
-
-
 def _open_text_model(name: str, local_only: bool) -> Any:
     library = import_module("sentence_transformers")
-    return _without_chance(lambda: library.SentenceTransformer(name, local_files_only=local_only))
+    return without_chance(lambda: library.SentenceTransformer(name, local_files_only=local_only))
 
 
 def _open_image_model(name: str, local_only: bool) -> tuple[Any, Any]:
@@ -143,20 +98,5 @@ def _open_image_model(name: str, local_only: bool) -> tuple[Any, Any]:
     models = import_module("transformers").AutoModel
     return (
         processors.from_pretrained(name, local_files_only=local_only, backend="pil"),
-        _without_chance(lambda: models.from_pretrained(name, local_files_only=local_only)).eval(),
+        without_chance(lambda: models.from_pretrained(name, local_files_only=local_only)).eval(),
     )
-
-
-def _without_chance(load: Callable[[], Any]) -> Any:
-    """Weights that a model's files lack are drawn at random as it loads, so two loads differ there.
-
-    They are made NaN, which shows in every output that depends on them, and harms no other.
-    """
-    torch = import_module("torch")
-    before = torch.get_rng_state()
-    model = load()
-    if not torch.equal(before, torch.get_rng_state()):
-        for weights, again in zip(model.parameters(), load().parameters(), strict=True):
-            if not torch.equal(weights, again):
-                weights.data.fill_(torch.nan)
-    return model

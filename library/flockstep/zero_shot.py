@@ -13,8 +13,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from flockstep.embedding import _embedder, _load, _loading, _upright, _whole, _without_chance
 from flockstep.errors import ModelUnavailable
+from flockstep.pretrained import load_model, model_thread, upright, whole, without_chance
 from flockstep.statements import statement_of
 
 Picture = bytes | Path
@@ -32,8 +32,7 @@ def ask_texts(
     question: str, texts: Sequence[str], name: str, progress: Progress = lambda _: None
 ) -> pd.DataFrame:
     """Whether each text implies the question's statement, denies it, or does neither."""
-    with _loading:
-        tokenizer, model, answers = _load(_open_entailment_model, name)
+    tokenizer, model, answers = load_model(_open_entailment_model, name)
     statement = statement_of(question)
 
     def read(batch: list[str]) -> NDArray[np.float32]:
@@ -53,7 +52,7 @@ def ask_texts(
         progress(start / len(distinct))
         some = slice(start, start + TEXTS_AT_ONCE)
         chances[some] = _run(read, distinct[some])
-    found = pd.DataFrame(_whole(chances, name), distinct, answers, dtype="float64")
+    found = pd.DataFrame(whole(chances, name), distinct, answers, dtype="float64")
     return found.loc[list(texts)].reset_index(drop=True)
 
 
@@ -64,8 +63,7 @@ def ask_pictures(
 
     Looking at a picture is the slow part, and is done once for all questions.
     """
-    with _loading:
-        tokenizer, processor, model = _load(_open_caption_model, name)
+    tokenizer, processor, model = load_model(_open_caption_model, name)
 
     def read(captions: list[str]) -> NDArray[np.float32]:
         # SigLIP was trained on captions in lower case, padded to full length.
@@ -76,7 +74,7 @@ def ask_pictures(
         )
 
     def look(data: bytes) -> NDArray[np.float32]:
-        pixels = processor(_upright(data), return_tensors="pt")
+        pixels = processor(upright(data), return_tensors="pt")
         vector = model.get_image_features(**pixels).pooler_output[0]
         return np.asarray((vector / vector.norm()).float())
 
@@ -91,13 +89,13 @@ def ask_pictures(
                 _seen.clear()
             vector = _seen[key] = _run(look, data)
         log_odds[done] = vector @ (claim - nothing)
-    yes = 1 / (1 + np.exp(-_whole(log_odds, name).astype(np.float64)))
+    yes = 1 / (1 + np.exp(-whole(log_odds, name).astype(np.float64)))
     return pd.DataFrame({"yes": yes, "no": 1 - yes})
 
 
 def _run(step: Callable[[Any], NDArray[np.float32]], given: Any) -> NDArray[np.float32]:
     without_gradients = import_module("torch").inference_mode()(step)
-    return np.asarray(_embedder.submit(without_gradients, given).result())
+    return np.asarray(model_thread.submit(without_gradients, given).result())
 
 
 def _open_entailment_model(name: str, local_only: bool) -> tuple[Any, Any, list[str]]:
@@ -109,7 +107,7 @@ def _open_entailment_model(name: str, local_only: bool) -> tuple[Any, Any, list[
     load = library.AutoModelForSequenceClassification.from_pretrained
     return (
         library.AutoTokenizer.from_pretrained(name, local_files_only=local_only),
-        _without_chance(lambda: load(name, local_files_only=local_only)).eval(),
+        without_chance(lambda: load(name, local_files_only=local_only)).eval(),
         [ANSWERS.get(label, "no") for label in labels],
     )
 
@@ -118,7 +116,7 @@ def _open_caption_model(name: str, local_only: bool) -> tuple[Any, Any, Any]:
     library = import_module("transformers")
     processors = import_module("transformers.models.auto.image_processing_auto").AutoImageProcessor
     load = library.AutoModel.from_pretrained
-    model = _without_chance(lambda: load(name, local_files_only=local_only)).eval()
+    model = without_chance(lambda: load(name, local_files_only=local_only)).eval()
     if not hasattr(model, "logit_scale"):
         raise ModelUnavailable("it does not match pictures with captions")
     return (

@@ -32,6 +32,7 @@ Projects
 Tools that need no project
   predict        Predict new rows with a release
   values         Write out what feature files compute
+  answer         Answer a yes/no question about texts or pictures, with no labels
   cluster        Cluster phrases by meaning
   aggregate      Turn people's votes into answers
 

@@ -12,7 +12,7 @@ from flockstep_crowd.serializers.labelling import (
     QuestionProgressSerializer,
     QuestionSerializer,
     QuestionStorySerializer,
-    WordingSerializer,
+    VersionSerializer,
 )
 from flockstep_crowd.studies.lookup import own_study, question_for, study_for
 from flockstep_crowd.studies.progress import question_progress
@@ -36,7 +36,7 @@ class Questions(APIView):
         study = own_study(request.user, slug, study_id)
         sent = validated(NewQuestionsSerializer, request)
         new = [(question["text"], question["cluster"]) for question in sent["questions"]]
-        asked = ask_questions(study=study, questions=new, start_labelling=sent["start_labelling"])
+        asked = ask_questions(study=study, **sent | {"questions": new})
         return Response(QuestionSerializer(asked, many=True).data, status=201)
 
 
@@ -60,11 +60,11 @@ class OneQuestion(APIView):
 
 @in_questions
 class Versions(APIView):
-    @extend_schema(request=WordingSerializer, responses={201: QuestionSerializer})
+    @extend_schema(request=VersionSerializer, responses={201: QuestionSerializer})
     def post(self, request: Request, slug: str, study_id: int, question_id: int) -> Response:
         """Reword the question. The new version is labelled afresh. Owners only."""
         question = question_for(request.user, slug, study_id, question_id)
-        new = reword(question=question, **validated(WordingSerializer, request))
+        new = reword(question=question, **validated(VersionSerializer, request))
         return Response(QuestionSerializer(new).data, status=201)
 
 

@@ -22,7 +22,7 @@ def next_slots(participant: Participant, most: int) -> list[Slot]:
     if head is None:
         return []
     # A run may go on among doubtful items, but never ahead of a pilot or an uncovered item.
-    last_tier = head.tier if head.tier < Slot.DOUBTFUL else Slot.SETTLED
+    last_tier = head.tier if head.tier < Slot.DOUBTFUL else max(head.tier, Slot.UNLIKELY - 1)
     slots = []
     if participant.run_question_id and participant.run_length < RUN:
         slots = _first_of_question(participant.run_question_id, last_tier, now, *who)[:most]

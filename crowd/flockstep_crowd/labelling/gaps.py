@@ -22,7 +22,11 @@ BY_CHANCE = 0.001  # small, since every tally of every question looks again
 
 def usable_slots(study: Study, slots: Sequence[Slot]) -> Sequence[Slot]:
     """All of them or, while the gaps would tell, those before the first gap. They come in order."""
-    offered = [slot for slot in slots if not slot.gold and (slot.votes or is_offered(study, slot))]
+    offered = [
+        slot
+        for slot in slots
+        if not slot.gold and (slot.votes or (is_offered(study, slot) and not slot.model_answer))
+    ]
     if sum(not slot.votes for slot in offered) <= HARMLESS_GAPS:
         return slots
     pairs = Reason.objects.filter(round__study=study)

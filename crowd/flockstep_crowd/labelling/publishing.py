@@ -6,7 +6,9 @@ import pandas as pd
 
 from flockstep.tables.schema import Kind
 from flockstep_crowd.labelling.gaps import usable_slots
-from flockstep_crowd.models import Answer, Question, Slot, Study
+from flockstep_crowd.labelling.model_votes import read_answers
+from flockstep_crowd.methods.votes.with_model import is_audited
+from flockstep_crowd.models import Question, Slot, Study
 from flockstep_features.models import Feature, Origin
 from flockstep_features.submitting.submissions import submit_column
 from flockstep_platform.jobs.run import Run
@@ -23,7 +25,7 @@ def answers_by_row(question: Question, slots: Sequence[Slot]) -> pd.DataFrame:
     """For every row of the table, `value` (true, false or unknown) and its `source`.
 
     `slots` are those of a `Count`.
-    The stand-in answers only where nobody was asked: a tie or "can't tell" stays unknown.
+    The stand-in answers only where people have not: a tie or "can't tell" stays unknown.
     """
     study = question.study
     rows = pd.RangeIndex(study.project.n_rows)
@@ -32,15 +34,28 @@ def answers_by_row(question: Question, slots: Sequence[Slot]) -> pd.DataFrame:
         guesses = load_frame(question.stand_in_file)["yes"].reindex(rows)  # the table may grow
         value = (guesses > 0.5).astype("boolean").mask(guesses.isna())
         source = source.mask(guesses.notna(), MODELLED)
-    known = [slot for slot in usable_slots(study, slots) if slot.is_answered]
-    readings: dict[str, bool] = {Answer.YES: True, Answer.NO: False}
-    at = [slot.row for slot in known]
-    value.iloc[at] = pd.array([readings.get(slot.answer) for slot in known], dtype="boolean")
-    source.iloc[at] = pd.Index([source_of(study, slot) for slot in known], dtype="str")
+    if question.model_only:
+        value = question.column_of(read_answers(question).reindex(rows))
+        source = source.mask(value.notna(), MODELLED)
+    known = {slot.row: (slot.model_answer, MODELLED) for slot in slots if slot.model_answer}
+    for slot in usable_slots(study, slots):
+        if slot.is_answered:
+            known[slot.row] = (slot.answer, source_of(study, slot))
+    at = list(known)
+    value.iloc[at] = question.column_of(pd.Series([said for said, _ in known.values()])).array
+    source.iloc[at] = pd.Index([who for _, who in known.values()], dtype="str")
     return pd.DataFrame({"value": value, "source": source})
 
 
+def typical_rows(slots: Sequence[Slot]) -> list[int]:
+    """Those that people are asked about whatever the stand-in thinks of them."""
+    voted = any(slot.model_chances for slot in slots)
+    return [slot.row for slot in slots if not voted or is_audited(slot.order)]
+
+
 def source_of(study: Study, slot: Slot) -> str:
+    if slot.modelled:
+        return MODELLED
     return "gold" if slot.gold else "simulated" if study.simulated else "people"
 
 
@@ -58,11 +73,17 @@ def publish(run: Run, question: Question, slots: Sequence[Slot], *, interim: boo
     if interim and not complete and not (grown and values.count() >= FEWEST_INTERIM_ANSWERS):
         return
 
-    modelled = int((answers["source"] == MODELLED).sum())
+    modelled = int(values[answers["source"] == MODELLED].count())
     who = "a simulated crowd" if study.simulated else "the crowd"
     description = f"Answered by {who} for {values.count() - modelled:,} items."
     credit = study.credit
-    if modelled:
+    if question.model_only:
+        description = (
+            f"Model-labelled for {modelled:,} items by {question.reading.get('model')}, from the "
+            "question's words alone. Nobody has checked its answers."
+        )
+        credit += f" ({MODELLED})"
+    elif modelled:
         description += f" Another {modelled:,} are model-labelled."
         credit += " (partly model-labelled)"
     column = stage_column(

@@ -7,7 +7,8 @@ from flockstep_crowd.board.edits import keep
 from flockstep_crowd.locks import changing
 from flockstep_crowd.models import Question, Slot, Stage, Study
 from flockstep_crowd.studies.items import shuffled_rows
-from flockstep_crowd.studies.slots import open_slots, request_tally, requeue
+from flockstep_crowd.studies.readers import reader_for
+from flockstep_crowd.studies.slots import open_slots, request_tally, requeue, start_tally
 from flockstep_crowd.studies.stages import check_unfinished, set_stage
 from flockstep_platform.db.row_writes import analyse_table
 
@@ -25,11 +26,16 @@ def clean_question(text: str) -> str:
 
 
 def ask_questions(
-    *, study: Study, questions: Sequence[tuple[str, int | None]], start_labelling: bool = True
+    *,
+    study: Study,
+    questions: Sequence[tuple[str, int | None]],
+    start_labelling: bool = True,
+    model_only: bool = False,
 ) -> list[Question]:
     """Each question is a text, and the id of the cluster that it came from.
 
     Without `start_labelling`, people answer them once they are through with the present stage.
+    With `model_only`, a model answers for every row, and people go on as they were.
     """
     if not questions:
         raise InputError("Tick at least one question to ask.")
@@ -41,18 +47,22 @@ def ask_questions(
                 round = study.rounds.filter(clusters=cluster_id).first()
                 keep(round or study.current_round(), [cluster_id])
             question = Question(study=study, text=clean_question(text), cluster_id=cluster_id)
+            question.model_only = model_only
             _check_askable(question)
             question.save()
             open_slots(question, rows)
             asked.append(question)
-        if start_labelling:
+        if start_labelling and not model_only:
             set_stage(study=study, stage=Stage.LABEL)
     analyse_table(Slot)
     return asked
 
 
-def reword(*, question: Question, text: str) -> Question:
-    """Ask a new version afresh. The old one keeps its answers and its feature."""
+def reword(*, question: Question, text: str, model_only: bool | None = None) -> Question:
+    """Ask a new version afresh: by default, of whoever answered the old one.
+
+    That one keeps its answers and its feature.
+    """
     rows = shuffled_rows(question.study)
     with changing(question.study):
         _check_current(question)
@@ -62,13 +72,18 @@ def reword(*, question: Question, text: str) -> Question:
             text=clean_question(text),
             version=question.version + 1,
             previous=question,
+            model_only=question.model_only if model_only is None else model_only,
         )
-        if new.text == question.text:
+        if (new.text, new.model_only) == (question.text, question.model_only):
             raise InputError("That is the present wording. Change it to make a new version.")
+        if new.text == question.text:
+            new.reading = question.reading
         _stop(question, Question.Status.REWORDED)
         _check_askable(new)
         new.save()
         open_slots(new, rows)
+        if new.reading:
+            start_tally(new.study)
     analyse_table(Slot)
     return new
 
@@ -132,6 +147,13 @@ def _check_current(question: Question) -> None:
 
 def _check_askable(question: Question) -> None:
     check_unfinished(question.study)
+    if question.model_only and question.options:
+        raise InputError("Without people, a model answers only yes/no questions.")
+    if question.model_only and not reader_for(question.study):
+        raise InputError(
+            "No model can answer this study's questions from their words. That takes a study of "
+            "pictures, or of one column of text, and a model that has not been turned off."
+        )
     others = question.study.questions.filter(status=Question.Status.ASKED).exclude(pk=question.pk)
     texts = [other.text.casefold() for other in others]
     if question.text.casefold() in texts:

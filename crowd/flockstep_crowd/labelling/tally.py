@@ -1,23 +1,27 @@
-"""The job that weighs people, aggregates their labels, requeues items and publishes columns."""
+"""The job that weighs people and stand-ins, counts votes, requeues items and publishes columns."""
 
 from collections import Counter, defaultdict
 from operator import attrgetter
 from typing import TypeVar
 
 from flockstep_crowd.labelling.counting import Count, count_votes
+from flockstep_crowd.labelling.model_votes import Items, renew_votes
 from flockstep_crowd.labelling.publishing import publish
 from flockstep_crowd.methods.votes.conduct import TimedAnswer, flag_people
 from flockstep_crowd.methods.votes.votes import Vote
 from flockstep_crowd.models import Label, Participant, Question, Slot, Study
 from flockstep_crowd.studies.basis import changes_since_analysis
 from flockstep_crowd.studies.lifecycle import request_analysis
+from flockstep_crowd.studies.readers import request_reading
 from flockstep_crowd.studies.slots import lock_slots, tier_of
+from flockstep_features.models import Status
 from flockstep_platform.db.row_writes import save_each
 from flockstep_platform.jobs.run import Run
 
 BATCH = 200  # records to a transaction, which the answers that touch them wait for
 ASSESSED = ["reliability", "gold_right", "gold_seen", "flags"]
-TALLIED = ["answer", "confidence", "tier", "votes"]
+FOUND = ["answer", "confidence", "model_chances", "model_answer"]
+TALLIED = [*FOUND, "tier", "votes"]
 
 Record = TypeVar("Record")
 
@@ -49,13 +53,29 @@ def tally_study(run: Run, *, study_id: int) -> None:
         with run.fenced():
             save_each(some, *ASSESSED)
 
+    items = Items(study)
     for done, question in enumerate(questions):
         run.progress(done / len(questions), "Aggregating")
-        _update_slots(run, question, counts[question.pk], stored, people)
-        publish(run, question, slots[question.pk], interim=interim)
+        count = counts[question.pk]
+        renew_votes(question, count.slots, items)
+        count.add_model_answers()
+        question.summary = count.summary(study)
+        question.unlikely = _is_unlikely(question)
+        _update_slots(run, question, count, stored, people)
+        publish(run, question, count.slots, interim=interim)
     with run.fenced():
+        if items.wanted:
+            request_reading(study)
         Study.objects.filter(pk=study_id).update(full_tallies_done=study.full_tallies_asked)
     _renew_results(run, study_id)
+
+
+def _is_unlikely(question: Question) -> bool:
+    """A verdict that accepts it knows better, since it sees the other features too."""
+    if not question.study.stop_early or question.model_only:
+        return False
+    accepted = question.feature is not None and question.feature.status == Status.ACCEPTED
+    return bool(question.summary["promise"]["unlikely"]) and not accepted
 
 
 def _renew_results(run: Run, study_id: int) -> None:
@@ -111,13 +131,12 @@ def _update_slots(
     for some in _batches(changed):
         with run.fenced():
             lock_slots(Slot.objects.filter(pk__in=[slot.pk for slot in some]))
-            save_each(some, "answer", "confidence")
+            save_each(some, *FOUND)
             # A slot keeps its place in the queue if it, or its question, has changed meanwhile.
             if Question.objects.filter(pk=question.pk, status=question.status).exists():
                 save_each(some, "tier", "votes", matching=["changes"])
-    summary = count.summary(question.study)
     with run.fenced():
-        Question.objects.filter(pk=question.pk).update(summary=summary)
+        save_each([question], "summary", "record", "unlikely")
 
 
 def _batches(records: list[Record]) -> list[list[Record]]:

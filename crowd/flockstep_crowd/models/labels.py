@@ -57,7 +57,8 @@ class Question(models.Model):
     use_stand_in = models.BooleanField(default=False)
 
     model_only = models.BooleanField(default=False)  # a model answers it, and nobody is asked
-    # A reader's answers: its `model`, and the `file` of chances or the `problem` that stopped it.
+    # A reader's answers: its `model`, the `file` of chances, whether a release could ask it too
+    # (`portable`), and any `problem` that stopped it.
     reading = models.JSONField(default=dict)
     record = models.JSONField(default=dict)  # of the stand-in as a voter, from the last tally
     unlikely = models.BooleanField(default=False)  # to help, so its items wait for the others'
@@ -70,6 +71,12 @@ class Question(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("question", args=[self.study.project.slug, self.study_id, self.pk])
+
+    @property
+    def is_model_labelled(self) -> bool:
+        """Wholly or in part, as of the last tally."""
+        in_use = self.use_stand_in and self.stand_in_file
+        return bool(self.model_only or in_use or self.summary.get("model_labelled"))
 
     @property
     def feature(self) -> Feature | None:

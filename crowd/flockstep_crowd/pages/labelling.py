@@ -10,7 +10,7 @@ from flockstep_crowd.models import Answer, Question
 from flockstep_crowd.serializers.labelling import (
     GoldSerializer,
     QuestionChangeSerializer,
-    WordingSerializer,
+    VersionSerializer,
 )
 from flockstep_crowd.studies.items import show_to_members
 from flockstep_crowd.studies.lookup import form_values, own_study, question_for, render_study
@@ -27,8 +27,8 @@ def ask(request: HttpRequest, slug: str, study_id: int) -> HttpResponse:
     ticked = [pk for pk in request.POST.getlist("cluster") if pk.isdecimal() and len(pk) < 19]
     new: list[tuple[str, int | None]] = [(text, None) for text in request.POST.getlist("text")]
     new += [(request.POST.get(f"text-{pk}", ""), int(pk)) for pk in ticked]
-    start = "start_labelling" in request.POST
-    for question in questions.ask_questions(study=study, questions=new, start_labelling=start):
+    how = {option: option in request.POST for option in ("start_labelling", "model_only")}
+    for question in questions.ask_questions(study=study, questions=new, **how):
         _warn(request, question)
     return redirect(study)
 
@@ -47,7 +47,7 @@ def question(request: HttpRequest, slug: str, study_id: int, question_id: int) -
     items = show_to_members(question.study, [slot.row for slot in page])
     context = {
         "question": question,
-        "answered": any(slot.is_answered for slot in count.slots),
+        "answered": any(slot.is_answered or slot.modelled for slot in count.slots),
         "warnings": warnings_for(question),
         "reasons": reasons_behind(question),
         "answers": Answer,
@@ -68,7 +68,7 @@ def change(request: HttpRequest, slug: str, study_id: int, question_id: int) -> 
 @require_POST
 def reword(request: HttpRequest, slug: str, study_id: int, question_id: int) -> HttpResponse:
     question = question_for(request.user, slug, study_id, question_id)
-    return redirect(questions.reword(question=question, **form_values(WordingSerializer, request)))
+    return redirect(questions.reword(question=question, **form_values(VersionSerializer, request)))
 
 
 @require_POST

@@ -13,7 +13,7 @@ from flockstep.model.design import Floats
 from flockstep.tables.problem import Problem
 from flockstep_crowd.job_kinds import TALLY
 from flockstep_crowd.labelling.counting import count_labels
-from flockstep_crowd.labelling.publishing import MODELLED, answers_by_row
+from flockstep_crowd.labelling.publishing import MODELLED, answers_by_row, typical_rows
 from flockstep_crowd.methods.stand_ins.stand_in import train_stand_in
 from flockstep_crowd.methods.worth.comparison import Guess, compare_sources
 from flockstep_crowd.methods.worth.weak_spots import weak_regions, worst_errors
@@ -50,7 +50,7 @@ def analyse_study(run: Run, *, study_id: int) -> None:
         _report(run, study, basis, None, note=note)
         return
     run.progress(0.7, "Training the stand-ins")
-    for question in _answered(study):
+    for question in _answered(study).filter(model_only=False):
         _train(run, question, inputs)
     if _answered(study).filter(use_stand_in=True).exists():
         request_tally(study)
@@ -86,7 +86,7 @@ def _report(
         "lift": asdict(comparison.lift) if comparison.lift else None,
         "machine": inputs.description if inputs else "",
         "coverage": float(answers.notna().to_numpy().mean()) if answers.size else 0.0,
-        "model_labelled": asked.filter(use_stand_in=True).exclude(stand_in_file="").exists(),
+        "model_labelled": any(question.is_model_labelled for question in asked),
         "note": note,
         "weak_spots": _weak_spots(problem, comparison.predictions, described),
         "basis": basis,
@@ -106,16 +106,20 @@ def _await_tallies(run: Run, study_id: int) -> None:
 
 def _train(run: Run, question: Question, inputs: Inputs) -> None:
     """It learns from people's answers alone: not from the target, nor from its own guesses."""
-    answers = answers_by_row(question, count_labels(question).slots)
+    slots = count_labels(question).slots
+    answers = answers_by_row(question, slots)
     given = answers["value"].mask(answers["source"] == MODELLED)
     known = given.to_numpy(np.float64, na_value=np.nan)
-    stand_in = train_stand_in(inputs.items, known[inputs.rows])
+    typical = np.isin(inputs.rows, typical_rows(slots))
+    stand_in = train_stand_in(inputs.items, known[inputs.rows], typical=typical)
     file = ""
     if stand_in.quality.usable and stand_in.probabilities is not None:
         yes = pd.Series(stand_in.probabilities, inputs.rows).reindex(answers.index)
         file = save_frame(f"{question.study.project.folder}/stand-ins", yes.to_frame("yes"))
     quality = asdict(stand_in.quality)
-    quality["unlabelled"] = int(answers["source"].iloc[inputs.rows].isin(["", MODELLED]).sum())
+    unasked = answers["source"].isin(["", MODELLED])
+    unasked.iloc[[slot.row for slot in slots if slot.model_answer]] = False
+    quality["unlabelled"] = int(unasked.iloc[inputs.rows].sum())
     with run.fenced():
         Question.objects.filter(pk=question.pk).update(stand_in=quality, stand_in_file=file)
 

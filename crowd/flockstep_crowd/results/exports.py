@@ -95,12 +95,12 @@ def _answers(study: Study) -> Rows:
     for question in study.questions.all():
         count = count_labels(question)
         asked, held_back = [question.text, question.version], count.held_back(study)
-        known = {slot.row: slot for slot in count.slots if slot.is_answered}
+        known = {slot.row: slot for slot in count.slots if slot.is_answered or slot.modelled}
         for row, slot in sorted(known.items()):
             answer = [slot.answer or "unresolved", slot.confidence, slot.votes]
             yield [*asked, row, ids[row], *answer, source_of(study, slot), row in held_back]
         answers = answers_by_row(question, count.slots)
-        modelled = answers["value"][unsealed & (answers["source"] == MODELLED)]
+        modelled = answers["value"][unsealed & (answers["source"] == MODELLED)].dropna()
         for row, yes in zip(modelled.index, modelled, strict=True):
             if row not in known:
                 yield [*asked, row, ids[row], "yes" if yes else "no", None, 0, MODELLED, False]

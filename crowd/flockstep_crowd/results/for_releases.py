@@ -18,7 +18,8 @@ from flockstep.release.manifest import Output, StandIn
 from flockstep.release.stand_ins import answers
 from flockstep.tables.schema import Kind
 from flockstep_crowd.labelling.counting import count_labels
-from flockstep_crowd.labelling.publishing import MODELLED, answers_by_row
+from flockstep_crowd.labelling.model_votes import read_answers
+from flockstep_crowd.labelling.publishing import MODELLED, answers_by_row, typical_rows
 from flockstep_crowd.methods.language.passages import Passages
 from flockstep_crowd.methods.stand_ins.learners import Model, Trees
 from flockstep_crowd.methods.stand_ins.stand_in import too_few, train_stand_in
@@ -42,14 +43,34 @@ def describe_columns(run: Run, names: Collection[str]) -> Iterator[CrowdColumn]:
     questions = Question.objects.filter(study__project=run.job.project, column__name__in=names)
     for question in questions.select_related("study__project", "column"):
         assert question.column is not None
-        given = answers_by_row(question, count_labels(question).slots)
+        slots = count_labels(question).slots
+        given = answers_by_row(question, slots)
         by_people = given["value"].mask(given["source"] == MODELLED)
         column = CrowdColumn(question.column.name, by_people, "")
+        if question.model_only:
+            yield _with_reader(column, question)
+            continue
         try:
             _answered(question.study, by_people)
-            yield _with_stand_in(column, question.study, items_of(question.study))
+            items = items_of(question.study)
+            yield _with_stand_in(column, question.study, items, typical_rows(slots))
         except InputError as error:
             yield replace(column, remark=str(error))
+
+
+def _with_reader(column: CrowdColumn, question: Question) -> CrowdColumn:
+    """The release asks the same model the same words."""
+    model, item = question.reading.get("model", ""), main_column(shown_columns(question.study))
+    if item is None or not question.reading.get("portable"):
+        return replace(column, remark=f"Its answers came from {model}, which a release can't ask.")
+    return replace(
+        column,
+        remark=f"{model} answers from the question's words alone, as it did in training. Its "
+        "answers are model-labelled, and nobody has checked them.",
+        stand_in=StandIn(column.name, [Output(item.name)], embedding=model, question=question.text),
+        by_stand_in=question.column_of(read_answers(question).reindex(column.by_people.index)),
+        trusted=True,
+    )
 
 
 def _answered(study: Study, by_people: "pd.Series[Any]") -> "pd.Series[bool]":
@@ -60,18 +81,25 @@ def _answered(study: Study, by_people: "pd.Series[Any]") -> "pd.Series[bool]":
     return known
 
 
-def _with_stand_in(column: CrowdColumn, study: Study, items: pd.DataFrame) -> CrowdColumn:
+def _with_stand_in(
+    column: CrowdColumn, study: Study, items: pd.DataFrame, typical: list[int]
+) -> CrowdColumn:
     known = _answered(study, column.by_people[items.index])
     seen, y = items.loc[known.index], known.to_numpy()
     embedded = main_column(shown_columns(study))
-    trained = train_stand_in(seen.to_numpy() if embedded else seen, y.astype(np.float64))
+    trained = train_stand_in(
+        seen.to_numpy() if embedded else seen,
+        y.astype(np.float64),
+        typical=known.index.isin(typical),
+    )
     if trained.model is None or trained.held_out is None:
         raise InputError(trained.quality.reason)
     stand_in = _packed(column.name, trained.model, embedded)
     guesses = answers(stand_in, items).reindex(column.by_people.index)
     guesses[known.index] = said_yes = trained.held_out > 0.5
+    right = (said_yes == y)[trained.judged]
     remark = (
-        f"The stand-in gives people's answer for {np.mean(said_yes == y):.0%} of {len(y):,} items "
+        f"The stand-in gives people's answer for {right.mean():.0%} of {len(right):,} items "
         f"that it had not seen (AUC {trained.quality.auc:.2f}). Its answers are model-labelled."
     )
     trusted = trained.quality.usable

@@ -6,12 +6,17 @@ from flockstep_platform.api.serializers import Plain
 
 class QuestionSerializer(serializers.ModelSerializer[Question]):
     feature = serializers.IntegerField(source="feature.pk", default=None, allow_null=True)
+    reader = serializers.CharField(
+        source="reading.model", default="", help_text="The model that answered from the words."
+    )
+    reader_problem = serializers.CharField(source="reading.problem", default="")
 
     class Meta:
         model = Question
         fields = [
             *("id", "text", "version", "previous", "status", "cluster", "feature", "summary"),
-            *("stand_in", "use_stand_in"),
+            *("stand_in", "use_stand_in", "model_only", "reader", "reader_problem", "record"),
+            "unlikely",
         ]
 
 
@@ -33,6 +38,12 @@ class WordingSerializer(Plain):
     text = serializers.CharField()
 
 
+class VersionSerializer(WordingSerializer):
+    model_only = serializers.BooleanField(
+        default=None, allow_null=True, help_text="By default, as the present version is."
+    )
+
+
 class NewQuestionSerializer(WordingSerializer):
     cluster = serializers.IntegerField(default=None, allow_null=True, min_value=0, max_value=2**62)
 
@@ -41,6 +52,9 @@ class NewQuestionsSerializer(Plain):
     questions = NewQuestionSerializer(many=True)
     start_labelling = serializers.BooleanField(
         default=True, help_text="False: people first finish comparing, or writing questions."
+    )
+    model_only = serializers.BooleanField(
+        default=False, help_text="True: a model answers from the words alone. Nobody is asked."
     )
 
 

@@ -1,6 +1,6 @@
 """The queue of items to label: a pilot, then every item once, then wherever doubt is greatest.
 
-An item's place depends on chance and on its own answers, never on the target or the model.
+An item's place depends on chance, its own answers and the stand-in's vote, never on its target.
 """
 
 from collections.abc import Sequence
@@ -12,7 +12,9 @@ from django.db.models import F, QuerySet
 from flockstep_crowd.job_kinds import TALLY
 from flockstep_crowd.methods.votes.pilot import PILOT_ITEMS, PILOT_VOTES
 from flockstep_crowd.methods.votes.stopping import doubt, needs_vote
+from flockstep_crowd.methods.votes.with_model import confirmed, is_audited, joint_answer
 from flockstep_crowd.models import Label, Question, Slot, Study
+from flockstep_crowd.studies.readers import reader_for, request_reading
 from flockstep_platform.db.locks import writing
 from flockstep_platform.db.prepared import Prepared
 from flockstep_platform.db.row_writes import insert_copies, save_fields
@@ -21,6 +23,7 @@ if TYPE_CHECKING:
     from flockstep.stats.sampling import Rows
 
 DOUBT_STEPS = 10
+HARDLY_KNOWN = 0.7  # below this chance, an item with only the stand-in's vote counts as uncovered
 MOST_SKIPS = 3  # or an item that nobody can answer would be put to everyone in turn
 FEWEST_BETWEEN_TALLIES = 30
 GROWTH_BETWEEN_TALLIES = 0.15
@@ -36,6 +39,8 @@ def open_slots(question: Question, rows: "Rows") -> None:
         slot.row, slot.order = row, order
         places.append((row, order, tier_of(study, question, slot, [], [])))
     insert_copies(slot, ["row", "order", "tier"], places)
+    if (study.machine_votes or question.model_only) and reader_for(study):
+        request_reading(study)
 
 
 def is_offered(study: Study, slot: Slot) -> bool:
@@ -51,8 +56,31 @@ def tier_of(
     answers: Sequence[str],
     reliabilities: Sequence[float | None],
 ) -> int:
-    if question.status != Question.Status.ASKED or slot.gold or not is_offered(study, slot):
+    asked = question.status == Question.Status.ASKED and not question.model_only
+    if not asked or slot.gold or not is_offered(study, slot):
         return Slot.SETTLED
+    tier = _tier_by_people(study, slot, answers, reliabilities)
+    if slot.model_chances and tier not in (Slot.PILOT, Slot.SETTLED):
+        tier = _tier_with_model(slot, answers, reliabilities)
+    return Slot.UNLIKELY if question.unlikely and tier != Slot.SETTLED else tier
+
+
+def _tier_with_model(
+    slot: Slot, answers: Sequence[str], reliabilities: Sequence[float | None]
+) -> int:
+    if not answers and is_audited(slot.order):
+        return Slot.UNCOVERED
+    if confirmed(slot.model_chances, answers, reliabilities) if answers else slot.model_answer:
+        return Slot.SETTLED
+    _, chance = joint_answer(slot.model_chances, answers, reliabilities)
+    if not answers and chance < HARDLY_KNOWN:
+        return Slot.UNCOVERED
+    return Slot.DOUBTFUL + int(chance * DOUBT_STEPS)
+
+
+def _tier_by_people(
+    study: Study, slot: Slot, answers: Sequence[str], reliabilities: Sequence[float | None]
+) -> int:
     if slot.order < PILOT_ITEMS and len(answers) < min(PILOT_VOTES, study.max_votes):
         return Slot.PILOT
     if not answers:
@@ -89,7 +117,7 @@ def tally_if_due(study: Study) -> None:
     if since >= max(FEWEST_BETWEEN_TALLIES, GROWTH_BETWEEN_TALLIES * study.spent):
         unclaimed = Study.objects.filter(pk=study.pk, spent_at_tally=study.spent_at_tally)
         if unclaimed.update(spent_at_tally=F("spent")):  # of the answers under way, only one
-            _start_tally(study)
+            start_tally(study)
 
 
 def request_tally(study: Study) -> None:
@@ -102,8 +130,9 @@ def request_tally(study: Study) -> None:
                 untallied=0,
                 full_tallies_asked=F("full_tallies_asked") + 1,
             )
-            _start_tally(study)
+            start_tally(study)
 
 
-def _start_tally(study: Study) -> None:
+def start_tally(study: Study) -> None:
+    """Unless a full one was asked for, it publishes only where that is due."""
     TALLY.start(f"Counting the answers of {study}", project=study.project, study_id=study.pk)

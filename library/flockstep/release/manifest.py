@@ -65,7 +65,10 @@ class Part:
 
 @dataclass(frozen=True)
 class StandIn:
-    """A model that answers a crowd question: trees on columns, or weights on an embedding."""
+    """A model that answers a crowd question: trees on columns, or weights on an embedding.
+
+    With a `question`, it learned from nobody: the model named by `embedding` is asked those words.
+    """
 
     column: str
     reads: list[Output]
@@ -73,6 +76,7 @@ class StandIn:
     embedding: str = ""  # the name of the model that embeds the one column that it reads
     weights: list[float] = field(default_factory=list)
     bias: float = 0.0
+    question: str = ""
 
 
 @dataclass(frozen=True)

@@ -1,5 +1,7 @@
 """Answer crowd questions for new rows, where people have not."""
 
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 from typing import Any
 
@@ -13,6 +15,7 @@ from flockstep.release.inputs import conform, says_unknown
 from flockstep.release.manifest import Manifest, StandIn
 from flockstep.release.trees import Trees, has_unknown
 from flockstep.release.unknowns import marked, outputs_from_trees
+from flockstep.zero_shot import ask_pictures, ask_texts
 
 
 def unasked_in(table: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:
@@ -35,19 +38,17 @@ def fill_answers(table: pd.DataFrame, unasked: pd.DataFrame, manifest: Manifest)
     def embedded(column: str, model: str) -> pd.DataFrame:
         items = table.loc[wanted, column].dropna()
         embed = image_vectors if column in pictures else text_vectors
-        try:
+        with _embedding(column):
             vectors = embed(list(items), model).astype(float) if len(items) else np.zeros((0, 0))
-        except ImportError as error:
-            raise ReleaseError(
-                f"This release embeds “{column}”, which needs {error.name}. Install its "
-                "requirements.txt, or give people's answers in every row."
-            ) from error
-        except (ModelUnavailable, OSError) as error:
-            raise ReleaseError(f"“{column}” can't be embedded. {error}") from error
         return pd.DataFrame(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), items.index)
 
     filled = {}
     for stand_in in manifest.stand_ins:
+        if stand_in.question:
+            items = table.loc[unasked[stand_in.column], stand_in.reads[0].name].dropna()
+            said = _answers_from_words(stand_in, items, pictures=items.name in pictures)
+            filled[stand_in.column] = table[stand_in.column].astype("boolean").fillna(said)
+            continue
         if stand_in.embedding:
             inputs = embedded(stand_in.reads[0].name, stand_in.embedding)
         else:
@@ -56,6 +57,30 @@ def fill_answers(table: pd.DataFrame, unasked: pd.DataFrame, manifest: Manifest)
         inputs = inputs[unasked.loc[inputs.index, stand_in.column]]
         filled[stand_in.column] = given.fillna(answers(stand_in, inputs)) if len(inputs) else given
     return table.assign(**filled)
+
+
+def _answers_from_words(
+    stand_in: StandIn, items: "pd.Series[Any]", *, pictures: bool
+) -> "pd.Series[Any]":
+    if items.empty:
+        return pd.Series(dtype="boolean")
+    ask = ask_pictures if pictures else ask_texts
+    with _embedding(stand_in.reads[0].name):
+        chances = ask(stand_in.question, list(items), stand_in.embedding)["yes"]
+    return pd.Series(chances.to_numpy() > 0.5, items.index, dtype="boolean")
+
+
+@contextmanager
+def _embedding(column: str) -> Iterator[None]:
+    try:
+        yield
+    except ImportError as error:
+        raise ReleaseError(
+            f"This release embeds “{column}”, which needs {error.name}. Install its "
+            "requirements.txt, or give people's answers in every row."
+        ) from error
+    except (ModelUnavailable, OSError) as error:
+        raise ReleaseError(f"“{column}” can't be embedded. {error}") from error
 
 
 def answers(stand_in: StandIn, inputs: pd.DataFrame) -> "pd.Series[Any]":

@@ -7,7 +7,7 @@ import numpy as np
 import pytest
 from PIL import Image, ImageDraw
 
-from flockstep import embedding
+from flockstep import embedding, pretrained
 from flockstep.errors import InputError
 from flockstep_crowd.methods.language.embedding import embed_images, embed_texts, text_model_name
 from flockstep_crowd.methods.language.passages import embed_passages
@@ -15,13 +15,13 @@ from flockstep_crowd.methods.language.passages import embed_passages
 
 def test_a_model_that_is_on_disk_loads_once_quietly_and_offline(monkeypatch, capfd):
     embed_texts(["warm"])
-    embedding._load.cache_clear()
+    pretrained._load.cache_clear()
     capfd.readouterr()
     calls = []
     monkeypatch.setattr(socket, "getaddrinfo", lambda *address, **_: calls.append(address) or [])
     with ThreadPoolExecutor(4) as pool:
         vectors = list(pool.map(embed_texts, [["has wings", "blue sky"]] * 4))
-    assert embedding._load.cache_info().misses == 1
+    assert pretrained._load.cache_info().misses == 1
     assert np.allclose(vectors, vectors[0], atol=1e-5)
     assert np.allclose(np.linalg.norm(vectors[0], axis=1), 1)
     assert (calls, *capfd.readouterr()) == ([], "", "")

@@ -7,7 +7,7 @@ import pandas as pd
 import pytest
 from PIL import Image
 
-from flockstep import embedding
+from flockstep import embedding, pretrained
 from flockstep.errors import ModelUnavailable, ReleaseError
 from flockstep.release.manifest import Output, StandIn
 from flockstep.release.stand_ins import answers
@@ -53,7 +53,7 @@ def text_model(folder, lacking):
 def test_two_loads_give_the_same_vectors(tmp_path, make, lacking, width):
     embed = make(tmp_path, lacking)
     first = embed()
-    embedding._load.cache_clear()
+    pretrained._load.cache_clear()
     np.testing.assert_array_equal(first, embed())
     assert first.shape == (2, width)
     assert not np.allclose(*first)

@@ -8,6 +8,7 @@ from dataclasses import dataclass
 
 import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 from sklearn.cluster import KMeans
 from sklearn.metrics import roc_auc_score
 from sklearn.model_selection import StratifiedKFold
@@ -47,13 +48,22 @@ class Trained:
     model: Model | None = None
     probabilities: Floats | None = None  # of yes, for every item
     held_out: Floats | None = None  # the same, but none comes from a fit that saw its answer
+    judged: Rows | None = None  # the items behind its quality
 
 
-def train_stand_in(items: Passages | Vectors | pd.DataFrame, answers: Floats) -> Trained:
-    """`items` are all items: texts, embeddings or columns. Answers are 1, 0 or NaN for unknown."""
+def train_stand_in(
+    items: Passages | Vectors | pd.DataFrame,
+    answers: Floats,
+    *,
+    typical: NDArray[np.bool_] | None = None,
+) -> Trained:
+    """`items` are all items: texts, embeddings or columns. Answers are 1, 0 or NaN for unknown.
+
+    Where people were mostly asked about hard items, `typical` marks those drawn at random.
+    """
     known = np.flatnonzero(~np.isnan(answers))
     y = answers[known] > 0.5
-    yes, no = int(y.sum()), int((~y).sum())
+    yes, no = _yes_and_no(y)
     lacking = too_few(yes, no)
     if isinstance(items, pd.DataFrame) and items.columns.empty:
         blind = "None of the columns that people saw is still available to a stand-in."
@@ -62,7 +72,7 @@ def train_stand_in(items: Passages | Vectors | pd.DataFrame, answers: Floats) ->
         return Trained(Quality(len(known), usable=False, reason=lacking))
 
     reads = learn_outputs(items.iloc[known]) if isinstance(items, pd.DataFrame) else []
-    inputs = encode(items, reads) if isinstance(items, pd.DataFrame) else _vectors(items)
+    inputs = encode(items, reads) if isinstance(items, pd.DataFrame) else vectors_of(items)
     seen = inputs[known]
 
     def fit(rows: Rows) -> Model:
@@ -77,8 +87,16 @@ def train_stand_in(items: Passages | Vectors | pd.DataFrame, answers: Floats) ->
     folds = list(StratifiedKFold(_FOLDS, shuffle=True, random_state=0).split(seen, y))
     guessed = parallel_map(lambda fold: fit(fold[0]).chances(seen[fold[1]]), folds)
     held_out[known[np.concatenate([test for _, test in folds])]] = np.concatenate(guessed)
-    quality = _judge(float(roc_auc_score(y, held_out[known])), yes, no)
-    return Trained(quality, model, probabilities, held_out)
+    judged = known
+    if typical is not None and not too_few(*_yes_and_no(y[typical[known]])):
+        judged = known[typical[known]]
+    said = answers[judged] > 0.5
+    quality = _judge(float(roc_auc_score(said, held_out[judged])), *_yes_and_no(said))
+    return Trained(quality, model, probabilities, held_out, judged)
+
+
+def _yes_and_no(y: NDArray[np.bool_]) -> tuple[int, int]:
+    return int(y.sum()), int((~y).sum())
 
 
 def too_few(yes: int, no: int) -> str:
@@ -104,7 +122,7 @@ def _judge(auc: float, yes: int, no: int) -> Quality:
     return Quality(yes + no, usable, reason, auc, low, high)
 
 
-def _vectors(items: Passages | Vectors) -> Vectors:
+def vectors_of(items: Passages | Vectors) -> Vectors:
     """Nothing here reads an answer, so it may use every item and stay outside the folds."""
     if isinstance(items, Passages):
         return np.hstack([_standardised(_topic_matches(items)), _standardised(items.whole) / 2])
