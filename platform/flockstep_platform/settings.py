@@ -91,6 +91,7 @@ TEMPLATES = [
         "OPTIONS": {
             "builtins": [
                 "django.contrib.humanize.templatetags.humanize",
+                "django.templatetags.i18n",
                 "django.templatetags.static",
                 "flockstep_templates.filters",
             ],
@@ -180,7 +181,7 @@ EMAIL_TIMEOUT = 20
 DEFAULT_FROM_EMAIL = os.environ.get("FLOCKSTEP_MAIL_FROM", f"flockstep@{ALLOWED_HOSTS[-1]}")
 
 TIME_ZONE = "UTC"
-USE_I18N = False
+LANGUAGE_CODE = "en"  # only a participant's request takes another: that of their study
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [

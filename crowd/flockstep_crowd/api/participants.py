@@ -5,8 +5,9 @@ from typing import Any, cast
 from uuid import UUID
 
 from django.db import InterfaceError, OperationalError
-from django.http import HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404
+from django.utils import translation
 from drf_spectacular.extensions import OpenApiAuthenticationExtension
 from drf_spectacular.utils import extend_schema
 from rest_framework.authentication import TokenAuthentication
@@ -42,6 +43,7 @@ class ParticipantToken(TokenAuthentication):
         participant = participant_of(key)
         if participant is None:
             raise AuthenticationFailed(UNKNOWN)
+        translation.activate(participant.study.language)
         return None, participant
 
 
@@ -59,8 +61,18 @@ class HasJoined(BasePermission):
         return isinstance(request.auth, Participant)
 
 
+class TranslatedView(APIView):
+    """It takes a study's language once that is known. The thread's next request must not."""
+
+    def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
+        try:
+            return super().dispatch(request, *args, **kwargs)
+        finally:
+            translation.deactivate()
+
+
 @extend_schema(tags=["participants"])
-class Join(APIView):
+class Join(TranslatedView):
     authentication_classes = []
     permission_classes = [AllowAny]
 
@@ -73,12 +85,13 @@ class Join(APIView):
     def post(self, request: Request, key: str) -> Response:
         """Join the study."""
         study = get_object_or_404(Study, key=key, simulated=False)
+        translation.activate(study.language)
         limit_joining(request, study)
         participant = join(study=study, **validated(JoinSerializer, request))
         return Response({"token": token_of(participant)}, status=201)
 
 
-class ParticipantView(APIView):
+class ParticipantView(TranslatedView):
     authentication_classes = [ParticipantToken]
     permission_classes = [HasJoined]
 

@@ -3,10 +3,11 @@
 from datetime import datetime
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 
 from flockstep.errors import InputError
 from flockstep_crowd.labelling.choosing import next_slots
-from flockstep_crowd.models import Answer, Label, Participant, Question, Task
+from flockstep_crowd.models import Label, Participant, Question, Task
 from flockstep_crowd.studies.reply import Reply
 from flockstep_crowd.studies.slots import requeue
 from flockstep_platform.db.prepared import Prepared
@@ -21,7 +22,7 @@ def new_labelling_tasks(
     if not slots:
         return []
     [question] = _question(slots[0].question_id)
-    groups = [slots] if grid else [[slot] for slot in slots]
+    groups = [slots] if grid and not question.options else [[slot] for slot in slots]
     tasks = Task.objects.bulk_create(
         Task(
             study=participant.study,
@@ -49,8 +50,10 @@ def _question(pk: int) -> QuerySet[Question]:
 
 
 def record_labels(task: Task, reply: Reply) -> None:
-    if len(reply.answers) != len(task.rows) or not set(reply.answers) <= set(Answer.values):
-        raise InputError(f"Give {len(task.rows)} answer(s), each of them yes, no or unsure.")
+    possible = task.question.answers if task.question else []
+    if len(reply.answers) != len(task.rows) or not set(reply.answers).issubset(possible):
+        message = _("Give %(number)s answer(s), each of them one of: %(answers)s.")
+        raise InputError(message % {"number": len(task.rows), "answers": ", ".join(possible)})
     answers = dict(zip(task.rows, reply.answers, strict=True))
     _write(task, answers, seconds=reply.seconds and reply.seconds / task.size)
 

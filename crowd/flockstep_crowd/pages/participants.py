@@ -6,11 +6,14 @@ from django.conf import settings
 from django.contrib.auth.decorators import login_not_required
 from django.http import FileResponse, Http404, HttpRequest, HttpResponse
 from django.shortcuts import get_object_or_404, redirect, render
+from django.utils import translation
 from django.views.decorators.cache import never_cache
+from django.views.decorators.csrf import csrf_exempt, csrf_protect
 from django.views.decorators.http import require_GET, require_http_methods
 
 from flockstep.errors import InputError
 from flockstep_crowd.models import Participant, Study, Task
+from flockstep_crowd.pages.script_words import script_words
 from flockstep_crowd.people import joining
 from flockstep_crowd.people.visits import is_new_visit
 from flockstep_crowd.studies.columns import noun_for, shown_columns
@@ -26,9 +29,16 @@ COOKIE_SECONDS = 90 * 24 * 3600
 
 @login_not_required
 @never_cache
+@csrf_exempt  # `_join` checks the form, so that its refusal is in the study's language too
 @require_http_methods(["GET", "HEAD", "POST"])
 def join(request: HttpRequest, key: str) -> HttpResponse:
     study = get_object_or_404(Study, key=key, simulated=False)
+    with translation.override(study.language):
+        return _join(request, study)
+
+
+@csrf_protect
+def _join(request: HttpRequest, study: Study) -> HttpResponse:
     parameters = {name: request.GET.get(name, "") for name in request.GET}
     known = joining.participant_of(request.COOKIES.get(COOKIE, ""))
     if known and known.study_id != study.pk:
@@ -58,10 +68,11 @@ def join(request: HttpRequest, key: str) -> HttpResponse:
 @require_http_methods(["GET", "POST"])
 def preview(request: HttpRequest, slug: str, study_id: int) -> HttpResponse:
     study = own_study(request.user, slug, study_id)
-    if request.method == "POST":
-        return _work_page(request, joining.start_preview(study=study))
-    context = {"study": study, "noun": noun_for(shown_columns(study)), "preview": True}
-    return render(request, "crowd/join.html", context)
+    with translation.override(study.language):
+        if request.method == "POST":
+            return _work_page(request, joining.start_preview(study=study))
+        context = {"study": study, "noun": noun_for(shown_columns(study)), "preview": True}
+        return render(request, "crowd/join.html", context)
 
 
 @login_not_required
@@ -77,6 +88,7 @@ def task_picture(request: HttpRequest, key: UUID, position: int) -> FileResponse
 def _work_page(request: HttpRequest, participant: Participant) -> HttpResponse:
     context = {
         "study": participant.study,
+        "words": script_words(),
         "token": joining.token_of(participant),
         "preview": participant.preview,
         "is_owner": role_in(request.user, participant.study.project) == Role.OWNER,

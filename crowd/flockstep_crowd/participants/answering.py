@@ -5,6 +5,7 @@ from uuid import UUID
 from django.db.models import QuerySet
 from django.http import Http404
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from flockstep.errors import InputError
 from flockstep_crowd.comparing.tasks import compared_rows, record_reason, right_choice
@@ -35,7 +36,7 @@ def answer(*, participant: Participant, key: UUID, reply: Reply) -> bool | None:
             return None
         if reply.report is not None:
             if reply.report not in range(len(task.rows)):
-                raise InputError("Choose the item to report.")
+                raise InputError(_("Choose the item to report."))
             if not participant.preview:
                 task.reported_row, task.report = task.rows[reply.report], reply.text
         skipped, covered = reply.skip or reply.report is not None, is_covered(task)
@@ -62,9 +63,9 @@ def undo(*, participant: Participant, key: UUID) -> None:
         task = _own_task(participant, key)
         of_earlier_visit = task.closed_at and task.closed_at < participant.joined_at
         if task.kind != Task.Kind.LABEL or participant.outcome or of_earlier_visit:
-            raise InputError("This answer can't be taken back.")
+            raise InputError(_("This answer can't be taken back."))
         if not compared_rows(participant).isdisjoint(task.rows):
-            raise InputError("This answer can't be changed now that you have compared the item.")
+            raise InputError(_("This answer can't be changed now that you have compared the item."))
         if not task.is_closed:
             return
         clear_labels(task)

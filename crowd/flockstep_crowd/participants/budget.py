@@ -2,6 +2,7 @@
 
 from django.db.models import QuerySet, Sum
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from flockstep.errors import InputError
 from flockstep_crowd.models import Participant, Study, Task
@@ -34,7 +35,7 @@ def check_spending(participant: Participant, *, covered: bool) -> None:
     An answer that was not covered may take only the room that nobody else holds.
     """
     if has_budget(participant) and (_unspent if covered else unpromised)(participant.study) < 0:
-        raise InputError("That answer wasn't needed: the study had no room left for it.")
+        raise InputError(_("That answer wasn't needed: the study had no room left for it."))
 
 
 def _unspent(study: Study) -> int:

@@ -6,6 +6,7 @@ from enum import StrEnum
 
 from django.db.models import QuerySet
 from django.utils import timezone
+from django.utils.translation import gettext as _
 
 from flockstep.errors import InputError
 from flockstep_crowd.comparing.tasks import new_comparison
@@ -79,7 +80,7 @@ def finish(*, participant: Participant) -> None:
 def leave(*, participant: Participant) -> None:
     """Let someone who is paid for their time go, rather than wait for more work."""
     if work_for(participant=participant).state is State.WORKING:
-        raise InputError("There is more work for you now.")
+        raise InputError(_("There is more work for you now."))
     finish(participant=participant)
 
 

@@ -2,9 +2,11 @@
 
 from collections.abc import Mapping
 
+from django.contrib.humanize.templatetags.humanize import intcomma
 from django.core.signing import BadSignature, Signer
 from django.db.models import QuerySet
 from django.http import HttpRequest
+from django.utils.translation import gettext as _
 
 from flockstep.errors import InputError
 from flockstep_crowd.locks import changing
@@ -29,14 +31,15 @@ def join(*, study: Study, consents: bool, parameters: Mapping[str, str]) -> Part
     with writing(study.project_id):
         panel_id = panel_id_in(study, parameters)
         if study.consent and not consents:
-            raise InputError("To take part, you must agree to the consent text.")
+            raise InputError(_("To take part, you must agree to the consent text."))
         joined = Study.objects.values_list("joined", flat=True).get(pk=study.pk)
         if panel_id and (known := study.participants.filter(panel_id=panel_id).first()):
             if is_new_visit(known, parameters):
                 start_visit(participant=known, parameters=parameters)
             return known
         if joined >= MAX_PARTICIPANTS:
-            raise InputError(f"This study is full: {MAX_PARTICIPANTS:,} people have joined.")
+            full = _("This study is full: %(number)s people have joined.")
+            raise InputError(full % {"number": intcomma(MAX_PARTICIPANTS)})
         Study.objects.filter(pk=study.pk).update(joined=joined + 1)
         return Participant.objects.create(
             study=study,
@@ -58,7 +61,7 @@ def token_of(participant: Participant) -> str:
 
 def participant_of(token: str) -> Participant | None:
     try:
-        key, _, pk = Signer(salt=_SALT).unsign(token).partition(".")
+        key, pk = Signer(salt=_SALT).unsign(token).split(".")
     except BadSignature:
         return None
     return next(iter(_participants(int(pk), key)), None)

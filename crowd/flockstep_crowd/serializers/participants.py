@@ -1,6 +1,6 @@
 from rest_framework import serializers
 
-from flockstep_crowd.models import Answer, Task
+from flockstep_crowd.models import ALL_ANSWERS, Task
 from flockstep_crowd.participants.handout import State
 from flockstep_platform.api.serializers import Plain
 
@@ -9,6 +9,7 @@ MAX_TEXT_LENGTH = 2000
 
 class WelcomeSerializer(Plain):
     name = serializers.CharField()
+    language = serializers.CharField(help_text="Of the tasks' prompts, and of error messages.")
     instructions = serializers.CharField()
     consent = serializers.CharField()
     id_parameter = serializers.CharField()
@@ -45,7 +46,10 @@ class ScreenSerializer(Plain):
     hint = serializers.CharField()
     items = ItemSerializer(many=True)
     phrases = serializers.ListField(child=serializers.CharField())
-    options = serializers.ListField(child=serializers.CharField())
+    options = serializers.ListField(
+        child=serializers.CharField(),
+        help_text="vote: the wordings. label: the options of a choice question, or none.",
+    )
 
 
 class CompletionSerializer(Plain):
@@ -74,9 +78,9 @@ class ReplySerializer(Plain):
         help_text="compare: the reason. write: the question. With `report`: what is wrong.",
     )
     answers = serializers.ListField(
-        child=serializers.ChoiceField(Answer.choices),
+        child=serializers.ChoiceField(ALL_ANSWERS),
         required=False,
-        help_text="label: one for each item.",
+        help_text="label: one for each item. An option is given by its number, from “1”.",
     )
     skip = serializers.BooleanField(default=False)
     report = serializers.IntegerField(required=False, help_text="An item's position.")

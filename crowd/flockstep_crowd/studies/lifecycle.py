@@ -14,7 +14,7 @@ from flockstep_crowd.studies.slots import open_slots, request_tally
 from flockstep_platform.db.locks import writing
 from flockstep_platform.models import Job, Project, User
 
-BASIC_SETTINGS = ["name", "columns", "instructions", "consent"]
+BASIC_SETTINGS = ["name", "columns", "language", "instructions", "consent"]
 QUEUE_SETTINGS = ["max_items", "max_votes", "machine_votes", "stop_early"]
 WORK_SETTINGS = ["pairs_each", "budget", *QUEUE_SETTINGS, "grid"]
 PANEL_SETTINGS = [

@@ -7,6 +7,7 @@ from urllib.parse import quote
 
 from django.core.exceptions import ValidationError
 from django.core.validators import URLValidator
+from django.utils.translation import gettext as _
 
 from flockstep.errors import InputError
 from flockstep_crowd.models import Participant, Study
@@ -29,20 +30,23 @@ def panel_id_in(study: Study, parameters: Mapping[str, str]) -> str:
     name = study.id_parameter
     for key, value in parameters.items():
         if (key == name or key == "PROLIFIC_PID") and _PLACEHOLDER.search(value):
-            raise InputError(
-                f"This link still holds the placeholder {value[:50]} where your id should be. "
+            unfilled = _(
+                "This link still holds the placeholder %(text)s where your id should be. "
                 "Open the study from the panel's own page, which fills it in."
             )
+            raise InputError(unfilled % {"text": value[:50]})
     if not name:
         return ""
     panel_id = parameters.get(name, "").strip()
     if not panel_id:
-        raise InputError(
-            f"This link has no {name}, so your work could not be credited to you. "
+        lacking = _(
+            "This link has no %(name)s, so your work could not be credited to you. "
             "Open the study from the panel's own page."
         )
+        raise InputError(lacking % {"name": name})
     if len(panel_id) > MAX_ID_LENGTH or not panel_id.isprintable():
-        raise InputError(f"The {name} in this link is not an id. Open the study from the panel.")
+        garbled = _("The %(name)s in this link is not an id. Open the study from the panel.")
+        raise InputError(garbled % {"name": name})
     return panel_id
 
 

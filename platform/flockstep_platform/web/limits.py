@@ -2,6 +2,7 @@
 
 from django.core.cache import cache
 from django.http import HttpRequest
+from django.utils.translation import gettext as _
 
 from flockstep.errors import InputError
 
@@ -13,4 +14,5 @@ def limit_by_address(request: HttpRequest, action: str, *, most: int) -> None:
     key = f"limit:{action}:{request.META['REMOTE_ADDR']}"
     cache.add(key, 0, timeout=60 * MINUTES)
     if cache.incr(key) > most:
-        raise InputError(f"Too many requests came from your network. Wait {MINUTES} minutes.")
+        message = _("Too many requests came from your network. Wait %(minutes)s minutes.")
+        raise InputError(message % {"minutes": MINUTES})

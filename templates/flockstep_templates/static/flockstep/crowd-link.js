@@ -1,5 +1,6 @@
 // The participant's line to the server. Answers wait in an outbox that outlives the page, and
 // go one at a time, so that the next task never waits for the network.
+import { say } from "./crowd-words.js";
 
 const RETRY_MS = 2000;
 const TIMEOUT_MS = 40000;
@@ -55,7 +56,7 @@ export class Link {
       memory.set(this.key, this.outbox.length ? this.outbox : null);
       if (reply.status === 401) return location.replace(location.href); // erased: back to the start
       if (reply.status === 200) this.on.desk(reply.data, request);
-      else this.on.refusal(reply.data.detail ?? "That could not be saved.", request);
+      else this.on.refusal(reply.data.detail ?? say("unsaved"), request);
     }
     this.busy = false;
   }

@@ -2,17 +2,12 @@
 import { Link, memory } from "./crowd-link.js";
 import { retryPictures, waitForPictures } from "./crowd-pictures.js";
 import { buildScreen, fromTemplate, itemOptions, setTile } from "./crowd-screens.js";
+import { say } from "./crowd-words.js";
 
 const GUARD_MS = 300; // a double tap must not answer the next task too
 const POLL_MS = { wait: 2500, paused: 4000, done: 15000 };
 const PICTURE_RETRY_MS = 2000;
 const UNDO_DEPTH = 10;
-const RESTS = {
-  loading: ["One moment", ""],
-  wait: ["You're all caught up", "Keep this page open. Your next task will appear by itself."],
-  paused: ["The study is paused", "Keep this page open. It will carry on by itself."],
-  done: ["Thank you, you're done", "All your answers are saved."],
-};
 
 const $ = (id) => document.getElementById(id);
 const holder = $("desk");
@@ -31,7 +26,7 @@ const link = new Link(holder.dataset.api, holder.dataset.token, {
     const sent = request.path.slice(0, -1);
     if (request.method === "PUT" && !link.pending(sent)) memory.set(`draft:${sent}`, null);
     if (desk.correct !== null) {
-      toast(desk.correct ? "Your last guess was right" : "Your last guess was wrong. Your reason still helps.", desk.correct ? "good" : "");
+      toast(say(desk.correct ? "right" : "wrong"), desk.correct ? "good" : "");
     }
     // What is on the screen stays there, even if the study has moved on while they typed.
     const kept = queue.filter((task, place) => place === 0 || link.pending(task.id) === "DELETE");
@@ -70,7 +65,7 @@ function show() {
   const key = task?.id ?? `${state} ${desk.may_leave} ${Boolean(desk.completion)}`;
   if (key !== shown.key) present(key, task ? screens.get(task.id) : restScreen(state), task);
   for (const button of holder.querySelectorAll("[data-undo]")) button.hidden = !answered.length || Boolean(desk.completion);
-  if (desk.answered) $("tally").textContent = desk.quota ? `${desk.answered} of ${desk.quota}` : `${desk.answered} done`;
+  if (desk.answered) $("tally").textContent = say(desk.quota ? "countOf" : "count", { done: desk.answered, quota: desk.quota });
   clearTimeout(pollTimer);
   if (!task && !desk.completion) pollTimer = setTimeout(() => link.refresh(), POLL_MS[state] ?? POLL_MS.wait);
 }
@@ -92,17 +87,14 @@ function present(key, screen, task) {
 }
 
 function restScreen(state) {
-  const screen = fromTemplate("rest", ...RESTS[state]);
+  const name = state === "done" && !desk.answered ? "noWork" : state;
+  const screen = fromTemplate("rest", say(name), say(`${name}Hint`));
   const { code, url } = (state === "done" && desk.completion) || {};
   screen.dataset.kind = state;
   screen.querySelector("[data-leave]").hidden = state === "loading" || !desk.may_leave;
   screen.querySelector("[data-code]").hidden = !code;
   screen.querySelector("[data-code] strong").textContent = code ?? "";
   if (url) Object.assign(screen.querySelector("[data-return]"), { href: url, hidden: false });
-  if (state === "done" && !desk.answered) {
-    screen.querySelector("h1").textContent = "There is no work left";
-    screen.querySelector("[data-hint]").textContent = "Thank you for coming.";
-  }
   return screen;
 }
 
@@ -224,7 +216,10 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && !event.shiftKey && !event.target.matches("button:not([data-position]), a")) {
     control = holder.querySelector("button.primary");
   } else if (!typing) {
-    const key = event.key.length === 1 ? event.key.toLowerCase() : event.key;
+    // A keyboard for another script types no Y or 1, so there the key's place counts.
+    const place = /^(?:Key|Digit)(.)$/.exec(event.code)?.[1];
+    const typed = /^[a-z0-9]$/i.test(event.key) ? event.key : (place ?? event.key);
+    const key = typed.length === 1 ? typed.toLowerCase() : typed;
     control = [...holder.querySelectorAll("[data-key]:not([hidden])")].find((c) => c.dataset.key.split(" ").includes(key));
   }
   if (!control) return;

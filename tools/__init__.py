@@ -1,0 +1,1 @@
+"""Scripts for working on Flockstep. They are not in the wheel."""
