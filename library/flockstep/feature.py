@@ -18,12 +18,31 @@ CHAINED_ASSIGNMENT: type[Warning] = pd.errors.ChainedAssignmentError  # type: ig
 class Feature:
     """A named function of columns that yields one or more columns.
 
-    `input` is a column's name (the transformer gets a Series), a list of names (a DataFrame),
-    or a function from the table to either. `transformer` is None, a function, an object with
-    `fit` and `transform`, or a list of steps. `output` names the resulting columns.
-    `readable=False` says that a person can't tell what the values mean; a word or picture model
-    among the steps says so by itself. `source` and `options` are kept for files that were
-    written for Ballet.
+    Parameters
+    ----------
+    input : str, list of str or function
+        A column's name (the transformer gets a Series), a list of names (a DataFrame), or a
+        function from the table to either.
+    transformer : optional
+        A function, an object with `fit` and `transform`, or a list of such steps. Without one,
+        the input stays as it is.
+    name, description : str, optional
+        What people see on the leaderboard.
+    output : str or list of str, optional
+        The names of the resulting columns.
+    readable : bool, optional
+        False says that a person can't tell what the values mean. A word or picture model among
+        the steps says so by itself.
+    source, options : optional
+        Kept for files that were written for Ballet.
+
+    Examples
+    --------
+    >>> area = Feature(["width", "depth"], lambda t: t["width"] * t["depth"], name="Area")
+    >>> area.fit_transform(pd.DataFrame({"width": [4, 6], "depth": [5, 10]}))
+       Area
+    0    20
+    1    60
     """
 
     readable = True  # for features that were saved without it

@@ -14,7 +14,7 @@ from flockstep.checks.limits import SHOWN_PRINTED_BYTES
 def captured() -> Iterator[io.StringIO]:
     """The start of what this thread prints."""
     kept = io.StringIO()
-    with redirect_stdout(_Fork(kept, sys.stdout)), redirect_stderr(_Fork(kept, sys.stderr)):  # type: ignore[type-var]
+    with redirect_stdout(_Fork(kept, sys.stdout)), redirect_stderr(_Fork(kept, sys.stderr)):
         yield kept
 
 

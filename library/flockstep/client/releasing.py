@@ -6,14 +6,12 @@ from typing import TYPE_CHECKING, Any
 import pandas as pd
 
 from flockstep.client.connection import Remote, whole_number
-from flockstep.client.uploads import Data, file_of, pass_on, reading_options
+from flockstep.client.uploads import Data, file_of, lined_up, marked, pass_on, reading_options
 from flockstep.errors import FlockstepError
 from flockstep.release.saving import Packed
 
 if TYPE_CHECKING:
     from flockstep.release.estimators import Release
-
-ROW_MARK = "flockstep: row"
 
 
 class Releasing(Remote):
@@ -110,11 +108,9 @@ class Releasing(Remote):
         """
         found, options = self._find_release(number), reading_options(reading)
         path = f"{self._path}/releases/{found['number']}/batches/"
-        # With a number in each, no row is skipped as empty or taken for a row of units.
-        marked = rows.assign(**{ROW_MARK: 1}) if isinstance(rows, pd.DataFrame) else rows
         files = {f"related.{name}": file_of(events) for name, events in (related or {}).items()}
         batch = self._api.upload(
-            path, {"file": file_of(marked), **files}, reasons=reasons, **options
+            path, {"file": file_of(marked(rows)), **files}, reasons=reasons, **options
         )
         self._api.wait(batch["job"], "The rows were not predicted.")
         batch = self._api.get(f"{path}{batch['id']}/")
@@ -123,15 +119,9 @@ class Releasing(Remote):
         pass_on(batch["notes"])
 
         table = self._api.table(f"{path}{batch['id']}/predictions.parquet")
-        predicted = table.loc[:, "prediction":]
-        if predicted.columns.str.startswith("probability_").any():
-            classes = self._classes(found["number"])
-            predicted = predicted.assign(prediction=predicted["prediction"].map(classes))
-        if not isinstance(rows, pd.DataFrame):
-            return predicted.join(table.drop(columns=predicted.columns))
-        if len(predicted) != len(rows):
-            raise FlockstepError("The last row looks like a row of totals. Leave it out.")
-        return predicted.set_axis(rows.index)
+        if table.columns.str.startswith("probability_").any():
+            table["prediction"] = table["prediction"].map(self._classes(found["number"]))
+        return lined_up(table, rows)
 
     def _find_release(self, number: int | None) -> dict[str, Any]:
         releases = {one["number"]: one for one in self._api.get(f"{self._path}/releases/")}

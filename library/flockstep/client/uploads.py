@@ -19,6 +19,8 @@ from flockstep.tables.wording import quote, some, spell
 Data = pd.DataFrame | str | os.PathLike[str]
 Names = str | Iterable[str]
 
+ROW_MARK = "flockstep: row"
+
 
 def file_of(data: Data) -> File:
     """A DataFrame goes as Parquet, which keeps its types, and a folder as a ZIP."""
@@ -35,6 +37,21 @@ def file_of(data: Data) -> File:
             return path.name, path.read_bytes()
     except OSError as error:
         raise FlockstepError(f"{quote(data)} can't be read: {error.strerror}.") from None
+
+
+def marked(rows: Data) -> Data:
+    """With a number in each, no row to predict is skipped as empty or taken for a row of units."""
+    return rows.assign(**{ROW_MARK: 1}) if isinstance(rows, pd.DataFrame) else rows
+
+
+def lined_up(table: pd.DataFrame, rows: Data) -> pd.DataFrame:
+    """`table` has the ids, then the predictions. A frame keeps its index, and a file its ids."""
+    predicted = table.loc[:, "prediction":]
+    if not isinstance(rows, pd.DataFrame):
+        return predicted.join(table.drop(columns=predicted.columns))
+    if len(predicted) != len(rows):
+        raise FlockstepError("The last row looks like a row of totals. Leave it out.")
+    return predicted.set_axis(rows.index)
 
 
 def column_names(names: Names | None) -> list[str] | None:

@@ -22,7 +22,7 @@ import flockstep
 assert "kit" in flockstep.__file__ and "pandas" not in sys.modules
 project = flockstep.Local("houses.csv", "price", baseline=["age"])
 assert project.submit("area.py").status == "accepted"
-project.release().save("model")
+project.release(quick=True).save("model")
 assert "reason_1" in project.predict("houses.csv", reasons=1)
 loaded = {name.partition(".")[0] for name in sys.modules}
 assert not {n for n in loaded if n in ("django", "torch", "huey") or n.startswith("flockstep_")}

@@ -25,7 +25,7 @@ NEW = houses(8, seed=1)
 def model():
     project = Local(HOUSES, "price", baseline=["age", "district"])
     assert repr(project.submit(AREA)).startswith("Area: accepted")
-    return project.release()
+    return project.release(quick=True)
 
 
 def test_a_frame_as_people_have_it_gives_the_table_that_its_file_would(tmp_path):
@@ -52,7 +52,7 @@ def test_a_frame_as_people_have_it_gives_the_table_that_its_file_would(tmp_path)
     pd.testing.assert_frame_equal(project.rows(), from_file.rows())
     pd.testing.assert_frame_equal(project.columns(), from_file.columns())
 
-    model, predicted = project.release(), project.predict(frame)
+    model, predicted = project.release(quick=True), project.predict(frame)
     assert predicted.index.equals(frame.index) and frame.equals(before)
     assert list(model.predict(frame)) == list(predicted["prediction"]) == list(frame[7])
     assert model.transform(frame).to_numpy() == pytest.approx(
@@ -110,7 +110,7 @@ def test_decisions_reach_the_leaderboard_and_the_next_release():
         project = Local(HOUSES.assign(tax=HOUSES["price"] / 10), "price", baseline=["age", "tax"])
     assert list(project.review()["name"]) == ["tax"]
     with pytest.warns(UserWarning, match="“tax” may leak"):
-        project.release()
+        project.release(quick=True)
     project.decide("tax", "retire", "It follows from the price.")
     assert project.review().empty and project.features()["status"].tolist()[-1] == "retired"
     assert "would be" in repr(project.try_feature(AREA)) and len(project.features()) == 2
@@ -119,7 +119,7 @@ def test_decisions_reach_the_leaderboard_and_the_next_release():
     assert project.submit(broken).status == "invalid"
     assert [verdict.status for verdict in project.submit([AREA, AREA])] == ["accepted", "declined"]
     assert "invalid" not in set(project.features()["status"])
-    assert list(project.release().feature_names_in_) == ["width", "depth", "age"]
+    assert list(project.release(quick=True).feature_names_in_) == ["width", "depth", "age"]
     assert "tax" in project.release(number=1).feature_names_in_
 
 
@@ -129,7 +129,7 @@ def test_events_go_from_relate_to_predictions():
     project.relate(orders, name="orders", **LINK)
     if project.submit(Feature(Events("orders").count(), name="Orders")).status != "accepted":
         project.decide("Orders", "accept", "It is wanted.")
-    chances = project.release().predict_proba(customers)[:, 1]
+    chances = project.release(quick=True).predict_proba(customers)[:, 1]
     assert list(project.predict(customers)["probability_1"]) == pytest.approx(list(chances))
     assert chances.std() > 0
     with pytest.raises(FlockstepError, match="“Orders” reads “orders”"):
