@@ -6,12 +6,15 @@ from typing import Any, ClassVar
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from scipy.sparse import csr_array, hstack
+from scipy.sparse import csr_array, hstack, vstack
 
 from flockstep.eng.groups import Groups
 from flockstep.eng.learner import Floats, Learner, outputs
-from flockstep.eng.tokens import SLOT_BITS, Hashes, Letters, Positions
+from flockstep.eng.tokens import MAX_LETTERS, SLOT_BITS, Hashes, Letters, Positions
 
+MAX_TERMS = 12_000_000  # to learn from: beyond that, evenly spaced rows stand for the rest
+TEXTS_AT_ONCE = 2_000
+ROWS_AT_ONCE = 10_000
 MAX_STEPS = 50
 TOLERANCE = 1e-5  # of the squared gradient at the start
 PRIOR_TEXTS = 3  # a term must occur in several before it seems to lean anywhere
@@ -35,6 +38,8 @@ class WordModel(Learner):
         targets, self.endings_ = self._targets(y)
         if not self.penalty > 0:
             raise self._refuse(f"gets a penalty of {self.penalty}", "Give one above 0.")
+        step = self._n_terms(rows) // MAX_TERMS + 1
+        rows, targets = rows.iloc[::step], targets[::step]
         self.base_ = targets.mean(axis=0)
         codes = Groups().learn(rows)
         copies = np.bincount(codes).astype(np.float64)
@@ -50,9 +55,12 @@ class WordModel(Learner):
         self.weights_ = _ridge(self._matrix(blocks), totals, copies, self.penalty)
 
     def _compute(self, rows: pd.DataFrame) -> dict[str, Any]:
-        codes = Groups().learn(rows)
-        matrix = self._matrix(list(map(_narrowed, self._counts(rows, codes), self.slots_)))
-        return outputs("score", self.endings_, (self.base_ + matrix @ self.weights_)[codes])
+        scores = np.empty((len(rows), len(self.base_)))
+        for start in range(0, len(rows), ROWS_AT_ONCE):
+            codes = Groups().learn(some := rows.iloc[start : start + ROWS_AT_ONCE])
+            matrix = self._matrix(list(map(_narrowed, self._counts(some, codes), self.slots_)))
+            scores[start : start + ROWS_AT_ONCE] = (self.base_ + matrix @ self.weights_)[codes]
+        return outputs("score", self.endings_, scores)
 
     def telling_words(self, texts: Any, count: int = 5) -> list[list[str]]:
         """For each output, the words of these texts that raise it most; then those that lower it.
@@ -85,11 +93,23 @@ class WordModel(Learner):
         blocks = []
         for _, column in rows.iloc[examples].items():
             own, texts = pd.factorize(column, use_na_sentinel=False)
-            letters = Letters(_as_texts(pd.Series(texts)))
-            words = letters.words()
-            kinds = [(words.texts, words.slots), *([letters.runs()] if self.letters else [])]
-            blocks += [_counted(*terms, len(texts))[own] for terms in kinds]
+            every, starts = _as_texts(pd.Series(texts)), range(0, len(texts), TEXTS_AT_ONCE)
+            parts = [self._kinds(every[start : start + TEXTS_AT_ONCE]) for start in starts]
+            blocks += [vstack(kind, format="csr")[own] for kind in zip(*parts, strict=True)]
         return blocks
+
+    def _kinds(self, texts: list[str]) -> list[csr_array]:
+        letters = Letters(texts)
+        words = letters.words()
+        kinds = [(words.texts, words.slots), *([letters.runs()] if self.letters else [])]
+        return [_counted(*terms, len(texts)) for terms in kinds]
+
+    def _n_terms(self, rows: pd.DataFrame) -> int:
+        """Roughly: a word and a pair for every six letters, and two runs for each."""
+        lengths = (
+            column.astype("str").str.len().clip(0, MAX_LETTERS) for _, column in rows.items()
+        )
+        return int(sum(one.sum() for one in lengths) * (1 / 3 + 2 * self.letters))
 
     def _matrix(self, blocks: list[csr_array]) -> csr_array:
         """A column's terms have length 1 in each row."""

@@ -39,14 +39,10 @@ Progress = Callable[[float, str], None]
 MAX_SUGGESTIONS = 15
 MAX_COLUMNS = 100  # of the accepted set, in the search's own models
 UNUSED_COLUMNS = 10
+AT_ONCE = 40  # aggregates, on all development rows
 ROUNDS = 3
 FINALISTS = 6
 MISSES = 3  # in a row, end a round
-# In standard errors, on the confirming rows. An obvious idea was not picked from many, so the
-# verdict alone is a fair test of it, and this one only spares it the hopeless ones.
-OBVIOUS_BAR = 1.5
-SEARCHED_BAR = 2.0
-OVERALL_BAR = 3.0
 LEAK = (
     "It gives the target exactly, so one of its columns was probably computed from the answer. "
     "Check that each is known when a prediction is made."
@@ -83,7 +79,7 @@ def suggest(
     """
     deadline = time.monotonic() + seconds
     progress(0.0, "Looking at the columns")
-    split = split_rows(problem, within)
+    split = split_rows(problem, within, len(kinds))
     survey = _survey(table, split, kinds, names or Names(), related, embeddings or {})
     if split.is_too_small:
         ideas = list(by_kind.obvious_ideas(survey, problem.task)) if within is None else []
@@ -92,7 +88,7 @@ def suggest(
         columns = [column for one in values for column in encode(FeatureValues((one,)))]
         ideas = _Search(survey, split, columns, deadline, progress).run()
     told = (words.with_telling_words(idea, survey, split.confirming) for idea in ideas)
-    return [written(idea, survey.spell) for idea in told][:MAX_SUGGESTIONS]
+    return written(list(told)[:MAX_SUGGESTIONS], survey.spell)
 
 
 def _survey(
@@ -105,7 +101,8 @@ def _survey(
 ) -> Survey:
     kinds = {name: kind for name, kind in kinds.items() if kind is not Kind.IMAGE}
     aggregates = [name for name in related.sensible() if name not in table] if related else []
-    parts = [table[list(kinds)], *([related.many(aggregates)] if related else [])]
+    batches = (aggregates[at : at + AT_ONCE] for at in range(0, len(aggregates), AT_ONCE))
+    parts = chain([table[list(kinds)]], map(related.many, batches) if related else ())
     rows = pd.concat([part.iloc[split.rows].reset_index(drop=True) for part in parts], axis=1)
     for name, vectors in embeddings.items():
         rows[embedding_name(name)] = as_cells(vectors[split.rows])
@@ -140,7 +137,7 @@ class _Search:
             obvious = [*unused, *by_kind.obvious_ideas(self.survey, self.task)]
             for idea in self._without_leaks(obvious):
                 self._step(0.2, f"Trying {idea.name}")
-                self._try(self._valued(idea), OBVIOUS_BAR)
+                self._try(self._valued(idea), searched=False)
             self._search()
         return [*self.leaks, *filter(self._is_sound, self.kept)]
 
@@ -200,19 +197,19 @@ class _Search:
     def _confirm(self, finalists: Iterable[Idea]) -> list[Idea]:
         kept, misses = [], 0
         for idea in finalists:
-            if self._try(idea, SEARCHED_BAR, OVERALL_BAR):
+            if self._try(idea, searched=True):
                 kept, misses = [*kept, idea], 0
             elif (misses := misses + 1) == MISSES:
                 break
         return kept
 
-    def _try(self, idea: Idea, bar: float, overall_bar: float = -np.inf) -> bool:
+    def _try(self, idea: Idea, *, searched: bool) -> bool:
         self._check()
         is_accepted = self.present.issuperset(map(_fingerprint, idea.columns))
         if is_accepted or any(np.isinf(column.for_fold(0)).any() for column in idea.columns):
             return False
         self.tried.add(idea.name)
-        if self.trial.admit(idea.columns, bar=bar, overall_bar=overall_bar):
+        if self.trial.admit(idea.columns, searched=searched):
             self.kept.append(idea)
             return True
         return False

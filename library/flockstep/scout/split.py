@@ -19,6 +19,8 @@ Positions = NDArray[np.intp]
 
 CONFIRMING_SHARE = 0.4
 MAX_ROWS = 20_000  # on each side
+MAX_CELLS = 4_000_000  # on each side: rows times columns times a model's outputs
+ENOUGH_ROWS = 2_000  # on each side, however many the cells
 INNER_FOLDS = 3
 MIN_ROWS = 20  # on each side
 
@@ -48,11 +50,15 @@ class Split:
         return tuple(Column((one.to_numpy(),), categorical=False) for _, one in values.items())
 
 
-def split_rows(problem: Problem, within: Positions | None) -> Split:
-    wanted = np.isin(np.arange(len(problem.y)), within) | (within is None)
+def split_rows(problem: Problem, within: Positions | None, n_columns: int) -> Split:
+    outputs = problem.n_classes if problem.n_classes > 2 else 1
+    most = int(np.clip(MAX_CELLS // (outputs * max(n_columns, 1)), ENOUGH_ROWS, MAX_ROWS))
+    wanted = np.ones(len(problem.y), bool)
+    if within is not None:
+        wanted = np.isin(np.arange(len(problem.y)), within)
     last = problem.folds[-max(1, round(CONFIRMING_SHARE * len(problem.folds))) :]
     confirms = np.isin(np.arange(len(problem.y)), np.concatenate([fold.test for fold in last]))
-    first, second = (_at_most(np.flatnonzero(side), wanted) for side in (~confirms, confirms))
+    first, second = (_at_most(most, np.flatnonzero(side), wanted) for side in (~confirms, confirms))
     rows = np.concatenate([first, second])
     fold = Fold(train=np.arange(len(first)), test=np.arange(len(first), len(rows)))
     return Split(
@@ -63,11 +69,11 @@ def split_rows(problem: Problem, within: Positions | None) -> Split:
     )
 
 
-def _at_most(rows: Positions, wanted: NDArray[np.bool_]) -> Positions:
+def _at_most(most: int, rows: Positions, wanted: NDArray[np.bool_]) -> Positions:
     """A sample in order, in which the wanted rows get at least half of the places if they can."""
     shuffled = np.random.default_rng(0).permutation(rows)
-    first = shuffled[wanted[shuffled]][: MAX_ROWS // 2]
-    return np.sort(pd.unique(np.concatenate([first, shuffled]))[:MAX_ROWS])
+    first = shuffled[wanted[shuffled]][: most // 2]
+    return np.sort(pd.unique(np.concatenate([first, shuffled]))[:most])
 
 
 def _inner_folds(units: Positions, *, ordered: bool) -> tuple[Fold, ...]:

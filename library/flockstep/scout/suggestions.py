@@ -2,7 +2,8 @@
 
 import re
 import textwrap
-from collections.abc import Callable
+from collections import Counter
+from collections.abc import Callable, Iterable
 from dataclasses import dataclass
 from typing import TYPE_CHECKING
 
@@ -10,6 +11,7 @@ from flockstep.eng.learner import Learner
 from flockstep.model.design import Column
 from flockstep.notebook.values import bracketed, constructor_call, plain_data
 from flockstep.scout.names import capitalised
+from flockstep.tables.wording import shorten
 
 if TYPE_CHECKING:
     from flockstep.scout.terms import Term
@@ -42,10 +44,17 @@ class Idea:
     term: "Term | None" = None  # the same, if it can be a part of a formula
 
 
-def written(idea: Idea, spell: Callable[[str], str]) -> Suggestion:
-    """`spell` gives the Python that names an input."""
-    name = textwrap.shorten(capitalised(idea.name), MAX_NAME, placeholder="…")
-    name = name if name != "…" else idea.name[:MAX_NAME]
+def written(ideas: Iterable[Idea], spell: Callable[[str], str]) -> list[Suggestion]:
+    """Each under a name of its own. `spell` gives the Python that names an input."""
+    found, seen = [], Counter[str]()
+    for idea in ideas:
+        name = shorten(capitalised(idea.name), MAX_NAME)
+        seen[name] += 1
+        found.append(_written(idea, name if seen[name] == 1 else f"{name} ({seen[name]})", spell))
+    return found
+
+
+def _written(idea: Idea, name: str, spell: Callable[[str], str]) -> Suggestion:
     why, recipe = capitalised(idea.why), idea.recipe
     inputs = bracketed("[", map(spell, idea.inputs), "]")
     if len(idea.inputs) == 1 and not isinstance(recipe, str):

@@ -49,7 +49,7 @@ class Survey:
     def spell(self, name: str) -> str:
         """The Python that names an input."""
         aggregate = Aggregate.parse(name) if name in self.aggregates else None
-        return aggregate.code if aggregate else literal(name)
+        return aggregate.code if aggregate and name.isprintable() else literal(name)
 
     def term(self, name: str) -> Term:
         label, code = self.names.of(name), f"rows[{self.spell(name)}]"

@@ -12,6 +12,13 @@ from flockstep.stats.estimates import Estimate
 from flockstep.stats.losses import Yardstick, mean_with_error
 from flockstep.tables.problem import Problem
 
+# In standard errors. An obvious idea was not picked from many, so the verdict alone is a fair
+# test of it. This bar only keeps the hopeless ones out of the batch.
+OBVIOUS_BAR = 1.5
+SEARCHED_BAR = 2.0
+# By which the whole model must beat a constant. Where there is nothing to learn, a formula can
+# seem to help just by making the model a little less wrong.
+OVERALL_BAR = 3.0
 MIN_GAIN = 0.002  # of the loss that is left: less is not worth a person's reading
 
 
@@ -40,25 +47,22 @@ class Trial:
         self.yardstick = Yardstick(self.problem)
         self.counted = split.wanted[self.yardstick.tested]
         self.units = self.yardstick.units[self.counted]
+        self.constant = self.yardstick.prior_losses
         self.model = fitted(self.problem, columns)
 
-    def admit(self, added: Sequence[Column], *, bar: float, overall_bar: float = -np.inf) -> bool:
-        """Keep them if their gain clears `bar` standard errors.
-
-        The model with them must also beat a constant by `overall_bar`. Where there is nothing to
-        learn, a column can seem to help just by making the model a little less wrong.
-        """
+    def admit(self, added: Sequence[Column], *, searched: bool) -> bool:
+        """Keep them if their gain is clear enough. `searched` says that labels picked them."""
         model = fitted(self.problem, [*self.columns, *added])
         before, after = (self.yardstick.losses(one.scores) for one in (self.model, model))
-        gain, overall = (
-            self._saved(before - after),
-            self._saved(self.yardstick.prior_losses - after),
-        )
-        is_worth_it = gain.value > MIN_GAIN * before[self.counted].mean()
-        if is_worth_it and self._clears(gain, bar) and self._clears(overall, overall_bar):
+        gain, overall = self._saved(before - after), self._saved(self.constant - after)
+        passes = gain.value > MIN_GAIN * before[self.counted].mean()
+        if searched:
+            passes &= self._clears(gain, SEARCHED_BAR) and self._clears(overall, OVERALL_BAR)
+        else:  # with no model yet, the verdict has more rows to go by, and nothing to lose
+            passes = not self.columns or (passes and self._clears(gain, OBVIOUS_BAR))
+        if passes:
             self.model, self.columns = model, [*self.columns, *added]
-            return True
-        return False
+        return bool(passes)
 
     def _saved(self, losses: Floats) -> Estimate:
         return Estimate(*mean_with_error(losses[self.counted], self.units))

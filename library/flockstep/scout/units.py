@@ -86,7 +86,9 @@ def can_divide(measure: Measure) -> bool:
 
 
 def is_code(name: str) -> bool:
-    return not CODES.isdisjoint(words_of(name))
+    """Such as `zip_code`, `zip5` or `id_shop`, and not `class_size`."""
+    words = [word for word in words_of(name) if not word.isdigit()]
+    return bool(words) and (words[-1] in CODES or words[0] in ("id", "code"))
 
 
 def _unit_in(words: tuple[str, ...]) -> str:
@@ -114,10 +116,11 @@ def _role(words: tuple[str, ...], known: Floats, filled: Floats) -> Role:
         return Role.YEAR if len(filled) == len(known) else Role.LABEL
     in_calendar = not CALENDAR.isdisjoint(words) and _unit_in(words) in ("", "year", *CALENDAR)
     ends = {*words[:1], *words[-1:]}
+    longest = 366 if {"doy", "year"}.intersection(words) else 53
     is_label = (
         len(np.unique(known)) <= 2
         or not ends.isdisjoint(LATITUDES | LONGITUDES)
-        or (is_whole and not ends.isdisjoint(CODES))
-        or (is_whole and in_calendar and not ends.isdisjoint(CALENDAR) and known.max() <= 366)
+        or (is_whole and is_code(" ".join(words)))
+        or (is_whole and in_calendar and not ends.isdisjoint(CALENDAR) and known.max() <= longest)
     )
     return Role.LABEL if is_label else Role.AMOUNT

@@ -18,6 +18,7 @@ MAX_WORDY = 3
 MIN_PHRASES = 50
 LEAST_PENALTY = 0.2
 SHOWN_CLASSES = 10
+TELLING_ROWS = 5_000
 
 
 def word_models(survey: Survey, categories: Sequence[str]) -> Iterator[Idea]:
@@ -50,9 +51,10 @@ def with_telling_words(idea: Idea, survey: Survey, problem: Problem) -> Idea:
     """A word model's description shows what it goes by."""
     if not isinstance(idea.recipe, WordModel):
         return idea
-    texts, classes = survey.table[list(idea.inputs)], survey.names.classes
+    some = slice(None, None, len(problem.y) // TELLING_ROWS + 1)
+    texts, y, classes = survey.table[list(idea.inputs)][some], problem.y[some], survey.names.classes
     # Without runs of letters, which would share each word's weight.
-    found = WordModel().fit(texts, problem.y).telling_words(texts)
+    found = WordModel().fit(texts, y).telling_words(texts)
 
     def side(code: int) -> str:
         return f"For {classes[code]}" if classes else f"For class {code}"
@@ -62,7 +64,7 @@ def with_telling_words(idea: Idea, survey: Survey, problem: Problem) -> Idea:
     elif len(found) == 2:
         sides = {side(1): found[0], side(0): found[1]}
     else:
-        codes = np.unique(problem.y)[:SHOWN_CLASSES]
+        codes = np.unique(y)[:SHOWN_CLASSES]
         sides = {side(code): words[:3] for code, words in zip(codes, found[::2], strict=False)}
     shown = [f"{opening}: {', '.join(words)}." for opening, words in sides.items() if words]
     return replace(idea, why=" ".join([idea.why, *shown]))
