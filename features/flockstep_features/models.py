@@ -71,6 +71,7 @@ class Feature(models.Model):
     line = models.PositiveIntegerField(null=True)  # of the source, where a check failed
     gain = models.FloatField(null=True)  # when it was judged
     gain_error = models.FloatField(null=True)
+    companions = models.PositiveIntegerField(default=0)  # other features that share in that gain
     judged_against = models.PositiveIntegerField(null=True)  # the project's revision then
     pooled = models.BooleanField(default=False)  # declined, but tested again with others
     flags = models.JSONField(default=list)  # such as "leak" and "duplicate"

@@ -24,7 +24,8 @@ def describe_features(bench: Bench) -> list[ReleasedFeature]:
     leading = np.argsort(-sizes.max(axis=0), kind="stable")[:TRACED]
     for position, feature in enumerate(bench.features):
         output = int(sizes[:, position].argmax())  # the class that it bears on most
-        size, judged = float(sizes[output, position]), feature.gain is not None
+        size = float(sizes[output, position])
+        judged = feature.gain is not None and not feature.companions  # a group's gain isn't its own
         effect = f"It is not among the {TRACED} weightiest. The workbench shows its effect."
         if position in leading or not feature.baseline:
             effect = effect_of(

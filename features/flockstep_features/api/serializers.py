@@ -29,6 +29,7 @@ class FeatureSerializer(serializers.ModelSerializer[Feature]):
             "next_step",
             "gain",
             "gain_error",
+            "companions",
             "flags",
             "leak_concern",
             "pruning_reason",

@@ -26,6 +26,7 @@ class Verdict:
     line: int | None = None
     gain: float | None = None
     gain_error: float | None = None
+    companions: int = 0
     flags: list[str] = field(default_factory=list)
     twin_id: int | None = None
     pooled: bool = False
@@ -117,6 +118,7 @@ def _fields(verdict: library.Verdict, revision: int) -> Verdict:
         next_step=verdict.next_step,
         gain=verdict.gain.value,
         gain_error=verdict.gain.error,
+        companions=len(verdict.finding.companions),
         flags=list(verdict.flags),
         twin_id=verdict.twin.id if verdict.twin and verdict.twin.id > 0 else None,
         pooled=verdict.pooled,

@@ -33,7 +33,7 @@ from flockstep.verdicts.refit import Fits
 from flockstep.verdicts.rule import Hearing
 from flockstep.verdicts.screening import fresh_columns, input_leak, own_leak, reads_only_trusted
 from flockstep.verdicts.table_leaks import leaks_among
-from flockstep.verdicts.thresholds import LARGEST_BATCH, POOL_BUDGET
+from flockstep.verdicts.thresholds import LARGEST_BATCH
 from flockstep.verdicts.wording import describe
 
 if TYPE_CHECKING:
@@ -163,9 +163,7 @@ class Judge:
     ) -> Ruling:
         """Test `pooled` features together, oldest first. Only the acceptances are to be applied."""
         pool = declined[-LARGEST_BATCH:] if len(declined) > 1 else []
-        ruling = self.judge(
-            pool, accepted, budget=Budget(POOL_BUDGET), doubted=doubted, scores=scores
-        )
+        ruling = self.judge(pool, accepted, doubted=doubted, scores=scores)
         findings = [Finding("declined", "group")] * (len(declined) - len(pool))
         findings += [replace(v.finding, second_look=True) for v in ruling.verdicts]
         return replace(ruling, verdicts=tuple(map(Verdict.of, findings)))

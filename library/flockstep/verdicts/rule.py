@@ -128,11 +128,15 @@ def _standing_out(batch: Group, level: float) -> Group:
 
 
 def _playing_a_part(group: Group, reference: "Reference") -> Group:
-    """Those that the errors follow, or that the group's model relies on."""
+    """Those that the errors follow, or that the group's model relies on.
+
+    If some play a leading part, the group's success says nothing for the others.
+    """
     accepted = group[0].accepted
     uses = reliance(accepted.layout, reference, len(group))
     chances = [min(c.chance, _tail(accepted, use.z)) for c, use in zip(group, uses, strict=True)]
-    cut = _cut(chances, thresholds.PASSENGERS)
+    is_led = min(chances) <= thresholds.LEADING_PART
+    cut = thresholds.BAR if is_led else _cut(chances, thresholds.PASSENGERS)
     helping = [c for c, chance in zip(group, chances, strict=True) if chance <= cut]
     return _in_turn(helping, lambda c: not c.is_copy)
 

@@ -4,9 +4,9 @@
 BAR = 0.004
 COPY_SHARE = 0.1  # of that, since a blurred copy can steady the trees and tell them nothing
 LUCKIEST_BATCH = 25  # a batch's bar grows with the root of its size, up to this many features
-PASSENGERS = 0.2  # the expected share of an accepted group's features that do nothing
+PASSENGERS = 0.15  # the false discovery rate at which a group that has passed is thinned out
+LEADING_PART = 1e-5  # a p-value with which one feature can carry its group
 LARGEST_BATCH = 100  # a server divides a longer one, and a pool keeps its newest
-POOL_BUDGET = 0.7  # declined features have had a turn already, so this halves their bar
 
 NEW_FORM_GAIN = 1.0  # standard errors: what brings no news helps only if the trees say so
 MIN_GAIN = 2e-4  # of the loss that is left: on a million rows, anything is significant

@@ -99,7 +99,7 @@ def _shortfall(finding: Finding) -> str:
     if finding.step == "copy":
         return "It doesn't correct the model's errors on held-out rows."
     if finding.step == "passenger":
-        return "Others in its batch help together, but it shows no sign of a part in that."
+        return "Others in its batch help together, but it shows no clear part in that."
     if gain.error == 0:
         return "No gain: refitted with it, the model makes the same predictions."
     text = _measured(finding)

@@ -23,7 +23,18 @@ from flockstep_platform.jobs.runner import finish
 from flockstep_platform.management.base import FlockstepCommand, find_project
 from flockstep_platform.models import Project
 
-KEYS = ("name", "status", "message", "next_step", "line", "gain", "gain_error", "flags", "printed")
+KEYS = (
+    "name",
+    "status",
+    "message",
+    "next_step",
+    "line",
+    "gain",
+    "gain_error",
+    "companions",
+    "flags",
+    "printed",
+)
 
 
 class Command(FlockstepCommand):

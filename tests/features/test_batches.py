@@ -1,0 +1,100 @@
+import io
+import json
+
+import numpy as np
+import pandas as pd
+import pytest
+from django.core.management import call_command
+
+from flockstep.tables.schema import Kind
+from flockstep_features.judging.budgets import budget_of
+from flockstep_features.judging.dry_runs import dry_run
+from flockstep_features.models import ErrorBudget, Feature, Origin
+from flockstep_features.review.decisions import Decision, decide
+from flockstep_features.stored.fits import stored_models
+from flockstep_features.submitting.submissions import submit_column
+from flockstep_platform.jobs.runner import finish
+from flockstep_platform.projects.store import stage_column
+from tests.support.features import judged
+from tests.support.tables import AREA, feature_source
+
+
+@pytest.fixture
+def switches():
+    """The price depends on whether two switches differ, so neither tells anything alone."""
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.integers(0, 2, (400, 3)), columns=["a", "b", "idle"])
+    table["age"] = rng.normal(size=400)
+    return table.assign(price=table["age"] + 3 * (table["a"] ^ table["b"]) + rng.normal(size=400))
+
+
+def statuses(project):
+    return list(project.features.filter(baseline=False).order_by("pk").values_list("status"))
+
+
+def test_a_batch_over_the_api_is_one_job_whose_refit_the_leaderboard_inherits(
+    make_project, switches, contributor, api_of
+):
+    project = make_project(switches, baseline=("age",))
+    sources = [feature_source("a"), "def (:", feature_source("b"), feature_source("a")]
+    api, url = api_of(contributor), f"/api/projects/{project.slug}/batches/"
+    answer = api.post(url, {"sources": sources}, format="json").json()
+    assert len({feature["job"]["id"] for feature in answer}) == 1
+    assert answer[0]["id"] == answer[3]["id"]
+    finish(project.jobs.filter(kind="judge"))
+    assert statuses(project) == [("accepted",), ("invalid",), ("accepted",)]
+    first = api.get(f"/api/projects/{project.slug}/features/{answer[0]['id']}/").json()
+    assert "together with" in first["message"] and first["companions"] == 1
+    assert stored_models(project, list(project.features.accepted()))
+
+    for bad in [], [AREA] * 101, [AREA, "#" * 300_000]:
+        assert api.post(url, {"sources": bad}, format="json").status_code == 400
+    assert len(statuses(project)) == 3
+
+
+def test_the_leaderboard_command_accepts_declined_features_that_help_together(
+    make_project, switches, contributor, reviewer
+):
+    project = make_project(switches, baseline=("age",))
+    judged(project, feature_source("a"), author=contributor)
+    judged(project, feature_source("b"), author=reviewer)
+    judged(project, feature_source("idle"))
+    assert statuses(project) == [("declined",)] * 3
+    call_command("leaderboard", project.slug, "--json", stdout=(out := io.StringIO()))
+    assert statuses(project) == [("accepted",), ("accepted",), ("declined",)]
+    listed = json.loads(out.getvalue())["features"]
+    assert sum(feature["status"] == "accepted" for feature in listed) == 3
+    assert "second look" in project.events.filter(action="accepted").first().reason
+
+
+def test_a_studys_questions_are_tested_together_but_not_one_that_a_reviewer_retired(
+    make_project, switches, reviewer
+):
+    project = make_project(switches, baseline=("age",))
+    for name in "ab":
+        column = stage_column(project, switches[name] > 0, kind=Kind.BOOLEAN, name=f"Is {name} on?")
+        column.save()
+        question = submit_column(column=column, origin=Origin.CROWD, credit="Study")
+    jobs = project.jobs.filter(kind__in=["judge", "second-look"])
+    finish(jobs)
+    assert statuses(project) == [("accepted",)] * 2
+    decide(feature=question, decision=Decision.RETIRE, reason="Too dear", reviewer=reviewer)
+    finish(jobs)
+    assert statuses(project) == [("accepted",), ("retired",)]
+
+
+def test_dry_runs_spend_their_authors_budget_alone_and_a_find_earns_it_back(
+    project, contributor, reviewer
+):
+    def left(author):
+        return budget_of(Feature(project=project, author=author)).left
+
+    dry_run(project, feature_source("noise"), contributor)
+    after_one = left(contributor)
+    judged(project, feature_source("noise"), author=contributor)
+    assert left(contributor) == after_one < left(reviewer) == 1
+
+    ErrorBudget.objects.all().delete()  # as in a project from before there were budgets
+    assert left(contributor) == after_one
+    judged(project, AREA, author=contributor)
+    assert left(contributor) == 1
