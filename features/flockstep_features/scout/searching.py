@@ -76,12 +76,12 @@ def search(
         for one in found
     ]
     with run.fenced():
-        stored = project.suggestions.all()
-        renewed = stored.filter(name__in=[one.name for one in new])
-        (renewed if rows else renewed | stored.filter(focus="")).delete()
-        Suggestion.objects.bulk_create(new)
+        if not rows:
+            project.suggestions.all().delete()
+        known = set(project.suggestions.values_list("name", flat=True))
+        Suggestion.objects.bulk_create([one for one in new if one.name not in known])
         discard_outdated(project)
-        kept = project.suggestions.filter(pk__in=[one.pk for one in new])
+        kept = project.suggestions.filter(name__in=[one.name for one in new])
         run.done({"found": kept.count(), "notes": notes})
 
 

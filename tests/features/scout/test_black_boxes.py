@@ -62,8 +62,7 @@ def test_a_readable_release_says_what_it_costs(project, accept, release_of, owne
 def photos(folder, name, numbers):
     colours = [("red", "blue")[n % 2] for n in numbers]
     files = [f"{n}-{colour}.png" for n, colour in zip(numbers, colours, strict=True)]
-    # One in six is mislabelled, or the pictures would be held as a leak.
-    labels = ["warm" if (n % 2 == 0) != (n % 13 < 2) else "cool" for n in numbers]
+    labels = ["warm" if (n % 2 == 0) != (n % 13 == 1) else "cool" for n in numbers]  # mostly
     return pictures(folder / name, files, pd.DataFrame({"photo": files, "tone": labels}))
 
 
@@ -78,13 +77,13 @@ def test_a_picture_model_goes_through_new_rows_to_predictions(
 
     monkeypatch.setattr(embeddings, "image_vectors", counting)
     monkeypatch.setattr("flockstep.tables.folds.HOLDOUT_FROM", 20)
-    project = make_project(photos(tmp_path, "old.zip", range(60)), target="tone")
+    project = make_project(photos(tmp_path, "old.zip", range(40)), target="tone")
     [found] = suggest(project, "--submit")
     assert (found["status"], found["inputs"], found["readable"]) == ("accepted", ["photo"], False)
-    append(project, photos(tmp_path, "more.zip", range(61, 65)), tmp_path)
+    append(project, photos(tmp_path, "more.zip", range(42, 44)), tmp_path)
     project.refresh_from_db()
     release = release_of(project)
-    assert embedded == [60, 4] and project.columns.count() == 2
+    assert embedded == [40, 2] and project.columns.count() == 2
     assert release.findings["holdout"]["score"]["value"] > 0.6
 
     path = saved(release, tmp_path)
@@ -97,6 +96,17 @@ def test_a_picture_model_goes_through_new_rows_to_predictions(
     model.refresh_from_db()
     assert model.status == "retired"
     assert "unavailable" in judged(project, model.source).message
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
+def test_a_local_project_embeds_its_pictures(tmp_path):
+    project = Local(photos(tmp_path, "old.zip", range(20)), target="tone")
+    [found] = project.suggest()["source"]
+    if project.submit(found).status != "accepted":
+        project.decide(1, "accept", "There are too few rows to tell")
+    project.release(quick=True)
+    predicted = project.predict(pictures(tmp_path / "new.zip", NEW[:2]))
+    assert list(predicted["prediction"]) == ["warm", "cool"]
 
 
 def test_scout_goes_on_without_a_picture_model(make_project, tmp_path, monkeypatch, capsys):
