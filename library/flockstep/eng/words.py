@@ -1,5 +1,6 @@
 """A model of the target from the words of a text: ridge regression on TF-IDF."""
 
+from collections.abc import Iterable
 from dataclasses import dataclass
 from typing import Any, ClassVar
 
@@ -43,12 +44,13 @@ class WordModel(Learner):
         self.base_ = targets.mean(axis=0)
         codes = Groups().learn(rows)
         copies = np.bincount(codes).astype(np.float64)
-        totals = np.column_stack([np.bincount(codes, one) for one in (targets - self.base_).T])
+        totals = np.zeros((len(copies), len(self.base_)))
+        np.add.at(totals, codes, targets - self.base_)
 
         counts = self._counts(rows, codes)
         self.slots_ = [_slots_in(block) for block in counts]
         blocks = list(map(_narrowed, counts, self.slots_))
-        self.scales_ = [np.log((1 + len(copies)) / (1 + _n_texts(block))) + 1 for block in blocks]
+        self.scales_ = list(map(_rarity, blocks))
         if np.asarray(y).dtype.kind != "f":  # classes are told apart by a few loaded words
             for scale, block in zip(self.scales_, blocks, strict=True):
                 scale *= _leaning(block, totals, copies)
@@ -63,28 +65,18 @@ class WordModel(Learner):
         return outputs("score", self.endings_, scores)
 
     def telling_words(self, texts: Any, count: int = 5) -> list[list[str]]:
-        """For each output, the words of these texts that raise it most; then those that lower it.
+        """For each output, the words that go most clearly with a high score; then with a low one.
 
-        The model keeps only hashes, so it needs texts to spell them from: its training rows do.
+        The model keeps only hashes, so it needs some texts to spell them from.
         """
-        rows, found = pd.DataFrame(texts), []
-        per_column = 1 + self.letters
-        starts = np.cumsum([0, *map(len, self.slots_)])[::per_column]
-        for (_, column), slots, start in zip(
-            rows.items(), self.slots_[::per_column], starts, strict=False
-        ):
-            letters = Letters(_as_texts(column))
-            terms = letters.words()
-            block = _narrowed(_counted(terms.texts, terms.slots, len(rows)), slots)
-            common = np.flatnonzero((n_texts := _n_texts(block)) >= TELLING_TEXTS)
-            seen, first = np.unique(terms.slots, return_index=True)
-            at = first[np.searchsorted(seen, slots[common])]
-            words = map(letters.spelled, terms.starts[at], terms.stops[at])
-            pulls = self.weights_[start + common] * np.log(n_texts[common])[:, None]
-            found.append(pd.DataFrame(pulls, index=list(words)))
-        every = pd.concat(found).groupby(level=0).sum()
-        sides = (side for _, pull in every.items() for side in (pull, -pull))
-        return [list(side[side > 0].nlargest(count).index) for side in sides]
+        scores = self.transform(texts).to_numpy()
+        scores = (scores - scores.mean(axis=0)) / (scores.std(axis=0) + 1e-12)
+        clarity = pd.concat(_clarity(column, scores) for _, column in pd.DataFrame(texts).items())
+        chance = np.sqrt(2 * np.log(len(clarity) + 1))  # about the most that noise would reach
+        sides = (side for _, one in clarity.items() for side in (one, -one))
+        return [
+            _unrepeated(side[side > chance].nlargest(10 * count).index)[:count] for side in sides
+        ]
 
     def _counts(self, rows: pd.DataFrame, codes: Positions) -> list[csr_array]:
         """For each column and kind of term, (distinct rows, slots). No text is read twice."""
@@ -123,6 +115,28 @@ class WordModel(Learner):
         return scaled[0] if len(scaled) == 1 else hstack(scaled, format="csr")
 
 
+def _clarity(column: "pd.Series[Any]", scores: Floats) -> pd.DataFrame:
+    """By word: how many standard errors the scores of the texts that have it lie above the rest."""
+    letters = Letters(_as_texts(column))
+    terms = letters.words()
+    slots, first = np.unique(terms.slots, return_index=True)
+    has = _narrowed(_counted(terms.texts, terms.slots, len(column)), slots.astype(np.int32)).sign()
+    n_texts = _n_texts(has)
+    common = np.flatnonzero((n_texts >= TELLING_TEXTS) & (n_texts < len(column)))
+    errors = np.sqrt(n_texts[common] * (1 - n_texts[common] / len(column)))
+    words = map(letters.spelled, terms.starts[first[common]], terms.stops[first[common]])
+    return pd.DataFrame((has.T @ scores)[common] / errors[:, None], index=list(words))
+
+
+def _unrepeated(terms: Iterable[str]) -> list[str]:
+    """Those that share no word with an earlier one."""
+    kept: list[str] = []
+    for term in terms:
+        if set(term.split()).isdisjoint(" ".join(kept).split()):
+            kept.append(term)
+    return kept
+
+
 def _as_texts(column: "pd.Series[Any]") -> list[str]:
     return column.astype("str").fillna("").tolist()
 
@@ -152,6 +166,11 @@ def _narrowed(counts: csr_array, slots: NDArray[np.int32]) -> csr_array:
 
 def _n_texts(block: csr_array) -> Positions:
     return np.bincount(block.indices, minlength=block.shape[1])
+
+
+def _rarity(block: csr_array) -> Floats:
+    """Each term's inverse document frequency."""
+    return np.asarray(np.log((1 + block.shape[0]) / (1 + _n_texts(block))) + 1)
 
 
 def _leaning(block: csr_array, totals: Floats, copies: Floats) -> Floats:

@@ -2,6 +2,7 @@
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -144,7 +145,7 @@ def _amounts(survey: Survey) -> list[Family]:
     return [f for f in found if are_of_like_size([survey.numbers[name].measure for name in f])]
 
 
-def _questions(survey: Survey) -> Iterator[tuple[Family, list[object]]]:
+def _questions(survey: Survey) -> Iterator[tuple[Family, list[Any]]]:
     """Families with the same few answers, and the answers that are worth counting."""
     by_answers = defaultdict(list)
     for name in survey.of_kind(Kind.BOOLEAN, Kind.CATEGORY, Kind.NUMBER):

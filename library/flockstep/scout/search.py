@@ -99,15 +99,15 @@ def _survey(
     related: Related | None,
     embeddings: Mapping[str, NDArray[np.floating]],
 ) -> Survey:
-    kinds = {name: kind for name, kind in kinds.items() if kind is not Kind.IMAGE}
+    own: dict[str, Kind] = {name: kind for name, kind in kinds.items() if kind is not Kind.IMAGE}
     aggregates = [name for name in related.sensible() if name not in table] if related else []
     batches = (aggregates[at : at + AT_ONCE] for at in range(0, len(aggregates), AT_ONCE))
-    parts = chain([table[list(kinds)]], map(related.many, batches) if related else ())
+    parts = chain([table[list(own)]], map(related.many, batches) if related else ())
     rows = pd.concat([part.iloc[split.rows].reset_index(drop=True) for part in parts], axis=1)
     for name, vectors in embeddings.items():
         rows[embedding_name(name)] = as_cells(vectors[split.rows])
-        kinds[embedding_name(name)] = Kind.IMAGE
-    return Survey(rows, kinds, names, dict.fromkeys(aggregates))
+        own[embedding_name(name)] = Kind.IMAGE
+    return Survey(rows, own, names, dict.fromkeys(aggregates))
 
 
 class _Done(Exception):
@@ -133,8 +133,9 @@ class _Search:
 
     def run(self) -> list[Idea]:
         with suppress(_Done), np.errstate(all="ignore"):
-            unused = self._weigh_columns()
-            obvious = [*unused, *by_kind.obvious_ideas(self.survey, self.task)]
+            for idea in self._weigh_columns():
+                self._try(idea, searched=True)
+            obvious = list(by_kind.obvious_ideas(self.survey, self.task))
             for idea in self._without_leaks(obvious):
                 self._step(0.2, f"Trying {idea.name}")
                 self._try(self._valued(idea), searched=False)
@@ -195,7 +196,8 @@ class _Search:
             operands, others, built = [*operands, *fresh], chain(left.values()), []
 
     def _confirm(self, finalists: Iterable[Idea]) -> list[Idea]:
-        kept, misses = [], 0
+        kept: list[Idea] = []
+        misses = 0
         for idea in finalists:
             if self._try(idea, searched=True):
                 kept, misses = [*kept, idea], 0

@@ -73,7 +73,7 @@ def with_telling_words(idea: Idea, survey: Survey, problem: Problem) -> Idea:
 def _are_phrases(values: pd.Series) -> bool:
     """Words help where many values share them."""
     distinct = _distinct(values).iloc[:500]
-    words = distinct.str.replace("_", " ").str.split().str.len()
+    words = distinct.str.count(r"[^\s_]+")
     return bool(len(distinct) >= MIN_PHRASES and words.mean() >= 2)
 
 

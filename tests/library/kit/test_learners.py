@@ -97,7 +97,8 @@ def test_word_model_is_ridge_on_tfidf():
 @pytest.mark.parametrize("letters", [False, True])
 def test_word_model_scores_a_text_alike_in_any_company_and_names_its_words(letters):
     texts = texts_of(np.random.default_rng(0), 200)
-    y = (texts.str.count("good") > texts.str.count("bad")).astype(int)
+    lead = texts.str.count("good") - texts.str.count("bad")
+    texts, y = texts[lead != 0], (lead[lead != 0] > 0).astype(int)
     model = eng.WordModel(letters).fit(texts, y)
     new = pd.Series([None, "good food", "", "?!", "unheard of", "not bad", "good food"])
     alone = pd.concat([model.transform(new[i : i + 1]) for i in range(len(new))])
