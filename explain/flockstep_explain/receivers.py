@@ -6,11 +6,17 @@ from flockstep.errors import InputError
 from flockstep_explain.leaderboard.services import start_scoring
 from flockstep_explain.releases.models import Release
 from flockstep_explain.workbench.expectations import expectations_of
-from flockstep_features.signals import features_changed, names_wanted, positive_changing
+from flockstep_features.signals import (
+    features_changed,
+    names_wanted,
+    notations_wanted,
+    positive_changing,
+)
 from flockstep_platform.models import Project
 
 if TYPE_CHECKING:
     from flockstep.scout.names import Names
+    from flockstep.vocabulary.notation import Notation
 
 
 @receiver(features_changed)
@@ -23,6 +29,15 @@ def give_scout_the_vocabulary(project: Project, **_: Any) -> "Names":
     from flockstep_explain.vocabulary.names import names_for_scout
 
     return names_for_scout(project)
+
+
+@receiver(notations_wanted)
+def say_how_columns_are_written(
+    project: Project, names: tuple[str, ...], **_: Any
+) -> "dict[str, Notation]":
+    from flockstep_explain.vocabulary.notations import column_notations
+
+    return column_notations(project, names)
 
 
 @receiver(positive_changing)

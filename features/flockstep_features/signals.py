@@ -13,6 +13,9 @@ table_changed = Signal()
 # Sent with `project`. The app that keeps its vocabulary returns the `Names` that Scout writes with.
 names_wanted = Signal()
 
+# Sent with `project` and the `names` of columns. That app returns their `Notation`s, by name.
+notations_wanted = Signal()
+
 # Sent with `run` and the `names` of columns that a release reads. An app returns a `CrowdColumn`
 # for each of them that its people filled in.
 crowd_columns_wanted = Signal()

@@ -8,11 +8,13 @@ from flockstep.errors import InputError, ModelUnavailable
 
 TEXT_VARIABLE = "FLOCKSTEP_EMBEDDING_MODEL"
 IMAGE_VARIABLE = "FLOCKSTEP_IMAGE_MODEL"
+TEXT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
+ENGLISH_MODEL = "sentence-transformers/all-MiniLM-L6-v2"  # a fifth of the download
 RECIPE = 2  # in the key of stored vectors: raise it when a model would give other ones
 
 
-def text_model_name() -> str:
-    return os.environ.get(TEXT_VARIABLE) or "sentence-transformers/all-MiniLM-L6-v2"
+def text_model_name(otherwise: str = TEXT_MODEL) -> str:
+    return os.environ.get(TEXT_VARIABLE) or otherwise
 
 
 def image_model_name() -> str:

@@ -1,6 +1,6 @@
 import pytest
 
-from flockstep_crowd.board import sorting
+from flockstep_crowd.board import phrase_vectors
 from flockstep_crowd.methods.language import embedding
 from flockstep_crowd.models import Reason
 from flockstep_platform.jobs.runner import finish
@@ -85,14 +85,15 @@ def test_edits_survive_regrouping_and_new_phrases_join_edited_clusters(study):
 
 def test_an_edit_made_while_the_job_runs_is_not_overwritten(study, monkeypatch):
     red = having(study, "red")
+    study.join().compare("a waxy surface")
     edits = [lambda: study.do("put", BOARD + f"clusters/{red['id']}/", discarded=True)]
 
-    def embed_while_the_owner_edits(phrases, progress):
+    def embed_while_the_owner_edits(phrases, progress, model):
         if edits:
             edits.pop()()
-        return embedding.embed_texts(phrases)
+        return embedding.embed_phrases(phrases)
 
-    monkeypatch.setattr(sorting, "embed_texts", embed_while_the_owner_edits)
+    monkeypatch.setattr(phrase_vectors, "embed_phrases", embed_while_the_owner_edits)
     study.sort()
     assert texts(study.board()["discarded_clusters"][0]) == set(RED)
 

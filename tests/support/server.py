@@ -11,6 +11,7 @@ from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
+from flockstep.embedding_models import ENGLISH_MODEL
 from tests.support.postgres import Postgres
 
 PROGRAM = [sys.executable, "-P", "-m", "flockstep_platform"]
@@ -30,6 +31,7 @@ def forget_deployment():
     for name in DEPLOYMENT:
         os.environ.pop(name, None)
     os.environ["FLOCKSTEP_SCOUT"] = "on-request"  # or every test's project would be searched
+    os.environ["FLOCKSTEP_EMBEDDING_MODEL"] = ENGLISH_MODEL  # it loads sooner than the default
 
 
 @cache

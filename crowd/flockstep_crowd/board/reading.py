@@ -6,10 +6,15 @@ from dataclasses import dataclass
 from django.db.models import QuerySet
 
 from flockstep_crowd.board.ballots import Candidate, candidates_by_cluster
+from flockstep_crowd.board.direction import Classes, Direction
+from flockstep_crowd.methods.language.choices import Choice, draft_choice
 from flockstep_crowd.methods.language.question_warnings import question_warnings
-from flockstep_crowd.methods.language.questions import draft_question
-from flockstep_crowd.models import Phrase, Question, Round, Study
+from flockstep_crowd.methods.language.questions import draft_question, is_english
+from flockstep_crowd.models import Cluster, Phrase, Question, Round, Study
 from flockstep_crowd.studies.columns import noun_for, shown_columns
+from flockstep_crowd.studies.notations import known_names
+
+SAMPLE = 500  # phrases, the most central first, are enough to draft from
 
 
 @dataclass(frozen=True)
@@ -22,6 +27,9 @@ class Pile:
     phrases: list[Phrase]  # the most central first
     discarded: bool
     draft: str
+    drafted_from: Phrase
+    choice: Choice | None  # if it is a topic with several values
+    direction: Direction
     correction: str
     ticked: bool | None
     candidates: list[Candidate]  # the crowd's favourite first
@@ -46,7 +54,7 @@ def counted_phrases(round: Round) -> QuerySet[Phrase]:
 
 
 def read_board(round: Round) -> Board:
-    phrases = list(counted_phrases(round))
+    phrases = list(counted_phrases(round).select_related("reason", "imported"))
     members: defaultdict[int | None, list[Phrase]] = defaultdict(list)
     for phrase in phrases:
         if not phrase.discarded:
@@ -54,22 +62,29 @@ def read_board(round: Round) -> Board:
     noun = noun_for(shown_columns(round.study))
     candidates = candidates_by_cluster(round)
     asked = list(round.study.questions.filter(status=Question.Status.ASKED))
-    piles = [
-        Pile(
+    classes = Classes(round.study.project)
+    english = is_english([phrase.text for phrase in phrases[:SAMPLE]])
+
+    def pile(cluster: Cluster, own: list[Phrase]) -> Pile:
+        texts = [phrase.text for phrase in own[:SAMPLE]]
+        draft = draft_question(texts, noun=noun, thing=round.thing, english=english)
+        return Pile(
             id=cluster.pk,
             title=own[0].text,
-            people=len({phrase.participant_id for phrase in own} - {None}),
+            people=len(set(map(_writer, own)) - {None}),
             phrases=own,
             discarded=cluster.discarded,
-            draft=draft_question(own[0].text, noun=noun),
+            draft=draft.text,
+            drafted_from=own[draft.source],
+            choice=draft_choice(texts, thing=round.thing) if english else None,
+            direction=classes.direction(own, draft.trait, round.thing),
             correction=cluster.correction,
             ticked=cluster.ticked,
             candidates=candidates.get(cluster.pk, []),
             asked=[question for question in asked if question.cluster_id == cluster.pk],
         )
-        for cluster in round.clusters.all()
-        if (own := members[cluster.pk])
-    ]
+
+    piles = [pile(cluster, own) for cluster in round.clusters.all() if (own := members[cluster.pk])]
     piles.sort(key=lambda pile: (-pile.people, -len(pile.phrases), pile.id))
     return Board(
         clusters=[pile for pile in piles if not pile.discarded],
@@ -80,8 +95,14 @@ def read_board(round: Round) -> Board:
     )
 
 
+def _writer(phrase: Phrase) -> object:
+    """Where a file doesn't say who wrote what, its reasons count as phrases but not as people."""
+    if phrase.imported and phrase.imported.writer is not None:
+        return phrase.imported.file_id, phrase.imported.writer
+    return phrase.participant_id
+
+
 def warnings_about(study: Study, text: str, others: list[str]) -> list[str]:
     project = study.project
-    return question_warnings(
-        text, target=project.target, class_names=project.classes, others=others
-    )
+    names = [name for pair in known_names(project) for name in pair]
+    return question_warnings(text, target=project.target, class_names=names, others=others)

@@ -4,6 +4,7 @@ import numpy as np
 from django.db.models import F
 from numpy.typing import NDArray
 
+from flockstep_crowd.board.phrase_vectors import RoundVectors
 from flockstep_crowd.board.reading import counted_phrases
 from flockstep_crowd.methods.language.clustering import (
     UNASSIGNED,
@@ -11,37 +12,43 @@ from flockstep_crowd.methods.language.clustering import (
     cluster_phrases,
     most_central,
 )
-from flockstep_crowd.methods.language.embedding import embed_texts
 from flockstep_crowd.methods.language.phrase_map import map_phrases
+from flockstep_crowd.methods.language.thing import find_thing, without_thing
 from flockstep_crowd.methods.language.vectors import Vectors
 from flockstep_crowd.models import Cluster, Phrase, Round
+from flockstep_crowd.studies.columns import noun_for, shown_columns
 from flockstep_platform.db.row_writes import save_each
 from flockstep_platform.jobs.run import Run
 
 
 def sort_phrases(run: Run, *, round_id: int) -> None:
     """If the owner edits the board meanwhile, their edit stands and the sorting starts again."""
-    rounds = Round.objects.filter(pk=round_id)
-    while (round := rounds.first()) and not _sort_once(run, round):
-        pass
+    rounds, store = Round.objects.filter(pk=round_id), None
+    while round := rounds.first():
+        store = store or RoundVectors(round)
+        if _sort_once(run, round, store):
+            return
 
 
-def _sort_once(run: Run, round: Round) -> bool:
+def _sort_once(run: Run, round: Round, store: RoundVectors) -> bool:
     phrases = list(counted_phrases(round).filter(discarded=False).order_by("pk"))
     if not phrases:
         return True
     kept = set(round.clusters.filter(kept=True).values_list("pk", flat=True))
     run.progress(0.1, "Loading the embedding model")
-    texts = [phrase.text for phrase in phrases]
-    vectors = embed_texts(texts, lambda done: run.progress(0.3 + 0.4 * done, "Reading the phrases"))
+    thing = _thing(round, [phrase.text for phrase in phrases], store)
+    texts = [without_thing(phrase.text, thing) for phrase in phrases]
+    vectors = store.of(texts, lambda done: run.progress(0.3 + 0.4 * done, "Reading the phrases"))
     run.progress(0.7, "Finding the clusters")
     homes, fresh = _place(phrases, vectors, kept)
     centrality = _centrality(vectors, homes) + _centrality(vectors, fresh)
     points = map_phrases(vectors)
 
     with run.fenced():
-        if not Round.objects.filter(pk=round.pk, edits=round.edits).update(edits=F("edits") + 1):
+        unedited = Round.objects.filter(pk=round.pk, edits=round.edits)
+        if not unedited.update(edits=F("edits") + 1, thing=thing):
             return False
+        store.save(phrases, texts)
         round.clusters.filter(kept=False).delete()
         new = Cluster.objects.bulk_create(Cluster(round=round) for _ in range(fresh.max() + 1))
         for n, phrase in enumerate(phrases):
@@ -52,6 +59,14 @@ def _sort_once(run: Run, round: Round) -> bool:
             phrase.x, phrase.y = map(float, points[n])
         save_each(phrases, "cluster", "centrality", "x", "y")
     return True
+
+
+def _thing(round: Round, texts: list[str], store: RoundVectors) -> list[str]:
+    """What reasons about a text name most is its subject, such as the food, and that must stay."""
+    if noun_for(shown_columns(round.study)) == "text":
+        return []
+    still_said = [word for word in round.thing if any(word in text.lower() for text in texts)]
+    return still_said or find_thing(texts, store.of)
 
 
 def _place(

@@ -2,7 +2,7 @@
 
 import random
 from functools import lru_cache
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
 from django.db.models import QuerySet
 
@@ -11,6 +11,7 @@ from flockstep.tables import schema
 from flockstep_crowd.methods.language.phrases import split_reason
 from flockstep_crowd.models import Participant, Phrase, Reason, Round, Task
 from flockstep_crowd.studies.items import shuffled_rows
+from flockstep_crowd.studies.notations import class_names, known_names, target_values
 from flockstep_crowd.studies.reply import Reply
 from flockstep_platform.db.prepared import Prepared
 from flockstep_platform.models import Project
@@ -73,16 +74,17 @@ def _pools(round: Round, *version: object) -> "list[Rows]":
     project = round.study.project
     rows = np.random.default_rng(round.pk).permutation(shuffled_rows(round.study))
     numeric = project.task == schema.Task.NUMERIC
-    return make_pools(_targets(project), rows, round.rows, numeric=numeric)
+    return make_pools(target_values(project), rows, round.rows, numeric=numeric)
 
 
 def comparison_prompt(project: Project, task: Task, noun: str) -> tuple[str, str]:
     """A heading and a hint, which are the same whichever way round the items stand."""
+    target, names = class_names(project)
     if project.task == schema.Task.NUMERIC:
-        return f"Which {noun} has the higher {project.target}?", "Go with your best guess."
-    other, asked = (project.classes[int(code)] for code in sorted(_targets(project)[task.rows]))
+        return f"Which {noun} has the higher {target}?", "Go with your best guess."
+    other, asked = (names[int(code)] for code in sorted(target_values(project)[task.rows]))
     is_code = asked.lower() in _CODES or not asked[:1].isalpha()
-    verb = f"has {project.target}" if is_code else "is"
+    verb = f"has {target}" if is_code else "is"
     return f"Which {noun} {verb} “{asked}”?", f"The other {verb} “{other}”."
 
 
@@ -104,18 +106,20 @@ def record_reason(task: Task, reply: Reply) -> None:
         text=reply.text,
         pasted=reply.pasted,
     )
+    names = known_names(project)
+    remarks = split_reason(
+        reply.text,
+        class_names=[name for pair in names for name in pair],
+        target=project.target,
+        chosen=reply.choice,
+        chosen_class=names[int(target_values(project)[task.rows].max())] if names else (),
+    )
     Phrase.objects.bulk_create(
-        Phrase(round=task.round, reason=reason, participant=task.participant, text=text)
-        for text in split_reason(reply.text, class_names=project.classes, target=project.target)
+        Phrase(round=task.round, reason=reason, participant=task.participant, **vars(remark))
+        for remark in remarks
     )
 
 
 def right_choice(project: Project, task: Task) -> int:
     """People are asked for the higher number, or the later of the two classes."""
-    return int(_targets(project)[task.rows].argmax())
-
-
-def _targets(project: Project) -> Any:
-    from flockstep_platform.projects.store import load_splits
-
-    return load_splits(project)["y"].to_numpy()
+    return int(target_values(project)[task.rows].argmax())

@@ -5,6 +5,7 @@ import tempfile
 import zipfile
 from pathlib import Path
 
+from flockstep.embedding_models import ENGLISH_MODEL
 from flockstep.tables.schema import Setup
 from flockstep_crowd.board.edits import request_sorting
 from flockstep_crowd.board.reading import read_board
@@ -49,6 +50,7 @@ def build(run: Run) -> None:
         instructions=INSTRUCTIONS,
         simulated=True,
         grid=True,
+        text_model=ENGLISH_MODEL,  # the script writes English, and the demo starts sooner
     )
     if study.status != Study.Status.FINISHED:
         _simulate(run, study)

@@ -20,6 +20,33 @@ class Reason(models.Model):
         return self.text
 
 
+class ReasonFile(models.Model):
+    """Reasons that were collected elsewhere, and imported together."""
+
+    round = models.ForeignKey(Round, on_delete=models.CASCADE, related_name="reason_files")
+    name = models.TextField()
+    digest = models.CharField(max_length=64)  # of the reasons, so that none comes in twice
+
+    class Meta:
+        ordering = ["pk"]
+
+    def __str__(self) -> str:
+        return self.name
+
+
+class ImportedReason(models.Model):
+    """It has no pair of items, so it feeds the board and is no part of the study's results."""
+
+    file = models.ForeignKey(ReasonFile, on_delete=models.CASCADE, related_name="reasons")
+    text = models.TextField()
+    writer = models.PositiveIntegerField(null=True)  # a number within the file; no name is kept
+    item_class = models.TextField(blank=True)  # of the item that it describes
+    correct = models.BooleanField(null=True)
+
+    def __str__(self) -> str:
+        return self.text
+
+
 class Cluster(models.Model):
     """Phrases that say one thing. Its title is its most central phrase."""
 
@@ -40,8 +67,12 @@ class Phrase(models.Model):
 
     round = models.ForeignKey(Round, on_delete=models.CASCADE, related_name="phrases")
     reason = models.ForeignKey(Reason, on_delete=models.CASCADE, null=True, related_name="phrases")
+    imported = models.ForeignKey(
+        ImportedReason, on_delete=models.CASCADE, null=True, related_name="phrases"
+    )
     participant = models.ForeignKey(Participant, on_delete=models.CASCADE, null=True)
     text = models.TextField()
+    about_chosen = models.BooleanField(null=True)  # False: about the pair's other item
     cluster = models.ForeignKey(
         Cluster, on_delete=models.SET_NULL, null=True, related_name="phrases"
     )
@@ -55,6 +86,17 @@ class Phrase(models.Model):
 
     def __str__(self) -> str:
         return self.text
+
+
+class PhraseVector(models.Model):
+    """A phrase's embedding, which goes when the phrase does."""
+
+    phrase = models.OneToOneField(Phrase, on_delete=models.CASCADE, primary_key=True)
+    key = models.CharField(max_length=32)  # stands for the model and the words that it read
+    vector = models.BinaryField()
+
+    def __str__(self) -> str:
+        return f"Vector of {self.phrase}"
 
 
 class Wording(models.Model):

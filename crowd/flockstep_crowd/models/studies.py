@@ -6,6 +6,7 @@ from django.db import models
 from django.urls import reverse
 from django.utils import timezone
 
+from flockstep.embedding_models import text_model_name
 from flockstep_crowd.languages import language_choices
 from flockstep_platform.models import Job, Project, User
 
@@ -139,6 +140,7 @@ class Study(models.Model):
     full_tallies_done = models.PositiveIntegerField(default=0)
 
     report = models.JSONField(default=dict)  # of the last analysis
+    text_model = models.TextField(default=text_model_name)  # the one that it was made with
     embeddings = models.JSONField(default=dict)  # stored files, by model and column
     # What stand-ins learn from as labels arrive: a `file`, or the `problem` that prevented one.
     vectors = models.JSONField(default=dict)
@@ -160,6 +162,11 @@ class Study(models.Model):
     @property
     def credit(self) -> str:
         return f"Simulated crowd: {self.name}" if self.simulated else self.name
+
+    @property
+    def embedding_model(self) -> str:
+        """For its phrases and texts. The server's own setting, if it has one, comes first."""
+        return text_model_name(self.text_model)
 
     @property
     def uses_panel(self) -> bool:
@@ -188,6 +195,7 @@ class Round(models.Model):
     rows = models.JSONField(default=list)
     pairs_drawn = models.PositiveIntegerField(default=0)
     edits = models.PositiveIntegerField(default=0)  # rises with every change to its board
+    thing = models.JSONField(default=list)  # the words for the item itself, by the last sorting
     sorting_job = models.ForeignKey(Job, on_delete=models.SET_NULL, null=True, related_name="+")
 
     class Meta:

@@ -34,7 +34,7 @@ def start_naming(*, round: Round) -> None:
             if cluster.correction:
                 put_correction_on_ballots(cluster)
             elif not cluster.wordings.exists():
-                author = pile.phrases[0].participant_id
+                author = pile.drafted_from.participant_id
                 cluster.wordings.create(text=pile.draft, is_draft=True, participant_id=author)
         set_stage(study=study, stage=Stage.NAME)
 

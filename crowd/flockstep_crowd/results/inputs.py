@@ -12,12 +12,10 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from numpy.typing import NDArray
 
-from flockstep.embedding_models import RECIPE, image_model_name, text_model_name
+from flockstep.embedding_models import RECIPE, image_model_name
 from flockstep.errors import InputError
 from flockstep.tables.schema import Kind, Use
-from flockstep_crowd.methods.language.embedding import (
-    embed_images,
-)
+from flockstep_crowd.methods.language.embedding import embed_images
 from flockstep_crowd.methods.language.passages import Passages, embed_passages
 from flockstep_crowd.methods.language.vectors import Vectors
 from flockstep_crowd.models import Study
@@ -50,7 +48,7 @@ def read_inputs(run: Run, study: Study) -> Inputs:
     values = load_column(project, main).dropna()
     if len(values) > MAX_EMBEDDED:
         raise InputError(f"At most {MAX_EMBEDDED:,} items are embedded; there are {len(values):,}.")
-    model = image_model_name() if main.kind == Kind.IMAGE else text_model_name()
+    model = image_model_name() if main.kind == Kind.IMAGE else study.embedding_model
     arrays = _embeddings(run, study, main, values, model)
     rows, whole = values.index.to_numpy(np.intp), arrays["whole"]
     everywhere = np.tile(whole.mean(axis=0), (project.n_rows, 1))
@@ -86,7 +84,7 @@ def _embeddings(
     if column.kind == Kind.IMAGE:
         arrays = {"whole": embed_images(_pictures(project, values, report))}
     else:
-        arrays = vars(embed_passages(values.tolist(), report))
+        arrays = vars(embed_passages(values.tolist(), report, model=model))
     np.savez(buffer := io.BytesIO(), **arrays)
     name = f"{project.folder}/embeddings/{uuid.uuid4().hex}.npz"
     name = default_storage.save(name, ContentFile(buffer.getvalue()))

@@ -10,7 +10,7 @@ from flockstep_platform.api.serializers import Plain
 class PhraseSerializer(serializers.ModelSerializer[Phrase]):
     class Meta:
         model = Phrase
-        fields = ["id", "text", "x", "y"]
+        fields = ["id", "text", "about_chosen", "x", "y"]
 
 
 class CandidateSerializer(Plain):
@@ -20,12 +20,31 @@ class CandidateSerializer(Plain):
     shown = serializers.IntegerField()
 
 
+class ChoiceSerializer(Plain):
+    text = serializers.CharField()
+    options = serializers.ListField(child=serializers.CharField())
+
+
+class DirectionSerializer(Plain):
+    trait = serializers.CharField(help_text="What a yes to the draft says.")
+    points_to = serializers.CharField(
+        help_text="The class on which the draft's trait was seen; for a numeric target, `higher` "
+        "or `lower`. Empty while none stands out."
+    )
+    mentions = serializers.IntegerField(help_text="Of that trait, on items of a known class.")
+    agreeing = serializers.IntegerField(help_text="Those on the class that has most.")
+    guesses = serializers.IntegerField(help_text="One for each reason behind the cluster.")
+    right = serializers.IntegerField()
+
+
 class ClusterSerializer(Plain):
     id = serializers.IntegerField()
     title = serializers.CharField()
     people = serializers.IntegerField()
     phrases = PhraseSerializer(many=True)
     draft = serializers.CharField()
+    choice = ChoiceSerializer(allow_null=True, help_text="For a topic with several values.")
+    direction = DirectionSerializer()
     candidates = CandidateSerializer(many=True)
     proposal = serializers.CharField(
         help_text="The owner's correction, or else the crowd's favourite wording, or the draft."

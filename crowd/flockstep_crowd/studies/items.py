@@ -2,8 +2,7 @@
 
 from collections.abc import Callable
 from dataclasses import dataclass
-from datetime import datetime
-from functools import lru_cache, partial
+from functools import cache, lru_cache, partial
 from typing import TYPE_CHECKING, Any
 
 from django.http import FileResponse, Http404
@@ -12,12 +11,15 @@ from django.urls import reverse
 from flockstep.tables.schema import Kind
 from flockstep_crowd.models import Study
 from flockstep_crowd.studies.columns import main_column, shown_columns
+from flockstep_crowd.studies.notations import notations_of
 from flockstep_platform.models import Column, Project
 from flockstep_platform.projects.images import image_response
 
 if TYPE_CHECKING:
     import numpy as np
     from numpy.typing import NDArray
+
+    from flockstep.vocabulary.notation import Notation
 
 
 @dataclass(frozen=True)
@@ -49,32 +51,42 @@ def _shuffled_rows(project: Project, version: str, main: Column | None) -> "NDAr
     return rows[load_column(project, main).notna().to_numpy()[rows]] if main else rows
 
 
-def show_item(
-    project: Project, columns: list[Column], row: int, picture_url: Callable[[], str]
-) -> Item:
+def item_shower(
+    project: Project, columns: list[Column]
+) -> Callable[[int, Callable[[], str]], Item]:
+    """A function of a row and its picture's address. It looks the vocabulary up once, if at all."""
     main = main_column(columns)
-    texts = {column: _text(project, project.table_file, column, row) for column in columns}
-    cells = [Cell(column.name, text) for column, text in texts.items() if column != main]
-    if main is None:
-        return Item("", "", cells)
-    if main.kind == Kind.IMAGE:
-        return Item(picture_url(), "", cells)
-    return Item("", texts[main], cells)
+    details = [column for column in columns if column != main]
+    notations = cache(lambda: notations_of(project, (column.name for column in details)))
+
+    def show(row: int, picture_url: Callable[[], str]) -> Item:
+        cells = [
+            _cell(c, notations()[c.name], _value(project, project.table_file, c, row))
+            for c in details
+        ]
+        if main is None:
+            return Item("", "", cells)
+        if main.kind == Kind.IMAGE:
+            return Item(picture_url(), "", cells)
+        return Item("", str(_value(project, project.table_file, main, row)), cells)
+
+    return show
 
 
 @lru_cache(maxsize=20_000)  # a task is sent again with every answer until its turn comes
-def _text(project: Project, version: str, column: Column, row: int) -> str:
+def _value(project: Project, version: str, column: Column, row: int) -> Any:
     from flockstep_platform.projects.store import load_column
 
-    return _readable(load_column(project, column).iloc[row])
+    return load_column(project, column).iloc[row]
 
 
 def show_to_members(study: Study, rows: list[int]) -> list[Item]:
-    project, columns = study.project, shown_columns(study)
+    project = study.project
+    show = item_shower(project, shown_columns(study))
     addresses = (
         partial(reverse, "item-picture", args=[project.slug, study.pk, row]) for row in rows
     )
-    return [show_item(project, columns, *pair) for pair in zip(rows, addresses, strict=True)]
+    return [show(*pair) for pair in zip(rows, addresses, strict=True)]
 
 
 def picture_of(study: Study, row: int) -> FileResponse:
@@ -86,16 +98,29 @@ def picture_of(study: Study, row: int) -> FileResponse:
     return image_response(study.project, load_column(study.project, main).iloc[row])
 
 
-def _readable(value: Any) -> str:
-    import numpy as np
+def _cell(column: Column, notation: "Notation", value: Any) -> Cell:
     import pandas as pd
 
+    from flockstep.vocabulary.notation import label_key
+
     if pd.isna(value):
-        return "missing"
-    if isinstance(value, bool | np.bool_):
-        return "yes" if value else "no"
-    if isinstance(value, datetime):
-        return f"{value:%Y-%m-%d %H:%M}".removesuffix(" 00:00")
-    if isinstance(value, int | float | np.number):  # years read badly with a separator
-        return f"{value:,.0f}" if abs(float(value)) >= 10_000 else f"{value:.6g}"
-    return str(value)
+        text = "missing"
+    elif notation.labels and label_key(value) in notation.labels:
+        text = notation.text(value)
+    elif notation.yes_no and value in (0, 1):
+        text = "yes" if value else "no"
+    elif isinstance(value, str):
+        text = value  # whole, where an explanation would shorten it
+    elif column.kind == Kind.NUMBER and not notation.unit and _is_code(column.name, notation.name):
+        text = label_key(value)
+    else:
+        text = notation.text(value)
+    return Cell(notation.name, text)
+
+
+@lru_cache(maxsize=1024)
+def _is_code(*names: str) -> bool:
+    """A postcode is no amount, and takes no thousands separator."""
+    from flockstep.scout.units import is_code
+
+    return any(map(is_code, names))

@@ -2,9 +2,13 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from flockstep_crowd.methods.language.phrases import split_reason
+from flockstep_crowd.methods.language import phrases as splitter
 
 CLASSES = ["Monet", "Sisley", "ants", "bees", "positive", "negative"]
+
+
+def split_reason(reason, **options):
+    return [remark.text for remark in splitter.split_reason(reason, **options)]
 
 
 @pytest.mark.parametrize(
@@ -76,6 +80,51 @@ def test_negation_stays_with_its_topic(reason, phrases):
 )
 def test_lead_ins_sides_and_class_names_are_dropped(reason, phrases):
     assert split_reason(reason, class_names=CLASSES) == phrases
+
+
+@pytest.mark.parametrize(
+    ("reason", "remarks"),
+    [
+        ("shiny lol", {"shiny": True}),
+        ("B isnt hairy", {"not hairy": False}),
+        ("a is fluffy b is smooth tbh", {"fluffy": True, "smooth": False}),
+        ("top is on a petal", {"on a petal": True}),
+        ("the top is red", {"the top is red": True}),
+        ("a fluffy body", {"a fluffy body": True}),
+        ("rich in vitamin B", {"rich in vitamin B": True}),
+        ("B: stripes, big eyes. A: plain", {"stripes": False, "big eyes": False, "plain": True}),
+        ("stripes, but the other one has spots", {"stripes": True, "has spots": False}),
+        ("long legs in the right picture", {"long legs": False}),
+        ("the bottom one is rounder than A", {"rounder": False}),
+        ("ants have thin legs, bees are kinda fat", {"have thin legs": False, "fat": True}),
+        ("left has wings, right has wings", {"has wings": None}),
+    ],
+)
+def test_each_phrase_knows_whether_it_is_about_the_chosen_item(reason, remarks):
+    found = splitter.split_reason(reason, class_names=CLASSES, chosen=0, chosen_class=["bees"])
+    assert {remark.text: remark.about_chosen for remark in found} == remarks
+
+
+def test_a_side_is_the_chosen_item_only_if_it_was_chosen():
+    about = [splitter.split_reason("B has spots", chosen=c)[0].about_chosen for c in (0, 1, None)]
+    assert about == [False, True, None]
+
+
+@pytest.mark.parametrize(
+    ("reason", "phrases"),
+    [
+        ("¡Es blanco y negro, pero no tiene alas!", ["Es blanco y negro", "no tiene alas"]),
+        ("tiene cara de abeja", ["tiene cara de abeja"]),
+        ("il est plus grand", ["il est plus grand"]),
+        ("因为有翅膀，但是腿很短 没有毛", ["有翅膀", "腿很短", "没有毛"]),
+        ("ตัวสีดำ มี 6 ขา ปีกเล็ก ๆ ใส", ["ตัวสีดำ", "มี 6 ขา", "ปีกเล็ก ๆ ใส"]),
+        ("มี\u200bปีก", ["มีปีก"]),
+        ("不知道", []),
+        ("no sé", []),
+    ],
+)
+def test_other_languages_are_cut_into_clauses_and_keep_their_words(reason, phrases):
+    assert split_reason(reason, class_names=["abeja", "ปี"]) == phrases
 
 
 def test_classes_called_yes_and_no_leave_negation_alone():

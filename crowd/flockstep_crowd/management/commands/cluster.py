@@ -22,7 +22,7 @@ class Command(FlockstepCommand):
 
         from flockstep.tables.reading import find_column, read_table
         from flockstep_crowd.methods.language.clustering import UNASSIGNED, cluster_phrases
-        from flockstep_crowd.methods.language.embedding import embed_texts
+        from flockstep_crowd.methods.language.embedding import embed_phrases
 
         reading = ReadOptions.among(options)
         table = read_table(options["phrases"], reading, as_text=True, expected=options["text"])
@@ -36,7 +36,7 @@ class Command(FlockstepCommand):
 
         written = np.flatnonzero(texts != "")
         self.note(f"Embedding {len(written):,} phrases…")
-        vectors = embed_texts(texts[written].tolist())
+        vectors = embed_phrases(texts[written].tolist())
         clusters = np.full(len(table), UNASSIGNED)
         for group in np.unique(groups[written]):
             members = groups[written] == group

@@ -1,6 +1,7 @@
 """Texts and images as unit vectors. A model takes seconds to load: call this from a worker."""
 
 from collections.abc import Callable, Iterable, Sequence
+from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
@@ -15,15 +16,42 @@ from flockstep.embedding_models import (
 )
 from flockstep_crowd.methods.language.vectors import unit
 
+# Phrases with nothing in common, whose mean is what a model puts into every vector.
+_ANYTHING = (
+    "a broken ladder, quarterly profits, very salty, she missed the train, near the river, "
+    "orange curtains, is it legal, three apples, an old song, too loud, made of wool, "
+    "the printer jams, left-handed, a mild fever, heavy rain, he won the match, ancient history, "
+    "wide shoulders, download speed, not married, smells of lemon, rush hour, a square table, "
+    "good manners, the moon, cancel my order, barking dogs, prime numbers, in a hurry, "
+    "higher education, wooden fence, feels lonely, local news, a long queue, rechargeable, "
+    "before breakfast, desert plants, speaks French, a cheap hotel, we disagree"
+)
+
 
 def embed_texts(
-    texts: Sequence[str], progress: Callable[[float], None] = lambda _: None
+    texts: Sequence[str], progress: Callable[[float], None] = lambda _: None, *, model: str = ""
 ) -> NDArray[np.float32]:
-    """Shape (texts, dimensions)."""
+    """Shape (texts, dimensions). Without a `model`, the one that a new study would get."""
     if len(texts) == 0:
         return np.zeros((0, 0), dtype=np.float32)
     with advising(TEXT_VARIABLE):
-        return unit(text_vectors(texts, text_model_name(), progress))
+        return unit(text_vectors(texts, model or text_model_name(), progress))
+
+
+def embed_phrases(
+    phrases: Sequence[str], progress: Callable[[float], None] = lambda _: None, *, model: str = ""
+) -> NDArray[np.float32]:
+    """Vectors whose cosine is near 0 for unrelated phrases, whatever the model.
+
+    As they come, such phrases have a cosine of 0.1 under one model and 0.8 under another.
+    """
+    vectors = embed_texts(phrases, progress, model=model)
+    return unit(vectors - _background(model or text_model_name())) if len(vectors) else vectors
+
+
+@cache
+def _background(model: str) -> NDArray[np.float32]:
+    return np.asarray(embed_texts(_ANYTHING.split(", "), model=model).mean(axis=0))
 
 
 def embed_images(files: Iterable[ImageFile]) -> NDArray[np.float32]:

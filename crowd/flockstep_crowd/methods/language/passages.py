@@ -27,10 +27,11 @@ class Passages:
 
 
 def embed_passages(
-    texts: Sequence[str], progress: Callable[[float], None] = lambda _: None
+    texts: Sequence[str], progress: Callable[[float], None] = lambda _: None, *, model: str = ""
 ) -> Passages:
     split = [_clauses(text) for text in texts]
-    vectors = embed_texts([*texts, *(clause for clauses in split for clause in clauses)], progress)
+    every = [*texts, *(clause for clauses in split for clause in clauses)]
+    vectors = embed_texts(every, progress, model=model)
     counts = np.array([len(clauses) for clauses in split], dtype=np.intp)
     return Passages(vectors[: len(texts)], vectors[len(texts) :], np.cumsum(counts) - counts)
 

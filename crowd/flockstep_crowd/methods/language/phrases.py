@@ -3,14 +3,16 @@
     "I think the left one is a Monet because it has lilies, and the edges aren't sharp."
         -> ["has lilies", "the edges aren't sharp"]
 
-The word lists are English. Other languages are split at punctuation alone.
+The word lists are English. A reason in another language is cut into clauses, and loses no word
+but its "because" and "but".
 """
 
 import re
 import unicodedata
 from collections.abc import Sequence
+from dataclasses import dataclass
 
-from flockstep_crowd.methods.language import words
+from flockstep_crowd.methods.language import scripts, sides, words
 from flockstep_crowd.methods.language.words import any_of
 
 _CUT = "\n"
@@ -27,7 +29,7 @@ _BE = r"(?:is|are|was|were|looks?(?: like)?|seems?(?: to be| like)?|(?:must|coul
 _SURE = any_of(words.HEDGES)
 _ADDRESS = _pattern(r"https?://\S+|www\.\S+|\b[\w.+-]{1,64}@[\w-]+\.[\w.]+")
 _PUNCTUATION = _pattern(
-    r"[;!?…•|()\[\]{}—。，、；！？]|\.{2,}|(?<!\d)[,:]|[,:](?!\d)|\s[-–/+]+\s|-?->|=>"
+    r"[;!?…•|()\[\]{}—。，、；！？：（）]|\.{2,}|(?<!\d)[,:]|[,:](?!\d)|\s[-–/+]+\s|-?->|=>"
     r"|(?<!\be\.g)(?<!\bi\.e)(?<!\bvs)(?<!\bmrs)(?<!\bmr)(?<!\bdr)(?<!\bst)(?<!\bapprox)"
     r"(?<!\b[a-z]\.[a-z])\.(?=\s|$)|(?<=[a-z]{3})\.(?=(?-i:[A-Z]))"
 )
@@ -49,22 +51,6 @@ _DENIED_LIST = _pattern(
     r"|(?P<adjective>n't|\bnot)(?= (?:very )?[\w-]+ n?or ))"
     r" (?P<list>(?:[\w-]+(?: [\w-]+)?, ){0,6}[\w-]+(?: [\w-]+){0,2}),? n?or (?:any )?(?!not?\b)"
 )
-_SIDE = r"(?:left|right)(?:[- ]hand)?"
-_WHICH_ITEM = _pattern(
-    rf"\b(?:(?:in|on|for|than|unlike|compared (?:to|with)) )?(?:"
-    rf"(?:the |this |that )?{_ITEM} (?:on|to|at) the {_SIDE}(?: side)?"
-    rf"|(?:the )?(?:{_SIDE}|first|second|1st|2nd|top|bottom|other) {_ITEM}"
-    rf"|{_ITEM} (?:(?-i:[AB])|[12])(?![.,]?\d)"
-    r")(?:'s)?(?![\w-])"
-    rf"|\b(?:than|unlike|compared (?:to|with)) (?:(?:on|in) )?the (?:{_SIDE}|other)\b"
-)
-_SIDE_AS_SUBJECT = _pattern(
-    rf"^(?:on )?(?:the )?(?:{_SIDE}(?: side)?|first|second|other|(?-i:[AB]))"
-    rf"(?: ?=|(?= (?:{any_of(words.VERBS)}|{_BE}|{any_of(words.AUXILIARIES)})\b))"
-)
-_NEXT_SIDE = _pattern(
-    rf"(?<!the)(?<!its)(?<!their) (?={_SIDE} (?:has|is|does(?:n'?t)?|isn't|looks)\b)"
-)
 _LEAD_IN = _pattern(
     rf"^(?:(?:i(?:'d| would)? (?:{_SURE} )?(?:think|thought|believe|guess(?:ed)?|feel|say|reckon"
     r"|chose|picked|noticed?|know|suspect)|(?:i'm|im|i am) (?:\w+ )?(?:sure|guessing)"
@@ -75,46 +61,79 @@ _LEAD_IN = _pattern(
     rf"|(?:it|this|that|they)(?: one)?(?:'s|'re| is| are| was| were)|its|e\.g\.?|i\.e\.?"
     rf"|(?:it|they|this(?: {_ITEM})?|(?:the|that) {_ITEM})(?= (?:{_SURE} )?"
     rf"(?:{any_of(words.VERBS)}|{any_of(words.AUXILIARIES)})\b)"
-    r"|is|are|was|were|when|having)(?: |$)"
+    rf"|{any_of(words.CHATTER)}|is|are|was|were|when|having)(?: |$)"
 )
 _LOOSE_END = _pattern(
-    rf"(?:^| )(?:{any_of(words.LOOSE_ENDS)}|{_SURE}|i think|i guess|to me|(?:in|on|to) it)$"
+    rf"(?:^| )(?:{any_of(words.LOOSE_ENDS)}|{_SURE}|{any_of(words.CHATTER)}"
+    r"|i think|i guess|to me|(?:in|on|to) it)$"
 )
+_DENIED_VERB = _pattern(r"^(?:is|are|was|were)n'?t ")
 _FORECAST = _pattern(
     r"\b(?:(?:(?:is|are|will) )?(?:(?:much|more|less|most|very) ){0,2}(?:un)?likely"
     r"|tends? to|leads? to|indicates?|results? in)\b"
 )
-_SYMBOLS = _pattern(r"[\U0001f000-\U0001faff☀-➿\ufe0f\u200b\x00-\x08]")
+_SYMBOLS = _pattern(r"[\U0001f000-\U0001faff☀-➿\ue000-\uf8ff\ufe0f\x00-\x08]")
 _EDGE = _pattern(r"""^(?:[ "'“”‘*_–=,:#~`]|[-.](?!\d))+|[- "'“”‘*_–=.,:#~`]{1,20}$""")
 
 
-def split_reason(reason: str, *, class_names: Sequence[str] = (), target: str = "") -> list[str]:
-    """The phrases in the order written, each once. Junk gives none."""
-    text = unicodedata.normalize("NFKC", reason).replace("’", "'")
-    text = _SYMBOLS.sub(" ", text)
-    text = _CUT.join(" ".join(line.split()) for line in text.splitlines())
-    text = _ADDRESS.sub(_CUT, text)
-    text = _WHICH_ITEM.sub(_as_pronoun, text)
-    text = _NEXT_SIDE.sub(_CUT, text)
+@dataclass(frozen=True)
+class Remark:
+    text: str
+    about_chosen: bool | None  # False: about the other item. None: it can't be told
+
+
+def split_reason(
+    reason: str,
+    *,
+    class_names: Sequence[str] = (),
+    target: str = "",
+    chosen: int | None = None,
+    chosen_class: Sequence[str] = (),
+) -> list[Remark]:
+    """The phrases in the order written, each once. Junk gives none.
+
+    `chosen` is the position of the item that the writer picked, and `chosen_class` has the names of
+    the class that they took it for. A phrase is about that item until the reason names another.
+    """
+    text = _normalised(reason)
+    if scripts.is_foreign(text):
+        remarks = [Remark(clause, True) for clause in _clauses(text)]
+    else:
+        remarks, mark, predicted = [], sides.CHOSEN, words.topic(target)
+        for piece in _pieces(text, class_names, chosen_class):
+            named, phrase = _trimmed(_without_forecast(piece, predicted))
+            mark = named or mark
+            if _says_something(phrase, predicted):
+                remarks.append(Remark(phrase, sides.is_about_chosen(mark, chosen)))
+    distinct: dict[str, Remark] = {}
+    for remark in remarks:
+        first = distinct.setdefault(remark.text.casefold(), remark)
+        if first.about_chosen != remark.about_chosen:  # said of both, it tells neither apart
+            distinct[remark.text.casefold()] = Remark(first.text, None)
+    return list(distinct.values())
+
+
+def _normalised(reason: str) -> str:
+    # NFKC would take Thai's vowel "am" apart.
+    parts = reason.replace("\N{ZERO WIDTH SPACE}", "").split("\N{THAI CHARACTER SARA AM}")
+    text = "\N{THAI CHARACTER SARA AM}".join(unicodedata.normalize("NFKC", p) for p in parts)
+    text = _SYMBOLS.sub(" ", text.replace("’", "'"))
+    return _ADDRESS.sub(_CUT, _CUT.join(" ".join(line.split()) for line in text.splitlines()))
+
+
+def _clauses(text: str) -> list[str]:
+    pieces = _PUNCTUATION.sub(_CUT, scripts.CLAUSE_BREAK.sub(_CUT, text)).split(_CUT)
+    clauses = (_EDGE.sub("", " ".join(piece.split()[:_MOST_WORDS])).strip() for piece in pieces)
+    return [clause for clause in clauses if _says_something(clause, set())]
+
+
+def _pieces(text: str, class_names: Sequence[str], chosen_class: Sequence[str]) -> list[str]:
+    text = sides.NEXT_SUBJECT.sub(_CUT, sides.marked(text))
     text = _DENIED_LIST.sub(_deny_each, text)
-    text = _without_classes(text, class_names)
+    text = _without_classes(text, class_names, chosen_class)
     text = _PUNCTUATION.sub(_CUT, text)
     text = _KEPT_WHOLE.sub(lambda kept: kept[0].replace(" ", _GLUE), text)
-    text = _CONJUNCTION.sub(_CUT, text)
-
-    predicted = words.topic(target)
-    phrases: dict[str, str] = {}
-    for piece in text.split(_CUT):
-        phrase = _trimmed(_without_forecast(piece, predicted))
-        if _says_something(phrase, predicted):
-            phrases.setdefault(phrase.casefold(), phrase)
-    return list(phrases.values())
-
-
-def _as_pronoun(mention: re.Match[str]) -> str:
-    """Turn "the left one has" into "it has", and drop "than the left one"."""
-    is_aside = re.match(r"(?:in|on|for|than|unlike|compared) ", mention[0], re.IGNORECASE)
-    return "" if is_aside else "its" if mention[0].endswith("'s") else "it"
+    return _CONJUNCTION.sub(_CUT, text).split(_CUT)
 
 
 def _deny_each(denial: re.Match[str]) -> str:
@@ -123,7 +142,7 @@ def _deny_each(denial: re.Match[str]) -> str:
     return verb + denial["list"].replace(", ", again) + again
 
 
-def _without_classes(text: str, class_names: Sequence[str]) -> str:
+def _without_classes(text: str, class_names: Sequence[str], chosen_class: Sequence[str]) -> str:
     """Drop "is probably a Monet" whole, and the bare name elsewhere."""
     name = words.name_pattern(class_names)
     if not name:
@@ -135,7 +154,13 @@ def _without_classes(text: str, class_names: Sequence[str]) -> str:
     )
     text = re.sub(claim, _CUT, text, flags=re.IGNORECASE)
     subject = rf"{named}(?= (?:{_SURE} )?{any_of(words.VERBS | words.AUXILIARIES)}\b)"
-    text = re.sub(subject, f"{_CUT}it", text, flags=re.IGNORECASE)
+    own = words.name_pattern(chosen_class)
+
+    def as_pronoun(mention: re.Match[str]) -> str:
+        is_other = own and not re.search(rf"\b{own}\b", mention[0], re.IGNORECASE)
+        return f"{_CUT}{sides.OTHER if is_other else sides.CHOSEN}it"
+
+    text = re.sub(subject, as_pronoun, text, flags=re.IGNORECASE)
     return re.sub(rf"(?:\b(?:than|unlike|like|for|of|in) )?{named}", "", text, flags=re.IGNORECASE)
 
 
@@ -147,14 +172,18 @@ def _without_forecast(phrase: str, target: set[str]) -> str:
     return phrase
 
 
-def _trimmed(piece: str) -> str:
-    phrase = " ".join(piece.split()[:_MOST_WORDS])
+def _trimmed(piece: str) -> tuple[str, str]:
+    """The mark of the item that the piece names, if it names one, and its phrase."""
+    mark = "".join(sides.MARK.findall(piece)[:1])
+    phrase = " ".join(sides.MARK.sub("", piece).split()[:_MOST_WORDS])
     while True:
-        shorter = _EDGE.sub("", phrase)
-        for padding in (_SIDE_AS_SUBJECT, _LEAD_IN, _LOOSE_END):
+        subject, shorter = sides.without_subject(_EDGE.sub("", phrase))
+        mark = mark or subject
+        for padding in (_LEAD_IN, _LOOSE_END):
             shorter = padding.sub("", shorter).strip()
+        shorter = _DENIED_VERB.sub("not ", shorter)
         if shorter == phrase:
-            return _with_paired_quotes(phrase.lower() if phrase.isupper() else phrase)
+            return mark, _with_paired_quotes(phrase.lower() if phrase.isupper() else phrase)
         phrase = shorter
 
 
@@ -166,7 +195,7 @@ def _with_paired_quotes(phrase: str) -> str:
 
 def _says_something(phrase: str, target: set[str]) -> bool:
     """Only naming the target ("the sentiment is") says nothing."""
-    if target and words.topic(phrase) == target:
+    if phrase.casefold() in words.SHRUGS or (target and words.topic(phrase) == target):
         return False
     return any(
         word not in words.EMPTY and not words.is_gibberish(word) for word in words.words_of(phrase)

@@ -3,7 +3,7 @@
 import re
 from collections.abc import Sequence
 
-from flockstep_crowd.methods.language import words
+from flockstep_crowd.methods.language import scripts, words
 
 _SAME_WORDS = 0.75  # the share of their telling words that two questions have in common
 
@@ -25,7 +25,8 @@ def question_warnings(
 
 def _named_answer(question: str, target: str, class_names: Sequence[str]) -> str:
     pattern = words.name_pattern(class_names)
-    if pattern and (found := re.search(rf"(?<!\w){pattern}(?!\w)", question, re.IGNORECASE)):
+    whole = rf"(?<!\w){pattern}(?!\w)|(?={scripts.UNSPACED}){pattern}"
+    if pattern and (found := re.search(whole, question, re.IGNORECASE)):
         return found[0]
     target_words = words.topic(target)
     return target if target_words and target_words <= words.topic(question) else ""

@@ -4,62 +4,65 @@ import re
 from collections.abc import Iterable, Sequence
 
 
-def _listed(text: str) -> frozenset[str]:
+def listed(text: str) -> frozenset[str]:
     """Entries are separated by spaces; an underscore is a space inside one."""
     return frozenset(entry.replace("_", " ") for entry in text.split())
 
 
-ITEMS = _listed(
+ITEMS = listed(
     "one ones image images picture pictures pic photo photos photograph painting paintings "
     "drawing review reviews text texts item items row rows example option"
 )
-CONJUNCTIONS = _listed(
+CONJUNCTIONS = listed(
     "and & or but so yet because because_of becuase bc b/c cause_it cuz coz since due_to while "
     "whilst whereas although though however therefore thus hence plus as_well_as if then "
-    "as_it as_they unless"
+    "as_it as_they unless cos bcs bcuz tho"
 )
-COLOURS = _listed(
+COLOURS = listed(
     "black white grey gray red orange yellow green blue purple pink brown gold silver beige "
     "light dark"
 )
-FIXED_PAIRS = _listed(
+FIXED_PAIRS = listed(
     "salt_and_pepper fish_and_chips mac_and_cheese bread_and_butter sweet_and_sour "
     "bed_and_breakfast rock_and_roll back_and_forth up_and_down in_and_out over_and_over "
     "again_and_again more_and_more more_or_less hit_or_miss hit_and_miss pros_and_cons "
     "wear_and_tear left_and_right head_and_shoulders above_and_beyond so_so"
 )
-HEDGES = _listed(
+HEDGES = listed(
     "probably maybe perhaps definitely clearly obviously just also mostly usually generally "
-    "typically often honestly basically actually overall"
+    "typically often honestly basically actually overall kinda sorta def prob literally"
 )
-LINKS = _listed("not more less most much very highly likely unlikely to be of by from always")
-AUXILIARIES = _listed(
+CHATTER = listed("lol lmao rofl haha hahaha hehe tbh imo imho idk btw omg ngl xd hmm um uh etc")
+LINKS = listed("not more less most much very highly likely unlikely to be of by from always")
+AUXILIARIES = listed(
     "is are was were has have had does do did can could will would should isn't aren't wasn't "
-    "weren't hasn't haven't doesn't don't didn't can't couldn't won't wouldn't doesnt dont didnt"
+    "weren't hasn't haven't doesn't don't didn't can't couldn't won't wouldn't doesnt dont didnt "
+    "isnt arent wasnt werent hasnt havent"
 )
 # Verbs that reasons use, in the third person.
-VERBS = _listed(
+VERBS = listed(
     "has looks seems appears shows contains includes mentions says talks describes uses feels "
     "sounds complains praises recommends depicts lacks sits stands carries wears holds tastes "
     "smells gives makes takes gets goes comes wants likes loves hates lives owns speaks eats "
     "refers expresses suggests ends starts"
 )
-ADJECTIVES = COLOURS | _listed(
+ADJECTIVES = COLOURS | listed(
     "big small large tiny long short tall wide narrow thin thick fat round flat sharp soft hard "
     "smooth rough bright dull pale warm cold hot cool old young new high low good bad great poor "
     "nice rude slow fast quick loud quiet cheap clean fresh stale bland sweet rich calm plain "
     "simple formal polite vague abstract vivid sad male female single dense sparse huge "
     "wet dry clear"
 )
-LOOSE_ENDS = _listed("a an the of for to with like than as is are be by that which typical too")
+LOOSE_ENDS = listed("a an the of for to with like than as is are be by that which typical too")
 # A phrase made of these alone names no trait.
 EMPTY = (
     ITEMS
     | HEDGES
     | AUXILIARIES
     | LINKS
+    | CHATTER
     | LOOSE_ENDS
-    | _listed(
+    | listed(
         "i i'm im i'd me my we you it it's its this these those they they're them there here he "
         "she in on at about what why how left right first second other both either neither side "
         "no yes yeah nope none nothing something anything some any all same different similar "
@@ -70,16 +73,23 @@ EMPTY = (
         "result category cannot cant that's thats"
     )
 )
+# "I don't know", as a whole phrase in other languages.
+SHRUGS = listed(
+    "no_sé no_se no_lo_sé ni_idea não_sei je_ne_sais_pas keine_ahnung 不知道 猜的 ไม่รู้ เดา"
+)
 
-_FRAMING = (EMPTY - _listed("left right first second side")) | _listed(
+_FRAMING = (EMPTY - listed("left right first second side")) | listed(
     "show contain mention include visible present true and or label target"
 )
-UNCOUNTABLE = _listed(
+UNCOUNTABLE = listed(
     "hair fur pollen water food service music grass sand dirt soil skin light snow fog texture "
     "contrast detail noise humour humor sarcasm praise slang language money experience income "
     "education people antennae children men women teeth feet sky paint lighting parking staff"
 )
 
+# Python's letters leave out the vowel and tone marks of Thai and the Indian scripts.
+_LETTERS = r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0963\u0970-\u0eff])+"
+_WORD = re.compile(rf"{_LETTERS}(?:'{_LETTERS})?")
 _KEY_ROWS = ("qwertyuiop", "asdfghjkl", "zxcvbnm")
 _KEY_RUNS = [row[start : start + 4] for row in _KEY_ROWS for start in range(len(row) - 3)]
 _MASHED = re.compile(
@@ -95,7 +105,7 @@ def any_of(entries: Iterable[str]) -> str:
 
 def words_of(text: str) -> list[str]:
     """In lower case, without numbers."""
-    return re.findall(r"[^\W\d_]+(?:'[^\W\d_]+)?", text.casefold().replace("’", "'"))
+    return _WORD.findall(text.casefold().replace("’", "'"))
 
 
 def is_gibberish(word: str) -> bool:

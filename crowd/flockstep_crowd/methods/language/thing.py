@@ -1,0 +1,60 @@
+"""Find the word for the item itself, such as "car" in a study of cars.
+
+"Big car" and "red car" share nothing else, but an embedding would put them together.
+"""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Collection, Sequence
+
+from flockstep_crowd.methods.language import grammar, words
+from flockstep_crowd.methods.language.vectors import Vectors
+
+_COMMON = 0.06  # the share of phrases that have the word
+_KINDS = 6  # different things that are said of it, at the least
+_AS_A_PART = 0.2  # how often it may be had, counted or sat on
+_NOUNS = 30
+_SYNONYM = 0.75
+
+
+def find_thing(phrases: Sequence[str], embed: Callable[[list[str]], Vectors]) -> list[str]:
+    """The word and its synonyms, or nothing if no word stands out. For English.
+
+    It is the noun of which most is said, if it is not treated as a part ("has a door", "two
+    doors"), and if the round's other nouns are closer to it than to one another.
+    """
+    said = [words.words_of(phrase) for phrase in phrases]
+    uses = Counter(word for found in said for word in set(found) if grammar.is_noun(word))
+    kinds = Counter(found[-1] for found in set(map(tuple, said)) if len(found) > 1)
+    nouns = sorted(uses, key=lambda noun: (-uses[noun], noun))[:_NOUNS]
+    candidates = [noun for noun in nouns if not _is_a_part(noun, phrases, uses[noun])]
+    best = max(candidates, key=lambda noun: kinds[noun], default="")
+    if kinds[best] < _KINDS or uses[best] < _COMMON * len(phrases) or len(nouns) < 4:
+        return []
+    vectors = embed(nouns)
+    cosines = vectors @ vectors.T
+    own = dict(zip(nouns, cosines[nouns.index(best)], strict=True))
+    thing = [noun for noun in candidates if own[noun] >= _SYNONYM]
+    return thing if nouns[int(cosines.sum(axis=1).argmax())] in thing else []
+
+
+def without_thing(phrase: str, thing: Collection[str]) -> str:
+    """From "the car is red" or "red car", "red". A phrase that says no more stays whole."""
+    if not thing:
+        return phrase
+    mention = (
+        rf"(?:\b(?:of|on|in) )?(?:\b(?:the|this|an?) )?\b{words.any_of(thing)}(?:'?s)?\b"
+        r"(?: is(?: an?)?\b)?"
+    )
+    rest = " ".join(re.sub(mention, " ", phrase, flags=re.IGNORECASE).split())
+    return rest if words.telling_words(rest) else phrase
+
+
+def _is_a_part(noun: str, phrases: Sequence[str], uses: int) -> bool:
+    as_part = re.compile(
+        rf"\b(?:has|have|no|with|without|on|near|under|single|twin|{'|'.join(grammar.NUMBERS)}|\d+)"
+        rf"(?: an?| the)? {noun}\b|\b{noun}e?s\b",
+        re.IGNORECASE,
+    )
+    parts = sum(as_part.search(phrase) is not None for phrase in phrases)
+    return grammar.is_plural(noun) or noun in ("colour", "color") or parts > _AS_A_PART * uses
