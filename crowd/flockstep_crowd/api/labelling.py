@@ -3,7 +3,13 @@ from rest_framework.request import Request
 from rest_framework.response import Response
 from rest_framework.views import APIView
 
-from flockstep_crowd.labelling.questions import ask_questions, change_question, reword, set_gold
+from flockstep_crowd.labelling.questions import (
+    NewQuestion,
+    ask_questions,
+    change_question,
+    reword,
+    set_gold,
+)
 from flockstep_crowd.labelling.story import reasons_behind, warnings_for
 from flockstep_crowd.serializers.labelling import (
     GoldSerializer,
@@ -35,7 +41,7 @@ class Questions(APIView):
         """Ask these questions, and by default move everyone on to labelling. Owners only."""
         study = own_study(request.user, slug, study_id)
         sent = validated(NewQuestionsSerializer, request)
-        new = [(question["text"], question["cluster"]) for question in sent["questions"]]
+        new = [NewQuestion(**question) for question in sent["questions"]]
         asked = ask_questions(study=study, **sent | {"questions": new})
         return Response(QuestionSerializer(asked, many=True).data, status=201)
 

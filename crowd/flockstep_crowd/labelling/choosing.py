@@ -7,7 +7,7 @@ from django.db.models.functions import Concat, Least, StrIndex
 from django.utils import timezone
 
 from flockstep_crowd.comparing.tasks import compared_rows
-from flockstep_crowd.models import Answer, Label, Participant, Slot
+from flockstep_crowd.models import ALL_ANSWERS, Label, Participant, Slot
 from flockstep_platform.db.prepared import Prepared
 from flockstep_platform.db.row_writes import save_fields
 
@@ -60,7 +60,7 @@ def _first_of_question(
 
 @Prepared
 def _gold(question: int, participant: int, barred: str) -> QuerySet[Slot]:
-    return _untried(participant, barred).filter(question=question, gold__in=Answer.values)[:1]
+    return _untried(participant, barred).filter(question=question, gold__in=ALL_ANSWERS)[:1]
 
 
 @Prepared

@@ -43,9 +43,10 @@ class Count:
         return promise_of(study.project, pd.Series(answers, dtype="str"))
 
     def summary(self, study: Study) -> dict[str, Any]:
+        possible = self.slots[0].question.answers if self.slots else []
         answered = Counter(s.answer or "tied" for s in self.slots if s.is_answered or s.modelled)
         return {
-            "answers": {answer: answered[answer] for answer in [*Answer.values, "tied"]},
+            "answers": {answer: answered[answer] for answer in [*possible, "tied"]},
             "model_labelled": sum(slot.modelled for slot in self.slots),
             "promise": asdict(self.promise(study)),
             "held_back": len(self.held_back(study)),

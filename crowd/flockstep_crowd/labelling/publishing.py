@@ -4,9 +4,9 @@ from collections.abc import Sequence
 
 import pandas as pd
 
-from flockstep.tables.schema import Kind
 from flockstep_crowd.labelling.gaps import usable_slots
 from flockstep_crowd.labelling.model_votes import read_answers
+from flockstep_crowd.methods.stand_ins.by_answer import likeliest
 from flockstep_crowd.methods.votes.with_model import is_audited
 from flockstep_crowd.models import Question, Slot, Study
 from flockstep_features.models import Feature, Origin
@@ -22,29 +22,28 @@ FEWEST_INTERIM_ANSWERS = 30
 
 
 def answers_by_row(question: Question, slots: Sequence[Slot]) -> pd.DataFrame:
-    """For every row of the table, `value` (true, false or unknown) and its `source`.
+    """For every row of the table, the `answer`, its `value` in the column, and its `source`.
 
     `slots` are those of a `Count`.
     The stand-in answers only where people have not: a tie or "can't tell" stays unknown.
     """
     study = question.study
     rows = pd.RangeIndex(study.project.n_rows)
-    value, source = pd.Series(pd.NA, rows, dtype="boolean"), pd.Series("", rows)
-    if question.use_stand_in and question.stand_in_file:
-        guesses = load_frame(question.stand_in_file)["yes"].reindex(rows)  # the table may grow
-        value = (guesses > 0.5).astype("boolean").mask(guesses.isna())
-        source = source.mask(guesses.notna(), MODELLED)
+    guesses = pd.Series(dtype="str")
     if question.model_only:
-        value = question.column_of(read_answers(question).reindex(rows))
-        source = source.mask(value.notna(), MODELLED)
+        guesses = read_answers(question)
+    elif question.use_stand_in and question.stand_in_file:
+        guesses = likeliest(load_frame(question.stand_in_file))
+    answer = guesses.reindex(rows)  # the table may have grown
+    source = pd.Series("", rows).mask(answer.notna(), MODELLED)
     known = {slot.row: (slot.model_answer, MODELLED) for slot in slots if slot.model_answer}
     for slot in usable_slots(study, slots):
         if slot.is_answered:
             known[slot.row] = (slot.answer, source_of(study, slot))
     at = list(known)
-    value.iloc[at] = question.column_of(pd.Series([said for said, _ in known.values()])).array
+    answer.iloc[at] = pd.Index([said for said, _ in known.values()], dtype="str")
     source.iloc[at] = pd.Index([who for _, who in known.values()], dtype="str")
-    return pd.DataFrame({"value": value, "source": source})
+    return pd.DataFrame({"answer": answer, "value": question.column_of(answer), "source": source})
 
 
 def typical_rows(slots: Sequence[Slot]) -> list[int]:
@@ -66,7 +65,7 @@ def publish(run: Run, question: Question, slots: Sequence[Slot], *, interim: boo
     if question.column is None:
         if question.status != Question.Status.ASKED or not values.count():
             return
-    elif load_column(project, question.column).astype("boolean").equals(values):
+    elif load_column(project, question.column).astype(values.dtype).equals(values):
         return
     grown = labels >= GROWTH_BETWEEN_INTERIM_VERDICTS * question.published_labels
     complete = all(slot.tier == Slot.SETTLED for slot in slots)
@@ -87,7 +86,7 @@ def publish(run: Run, question: Question, slots: Sequence[Slot], *, interim: boo
         description += f" Another {modelled:,} are model-labelled."
         credit += " (partly model-labelled)"
     column = stage_column(
-        project, values, kind=Kind.BOOLEAN, name=question.text, replacing=question.column
+        project, values, kind=question.kind, name=question.text, replacing=question.column
     )
     column.description, story_url = description, question.get_absolute_url()
     with run.fenced():

@@ -1,9 +1,13 @@
 """Asking, rewording and dropping questions, and setting their gold answers."""
 
 from collections.abc import Sequence
+from typing import NamedTuple
+
+from django.utils.translation import gettext as _
 
 from flockstep.errors import InputError
 from flockstep_crowd.board.edits import keep
+from flockstep_crowd.labelling.options import clean_options
 from flockstep_crowd.locks import changing
 from flockstep_crowd.models import Question, Slot, Stage, Study
 from flockstep_crowd.studies.items import shuffled_rows
@@ -16,25 +20,30 @@ MAX_QUESTION_LENGTH = 180
 MAX_QUESTIONS = 50  # being asked at one time
 
 
+class NewQuestion(NamedTuple):
+    text: str
+    cluster: int | None = None  # the id of the one that it came from
+    options: Sequence[str] = ()  # none, for yes or no
+
+
 def clean_question(text: str) -> str:
     text = " ".join(text.split())
     if "\0" in text or not any(letter.isalnum() for letter in text):
-        raise InputError("Write a question that can be answered with yes or no.")
+        raise InputError(_("Write a question that can be answered with yes or no."))
     if len(text.removesuffix("?")) > MAX_QUESTION_LENGTH:
-        raise InputError(f"Keep the question to {MAX_QUESTION_LENGTH} characters.")
+        too_long = _("Keep the question to %(number)s characters.")
+        raise InputError(too_long % {"number": MAX_QUESTION_LENGTH})
     return text[0].upper() + text[1:] + ("" if text[-1] in "?？؟" else "?")
 
 
 def ask_questions(
     *,
     study: Study,
-    questions: Sequence[tuple[str, int | None]],
+    questions: Sequence[NewQuestion | tuple[str, int | None]],
     start_labelling: bool = True,
     model_only: bool = False,
 ) -> list[Question]:
-    """Each question is a text, and the id of the cluster that it came from.
-
-    Without `start_labelling`, people answer them once they are through with the present stage.
+    """Without `start_labelling`, people answer them once they are through with the present stage.
     With `model_only`, a model answers for every row, and people go on as they were.
     """
     if not questions:
@@ -42,12 +51,12 @@ def ask_questions(
     rows = shuffled_rows(study)
     with changing(study):
         asked = []
-        for text, cluster_id in questions:
+        for text, cluster_id, options in (NewQuestion(*new) for new in questions):
             if cluster_id is not None:
                 round = study.rounds.filter(clusters=cluster_id).first()
                 keep(round or study.current_round(), [cluster_id])
             question = Question(study=study, text=clean_question(text), cluster_id=cluster_id)
-            question.model_only = model_only
+            question.options, question.model_only = clean_options(options), model_only
             _check_askable(question)
             question.save()
             open_slots(question, rows)
@@ -58,8 +67,14 @@ def ask_questions(
     return asked
 
 
-def reword(*, question: Question, text: str, model_only: bool | None = None) -> Question:
-    """Ask a new version afresh: by default, of whoever answered the old one.
+def reword(
+    *,
+    question: Question,
+    text: str,
+    options: Sequence[str] | None = None,
+    model_only: bool | None = None,
+) -> Question:
+    """Ask a new version afresh: by default with the old one's options, of whoever answered it.
 
     That one keeps its answers and its feature.
     """
@@ -70,13 +85,15 @@ def reword(*, question: Question, text: str, model_only: bool | None = None) -> 
             study=question.study,
             cluster=question.cluster,
             text=clean_question(text),
+            options=question.options if options is None else clean_options(options),
             version=question.version + 1,
             previous=question,
             model_only=question.model_only if model_only is None else model_only,
         )
-        if (new.text, new.model_only) == (question.text, question.model_only):
+        same_words = (new.text, new.options) == (question.text, question.options)
+        if same_words and new.model_only == question.model_only:
             raise InputError("That is the present wording. Change it to make a new version.")
-        if new.text == question.text:
+        if same_words:
             new.reading = question.reading
         _stop(question, Question.Status.REWORDED)
         _check_askable(new)
@@ -112,6 +129,8 @@ def _set_dropped(question: Question, dropped: bool) -> None:
 
 def set_gold(*, question: Question, row: int, answer: str) -> None:
     """Fix an item's answer, to test people against. An empty answer makes it ordinary again."""
+    if answer and answer not in question.answers:
+        raise InputError(f"The answer must be one of: {', '.join(question.answers)}.")
     with changing(question.study):
         slot = question.slots.filter(row=row).first()
         if slot is None:

@@ -1,18 +1,33 @@
 """All that a participant is sent. No row number, file name or class of an item is in it."""
 
+from collections.abc import Callable
 from dataclasses import dataclass, field
 from functools import partial
 
 from django.urls import reverse
+from django.utils.translation import gettext as _
+from django.utils.translation import gettext_noop
 
 from flockstep_crowd.comparing.tasks import comparison_prompt
 from flockstep_crowd.models import Participant, Task
 from flockstep_crowd.naming.tasks import example_phrases, option_texts
 from flockstep_crowd.participants.handout import State, work_for
 from flockstep_crowd.studies.columns import noun_for
-from flockstep_crowd.studies.items import Item, show_item
+from flockstep_crowd.studies.items import Item, item_shower
 from flockstep_crowd.studies.panels import Completion, completion_for
 from flockstep_platform.models import Column, Project
+
+# Whole sentences, since the noun changes the words around it in other languages.
+WRITING_HINTS = {
+    "picture": gettext_noop("Anyone should be able to answer it by looking at a single picture."),
+    "text": gettext_noop("Anyone should be able to answer it by looking at a single text."),
+    "row": gettext_noop("Anyone should be able to answer it by looking at a single row."),
+}
+VOTING_HINTS = {
+    "picture": gettext_noop("Pick the one that is easiest to answer about a single picture."),
+    "text": gettext_noop("Pick the one that is easiest to answer about a single text."),
+    "row": gettext_noop("Pick the one that is easiest to answer about a single row."),
+}
 
 
 @dataclass(frozen=True)
@@ -40,9 +55,10 @@ class Desk:
 def desk_of(participant: Participant, *, correct: bool | None = None) -> Desk:
     study = participant.study
     work = work_for(participant=participant)
+    show = item_shower(study.project, work.columns)
     return Desk(
         state=work.state,
-        tasks=[_screen(study.project, work.columns, task) for task in work.tasks],
+        tasks=[_screen(study.project, work.columns, task, show) for task in work.tasks],
         answered=participant.answers_this_visit,
         quota=study.quota,
         may_leave=study.uses_panel and work.state in (State.WAIT, State.PAUSED),
@@ -51,21 +67,23 @@ def desk_of(participant: Participant, *, correct: bool | None = None) -> Desk:
     )
 
 
-def _screen(project: Project, columns: list[Column], task: Task) -> Screen:
+def _screen(
+    project: Project, columns: list[Column], task: Task, show: Callable[..., Item]
+) -> Screen:
     noun, key = noun_for(columns), str(task.key)
     items = [
-        show_item(project, columns, row, partial(reverse, "task-picture", args=[key, position]))
+        show(row, partial(reverse, "task-picture", args=[key, position]))
         for position, row in enumerate(task.rows)
     ]
     if task.question:
-        return Screen(key, task.kind, task.question.text, items=items)
+        return Screen(
+            key, task.kind, task.question.text, items=items, options=task.question.options
+        )
     if task.kind == Task.Kind.COMPARE:
         return Screen(key, task.kind, *comparison_prompt(project, task, noun), items=items)
     if task.kind == Task.Kind.WRITE:
-        prompt = "Turn these into one yes/no question"
-        hint = f"Anyone should be able to answer it by looking at a single {noun}."
+        prompt, hint = _("Turn these into one yes/no question"), _(WRITING_HINTS[noun])
     else:
-        prompt = "Which question sums these up best?"
-        hint = f"Pick the one that is easiest to answer about a single {noun}."
+        prompt, hint = _("Which question sums these up best?"), _(VOTING_HINTS[noun])
     phrases, options = example_phrases(task), option_texts(task)
     return Screen(key, task.kind, prompt, hint, phrases=phrases, options=options)

@@ -14,7 +14,7 @@ from flockstep.tables.problem import Problem
 from flockstep_crowd.job_kinds import TALLY
 from flockstep_crowd.labelling.counting import count_labels
 from flockstep_crowd.labelling.publishing import MODELLED, answers_by_row, typical_rows
-from flockstep_crowd.methods.stand_ins.stand_in import train_stand_in
+from flockstep_crowd.methods.stand_ins.by_answer import learn_answers
 from flockstep_crowd.methods.worth.comparison import Guess, compare_sources
 from flockstep_crowd.methods.worth.weak_spots import weak_regions, worst_errors
 from flockstep_crowd.models import Question, Reason, Study
@@ -73,7 +73,7 @@ def _report(
     comparison = compare_sources(
         problem,
         machine=inputs.machine if inputs else None,
-        crowd=answers.astype("float64"),
+        crowd=answers,
         guesses=_guesses(study, problem),
     )
     described = pd.concat([answers, development_rows(project, table_columns(project))], axis=1)
@@ -108,14 +108,13 @@ def _train(run: Run, question: Question, inputs: Inputs) -> None:
     """It learns from people's answers alone: not from the target, nor from its own guesses."""
     slots = count_labels(question).slots
     answers = answers_by_row(question, slots)
-    given = answers["value"].mask(answers["source"] == MODELLED)
-    known = given.to_numpy(np.float64, na_value=np.nan)
+    given = answers["answer"].mask(answers["source"] == MODELLED).iloc[inputs.rows]
     typical = np.isin(inputs.rows, typical_rows(slots))
-    stand_in = train_stand_in(inputs.items, known[inputs.rows], typical=typical)
+    stand_in = learn_answers(inputs.items, given, list(question.values), typical=typical)
     file = ""
-    if stand_in.quality.usable and stand_in.probabilities is not None:
-        yes = pd.Series(stand_in.probabilities, inputs.rows).reindex(answers.index)
-        file = save_frame(f"{question.study.project.folder}/stand-ins", yes.to_frame("yes"))
+    if stand_in.quality.usable:
+        chances = stand_in.chances.reindex(answers.index)
+        file = save_frame(f"{question.study.project.folder}/stand-ins", chances)
     quality = asdict(stand_in.quality)
     unasked = answers["source"].isin(["", MODELLED])
     unasked.iloc[[slot.row for slot in slots if slot.model_answer]] = False

@@ -4,6 +4,7 @@ An owner's copy also names each picture's file, which often tells its class.
 """
 
 from collections.abc import Callable, Iterator, Sequence
+from functools import cache
 from itertools import chain
 
 from django.http import Http404, HttpResponse
@@ -64,11 +65,13 @@ def _labels(study: Study) -> Rows:
     yield ["person", "question", "version", "row", "answer", "seconds", "excluded"]
     names = _names(study)
     labels = Label.objects.filter(participant__study=study).given().order_by("pk")
-    for person, *rest in labels.values_list(
-        *("participant", "slot__question__text", "slot__question__version", "slot__row"),
-        *("answer", "seconds", "participant__excluded"),
+    fields = ("participant", "slot__question", "slot__row", "answer", "seconds")
+    questions = cache(lambda pk: study.questions.get(pk=pk))
+    for person, pk, row, answer, *rest in labels.values_list(
+        *fields, "participant__excluded"
     ).iterator():
-        yield [names[person], *rest]
+        asked = questions(pk)
+        yield [names[person], asked.text, asked.version, row, asked.written(answer), *rest]
 
 
 def _answers(study: Study) -> Rows:
@@ -97,13 +100,13 @@ def _answers(study: Study) -> Rows:
         asked, held_back = [question.text, question.version], count.held_back(study)
         known = {slot.row: slot for slot in count.slots if slot.is_answered or slot.modelled}
         for row, slot in sorted(known.items()):
-            answer = [slot.answer or "unresolved", slot.confidence, slot.votes]
+            answer = [question.written(slot.answer) or "unresolved", slot.confidence, slot.votes]
             yield [*asked, row, ids[row], *answer, source_of(study, slot), row in held_back]
         answers = answers_by_row(question, count.slots)
-        modelled = answers["value"][unsealed & (answers["source"] == MODELLED)].dropna()
-        for row, yes in zip(modelled.index, modelled, strict=True):
+        modelled = answers["answer"][unsealed & (answers["source"] == MODELLED)]
+        for row, said in zip(modelled.index, modelled, strict=True):
             if row not in known:
-                yield [*asked, row, ids[row], "yes" if yes else "no", None, 0, MODELLED, False]
+                yield [*asked, row, ids[row], question.written(said), None, 0, MODELLED, False]
 
 
 def _people(study: Study) -> Rows:

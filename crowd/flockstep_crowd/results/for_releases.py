@@ -7,22 +7,20 @@ text whole, since a study's topics are learned from all the items, the holdout's
 from collections.abc import Collection, Iterator
 from dataclasses import replace
 from functools import cache
-from typing import Any
 
-import numpy as np
 import pandas as pd
 
-from flockstep.embedding_models import image_model_name, text_model_name
+from flockstep.embedding_models import image_model_name
 from flockstep.errors import InputError
-from flockstep.release.manifest import Output, StandIn
+from flockstep.release.manifest import OptionModel, Output, StandIn
 from flockstep.release.stand_ins import answers
 from flockstep.tables.schema import Kind
 from flockstep_crowd.labelling.counting import count_labels
 from flockstep_crowd.labelling.model_votes import read_answers
 from flockstep_crowd.labelling.publishing import MODELLED, answers_by_row, typical_rows
 from flockstep_crowd.methods.language.passages import Passages
+from flockstep_crowd.methods.stand_ins.by_answer import YES, lacking, learn_answers, likeliest
 from flockstep_crowd.methods.stand_ins.learners import Model, Trees
-from flockstep_crowd.methods.stand_ins.stand_in import too_few, train_stand_in
 from flockstep_crowd.models import Question, Study
 from flockstep_crowd.results.inputs import read_inputs
 from flockstep_crowd.studies.columns import main_column, shown_columns
@@ -45,15 +43,16 @@ def describe_columns(run: Run, names: Collection[str]) -> Iterator[CrowdColumn]:
         assert question.column is not None
         slots = count_labels(question).slots
         given = answers_by_row(question, slots)
-        by_people = given["value"].mask(given["source"] == MODELLED)
-        column = CrowdColumn(question.column.name, by_people, "")
+        said = given["answer"].mask(given["source"] == MODELLED)
+        by_people = question.column_of(said)
+        column = CrowdColumn(question.column.name, by_people, "", options=question.options)
         if question.model_only:
             yield _with_reader(column, question)
             continue
         try:
-            _answered(question.study, by_people)
+            _answered(question, said)
             items = items_of(question.study)
-            yield _with_stand_in(column, question.study, items, typical_rows(slots))
+            yield _with_stand_in(column, question, said, items, typical_rows(slots))
         except InputError as error:
             yield replace(column, remark=str(error))
 
@@ -73,47 +72,67 @@ def _with_reader(column: CrowdColumn, question: Question) -> CrowdColumn:
     )
 
 
-def _answered(study: Study, by_people: "pd.Series[Any]") -> "pd.Series[bool]":
-    rows = by_people.index.intersection(pd.Index(load_problem(study.project).rows))
-    known = by_people[rows].dropna().astype(bool)
-    if lacking := too_few(int(known.sum()), int((~known).sum())):
-        raise InputError(lacking)
+def _answered(question: Question, said: "pd.Series[str]") -> "pd.Series[str]":
+    rows = said.index.intersection(pd.Index(load_problem(question.study.project).rows))
+    known = said[rows][said[rows].isin(question.values)]
+    if reason := lacking(known, list(question.values)):
+        raise InputError(reason)
     return known
 
 
 def _with_stand_in(
-    column: CrowdColumn, study: Study, items: pd.DataFrame, typical: list[int]
+    column: CrowdColumn,
+    question: Question,
+    said: "pd.Series[str]",
+    items: pd.DataFrame,
+    typical: list[int],
 ) -> CrowdColumn:
-    known = _answered(study, column.by_people[items.index])
-    seen, y = items.loc[known.index], known.to_numpy()
-    embedded = main_column(shown_columns(study))
-    trained = train_stand_in(
+    known = _answered(question, said[items.index])
+    seen, embedded = items.loc[known.index], main_column(shown_columns(question.study))
+    trained = learn_answers(
         seen.to_numpy() if embedded else seen,
-        y.astype(np.float64),
+        known,
+        list(question.values),
         typical=known.index.isin(typical),
     )
-    if trained.model is None or trained.held_out is None:
+    if not trained.models:
         raise InputError(trained.quality.reason)
-    stand_in = _packed(column.name, trained.model, embedded)
+    packed = {
+        answer: _packed(column.name, model, embedded, question.study.embedding_model)
+        for answer, model in trained.models.items()
+    }
+    stand_in = _as_one(question, packed)
     guesses = answers(stand_in, items).reindex(column.by_people.index)
-    guesses[known.index] = said_yes = trained.held_out > 0.5
-    right = (said_yes == y)[trained.judged]
+    unseen = likeliest(trained.held_out)
+    guesses[known.index] = question.column_of(unseen)
+    right = (unseen == known).to_numpy()[trained.judged]
     remark = (
         f"The stand-in gives people's answer for {right.mean():.0%} of {len(right):,} items "
         f"that it had not seen (AUC {trained.quality.auc:.2f}). Its answers are model-labelled."
     )
     trusted = trained.quality.usable
-    return CrowdColumn(column.name, column.by_people, remark, stand_in, guesses, trusted)
+    return replace(column, remark=remark, stand_in=stand_in, by_stand_in=guesses, trusted=trusted)
 
 
-def _packed(name: str, model: Model, embedded: Column | None) -> StandIn:
+def _as_one(question: Question, packed: dict[str, StandIn]) -> StandIn:
+    """The models of a question's options all read the same columns."""
+    if YES in packed:
+        return packed[YES]
+    options = [
+        OptionModel(question.values[a], m.trees, m.weights, m.bias) for a, m in packed.items()
+    ]
+    first, *_ = packed.values()
+    return StandIn(first.column, first.reads, embedding=first.embedding, options=options)
+
+
+def _packed(name: str, model: Model, embedded: Column | None, text_model: str) -> StandIn:
     if isinstance(model, Trees):
         return StandIn(name, model.reads, trees=model.booster.model_to_string())
     assert embedded is not None
     return StandIn(
         name,
         [Output(embedded.name)],
-        embedding=image_model_name() if embedded.kind == Kind.IMAGE else text_model_name(),
+        embedding=image_model_name() if embedded.kind == Kind.IMAGE else text_model,
         weights=model.weights.tolist(),
         bias=model.bias,
     )

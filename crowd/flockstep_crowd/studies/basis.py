@@ -2,7 +2,7 @@
 
 import hashlib
 
-from flockstep_crowd.models import Answer, Question, Study
+from flockstep_crowd.models import ALL_ANSWERS, Question, Study
 from flockstep_crowd.studies.columns import showable_columns
 
 CHANGES = {
@@ -20,7 +20,7 @@ def read_basis(study: Study) -> dict[str, str]:
     """A digest for each of `CHANGES`."""
     project, asked = study.project, study.questions.filter(status=Question.Status.ASKED)
     people = study.participants.filter(preview=False, excluded=False, answers__gt=0)
-    gold = study.slots.filter(question__in=asked, gold__in=Answer.values).order_by("pk")
+    gold = study.slots.filter(question__in=asked, gold__in=ALL_ANSWERS).order_by("pk")
     columns = [column.pk for column in showable_columns(project)]
     return {
         "answers": _digest(list(people.values_list("pk", "answers", "answered_at"))),

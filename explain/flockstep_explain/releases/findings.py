@@ -1,6 +1,6 @@
 """What a release's page, report and API say about it. Stored as JSON when it is made."""
 
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 
 from flockstep.releasing.conclusions import Scores
 from flockstep.stats.estimates import Estimate
@@ -54,6 +54,7 @@ class NeededColumn:
     name: str
     type: str
     optional: bool
+    options: list[str] = field(default_factory=list)  # of a choice question
 
 
 @dataclass(frozen=True)

@@ -99,7 +99,7 @@ def make_release(
     slices = inspecting.find_slices(bench)
     stand_ins = [column.stand_in for column in answered if column.stand_in]
     number = project.releases.count() + 1
-    manifest = manifest_of(project, number, model, stand_ins, vocabulary)
+    manifest = manifest_of(project, number, model, stand_ins, vocabulary, people)
 
     run.progress(0.72, "Scoring the release")
     like_holdout = None if awaited else out_of_fold
@@ -150,7 +150,10 @@ def make_release(
         crowd=choices,
         warnings=warnings,
         slices=slices,
-        inputs=[NeededColumn(c.name, c.type, c.name in manifest.optional) for c in manifest.inputs],
+        inputs=[
+            NeededColumn(c.name, c.type, c.name in manifest.optional, c.options)
+            for c in manifest.inputs
+        ],
         related={r.name: [column.name for column in r.inputs] for r in manifest.related},
         data_version=project.version,
         has_code=any(fitted.frozen for fitted in model.features),
@@ -170,7 +173,7 @@ def make_release(
         scores_file=scoring.save_scores(project, out_of_fold, opened.scores if opened else None),
     )
     if shipped is not model:
-        manifest = manifest_of(project, number, shipped, stand_ins, vocabulary)
+        manifest = manifest_of(project, number, shipped, stand_ins, vocabulary, people)
     _save(run, release, with_summary(manifest, found, metric, shipped), shipped)
 
 
@@ -183,7 +186,7 @@ def _with_holdout_answered(material: Material, crowd: Sequence[CrowdColumn]) -> 
     sealed = material.table.index.isin(material.holdout.rows if material.holdout else [])
     answers = {
         column.name: material.table[column.name]
-        .astype("boolean")
+        .astype(column.by_people.dtype)
         .mask(sealed, column.without_people)
         for column in crowd
     }

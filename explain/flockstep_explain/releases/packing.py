@@ -15,6 +15,7 @@ from flockstep.tables.schema import Kind, Use
 from flockstep.vocabulary.terms import Vocabulary
 from flockstep_explain.releases.models import REPORT, Release
 from flockstep_features.related_tables.aggregates import load_events
+from flockstep_features.stored.crowd_columns import CrowdColumn
 from flockstep_platform.models import Project
 from flockstep_platform.projects.store import load_column, load_table
 
@@ -25,6 +26,7 @@ def manifest_of(
     model: Model,
     stand_ins: Sequence[StandIn],
     vocabulary: Vocabulary,
+    crowd: Sequence[CrowdColumn],
 ) -> Manifest:
     read = columns_read(model, project.time_column, stand_ins)
     tables = list(
@@ -59,6 +61,7 @@ def manifest_of(
         id_column=names.filter(use=Use.ID).first() or "",
         time_column=project.time_column,
         picture_columns=list(names.filter(kind=Kind.IMAGE)),
+        options={column.name: column.options for column in crowd},
     )
     return build_manifest(about, model, table, vocabulary, stand_ins, related)
 

@@ -1,6 +1,6 @@
 """What a release needs to know of columns that people filled in. The crowd app provides it."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any
 
@@ -15,7 +15,7 @@ if TYPE_CHECKING:
 
 @dataclass(frozen=True)
 class CrowdColumn:
-    """The series have a value for each row of the table: true, false or unknown."""
+    """The series have a value for each row of the table: true, false, an option or unknown."""
 
     name: str
     by_people: "pd.Series[Any]"
@@ -23,6 +23,7 @@ class CrowdColumn:
     stand_in: "StandIn | None" = None  # fitted on development rows alone
     by_stand_in: "pd.Series[Any] | None" = None  # no row's comes from a fit that saw its answer
     trusted: bool = False
+    options: Sequence[str] = ()  # of a choice question
 
     @property
     def without_people(self) -> "pd.Series[Any]":

@@ -161,7 +161,7 @@ def _unlearned(table: pd.DataFrame, manifest: Manifest) -> Iterator[str]:
     inputs = {column.name: column for column in manifest.inputs}
     for part in manifest.features:
         name, known = part.inputs[0], part.outputs[0].categories
-        if part.file is None and known and name in table:
+        if part.file is None and known and name in table and not inputs[name].options:
             values = with_zeros(table[name].dropna().astype("str"), inputs[name])
             if len(others := values[~values.isin(known)]):
                 yield (

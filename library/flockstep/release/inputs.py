@@ -118,6 +118,11 @@ def _typed(values: "Column[Any]", column: Input, missing_words: list[str]) -> "C
     if values.dtype.kind == "O":
         values = _tidied(values.astype("str"), missing_words)
         values = values if column.type == "text" else values.mask(says_unknown(values))
+    if column.options:
+        given = as_text(values.mask(says_unknown(values)))
+        chosen = given.str.casefold().map({option.casefold(): option for option in column.options})
+        _check(given, chosen, column, f"none of its options ({', '.join(column.options)})")
+        return chosen.astype("str")
     if column.type == "text":
         if column.padded and not column.digits and is_numeric_dtype(values) and values.count():
             raise ReleaseError(

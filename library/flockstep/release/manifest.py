@@ -9,9 +9,11 @@ from typing import Any, Self, TypeVar
 
 from flockstep.errors import ReleaseError
 
-FORMAT = 1
+FORMAT = 2  # the newest. A release that reads no choice question is still written as format 1
 
-T = TypeVar("T", "Input", "Output", "Dependence", "Part", "StandIn", "Related", "Manifest")
+T = TypeVar(
+    "T", "Input", "Output", "Dependence", "Part", "OptionModel", "StandIn", "Related", "Manifest"
+)
 
 
 @dataclass(frozen=True)
@@ -23,6 +25,7 @@ class Input:
     had_gaps: bool = False  # some values were missing, so features know a nullable type
     padded: bool = False  # text such as 007, which reading as a number would spoil
     digits: int = 0  # how long all such codes were, if they were of one length
+    options: list[str] = field(default_factory=list)  # if it holds answers to a choice question
 
     @property
     def always_whole(self) -> bool:
@@ -64,6 +67,16 @@ class Part:
 
 
 @dataclass(frozen=True)
+class OptionModel:
+    """It scores one option of a choice question. The highest score gives the answer."""
+
+    option: str
+    trees: str = ""
+    weights: list[float] = field(default_factory=list)
+    bias: float = 0.0
+
+
+@dataclass(frozen=True)
 class StandIn:
     """A model that answers a crowd question: trees on columns, or weights on an embedding.
 
@@ -77,6 +90,7 @@ class StandIn:
     weights: list[float] = field(default_factory=list)
     bias: float = 0.0
     question: str = ""
+    options: list[OptionModel] = field(default_factory=list)  # in place of trees, weights and bias
 
 
 @dataclass(frozen=True)
@@ -110,7 +124,7 @@ class Manifest:
     wording: dict[str, Any]  # how reasons are written
     picture_column: str = ""  # it names each row's picture, whether or not the model looks at it
     embeddings: dict[str, str] = field(default_factory=dict)  # by picture column, features' model
-    format: int = FORMAT
+    format: int = 1
 
     @classmethod
     def from_json(cls, data: dict[str, Any]) -> Self:
@@ -124,7 +138,7 @@ class Manifest:
             data,
             inputs=_inputs(data["inputs"]),
             features=[_part(part) for part in data["features"]],
-            stand_ins=[_build(StandIn, s, reads=_outputs(s["reads"])) for s in data["stand_ins"]],
+            stand_ins=[_stand_in(stand_in) for stand_in in data["stand_ins"]],
             related=[
                 _build(Related, r, inputs=_inputs(r["inputs"]), aggregates=_inputs(r["aggregates"]))
                 for r in data["related"]
@@ -149,6 +163,11 @@ def _part(data: dict[str, Any]) -> Part:
     listed = data.get("dependences")
     dependences = listed and [_build(Dependence, one) for one in listed]
     return _build(Part, data, outputs=_outputs(data["outputs"]), dependences=dependences)
+
+
+def _stand_in(data: dict[str, Any]) -> StandIn:
+    options = [_build(OptionModel, one) for one in data.get("options", [])]
+    return _build(StandIn, data, reads=_outputs(data["reads"]), options=options)
 
 
 def _build(kind: type[T], data: dict[str, Any], **nested: Any) -> T:

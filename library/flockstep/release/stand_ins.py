@@ -10,9 +10,9 @@ import pandas as pd
 
 from flockstep.embedding import image_vectors, text_vectors
 from flockstep.errors import ModelUnavailable, ReleaseError
-from flockstep.release.encoding import encode
+from flockstep.release.encoding import Floats, encode
 from flockstep.release.inputs import conform, says_unknown
-from flockstep.release.manifest import Manifest, StandIn
+from flockstep.release.manifest import Manifest, OptionModel, StandIn
 from flockstep.release.trees import Trees, has_unknown
 from flockstep.release.unknowns import marked, outputs_from_trees
 from flockstep.zero_shot import ask_pictures, ask_texts
@@ -53,7 +53,7 @@ def fill_answers(table: pd.DataFrame, unasked: pd.DataFrame, manifest: Manifest)
             inputs = embedded(stand_in.reads[0].name, stand_in.embedding)
         else:
             inputs = table[wanted]
-        given = table[stand_in.column].astype("boolean")
+        given = table[stand_in.column].astype("str" if stand_in.options else "boolean")
         inputs = inputs[unasked.loc[inputs.index, stand_in.column]]
         filled[stand_in.column] = given.fillna(answers(stand_in, inputs)) if len(inputs) else given
     return table.assign(**filled)
@@ -88,21 +88,33 @@ def answers(stand_in: StandIn, inputs: pd.DataFrame) -> "pd.Series[Any]":
 
     It gives no answer where that could hang on an unknown value.
     """
+    models = stand_in.options or [OptionModel("", stand_in.trees, stand_in.weights, stand_in.bias)]
+    found = [_scores(stand_in, model, inputs) + model.bias for model in models]
+    if stand_in.options:
+        values = pd.array([model.option for model in models], dtype="str")
+    else:  # the model gives the log-odds of yes, so no stands at 0
+        values, found = pd.array([False, True], dtype="boolean"), [np.zeros_like(found[0]), *found]
+    scores, low, high = np.stack(found, axis=-1)
+    best = scores.argmax(axis=1)
+    is_best = np.arange(len(values)) == best[:, None]
+    in_doubt = low[is_best] < np.where(is_best, -np.inf, high).max(axis=1)
+    return pd.Series(values.take(best), inputs.index).mask(in_doubt)
+
+
+def _scores(stand_in: StandIn, model: OptionModel, inputs: pd.DataFrame) -> Floats:
+    """(3, rows): each row's score, and the least and the most that unknown values could make it."""
     if stand_in.embedding:
-        if inputs.shape[1] != len(stand_in.weights):
+        if inputs.shape[1] != len(model.weights):
             raise ReleaseError(
                 f"The stand-in for “{stand_in.column}” was fitted on other vectors than "
                 f"“{stand_in.embedding}” gives. Make a new release, or give people's answers."
             )
-        scores = inputs.to_numpy() @ np.array(stand_in.weights)
-        return pd.Series(scores + stand_in.bias > 0, inputs.index, dtype="boolean")
-    trees, reads = Trees(stand_in.trees), stand_in.reads
+        return np.tile(inputs.to_numpy() @ np.array(model.weights), (3, 1))
+    trees, reads = Trees(model.trees), stand_in.reads
     if reads[0].learned_gaps is None:
-        reads = outputs_from_trees(reads, stand_in.trees)
+        reads = outputs_from_trees(reads, model.trees)
     matrix = marked(encode(inputs, reads), reads)
-    yes = trees.raw_scores(matrix)[:, 0] + stand_in.bias > 0
-    in_doubt = has_unknown(matrix)
-    if in_doubt.any():
-        low, high = (bound[:, 0] + stand_in.bias > 0 for bound in trees.bounds(matrix[in_doubt]))
-        in_doubt[in_doubt] = low != high
-    return pd.Series(yes, inputs.index, dtype="boolean").mask(in_doubt)
+    scores = np.tile(trees.raw_scores(matrix)[:, 0], (3, 1))
+    if (unknown := has_unknown(matrix)).any():
+        scores[1:, unknown] = [bound[:, 0] for bound in trees.bounds(matrix[unknown])]
+    return scores

@@ -3,7 +3,7 @@
 import hashlib
 import platform
 from collections.abc import Mapping, Sequence
-from dataclasses import dataclass, replace
+from dataclasses import dataclass, field, replace
 from importlib.metadata import version
 from typing import Any
 
@@ -37,6 +37,7 @@ class About:
     id_column: str
     time_column: str
     picture_columns: Sequence[str] = ()
+    options: Mapping[str, Sequence[str]] = field(default_factory=dict)  # of choice questions
 
 
 def columns_read(model: Model, time_column: str, stand_ins: Sequence[StandIn] = ()) -> set[str]:
@@ -68,18 +69,23 @@ def build_manifest(
     ]
     pictures = embedded.intersection(about.picture_columns)
     aggregates = {column.name for one in related for column in one.aggregates}
+    inputs = [
+        replace(
+            describe_input(table[name], is_picture=name in pictures),
+            options=list(about.options.get(name, ())),
+        )
+        for name in table.columns
+        if name not in aggregates
+    ]
     return Manifest(
+        format=2 if any(column.options for column in inputs) else 1,
         project=about.project,
         number=about.number,
         target=str(about.target.name),
         classes=about.classes,
         class_values=_class_values(about.classes, about.target.dtype.kind),
         base=model.final.base.tolist(),
-        inputs=[
-            describe_input(values, is_picture=name in pictures)
-            for name, values in table.items()
-            if name not in aggregates
-        ],
+        inputs=inputs,
         features=[fitted.part for fitted in model.features],
         stand_ins=list(stand_ins),
         related=list(related),

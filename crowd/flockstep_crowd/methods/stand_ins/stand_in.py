@@ -111,15 +111,18 @@ def too_few(yes: int, no: int) -> str:
 
 def _judge(auc: float, yes: int, no: int) -> Quality:
     interval = auc_interval(auc, yes, no)
-    low, high = interval.low, interval.high
+    return quality_of(auc, interval.low, interval.high, yes + no)
+
+
+def quality_of(auc: float, low: float, high: float, labelled: int) -> Quality:
     usable = auc >= GOOD_AUC and low >= GOOD_LOW
-    found = f"AUC {auc:.2f} ({low:.2f} to {high:.2f}) on {yes + no:,} items it had not seen"
+    found = f"AUC {auc:.2f} ({low:.2f} to {high:.2f}) on {labelled:,} items it had not seen"
     reason = (
         f"The stand-in follows people's answers well: {found}."
         if usable
         else f"The stand-in is not good enough to use: {found}. More answers may help."
     )
-    return Quality(yes + no, usable, reason, auc, low, high)
+    return Quality(labelled, usable, reason, auc, low, high)
 
 
 def vectors_of(items: Passages | Vectors) -> Vectors:

@@ -9,6 +9,7 @@ from typing import Literal
 
 import numpy as np
 import pandas as pd
+from pandas.api.types import is_numeric_dtype
 from sklearn.linear_model import LogisticRegression, Ridge
 
 from flockstep.model.design import Floats
@@ -34,13 +35,24 @@ def predict_by_source(
     elif machine is not None:
         features["machine"] = [_embedding_scores(problem, machine)]
     if crowd is not None and crowd.notna().to_numpy().any():
-        features["crowd"] = [FeatureValues((crowd.reset_index(drop=True),))]
+        features["crowd"] = [FeatureValues((_indicators(crowd),))]
     if len(features) == 2:
         features["hybrid"] = features["machine"] + features["crowd"]
 
     predict = _linear if isinstance(machine, np.ndarray) else _trees
     predicted: dict[Source, Floats] = {"majority": _readable(problem.task, prior_scores(problem))}
     return predicted | {source: predict(problem, used) for source, used in features.items()}
+
+
+def _indicators(answers: pd.DataFrame) -> pd.DataFrame:
+    """A column of 1, 0 or NaN for each yes/no question, and for each option that was chosen."""
+    columns = []
+    for _, values in answers.items():
+        if is_numeric_dtype(values):
+            columns.append(values.astype("float64").to_frame())
+        else:
+            columns.append(pd.get_dummies(values, dtype="float64").mask(values.isna(), axis=0))
+    return pd.concat(columns, axis=1, ignore_index=True).reset_index(drop=True)
 
 
 def _embedding_scores(problem: Problem, vectors: Vectors) -> FeatureValues:
