@@ -9,6 +9,7 @@ _DO = {"do", "does", "did"}
 _MOVED = {"is", "are", "was", "were", "has", "have", "had", "can", "could", "will", "would"}
 _PRONOUNS = {"it", "there", "they", "he", "she", "you", "we", "i", "someone", "anyone", "anything"}
 _DETERMINERS = {"the", "a", "an", "any", "this", "that", "these", "those", "its", "their"}
+_AFTER_THIS = {*_DETERMINERS, "have", "show", "mention", "look", "seem", "say", "contain"}
 _FRAME = re.compile(
     r"is (?:it true that|this true of the \w+:) (.+)|does (“.+”) describe this \w+", re.I
 )
@@ -37,7 +38,7 @@ def statement_of(question: str) -> str:
 def _subject_length(words: list[str], verb: str) -> int:
     """In words. At least one is left over."""
     first = words[0].lower()
-    if first in _PRONOUNS or (first in ("this", "that") and words[1].lower() in _DETERMINERS):
+    if first in _PRONOUNS or (first in ("this", "that") and words[1].lower() in _AFTER_THIS):
         return 1
     shortest = min(2 if first in _DETERMINERS else 1, len(words) - 1)
     if verb in _DO:

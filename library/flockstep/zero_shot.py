@@ -21,6 +21,7 @@ Picture = bytes | Path
 Progress = Callable[[float], None]
 
 ANSWERS = {"entailment": "yes", "contradiction": "no", "neutral": "unsure"}
+NEUTRAL_WEIGHT = 0.05  # these models say "neutral" of much that people take as implied
 TEXTS_AT_ONCE = 16
 MOST_TOKENS = 512
 ANY_PICTURE = "a photo."
@@ -53,7 +54,8 @@ def ask_texts(
         some = slice(start, start + TEXTS_AT_ONCE)
         chances[some] = _run(read, distinct[some])
     found = pd.DataFrame(whole(chances, name), distinct, answers, dtype="float64")
-    return found.loc[list(texts)].reset_index(drop=True)
+    found *= [NEUTRAL_WEIGHT if answer == "unsure" else 1 for answer in answers]
+    return found.div(found.sum(axis=1), axis=0).loc[list(texts)].reset_index(drop=True)
 
 
 def ask_pictures(

@@ -9,6 +9,7 @@ from flockstep.errors import InputError
 from flockstep_crowd.job_kinds import SORT
 from flockstep_crowd.locks import changing
 from flockstep_crowd.models import Cluster, Phrase, Round, Task
+from flockstep_crowd.studies.readers import request_estimates
 from flockstep_platform.db.locks import writing
 from flockstep_platform.models import Job
 
@@ -76,6 +77,7 @@ def add_cluster(*, round: Round, text: str) -> Cluster:
         cluster = Cluster.objects.create(round=round)
         keep(round, [cluster.pk])
         Phrase.objects.create(round=round, text=text, cluster=cluster, pinned=True)
+        request_estimates(round)
         return cluster
 
 

@@ -1,7 +1,9 @@
 """A round's board, as pages, the API and the naming stage read it."""
 
+import hashlib
 from collections import defaultdict
 from dataclasses import dataclass
+from typing import Any
 
 from django.db.models import QuerySet
 
@@ -32,6 +34,7 @@ class Pile:
     direction: Direction
     correction: str
     ticked: bool | None
+    tried: dict[str, Any]  # what a model's answers to its question explain; empty until then
     candidates: list[Candidate]  # the crowd's favourite first
     asked: list[Question]
 
@@ -39,10 +42,25 @@ class Pile:
     def proposal(self) -> str:
         return self.correction or (self.candidates[0].text if self.candidates else self.draft)
 
+    @property
+    def wording_digest(self) -> str:
+        """Stored in place of the words, which must go when their writer is erased."""
+        return hashlib.sha256(self.proposal.encode()).hexdigest()[:16]
+
+    @property
+    def worth(self) -> dict[str, Any] | None:
+        current = self.tried.get("wording") == self.wording_digest
+        return self.tried | {"current": current} if self.tried else None
+
+    @property
+    def clear_worth(self) -> float:
+        """A model that finds nothing may just be weak, so only a clear find changes the order."""
+        return float(self.tried["explained"]) if self.tried.get("clear") else 0.0
+
 
 @dataclass(frozen=True)
 class Board:
-    clusters: list[Pile]  # ranked by how many different people said it
+    clusters: list[Pile]  # ranked by likely worth, then by how many different people said it
     discarded_clusters: list[Pile]
     unsorted: list[Phrase]
     discarded_phrases: list[Phrase]
@@ -80,12 +98,13 @@ def read_board(round: Round) -> Board:
             direction=classes.direction(own, draft.trait, round.thing),
             correction=cluster.correction,
             ticked=cluster.ticked,
+            tried=cluster.worth,
             candidates=candidates.get(cluster.pk, []),
             asked=[question for question in asked if question.cluster_id == cluster.pk],
         )
 
     piles = [pile(cluster, own) for cluster in round.clusters.all() if (own := members[cluster.pk])]
-    piles.sort(key=lambda pile: (-pile.people, -len(pile.phrases), pile.id))
+    piles.sort(key=lambda pile: (-pile.clear_worth, -pile.people, -len(pile.phrases), pile.id))
     return Board(
         clusters=[pile for pile in piles if not pile.discarded],
         discarded_clusters=[pile for pile in piles if pile.discarded],

@@ -17,6 +17,7 @@ from flockstep_crowd.methods.language.thing import find_thing, without_thing
 from flockstep_crowd.methods.language.vectors import Vectors
 from flockstep_crowd.models import Cluster, Phrase, Round
 from flockstep_crowd.studies.columns import noun_for, shown_columns
+from flockstep_crowd.studies.readers import request_estimates
 from flockstep_platform.db.row_writes import save_each
 from flockstep_platform.jobs.run import Run
 
@@ -58,6 +59,7 @@ def _sort_once(run: Run, round: Round, store: RoundVectors) -> bool:
             phrase.centrality = float(centrality[n])
             phrase.x, phrase.y = map(float, points[n])
         save_each(phrases, "cluster", "centrality", "x", "y")
+        request_estimates(round)
     return True
 
 

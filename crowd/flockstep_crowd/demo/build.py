@@ -12,6 +12,7 @@ from flockstep_crowd.board.reading import read_board
 from flockstep_crowd.demo.crowd import TOPICS, reply_to, topic_of
 from flockstep_crowd.demo.painting import paint
 from flockstep_crowd.demo.scenes import PAINTERS, PICTURES, Scene, scene
+from flockstep_crowd.job_kinds import READ, TALLY
 from flockstep_crowd.labelling.questions import ask_questions
 from flockstep_crowd.models import Stage, Study
 from flockstep_crowd.naming.tasks import start_naming
@@ -102,15 +103,17 @@ def _simulate(run: Run, study: Study) -> None:
 
 
 def _work(run: Run, study: Study, scenes: list[Scene], fraction: float, message: str) -> None:
-    """Everyone takes turns until nobody has a task left."""
+    """Everyone takes turns until nobody has a task left. Scripts are quick, so they wait for the
+    stand-ins to learn, and look once more in case the last tally has reopened an item."""
     rng = random.Random(study.stage)
-    busy = True
-    while busy:
-        busy = False
+    idle_turns = 0
+    while idle_turns < 2:
+        idle_turns += 1
+        finish(study.project.jobs.filter(kind__in=[TALLY.name, READ.name]))
         for person in study.participants.filter(preview=False):
             run.progress(fraction, message)
             for task in work_for(participant=person).tasks:
                 shown = [scenes[row] for row in task.rows]
                 reply = reply_to(task, shown, rng, careless=person.number == CARELESS)
                 answer(participant=person, key=task.key, reply=reply)
-                busy = True
+                idle_turns = 0

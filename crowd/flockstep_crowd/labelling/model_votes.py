@@ -1,9 +1,10 @@
-"""The stand-in's votes on a question's items, renewed by a tally whenever the labels have changed.
+"""The stand-in's votes on a question's items, renewed by a tally as labels arrive.
 
 No model is loaded here: `results/reading.py` has stored what it reads.
 """
 
 import hashlib
+import math
 from collections.abc import Sequence
 from dataclasses import asdict
 from functools import cached_property
@@ -18,6 +19,9 @@ from flockstep_crowd.models import Answer, Question, Slot, Study
 from flockstep_crowd.studies.columns import main_column, shown_columns
 from flockstep_platform.projects.store import load_column
 from flockstep_platform.storage.files import load_frame
+
+# Each fit can reopen items, and each time that they are done the feature gets another verdict.
+GROWTH_BETWEEN_FITS = 1.12
 
 
 class Items:
@@ -61,12 +65,13 @@ def read_answers(question: Question) -> "pd.Series[str]":
     return yes.map({True: Answer.YES.value, False: Answer.NO.value}).astype("str")
 
 
-def renew_votes(question: Question, slots: Sequence[Slot], items: Items) -> None:
-    """It writes to `question.record` and to `slots`, whose answers must be people's alone."""
-    answers = [slot.answer for slot in slots]
+def renew_votes(question: Question, slots: Sequence[Slot], items: Items, left_out: object) -> None:
+    """It writes to `question.record` and to `slots`, whose answers must be people's alone.
+
+    `left_out` must change when someone is excluded or erased, so that their labels are unlearned.
+    """
     voting = question.study.machine_votes and not question.model_only
-    made_from = (answers, question.reading, items.version, voting)
-    basis = hashlib.sha256(repr(made_from).encode()).hexdigest()[:16]
+    basis = _digest(_stage_of(slots), question.reading, items.version, left_out, voting)
     if question.record.get("basis") == basis:
         return
     question.record = {"basis": basis}
@@ -80,6 +85,17 @@ def renew_votes(question: Question, slots: Sequence[Slot], items: Items) -> None
             slot.model_answer = answer
     elif voting:
         _vote(question, slots, items)
+
+
+def _stage_of(slots: Sequence[Slot]) -> object:
+    """It changes when the labelled items have grown enough, or the owner has changed the items."""
+    labelled = max(sum(bool(slot.answer) for slot in slots), 1)
+    steps = math.floor(math.log(labelled / FIRST_ITEMS, GROWTH_BETWEEN_FITS))
+    return steps, len(slots), [(slot.row, slot.gold) for slot in slots if slot.gold]
+
+
+def _digest(*values: object) -> str:
+    return hashlib.sha256(repr(values).encode()).hexdigest()[:16]
 
 
 def _vote(question: Question, slots: Sequence[Slot], items: Items) -> None:

@@ -54,10 +54,12 @@ def tally_study(run: Run, *, study_id: int) -> None:
             save_each(some, *ASSESSED)
 
     items = Items(study)
+    erased = study.joined - sum(person.number <= study.joined for person in people.values())
+    left_out = (erased, sorted(pk for pk, person in people.items() if person.excluded))
     for done, question in enumerate(questions):
         run.progress(done / len(questions), "Aggregating")
         count = counts[question.pk]
-        renew_votes(question, count.slots, items)
+        renew_votes(question, count.slots, items, left_out)
         count.add_model_answers()
         question.summary = count.summary(study)
         question.unlikely = _is_unlikely(question)

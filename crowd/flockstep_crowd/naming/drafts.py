@@ -5,6 +5,7 @@ from flockstep_crowd.board.edits import keep
 from flockstep_crowd.labelling.questions import clean_question
 from flockstep_crowd.locks import changing
 from flockstep_crowd.models import Cluster, Round, Task
+from flockstep_crowd.studies.readers import request_estimates
 
 
 def propose(*, round: Round, cluster_id: int, question: str | None, ticked: bool | None) -> None:
@@ -17,6 +18,7 @@ def propose(*, round: Round, cluster_id: int, question: str | None, ticked: bool
             cluster.correction = clean_question(question) if any(map(str.isalnum, question)) else ""
             if cluster.correction and cluster.wordings.exists():
                 put_correction_on_ballots(cluster)
+            request_estimates(round)
         cluster.save(update_fields=["ticked", "correction"])
 
 

@@ -7,7 +7,7 @@ from django.views.decorators.http import require_GET, require_POST
 from flockstep_crowd.labelling import questions
 from flockstep_crowd.labelling.questions import NewQuestion
 from flockstep_crowd.labelling.story import reasons_behind, warnings_for
-from flockstep_crowd.models import Question
+from flockstep_crowd.models import Question, Slot
 from flockstep_crowd.serializers.labelling import (
     GoldSerializer,
     QuestionChangeSerializer,
@@ -55,6 +55,7 @@ def question(request: HttpRequest, slug: str, study_id: int, question_id: int) -
     context = {
         "question": question,
         "answered": any(slot.is_answered or slot.modelled for slot in count.slots),
+        "unsettled": any(slot.tier != Slot.SETTLED for slot in count.slots),
         "warnings": warnings_for(question),
         "reasons": reasons_behind(question),
         "counts": [(labels[answer], n) for answer, n in question.summary["answers"].items()],

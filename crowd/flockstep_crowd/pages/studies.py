@@ -9,7 +9,7 @@ from django.shortcuts import redirect
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
 from flockstep.errors import InputError
-from flockstep_crowd.job_kinds import TALLY
+from flockstep_crowd.job_kinds import READ, TALLY
 from flockstep_crowd.models import Study
 from flockstep_crowd.pages.forms import StudyForm
 from flockstep_crowd.results import exports
@@ -19,9 +19,10 @@ from flockstep_crowd.studies.complaints import read_reports
 from flockstep_crowd.studies.items import picture_of
 from flockstep_crowd.studies.lookup import form_values, own_study, render_study, study_for
 from flockstep_crowd.studies.progress import advise, read_progress, with_totals
+from flockstep_crowd.studies.readers import reader_for
 from flockstep_crowd.studies.slots import request_tally
 from flockstep_platform.access import member, project_for
-from flockstep_platform.models import Role
+from flockstep_platform.models import Job, Role
 from flockstep_platform.web.forms import posted
 from flockstep_platform.web.pages import back, public_url, render_project
 
@@ -74,6 +75,7 @@ def dashboard(request: HttpRequest, slug: str, study_id: int) -> HttpResponse:
         "panel_link": _panel_link(study, link),
         "qr": segno.make(link).svg_data_uri(scale=8, border=3, light="#fff"),
         "only_here": not settings.PUBLIC_URL and request.get_host().startswith(LOOPBACK),
+        "has_reader": reader_for(study) is not None,
         "reports": read_reports(study),
     }
     return render_study(request, study, "dashboard", context | _live(study))
@@ -88,7 +90,9 @@ def live(request: HttpRequest, slug: str, study_id: int) -> HttpResponse:
 def _live(study: Study) -> dict[str, Any]:
     progress = read_progress(study)
     tallies = study.project.jobs.filter(kind=TALLY.name, args__study_id=study.pk)
+    readings = study.project.jobs.filter(kind=READ.name, args__study_id=study.pk).order_by("pk")
     return {
+        "reading": readings.filter(status=Job.Status.RUNNING).first() or readings.last(),
         "progress": progress,
         "advice": advise(study, progress),
         "tally": tallies.order_by("pk").last(),

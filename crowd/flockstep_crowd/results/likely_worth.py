@@ -24,13 +24,13 @@ def estimate_worth(run: Run, *, round_id: int) -> None:
         return
     study, found = round.study, {}
     rows = shuffled_rows(study)[:ITEMS].tolist()
-    known = {w["question"]: w for w in round.clusters.values_list("worth", flat=True) if w}
+    known = {w["wording"]: w for w in round.clusters.values_list("worth", flat=True) if w}
     piles = sorted(read_board(round).clusters, key=lambda pile: -pile.people)
     for pile in piles[:MOST_CLUSTERS]:
-        if (text := pile.proposal) not in known:
-            chances = ask_reader(run, study, reader, text, rows)["yes"].dropna()
-            known[text] = {"question": text, **asdict(promise_of(study.project, chances))}
-        found[pile.id] = known[text]
+        if (wording := pile.wording_digest) not in known:
+            chances = ask_reader(run, study, reader, pile.proposal, rows)["yes"].dropna()
+            known[wording] = {"wording": wording, **asdict(promise_of(study.project, chances))}
+        found[pile.id] = known[wording]
     with run.fenced():
         for cluster_id, worth in found.items():
             Cluster.objects.filter(pk=cluster_id).update(worth=worth)

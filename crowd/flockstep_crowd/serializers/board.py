@@ -37,6 +37,15 @@ class DirectionSerializer(Plain):
     right = serializers.IntegerField()
 
 
+class WorthSerializer(Plain):
+    items = serializers.IntegerField(help_text="Those that a model answered for.")
+    explained = serializers.FloatField(
+        help_text="The share of the target that its answers explain."
+    )
+    clear = serializers.BooleanField(help_text="More than chance.")
+    current = serializers.BooleanField(help_text="False: it is of an earlier wording.")
+
+
 class ClusterSerializer(Plain):
     id = serializers.IntegerField()
     title = serializers.CharField()
@@ -45,6 +54,7 @@ class ClusterSerializer(Plain):
     draft = serializers.CharField()
     choice = ChoiceSerializer(allow_null=True, help_text="For a topic with several values.")
     direction = DirectionSerializer()
+    worth = WorthSerializer(allow_null=True, help_text="From model-labelled answers.")
     candidates = CandidateSerializer(many=True)
     proposal = serializers.CharField(
         help_text="The owner's correction, or else the crowd's favourite wording, or the draft."

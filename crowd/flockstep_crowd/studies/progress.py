@@ -12,6 +12,7 @@ from flockstep_crowd.studies.columns import shown_columns
 
 RECENT = timedelta(minutes=5)
 LABELS_PER_ITEM = 2.6  # to settle one, on average
+LABELS_BESIDE_A_MODEL = 1.5  # for one that the stand-in can't settle alone
 LABELS_PER_DOUBT = 1.5  # more, for one that has some already
 
 
@@ -22,6 +23,15 @@ class QuestionProgress:
     covered: int = 0
     settled: int = 0
     labels: int = 0
+
+    @property
+    def unsettled(self) -> int:
+        return self.items - self.settled
+
+    def labels_left(self, max_votes: int) -> float:
+        each = LABELS_BESIDE_A_MODEL if self.question.record.get("votes") else LABELS_PER_ITEM
+        uncovered, doubtful = self.items - self.covered, self.covered - self.settled
+        return uncovered * min(each, max_votes) + doubtful * LABELS_PER_DOUBT
 
 
 @dataclass(frozen=True)
@@ -50,10 +60,7 @@ def read_progress(study: Study) -> Progress:
     items = sum(entry.items for entry in asked)
     covered = sum(entry.covered for entry in asked)
     settled = sum(entry.settled for entry in asked)
-    left = int(
-        (items - covered) * min(LABELS_PER_ITEM, study.max_votes)
-        + (covered - settled) * LABELS_PER_DOUBT
-    )
+    left = int(sum(entry.labels_left(study.max_votes) for entry in asked))
     people = study.participants.filter(preview=False)
     named = round.tasks.filter(status=Task.Status.ANSWERED, participant__preview=False)
     shown = {column.name for column in shown_columns(study)}
@@ -142,6 +149,10 @@ def advise(study: Study, progress: Progress) -> Advice:
         return Advice("choose", "No question is being asked. Choose some on the board.")
     if progress.settled == progress.items:
         return Advice("finish", "Every item is settled. Finish the study to see its results.")
+    if all(entry.question.unlikely for entry in progress.questions if entry.unsettled):
+        return Advice(
+            "finish", "Only questions that are unlikely to help are left. Drop them, or finish."
+        )
     if progress.covered and not study.leased_tasks().exists():
         return Advice(
             "label",

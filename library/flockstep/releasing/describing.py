@@ -23,6 +23,7 @@ from flockstep.zeros import zeros_matter
 
 LIBRARIES = ("cloudpickle", "lightgbm", "numpy", "pandas", "pyarrow", "scikit-learn", "scipy")
 FOR_EMBEDDINGS = ("pillow", "sentence-transformers", "torch", "transformers")
+FOR_QUESTIONS = ("protobuf", "sentencepiece")  # SigLIP's tokenizer
 TYPES = {"i": "integer", "f": "number", "b": "boolean", "M": "date", "O": "text"}
 
 
@@ -63,6 +64,7 @@ def build_manifest(
     for_features = [name for name in about.picture_columns if embedding_name(name) in read]
     embedded.update(for_features)
     libraries = (*LIBRARIES, *(FOR_EMBEDDINGS if embedded else ()))
+    libraries += FOR_QUESTIONS if any(stand_in.question for stand_in in stand_ins) else ()
     terms = [  # new rows need not bring a column that is only there to be shown
         replace(term, display=None) if term.display and term.display[0] not in table else term
         for term in vocabulary.terms

@@ -21,8 +21,8 @@ from flockstep_crowd.methods.votes.with_model import FIRST_ITEMS
 
 Codes = NDArray[np.intp]
 
-RISK = 0.08  # that a person would disagree, at which it may answer alone
-SHARE_MISSED = 1 / 3  # or a rare answer could be lost whole within that risk
+RISK = 0.12  # that a person would disagree, at which it may answer alone
+SHARE_MISSED = 0.4  # of a rival answer's usual chance, or a rare one could be lost whole
 FEWEST_OF_TWO = 5  # items with each of the two commonest answers
 FEWEST_CHECKS = 10
 LEAST_AGREEMENT = 0.88  # with people, who slip too
@@ -111,8 +111,7 @@ def _scores(items: Vectors | pd.DataFrame, known: Codes, outputs: Floats) -> Flo
 
 
 def _reader_scores(reading: Floats) -> Floats:
-    bounded = np.clip(reading, _SMALLEST, 1 - _SMALLEST)
-    return _scaled(np.log(bounded / (1 - bounded)))
+    return _scaled(np.log(np.clip(reading, _SMALLEST / 10, 1)))
 
 
 def _scaled(scores: Floats) -> Floats:

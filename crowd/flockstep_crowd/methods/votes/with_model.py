@@ -8,7 +8,7 @@ from flockstep_crowd.methods.votes.stopping import ORDINARY
 
 FIRST_ITEMS = 30  # that people label before a model may vote
 AUDIT_EVERY = 10
-SURE = 0.96
+SURE = 0.94
 MOST_RELIABLE = 0.9  # so that one person never settles an item without the model's support
 LEAST_CHANCE = 0.01  # so that two people can always outvote it
 
