@@ -20,6 +20,7 @@ BENCHMARKS = {
         "verdicts DATA --part found --rows 3000 30000",
         "verdicts --part memory --rows 250000 500000 1000000",
     ],
+    "scout": ["scout", "quality DATA --contenders lightgbm scout-features flockstep scout"],
     "confinement": ["confinement"],
     "data": ["reading DATA"],
     "related-tables": ["aggregates DATA"],

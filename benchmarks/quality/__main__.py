@@ -10,8 +10,9 @@ child processes.
 Eight tables come from DATA_FOLDER. Each further FOLDER holds NAME.csv files whose last column is
 the target. That is read as classes if it is text or has two values.
 
-`flockstep` runs create, release and predict, and `scout` adds `suggest --submit`. `autogluon` and
-`openfe` need an environment of their own:
+`flockstep` runs create, release and predict, and `scout` adds `suggest --submit`.
+`scout-features` gives Scout's accepted features to the stock LightGBM, as `openfe` does its own.
+`autogluon` and `openfe` need an environment of their own:
 
     pip install autogluon.tabular==1.6.3 lightgbm catboost xgboost-cpu openfe==0.0.12
 

@@ -11,7 +11,7 @@ Results = dict[str, dict[str, Result]]  # by table, then by contender
 Column = dict[str, float]  # by table
 
 # The contenders whose losses are compared, besides each with LightGBM's.
-PAIRS = [("scout", "autogluon"), ("scout", "flockstep")]
+PAIRS = [("scout", "autogluon"), ("scout", "flockstep"), ("scout-features", "openfe")]
 
 
 def print_report(title: str, results: Results) -> None:
@@ -27,6 +27,31 @@ def print_report(title: str, results: Results) -> None:
             table: one.search_seconds for table, one in own.items() if one.search_seconds
         }
     _print(f"{title}: processor seconds", list(results), seconds, "Total", sum, ",.1f")
+
+    accepted = {name: _accepted(results, name) for name in CONTENDERS}
+    _print(f"{title}: accepted suggestions", list(results), accepted, "Most", max, "d")
+    _print_beside_openfe(title, results)
+
+
+def _accepted(results: Results, name: str) -> Column:
+    counts = {table: found[name].accepted for table, found in results.items() if name in found}
+    return {table: count for table, count in counts.items() if count is not None}
+
+
+def _print_beside_openfe(title: str, results: Results) -> None:
+    """On the tables where both searches were run, each with the same stock model."""
+    searches = ("openfe", "scout-features")
+    both = {t: found for t, found in results.items() if found.keys() >= {"lightgbm", *searches}}
+    if both:
+        rows = [
+            [
+                name,
+                f"{1 - geometric_mean(loss_ratios(both, name, 'lightgbm').values()):.1%}",
+                f"{sum(found[name].search_seconds or 0 for found in both.values()):.1f}",
+            ]
+            for name in searches
+        ]
+        print_table([f"{title}: {', '.join(both)}", "LightGBM's loss saved", "Search, s"], rows)
 
 
 def loss_ratios(results: Results, one: str, other: str) -> Column:

@@ -12,6 +12,7 @@ class Result:
     loss: float
     seconds: float  # of the processor, from start-up to the predictions
     search_seconds: float | None = None  # the part that went on looking for features
+    accepted: int | None = None  # of Scout's suggestions
 
 
 def kept(folder: Path, contender: str, table: Table) -> Result | None:
