@@ -13,7 +13,7 @@ from benchmarks.verdicts.tables import public
 from flockstep.tables.schema import Task
 from tests.support.made_up import Table, made_up
 
-TRUTH_ROWS = 40_000
+TRUTH_ROWS = 60_000
 PARTS = ("speed", "false-accepts", "formulas", "found", "following", "memory")
 
 
@@ -27,7 +27,7 @@ def main() -> None:
     parser.add_argument(
         "--trials", type=int, default=500, help="of useless features, formulas or streams"
     )
-    parser.add_argument("--seed", type=int, default=0)
+    parser.add_argument("--seed", type=int, default=0, help="draws the rows and the candidates")
     options = parser.parse_args()
 
     part, seed = options.part, options.seed
@@ -37,11 +37,12 @@ def main() -> None:
         return _speed(sizes, seed)
     if part == "memory":
         return print_table(["Rows", "Peak memory"], memory.peak_memory(sizes))
-    tables = _tables(options.data_folder, seed)
+    tables = _tables(options.data_folder)
     if part == "found":
         worth = [f"Worth {share:.1%} or more" for share in accuracy.USEFUL]
-        found = accuracy.useful_found(tables, sizes)
+        found = accuracy.useful_found(tables, sizes, seed)
         return print_table(["Table", *worth], found)
+    tables = [table.shuffled(seed) for table in tables]
     for rows in sizes:
         each = -(-options.trials // len(tables))
         if part == "following":
@@ -55,9 +56,9 @@ def main() -> None:
     return None
 
 
-def _tables(folder: Path | None, seed: int) -> list[Table]:
-    tables = [made_up(task, TRUTH_ROWS, seed=3 * seed + i) for i, task in enumerate(Task)]
-    return [*tables, *(public(folder, seed=seed) if folder else [])]
+def _tables(folder: Path | None) -> list[Table]:
+    tables = [made_up(task, TRUTH_ROWS, seed=i) for i, task in enumerate(Task)]
+    return [*tables, *(public(folder, seed=0) if folder else [])]
 
 
 def _speed(sizes: list[int], seed: int) -> None:

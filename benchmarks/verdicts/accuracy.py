@@ -16,6 +16,7 @@ from tests.support.made_up import Table
 from tests.support.verdicts import USELESS, Trials, problem_of
 
 USEFUL = (0.005, 0.002)  # shares of the held-out loss: the definition, and a more lenient one
+WORTH_ROWS = 30_000
 BATCH = 100
 
 
@@ -60,7 +61,7 @@ def false_accepts(tables: Sequence[Table], n_trials: int, seed: int) -> Iterator
     yield row("All", totals, len(tables))
 
 
-def useful_found(tables: Sequence[Table], sizes: Sequence[int]) -> Iterator[list[str]]:
+def useful_found(tables: Sequence[Table], sizes: Sequence[int], seed: int) -> Iterator[list[str]]:
     """Each useful column is taken out of the accepted set and submitted."""
 
     def row(name: str, results: list[tuple[float, bool]]) -> list[str]:
@@ -70,11 +71,11 @@ def useful_found(tables: Sequence[Table], sizes: Sequence[int]) -> Iterator[list
             cells.append(f"{sum(found)} of {len(found)} ({sum(found) / max(len(found), 1):.0%})")
         return [name, *cells]
 
-    worths = [_worths(table) for table in tables]
+    worths = [_worths(table.head(WORTH_ROWS)) for table in tables]
     for rows in sizes:
         outcomes = []
         for table, worth_of in zip(tables, worths, strict=True):
-            small, results = table.head(rows), []
+            small, results = table.shuffled(seed).head(rows), []
             problem = problem_of(small.y, small.task)
             for name, worth in worth_of.items():
                 if worth >= min(USEFUL):
@@ -89,7 +90,7 @@ def useful_found(tables: Sequence[Table], sizes: Sequence[int]) -> Iterator[list
 def _worths(table: Table) -> dict[str, float]:
     """How much the held-out loss of a stock LightGBM rises without each column.
 
-    It is measured on the whole table, half to fit and half to test and then the other way round,
+    It is measured on many rows, half to fit and half to test and then the other way round,
     and shares no code with the rule.
     """
     columns = table.columns[list(table.may_matter)]

@@ -26,6 +26,12 @@ class Table:
     task: Task
     may_matter: tuple[str, ...]  # the other columns are known to have no effect
 
+    def shuffled(self, seed: int) -> "Table":
+        order = np.random.default_rng(seed).permutation(len(self.y))
+        return replace(
+            self, columns=self.columns.iloc[order].reset_index(drop=True), y=self.y[order]
+        )
+
     def head(self, rows: int) -> "Table":
         return replace(self, columns=self.columns[:rows], y=self.y[:rows])
 

@@ -71,11 +71,15 @@ def judge(
 def reconsider(*, project: Project, pool: Sequence[Feature]) -> dict[Feature, Verdict]:
     """Those of these declined features that are to be accepted after all."""
     revision, accepted = load_accepted(project)
+    authors = {feature.contributor for feature in pool}
+    is_study = len(authors) == 1 and pool[0].origin == Origin.CROWD
+    found = sum(is_study and f.contributor in authors and not f.reviewed for f in accepted)
     accepted, bench = _rivals(pool, accepted), bench_of(project)
     ruling = bench.judge.reconsider(
         [bench.member(feature, load_values(project, feature)) for feature in pool],
         bench.accepted(accepted),
         doubted=doubted_columns(project),
+        found=found,
         scores=partial(bench.scores, accepted),
     )
     _keep_fit(project, ruling, [*accepted, *pool])

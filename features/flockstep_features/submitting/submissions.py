@@ -119,7 +119,7 @@ def still_standing(
 ) -> Feature | None:
     """An earlier submission of this source, if a new one could tell nothing more."""
     standing = Q(status__in=[Status.PENDING, Status.ACCEPTED, Status.HELD])
-    standing |= Q(status=Status.DECLINED, judged_against=F("project__revision"))
+    standing |= Q(status=Status.DECLINED, companions=0, judged_against=F("project__revision"))
     names = [credited(credit, author) for credit in credits]
     theirs = Feature.objects.filter(project=project, author=author, credit__in=names).listed()
     return theirs.filter(standing, origin=Origin.CODE, source=source, by_scout=False).last()

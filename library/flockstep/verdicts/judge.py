@@ -117,12 +117,14 @@ class Judge:
         budget: Budget = NEW_AUTHOR,
         doubted: Collection[str] = (),
         dry_run: bool = False,
+        found: int = 0,
         scores: Callable[[], Floats] | None = None,
     ) -> Ruling:
         """Judge one author's batch. Of two that say the same, the earlier is preferred.
 
         `doubted` names the columns that have been held before. `scores` gives the accepted
         set's out-of-fold scores, for a caller that keeps them; it is called only if needed.
+        If they are a study's questions, `found` counts its accepted ones.
         """
         findings: dict[int, Finding] = {}
         tested: list[Candidate] = []
@@ -142,9 +144,9 @@ class Judge:
         in_doubt = [c for c in tested if findings[c.member.id].leak_reason]
         sound = [c for c in tested if not findings[c.member.id].leak_reason]
         for group in [*([c] for c in in_doubt), sound]:  # a leak must not carry others along
-            hearing = Hearing(self._fits, group, left)
-            for id_, found in hearing.decide().items():
-                findings[id_] = _joined(findings[id_], found)
+            hearing = Hearing(self._fits, group, left, found)
+            for id_, finding in hearing.decide().items():
+                findings[id_] = _joined(findings[id_], finding)
 
         verdicts = tuple(Verdict.of(findings[member.id]) for member in candidates)
         if batch and dry_run:
@@ -159,11 +161,12 @@ class Judge:
         accepted: Sequence[Member],
         *,
         doubted: Collection[str] = (),
+        found: int = 0,
         scores: Callable[[], Floats] | None = None,
     ) -> Ruling:
         """Test `pooled` features together, oldest first. Only the acceptances are to be applied."""
-        pool = declined[-LARGEST_BATCH:] if len(declined) > 1 else []
-        ruling = self.judge(pool, accepted, doubted=doubted, scores=scores)
+        pool = declined[-LARGEST_BATCH:] if len(declined) + found > 1 else []
+        ruling = self.judge(pool, accepted, doubted=doubted, found=found, scores=scores)
         findings = [Finding("declined", "group")] * (len(declined) - len(pool))
         findings += [replace(v.finding, second_look=True) for v in ruling.verdicts]
         return replace(ruling, verdicts=tuple(map(Verdict.of, findings)))

@@ -28,15 +28,19 @@ EVEN_ODDS = 0.5  # a refit's p-value is below this for any positive gain
 
 
 class Hearing:
-    """One batch before the rule. `left` is the share of its author's error budget."""
+    """One batch before the rule. `left` is the share of its author's error budget.
 
-    def __init__(self, fits: Fits, batch: Group, left: float) -> None:
-        self.fits, self.open, self.left = fits, list(batch), left
+    For a study's questions, `found` counts those that are accepted already. The more of its
+    hunches were right, the less evidence the others need.
+    """
+
+    def __init__(self, fits: Fits, batch: Group, left: float, found: int = 0) -> None:
+        self.fits, self.open, self.left, self.found = fits, list(batch), left, found
         self.findings: dict[int, Finding] = {}  # by the features' ids
         self.fit: tuple[tuple[int, ...], Reference] | None = None  # ids and fit of the new set
 
     def decide(self) -> dict[int, Finding]:
-        if len(self.open) > 1:
+        if len(self.open) > 1 or self.found:
             self._accept_those_that_stand_out()
         if len(self.open) > 1:
             self._close([c for c in self.open if c.is_copy], Finding("declined", "copy"))
@@ -47,8 +51,9 @@ class Hearing:
 
     def _accept_those_that_stand_out(self) -> None:
         level = _bar(self.open, self.left) / EVEN_ODDS
+        level = thresholds.STUDY_DISCOVERY_RATE if self.found else level
         for _ in range(PROBE_ROUNDS):
-            clear = _standing_out(self.open, level)
+            clear = _standing_out(self.open, level, self.found)
             if not clear or not _helps(clear, refit := self._refit(clear)):
                 return
             self._accept(clear, "probe", refit)
@@ -122,8 +127,8 @@ def _probe(group: Group) -> float:
     return probe(group[0].accepted, profiles, neighbours) if plain else 1.0
 
 
-def _standing_out(batch: Group, level: float) -> Group:
-    cut = _cut([c.chance for c in batch], level)
+def _standing_out(batch: Group, level: float, found: int) -> Group:
+    cut = _cut([0.0] * found + [c.chance for c in batch], level)
     return _in_turn([c for c in batch if c.chance <= cut], lambda c: c.chance <= cut)
 
 

@@ -6,6 +6,7 @@ COPY_SHARE = 0.1  # of that, since a blurred copy can steady the trees and tell 
 LUCKIEST_BATCH = 25  # a batch's bar grows with the root of its size, up to this many features
 PASSENGERS = 0.15  # the false discovery rate at which a group that has passed is thinned out
 LEADING_PART = 1e-5  # a p-value with which one feature can carry its group
+STUDY_DISCOVERY_RATE = 0.1  # of a study's accepted questions, the share that may be luck
 LARGEST_BATCH = 100  # a server divides a longer one, and a pool keeps its newest
 
 NEW_FORM_GAIN = 1.0  # standard errors: what brings no news helps only if the trees say so
