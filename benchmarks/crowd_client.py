@@ -20,7 +20,9 @@ Json = Any
 
 class Owner(Caller):
     def start_study(self, **settings: Json) -> None:
+        """With people alone: `label_savings` measures what a stand-in saves."""
         studies = "/api/projects/crowd/studies/"
+        settings |= {"machine_votes": False, "stop_early": False}
         self.study = f"{studies}{self.call('POST', studies, name='Study', **settings)['id']}/"
         self.key = self.do("GET", "link/")["key"]
 
