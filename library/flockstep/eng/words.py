@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable
 from dataclasses import dataclass
+from itertools import pairwise
 from typing import Any, ClassVar
 
 import numpy as np
@@ -27,7 +28,8 @@ class WordModel(Learner):
     """What the words and pairs of words in one or more columns foretell of the target.
 
     `letters` adds runs of three and four letters, which helps with names and misspellings, and
-    takes several times as long. A larger `penalty` trusts each word less.
+    takes several times as long. A larger `penalty` trusts each word less. Given several columns
+    and fewer than three classes, it also gives each column's part of the score.
     """
 
     readable: ClassVar[bool] = False
@@ -57,19 +59,26 @@ class WordModel(Learner):
         self.weights_ = _ridge(self._matrix(blocks), totals, copies, self.penalty)
 
     def _compute(self, rows: pd.DataFrame) -> dict[str, Any]:
-        scores = np.empty((len(rows), len(self.base_)))
+        edges = np.cumsum([0, *map(len, self.slots_)])[:: 1 + self.letters]
+        parts = np.empty((rows.shape[1], len(rows), len(self.base_)))
         for start in range(0, len(rows), ROWS_AT_ONCE):
             codes = Groups().learn(some := rows.iloc[start : start + ROWS_AT_ONCE])
             matrix = self._matrix(list(map(_narrowed, self._counts(some, codes), self.slots_)))
-            scores[start : start + ROWS_AT_ONCE] = (self.base_ + matrix @ self.weights_)[codes]
-        return outputs("score", self.endings_, scores)
+            for part, (a, b) in zip(parts, pairwise(edges), strict=True):
+                weights = np.zeros_like(self.weights_)
+                weights[a:b] = self.weights_[a:b]
+                part[start : start + ROWS_AT_ONCE] = (matrix @ weights)[codes]
+        found = outputs("score", self.endings_, self.base_ + parts.sum(axis=0))
+        if len(parts) > 1 and len(self.base_) == 1:
+            found |= {f"part {j}": part[:, 0] for j, part in enumerate(parts, 1)}
+        return found
 
     def telling_words(self, texts: Any, count: int = 5) -> list[list[str]]:
         """For each output, the words that go most clearly with a high score; then with a low one.
 
         The model keeps only hashes, so it needs some texts to spell them from.
         """
-        scores = self.transform(texts).to_numpy()
+        scores = self.transform(texts).to_numpy()[:, : len(self.base_)]
         scores = (scores - scores.mean(axis=0)) / (scores.std(axis=0) + 1e-12)
         clarity = pd.concat(_clarity(column, scores) for _, column in pd.DataFrame(texts).items())
         chance = np.sqrt(2 * np.log(len(clarity) + 1))  # about the most that noise would reach

@@ -109,6 +109,15 @@ def test_word_model_scores_a_text_alike_in_any_company_and_names_its_words(lette
     assert eng.WordModel(letters).fit_transform(new[2:4], y[:2] * 0)["score"].tolist() == [0, 0]
 
 
+def test_word_model_gives_each_columns_part_of_its_score():
+    rng = np.random.default_rng(0)
+    rows = pd.DataFrame({"title": texts_of(rng, 100), "body": texts_of(rng, 100)})
+    y = rows["body"].str.count("good").astype(float)
+    found = eng.WordModel(letters=True).fit_transform(rows, y)
+    np.testing.assert_allclose(found["score"], y.mean() + found["part 1"] + found["part 2"])
+    assert found["part 2"].std() > 2 * found["part 1"].std()
+
+
 def test_words_are_found_in_any_script():
     letters = Letters(["It isn't, no.", "好吃", "हिंदी"])
     terms = letters.words()
