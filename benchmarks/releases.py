@@ -9,7 +9,6 @@ import re
 import subprocess
 import sys
 import tempfile
-from itertools import product
 from pathlib import Path
 
 import numpy as np
@@ -68,7 +67,8 @@ def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("data", nargs="?", help="not read: every input is generated")
     parser.add_argument("--rows", type=int, default=20_000, help="of the larger file")
-    sizes = (1, parser.parse_args().rows)
+    most = parser.parse_args().rows
+    sizes = (1, 1, most, most // 20 or 1)  # the peer takes minutes over the reasons of them all
     with tempfile.TemporaryDirectory() as name:
         folder = Path(name)
         environment = os.environ | {"FLOCKSTEP_HOME": str(folder / "home")}
@@ -105,7 +105,7 @@ def main() -> None:
         ways = ["Columns only", "With a confined feature", "With it unconfined"]
         print_table(
             ["Rows", "Reasons", "Pipeline and shap", *ways],
-            (line(*case) for case in product(sizes, (0, 3))),
+            (line(rows, reasons) for rows, reasons in zip(sizes, (0, 3, 0, 3), strict=True)),
         )
 
 

@@ -29,8 +29,8 @@ Rows = NDArray[np.intp]
 
 PARTS = 5
 PATIENCE = 40  # rounds
-LEAST_GAIN = 0.002  # of the loss, from one stop to the next
-RACE_FROM = 100  # rounds
+LEAST_GAIN = 0.003  # of the loss, from one stop to the next
+RACE_FROM = 80  # rounds
 FAR_BEHIND = 1.08
 CHOOSING_CELLS = 200_000  # held-out rows times outputs: more would not change the choice
 MORE_ROUNDS = 0.4  # rounds grow with this power of the number of rows
@@ -167,9 +167,8 @@ def tune(problem: Problem, design: Design, progress: Progress = unreported) -> T
             break
     part = np.unique(independent_units(problem), return_inverse=True)[1] % PARTS
     others = [np.flatnonzero(part[rows] != one) for one in range(PARTS)]
-    choice, *without = (
-        _choose(problem.task, y[rows], trials, some) for some in (slice(None), *others)
-    )
+    choice = _choose(problem.task, y[rows], trials, slice(None))
+    without = [_choose(problem.task, y[rows], trials, some) for some in others]
     return Tuned(problem, design, planned.folds, trials, choice, part, without, trusted)
 
 
@@ -248,4 +247,4 @@ def _target(problem: Problem, trusted: tuple[float, float]) -> NDArray[Any]:
     y = model_target(problem)
     if problem.task is not Task.NUMERIC:
         return y
-    return np.clip(problem.y, min(trusted[0], y.min()), max(trusted[1], y.max()))
+    return np.asarray(np.clip(problem.y, min(trusted[0], y.min()), max(trusted[1], y.max())))

@@ -22,7 +22,7 @@ MOST_ROUNDS = 1_200
 MOST_TREES = 6_000  # of one variant, where each round costs a tree per class
 USUAL_SIZE = 500_000  # about 10,000 rows by 30 columns
 FOLDS_SIZE = 200_000  # as many folds are searched as fit in this
-HELD_OUT_ROWS = 1_000  # and more if that takes more
+HELD_OUT_ROWS = 1_000  # or as many as hold out this many rows, if they fit in LARGE_SIZE
 LARGE_SIZE, HUGE_SIZE = 3_000_000, 10_000_000
 REPEATS_WORK = 100_000_000  # of size times rounds: refits are repeated until they come to this
 MOST_REPEATS = 4
@@ -63,8 +63,9 @@ def plan(problem: Problem, design: Design) -> Plan:
     rounds = min(rounds, MOST_TREES // _outputs(problem))
     quick = booster_settings(problem, design)
     least = quick["min_data_in_leaf"]
+    rate = np.clip(0.07 * np.sqrt(n_rows / 5_000), 0.07, 0.11)  # small steps pay on small tables
     common = quick | {
-        "learning_rate": float(np.clip(70 / rounds, 0.07, 0.2)),
+        "learning_rate": float(np.clip(70 / rounds, rate, 0.2)),
         "max_depth": DEPTH,
         "max_bin": 255 if n_rows // _outputs(problem) >= 2_000 else 63,
         "force_row_wise": False,
@@ -110,7 +111,8 @@ def plan(problem: Problem, design: Design) -> Plan:
     variants = [Variant(common | kind) for kind in kinds]
     if problem.ordered:  # in case the world has changed
         variants.append(Variant(common | sampled, favours_recent=True))
-    n_folds = max(FOLDS_SIZE // size, -(-HELD_OUT_ROWS * len(problem.folds) // n_rows))
+    for_enough_rows = -(-HELD_OUT_ROWS * len(problem.folds) // n_rows)
+    n_folds = max(FOLDS_SIZE // size, min(for_enough_rows, LARGE_SIZE // size), 1)
     folds = list(range(len(problem.folds)))[-n_folds:]
     return Plan(variants, rounds, folds)
 

@@ -37,7 +37,7 @@ def testing(problem: Problem, rows: NDArray[np.intp]) -> Problem:
 
 def scored_folds(problem: Problem, *scores: Floats) -> Problem:
     """With just the folds that all have scores for. The strong model may skip some."""
-    scored = ~np.isnan(sum(scores, np.zeros(1))).any(axis=1)
+    scored = ~np.isnan(sum(scores, np.zeros(1))[:, 0])
     return replace(problem, folds=tuple(f for f in problem.folds if scored[f.test].all()))
 
 
