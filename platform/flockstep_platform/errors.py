@@ -1,5 +1,7 @@
 """The server's own errors that users are meant to read."""
 
+from django.utils.translation import gettext as _
+
 from flockstep.errors import InputError
 
 
@@ -7,7 +9,7 @@ class TableChanged(InputError):
     """The data got a new version between two reads of it. Reading afresh succeeds."""
 
     def __init__(self) -> None:
-        super().__init__("The project's data has just got a new version. Try again.")
+        super().__init__(_("The project's data has just got a new version. Try again."))
 
 
 class StorageError(OSError):

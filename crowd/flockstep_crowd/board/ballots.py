@@ -13,6 +13,7 @@ class Candidate:
     is_draft: bool
     votes: int
     shown: int
+    options: list[str]  # of a choice question
 
 
 def candidates_by_cluster(round: Round) -> dict[int, list[Candidate]]:
@@ -34,5 +35,7 @@ def candidates_by_cluster(round: Round) -> dict[int, list[Candidate]]:
     wordings = Wording.objects.filter(cluster__round=round).exclude(participant__excluded=True)
     ranked: defaultdict[int, list[Candidate]] = defaultdict(list)
     for w in sorted(wordings, key=standing):
-        ranked[w.cluster_id].append(Candidate(w.pk, w.text, w.is_draft, votes[w.pk], shown[w.pk]))
+        ranked[w.cluster_id].append(
+            Candidate(w.pk, w.text, w.is_draft, votes[w.pk], shown[w.pk], w.options)
+        )
     return ranked

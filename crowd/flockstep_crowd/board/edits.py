@@ -55,8 +55,8 @@ def merge_clusters(*, round: Round, cluster_id: int, into: int) -> None:
         source.questions.update(cluster=home)
         Task.objects.filter(cluster=source).update(cluster=home)
         if source.correction and not home.correction:
-            home.correction = source.correction
-            home.save(update_fields=["correction"])
+            home.correction, home.options = source.correction, source.options
+            home.save(update_fields=["correction", "options"])
         source.delete()
 
 

@@ -33,6 +33,7 @@ class Pile:
     choice: Choice | None  # if it is a topic with several values
     direction: Direction
     correction: str
+    options: list[str]  # of the correction, if it is a choice question
     ticked: bool | None
     tried: dict[str, Any]  # what a model's answers to its question explain; empty until then
     candidates: list[Candidate]  # the crowd's favourite first
@@ -40,7 +41,19 @@ class Pile:
 
     @property
     def proposal(self) -> str:
-        return self.correction or (self.candidates[0].text if self.candidates else self.draft)
+        """The leading question that is answered with yes or no."""
+        if self.correction and not self.options:
+            return self.correction
+        return next((one.text for one in self.candidates if not one.options), self.draft)
+
+    @property
+    def offered(self) -> Choice:
+        """The leading question of either kind. One for yes or no has no options."""
+        if self.correction:
+            return Choice(self.correction, tuple(self.options))
+        if self.candidates and (favourite := self.candidates[0]).votes:
+            return Choice(favourite.text, tuple(favourite.options))
+        return self.choice or Choice(self.proposal, ())
 
     @property
     def wording_digest(self) -> str:
@@ -97,6 +110,7 @@ def read_board(round: Round) -> Board:
             choice=draft_choice(texts, thing=round.thing) if english else None,
             direction=classes.direction(own, draft.trait, round.thing),
             correction=cluster.correction,
+            options=cluster.options,
             ticked=cluster.ticked,
             tried=cluster.worth,
             candidates=candidates.get(cluster.pk, []),

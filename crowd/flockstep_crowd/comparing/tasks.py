@@ -5,13 +5,14 @@ from functools import lru_cache
 from typing import TYPE_CHECKING
 
 from django.db.models import QuerySet
+from django.utils.translation import gettext as _
 
 from flockstep.errors import InputError
 from flockstep.tables import schema
 from flockstep_crowd.methods.language.phrases import split_reason
 from flockstep_crowd.models import Participant, Phrase, Reason, Round, Task
 from flockstep_crowd.studies.items import shuffled_rows
-from flockstep_crowd.studies.notations import class_names, known_names, target_values
+from flockstep_crowd.studies.notations import known_names, target_values
 from flockstep_crowd.studies.reply import Reply
 from flockstep_platform.db.prepared import Prepared
 from flockstep_platform.models import Project
@@ -21,7 +22,6 @@ if TYPE_CHECKING:
 
 DRAWS = 30  # tries at a pair that is new to this person
 SKIPS = 10  # in a round; after that, skipping is no way to browse the items
-_CODES = {"yes", "no", "true", "false", "y", "n", "t", "f"}
 
 
 def compared_rows(participant: Participant) -> set[int]:
@@ -77,22 +77,11 @@ def _pools(round: Round, *version: object) -> "list[Rows]":
     return make_pools(target_values(project), rows, round.rows, numeric=numeric)
 
 
-def comparison_prompt(project: Project, task: Task, noun: str) -> tuple[str, str]:
-    """A heading and a hint, which are the same whichever way round the items stand."""
-    target, names = class_names(project)
-    if project.task == schema.Task.NUMERIC:
-        return f"Which {noun} has the higher {target}?", "Go with your best guess."
-    other, asked = (names[int(code)] for code in sorted(target_values(project)[task.rows]))
-    is_code = asked.lower() in _CODES or not asked[:1].isalpha()
-    verb = f"has {target}" if is_code else "is"
-    return f"Which {noun} {verb} “{asked}”?", f"The other {verb} “{other}”."
-
-
 def record_reason(task: Task, reply: Reply) -> None:
     if reply.choice not in (0, 1):
-        raise InputError("Choose one of the two.")
+        raise InputError(_("Choose one of the two."))
     if not reply.text.strip():
-        raise InputError("Write what made you choose it. A few words will do.")
+        raise InputError(_("Write what made you choose it. A few words will do."))
     if task.participant.preview or task.round is None:
         return
     project = task.participant.study.project

@@ -3,6 +3,7 @@
 import random
 
 from django.db.models import Count, Q
+from django.utils.translation import gettext as _
 
 from flockstep.errors import InputError
 from flockstep_crowd.board.edits import keep
@@ -22,7 +23,7 @@ EXAMPLES = 6
 
 
 def start_naming(*, round: Round) -> None:
-    """Put the leading clusters to the crowd. Each starts with the owner's words, or its draft."""
+    """Put the leading clusters to the crowd. Each starts with the owner's words, or its drafts."""
     study = round.study
     if round != study.current_round():
         raise InputError("The crowd can name only the clusters of the current round.")
@@ -36,6 +37,8 @@ def start_naming(*, round: Round) -> None:
             elif not cluster.wordings.exists():
                 author = pile.drafted_from.participant_id
                 cluster.wordings.create(text=pile.draft, is_draft=True, participant_id=author)
+                if choice := pile.choice:
+                    cluster.wordings.create(text=choice.text, options=choice.options, is_draft=True)
         set_stage(study=study, stage=Stage.NAME)
 
 
@@ -80,8 +83,11 @@ def example_phrases(task: Task) -> list[str]:
 
 
 def option_texts(task: Task) -> list[str]:
-    texts = dict(Wording.objects.filter(pk__in=task.options).values_list("pk", "text"))
-    return [texts.get(pk, "(This question was withdrawn.)") for pk in task.options]
+    texts = {
+        w.pk: f"{w.text} ({' / '.join(w.options)})" if w.options else w.text
+        for w in Wording.objects.filter(pk__in=task.options)
+    }
+    return [texts.get(pk) or _("(This question was withdrawn.)") for pk in task.options]
 
 
 def record_wording(task: Task, reply: Reply) -> None:
@@ -89,13 +95,17 @@ def record_wording(task: Task, reply: Reply) -> None:
     if task.participant.preview or task.cluster is None:
         return
     with working(task.participant, in_turn=True):
-        known = {wording.text.casefold() for wording in task.cluster.wordings.all()}
+        known = {
+            wording.text.casefold()
+            for wording in task.cluster.wordings.all()
+            if not wording.options
+        }
         if text.casefold() not in known:
             task.cluster.wordings.create(text=text, participant=task.participant)
 
 
 def record_ballot(task: Task, reply: Reply) -> None:
     if reply.choice not in range(len(task.options)):
-        raise InputError("Choose one of the questions.")
+        raise InputError(_("Choose one of the questions."))
     if not task.participant.preview:
         task.choice = reply.choice

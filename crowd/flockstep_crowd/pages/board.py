@@ -57,10 +57,10 @@ def _cards(study: Study, board: Board) -> list[Card]:
     taken = [question.text for question in study.questions.filter(status=Question.Status.ASKED)]
     cards = []
     for rank, pile in enumerate(board.clusters):
-        warnings = [] if pile.asked else warnings_about(study, pile.proposal, taken)
+        warnings = [] if pile.asked else warnings_about(study, pile.offered.text, taken)
         suggested = rank < SUGGESTED and not warnings
         ticked = not pile.asked and (suggested if pile.ticked is None else pile.ticked)
-        taken += [pile.proposal] if ticked else []
+        taken += [pile.offered.text] if ticked else []
         points = [(p.x, p.y) for p in pile.phrases if p.x is not None and p.y is not None]
         xs, ys = [x for x, _ in points], [y for _, y in points]
         cards.append(Card(pile, warnings, ticked, (median(xs), median(ys)) if points else None))

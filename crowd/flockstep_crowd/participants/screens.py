@@ -8,7 +8,7 @@ from django.urls import reverse
 from django.utils.translation import gettext as _
 from django.utils.translation import gettext_noop
 
-from flockstep_crowd.comparing.tasks import comparison_prompt
+from flockstep_crowd.comparing.prompts import comparison_prompt
 from flockstep_crowd.models import Participant, Task
 from flockstep_crowd.naming.tasks import example_phrases, option_texts
 from flockstep_crowd.participants.handout import State, work_for

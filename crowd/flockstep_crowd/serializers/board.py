@@ -4,6 +4,7 @@ from rest_framework import serializers
 
 from flockstep_crowd.board.edits import PILES
 from flockstep_crowd.models import Phrase
+from flockstep_crowd.serializers.labelling import options_field
 from flockstep_platform.api.serializers import Plain
 
 
@@ -18,6 +19,7 @@ class CandidateSerializer(Plain):
     is_draft = serializers.BooleanField()
     votes = serializers.IntegerField()
     shown = serializers.IntegerField()
+    options = options_field("Those of a choice question.")
 
 
 class ChoiceSerializer(Plain):
@@ -57,8 +59,9 @@ class ClusterSerializer(Plain):
     worth = WorthSerializer(allow_null=True, help_text="From model-labelled answers.")
     candidates = CandidateSerializer(many=True)
     proposal = serializers.CharField(
-        help_text="The owner's correction, or else the crowd's favourite wording, or the draft."
+        help_text="Among yes/no questions: the owner's, else the crowd's favourite, else the draft."
     )
+    offered = ChoiceSerializer(help_text="The same among both kinds. The board's page shows it.")
     ticked = serializers.BooleanField(allow_null=True, help_text="Null until the owner says.")
 
 
@@ -97,6 +100,7 @@ class ClusterChangeSerializer(Plain):
     question = serializers.CharField(
         default=None, allow_null=True, allow_blank=True, help_text="Your wording. Empty: none."
     )
+    options = options_field("With `question`: 2 to 8 make it a choice question.", default=list)
     ticked = serializers.BooleanField(default=None, allow_null=True)
 
 

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING, Any
 
 from django.http import FileResponse, Http404
 from django.urls import reverse
+from django.utils.translation import gettext as _
 
 from flockstep.tables.schema import Kind
 from flockstep_crowd.models import Study
@@ -104,11 +105,11 @@ def _cell(column: Column, notation: "Notation", value: Any) -> Cell:
     from flockstep.vocabulary.notation import label_key
 
     if pd.isna(value):
-        text = "missing"
+        text = _("missing")
     elif notation.labels and label_key(value) in notation.labels:
         text = notation.text(value)
     elif notation.yes_no and value in (0, 1):
-        text = "yes" if value else "no"
+        text = _("yes") if value else _("no")
     elif isinstance(value, str):
         text = value  # whole, where an explanation would shorten it
     elif column.kind == Kind.NUMBER and not notation.unit and _is_code(column.name, notation.name):

@@ -34,15 +34,21 @@ function remember(input) {
   store();
 }
 
+// A question and its options are saved together.
+const fieldsOf = (element) => [...element.closest("[data-pile]").querySelectorAll("[name^=text-], [name^=options-]")];
+
 async function send(input) {
   const value = unsaved.get(nameOf(input));
-  const response = await fetch(input.closest("[data-api]").dataset.api, {
+  const [text, options] = fieldsOf(input);
+  const response = await fetch(text.closest("[data-api]").dataset.api, {
     method: "PUT",
     headers: { "X-CSRFToken": board.dataset.csrf, "Content-Type": "application/json" },
-    body: JSON.stringify({ [isTick(input) ? "ticked" : "question"]: value }),
+    body: JSON.stringify(isTick(input) ? { ticked: value } : { question: text.value, options: options.value.split("\n") }),
     keepalive: true,
   }).catch(() => null);
-  document.getElementById("connection-lost").hidden = Boolean(response?.ok);
+  const refusal = response?.status === 400 ? ((await response.json()).detail ?? "There are too many lines.") : "";
+  if (!isTick(input)) Object.assign(input.closest("[data-pile]").querySelector("[data-refusal]"), { textContent: refusal, hidden: !refusal });
+  document.getElementById("connection-lost").hidden = Boolean(response?.ok || refusal);
   if (response?.ok && unsaved.get(nameOf(input)) === value) unsaved.delete(nameOf(input));
   store();
 }
@@ -57,6 +63,7 @@ function save() {
 }
 
 for (const input of unsavedInputs()) input[propertyOf(input)] = unsaved.get(nameOf(input));
+for (const options of all("[name^=options-]")) options.parentElement.open ||= Boolean(options.value);
 save();
 
 board.addEventListener("input", (event) => {
@@ -72,6 +79,7 @@ async function saveFirst(event) {
   event.stopPropagation();
   await save();
   if (!unsavedInputs().length) setTimeout(() => event.target.requestSubmit(event.submitter));
+  else board.querySelector("[data-refusal]:not([hidden])")?.scrollIntoView({ block: "center" });
 }
 
 document.querySelector("main").addEventListener("submit", saveFirst, { capture: true });
@@ -80,7 +88,7 @@ document.querySelector("main").addEventListener("submit", saveFirst, { capture: 
 // to where the ticked ones are moved.
 let lastPhrase;
 board.addEventListener("keydown", (event) => {
-  if (event.key !== "Enter" || !event.target.matches("[form]")) return;
+  if (event.key !== "Enter" || !event.target.matches("input[form]")) return;
   event.preventDefault();
   if (event.target.form !== mover) return;
   lastPhrase = event.target;
@@ -89,12 +97,14 @@ board.addEventListener("keydown", (event) => {
 });
 
 board.addEventListener("click", (event) => {
-  const { phrase, wording } = event.target.dataset;
+  const { phrase, wording, options } = event.target.dataset;
   if (phrase) board.querySelector(`[name=phrase_ids][value="${phrase}"]`)?.click();
   if (wording) {
-    const input = event.target.closest("[data-pile]").querySelector("[name^=text-]");
-    input.value = wording;
-    remember(input);
+    const fields = fieldsOf(event.target);
+    fields[0].value = wording;
+    Object.assign(fields[1], { value: options, rows: Math.max(options.split("\n").length, 3) });
+    fields[1].parentElement.open = Boolean(options);
+    fields.forEach(remember);
     save();
   }
 });
