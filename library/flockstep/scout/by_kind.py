@@ -17,13 +17,14 @@ from flockstep.scout.words import word_models
 from flockstep.tables.schema import Kind, Task
 
 MANY_LEVELS = 12
+FORECAST_CYCLES = 3  # in time order, a month that was seen once only stands for a date
 DAY = 86_400
 
 
-def obvious_ideas(survey: Survey, task: Task) -> Iterator[Idea]:
+def obvious_ideas(survey: Survey, task: Task, *, ordered: bool) -> Iterator[Idea]:
     """Those that a person can read come first, so that a black box must add to them."""
     for name in survey.of_kind(Kind.DATE)[:OF_EACH_KIND]:
-        yield from _date_parts(survey, name)
+        yield from _date_parts(survey, name, cycles=FORECAST_CYCLES if ordered else 1)
     yield from (term.idea for term in spans(survey))
     target = spaced(survey.names.target)
     usual = f"mean {target}" if task is Task.NUMERIC else f"mix of {target}"
@@ -91,12 +92,12 @@ def spans(survey: Survey) -> list[Term]:
     return [*(_time_between(survey, *pair) for pair in dates), *(_way(survey, *p) for p in ways)]
 
 
-def _date_parts(survey: Survey, name: str) -> Iterator[Idea]:
+def _date_parts(survey: Survey, name: str, cycles: int) -> Iterator[Idea]:
     """Only the parts that come round again within the table."""
     dates = survey.table[name].dropna()
     days = (dates.max() - dates.min()) / pd.Timedelta(days=1)
     periods = {"month": 300, "day of the year": 500, "weekday": 10, "hour": 1}
-    values = eng.DateParts([part for part in periods if days >= periods[part]] or ["hour"])
+    values = eng.DateParts([part for part in periods if days >= cycles * periods[part]] or ["hour"])
     parts = [part for part, one in values.fit_transform(dates).items() if one.nunique() > 1]
     if parts:
         label = survey.names.of(name)

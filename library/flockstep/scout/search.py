@@ -82,7 +82,8 @@ def suggest(
     split = split_rows(problem, within, len(kinds))
     survey = _survey(table, split, kinds, names or Names(), related, embeddings or {})
     if split.is_too_small:
-        ideas = list(by_kind.obvious_ideas(survey, problem.task)) if within is None else []
+        obvious = by_kind.obvious_ideas(survey, problem.task, ordered=problem.ordered)
+        ideas = list(obvious) if within is None else []
     else:
         values = (one.out_of_fold(problem).iloc[split.rows] for one in accepted)
         columns = [column for one in values for column in encode(FeatureValues((one,)))]
@@ -135,7 +136,8 @@ class _Search:
         with suppress(_Done), np.errstate(all="ignore"):
             for idea in self._weigh_columns():
                 self._try(idea, searched=True)
-            obvious = list(by_kind.obvious_ideas(self.survey, self.task))
+            ordered = self.split.confirming.ordered
+            obvious = list(by_kind.obvious_ideas(self.survey, self.task, ordered=ordered))
             for idea in self._without_leaks(obvious):
                 self._step(0.2, f"Trying {idea.name}")
                 self._try(self._valued(idea), searched=False)

@@ -66,7 +66,7 @@ def test_every_file_gives_the_values_that_were_screened(survey):
     terms += [deep for term in [*terms[:3], *pairs[-9:]] for deep in formulas.joined(term, awkward)]
     ideas = [
         *(term.idea for term in terms),
-        *by_kind.obvious_ideas(survey, Task.NUMERIC),
+        *by_kind.obvious_ideas(survey, Task.NUMERIC, ordered=False),
         *by_kind.sizes(survey),
         *families.family_ideas(survey),
         *formulas.group_ideas(survey, [awkward], Task.NUMERIC),
@@ -107,3 +107,9 @@ def test_no_formula_mixes_units_or_does_sums_on_labels():
     assert sums() == {years, frozenset(["price", "shipping_cost"])}
     units = {"price": "$", "gap": "$", "shipping_cost": "€"}
     assert sums(units=units) == {years, frozenset(["price", "gap"])}
+
+
+def test_a_forecast_gets_only_the_parts_of_a_date_that_have_often_come_round():
+    survey = survey_of(pd.DataFrame({"day": pd.date_range("2024-01-01", periods=400)}))
+    names = [next(by_kind.obvious_ideas(survey, Task.NUMERIC, ordered=o)).name for o in (0, 1)]
+    assert names == ["month and weekday of day", "weekday of day"]
