@@ -24,7 +24,8 @@ ANSWERS = {"entailment": "yes", "contradiction": "no", "neutral": "unsure"}
 NEUTRAL_WEIGHT = 0.05  # these models say "neutral" of much that people take as implied
 TEXTS_AT_ONCE = 16
 MOST_TOKENS = 512
-ANY_PICTURE = "a photo."
+# In training, one caption in tens of thousands fitted a picture. A question's fits far more often.
+CAPTION_LOG_ODDS = 7
 MOST_REMEMBERED = 20_000
 _seen: dict[tuple[str, bytes], NDArray[np.float32]] = {}  # by model and digest of the picture
 
@@ -61,7 +62,7 @@ def ask_texts(
 def ask_pictures(
     question: str, pictures: Sequence[Picture], name: str, progress: Progress = lambda _: None
 ) -> pd.DataFrame:
-    """Whether the question's statement fits each picture better than a caption that says nothing.
+    """Whether the question's statement fits each picture, as its caption.
 
     Looking at a picture is the slow part, and is done once for all questions.
     """
@@ -80,7 +81,7 @@ def ask_pictures(
         vector = model.get_image_features(**pixels).pooler_output[0]
         return np.asarray((vector / vector.norm()).float())
 
-    claim, nothing = _run(read, [statement_of(question).lower(), ANY_PICTURE])
+    [claim] = _run(read, [statement_of(question).lower()])
     log_odds = np.zeros(len(pictures), np.float32)
     for done, picture in enumerate(pictures):
         progress(done / len(pictures))
@@ -90,7 +91,7 @@ def ask_pictures(
             if len(_seen) >= MOST_REMEMBERED:
                 _seen.clear()
             vector = _seen[key] = _run(look, data)
-        log_odds[done] = vector @ (claim - nothing)
+        log_odds[done] = vector @ claim + model.logit_bias.item() + CAPTION_LOG_ODDS
     yes = 1 / (1 + np.exp(-whole(log_odds, name).astype(np.float64)))
     return pd.DataFrame({"yes": yes, "no": 1 - yes})
 
@@ -119,8 +120,8 @@ def _open_caption_model(name: str, local_only: bool) -> tuple[Any, Any, Any]:
     processors = import_module("transformers.models.auto.image_processing_auto").AutoImageProcessor
     load = library.AutoModel.from_pretrained
     model = without_chance(lambda: load(name, local_files_only=local_only)).eval()
-    if not hasattr(model, "logit_scale"):
-        raise ModelUnavailable("it does not match pictures with captions")
+    if not hasattr(model, "logit_bias"):
+        raise ModelUnavailable("it is not a SigLIP model")
     return (
         library.AutoTokenizer.from_pretrained(name, local_files_only=local_only),
         processors.from_pretrained(name, local_files_only=local_only, backend="pil"),

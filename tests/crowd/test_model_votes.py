@@ -1,0 +1,92 @@
+"""The stand-in as a voter, and stopping early, from the first label to the feature."""
+
+import numpy as np
+import pytest
+from django.db import connection
+from django.db.migrations.loader import MigrationLoader
+
+from flockstep_crowd.methods.votes.with_model import is_audited
+from flockstep_crowd.models import Question
+from tests.crowd.cast import ROUND, fruit, rows_of, truthful
+
+ROWS = 200
+LUCKY = "Is it lucky?"
+LUCK = np.random.default_rng(5).random(ROWS) < 0.5
+
+
+def honest(task):
+    if task["prompt"] == LUCKY:
+        return ["yes" if LUCK[row] else "no" for row in rows_of(task)]
+    return truthful(task)
+
+
+def label_until(done, people, crowd_jobs):
+    while not done():
+        given = sum(len(person.label(honest, most=12)) for person in people)
+        crowd_jobs()
+        if not given:
+            return
+
+
+def test_the_stand_in_saves_labels_is_audited_and_marked_and_can_be_sent_away(
+    start, crowd_jobs, client_of, owner
+):
+    study = start(fruit(ROWS))
+    path = study.ask()
+    people = [study.join() for _ in range(3)]
+    label_until(lambda: False, people, crowd_jobs)
+
+    answers, question = study.export("answers"), Question.objects.get()
+    modelled = answers[answers["source"] == "model-labelled"]
+    assert len(study.export("labels")) < 0.9 * ROWS and len(modelled) > ROWS / 2
+    assert (modelled["labels"] == 0).all()
+    assert study.column().tolist() == (fruit(ROWS)["shape"] == "round").tolist()
+    assert all(slot.votes for slot in question.slots.all() if is_audited(slot.order))
+    assert "partly model-labelled" in question.feature.credit
+    told = study.get(path)["question"]
+    assert told["summary"]["model_labelled"] == len(modelled) and told["record"]["votes"]
+    for page in (study.page, question.get_absolute_url()):
+        assert "partly model-labelled" in client_of(owner).get(page).text
+
+    # It unlearns whoever is left out.
+    for person in study.get("people/"):
+        study.do("put", f"people/{person['number']}/", excluded=True)
+    crowd_jobs()
+    assert study.column().isna().all()
+    for person in study.get("people/"):
+        study.do("put", f"people/{person['number']}/", excluded=False)
+    crowd_jobs()
+    assert study.column().notna().mean() > 0.95
+
+    study.do("patch", "settings/", machine_votes=False)
+    crowd_jobs()
+    assert "model-labelled" not in set(study.export("answers")["source"])
+    assert study.column().count() == ROWS - len(modelled)
+    assert "model-labelled" not in Question.objects.get().feature.credit
+    assert study.get()["progress"]["covered"] == ROWS - len(modelled)
+
+
+def test_an_unlikely_question_waits_for_the_others_and_its_stand_in_never_answers(
+    start, crowd_jobs, client_of, owner
+):
+    study = start(fruit(ROWS), max_votes=1)
+    path = study.ask(LUCKY)
+    people = [study.join() for _ in range(2)]
+    label_until(lambda: study.get(path)["question"]["unlikely"], people, crowd_jobs)
+    told = study.get(path)["question"]
+    assert told["unlikely"] and len(study.export("labels")) < 0.7 * ROWS
+    assert not told["record"]["votes"] and not told["summary"]["model_labelled"]
+    assert "It is unlikely to help" in client_of(owner).get(study.page).text
+
+    study.ask()
+    assert {task["prompt"] for task in study.join().label(honest, most=30)} == {ROUND}
+    study.do("patch", "settings/", stop_early=False)
+    crowd_jobs()
+    assert not study.get(path)["question"]["unlikely"]
+
+
+@pytest.mark.django_db
+def test_stored_studies_keep_to_people_alone():
+    migration = MigrationLoader(connection).get_migration("crowd", "0005_machine_votes")
+    added = {op.name: op.field.default for op in reversed(migration.operations)}
+    assert added["machine_votes"] is False and added["stop_early"] is False
