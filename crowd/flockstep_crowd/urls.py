@@ -1,12 +1,13 @@
 from django.urls import include, path
 
 from flockstep_crowd.api import board as board_api
+from flockstep_crowd.api import imports as imports_api
 from flockstep_crowd.api import labelling as labelling_api
 from flockstep_crowd.api import participants as work_api
 from flockstep_crowd.api import people as people_api
 from flockstep_crowd.api import results as results_api
 from flockstep_crowd.api import studies as studies_api
-from flockstep_crowd.pages import board, labelling, people, results, studies
+from flockstep_crowd.pages import board, imports, labelling, people, results, studies
 from flockstep_crowd.pages import participants as work
 
 ROUND = "rounds/<int:number>/"
@@ -31,6 +32,8 @@ study_pages = [
     path(ROUND + "move/", board.move, name="move-phrases"),
     path(ROUND + "clusters/", board.add, name="add-cluster"),
     path(ROUND + "clusters/<int:cluster_id>/", board.change, name="change-cluster"),
+    path(ROUND + "imports/", imports.add, name="import-reasons"),
+    path(ROUND + "imports/removals/", imports.remove, name="remove-reasons"),
     path(ROUND + "naming/", board.name, name="start-naming"),
     path("questions/", labelling.ask, name="ask-questions"),
     path(QUESTION, labelling.question, name="question"),
@@ -62,6 +65,8 @@ study_api = [
     path(ROUND + "clusters/", board_api.Clusters.as_view()),
     path(ROUND + "clusters/<int:cluster_id>/", board_api.OneCluster.as_view(), name="cluster-api"),
     path(ROUND + "clusters/<int:cluster_id>/merge/", board_api.Merge.as_view()),
+    path(ROUND + "imports/", imports_api.Imports.as_view()),
+    path(ROUND + "imports/removals/", imports_api.Removals.as_view()),
     path(ROUND + "naming/", board_api.Naming.as_view()),
     path("questions/", labelling_api.Questions.as_view()),
     path(QUESTION, labelling_api.OneQuestion.as_view()),

@@ -46,7 +46,7 @@ _RULES = {
         OWNERS_WRITE: ". live board rounds/* questions/* results items/*/picture exports/*.csv",
         OWNERS: """settings status stage tally delete preview items/*/hide people people/*
             results/analyse rounds rounds/*/sort rounds/*/move rounds/*/clusters
-            rounds/*/clusters/*
+            rounds/*/clusters/* rounds/*/imports rounds/*/imports/removals
             rounds/*/naming questions questions/*/change questions/*/reword questions/*/gold/*""",
     },
     "p/*/workbench": {
@@ -85,6 +85,7 @@ _RULES = {
             exports/*.csv""",
         OWNERS: """settings link status stage preview tally reports reports/* people people/*
             rounds/*/sorting rounds/*/moves rounds/*/clusters rounds/*/clusters/*
+            rounds/*/imports rounds/*/imports/removals
             rounds/*/clusters/*/merge rounds/*/naming questions/*/versions questions/*/gold/*""",
     },
     "api/projects/*/workbench": {

@@ -33,7 +33,9 @@ def question_for(
 
 def form_values(serializer: type[Plain], request: HttpRequest) -> dict[str, Any]:
     """A small form's values, checked by the rules of the API's endpoint for the same action."""
-    form = serializer(data=request.POST)
+    form = serializer(
+        data=request.POST.dict() | request.FILES.dict() if request.FILES else request.POST
+    )
     if not form.is_valid():
         name, errors = next(iter(form.errors.items()))
         raise InputError(
