@@ -30,7 +30,7 @@ from flockstep.scout.split import Split, split_rows
 from flockstep.scout.suggestions import Idea, Suggestion, written
 from flockstep.scout.survey import Survey
 from flockstep.scout.terms import Term
-from flockstep.scout.trial import Trial, fitted, gains_in
+from flockstep.scout.trial import Outcome, Trial, fitted, gains_in
 from flockstep.tables.problem import Problem
 from flockstep.tables.schema import Kind
 
@@ -130,17 +130,13 @@ class _Search:
         self.trial = Trial(split, accepted)
         self.kept: list[Idea] = []
         self.leaks: list[Idea] = []
-        self.tried: set[str] = set()  # names: the confirming rows give each idea one chance
+        self.tried: set[str] = set()  # names: a searched idea gets one trial
 
     def run(self) -> list[Idea]:
         with suppress(_Done), np.errstate(all="ignore"):
             for idea in self._weigh_columns():
                 self._try(idea, searched=True)
-            ordered = self.split.confirming.ordered
-            obvious = list(by_kind.obvious_ideas(self.survey, self.task, ordered=ordered))
-            for idea in self._without_leaks(obvious):
-                self._step(0.2, f"Trying {idea.name}")
-                self._try(self._valued(idea), searched=False)
+            self._try_the_obvious()
             self._search()
         return [*self.leaks, *filter(self._is_sound, self.kept)]
 
@@ -165,6 +161,18 @@ class _Search:
             for name in unused[:UNUSED_COLUMNS]
             if survey.importance[name] > 0
         ]
+
+    def _try_the_obvious(self) -> None:
+        """A near miss gets a second trial if the model has improved, as there is then less noise."""
+        obvious = by_kind.obvious_ideas(self.survey, self.task, ordered=self.split.choosing.ordered)
+        close = []
+        for idea in self._without_leaks(list(obvious)):
+            self._step(0.2, f"Trying {idea.name}")
+            if self._try(valued := self._valued(idea), searched=False) is Outcome.CLOSE:
+                close.append((valued, len(self.kept)))
+        for idea, n_kept in close:
+            if len(self.kept) > n_kept:
+                self._try(idea, searched=False)
 
     def _search(self) -> None:
         survey = self.survey
@@ -201,22 +209,21 @@ class _Search:
         kept: list[Idea] = []
         misses = 0
         for idea in finalists:
-            if self._try(idea, searched=True):
+            if self._try(idea, searched=True) is Outcome.PASSED:
                 kept, misses = [*kept, idea], 0
             elif (misses := misses + 1) == MISSES:
                 break
         return kept
 
-    def _try(self, idea: Idea, *, searched: bool) -> bool:
+    def _try(self, idea: Idea, *, searched: bool) -> Outcome:
         self._check()
         is_accepted = self.present.issuperset(map(_fingerprint, idea.columns))
         if is_accepted or any(np.isinf(column.for_fold(0)).any() for column in idea.columns):
-            return False
+            return Outcome.FAILED
         self.tried.add(idea.name)
-        if self.trial.admit(idea.columns, searched=searched):
+        if (outcome := self.trial.admit(idea.columns, searched=searched)) is Outcome.PASSED:
             self.kept.append(idea)
-            return True
-        return False
+        return outcome
 
     def _new(self, ideas: Iterable[Idea]) -> Iterator[Idea]:
         for idea in ideas:

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import replace
+from enum import Enum, auto
 
 import numpy as np
 
@@ -16,10 +17,17 @@ from flockstep.tables.problem import Problem
 # test of it. This bar only keeps the hopeless ones out of the batch.
 OBVIOUS_BAR = 1.5
 SEARCHED_BAR = 2.0
+CLOSE_BAR = 1.0
 # By which the whole model must beat a constant. Where there is nothing to learn, a formula can
 # seem to help just by making the model a little less wrong.
 OVERALL_BAR = 3.0
 MIN_GAIN = 0.002  # of the loss that is left: less is not worth a person's reading
+
+
+class Outcome(Enum):
+    PASSED = auto()
+    CLOSE = auto()
+    FAILED = auto()
 
 
 def fitted(problem: Problem, columns: Sequence[Column]) -> Reference:
@@ -50,7 +58,7 @@ class Trial:
         self.constant = self.yardstick.prior_losses
         self.model = fitted(self.problem, columns)
 
-    def admit(self, added: Sequence[Column], *, searched: bool) -> bool:
+    def admit(self, added: Sequence[Column], *, searched: bool) -> Outcome:
         """Keep them if their gain is clear enough. `searched` says that labels picked them."""
         model = fitted(self.problem, [*self.columns, *added])
         before, after = (self.yardstick.losses(one.scores) for one in (self.model, model))
@@ -62,7 +70,8 @@ class Trial:
             passes = not self.columns or (passes and self._clears(gain, OBVIOUS_BAR))
         if passes:
             self.model, self.columns = model, [*self.columns, *added]
-        return bool(passes)
+            return Outcome.PASSED
+        return Outcome.CLOSE if gain.z > CLOSE_BAR else Outcome.FAILED
 
     def _saved(self, losses: Floats) -> Estimate:
         return Estimate(*mean_with_error(losses[self.counted], self.units))
