@@ -26,7 +26,7 @@ def score_again(project: Project, **_: Any) -> None:
 
 @receiver(names_wanted)
 def give_scout_the_vocabulary(project: Project, **_: Any) -> "Names":
-    from flockstep_explain.vocabulary.names import names_for_scout
+    from flockstep_explain.vocabulary.for_scout import names_for_scout
 
     return names_for_scout(project)
 

@@ -23,6 +23,7 @@ from flockstep_explain.vocabulary.services import define_column, give_opinion, w
 from flockstep_explain.workbench.services import set_expectation
 from flockstep_features.data_versions.services import start_relating
 from flockstep_features.review.notes import add_comment
+from flockstep_features.scout.services import start_search
 from flockstep_features.submitting.submissions import start_dry_run, submit_source
 from flockstep_platform.accounts.invitations import invite
 from flockstep_platform.accounts.tokens import create_token
@@ -58,6 +59,7 @@ def build_world():
         Membership.objects.create(project=each, user=contributor, role=Role.CONTRIBUTOR)
     invite(project=project, role=Role.CONTRIBUTOR)
 
+    start_search(project=project, user=contributor)
     area = submit_source(project=project, source=AREA, author=contributor)
     for source in (feature_source("noise", name=MARKUP), f"raise ValueError({MARKUP!r})"):
         submit_source(project=project, source=source, author=contributor)

@@ -11,7 +11,6 @@ from flockstep.stats.metric_names import Metric
 from flockstep_explain.job_kinds import REFIT, SCORE
 from flockstep_explain.leaderboard.services import metric_of
 from flockstep_explain.models import Board
-from flockstep_explain.vocabulary.names import search_words
 from flockstep_features.models import Feature, FeatureQuerySet, Status
 from flockstep_platform.models import Job, Project
 
@@ -59,8 +58,11 @@ class Standings:
         self, *, sort: str = MEASURES[0], status: str = "", origin: str = "", q: str = ""
     ) -> list[Entry]:
         """Accepted features first, then held, then declined, each best first."""
-        words = q.casefold().split()
-        known_as = search_words(self.project, [e.feature for e in self.entries]) if words else {}
+        known_as = {}
+        if words := q.casefold().split():
+            from flockstep_explain.vocabulary.names import search_words  # it imports pandas
+
+            known_as = search_words(self.project, [entry.feature for entry in self.entries])
 
         def matches(entry: Entry) -> bool:
             feature = entry.feature

@@ -2,8 +2,6 @@
 
 from collections.abc import Sequence
 
-from flockstep.scout.names import Names
-from flockstep.vocabulary.notation import label_key
 from flockstep_explain.vocabulary.loading import columns_by_name, entry_of, wordings_of
 from flockstep_features.models import Feature
 from flockstep_platform.models import Project
@@ -14,17 +12,6 @@ def readable_names(project: Project, features: Sequence[Feature]) -> dict[int, s
     columns, wordings = columns_by_name(project), wordings_of(project, features)
     labels = {column.pk: entry_of(column).label for column in columns.values()}
     return {f.pk: wordings[f.pk].label or labels.get(f.column_id or 0, "") for f in features}
-
-
-def names_for_scout(project: Project) -> Names:
-    entries = {name: entry_of(column) for name, column in columns_by_name(project).items()}
-    target = entries[project.target]
-    return Names(
-        target=target.label or project.target,
-        columns={name: entry.label for name, entry in entries.items() if entry.label},
-        units={name: entry.unit for name, entry in entries.items() if entry.unit},
-        classes=[target.value_labels.get(label_key(one), str(one)) for one in project.classes],
-    )
 
 
 def search_words(project: Project, features: Sequence[Feature]) -> dict[int, str]:

@@ -9,7 +9,6 @@ from django.db.models import QuerySet
 
 from flockstep.errors import InputError
 from flockstep.tables.schema import Use
-from flockstep.tables.wording import count
 from flockstep_features.job_kinds import SEARCH, SPARE_SEARCH
 from flockstep_features.models import SCOUT, Event, Feature, Suggestion
 from flockstep_features.submitting.sources import SourceFile
@@ -117,11 +116,15 @@ def submit_suggestions(
             told = {"description": one.why, "inputs": one.inputs, "readable": one.readable}
             vars(feature).update(told, by_scout=True)
             feature.save(update_fields=[*told, "by_scout"])
-        Job.objects.filter(pk__in=[feature.job_id for feature in features]).update(user=user)
+        judging_of(features).update(user=user)
         Suggestion.objects.filter(pk__in=[one.pk for one in suggestions]).delete()
-        action = f"submitted {count(len(features), 'suggestion')} of Scout's"
+        action = f"submitted {len(features)} of Scout's suggestions"
         Event.objects.create(project=project, actor=user, action=action)
         return features
+
+
+def judging_of(features: Sequence[Feature]) -> QuerySet[Job]:
+    return Job.objects.filter(pk__in=[feature.job_id for feature in features if feature.job_id])
 
 
 def _waiting_in_spare_time(project: Project) -> QuerySet[Job]:

@@ -80,7 +80,7 @@ def test_a_picture_model_goes_through_new_rows_to_predictions(
     project = make_project(photos(tmp_path, "old.zip", range(40)), target="tone")
     [found] = suggest(project, "--submit")
     assert (found["status"], found["inputs"], found["readable"]) == ("accepted", ["photo"], False)
-    append(project, photos(tmp_path, "more.zip", range(42, 44)), tmp_path)
+    append(project, photos(tmp_path, "more.zip", range(43, 45)), tmp_path)
     project.refresh_from_db()
     release = release_of(project)
     assert embedded == [40, 2] and project.columns.count() == 2

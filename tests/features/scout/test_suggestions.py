@@ -139,7 +139,7 @@ def test_scout_is_a_contributor_apart_from_its_namesake(searched, contributor, a
     sent = api.post(f"{API}suggestions/submit/", {"ids": [listed["Width"]["id"]]}, format="json")
     assert [(one["author"], one["by_scout"]) for one in sent.json()] == [("Scout", True)]
     assert "Width" not in names(searched) and "Depth" in names(searched)
-    assert searched.events.filter(actor=contributor, action__contains="1 suggestion").exists()
+    assert searched.events.filter(actor=contributor, action__contains="1 of Scout").exists()
     settle(searched)
     scouts = searched.features.get(by_scout=True)
     assert (scouts.status, scouts.author) == ("accepted", None)

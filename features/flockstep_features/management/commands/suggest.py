@@ -9,7 +9,12 @@ from django.utils.text import slugify
 
 from flockstep.errors import InputError
 from flockstep_features.models import Feature, Status, Suggestion
-from flockstep_features.scout.services import USUAL_SECONDS, start_search, submit_suggestions
+from flockstep_features.scout.services import (
+    USUAL_SECONDS,
+    judging_of,
+    start_search,
+    submit_suggestions,
+)
 from flockstep_features.submitting.stalled import why_unjudged
 from flockstep_platform.command_line import printable
 from flockstep_platform.jobs.runner import finish
@@ -94,7 +99,7 @@ def _submit(project: Project, suggestions: list[Suggestion]) -> list[Feature]:
     sandbox.warm_up(*(one.source for one in suggestions))
     features = submit_suggestions(project=project, user=None, ids=[one.pk for one in suggestions])
     try:
-        finish(Job.objects.filter(pk__in=[feature.job_id for feature in features]))
+        finish(judging_of(features))
         for feature in features:
             feature.refresh_from_db()
     finally:
