@@ -86,6 +86,21 @@ def test_a_stand_in_fills_in_options_and_the_results_count_them(start, crowd_job
     assert scores["crowd"]["single"]["value"] > scores["majority"]["single"]["value"] + 0.1
 
 
+def test_the_stand_in_votes_on_options_too(start, crowd_jobs):
+    study = start(table := fruit(200), max_votes=1, stop_early=False)
+    ask(study, ["Long", "Round", "Square"])
+    person = study.join()
+    person.label(lambda task: ["12"[cells(task["items"][0])["shape"] == "round"]], most=60)
+    study.do("post", "tally/")
+    crowd_jobs()
+
+    answers = study.export("answers")
+    modelled = answers[answers["source"] == "model-labelled"]
+    assert len(modelled) > 100
+    assert modelled["answer"].str.lower().tolist() == table["shape"][modelled["row"]].tolist()
+    assert study.column(SIZE)[modelled["row"]].tolist() == modelled["answer"].tolist()
+
+
 def test_new_options_make_a_new_version_and_new_words_keep_them(start, client, owner):
     study = start()
     question = ask(study)

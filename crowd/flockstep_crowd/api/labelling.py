@@ -41,8 +41,8 @@ class Questions(APIView):
         """Ask these questions, and by default move everyone on to labelling. Owners only."""
         study = own_study(request.user, slug, study_id)
         sent = validated(NewQuestionsSerializer, request)
-        new = [NewQuestion(**question) for question in sent["questions"]]
-        asked = ask_questions(study=study, **sent | {"questions": new})
+        new = [NewQuestion(**question) for question in sent.pop("questions")]
+        asked = ask_questions(study=study, questions=new, **sent)
         return Response(QuestionSerializer(asked, many=True).data, status=201)
 
 

@@ -42,7 +42,7 @@ def fill_answers(table: pd.DataFrame, unasked: pd.DataFrame, manifest: Manifest)
             vectors = embed(list(items), model).astype(float) if len(items) else np.zeros((0, 0))
         return pd.DataFrame(vectors / np.linalg.norm(vectors, axis=1, keepdims=True), items.index)
 
-    filled = {}
+    filled: dict[str, pd.Series[Any]] = {}
     for stand_in in manifest.stand_ins:
         if stand_in.question:
             items = table.loc[unasked[stand_in.column], stand_in.reads[0].name].dropna()
@@ -90,6 +90,7 @@ def answers(stand_in: StandIn, inputs: pd.DataFrame) -> "pd.Series[Any]":
     """
     models = stand_in.options or [OptionModel("", stand_in.trees, stand_in.weights, stand_in.bias)]
     found = [_scores(stand_in, model, inputs) + model.bias for model in models]
+    values: pd.api.extensions.ExtensionArray
     if stand_in.options:
         values = pd.array([model.option for model in models], dtype="str")
     else:  # the model gives the log-odds of yes, so no stands at 0
