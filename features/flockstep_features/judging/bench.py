@@ -38,7 +38,7 @@ class Bench:
             related=self._related,
         )
         self.leaks = lru_cache(maxsize=1)(self.judge.leaks)
-        self._members: dict[object, Member] = {}
+        self._members: dict[tuple[int, tuple[str, ...]], Member] = {}
 
     def member(self, feature: Feature, values: FeatureValues) -> Member:
         origin: MemberOrigin = "code" if feature.column_id is None else "column"

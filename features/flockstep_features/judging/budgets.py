@@ -1,6 +1,7 @@
 """Authors' error budgets in storage."""
 
 from dataclasses import asdict
+from typing import Any
 
 from django.db.models import Q
 
@@ -25,7 +26,7 @@ def save_budget(feature: Feature, budget: Budget) -> None:
     ErrorBudget.objects.update_or_create(**_owner(feature), defaults={"state": asdict(budget)})
 
 
-def _owner(feature: Feature) -> dict[str, object]:
+def _owner(feature: Feature) -> dict[str, Any]:
     """A member has one budget, whomever they credit. Others are told apart by name."""
     member = None if feature.by_scout else feature.author_id
     name = "" if member else feature.contributor

@@ -47,7 +47,7 @@ def judge_feature(run: Run, *, feature_id: int, others: Sequence[int] = ()) -> N
     assert project is not None
     features = project.features.filter(pk__in=[feature_id, *others]).order_by("pk")
     features = features.filter(status=Status.PENDING) if others else features
-    entries = []
+    entries: list[_Entry] = []
     for feature in features.select_related("column"):
         if feature.column is None:
             run.progress(0.1 + 0.4 * len(entries) / (1 + len(others)), "Running the checks")

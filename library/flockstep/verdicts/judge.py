@@ -173,7 +173,7 @@ class Judge:
 
     def leaks(self, names: Iterable[str] | None = None) -> dict[str, str]:
         """Why each of these columns that looks like a leak does so, by its name."""
-        columns = list(self._columns(self.table if names is None else names))
+        columns = list(self._columns(map(str, self.table) if names is None else names))
         return leaks_among(self.layout, self._identities, columns)
 
     def scores(self, accepted: Sequence[Member]) -> Floats:
@@ -198,7 +198,7 @@ class Judge:
         if problem.task is not Task.NUMERIC:
             names = []
         elif names is None:
-            names = [name for name in self.table if self.table[name].dtype.kind in "iuf"]
+            names = [name for name in map(str, self.table) if self.table[name].dtype.kind in "iuf"]
         return Identities(
             problem, {n: self.table[n].to_numpy(np.float64, na_value=np.nan) for n in names}
         )

@@ -61,7 +61,7 @@ def _chance(accepted: AcceptedSet, curves: Singles, inflation: float) -> float:
     for slope, variances in zip(accepted.slopes.T, expected, strict=True):
         terms: Floats | Singles = curves.T * slope
         if layout.n_units < len(curves):
-            terms = np.array([np.bincount(layout.units, term) for term in terms], ndmin=2)
+            terms = np.array([np.bincount(layout.units, term) for term in terms], np.float64)
         observed = np.einsum("ij,ij->i", terms, terms)
         chi_square += float(
             (terms.sum(axis=1) ** 2 / (np.maximum(variances, observed) + 1e-12)).sum()
