@@ -50,7 +50,7 @@ def sizes(survey: Survey) -> Iterator[Idea]:
     for name in survey.of_kind(Kind.TEXT)[:OF_EACH_KIND]:
         label, code = survey.names.of(name), f"rows[{survey.spell(name)}].str.len()"
         why = f"The number of characters in {label}, as long texts can differ from short ones."
-        lengths = survey.table[name].str.len().astype(float).to_numpy()
+        lengths = np.asarray(survey.table[name].str.len().astype(float), np.float64)
         yield Term(f"length of {label}", why, code, (name,), lengths).idea
 
 
