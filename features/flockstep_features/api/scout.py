@@ -6,7 +6,8 @@ from rest_framework.response import Response
 
 from flockstep_features.api.serializers import FullFeatureSerializer
 from flockstep_features.models import Suggestion
-from flockstep_features.scout.services import USUAL_SECONDS, start_search, submit_suggestions
+from flockstep_features.scout.services import USUAL_SECONDS, start_search
+from flockstep_features.scout.submitting import submit_suggestions
 from flockstep_platform.access import member, project_for
 from flockstep_platform.api.serializers import JobSerializer, Plain, validated
 

@@ -7,7 +7,8 @@ from sklearn.datasets import load_diabetes
 
 from flockstep.tables.schema import Setup
 from flockstep_features.review.notes import describe_column
-from flockstep_features.scout.services import start_search, submit_suggestions
+from flockstep_features.scout.services import start_search
+from flockstep_features.scout.submitting import submit_suggestions
 from flockstep_features.submitting.sources import read_sources
 from flockstep_features.submitting.submissions import submit_source
 from flockstep_platform.jobs.run import Run

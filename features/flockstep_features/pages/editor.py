@@ -16,7 +16,7 @@ from flockstep.packages import importable_versions
 from flockstep.tables.schema import Kind
 from flockstep_features.job_kinds import DRY_RUN
 from flockstep_features.models import Feature, Origin
-from flockstep_features.scout.services import submit_suggestions
+from flockstep_features.scout.submitting import submit_suggestions
 from flockstep_features.stored.catalogue import column_uses
 from flockstep_features.submitting.sources import checked_source
 from flockstep_features.submitting.starters import event_starters, question_starter, starters

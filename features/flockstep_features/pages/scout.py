@@ -7,7 +7,8 @@ from django.views.decorators.http import require_GET, require_POST
 
 from flockstep_features.pages.highlighting import highlight_source
 from flockstep_features.review.decisions import review_queue
-from flockstep_features.scout.services import search_to_show, start_search, submit_suggestions
+from flockstep_features.scout.services import search_to_show, start_search
+from flockstep_features.scout.submitting import submit_suggestions
 from flockstep_platform.access import member, project_for
 from flockstep_platform.web.pages import render_project
 

@@ -11,7 +11,8 @@ from flockstep_features.judging.budgets import budget_of
 from flockstep_features.models import ErrorBudget
 from flockstep_features.review.decisions import decide, set_availability
 from flockstep_features.scout import searching
-from flockstep_features.scout.services import start_search, submit_suggestions
+from flockstep_features.scout.services import start_search
+from flockstep_features.scout.submitting import submit_suggestions
 from flockstep_platform.models import Project
 from flockstep_platform.signals import tidying
 from tests.features.data_versions.shop import append, relate, shop

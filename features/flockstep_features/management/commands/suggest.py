@@ -9,12 +9,8 @@ from django.utils.text import slugify
 
 from flockstep.errors import InputError
 from flockstep_features.models import Feature, Status, Suggestion
-from flockstep_features.scout.services import (
-    USUAL_SECONDS,
-    judging_of,
-    start_search,
-    submit_suggestions,
-)
+from flockstep_features.scout.services import USUAL_SECONDS, start_search
+from flockstep_features.scout.submitting import judging_of, submit_suggestions
 from flockstep_features.submitting.stalled import why_unjudged
 from flockstep_platform.command_line import printable
 from flockstep_platform.jobs.runner import finish
