@@ -27,6 +27,13 @@ ESTIMATE = JobKind(
     role=Role.OWNER,
     upkeep=True,
 )
+SUGGEST = JobKind(
+    "suggest-wordings",
+    "flockstep_crowd.board.suggestions.suggest_wordings",
+    coalesce=True,
+    role=Role.OWNER,
+    upkeep=True,
+)
 ANALYSE = JobKind(
     "analyse-study",
     "flockstep_crowd.results.analysis.analyse_study",

@@ -45,6 +45,20 @@ def choice_setting(name: str, choices: tuple[str, ...]) -> str:
     return chosen
 
 
+def count_setting(name: str, default: int) -> int:
+    with suppress(ValueError):
+        if (count := int(os.environ.get(name) or default)) > 0:
+            return count
+    raise InputError(f"{name} must be a whole number, above zero.")
+
+
+def token_setting(name: str) -> str:
+    """One that can go in an HTTP header. A client's complaint about any other would quote it."""
+    if not re.fullmatch(r"[!-~]*", token := os.environ.get(name, "").strip()):
+        raise InputError(f"{name} must be ASCII, with no spaces or line breaks.")
+    return token
+
+
 def seconds_setting(name: str, default: float) -> float:
     with suppress(ValueError):
         if 0 < (seconds := float(os.environ.get(name) or default)) < math.inf:

@@ -11,9 +11,11 @@ import dj_database_url
 from flockstep.errors import InputError
 from flockstep_platform.environment import (
     choice_setting,
+    count_setting,
     escaped_url,
     networks_setting,
     seconds_setting,
+    token_setting,
     url_setting,
 )
 from flockstep_platform.home import open_home, secret_key
@@ -140,6 +142,21 @@ if bucket := os.environ.get("FLOCKSTEP_S3_BUCKET"):  # boto3 reads its own AWS_*
     }
 JOB_LEASE_SECONDS = seconds_setting("FLOCKSTEP_LEASE_SECONDS", 30)
 SCOUT_UNASKED = choice_setting("FLOCKSTEP_SCOUT", ("spare-time", "on-request")) == "spare-time"
+
+# An OpenAI-compatible language model, which a study's owner may switch on.
+_endpoint = url_setting("FLOCKSTEP_ENDPOINT_URL", ("http", "https"), "https://llm.example.org/v1")
+ENDPOINT_URL = _endpoint.geturl()
+ENDPOINT_MODEL = os.environ.get("FLOCKSTEP_ENDPOINT_MODEL", "").strip()
+ENDPOINT_KEY = token_setting("FLOCKSTEP_ENDPOINT_KEY")
+ENDPOINT_CALLS = count_setting("FLOCKSTEP_ENDPOINT_CALLS", 10_000)
+ENDPOINT_SECONDS = seconds_setting("FLOCKSTEP_ENDPOINT_SECONDS", 60)
+if ENDPOINT_URL and (not _endpoint.hostname or "@" in _endpoint.netloc or _endpoint.query):
+    raise InputError(
+        "FLOCKSTEP_ENDPOINT_URL must name a host, with no password and no query. "
+        "A key goes in FLOCKSTEP_ENDPOINT_KEY."
+    )
+if ENDPOINT_URL and not ENDPOINT_MODEL:
+    raise InputError("FLOCKSTEP_ENDPOINT_MODEL must name the model to ask at that endpoint.")
 
 STATIC_URL = "/static/"
 # Plotly's script comes from its Python package, which is slow to import and never needed here.

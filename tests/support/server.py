@@ -19,6 +19,8 @@ ON_POSTGRES = os.environ.get("FLOCKSTEP_TEST_DATABASE") == "postgresql"
 # In a shell that is set up for a real deployment, these would lead to its data.
 DEPLOYMENT = (
     "DATABASE_URL",
+    "FLOCKSTEP_ENDPOINT_KEY",
+    "FLOCKSTEP_ENDPOINT_URL",
     "FLOCKSTEP_S3_BUCKET",
     "FLOCKSTEP_SECRET_KEY",
     "FLOCKSTEP_SMTP_URL",

@@ -31,6 +31,7 @@ class Pile:
     draft: str
     drafted_from: Phrase
     choice: Choice | None  # if it is a topic with several values
+    suggestion: dict[str, Any] | None  # a language model's wording, while it has the phrases sent
     direction: Direction
     correction: str
     options: list[str]  # of the correction, if it is a choice question
@@ -99,6 +100,7 @@ def read_board(round: Round) -> Board:
     def pile(cluster: Cluster, own: list[Phrase]) -> Pile:
         texts = [phrase.text for phrase in own[:SAMPLE]]
         draft = draft_question(texts, noun=noun, thing=round.thing, english=english)
+        sent = set(cluster.suggestion.get("phrases", []))
         return Pile(
             id=cluster.pk,
             title=own[0].text,
@@ -108,6 +110,7 @@ def read_board(round: Round) -> Board:
             draft=draft.text,
             drafted_from=own[draft.source],
             choice=draft_choice(texts, thing=round.thing) if english else None,
+            suggestion=cluster.suggestion if sent and sent <= {p.pk for p in own} else None,
             direction=classes.direction(own, draft.trait, round.thing),
             correction=cluster.correction,
             options=cluster.options,

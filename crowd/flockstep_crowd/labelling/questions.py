@@ -93,7 +93,7 @@ def reword(
         same_words = (new.text, new.options) == (question.text, question.options)
         if same_words and new.model_only == question.model_only:
             raise InputError("That is the present wording. Change it to make a new version.")
-        if same_words:
+        if same_words and question.reading.get("portable"):  # an endpoint never answers alone
             new.reading = question.reading
         _stop(question, Question.Status.REWORDED)
         _check_askable(new)

@@ -57,6 +57,8 @@ class Cluster(models.Model):
     options = models.JSONField(default=list)  # of the correction, if it is a choice question
     ticked = models.BooleanField(null=True)  # whether to ask it; None until the owner says
     worth = models.JSONField(default=dict)  # of its `question`, by a model's answers
+    # A language model's wording: its `text`, the `model`, and the ids of the `phrases` sent.
+    suggestion = models.JSONField(default=dict)
 
     def __str__(self) -> str:
         return f"Cluster {self.pk}"

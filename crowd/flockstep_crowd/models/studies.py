@@ -106,6 +106,21 @@ class Study(models.Model):
         help_text="People are finished after this many. Empty: when the work runs out.",
     )
 
+    use_endpoint = models.BooleanField(
+        "use the language model",
+        default=False,
+        help_text="It suggests wordings on the board. Where a model votes too, it is one more "
+        "voter, weighed by its record against people. Its answers are marked as model-labelled.",
+    )
+    endpoint_cap = models.PositiveIntegerField(
+        "calls to the language model",
+        null=True,
+        blank=True,
+        validators=_between(1, 10**9),
+        help_text="At most, in all. Empty: as many as the server allows.",
+    )
+    endpoint_calls = models.PositiveIntegerField(default=0)  # so far, failed ones too
+
     id_parameter = models.CharField(
         max_length=50,
         blank=True,

@@ -8,7 +8,7 @@ from django.views.decorators.http import require_GET, require_POST
 
 from flockstep_crowd.board import edits
 from flockstep_crowd.board.reading import Board, Pile, read_board, warnings_about
-from flockstep_crowd.job_kinds import ESTIMATE
+from flockstep_crowd.job_kinds import ESTIMATE, SUGGEST
 from flockstep_crowd.models import Question, Study
 from flockstep_crowd.naming.tasks import start_naming
 from flockstep_crowd.serializers.board import (
@@ -37,14 +37,14 @@ def board(request: HttpRequest, slug: str, study_id: int, number: int = 0) -> Ht
     current = study.current_round()
     round = get_object_or_404(study.rounds, number=number) if number else current
     board = read_board(round)
+    jobs = study.project.jobs.filter(args__round_id=round.pk).order_by("pk")
     context = {
         "round": round,
         "rounds": study.rounds.defer("rows"),
         "is_current": round == current,
         "board": board,
-        "estimating": study.project.jobs.filter(kind=ESTIMATE.name, args__round_id=round.pk)
-        .order_by("pk")
-        .last(),
+        "estimating": jobs.filter(kind=ESTIMATE.name).last(),
+        "suggesting": jobs.filter(kind=SUGGEST.name).last() if study.use_endpoint else None,
         "cards": _cards(study, board),
         "n_reasons": round.reasons.count(),
         "reasons": round.reasons.select_related("participant__study").order_by("-pk")[:200],

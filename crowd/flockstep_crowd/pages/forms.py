@@ -1,11 +1,13 @@
 from typing import Any
 
 from django import forms
+from django.conf import settings
 
 from flockstep.tables.schema import Kind
 from flockstep_crowd.models import Study
 from flockstep_crowd.studies import lifecycle
 from flockstep_crowd.studies.columns import default_columns, showable_columns
+from flockstep_crowd.studies.endpoint import what_is_sent
 from flockstep_platform.models import Project
 
 
@@ -28,12 +30,24 @@ class StudyForm(forms.ModelForm):  # type: ignore[type-arg]
         self.fields["columns"].choices = [(c.name, c.name) for c in columns]  # type: ignore[attr-defined]
         if not any(column.kind == Kind.IMAGE for column in columns):
             del self.fields["grid"]
+        self.what_is_sent = what_is_sent()
+        if self.what_is_sent:
+            self.fields["endpoint_cap"].help_text = (
+                f"At most, in all. Empty: the server's limit of {settings.ENDPOINT_CALLS:,}. "
+                f"Made so far: {self.instance.endpoint_calls:,}."
+            )
+        else:
+            for name in lifecycle.ENDPOINT_SETTINGS:
+                del self.fields[name]
 
     def basics(self) -> list[forms.BoundField]:
         return self._group(lifecycle.BASIC_SETTINGS)
 
     def amounts(self) -> list[forms.BoundField]:
         return self._group(lifecycle.WORK_SETTINGS)
+
+    def endpoint(self) -> list[forms.BoundField]:
+        return self._group(lifecycle.ENDPOINT_SETTINGS)
 
     def panel(self) -> list[forms.BoundField]:
         return self._group(lifecycle.PANEL_SETTINGS)

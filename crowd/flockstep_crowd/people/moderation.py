@@ -3,7 +3,7 @@
 from django.db.models import Count, F, Q, QuerySet
 
 from flockstep_crowd.locks import changing
-from flockstep_crowd.models import Participant, Study
+from flockstep_crowd.models import Cluster, Participant, Phrase, Study
 from flockstep_crowd.studies.slots import request_tally
 
 
@@ -29,8 +29,17 @@ def set_excluded(*, participant: Participant, excluded: bool) -> None:
 def erase(*, participant: Participant) -> None:
     """Delete them with their id, reasons, phrases, proposed questions and labels."""
     with changing(participant.study):
+        _forget_suggestions(participant)
         participant.delete()
         _recount(participant.study)
+
+
+def _forget_suggestions(participant: Participant) -> None:
+    """A language model's wordings may repeat the phrases that they were made from."""
+    own = set(Phrase.objects.filter(participant=participant).values_list("pk", flat=True))
+    clusters = Cluster.objects.filter(round__study=participant.study)
+    made = [c.pk for c in clusters if own.intersection(c.suggestion.get("phrases", []))]
+    clusters.filter(pk__in=made).update(suggestion={})
 
 
 def _recount(study: Study) -> None:

@@ -3,6 +3,7 @@
 A model that can't be loaded fails nothing: the problem is kept for the pages, and people answer.
 """
 
+import math
 from collections.abc import Sequence
 from typing import Any
 
@@ -12,13 +13,16 @@ from django.core.files.storage import default_storage
 from flockstep.errors import InputError
 from flockstep.tables.schema import Kind
 from flockstep_crowd.labelling.model_votes import stored_reading, stored_vectors
-from flockstep_crowd.methods.stand_ins.readers import LocalReader, Reader
+from flockstep_crowd.methods.endpoint.reader import EndpointReader
+from flockstep_crowd.methods.stand_ins.readers import Interrupted, LocalReader, Reader
 from flockstep_crowd.methods.stand_ins.stand_in import vectors_of
 from flockstep_crowd.models import Question, Study
 from flockstep_crowd.results.inputs import MAX_EMBEDDED, read_inputs
 from flockstep_crowd.studies.columns import main_column, shown_columns
-from flockstep_crowd.studies.readers import reader_for
-from flockstep_crowd.studies.slots import start_tally
+from flockstep_crowd.studies.endpoint import call_cap
+from flockstep_crowd.studies.items import shuffled_rows
+from flockstep_crowd.studies.readers import reader_of
+from flockstep_crowd.studies.slots import is_offered, start_tally
 from flockstep_platform.jobs.run import Run
 from flockstep_platform.models import Project
 from flockstep_platform.projects.images import image_file
@@ -56,24 +60,48 @@ def ask_reader(run: Run, study: Study, reader: Reader, text: str, rows: list[int
 
 def _read(run: Run, question: Question) -> None:
     """Only the rows that this reader has not been asked about."""
-    study, reader = question.study, reader_for(question.study)
+    study, reader = question.study, reader_of(question)
     if reader is None or question.options:
         return
     same = question.reading.get("model") == reader.name
     before = stored_reading(question) if same else pd.DataFrame()
     try:
-        rows = _rows_to_read(question).difference(before.index).tolist()
+        wanted = _rows_to_send if isinstance(reader, EndpointReader) else _rows_to_read
+        rows = wanted(question).difference(before.index, sort=False).tolist()
         if not rows:
             return
-        new = ask_reader(run, study, reader, question.text, rows)
+        new, problem = _as_far_as_it_gets(run, question, reader, rows)
         chances = pd.concat([before, new]) if len(before) else new
         file = save_frame(f"{study.project.folder}/stand-ins", chances.reset_index(names="row"))
         reading = {"model": reader.name, "file": file, "portable": isinstance(reader, LocalReader)}
+        reading |= {"problem": problem} if problem else {}
     except InputError as error:
         reading = question.reading | {"problem": str(error)}
     with run.fenced():
         Question.objects.filter(pk=question.pk).update(reading=reading)
         start_tally(study)
+
+
+def _as_far_as_it_gets(
+    run: Run, question: Question, reader: Reader, rows: list[int]
+) -> tuple[pd.DataFrame, str]:
+    """Its chances, and what stopped it early, if anything did."""
+    try:
+        return ask_reader(run, question.study, reader, question.text, rows), ""
+    except Interrupted as stop:
+        if stop.chances.empty:
+            raise
+        return stop.chances.set_axis(rows[: len(stop.chances)]), str(stop)
+
+
+def _rows_to_send(question: Question) -> "pd.Index[int]":
+    """What people may be shown, in their order, up to this question's equal share of the calls."""
+    study = question.study
+    slots = question.slots.only("question", "row", "order", "skips").order_by("order")
+    rows = pd.Index([slot.row for slot in slots.iterator() if is_offered(study, slot)], "int64")
+    sharing = study.questions.filter(status=Question.Status.ASKED, model_only=False, options=[])
+    share = math.ceil(call_cap(study) / max(sharing.count(), 1))
+    return rows[rows.isin(shuffled_rows(study))][:share]
 
 
 def _rows_to_read(question: Question) -> "pd.Index[int]":

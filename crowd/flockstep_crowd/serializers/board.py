@@ -48,6 +48,11 @@ class WorthSerializer(Plain):
     current = serializers.BooleanField(help_text="False: it is of an earlier wording.")
 
 
+class SuggestedWordingSerializer(Plain):
+    text = serializers.CharField(help_text="Empty if its reply was of no use.")
+    model = serializers.CharField()
+
+
 class ClusterSerializer(Plain):
     id = serializers.IntegerField()
     title = serializers.CharField()
@@ -55,6 +60,7 @@ class ClusterSerializer(Plain):
     phrases = PhraseSerializer(many=True)
     draft = serializers.CharField()
     choice = ChoiceSerializer(allow_null=True, help_text="For a topic with several values.")
+    suggestion = SuggestedWordingSerializer(allow_null=True, help_text="By the language model.")
     direction = DirectionSerializer()
     worth = WorthSerializer(allow_null=True, help_text="From model-labelled answers.")
     candidates = CandidateSerializer(many=True)

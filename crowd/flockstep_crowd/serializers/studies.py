@@ -2,6 +2,7 @@ from rest_framework import serializers
 
 from flockstep_crowd.models import Round, Stage, Study
 from flockstep_crowd.serializers.participants import ItemSerializer
+from flockstep_crowd.studies.endpoint import what_is_sent
 from flockstep_crowd.studies.lifecycle import SETTINGS
 from flockstep_platform.api.serializers import Plain
 
@@ -13,10 +14,18 @@ class StudySerializer(serializers.ModelSerializer[Study]):
         help_text="What participants see. By default the picture, the text or the first columns.",
     )
 
+    endpoint_sends = serializers.SerializerMethodField(
+        help_text="What `use_endpoint` sends, and where. Empty if the server offers no endpoint."
+    )
+
     class Meta:
         model = Study
         read_only_fields = ["id", "status", "stage", "simulated", "joined", "spent", "created_at"]
+        read_only_fields += ["endpoint_calls", "endpoint_sends"]
         fields = [*read_only_fields, *SETTINGS]
+
+    def get_endpoint_sends(self, study: Study) -> list[str]:
+        return what_is_sent()
 
 
 class PublicStudySerializer(serializers.ModelSerializer[Study]):

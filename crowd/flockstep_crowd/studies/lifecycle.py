@@ -8,8 +8,10 @@ from flockstep_crowd.job_kinds import ANALYSE
 from flockstep_crowd.locks import changing
 from flockstep_crowd.models import Question, Round, Stage, Study
 from flockstep_crowd.studies.columns import check_columns, default_columns, shown_columns
+from flockstep_crowd.studies.endpoint import check_endpoint_offered
 from flockstep_crowd.studies.items import shuffled_rows
 from flockstep_crowd.studies.panels import check_return_addresses
+from flockstep_crowd.studies.readers import request_estimates
 from flockstep_crowd.studies.slots import open_slots, request_tally
 from flockstep_platform.db.locks import writing
 from flockstep_platform.models import Job, Project, User
@@ -20,13 +22,16 @@ WORK_SETTINGS = ["pairs_each", "budget", *QUEUE_SETTINGS, "grid"]
 PANEL_SETTINGS = [
     *("id_parameter", "quota", "completion_code", "completion_url", "no_work_code", "no_work_url")
 ]
-SETTINGS = [*BASIC_SETTINGS, *WORK_SETTINGS, *PANEL_SETTINGS]
+ENDPOINT_SETTINGS = ["use_endpoint", "endpoint_cap"]
+SETTINGS = [*BASIC_SETTINGS, *WORK_SETTINGS, *ENDPOINT_SETTINGS, *PANEL_SETTINGS]
 
 
 def create_study(*, project: Project, owner: User | None, **settings: Any) -> Study:
     settings.setdefault("columns", default_columns(project))
     study = Study(project=project, owner=owner, **settings)
     check_columns(project, study.columns)
+    if study.use_endpoint:
+        check_endpoint_offered()
     check_return_addresses(study)
     with writing(project.pk):
         study.save()
@@ -44,6 +49,9 @@ def change_study(*, study: Study, **settings: Any) -> None:
                 "The columns can't change once labelling has begun: earlier answers were about "
                 "the old ones. Start another study instead."
             )
+    switched_on = settings.get("use_endpoint") and not before.use_endpoint
+    if switched_on:
+        check_endpoint_offered()
     for name, value in settings.items():
         setattr(study, name, value)
     check_return_addresses(study)
@@ -54,6 +62,8 @@ def change_study(*, study: Study, **settings: Any) -> None:
             open_slots(question, rows)
         if any(getattr(study, name) != getattr(before, name) for name in QUEUE_SETTINGS):
             request_tally(study)
+        if switched_on and study.status != Study.Status.FINISHED:
+            request_estimates(study.current_round())
 
 
 def set_status(*, study: Study, status: str) -> None:

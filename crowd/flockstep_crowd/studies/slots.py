@@ -14,7 +14,7 @@ from flockstep_crowd.methods.votes.pilot import PILOT_ITEMS, PILOT_VOTES
 from flockstep_crowd.methods.votes.stopping import doubt, needs_vote
 from flockstep_crowd.methods.votes.with_model import confirmed, is_audited, joint_answer
 from flockstep_crowd.models import Label, Question, Slot, Study
-from flockstep_crowd.studies.readers import reader_for, request_reading
+from flockstep_crowd.studies.readers import reader_of, request_reading
 from flockstep_platform.db.locks import writing
 from flockstep_platform.db.prepared import Prepared
 from flockstep_platform.db.row_writes import insert_copies, save_fields
@@ -39,7 +39,7 @@ def open_slots(question: Question, rows: "Rows") -> None:
         slot.row, slot.order = row, order
         places.append((row, order, tier_of(study, question, slot, [], [])))
     insert_copies(slot, ["row", "order", "tier"], places)
-    if (study.machine_votes or question.model_only) and reader_for(study):
+    if (study.machine_votes or question.model_only) and reader_of(question):
         request_reading(study)
 
 

@@ -9,6 +9,7 @@ from dataclasses import dataclass
 from typing import TYPE_CHECKING, Any, Protocol
 
 from flockstep.embedding_models import advising
+from flockstep.errors import InputError
 
 if TYPE_CHECKING:
     import pandas as pd
@@ -16,6 +17,14 @@ if TYPE_CHECKING:
 ENTAILMENT_VARIABLE = "FLOCKSTEP_ENTAILMENT_MODEL"
 CAPTION_VARIABLE = "FLOCKSTEP_CAPTION_MODEL"
 NO_MODEL = "none"
+
+
+class Interrupted(InputError):
+    """A reader had to stop. `chances` are for the first items, which need not be read again."""
+
+    def __init__(self, problem: str, chances: "pd.DataFrame") -> None:
+        super().__init__(problem)
+        self.chances = chances
 
 
 class Reader(Protocol):
