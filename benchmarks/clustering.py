@@ -20,7 +20,7 @@ from sklearn.metrics import adjusted_mutual_info_score, adjusted_rand_score
 from benchmarks.peers import bertopic_recipe
 from benchmarks.timing import print_table, seconds
 from flockstep_crowd.methods.language.clustering import cluster_phrases
-from flockstep_crowd.methods.language.embedding import embed_texts
+from flockstep_crowd.methods.language.embedding import embed_phrases, embed_texts
 from flockstep_crowd.methods.language.vectors import unit
 
 COMMAND = [sys.executable, "-P", "-m", "flockstep_platform", "cluster", "--text", "text"]
@@ -63,7 +63,7 @@ def speeds(table: pd.DataFrame) -> Iterator[tuple[object, ...]]:
         return name, f"{ours:.3f} s", f"{peer:.2f} s", f"{peer / ours:.1f}x"
 
     largest = table[table["round"] == table["round"].value_counts().idxmax()]
-    vectors = embed_texts(largest["text"].tolist())
+    vectors = embed_phrases(largest["text"].tolist())
     yield row(
         f"{len(vectors)} phrases, embeddings given, warm",
         seconds(partial(cluster_phrases, vectors), repeats=5),

@@ -56,9 +56,11 @@ def read_reasons(
             row.get(found[field], "").strip() for field in ("person", "class", "correct")
         )
         for reason in filter(None, (row[column].strip() for column in columns)):
-            if len(reason) > MAX_LENGTH or "\0" in reason:
+            if "\0" in reason:
+                raise InputError(f"Row {number}: the reason holds a NUL character. Remove it.")
+            if len(reason) > MAX_LENGTH:
                 raise InputError(
-                    f"Row {number}: a reason must be text of up to {MAX_LENGTH:,} characters."
+                    f"Row {number}: a reason can have up to {MAX_LENGTH:,} characters."
                 )
             if item_class and _key(item_class) not in by_name:
                 raise InputError(

@@ -4,14 +4,17 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from sklearn.metrics import adjusted_rand_score, silhouette_score
 
+from flockstep.embedding_models import TEXT_MODEL
+from flockstep_crowd.methods.language import embedding
 from flockstep_crowd.methods.language.cluster_runs import _silhouette
 from flockstep_crowd.methods.language.clustering import (
     assign_to_clusters,
     cluster_phrases,
     most_central,
 )
-from flockstep_crowd.methods.language.embedding import embed_texts
+from flockstep_crowd.methods.language.embedding import embed_phrases
 from flockstep_crowd.methods.language.phrase_map import map_phrases
+from flockstep_crowd.methods.language.thing import find_thing, without_thing
 from flockstep_crowd.methods.language.vectors import unit
 
 WINGS = ["has wings", "wings are visible", "no wings", "transparent wings", "two wings", "winged"]
@@ -22,7 +25,7 @@ UNRELATED = ["the soup was cold", "blue sky", "interest rates rose", "plays the 
 
 
 def cluster(phrases):
-    return cluster_phrases(embed_texts(phrases)).tolist()
+    return cluster_phrases(embed_phrases(phrases)).tolist()
 
 
 def planted(sizes, noise=1.0, seed=0):
@@ -59,6 +62,41 @@ def test_many_phrases_with_nothing_in_common_stay_unassigned():
     assert set(cluster_phrases(unit(np.random.default_rng(0).normal(size=(60, 384))))) == {-1}
 
 
+def test_unrelated_words_stay_unassigned():
+    words = (
+        "anchor bankruptcy tulip referee keyboard avalanche lullaby dentist comet sausage passport "
+        "gorilla staircase jealousy origami diesel monastery pyjamas geometry harbour trumpet"
+    )
+    assert cluster(words.split()).count(-1) >= 17
+
+
+def test_topics_are_found_by_a_model_whose_cosines_are_all_high(monkeypatch):
+    plain = embedding.text_vectors
+    monkeypatch.setattr(embedding, "text_vectors", lambda *given: unit(plain(*given)) + 0.1)
+    monkeypatch.setattr(embedding, "_background", embedding._background.__wrapped__)
+    assert np.prod(embedding.embed_texts(UNRELATED[:2]), axis=0).sum() > 0.75
+    assert cluster(WINGS + FLOWERS + GROUND[:4]) == [0] * 6 + [1] * 5 + [2] * 4
+
+
+def test_the_default_model_finds_topics_across_languages():
+    wings = ["tiene alas", "con alas grandes", "有翅膀", "翅膀很大", "มีปีก", "ปีกใหญ่"]
+    flowers = ["está en una flor", "flores amarillas", "在花上", "อยู่บนดอกไม้"]
+    vectors = embed_phrases(wings + flowers, model=TEXT_MODEL)
+    assert cluster_phrases(vectors).tolist() == [0] * 6 + [1] * 4
+
+
+def test_the_word_for_the_item_is_left_out_but_not_that_for_a_part():
+    kinds = ["big", "small", "brown", "fluffy", "old", "white"]
+    others = ["long ears", "has a collar", "on grass", "the dog is asleep"]
+    assert find_thing([f"{kind} dog" for kind in kinds] + others, embed_phrases) == ["dog"]
+    assert find_thing([f"{kind} tail" for kind in kinds] + others, embed_phrases) == []
+    collars = [f"{kind} collar" for kind in kinds] + ["no collar"]
+    assert find_thing(collars + others, embed_phrases) == []
+    phrases = ["big dog", "the dog is asleep", "ears of the dog", "a dog", "dogged"]
+    left = [without_thing(phrase, ["dog"]) for phrase in phrases]
+    assert left == ["big", "asleep", "ears", "a dog", "dogged"]
+
+
 def test_the_order_of_phrases_changes_nothing():
     vectors, _ = planted([30, 20, 10, 5], noise=1.3)
     order = np.random.default_rng(1).permutation(len(vectors))
@@ -91,13 +129,13 @@ def test_the_silhouette_is_scikit_learns():
 
 
 def test_the_most_central_phrase_is_a_typical_one():
-    assert most_central(embed_texts(["blue sky", "wings", "big wings", "clear wings"])) == 1
+    assert most_central(embed_phrases(["blue sky", "wings", "big wings", "clear wings"])) == 1
 
 
 def test_new_phrases_follow_a_cluster_that_the_owner_merged():
-    members = embed_texts(WINGS + GROUND + FLOWERS)
+    members = embed_phrases(WINGS + GROUND + FLOWERS)
     clusters = np.array([7] * (len(WINGS) + len(GROUND)) + [3] * len(FLOWERS))
-    new = embed_texts(["large wings", "on the soil", "a purple flower", "interest rates rose"])
+    new = embed_phrases(["large wings", "on the soil", "a purple flower", "interest rates rose"])
     assert assign_to_clusters(new, members, clusters).tolist() == [7, 7, 3, -1]
 
 

@@ -32,6 +32,9 @@ from flockstep_crowd.methods.language.questions import draft_question
         ("angry tone", "text", "Does this text have an angry tone?"),
         ("high income", "row", "Does this row have high income?"),
         ("age over 30", "row", "Is the age over 30?"),
+        ("rent is medium", "row", "Is the rent medium?"),
+        ("debt above 5 leads to default", "row", "Is the debt above 5?"),
+        ("people 45 and older", "row", "Does “people 45 and older” describe this row?"),
         ("what a mess", "picture", "Does “what a mess” describe this picture?"),
     ],
 )

@@ -30,11 +30,13 @@ _FEWEST = 20  # distinct phrases; with fewer, there is no density to speak of
 _MOST = 2500  # beyond this a sample is clustered, and the rest join the nearest cluster
 _MOST_MISFITS = 0.08
 
-# Cosines between embeddings as the model gives them.
+# Cosines between vectors from `embed_phrases`, which mean much the same for every model.
 _SAME = 0.82
 _PARAPHRASE = 0.7
 _RELATED = 0.4
-_LINK_BETWEEN = (0.35, 0.62)
+_STRAY = 0.28  # a phrase with no neighbour as close as this is in no cluster
+_LINK_BETWEEN = (0.35, 0.52)
+_LINK_AMONG_UNRELATED = 0.5
 # A cosine to a cluster's centre, once the round's mean is taken away.
 _FITS = 0.15
 
@@ -45,8 +47,14 @@ def cluster_phrases(vectors: Vectors) -> Labels:
         return np.zeros(0, dtype=np.intp)
     # Many copies of a phrase would be each other's only neighbours, and never meet its synonyms.
     points, position = distinct(vectors)
-    dense = len(points) >= _FEWEST and _any_related(points)
-    labels = _by_vote(points) if dense else _by_similarity(points)
+    # HDBSCAN would find groups even among phrases that have nothing in common.
+    closeness = _nearest_cosines(points)
+    if np.median(closeness) < _RELATED:
+        labels = _by_similarity(points, _LINK_AMONG_UNRELATED)
+    elif len(points) < _FEWEST:
+        labels = _by_similarity(points, _LINK_BETWEEN[0])
+    else:
+        labels = np.where(closeness < _STRAY, UNASSIGNED, _by_vote(points))
     # A phrase that fits nowhere is still a cluster if it was written more than once.
     alone = labels.max() + 1 + np.arange(len(labels))
     return _numbered_by_size(np.where(labels < 0, alone, labels)[position])
@@ -78,9 +86,15 @@ def assign_to_clusters(vectors: Vectors, members: Vectors, member_clusters: Labe
     return np.where(cosine >= needed, member_clusters[closest], UNASSIGNED)
 
 
-def _any_related(points: Vectors) -> bool:
-    """HDBSCAN would find groups even among phrases that have nothing in common."""
-    return bool(np.triu(points[:_MOST] @ points[:_MOST].T, 1).max() >= _RELATED)
+def _nearest_cosines(points: Vectors) -> Vectors:
+    """Each phrase's cosine to the closest other one, among a sample that bounds the work."""
+    blocks = []
+    for start in range(0, len(points), _MOST):
+        cosines = points[start : start + _MOST] @ points[:_MOST].T
+        if start == 0:
+            np.fill_diagonal(cosines, -1)
+        blocks.append(cosines.max(axis=1))
+    return np.concatenate(blocks)
 
 
 def _by_vote(points: Vectors) -> Labels:
@@ -100,12 +114,13 @@ def _by_vote(points: Vectors) -> Labels:
     return np.where(misfit, UNASSIGNED, labels)
 
 
-def _by_similarity(points: Vectors) -> Labels:
+def _by_similarity(points: Vectors, least: float) -> Labels:
     """Join phrases that are more alike than most pairs in the round."""
     sample = points[:_MOST]
     cosines = sample @ sample.T
     pairs = cosines[np.triu_indices(len(sample), 1)]
-    threshold = np.clip(pairs.mean() + pairs.std() / 2 - 1e-4, *_LINK_BETWEEN) if pairs.size else 0
+    above_most = pairs.mean() + pairs.std() / 2 - 1e-4 if pairs.size else 0
+    threshold = np.clip(above_most, least, _LINK_BETWEEN[1])
     closest, cosine = nearest(points, sample)
     return np.where(cosine < threshold, UNASSIGNED, _linked(cosines, float(threshold))[closest])
 

@@ -21,11 +21,15 @@ _QUALITIES = listed(
     "wording sentence grammar spelling punctuation mark letter color"
 )
 _BARE_PLACES = listed(
-    "flight motion display focus top use home work front back view service night stock sale "
-    "profile shade grass water sand snow land concrete wood fire"
+    "in_flight in_motion on_display in_focus on_top in_use at_home at_work in_front in_view "
+    "in_service at_night in_stock on_sale in_profile on_grass on_water in_water on_sand on_snow "
+    "on_land on_concrete on_wood on_fire of_age of_focus on_time by_hand"
 )
 _TAKES_AN_OBJECT = listed("carrying holding wearing eating collecting using showing making facing")
-_LIMIT = re.compile(r"(?:over|under|above|below|between|equal to|\w+ than|at (?:least|most)) \W?\d")
+_LIMIT = re.compile(
+    r"(?:over|under|above|below|between|equal to|\w+ than(?: or equal to)?|at (?:least|most)) "
+    r"\W?\d\S*(?: (?:and|to) \W?\d\S*)?(?: (?:years old|or \w+|\w+))?$"
+)
 _THIRD_PERSON = {
     "i": "they",
     "we": "they",
@@ -47,7 +51,7 @@ def question_about(trait: str, noun: str) -> str:
     if not 0 < len(found) <= _MOST_WORDS:
         return ""
     asked = _clause(found, noun)
-    if not asked and not set(found) & words.AUXILIARIES:
+    if not asked and not set(found) & (words.AUXILIARIES | words.VERBS):
         asked = _description(found) or _presence(found, noun) or _part_and_state(found)
     return f"{asked}?" if asked else ""
 
@@ -65,7 +69,7 @@ def _clause(found: Words, noun: str) -> str:
         return ""
     many = subject == "they" or grammar.is_plural(_head(subject.split()))
     if verb in _BE:
-        said = _state(rest) or _things(rest)
+        said = _state(rest) or _identity(rest)
         be = _BE[verb] if many else {"Are": "Is", "Were": "Was"}[_BE[verb]]
         return said and f"{be} {subject} {said}"
     if verb in _MODALS:
@@ -83,6 +87,14 @@ def _clause(found: Words, noun: str) -> str:
         verb
         and " ".join([does, subject, verb, _state(rest) or _things(rest) or " ".join(rest)]).strip()
     )
+
+
+def _identity(found: Words) -> str:
+    """What follows "is", where that is not plainly a state: "a cafe", or a word like "minor"."""
+    if len(found) == 1 and (grammar.can_be_adjective(found[0]) or not grammar.is_known(found[0])):
+        return found[0]
+    is_a_thing = found[0] in grammar.ARTICLES or not grammar.can_be_adjective(_head(found))
+    return _things(found) if is_a_thing else ""
 
 
 def _is_other_verb(found: Words, at: int, noun: str) -> bool:
@@ -109,6 +121,8 @@ def _description(found: Words) -> str:
         colours = [word for word in found[:-1] if word not in ("a", "an", "in")]
         if set(colours) & words.COLOURS and (said := _state(colours)):
             return f"Is it {said}"
+    if found[-1] in ("use", "purposes") and len(found) > 1 and _are_adjectives(found[:-1]):
+        return f"Is it for {' '.join(found)}"
     if len(found) == 2 and found[0] in grammar.DIRECTIONS and grammar.is_doing(found[1]):
         found = found[::-1]
     said = _state(found)
@@ -160,7 +174,7 @@ def _state(found: Words) -> str:
 
 def _are_adjectives(found: Words) -> bool:
     def describes(word: str) -> bool:
-        return grammar.is_adjective(word) or word in grammar.DIRECTIONS
+        return grammar.is_adjective(word) or word in grammar.DIRECTIONS or found == ["on"]
 
     plain = [word.rstrip(",") for word in found]
     between = grammar.JOINERS | {"all", "more", "less", "well"}
@@ -192,6 +206,8 @@ def _things(found: Words, article: str = "a") -> str:
     inner = before[counted or opens in grammar.ARTICLES :]
     if not _is_head(head) or not all(map(_can_describe, inner)):
         return ""
+    if any(map(grammar.is_number, inner)) or (grammar.is_doing(opens) and len(before) > 1):
+        return ""
     text = " ".join(lead)
     if opens in ("a", "an") and "few" not in inner:
         if grammar.is_plural(head):
@@ -203,8 +219,6 @@ def _things(found: Words, article: str = "a") -> str:
     elif opens not in grammar.ARTICLES:
         if article != "a":
             text = f"{article} {text}"
-        elif opens in ("twin", "dual", "double", "single") and grammar.is_plural(head):
-            text = text if opens != "single" else ""
         elif grammar.needs_article(head):
             text = grammar.with_article(text)
     return text and f"{text} {where}".strip()
@@ -241,7 +255,9 @@ def _places(found: Words) -> str:
         return " ".join(found)
     if preposition in ("with", "like", "for") or (preposition == "of" and len(rest) > 1):
         said = _things(rest) or (_listed(rest) if rest and _are_adjectives(rest) else "")
-    elif rest[:1] and rest[0] in _BARE_PLACES and rest[1:2] in ([], ["of"]):
+    elif preposition == "to" and grammar.verb_of(rest[0]) == rest[0]:
+        said = ""
+    elif f"{preposition} {rest[0]}" in _BARE_PLACES and rest[1:2] in ([], ["of"]):
         said = f"{rest[0]} {_places(rest[1:])}".strip() if len(rest) != 2 else ""
     elif rest in (["left"], ["right"], ["the", "left"], ["the", "right"]):
         said = f"the {rest[-1]}"

@@ -32,10 +32,12 @@ _UNCOUNTABLE = listed(
     "plastic concrete tarmac asphalt gravel mud rust text traffic weather work time space value "
     "meat fish bread rice wine beer coffee tea cheese soup pizza pasta chicken fruit sugar salt "
     "decor ambiance ambience health debt credit pressure blood pain damage grammar cargo "
-    "camouflage colour color room land nectar care help advice support speed power jargon"
+    "camouflage room land nectar care help advice support speed power jargon"
 )
 _ABSTRACT = re.compile(r"(?:ness|ity|[ae]nc[ey]|ism|tion|ment|ing|ery|ty|age|th)$")
-_ADJECTIVE_ENDING = re.compile(r"(?:al|ar|ary|ate|ic|ian|ive|ern|ous|ful|less|ble|ile|ed|y|ent)$")
+_ADJECTIVE_ENDING = re.compile(
+    r"(?:al|ar|ary|ate|ic|ian|ive|ern|ous|ful|less|ble|ile|ed|y|ent|\w{3}ant)$"
+)
 _NOUNS_IN_ING = listed(
     "building painting drawing ceiling lighting parking clothing writing lettering marking seating "
     "shading spelling wording pricing rating setting housing evening morning colouring coloring"
@@ -78,6 +80,10 @@ def is_adjective(word: str) -> bool:
     if "ADJ" not in kinds or (word.endswith("ing") and "NOUN" in kinds):
         return False
     return "NOUN" not in kinds or _ADJECTIVE_ENDING.search(word) is not None
+
+
+def can_be_adjective(word: str) -> bool:
+    return is_adjective(word) or "ADJ" in _lemmas(word)
 
 
 def is_adverb(word: str) -> bool:

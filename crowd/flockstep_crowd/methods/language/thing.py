@@ -14,14 +14,21 @@ _COMMON = 0.06  # the share of phrases that have the word
 _KINDS = 6  # different things that are said of it, at the least
 _AS_A_PART = 0.2  # how often it may be had, counted or sat on
 _NOUNS = 30
-_SYNONYM = 0.75
+_SYNONYM = 0.75  # a cosine
+# Much is said of these too, but they are a part of an item, a quality, or what lies around it.
+_NEVER = words.listed(
+    "colour color shape size design style pattern texture look type scheme tone background "
+    "foreground sky water sea ground floor wall roof light lighting weather body head face nose "
+    "tail neck back skin fur hair coat waist abdomen mouth beak surface edge top bottom side "
+    "front rate price income score level value age number ratio"
+)
 
 
 def find_thing(phrases: Sequence[str], embed: Callable[[list[str]], Vectors]) -> list[str]:
     """The word and its synonyms, or nothing if no word stands out. For English.
 
     It is the noun of which most is said, if it is not treated as a part ("has a door", "two
-    doors"), and if the round's other nouns are closer to it than to one another.
+    doors").
     """
     said = [words.words_of(phrase) for phrase in phrases]
     uses = Counter(word for found in said for word in set(found) if grammar.is_noun(word))
@@ -29,13 +36,11 @@ def find_thing(phrases: Sequence[str], embed: Callable[[list[str]], Vectors]) ->
     nouns = sorted(uses, key=lambda noun: (-uses[noun], noun))[:_NOUNS]
     candidates = [noun for noun in nouns if not _is_a_part(noun, phrases, uses[noun])]
     best = max(candidates, key=lambda noun: kinds[noun], default="")
-    if kinds[best] < _KINDS or uses[best] < _COMMON * len(phrases) or len(nouns) < 4:
+    if kinds[best] < _KINDS or uses[best] < _COMMON * len(phrases):
         return []
-    vectors = embed(nouns)
-    cosines = vectors @ vectors.T
-    own = dict(zip(nouns, cosines[nouns.index(best)], strict=True))
-    thing = [noun for noun in candidates if own[noun] >= _SYNONYM]
-    return thing if nouns[int(cosines.sum(axis=1).argmax())] in thing else []
+    vectors = embed(candidates)
+    cosines = vectors @ vectors[candidates.index(best)]
+    return [noun for noun, cosine in zip(candidates, cosines, strict=True) if cosine >= _SYNONYM]
 
 
 def without_thing(phrase: str, thing: Collection[str]) -> str:
@@ -57,4 +62,4 @@ def _is_a_part(noun: str, phrases: Sequence[str], uses: int) -> bool:
         re.IGNORECASE,
     )
     parts = sum(as_part.search(phrase) is not None for phrase in phrases)
-    return grammar.is_plural(noun) or noun in ("colour", "color") or parts > _AS_A_PART * uses
+    return grammar.is_plural(noun) or noun in _NEVER or parts > _AS_A_PART * uses

@@ -24,6 +24,11 @@ _DEGREE = re.compile(
     r"|^(?:with|only|(?:can|could) see|see)(?: any)? |\bany ",
     re.IGNORECASE,
 )
+# What a trait is said to lead to can't be seen in the item.
+_FORECAST = re.compile(
+    r"(?<=\w) (?:(?:is|are|will|often|usually|generally|much|more|less|most|very) )*"
+    r"(?:(?:un)?likely|tends? to|leads? to|results? in|indicates?|(?:comes?|falls?) under)\b.*"
+)
 _MORE_OR_LESS = re.compile(r"\b(?:(more)|less|fewer) ((?:\S+ ?){1,3})")
 _SYNONYMS = (
     "large big huge, small little tiny, grey gray, colour color, pointed pointy sharp, "
@@ -49,9 +54,10 @@ def trait_of(phrase: str) -> Trait:
         text = text[0].lower() + text[1:]
     for contraction, verb in _CONTRACTIONS.items():
         text = re.sub(rf"\b(?:{contraction})\b", f"{verb} not", text, flags=re.IGNORECASE)
-    text, denials = _NEGATION.subn("", text)
+    text, denials = _NEGATION.subn("", _FORECAST.sub("", text))
     text = _DEGREE.sub("", text)
-    if " than " not in text:  # with "than", it compares with a number or a part, and can be asked
+    # A comparison with a number or with a part can be asked as it stands.
+    if not re.search(r" than |\d\S* (?:\w+ )?(?:and|or) ", text):
         denials += bool(re.search(r"\b(?:less|fewer) ", text))
         text = " ".join(map(grammar.plain_adjective, _MORE_OR_LESS.sub(_plenty, text).split()))
     return Trait(text, denials % 2 == 1)

@@ -51,7 +51,7 @@ ADJECTIVES = COLOURS | listed(
     "smooth rough bright dull pale warm cold hot cool old young new high low good bad great poor "
     "nice rude slow fast quick loud quiet cheap clean fresh stale bland sweet rich calm plain "
     "simple formal polite vague abstract vivid sad male female single dense sparse huge "
-    "wet dry clear"
+    "wet dry clear visible medium open blank empty full boxy slim blunt oval square dirty"
 )
 LOOSE_ENDS = listed("a an the of for to with like than as is are be by that which typical too")
 # A phrase made of these alone names no trait.
