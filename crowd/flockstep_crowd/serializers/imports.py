@@ -11,6 +11,7 @@ class ReasonUploadSerializer(Plain):
     file = serializers.FileField(help_text="It may also have `person`, `class` and `correct`.")
     text = _optional("The column of reasons, or several with commas. Empty: `reason`.")
     encoding = _optional("Of a text file, if it can't be worked out.")
+    header_row = _optional("Counted from 1, if the header is not found.")
     sheet = _optional("Of a workbook that has several.")
 
 
