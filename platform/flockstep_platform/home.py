@@ -56,8 +56,27 @@ def migrate(home: Path) -> None:
                 f"The database can't be read ({error}). If it is damaged, restore a backup into "
                 "an empty FLOCKSTEP_HOME."
             ) from error
-        if executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        if not executor.loader.applied_migrations:
+            _create_tables(executor)
+        elif executor.migration_plan(executor.loader.graph.leaf_nodes()):
             call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+
+
+def _create_tables(executor: "MigrationExecutor") -> None:
+    """Make a new database straight from the models, and record every migration as applied.
+
+    Running the migrations gives the same tables, but rebuilds each of them many times.
+    """
+    from django.apps import apps
+    from django.core.management.sql import emit_post_migrate_signal
+
+    executor.recorder.ensure_schema()
+    with executor.connection.schema_editor() as editor:  # one transaction
+        for model in apps.get_models():
+            editor.create_model(model)
+        for app, name in executor.loader.disk_migrations:
+            executor.recorder.record_applied(app, name)
+    emit_post_migrate_signal(verbosity=0, interactive=False, db=executor.connection.alias)
 
 
 def refuse_newer(connection: "BaseDatabaseWrapper", what: str) -> "MigrationExecutor":

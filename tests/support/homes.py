@@ -1,4 +1,4 @@
-"""Homes whose database has its tables already. Migrating takes two seconds, and copying none."""
+"""Homes whose database has its tables already. Copying one is quicker than a first start."""
 
 import atexit
 import shutil
