@@ -1,7 +1,7 @@
 """The project's own names, units and value labels, for what a study shows."""
 
 from collections.abc import Iterable
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING, Any, cast
 
 from flockstep_features.signals import notations_wanted
 from flockstep_platform.models import Project
@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 def notations_of(project: Project, names: Iterable[str]) -> "dict[str, Notation]":
     """By the column's name. It takes one query, so an edit of the dictionary shows at once."""
     [(_, notations)] = notations_wanted.send(Project, project=project, names=tuple(names))
-    return dict(notations)
+    return cast("dict[str, Notation]", notations)
 
 
 def class_names(project: Project) -> tuple[str, list[str]]:
