@@ -28,6 +28,7 @@ CONTROLS = {
     "decimal": Control("Decimal mark", {".": "Point", ",": "Comma"}),
     "encoding": Control("Encoding"),
     "sheet": Control("Sheet"),
+    "header-row": Control("Header row"),
     "key": Control("Key of a row"),
     "cutoff": Control("Cutoff of a row"),
     "event-time": Control("Time of an event"),

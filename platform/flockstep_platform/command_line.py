@@ -41,6 +41,7 @@ def add_read_options(parser: ArgumentParser) -> None:
     group.add_argument("--decimal", choices=DECIMAL_MARKS, default="", help="the decimal mark")
     group.add_argument("--encoding", default="", help="such as windows-1252")
     group.add_argument("--sheet", default="", help="of a workbook")
+    group.add_argument("--header-row", default="", metavar="N", help="counted from 1")
 
 
 def printable(text: str) -> str:

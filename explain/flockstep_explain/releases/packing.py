@@ -14,10 +14,10 @@ from flockstep.releasing.packing import release_files, zipped
 from flockstep.tables.schema import Kind, Use
 from flockstep.vocabulary.terms import Vocabulary
 from flockstep_explain.releases.models import REPORT, Release
-from flockstep_features.related_tables.aggregates import load_events
+from flockstep_features.related_tables.aggregates import load_events, opened
 from flockstep_features.stored.crowd_columns import CrowdColumn
 from flockstep_platform.models import Project
-from flockstep_platform.projects.store import load_column, load_table
+from flockstep_platform.projects.store import column_formats, load_column, load_table
 
 
 def manifest_of(
@@ -49,6 +49,7 @@ def manifest_of(
             events=load_events(one),
             keys=load_table(project)[one.link["key"]],
             aggregates=table[[c.name for c in columns if c.related_id == one.pk]],
+            formats=opened(one).formats,
         )
         for one in tables
     ]
@@ -61,6 +62,7 @@ def manifest_of(
         id_column=names.filter(use=Use.ID).first() or "",
         time_column=project.time_column,
         picture_columns=list(names.filter(kind=Kind.IMAGE)),
+        formats=column_formats(project),
         options={column.name: column.options for column in crowd},
     )
     return build_manifest(about, model, table, vocabulary, stand_ins, related)

@@ -8,12 +8,18 @@ import pandas as pd
 from flockstep.errors import InputError
 from flockstep.related.keys import keyed_like
 from flockstep.tables.folds import extend_splits
-from flockstep.tables.growth import export_stamps, late_labels, read_new_rows, unseen_rows
+from flockstep.tables.growth import (
+    export_stamps,
+    late_labels,
+    read_new_rows,
+    typed_like,
+    unseen_rows,
+)
 from flockstep.tables.limits import check_shape
+from flockstep.tables.prepare import ungrouped
 from flockstep.tables.schema import BESIDE_THE_INPUTS, Kind, ReadOptions, Use
 from flockstep.tables.targets import label_new_rows
 from flockstep.tables.wording import count, quote
-from flockstep.zeros import spelled_as
 from flockstep_features.data_versions.drafts import Draft
 from flockstep_features.related_tables.aggregates import load_events, opened
 from flockstep_platform.jobs.run import Run
@@ -36,6 +42,7 @@ def add_rows(run: Run, *, upload: str, reading: dict[str, str]) -> None:
             path,
             ReadOptions(**reading),
             types=store.column_types(project),
+            formats=store.column_formats(project),
             target=project.target,
             convert=True,
             progress=lambda share: run.progress(0.05 + 0.1 * share, "Preparing the pictures"),
@@ -66,6 +73,8 @@ def add_rows(run: Run, *, upload: str, reading: dict[str, str]) -> None:
     summary = "Added " + " and ".join(count(n, noun) for n, noun in added if n)
     notes += [*target.notes, *fold_notes, *_stale_events(project, table.iloc[n_old:])]
     notes += _unmatched(project, table.iloc[n_old:])
+    if project.group_column:
+        notes += ungrouped(table[project.group_column].iloc[n_old:])
     draft.publish(summary, notes)
     discard_upload(upload=staged)
 
@@ -76,7 +85,7 @@ def _merged(
     """The new table, and which of its old rows have got their label."""
     old, target, n_old = store.load_table(project), project.target, project.n_rows
     new = new.assign(
-        **{name: spelled_as(old[name], new[name]) for name in old.columns.drop(target)}
+        **{name: typed_like(old[name], new[name]) for name in old.columns.drop(target)}
     )
     # Classes get their usual spelling first, so that a row is known however it is spelled.
     spelled = label_new_rows(new[target], old[target], tuple(project.classes)).column

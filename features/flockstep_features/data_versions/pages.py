@@ -40,11 +40,11 @@ def related_tables(request: HttpRequest, slug: str) -> HttpResponse:
 
 def add_rows(request: HttpRequest, slug: str, upload_id: UUID) -> HttpResponse:
     from flockstep.tables.growth import read_new_rows
-    from flockstep_platform.projects.store import column_types
+    from flockstep_platform.projects.store import column_formats, column_types
 
     project = project_for(request.user, slug, Role.OWNER)
     upload = get_object_or_404(Upload, pk=upload_id, user=member(request.user))
-    reading = ReadingForm(request.GET)
+    reading = ReadingForm(request.GET, upload)
     if request.method == "POST":
         start_adding_rows(project=project, upload=upload, reading=reading.options())
         return redirect("versions", slug)
@@ -55,6 +55,7 @@ def add_rows(request: HttpRequest, slug: str, upload_id: UUID) -> HttpResponse:
                 path,
                 reading.options(),
                 types=column_types(project),
+                formats=column_formats(project),
                 target=project.target,
                 convert=False,
                 limit=limits.MAX_REQUEST_BYTES,
@@ -68,7 +69,7 @@ def add_rows(request: HttpRequest, slug: str, upload_id: UUID) -> HttpResponse:
 def relate(request: HttpRequest, slug: str, upload_id: UUID) -> HttpResponse:
     project = project_for(request.user, slug, Role.OWNER)
     upload = get_object_or_404(Upload, pk=upload_id, user=member(request.user))
-    reading = ReadingForm(request.GET)
+    reading = ReadingForm(request.GET, upload)
     context: dict[str, Any] = {"upload": upload, "reading": reading}
     with reading.noting_problems():
         preview = preview_of(upload, reading.options())

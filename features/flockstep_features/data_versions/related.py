@@ -7,9 +7,10 @@ from django.core.files.storage import default_storage
 
 from flockstep.events import Link
 from flockstep.related.reading import read_related
-from flockstep.tables.schema import ReadOptions
+from flockstep.tables.schema import ReadOptions, formats_to_json
 from flockstep_features.data_versions.drafts import Draft
 from flockstep_features.data_versions.services import excluded_from, find_related
+from flockstep_features.related_tables.aggregates import opened
 from flockstep_platform.jobs.run import Run
 from flockstep_platform.models import RelatedTable
 from flockstep_platform.projects import store
@@ -31,6 +32,7 @@ def relate_table(
     project, staged = run.job.project, find_upload(upload)
     assert project is not None
     run.progress(0.05, "Reading the file")
+    earlier = project.related_tables.filter(name=name).first()
     with local_copy(staged) as path:
         read, exclude, notes = read_related(
             path,
@@ -44,6 +46,8 @@ def relate_table(
             ordered=bool(project.time_column),
             exclude=exclude,
             excluded_before=excluded_from(project, name),
+            formats=store.column_formats(project),
+            replacing=opened(earlier) if earlier else None,
         )
 
     run.progress(0.2, "Storing the table")
@@ -55,6 +59,7 @@ def relate_table(
     replaced, table.excluded = table.file, exclude
     table.link, table.file = asdict(read.link), save_frame(f"{project.folder}/related", read.load())
     table.columns = [{"name": column, "kind": kind} for column, kind in read.kinds.items()]
+    table.formats = formats_to_json(read.formats)
     # What is cached by the name of the splits may have read the old events.
     store.stage_splits(draft.project, store.load_splits(project))
     draft.publish(summary, notes)

@@ -8,7 +8,7 @@ import pandas as pd
 from flockstep.events import Link
 from flockstep.related import columns
 from flockstep.tables.kinds import kind_of
-from flockstep.tables.schema import Kind, Use
+from flockstep.tables.schema import Kind, Use, formats_from_json
 from flockstep_platform.models import Column, Project, RelatedTable
 from flockstep_platform.projects.store import load_problem, load_table, stage_column
 from flockstep_platform.storage.files import load_frame
@@ -23,7 +23,8 @@ def load_events(table: RelatedTable) -> pd.DataFrame:
 
 def opened(table: RelatedTable) -> columns.RelatedTable:
     kinds = {column["name"]: Kind(column["kind"]) for column in table.columns}
-    return columns.RelatedTable(table.name, Link(**table.link), kinds, partial(load_events, table))
+    link, formats = Link(**table.link), formats_from_json(table.formats, table.formats)
+    return columns.RelatedTable(table.name, link, kinds, partial(load_events, table), formats)
 
 
 class Aggregates(columns.RelatedColumns):

@@ -19,7 +19,7 @@ class Owning(Remote):
         rows : DataFrame or path
             With the project's columns.
         **reading : str
-            `date_order`, `decimal`, `encoding` or `sheet`, for a file that is ambiguous.
+            `date_order`, `decimal`, `encoding`, `sheet` or `header_row`, if the file is ambiguous.
 
         Examples
         --------
@@ -68,7 +68,7 @@ class Owning(Remote):
         lookup : bool, default False
             The table has one row for each key. So does any table given without dates or `undated`.
         **reading : str
-            `date_order`, `decimal`, `encoding` or `sheet`, for a file that is ambiguous.
+            `date_order`, `decimal`, `encoding`, `sheet` or `header_row`, if the file is ambiguous.
 
         Examples
         --------

@@ -90,7 +90,7 @@ class Client(Contributing, Reviewing, Explaining, Releasing, Owning):
         types : dict, optional
             Read these columns as "number", "boolean", "category", "date", "text" or "image".
         **reading : str
-            `date_order`, `decimal`, `encoding` or `sheet`, for a file that is ambiguous.
+            `date_order`, `decimal`, `encoding`, `sheet` or `header_row`, if the file is ambiguous.
 
         Examples
         --------

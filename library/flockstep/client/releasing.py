@@ -99,7 +99,7 @@ class Releasing(Remote):
         related : dict of DataFrame or path, optional
             The events of each related table that its features aggregate, by name.
         **reading : str
-            `date_order`, `decimal`, `encoding` or `sheet`, for a file that is ambiguous.
+            `date_order`, `decimal`, `encoding`, `sheet` or `header_row`, if the file is ambiguous.
 
         Examples
         --------

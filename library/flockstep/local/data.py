@@ -43,6 +43,7 @@ class Dataset:
         self.frame, self.splits = prepared.frame, prepared.splits
         self.classes = list(prepared.classes)
         self.kinds = {column.name: column.kind for column in prepared.columns}
+        self.formats = prepared.formats
         self.uses = {column.name: column.use for column in prepared.columns}
         self.target, self.time_column = self.first(Use.TARGET), self.first(Use.TIME)
         self.forbidden = {

@@ -59,7 +59,7 @@ class Local:
     types : dict, optional
         Read these columns as "number", "boolean", "category", "date" or "text".
     **reading : str
-        `date_order`, `decimal`, `encoding` or `sheet`, for a file that is ambiguous.
+        `date_order`, `decimal`, `encoding`, `sheet` or `header_row`, if the file is ambiguous.
 
     Examples
     --------
@@ -369,7 +369,7 @@ class Local:
         related : dict of DataFrame or path, optional
             The rows of each related table, by its name. By default, the project's own.
         **reading : str
-            `date_order`, `decimal`, `encoding` or `sheet`, for a file that is ambiguous.
+            `date_order`, `decimal`, `encoding`, `sheet` or `header_row`, if the file is ambiguous.
 
         Examples
         --------
@@ -420,7 +420,7 @@ class Local:
         lookup : bool, default False
             The table has one row for each key. So does any table given without dates or `undated`.
         **reading : str
-            `date_order`, `decimal`, `encoding` or `sheet`, for a file that is ambiguous.
+            `date_order`, `decimal`, `encoding`, `sheet` or `header_row`, if the file is ambiguous.
 
         Examples
         --------
@@ -450,6 +450,8 @@ class Local:
                 target=data.target,
                 ordered=data.problem.ordered,
                 exclude=_names(exclude),
+                formats=data.formats,
+                replacing=data.related.tables.get(name),
             )
         data.attach(table)
         pass_on(notes)

@@ -133,6 +133,7 @@ def _manifest(
                     events=one.load(),
                     keys=data.frame[one.link.key],
                     aggregates=data.columns(own),
+                    formats=one.formats,
                 )
             )
     about = About(
@@ -143,6 +144,7 @@ def _manifest(
         id_column=data.first(Use.ID),
         time_column=data.time_column,
         picture_columns=data.pictures,
+        formats=data.formats,
     )
     columns = data.frame[[name for name in data.kinds if name in read]].join(table[aggregates])
     columns = columns.iloc[model.problem.rows].reset_index(drop=True)

@@ -31,10 +31,13 @@ def unnamed_note(cells: list[str], files: list[Member]) -> Iterator[str]:
         yield f"Skipped {skipped} that the table doesn't name: {some(left, 20)}."
 
 
-def load_pictures(column: str, cells: list[str], files: list[Member]) -> "pd.Series[Any]":
+def load_pictures(
+    column: str, cells: list[str], files: list[Member], white: int | None = None
+) -> "pd.Series[Any]":
     """Each cell's picture, prepared as the project's were."""
-    from flockstep.tables.images import to_jpeg
+    from flockstep.tables.images import to_jpeg, white_of
 
+    white = white_of(files) if white is None else white
     names = ImageNames(files)
 
     def picture(cell: str) -> bytes | None:
@@ -46,7 +49,7 @@ def load_pictures(column: str, cells: list[str], files: list[Member]) -> "pd.Ser
                 "pictures sent. Put the pictures, and any table that names them, in one ZIP."
             )
         try:
-            return to_jpeg(found[0].read(limits.MAX_ITEM_BYTES))
+            return to_jpeg(found[0].read(limits.MAX_ITEM_BYTES), white)
         except InputError as error:
             raise InputError(f"The picture {quote(cell)} can't be used: {error}.") from None
 

@@ -9,30 +9,27 @@ from typing import Any
 
 import pandas as pd
 import pyarrow as pa
-import pyarrow.compute as pc
 
 from flockstep.errors import InputError
 from flockstep.events import Link
 from flockstep.predicting.pictures import load_pictures, naming_column, unnamed_note
-from flockstep.release.inputs import UNKNOWN_WORDS, says_unknown, with_zeros
+from flockstep.release.inputs import read_inputs, with_zeros
 from flockstep.release.manifest import Input, Manifest, Related
 from flockstep.release.stand_ins import unasked_in
 from flockstep.tables import limits
 from flockstep.tables.archives import Member, find_table, is_archive, open_archive
-from flockstep.tables.arrays import storable
-from flockstep.tables.columns import Table, text_columns, type_columns
+from flockstep.tables.columns import Table, text_columns
 from flockstep.tables.formats import read_cells
 from flockstep.tables.image_names import images_among
 from flockstep.tables.layout import Cells, tidy, without_margins
 from flockstep.tables.reading import match_columns, table_bytes
-from flockstep.tables.schema import Kind, ReadOptions
+from flockstep.tables.schema import ReadOptions
 from flockstep.tables.wording import count, quote
 from flockstep.zeros import spelled_as
 
 Source = Path | list[dict[str, Any]]  # a file, or records as JSON gives them
 
 ROWS_TO_LOOK_AT = 500  # to find the column that names pictures
-KINDS = {"integer": Kind.NUMBER, "number": Kind.NUMBER, "boolean": Kind.BOOLEAN, "date": Kind.DATE}
 
 
 @dataclass(frozen=True)
@@ -70,13 +67,15 @@ def read_rows(
         else:
             cells = _cells(source, options)
         pictures = _picture_names(cells, usual, files)
-        typed = _typed(cells, manifest.inputs, options)
-        table = _with_unsure(typed.frame, cells, manifest)
+        typed = _typed(cells, manifest.inputs, manifest, options)
+        table = typed.frame
         names = list(pictures.iloc[:, 0]) if pictures.size else []
         if embedded and names:  # only the pictures that a model must look at are needed
             wanted = unasked_in(table, manifest).any(axis=1) | bool(manifest.embeddings)
             needed_names = [name if want else "" for name, want in zip(names, wanted, strict=True)]
-            table = table.assign(**{usual: load_pictures(pictures.columns[0], needed_names, files)})
+            white = next(c.format.white for c in manifest.inputs if c.name == usual)
+            loaded = load_pictures(pictures.columns[0], needed_names, files, white)
+            table = table.assign(**{usual: loaded})
     ids = text_columns(_only(cells, [manifest.id_column])).reindex(table.index)
     ids = ids.assign(**{name: pictures[name] for name in pictures.columns})
 
@@ -85,16 +84,18 @@ def read_rows(
     for name, events_source in related.items():
         if name not in needed:
             raise InputError(f"This release reads no related table {quote(name)}.")
-        read = _events(events_source, needed[name], table, options)
+        read = _events(events_source, needed[name], table, manifest, options)
         events[name] = read.frame
         notes += read.notes
     return Rows(table, events, ids, list(pictures.columns), tuple(notes))
 
 
-def _events(source: Source, related: Related, rows: pd.DataFrame, options: ReadOptions) -> Table:
+def _events(
+    source: Source, related: Related, rows: pd.DataFrame, manifest: Manifest, options: ReadOptions
+) -> Table:
     if not len((cells := _cells(source, options, may_be_empty=True)).table):
         return Table(pd.DataFrame(columns=[column.name for column in related.inputs]))
-    read, link = _typed(cells, related.inputs, options), Link(**related.link)
+    read, link = _typed(cells, related.inputs, manifest, options), Link(**related.link)
     if link.key not in rows or link.event_key not in read.frame:  # predicting will refuse them
         return read
     keys = rows[link.key].dropna()
@@ -120,31 +121,10 @@ def _cells(source: Source | bytes, options: ReadOptions, *, may_be_empty: bool =
     return without_margins(kept)
 
 
-def _typed(cells: Cells, inputs: list[Input], options: ReadOptions) -> Table:
-    """No type is guessed, and columns that aren't needed are never parsed."""
-    types = {column.name: KINDS.get(column.type, Kind.CATEGORY) for column in inputs}
-    found = _only(cells, list(types))
-    types = {name: types[name] for name in found.table.column_names}
-    columns = {name: _without_unknowns(found.table[name], kind) for name, kind in types.items()}
-    typed = type_columns(replace(found, table=pa.table(columns)), options, types)
+def _typed(cells: Cells, inputs: list[Input], manifest: Manifest, options: ReadOptions) -> Table:
+    """Columns that aren't needed are never parsed."""
+    typed = read_inputs(_only(cells, [column.name for column in inputs]), inputs, manifest, options)
     return replace(typed, frame=typed.frame.reindex(pd.RangeIndex(len(cells.table))))
-
-
-def _without_unknowns(column: pa.ChunkedArray, kind: Kind) -> pa.ChunkedArray:
-    if kind is Kind.CATEGORY or (column := storable(column)).type != pa.large_string():
-        return column
-    words = pc.utf8_lower(pc.utf8_trim_whitespace(column))
-    return pc.if_else(pc.is_in(words, pa.array(UNKNOWN_WORDS, column.type)), None, column)
-
-
-def _with_unsure(table: pd.DataFrame, cells: Cells, manifest: Manifest) -> pd.DataFrame:
-    """Keep "can't tell" apart from an empty cell, which a stand-in would answer."""
-    written = text_columns(_only(cells, sorted(manifest.optional)))
-    kept = {
-        name: table[name].astype(object).mask(says_unknown(written[name]), written[name])
-        for name in written.columns
-    }
-    return table.assign(**kept)
 
 
 def _picture_names(cells: Cells, usual: str, files: list[Member]) -> pd.DataFrame:

@@ -1,7 +1,7 @@
 """A related table adds columns: the aggregates that features name."""
 
 from collections.abc import Callable, Iterable, Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from typing import Any
 
 import numpy as np
@@ -13,7 +13,7 @@ from flockstep.related.cutoffs import open_events
 from flockstep.related.groups import Positions
 from flockstep.related.keys import keyed_like
 from flockstep.related.suggestions import sensible_aggregates
-from flockstep.tables.schema import Kind
+from flockstep.tables.schema import Formats, Kind
 from flockstep.tables.wording import quote, some
 from flockstep.timelines import Timelines
 
@@ -26,6 +26,7 @@ class RelatedTable:
     link: Link
     kinds: dict[str, Kind]  # of its columns, without the key and the time
     load: Callable[[], pd.DataFrame]  # every row, the future's and the holdout's included
+    formats: Formats = field(default_factory=dict)
 
     def check(self, aggregate: Aggregate) -> None:
         """Raises `InputError` unless this table has such an aggregate."""

@@ -12,9 +12,10 @@ from flockstep.events import Link
 from flockstep.related.columns import RelatedTable
 from flockstep.related.cutoffs import check_folds
 from flockstep.related.keys import keyed_like, repeated_keys
+from flockstep.tables.columns import Table
 from flockstep.tables.kinds import kind_of
-from flockstep.tables.reading import find_column, match_columns
-from flockstep.tables.schema import Kind, ReadOptions
+from flockstep.tables.reading import NO_FORMATS, by_real_name, find_column, match_columns
+from flockstep.tables.schema import Format, Formats, Kind, ReadOptions
 from flockstep.tables.uploads import read_upload
 from flockstep.tables.wording import count, quote, some
 
@@ -35,19 +36,24 @@ def read_related(
     ordered: bool,
     exclude: Collection[str] = (),
     excluded_before: Collection[str] = (),
+    formats: Formats = NO_FORMATS,
+    replacing: RelatedTable | None = None,
 ) -> tuple[RelatedTable, list[str], list[str]]:
     """The table, the real names of the columns that were left out, and notes for its owner.
 
-    `link` names columns as they were typed. `rows`, `splits` and `types` are the main table's.
+    `link` names columns as they were typed. `rows`, `splits`, `types` and `formats` are the main
+    table's. The file is read as the one that it is `replacing` was.
     What was `excluded_before` need not be in the file any more.
     """
-    events, link, notes = _read(path, options, link, types, target)
+    read, link = _read(path, options, link, types, formats, target, replacing)
+    events, notes = read.frame, list(read.notes)
     own = {link.event_key, link.event_time}
     left_out = [n if n in excluded_before else find_column(n, events.columns) for n in exclude]
     events = events.drop(columns=list({*match_columns(left_out, events.columns).values()} - own))
     notes += _coverage(link, rows, splits, events)
     kinds = {str(column): kind_of(events[column]) for column in events if column not in own}
-    table = RelatedTable(name, link, kinds, lambda: events)
+    kept = {str(column): read.formats[str(column)] for column in events}
+    table = RelatedTable(name, link, kinds, lambda: events, kept)
     if link.lookup and not kinds:
         raise InputError("There is nothing to look up: the table has only its key.")
     check_against(table, rows, splits, ordered=ordered)
@@ -61,7 +67,9 @@ def check_against(
     link = table.link
     if link.is_dated:
         check_folds(link, rows, splits, ordered=ordered)
-    if link.lookup and (why := repeated_keys(table.name, link, keyed_like(link, rows, table.load()))):
+    if link.lookup and (
+        why := repeated_keys(table.name, link, keyed_like(link, rows, table.load()))
+    ):
         raise InputError(
             f"{why} If several rows belong to each of the project's and all are known when a "
             "prediction is made, use --undated. If they are events, give --cutoff and --event-time."
@@ -69,8 +77,14 @@ def check_against(
 
 
 def _read(
-    path: Path, options: ReadOptions, typed: Link, types: Mapping[str, Kind], target: str
-) -> tuple[pd.DataFrame, Link, list[str]]:
+    path: Path,
+    options: ReadOptions,
+    typed: Link,
+    types: Mapping[str, Kind],
+    formats: Formats,
+    target: str,
+    replacing: RelatedTable | None,
+) -> tuple[Table, Link]:
     """The rows, with their key of the main table's type; and the link, by real names."""
     key = find_column(typed.key, types)
     cutoff = typed.cutoff and find_column(typed.cutoff, types)
@@ -79,8 +93,15 @@ def _read(
     if cutoff and types[cutoff] is not Kind.DATE:
         raise InputError(f"The cutoff {quote(cutoff)} must hold dates.")
     chosen = {typed.event_key: types[key]} | ({typed.event_time: Kind.DATE} if cutoff else {})
-    table = read_upload(path, options, target="", convert=False, types=chosen).table
+    first = {typed.event_key: formats.get(key, Format())}
+    if replacing:
+        first = {
+            n: replacing.formats.get(n, Format())
+            for n in (*replacing.kinds, replacing.link.event_time)
+        } | first
+    table = read_upload(path, options, target="", convert=False, types=chosen, formats=first).table
     events = table.frame
+    table = replace(table, formats=table.formats | by_real_name(first, events.columns))
     for name in events.select_dtypes("float"):
         events[name] = events[name].replace([np.inf, -np.inf], np.nan)
     link = replace(typed, key=key, event_key=find_column(typed.event_key, events.columns))
@@ -90,7 +111,7 @@ def _read(
         times = events[time].dropna()
         whole_days = times.equals(times.dt.floor("D"))
         link = replace(link, cutoff=cutoff, event_time=time, whole_days=whole_days)
-    return events, link, list(table.notes)
+    return table, link
 
 
 def _coverage(

@@ -1,6 +1,7 @@
 """A release as a scikit-learn estimator that is already fitted."""
 
 import os
+import warnings
 from collections.abc import Mapping
 from functools import cached_property
 from pathlib import Path
@@ -15,7 +16,8 @@ from sklearn.base import BaseEstimator, ClassifierMixin, RegressorMixin, Transfo
 from flockstep.errors import InputError, ReleaseError
 from flockstep.release.encoding import Floats, encode
 from flockstep.release.folder import Folder, class_chances, likeliest
-from flockstep.release.manifest import Manifest
+from flockstep.release.inputs import read_frame
+from flockstep.release.manifest import Input, Manifest
 from flockstep.release.saving import Packed, prepare_folder, write_folder
 from flockstep.release.unconfined import Unconfined
 
@@ -153,8 +155,13 @@ class Release(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def _inputs(self, X: pd.DataFrame) -> pd.DataFrame:
         if not isinstance(X, pd.DataFrame) or not len(X):
             raise ReleaseError("Give a pandas DataFrame with named columns and at least one row.")
-        related = {name: _as_read(table) for name, table in (self.related or {}).items()}
-        return self._runner.folder.inputs(_as_read(X), related)
+        manifest, given = self.manifest, self.related or {}
+        related = {
+            one.name: _as_read(given[one.name], one.inputs, manifest)
+            for one in manifest.related
+            if one.name in given
+        }
+        return self._runner.folder.inputs(_as_read(X, manifest.inputs, manifest), related)
 
     def _encoded(self, X: pd.DataFrame) -> pd.DataFrame:
         inputs, folder = self._inputs(X), self._runner.folder
@@ -167,12 +174,15 @@ class Release(TransformerMixin, BaseEstimator):  # type: ignore[misc]
         return folder.raw_scores(np.hstack(blocks))
 
 
-def _as_read(table: pd.DataFrame) -> pd.DataFrame:
+def _as_read(table: pd.DataFrame, inputs: list[Input], manifest: Manifest) -> pd.DataFrame:
     """With the columns that a project makes of it: tidy names, and an index that has a name."""
     named = [name for name in table.index.names if name is not None and name not in table.columns]
     table = table.reset_index(named) if named else table
     names = [" ".join(normalize("NFC", str(name)).split()) for name in table.columns]
-    return table.set_axis(names, axis=1)
+    read = read_frame(table.set_axis(names, axis=1), inputs, manifest)
+    for note in read.notes:
+        warnings.warn(note, stacklevel=5)
+    return read.frame
 
 
 class Regressor(RegressorMixin, Release):  # type: ignore[misc]

@@ -1,24 +1,34 @@
-"""Give new rows the types that a release's features were fitted on."""
+"""Give new rows the types that a release's features were fitted on.
+
+Text is read by the reader of projects' tables, in the formats that the release recorded.
+"""
 
 from collections.abc import Callable, Mapping
+from dataclasses import replace
 from typing import Any
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+import pyarrow.compute as pc
 from pandas.api.types import is_numeric_dtype
 
-from flockstep.errors import ReleaseError
+from flockstep.errors import InputError, ReleaseError
 from flockstep.events import Aggregate, Link
 from flockstep.plain import SPACES
 from flockstep.related.keys import keyed_like, repeated_keys
 from flockstep.release.encoding import as_text
 from flockstep.release.manifest import Input, Manifest
+from flockstep.tables.arrays import storable
+from flockstep.tables.columns import Table, text_columns, type_columns
+from flockstep.tables.layout import Cells, table_of
+from flockstep.tables.schema import Kind, ReadOptions
 from flockstep.timelines import Timelines, as_first_meant
 
 Column = pd.Series
 
 READY = {"integer": "int64", "number": "float64", "date": "datetime64[us]"}
-TRUTHS = {"true": True, "yes": True, "1": True, "false": False, "no": False, "0": False}
+KINDS = {"integer": Kind.NUMBER, "number": Kind.NUMBER, "boolean": Kind.BOOLEAN, "date": Kind.DATE}
 # In any letter case, these are gaps among answers, numbers and dates.
 UNKNOWN_WORDS = (
     *("can't tell", "can’t tell", "cant tell", "cannot tell", "unsure", "not sure", "unresolved"),
@@ -26,20 +36,59 @@ UNKNOWN_WORDS = (
 )
 
 
+def read_inputs(
+    cells: Cells, inputs: list[Input], manifest: Manifest, options: ReadOptions
+) -> Table:
+    """`cells` has some of these inputs, by their names. No type is guessed.
+
+    "Can't tell" is kept as written among answers, apart from the gaps that a stand-in fills.
+    """
+    table = cells.table
+    given = {column.name: column for column in inputs if column.name in table.column_names}
+    types = {name: KINDS.get(column.type, Kind.CATEGORY) for name, column in given.items()}
+    answers = text_columns(Cells(table.select([n for n in given if n in manifest.optional])))
+    for i, field in enumerate(cells.table.schema):
+        if types[field.name] is not Kind.CATEGORY and not pa.types.is_duration(field.type):
+            column = _without_unknowns(storable(table.column(i)))
+            table = table.set_column(i, field.with_type(column.type), column)
+    formats = {name: column.format for name, column in given.items()}
+    read = type_columns(replace(cells, table=table), options, types, formats)
+    kept = {
+        name: read.frame[name].astype(object).mask(says_unknown(written), written)
+        for name, written in answers.items()
+    }
+    return replace(read, frame=read.frame.assign(**kept))  # type: ignore[arg-type]
+
+
+def read_frame(frame: pd.DataFrame, inputs: list[Input], manifest: Manifest) -> Table:
+    """As `read_inputs`, for a frame. Columns that have their type already are passed over."""
+    _check_names(frame, inputs)
+    frame = frame.reset_index(drop=True)
+    unread = [c for c in inputs if c.name in frame.columns and not _is_read(frame[c.name], c)]
+    if not unread:
+        return Table(frame)
+    given = [frame[c.name].astype("str") if c.type == "text" else frame[c.name] for c in unread]
+    values = [column.to_numpy(object, na_value=None).tolist() for column in given]
+    try:
+        cells = Cells(table_of([column.name for column in unread], values))
+        read = read_inputs(cells, unread, manifest, ReadOptions())
+    except InputError as error:
+        raise ReleaseError(str(error)) from None
+    return replace(read, frame=frame.assign(**{c.name: read.frame[c.name] for c in unread}))
+
+
 def conform(
     table: pd.DataFrame, inputs: list[Input], manifest: Manifest, what: str = "The rows"
 ) -> pd.DataFrame:
-    """These inputs, in their order and with a fresh index. Other columns are left out."""
+    """These inputs, which have been read, in their order and with a fresh index."""
     names = [column.name for column in inputs]
     if missing := [n for n in names if n not in table.columns and n not in manifest.optional]:
         listed = ", ".join(f"“{name}”" for name in missing)
         columns = f"column{'s' * (len(missing) > 1)} {listed}"
         raise ReleaseError(f"{what} lack the {columns}, which this release needs.")
-    if repeated := [name for name in table.columns[table.columns.duplicated()] if name in names]:
-        raise ReleaseError(f"More than one column is named “{repeated[0]}”.")
     given = table.loc[:, table.columns.isin(names)].reindex(columns=names).reset_index(drop=True)
     return pd.DataFrame(
-        {c.name: _typed(given[c.name], c, manifest.missing_words) for c in inputs},
+        {c.name: _typed(given[c.name], c) for c in inputs},
         index=given.index,
         copy=False,
     )
@@ -112,12 +161,31 @@ def with_zeros(texts: "Column[str]", column: Input) -> "Column[str]":
     return texts.mask(short, texts.str.zfill(column.digits)) if short.any() else texts
 
 
-def _typed(values: "Column[Any]", column: Input, missing_words: list[str]) -> "Column[Any]":
+def _check_names(frame: pd.DataFrame, inputs: list[Input]) -> None:
+    names = {column.name for column in inputs}
+    if repeated := [name for name in frame.columns[frame.columns.duplicated()] if name in names]:
+        raise ReleaseError(f"More than one column is named “{repeated[0]}”.")
+
+
+def _is_read(values: "Column[Any]", column: Input) -> bool:
+    if column.type in ("picture", "text"):
+        return column.type == "picture" or values.dtype.kind != "O"
+    kinds = {"boolean": "b", "date": "M"}.get(column.type, "iufb")
+    return values.dtype.kind in kinds and column.format.unit != "%"
+
+
+def _without_unknowns(column: pa.ChunkedArray) -> pa.ChunkedArray:
+    if column.type != pa.large_string():
+        return column
+    words = pc.utf8_lower(pc.utf8_trim_whitespace(column))
+    return pc.if_else(pc.is_in(words, pa.array(UNKNOWN_WORDS, column.type)), None, column)
+
+
+def _typed(values: "Column[Any]", column: Input) -> "Column[Any]":
     if column.type == "picture" or str(values.dtype) == READY.get(column.type):
         return values
-    if values.dtype.kind == "O":
-        values = _tidied(values.astype("str"), missing_words)
-        values = values if column.type == "text" else values.mask(says_unknown(values))
+    if values.dtype.kind == "O" and column.type != "text":
+        values = values.astype(object).mask(says_unknown(values))
     if column.options:
         given = as_text(values.mask(says_unknown(values)))
         chosen = given.str.casefold().map({option.casefold(): option for option in column.options})
@@ -131,26 +199,13 @@ def _typed(values: "Column[Any]", column: Input, missing_words: list[str]) -> "C
             )
         return with_zeros(as_text(values), column)
     if column.type == "boolean":
-        truths = as_text(values).str.lower().map(TRUTHS).astype("boolean")
-        _check(values, truths, column, "neither yes nor no")
+        truths = values.astype("boolean")
         return truths if column.had_gaps or truths.hasnans else truths.astype("bool")
     if column.type == "date":
-        spelled = values if values.dtype.kind == "M" else as_text(values)
-        dates = pd.to_datetime(spelled, format="ISO8601", utc=True, errors="coerce")
-        _check(values, dates, column, "not a date such as 2024-03-31")
-        return dates.dt.tz_localize(None).dt.as_unit("us")
-    numbers = pd.to_numeric(as_text(values) if values.dtype.kind in "Mm" else values, "coerce")
-    _check(values, numbers, column, "not a number")
+        return pd.to_datetime(values, utc=True).dt.tz_localize(None).dt.as_unit("us")
+    numbers = pd.to_numeric(values)
     is_integer = column.type == "integer" and _is_whole(numbers).all()
     return numbers.astype("int64" if is_integer else "float64")
-
-
-def _tidied(texts: "Column[str]", missing_words: list[str]) -> "Column[str]":
-    """As a project's table was: without stray spaces, and with one spelling of each accent."""
-    texts = texts.str.strip(SPACES)
-    if not texts.dropna().str.isascii().all():
-        texts = texts.str.replace("\xa0", " ").str.normalize("NFC")
-    return texts.mask(texts.isin(missing_words))
 
 
 def _is_whole(values: "Column[Any]") -> Any:

@@ -8,11 +8,21 @@ from dataclasses import dataclass, field, fields
 from typing import Any, Self, TypeVar
 
 from flockstep.errors import ReleaseError
+from flockstep.tables.schema import Format
 
 FORMAT = 2  # the newest. A release that reads no choice question is still written as format 1
 
 T = TypeVar(
-    "T", "Input", "Output", "Dependence", "Part", "OptionModel", "StandIn", "Related", "Manifest"
+    "T",
+    "Format",
+    "Input",
+    "Output",
+    "Dependence",
+    "Part",
+    "OptionModel",
+    "StandIn",
+    "Related",
+    "Manifest",
 )
 
 
@@ -26,6 +36,7 @@ class Input:
     padded: bool = False  # text such as 007, which reading as a number would spoil
     digits: int = 0  # how long all such codes were, if they were of one length
     options: list[str] = field(default_factory=list)  # if it holds answers to a choice question
+    format: Format = field(default_factory=Format)  # how the project read it
 
     @property
     def always_whole(self) -> bool:
@@ -118,7 +129,7 @@ class Manifest:
     related: list[Related]
     id_column: str
     time_column: str
-    missing_words: list[str]
+    missing_words: list[str]  # for the kits of 0.2.0 and before, which can't open it without
     versions: dict[str, str]
     data_hash: str
     wording: dict[str, Any]  # how reasons are written
@@ -152,7 +163,7 @@ class Manifest:
 
 
 def _inputs(columns: list[dict[str, Any]]) -> list[Input]:
-    return [_build(Input, column) for column in columns]
+    return [_build(Input, c, format=_build(Format, c.get("format", {}))) for c in columns]
 
 
 def _outputs(columns: list[dict[str, Any]]) -> list[Output]:

@@ -18,6 +18,7 @@ from flockstep.release.manifest import Input, Manifest, Related, StandIn
 from flockstep.releasing.fitting import Model
 from flockstep.tables.numbers import MISSING
 from flockstep.tables.problem import Problem
+from flockstep.tables.schema import Format, Formats
 from flockstep.vocabulary.terms import Vocabulary
 from flockstep.zeros import zeros_matter
 
@@ -39,6 +40,7 @@ class About:
     time_column: str
     picture_columns: Sequence[str] = ()
     options: Mapping[str, Sequence[str]] = field(default_factory=dict)  # of choice questions
+    formats: Formats = field(default_factory=dict)
 
 
 def columns_read(model: Model, time_column: str, stand_ins: Sequence[StandIn] = ()) -> set[str]:
@@ -75,6 +77,7 @@ def build_manifest(
         replace(
             describe_input(table[name], is_picture=name in pictures),
             options=list(about.options.get(name, ())),
+            format=about.formats.get(name, Format()),
         )
         for name in table.columns
         if name not in aggregates
@@ -114,6 +117,7 @@ def describe_related(
     events: pd.DataFrame,
     keys: "pd.Series[Any]",
     aggregates: pd.DataFrame,
+    formats: Formats,
 ) -> Related:
     """`keys` are those of the project's rows, and `aggregates` the ones that features read."""
     read = [link["event_key"], link["event_time"]]
@@ -122,7 +126,11 @@ def describe_related(
     return Related(
         name,
         dict(link),
-        inputs=[describe_input(events[column]) for column in dict.fromkeys(read) if column],
+        inputs=[
+            replace(describe_input(events[column]), format=formats.get(column, Format()))
+            for column in dict.fromkeys(read)
+            if column
+        ],
         aggregates=[describe_input(values) for _, values in aggregates.items()],
         zeros_matter=zeros_matter(keys),
     )

@@ -22,6 +22,10 @@ def storable(column: pa.ChunkedArray) -> pa.ChunkedArray:
         return column
     if types.is_integer(kind):
         return column.cast(pa.int64() if _largest(column) < 2**63 else pa.large_string())
+    if types.is_decimal(kind) and _largest(column) > 2**53:  # as floats, ids would lose digits
+        texts = pc.replace_substring_regex(column.cast(pa.large_string()), r"\.0*$", "")
+        if not pc.any(pc.match_substring(texts, ".")).as_py():
+            return texts
     if types.is_floating(kind) or types.is_decimal(kind):
         return column.cast(pa.float64())
     if types.is_timestamp(kind) or types.is_date(kind):

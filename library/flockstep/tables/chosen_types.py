@@ -7,9 +7,9 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from flockstep.errors import InputError
-from flockstep.tables import dates, numbers
+from flockstep.tables import dates, numbers, units
 from flockstep.tables.arrays import to_series
-from flockstep.tables.schema import Kind
+from flockstep.tables.schema import Format, Kind
 from flockstep.tables.texts import Choice, plain_text, read_texts
 from flockstep.tables.wording import count, quote, spell
 
@@ -32,7 +32,7 @@ MOST_STRAYS = 0.05
 
 
 def read_as(
-    kind: Kind, name: str, column: pa.ChunkedArray, notes: list[str]
+    kind: Kind, name: str, column: pa.ChunkedArray, first: Format, notes: list[str]
 ) -> pa.ChunkedArray | Choice:
     """A few cells that don't fit become missing, with a note. More than that is refused."""
     if kind in _FITS and _FITS[kind](column.type):
@@ -41,11 +41,15 @@ def read_as(
         cells = [None if pd.isna(cell) else spell(cell) for cell in column.to_pylist()]
         column = pa.chunked_array([cells], pa.large_string())
     if kind not in _FITS:
-        return plain_text(column)
+        return plain_text(column, verbatim=first.verbatim)
     if (typed := _typed(kind, name, column, notes)) is not None:
         return typed
 
     column = plain_text(column)
+    if kind is Kind.NUMBER and first.unit:
+        for unit in units.units_in(column):
+            units.check_unit(name, unit, first)
+        column = units.without(first.unit, column)
     fitting = max(
         (pc.match_substring_regex(column, f"^(?:{pattern})$") for pattern in _PATTERNS[kind]),
         key=lambda fits: pc.sum(fits).as_py() or 0,
@@ -89,7 +93,7 @@ def _converted(kind: Kind, column: pa.ChunkedArray) -> pa.ChunkedArray | None:
         return pc.if_else(column.is_valid(), said, None)
     try:
         if kind is Kind.NUMBER:
-            return column.cast(pa.float64())
+            return pc.replace_substring(column, ",", ".").cast(pa.float64())
         if numbers.all_match(column, _SERIAL):
             days = pd.to_datetime(
                 to_series(column.cast(pa.float64())), unit="D", origin=_SERIAL_START

@@ -17,7 +17,12 @@ _MONTH_NAMES = (
 )
 _MONTHS = "|".join(f"{name}|{name[:3]}" for name in _MONTH_NAMES) + "|sept"
 _ISO = r"\d{4}-\d\d-\d\d([T ]\d\d:\d\d(:\d\d(\.\d{1,6})?)?)?"
-_ZONE = r"(?:z|utc|gmt|[-+]\d\d(?::?\d\d)?)"
+_ZONES = {  # hours ahead of UTC
+    **{"pst": -8, "pdt": -7, "mst": -7, "mdt": -6, "cst": -6, "cdt": -5, "est": -5, "edt": -4},
+    **{"wet": 0, "west": 1, "bst": 1, "cet": 1, "cest": 2, "eet": 2, "eest": 3},
+    **{"jst": 9, "kst": 9, "aest": 10, "aedt": 11, "nzst": 12, "nzdt": 13},
+}
+_ZONE = rf"(?:z|utc|gmt|{'|'.join(_ZONES)}|(?:(?:utc|gmt)[-+]\d?|[-+]\d)\d(?::?\d\d)?)"
 _BEFORE_HOUR = r"(?:t|,? | at )"
 _AFTER_HOUR = rf":[0-5]\d(?::[0-6]\d(?:\.\d+)?)?(?: ?[ap]m)?(?: ?{_ZONE})?"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
@@ -32,9 +37,16 @@ _SPELLINGS = (
     (rf"({_MONTHS})[-. ]+(\d\d?)(?:st|nd|rd|th)?[-, ]+{_YEAR}", r"\3-\1-\2", r"\3-\1-\2"),
 )
 _ANY_DAY = re.sub(r"\((?!\?)", "(?:", "|".join(pattern for pattern, _, _ in _SPELLINGS))
-ANY_DATE = rf"(?i){_WEEKDAY}(?:{_ANY_DAY})(?:{_BEFORE_HOUR}(?:[01]?\d|2[0-4]){_AFTER_HOUR})?"
+_TIME = rf"(?:[01]?\d|2[0-4]){_AFTER_HOUR}"
+# As Java and MTurk write times (Fri Mar 01 09:00:00 PST 2024), and as SAS does (01MAR2024:09:00).
+_REORDERED = (
+    (rf"{_WEEKDAY}((?:{_MONTHS}) +\d\d?) ({_TIME}) (\d{{4}})", r"\1 \3 \2"),
+    (rf"(\d\d?(?:{_MONTHS}){_YEAR}):({_TIME})", r"\1 \3"),
+)
+_USUAL = rf"{_WEEKDAY}(?:{_ANY_DAY})(?:{_BEFORE_HOUR}{_TIME})?"
+ANY_DATE = rf"(?i)(?:{_USUAL}|{'|'.join(pattern for pattern, _ in _REORDERED)})"
 _DAY_AND_HOUR = rf"^{_WEEKDAY}(?P<day>{_ANY_DAY})(?:{_BEFORE_HOUR}(?P<hour>\d\d?))?$"
-_REST = re.compile(r"(\d*):?([\d.]*) ?([ap]m)? ?(?:([-+])(\d\d):?(\d*))?")
+_REST = re.compile(r"(\d*):?([\d.]*) ?([ap]m)? ?([a-z]*)(?:([-+])(\d\d?):?(\d\d)?:$)?")
 
 
 def plain_readings(texts: pa.ChunkedArray) -> dict[str, pa.ChunkedArray]:
@@ -51,8 +63,11 @@ def readings(texts: pa.Array) -> dict[str, pa.Array]:
 
     Times with a zone become UTC. A year of two digits is between 1969 and 2068, as in POSIX.
     """
-    if not all_match(texts, ANY_DATE):
-        return {}
+    if not all_match(texts, f"(?i){_USUAL}"):
+        if not all_match(texts, ANY_DATE):
+            return {}
+        for pattern, usual in _REORDERED:
+            texts = pc.replace_substring_regex(texts, f"(?i)^{pattern}$", usual)
     # Cut at the first colon, and each side has few distinct values even in a million timestamps.
     colon, nothing = pa.scalar(":", texts.type), pa.scalar("", texts.type)
     sides = pc.split_pattern(
@@ -92,8 +107,8 @@ def _as_iso(days: pa.Array, order: str) -> pa.Array:
 
 def _after_hour(text: str) -> tuple[int, int]:
     """For "05:30 pm +01:00": where the hour wraps round, and the microseconds to add to it."""
-    minutes, seconds, half, sign, zone_hours, zone_minutes = _REST.findall(text)[0]
-    total = int(minutes or 0) + (12 * 60 if half == "pm" else 0)
+    minutes, seconds, half, zone, sign, zone_hours, zone_minutes = _REST.findall(text)[0]
+    total = int(minutes or 0) + (12 * 60 if half == "pm" else 0) - 60 * _ZONES.get(zone, 0)
     if sign:
         total -= int(sign + "1") * (60 * int(zone_hours) + int(zone_minutes or 0))
     return 12 if half else 25, round((60 * total + float(seconds or 0)) * 10**6)

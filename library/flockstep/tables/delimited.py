@@ -14,7 +14,14 @@ import pyarrow.compute as pc
 import pyarrow.csv
 
 from flockstep.errors import InputError
-from flockstep.tables.layout import TOP_ROWS, Cells, find_header, is_figure, title_notes
+from flockstep.tables.layout import (
+    TOP_ROWS,
+    Cells,
+    find_header,
+    is_figure,
+    named_header,
+    title_notes,
+)
 from flockstep.tables.limits import MAX_ITEM_BYTES, check_shape
 from flockstep.tables.wording import count, quote
 
@@ -22,6 +29,7 @@ _SEPARATORS = "\t;,|"  # on a tie the earlier wins: decimal commas split rows ev
 _ONE_COLUMN = "\x1f"
 _TOP_BYTES = 1 << 18
 _EXCEL_HINT = re.compile(rb'"?sep=([\t;,|])"?[\r\n]+')
+_MTURK = ["Approve", "Reject"]  # the last names of its results, whose rows stop at their last value
 
 csv.field_size_limit(MAX_ITEM_BYTES)
 
@@ -45,18 +53,28 @@ class _Layout:
         return bool(self.above) and len(self.above[-1]) == 1 and bool(self.above[-1][0])
 
 
-def read_delimited(data: bytes) -> Cells:
+def read_delimited(data: bytes, header_row: str = "") -> Cells:
     """`data` is UTF-8."""
     hint = _EXCEL_HINT.match(data)
     start = hint.end() if hint else 0
     top = data[start : start + _TOP_BYTES].decode(errors="ignore")
-    layout = _find_layout(top, hint[1].decode() if hint else _SEPARATORS)
-    layout = replace(layout, lines=layout.lines + bool(hint))
-    _check_header(layout)
+    above = io.StringIO(top, newline="").readlines() if header_row else []
+    above = above[: named_header(header_row, len(above))] if header_row else []
+    start, top = start + len("".join(above).encode()), top[len("".join(above)) :]
+    layout = _find_layout(top, hint[1].decode() if hint else _SEPARATORS, named=bool(header_row))
+    layout = replace(layout, lines=layout.lines + bool(hint) + len(above))
+    check_shape(0, len(layout.header))
+    if not header_row:
+        _check_header(layout)
     body = pa.py_buffer(data).slice(start + layout.start)
     quoted = data.find(b'"', start + layout.start) >= 0
     if quoted and layout.separator in ("\t", _ONE_COLUMN):
         quoted = _quotes_are_paired(body, layout.separator)  # or else they are just characters
+    if quoted and (escape := _backslash_escape(data, body, layout.separator)):
+        raise InputError(
+            f'Line {escape:,} escapes a quotation mark with a backslash (\\"), as MySQL does. '
+            'In CSV it is doubled (""). Export the table that way, or replace each \\" with "".'
+        )
     layout = replace(layout, quoted=quoted)
     lines = _count_lines(body)
     if not quoted:
@@ -71,8 +89,35 @@ def read_delimited(data: bytes) -> Cells:
                 return cells
     if quoted and _quotes_are_paired(body, layout.separator):
         with suppress(pa.ArrowInvalid):
-            return _read_at_once(body, layout, line_breaks=True)
+            cells = _read_at_once(body, layout, line_breaks=True)
+            return _with_swallowed_rows(cells, body, layout)
     return _read_by_line(body, layout)
+
+
+def _backslash_escape(data: bytes, body: pa.Buffer, separator: str) -> int:
+    """The line of the first one, unless the file is sound CSV as it stands."""
+    at = data.find(b'\\"') if b"\\" in data else -1
+    return 0 if at < 0 or _quotes_are_paired(body, separator) else data.count(b"\n", 0, at) + 1
+
+
+def _with_swallowed_rows(cells: Cells, body: pa.Buffer, layout: _Layout) -> Cells:
+    """Two stray quotes enclose the rows between them. Then every line is a whole row by itself."""
+    try:
+        by_line = _read_at_once(body, replace(layout, quoted=False), line_breaks=False)
+    except pa.ArrowInvalid:
+        return cells
+    if len(by_line.table) == len(cells.table):
+        return cells
+    broken = (c.filter(pc.match_substring_regex(c, r"[\r\n]")) for c in cells.table.columns)
+    cell = next(quote(texts[0]) for texts in broken if len(texts))
+    if layout.separator == "\t":  # such files seldom quote, and their texts hold no tabs
+        note = f"Quotation marks are read as they stand, or rows would be lost after {cell}."
+        return replace(by_line, notes=(*cells.notes, note))
+    note = (
+        f"Lines between quotation marks are one cell, such as {cell}. If they are rows, "
+        f"{count(len(by_line.table) - len(cells.table), 'row')} are lost: remove those marks."
+    )
+    return replace(cells, notes=(*cells.notes, note))
 
 
 def _count_lines(body: pa.Buffer) -> int:
@@ -82,35 +127,38 @@ def _count_lines(body: pa.Buffer) -> int:
     return 1 + sum(int(np.count_nonzero(block == ord("\n"))) for block in blocks)
 
 
-def _find_layout(top: str, separators: str) -> _Layout:
+def _find_layout(top: str, separators: str, *, named: bool) -> _Layout:
     """The separator that splits the first rows most evenly, or a single column if none does."""
     tables = list(
-        filter(_is_table, (_try(top, separator) for separator in separators if separator in top))
+        filter(
+            _is_table, (_try(top, separator, named) for separator in separators if separator in top)
+        )
     )
     if not tables:
-        return _try(top, _ONE_COLUMN)
+        return _try(top, _ONE_COLUMN, named)
     return max(tables, key=lambda t: (round(t.fit, 1), not t.crowded, len(t.header)))
 
 
 def _check_header(layout: _Layout) -> None:
-    check_shape(0, len(layout.header))
     names = [name for name in layout.header if name.strip()]
     numbered = names == [str(i) for i in range(len(names))]  # as pandas names columns
     if len(names) > 1 and all(map(is_figure, names)) and not numbered:
         raise InputError(
             f"The first row, {quote(layout.separator.join(names))}, holds only numbers. "
-            "Add a header row that names the columns."
+            "Add a header row that names the columns. If these are their names, give --header-row."
         )
 
 
-def _try(top: str, separator: str) -> _Layout:
+def _try(top: str, separator: str, named: bool) -> _Layout:
     source = io.StringIO(top, newline="")
     reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
     records = [(row, reader.line_num, source.tell()) for row in islice(reader, TOP_ROWS)]
     rows = [row for row, _, _ in records]
-    at = find_header(rows)
+    at = 0 if named else find_header(rows)
     header, lines, start = records[at]
     widths = Counter(len(row) for row in rows[at + 1 :] if any(map(str.strip, row)))
+    if header[-2:] == _MTURK:
+        widths = Counter(max(width, len(header)) for width in widths.elements())
     line = top[records[at - 1][2] if at else 0 : start]
     return _Layout(
         separator=separator,
@@ -173,7 +221,8 @@ def _read_at_once(body: pa.Buffer, layout: _Layout, *, line_breaks: bool) -> Cel
 def _read_by_line(body: pa.Buffer, layout: _Layout) -> Cells:
     """Slower than Arrow, but it forgives blank cells and footnotes, and can name a bad line."""
     width = len(layout.header)
-    named = max(i for i, name in enumerate(layout.header, 1) if name.strip())
+    named = max((i for i, name in enumerate(layout.header, 1) if name.strip()), default=1)
+    named = 2 if layout.header[-2:] == _MTURK else named
     reader = csv.reader(
         io.StringIO(str(body, "utf-8"), newline=""),
         delimiter=layout.separator,
@@ -212,8 +261,16 @@ def _read_by_line(body: pa.Buffer, layout: _Layout) -> Cells:
 
 
 def _uneven(line: int, row: list[str], layout: _Layout) -> InputError:
+    advice = (
+        "Give every row the same cells, and put text that holds a separator or a line break in "
+        "double quotes."
+    )
+    if line == layout.lines + 1 and len(row) == len(layout.header) + 1:
+        advice = (
+            "If the first cells are row names, as R's write.table saves them, write the file with "
+            f"row.names = FALSE, or add a name for them to the header. Or else: g{advice[1:]}"
+        )
     return InputError(
         f"Line {line:,} has {count(len(row), 'cell')} but the header has {len(layout.header)}: "
-        f"{quote(layout.separator.join(row))}. Give every row the same cells, and put text that "
-        "holds a separator or a line break in double quotes."
+        f"{quote(layout.separator.join(row))}. {advice}"
     )

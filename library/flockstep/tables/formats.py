@@ -6,12 +6,11 @@ import re
 from collections import defaultdict
 from typing import Any
 
-import pyarrow as pa
 import webencodings
 
 from flockstep.errors import InputError
 from flockstep.tables.delimited import read_delimited
-from flockstep.tables.layout import Cells, column_of
+from flockstep.tables.layout import Cells, table_of
 from flockstep.tables.limits import (
     CELL_BYTES,
     MAX_NESTING,
@@ -21,9 +20,15 @@ from flockstep.tables.limits import (
 )
 from flockstep.tables.schema import AmbiguityError, ReadOptions
 from flockstep.tables.wording import quote
-from flockstep.tables.workbooks import read_workbook
+from flockstep.tables.workbooks import WORKBOOK, read_workbook
 
-_WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")
+_OTHER_PROGRAMS = {  # how their files start, and how pandas reads them
+    "a Stata": (rb"<stata_dta>|[n-s][\x01\x02]\x01\x00", "read_stata"),
+    "an SPSS": (rb"\$FL[23]@", "read_spss"),
+    "a SAS": (rb"\x00{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}LIB", "read_sas"),
+    "a Feather": (rb"ARROW1\x00", "read_feather"),
+    "an R data": (rb"RD[XA][23]\n|X\n\x00\x00\x00", ""),
+}
 _NOT_TABLES = (b"%PDF", b"\x89PNG", b"\xff\xd8\xff", b"GIF8", b"Rar!", b"7z\xbc", b"SQLite format")
 _ENCODINGS = (
     "Save the file as UTF-8, or name its encoding with --encoding. Excel writes windows-1252 "
@@ -43,8 +48,12 @@ def read_cells(data: bytes, options: ReadOptions, limit: int | None = None) -> C
         from flockstep.tables.parquet import read_parquet
 
         return read_parquet(data, limit)
-    if data.startswith(_WORKBOOK):
-        return read_workbook(data, options.sheet, limit)
+    if data.startswith(WORKBOOK):
+        return read_workbook(data, options, limit)
+    for program, (start, reader) in _OTHER_PROGRAMS.items():
+        if re.match(start, data):
+            other_way = f", or convert it with pandas.{reader}" if reader else ""
+            raise InputError(f"This is {program} file. Export it as CSV{other_way}.")
     if data.startswith(_NOT_TABLES):
         raise InputError(
             "The file is not a CSV, TSV, Excel, Parquet or JSON Lines table, or a ZIP."
@@ -55,7 +64,9 @@ def read_cells(data: bytes, options: ReadOptions, limit: int | None = None) -> C
         raise AmbiguityError(f"The file does not start with text. {_ENCODINGS}", "encoding")
     if fenced := _FENCE.fullmatch(data):
         data = fenced[1]
-    return _read_json(data.decode(), limit) if _JSON.match(data) else read_delimited(data)
+    if _JSON.match(data):
+        return _read_json(data.decode(), limit)
+    return read_delimited(data, options.header_row)
 
 
 def decode(data: bytes, encoding: str) -> str:
@@ -97,7 +108,7 @@ def _read_json(text: str, limit: int) -> Cells:
     check_shape(len(records), len(names))
     check_unpacked(cells * CELL_BYTES, limit)
     try:
-        return Cells(pa.table({name: column_of([r.get(name) for r in records]) for name in names}))
+        return Cells(table_of(names, [[r.get(name) for r in records] for name in names]))
     except UnicodeEncodeError:
         raise InputError("The JSON holds half of a character, such as \\ud83d alone.") from None
 

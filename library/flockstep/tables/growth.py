@@ -10,10 +10,11 @@ from numpy.typing import NDArray
 
 from flockstep.errors import InputError
 from flockstep.tables.columns import Table
-from flockstep.tables.reading import match_columns
-from flockstep.tables.schema import Kind, ReadOptions
+from flockstep.tables.reading import NO_FORMATS, match_columns
+from flockstep.tables.schema import Formats, Kind, ReadOptions
 from flockstep.tables.uploads import Progress, read_upload, unheeded
 from flockstep.tables.wording import count, quote, some
+from flockstep.zeros import spelled_as
 
 NEARLY_ALL = 0.98
 
@@ -33,12 +34,20 @@ def read_new_rows(
     types: Mapping[str, Kind],
     target: str,
     convert: bool,
+    formats: Formats = NO_FORMATS,
     progress: Progress = unheeded,
     limit: int | None = None,
 ) -> NewRows:
     """`types` has every column of the table. Without `convert`, no image is opened."""
     upload = read_upload(
-        path, options, target=target, convert=convert, progress=progress, types=types, limit=limit
+        path,
+        options,
+        target=target,
+        convert=convert,
+        progress=progress,
+        types=types,
+        formats=formats,
+        limit=limit,
     )
     table: Table = upload.table
     found = match_columns(types, table.frame.columns)
@@ -52,6 +61,17 @@ def read_new_rows(
         table = replace(table, notes=(*table.notes, note))
     frame = table.frame[[found[name] for name in types]].set_axis(list(types), axis=1)
     return NewRows(frame, table.notes, upload.images, upload.originals)
+
+
+def typed_like(old: pd.Series, new: pd.Series) -> pd.Series:
+    """12.0 is 12, and must not turn a column of whole numbers into floats."""
+    if (
+        old.dtype == "int64"
+        and new.dtype == "float64"
+        and ((new % 1 == 0) & (new.abs() <= 2**53)).all()
+    ):
+        return new.astype("int64")
+    return spelled_as(old, new)
 
 
 def export_stamps(both: pd.DataFrame, n_old: int, excluded: Sequence[str]) -> list[str]:
@@ -118,6 +138,12 @@ def unseen_rows(
                 f"The file has other values for {rows} (such as its row {where}): unchanged."
             )
         seen |= same_id
+        again = np.flatnonzero(named.iloc[n_old:].duplicated().to_numpy() & has_id & ~seen)
+        if len(again):
+            notes.append(
+                f"The file repeats a new {quote(ids[0])} in {count(len(again), 'row')} (such as "
+                f"its row {again[0] + 1:,}). All of them are added."
+            )
     elif not (_tells_apart(whole.iloc[:n_old]) or seen.sum() == n_old):
         # A small batch of new rows may well all look like old ones. Its stamps say that it is new.
         seen &= _occurred(pd.util.hash_pandas_object(both, index=False), n_old).all()

@@ -1,13 +1,17 @@
 """Which of an archive's images a table's cell names."""
 
+import re
 from collections import defaultdict
+from urllib.parse import unquote
 
 from flockstep.tables.archives import Member
 from flockstep.tables.reading import fold
 from flockstep.tables.wording import spell
 
 IMAGE_SUFFIXES = {".jpg", ".jpeg", ".jfif", ".png", ".gif", ".webp", ".bmp", ".tif", ".tiff"}
-IMAGE_SUFFIXES |= {".avif", ".ppm", ".pgm", ".heic"}
+IMAGE_SUFFIXES |= {".avif", ".ppm", ".pgm", ".heic", ".heif"}
+# Label Studio puts a random code before an upload's name, and a query before a local file's.
+_ADDED = re.compile(r"^.*\?d=|(?<![^/])[0-9a-f]{8}-(?=[^/]+$)")
 
 
 def images_among(members: list[Member]) -> list[Member]:
@@ -28,7 +32,9 @@ class ImageNames:
             self._known[whole] = [m for m in self._known[whole] if fold(str(m.path)) == whole]
 
     def matches(self, cell: object) -> list[Member]:
-        return next((self._known[end] for end in _endings(spell(cell)) if end in self._known), [])
+        names = (spell(cell), _ADDED.sub("", unquote(spell(cell))))
+        endings = (end for name in names for end in _endings(name))
+        return next((self._known[end] for end in endings if end in self._known), [])
 
 
 def _endings(path: str) -> list[str]:

@@ -6,18 +6,23 @@ import warnings
 import weakref
 from collections.abc import Callable, Iterator
 from concurrent.futures import ThreadPoolExecutor
+from contextlib import suppress
 from io import BytesIO
 from threading import Lock
 
 import numpy as np
+from numpy.typing import NDArray
 from PIL import ExifTags, Image
+from pillow_heif import register_heif_opener
 
 from flockstep.errors import InputError
 from flockstep.tables import limits
 from flockstep.tables.archives import Member
 
 MAX_SIDE = 1280
-_FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "BMP", "TIFF", "AVIF", "PPM")
+_FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "BMP", "TIFF", "AVIF", "HEIF", "PPM")
+_WHITES = (1, 255, 4095, 65535)
+_MAY_BE_DEEP = (".png", ".tif", ".tiff", ".pgm")
 _TURNS = {
     2: Image.Transpose.FLIP_LEFT_RIGHT,
     3: Image.Transpose.ROTATE_180,
@@ -28,13 +33,15 @@ _TURNS = {
     8: Image.Transpose.ROTATE_90,
 }
 
+register_heif_opener()
 warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # we have a limit of our own
 
 
 class ImageStore:
     """Converted pictures, kept in a temporary file so that memory does not grow with them."""
 
-    def __init__(self) -> None:
+    def __init__(self, white: int) -> None:
+        self._white = white
         self._file = tempfile.TemporaryFile()  # noqa: SIM115
         self._places: dict[str, tuple[int, int]] = {}
         self._lock = Lock()
@@ -59,7 +66,7 @@ class ImageStore:
 
     def _add(self, member: Member) -> str | InputError:
         try:
-            jpeg = to_jpeg(member.read(limits.MAX_ITEM_BYTES))
+            jpeg = to_jpeg(member.read(limits.MAX_ITEM_BYTES), self._white)
         except InputError as error:
             return InputError(str(error))  # without the traceback, which holds the file's bytes
         name = hashlib.sha256(jpeg).hexdigest()[:24] + ".jpg"
@@ -70,14 +77,34 @@ class ImageStore:
         return name
 
 
-def to_jpeg(data: bytes) -> bytes:
+def white_of(members: list[Member]) -> int:
+    """One level of white for all 16-bit greys, so that a dark picture stays darker than the rest.
+
+    Cameras and scanners often fill only 8 or 12 of the 16 bits.
+    """
+
+    def needed(member: Member) -> int:
+        with suppress(Exception):  # `to_jpeg` says what is wrong with it
+            data = BytesIO(member.read(limits.MAX_ITEM_BYTES))
+            with Image.open(data, formats=_FORMATS) as image:
+                if _is_deep(image) and image.width * image.height <= limits.MAX_PIXELS:
+                    return _least_white(_levels(image))
+        return 0
+
+    with ThreadPoolExecutor(limits.THREADS) as pool:
+        whites = pool.map(needed, (m for m in members if m.suffix in _MAY_BE_DEEP))
+        return max(whites, default=0) or _WHITES[-1]
+
+
+def to_jpeg(data: bytes, white: int = 0) -> bytes:
+    """Without `white`, which older projects and releases lack, the picture's own levels tell."""
     try:
         with Image.open(BytesIO(data), formats=_FORMATS) as source:
             if source.width * source.height > limits.MAX_PIXELS:
                 raise Image.DecompressionBombError
             scale = min(1, MAX_SIDE / max(source.size))
             source.draft("RGB", (int(source.width * scale) or 1, int(source.height * scale) or 1))
-            image = _as_rgb(source)
+            image = _as_rgb(source, white)
             image.thumbnail((MAX_SIDE, MAX_SIDE))
             # ImageOps.exif_transpose also rewrites the other tags, and fails on faulty ones.
             if (turn := _TURNS.get(source.getexif().get(ExifTags.Base.Orientation, 1))) is not None:
@@ -87,16 +114,28 @@ def to_jpeg(data: bytes) -> bytes:
     except Image.DecompressionBombError:
         raise InputError(f"more than {limits.MAX_PIXELS // 10**6} megapixels") from None
     except Exception:  # Pillow's decoders raise errors of many types on damaged files
-        raise InputError("damaged, or not JPEG, PNG, GIF, WebP, BMP, TIFF or AVIF") from None
+        raise InputError("damaged, or not JPEG, PNG, GIF, WebP, BMP, TIFF, AVIF or HEIC") from None
     return output.getvalue()
 
 
-def _as_rgb(image: Image.Image) -> Image.Image:
+def _is_deep(image: Image.Image) -> bool:
+    return image.mode.startswith(("I", "F"))
+
+
+def _levels(image: Image.Image) -> NDArray[np.float32]:
+    return np.nan_to_num(np.asarray(image, dtype=np.float32)).clip(0)
+
+
+def _least_white(levels: NDArray[np.float32]) -> int:
+    return next((top for top in _WHITES if levels.max() <= top), _WHITES[-1])
+
+
+def _as_rgb(image: Image.Image, white: int) -> Image.Image:
     """Pillow's own conversion clips 16-bit greys, and shows whatever lies under transparency."""
     image.load()
-    if image.mode.startswith(("I", "F")):
-        levels = np.nan_to_num(np.asarray(image, dtype=np.float32)).clip(0)
-        white = next((top for top in (1, 255, 4095) if levels.max() <= top), 65535)
+    if _is_deep(image):
+        levels = _levels(image)
+        white = white or _least_white(levels)
         plain = Image.fromarray((levels * (255 / white)).clip(0, 255).round().astype(np.uint8))
     elif image.has_transparency_data:
         plain = Image.alpha_composite(Image.new("RGBA", image.size, "white"), image.convert("RGBA"))

@@ -40,6 +40,10 @@ def is_id(name: str, values: pd.Series, kind: Kind) -> bool:
     """
     if kind is Kind.CATEGORY:
         return _nearly_unique(values) and values.count() > max(4, len(values) / 2)
+    if values.dtype.kind == "f" and values.hasnans and values.count() > len(values) / 2:
+        values = values.dropna()  # a gap makes floats of whole numbers
+        if (_sample(values) % 1 == 0).all() and ((values % 1 == 0) & (values.abs() < 2**63)).all():
+            values = values.astype("int64")
     if not pd.api.types.is_integer_dtype(values) or len(values) < 3 or not _nearly_unique(values):
         return False
     if _named_as_id(name):
@@ -58,7 +62,7 @@ def related_rows(frame: pd.DataFrame, kinds: dict[str, Kind]) -> tuple[str, Use]
     times = [n for n in kinds if kinds[n] is Kind.DATE and not _BIRTH.search(n)]
     for name in (*groups, *times):
         values = frame[name]
-        if values.hasnans or values.nunique() < _ENOUGH_UNITS:
+        if (values.hasnans and name in times) or values.nunique() < _ENOUGH_UNITS:
             continue
         if name in times or not _nearly_unique(values):
             return name, Use.TIME if name in times else Use.GROUP

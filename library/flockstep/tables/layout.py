@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Callable, Sequence
 from dataclasses import dataclass, replace
+from itertools import accumulate
 from unicodedata import normalize
 
 import pyarrow as pa
@@ -12,12 +13,14 @@ import pyarrow.compute as pc
 from flockstep.errors import InputError
 from flockstep.tables.limits import check_shape
 from flockstep.tables.numbers import NO_NUMBER
+from flockstep.tables.schema import AmbiguityError
 from flockstep.tables.wording import count, quote, some, spell
 
 TOP_ROWS = 60  # how many rows are looked at to find the header
 TITLE_ROWS = 5
 _FIGURE = re.compile(r"[-+−($€£]*\d[\d.,:/\s-]*(e[-+]?\d+)?[)%]?", re.IGNORECASE)
 _TOTAL = re.compile(r"(grand |sub)?totals?:?|sum(me)?:?|gesamt:?", re.IGNORECASE)
+_ONE_ANSWER = ("Response", "Open-Ended Response")  # what SurveyMonkey writes below a question
 
 
 @dataclass(frozen=True)
@@ -45,6 +48,8 @@ def find_header(rows: Sequence[Sequence[str]]) -> int:
     details = {i for i in filled if i < 10 and len(filled[i]) <= 2 and _is_detail(rows[i])}
     wide = [i for i in filled if len(filled[i]) > len(used) / 2 and i not in details]
     first = next(iter(filled))
+    if first + 1 < len(rows) and _are_options(rows[first], rows[first + 1]):
+        return first
     if not wide or (len(used) > 1 and used - filled[first] == {0}):
         return first  # pandas and R leave the first column unnamed
     # A wide row with gaps or repeats is a row of group names if the next row names every column.
@@ -53,6 +58,56 @@ def find_header(rows: Sequence[Sequence[str]]) -> int:
             names_figures = any(map(is_figure, rows[i + 1])) if i + 1 < len(rows) else False
             return i if names_figures and not any(map(is_figure, rows[i])) else wide[0]
     return wide[0]
+
+
+def named_header(option: str, rows: int) -> int:
+    """The position of the header that the owner named, in a file of so many rows."""
+    if not (option.isdecimal() and len(option) < 10 and 1 <= int(option) <= rows):
+        raise AmbiguityError(
+            f"--header-row is a number from 1 to {rows:,}, not {quote(option)}.", "header_row"
+        )
+    return int(option) - 1
+
+
+def header_advice(names: Sequence[str]) -> str:
+    """What to add to a message about these columns, if they look like a row of data."""
+    if not any(map(is_figure, names)):
+        return ""
+    return (
+        " The first row looks like data. If the file has no header row, add one that names the "
+        "columns; if it has one elsewhere, give --header-row."
+    )
+
+
+def _are_options(names: Sequence[str], row: Sequence[str]) -> bool:
+    """SurveyMonkey's second row, which has each question's options."""
+    if not row or row[0].strip() or not names[0].strip():
+        return False
+    by_id = re.fullmatch(r"(?i)respondent[ _]?id", names[0].strip()) and "" in names
+    return bool(by_id) or any(cell.strip() in _ONE_ANSWER for cell in row)
+
+
+def _with_one_header(cells: Cells) -> Cells:
+    """Survey tools write two or three header rows."""
+    table, names = cells.table, cells.table.column_names
+    corner = [_texts(column) for column in table.slice(0, 2).columns[:12] if len(column)]
+    if not corner:
+        return cells
+    ids = [top[-1].startswith('{"ImportId"') for top in corner]
+    worded = {("StartDate", "Start Date"), ("ResponseId", "Response ID")}
+    if any(ids) or worded.intersection(zip(names, (top[0] for top in corner), strict=False)):
+        note = "Skipped the question texts that Qualtrics writes below the header."
+        skipped = len(corner[0]) if any(ids) else 1
+        return replace(cells, table=table.slice(skipped), notes=(*cells.notes, note))
+    if corner[0][0] or not _are_options(names, row := [_texts(c[:1])[0] for c in table.columns]):
+        return cells
+    questions = accumulate(names, lambda last, name: name.strip() or last)
+    joined = [
+        name if option in ("", *_ONE_ANSWER) else f"{question}: {option}"
+        for name, question, option in zip(names, questions, row, strict=True)
+    ]
+    note = "The second row holds the questions' options, which are added to the columns' names."
+    return replace(cells, table=table.slice(1).rename_columns(joined), notes=(*cells.notes, note))
 
 
 def _are_distinct(row: Sequence[str]) -> bool:
@@ -88,7 +143,27 @@ def title_notes(rows_above: Sequence[Sequence[str]]) -> tuple[str, ...]:
     return (f"Skipped above the header: {some(lines, 3)}.",) if lines else ()
 
 
-def column_of(values: Sequence[object]) -> pa.Array:
+def table_of(
+    names: Sequence[str], columns: Sequence[Sequence[object]], shown: Sequence[str] = ()
+) -> pa.Table:
+    """From Python values. `shown` is what `shown_as` is to say of each column, if not the usual."""
+    arrays, fields = list(map(_column_of, columns)), []
+    for i, (name, values, array) in enumerate(zip(names, columns, arrays, strict=True)):
+        mixed = array.type == pa.string() and float in set(map(type, values))
+        how = (shown[i] if shown else "") or ("." if mixed else "")
+        fields.append(pa.field(name, array.type, metadata={"shown": how}))
+    return pa.table(arrays, schema=pa.schema(fields))
+
+
+def shown_as(column: pa.Field) -> str:
+    """Empty, unless numbers were turned into its texts: then ".", or "%" for percentages.
+
+    Their decimal mark is a point, whatever the owner's is.
+    """
+    return str((column.metadata or {}).get(b"shown", b"").decode())
+
+
+def _column_of(values: Sequence[object]) -> pa.Array:
     """Python values as one column, which is text when they are of mixed types."""
     types = set(map(type, values)) - {type(None)}
     if len(types) == 1 or types == {int, float}:
@@ -101,13 +176,15 @@ def column_of(values: Sequence[object]) -> pa.Array:
 
 def tidy(cells: Cells) -> Cells:
     """Drop empty rows and unnamed empty columns, and give each column one clean name."""
+    check_shape(cells.table.num_rows, cells.table.num_columns)
+    cells = _with_one_header(cells)
     table = cells.table
-    check_shape(table.num_rows, table.num_columns)
     names = [" ".join(normalize("NFC", name).split()) for name in table.column_names]
     keep = [i for i, name in enumerate(names) if name or not _all(_blank(table.column(i)))]
     names = [names[i] or f"Unnamed: {i}" for i in keep]
     if repeated := [name for name, n in Counter(names).items() if n > 1]:
-        raise InputError(f"More than one column is named {some(repeated)}. Give each its own name.")
+        advice = header_advice(names) or " Give each its own name."
+        raise InputError(f"More than one column is named {some(repeated)}.{advice}")
     table = _without_empty_rows(table.select(keep).rename_columns(names))
     if not table.num_rows or not names:
         raise InputError("The file has a header but no rows." if names else "The file is empty.")

@@ -1,9 +1,10 @@
 """Numbers as people write them: 1,234.5 and 1.234,5 and (12) and $40 and 7 kg."""
 
-import re
-
+import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
+
+from flockstep.tables import units
 
 # What pandas reads as missing, less "None", which is often a real category.
 MISSING = (
@@ -16,9 +17,6 @@ NO_NUMBER = frozenset(word.lower() for word in MISSING) | {
     *("0000-00-00", "#div/0!", "#value!", "#ref!", "#name?", "#num!", "#null!"),
 }
 
-_UNIT = re.compile(
-    r"(?P<before>[-+(]?(?:[A-Z]{0,2}[$€£¥₹]))?.*?(?P<after> ?[%$€£¥₹]| [^\d\s]{1,6})?\)?"
-)
 _RESPELLINGS = (
     (r"^[−–]", "-"),
     (r"^\+", ""),
@@ -40,9 +38,11 @@ def plain_readings(texts: pa.ChunkedArray) -> dict[str, pa.ChunkedArray]:
     top = texts[:1000].drop_null()
     if not len(top) or not all_match(top, r"-?\d+([.,]\d+)?([eE][-+]?\d+)?"):
         return {}
+    if are_padded(texts):
+        return {}
     try:
         if all_match(top, r"-?\d+"):
-            return {} if _are_padded(texts) else dict.fromkeys(".,", texts.cast(pa.int64()))
+            return dict.fromkeys(".,", texts.cast(pa.int64()))
         marks = [mark for mark in ".," if all_match(top, spelling(mark))]
         if marks == ["."]:
             return {".": texts.cast(pa.float64())}
@@ -67,7 +67,7 @@ def readings(texts: pa.Array) -> tuple[dict[str, pa.Array], str]:
         return {}, ""
     texts, unit = _without_unit(texts)
     too_long = pc.max(pc.binary_length(texts)).as_py() > 18
-    if (too_long or _are_padded(texts)) and all_match(texts, r"\+?\d+"):
+    if (too_long and all_match(texts, r"\+?\d+")) or (not unit and are_padded(texts)):
         return {}, ""
     for old, new in _RESPELLINGS:
         texts = pc.replace_substring_regex(texts, old, new)
@@ -93,19 +93,30 @@ def suit_a_decimal_point(texts: pa.Array) -> bool:
     return not has(",") or (has(r"^[^,]*[1-9][^,]*$") and has(r",\d\d0"))
 
 
-def _are_padded(texts: pa.Array) -> bool:
-    """00123 is a code, whose zeros matter. 07 is just July, or seven o'clock."""
-    long = pc.greater(pc.binary_length(texts), 2)
-    return bool(pc.any(long).as_py() and pc.any(pc.and_(long, pc.starts_with(texts, "0"))).as_py())
+def are_padded(texts: pa.Array) -> bool:
+    """00123 and 038.1 are codes, whose zeros matter. 07 is just July, or seven o'clock."""
+    for part in getattr(texts, "chunks", [texts]):  # on the bytes, as every number passes here
+        _, offsets, data = part.buffers()
+        if not (data and data.size):
+            continue
+        width = np.int64 if part.type == pa.large_string() else np.int32
+        ends = np.frombuffer(offsets, width, len(part) + 1, part.offset * width().itemsize)
+        starts = ends[:-1]
+        codes = np.frombuffer(data, np.uint8)
+        rows = np.flatnonzero(codes.take(starts, mode="clip") == ord("0"))
+        first = starts[rows]
+        rows = rows[(ends[rows + 1] - first > 2) & (codes.take(first + 1, mode="clip") >= ord("0"))]
+        if len(rows) and pc.any(pc.match_substring_regex(part.take(rows), r"^0\d\d")).as_py():
+            return True
+    return False
 
 
 def _without_unit(texts: pa.Array) -> tuple[pa.Array, str]:
-    found = _UNIT.fullmatch(texts[0].as_py()[:40])
-    unit = (found["before"] or found["after"] or "").strip("-+( ") if found else ""
-    if not unit:
-        return texts, ""
-    sign = re.escape(unit)
-    return pc.replace_substring_regex(texts, rf"^([-+(]?){sign} ?| ?{sign}(\)?)$", r"\1\2"), unit
+    """A word that only a few cells have, as in "5 plus", is no unit."""
+    for unit, n in units.units_in(texts[:1000]).most_common(1):
+        if unit[-1] in units.SIGNS or 2 * n >= len(texts[:1000]):
+            return units.without(unit, texts), unit
+    return texts, ""
 
 
 def _convert(texts: pa.Array, decimal: str) -> pa.Array:

@@ -13,7 +13,8 @@ from flockstep.tables.limits import CELL_BYTES, check_shape, check_unpacked
 
 def read_parquet(data: bytes, limit: int) -> Cells:
     try:
-        file = pq.ParquetFile(pa.BufferReader(data))
+        # In nanoseconds, a date such as 9999-12-31 would wrap round.
+        file = pq.ParquetFile(pa.BufferReader(data), coerce_int96_timestamp_unit="us")
         check_shape(file.metadata.num_rows, file.metadata.num_columns)
         unpacked = 0
         for size in _sizes(data, file.metadata, limit):

@@ -10,10 +10,10 @@ from flockstep.errors import InputError
 from flockstep.tables.folds import make_splits
 from flockstep.tables.kinds import is_id, related_rows
 from flockstep.tables.reading import find_column
-from flockstep.tables.schema import BESIDE_THE_INPUTS, Kind, Setup, Task, Use
+from flockstep.tables.schema import BESIDE_THE_INPUTS, Formats, Kind, Setup, Task, Use
 from flockstep.tables.targets import read_target
 from flockstep.tables.uploads import Contents, Progress, read_upload, unheeded
-from flockstep.tables.wording import quote, some
+from flockstep.tables.wording import count, quote, some
 
 _ROLES = {
     Use.TARGET: "the target",
@@ -45,6 +45,7 @@ class Prepared:
     notes: tuple[str, ...]
     images: Iterable[tuple[str, bytes]]  # opaque name and JPEG
     originals: tuple[tuple[str, str], ...]  # each image's opaque name, and its file's path
+    formats: Formats
 
     @property
     def ordered(self) -> bool:
@@ -104,6 +105,7 @@ def prepare(path: Path, setup: Setup, progress: Progress = unheeded) -> Prepared
         notes=(*notes, *fold_notes),
         images=upload.images,
         originals=upload.originals,
+        formats=upload.table.formats,
     )
 
 
@@ -139,6 +141,15 @@ def _is_usable(upload: Contents, name: str) -> bool:
     return not is_item and bool(upload.table.frame[name].count())
 
 
+def ungrouped(groups: pd.Series) -> list[str]:
+    if not (missing := int(groups.isna().sum())):
+        return []
+    return [
+        f"No {quote(groups.name)} in {count(missing, 'row')}: each is a group of its own. "
+        "If they belong together or to other rows, scores will be too high."
+    ]
+
+
 def _fold_column(upload: Contents, named: dict[Use, str], notes: list[str]) -> str:
     """The column whose rows stay together: the time, the group, or an id or item that repeats."""
     frame = upload.table.frame
@@ -150,6 +161,7 @@ def _fold_column(upload: Contents, named: dict[Use, str], notes: list[str]) -> s
             )
         return time
     if Use.GROUP in named:
+        notes += ungrouped(frame[named[Use.GROUP]])
         return named[Use.GROUP]
     for name in (named.get(Use.ID), upload.item):
         if name and not frame[name].dropna().is_unique:

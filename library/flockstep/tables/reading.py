@@ -4,6 +4,7 @@ import difflib
 from collections import defaultdict
 from collections.abc import Iterable, Mapping
 from pathlib import Path
+from typing import TypeVar
 from unicodedata import normalize
 
 import pandas as pd
@@ -14,11 +15,12 @@ from flockstep.tables import limits
 from flockstep.tables.archives import DAMAGED, find_table, is_archive, open_archive
 from flockstep.tables.columns import Table, text_columns, type_columns
 from flockstep.tables.formats import read_cells
-from flockstep.tables.layout import Cells, headed_by, tidy, without_margins
+from flockstep.tables.layout import Cells, headed_by, header_advice, tidy, without_margins
 from flockstep.tables.schema import (
     DATE_ORDERS,
     DECIMAL_MARKS,
     AmbiguityError,
+    Formats,
     Kind,
     ReadOptions,
 )
@@ -26,6 +28,8 @@ from flockstep.tables.wording import quote, some
 
 DEFAULTS = ReadOptions()
 NO_TYPES: Mapping[str, Kind] = {}
+NO_FORMATS: Formats = {}
+T = TypeVar("T")
 
 
 def read_table(
@@ -46,12 +50,17 @@ def read_table(
     the table may take, unpacked.
     """
     cells = read_cells(table_bytes(path, limit), options, limit)
-    if expected:
+    if expected and not options.header_row:
         cells = headed_by(cells, lambda name: _squeezed(name) == _squeezed(expected))
     return text_columns(tidy(cells)) if as_text else parse_table(cells, options, types).frame
 
 
-def parse_table(cells: Cells, options: ReadOptions, types: Mapping[str, Kind] = NO_TYPES) -> Table:
+def parse_table(
+    cells: Cells,
+    options: ReadOptions,
+    types: Mapping[str, Kind] = NO_TYPES,
+    formats: Formats = NO_FORMATS,
+) -> Table:
     for option, answers in (("decimal", DECIMAL_MARKS), ("date_order", DATE_ORDERS)):
         if (answer := getattr(options, option)) and answer not in answers:
             flag = option.replace("_", "-")
@@ -59,7 +68,8 @@ def parse_table(cells: Cells, options: ReadOptions, types: Mapping[str, Kind] = 
                 f"--{flag} is one of {some(answers)}, not {quote(answer)}.", option
             )
     cells = without_margins(tidy(cells))
-    return type_columns(cells, options, by_real_name(types, cells.table.column_names))
+    names = cells.table.column_names
+    return type_columns(cells, options, by_real_name(types, names), by_real_name(formats, names))
 
 
 def table_bytes(path: Path, limit: int | None = None) -> bytes:
@@ -98,7 +108,9 @@ def find_column(name: str, columns: Iterable[str]) -> str:
     by_key = {fold(column): column for column in columns}
     nearest = alike or [by_key[key] for key in difflib.get_close_matches(fold(name), by_key, 1)]
     hint = f"Did you mean {some(nearest)}?" if nearest else f"The columns are {some(columns, 12)}."
-    raise InputError(f"There is no column {quote(name)}. {hint}")
+    raise InputError(
+        f"There is no column {quote(name)}. {hint}{'' if nearest else header_advice(columns)}"
+    )
 
 
 def match_columns(names: Iterable[str], columns: Iterable[str]) -> dict[str, str]:
@@ -111,8 +123,8 @@ def match_columns(names: Iterable[str], columns: Iterable[str]) -> dict[str, str
     return {name: matches[0] for name, matches in found.items() if len(matches) == 1}
 
 
-def by_real_name(types: Mapping[str, Kind], columns: Iterable[str]) -> dict[str, Kind]:
-    return {real: types[name] for name, real in match_columns(types, columns).items()}
+def by_real_name(given: Mapping[str, T], columns: Iterable[str]) -> dict[str, T]:
+    return {real: given[name] for name, real in match_columns(given, columns).items()}
 
 
 def _squeezed(name: str) -> str:

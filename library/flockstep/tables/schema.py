@@ -1,7 +1,7 @@
 """The words that describe a table, and the choices that an owner makes about one."""
 
 from collections.abc import Iterable, Mapping
-from dataclasses import dataclass, field, fields
+from dataclasses import asdict, dataclass, field, fields
 from enum import StrEnum
 from typing import Any, Self
 
@@ -50,11 +50,38 @@ class ReadOptions:
     decimal: str = ""  # one of DECIMAL_MARKS
     encoding: str = ""
     sheet: str = ""
+    header_row: str = ""  # counted from 1, as an editor or a spreadsheet shows it
 
     @classmethod
     def among(cls, answers: Mapping[str, Any]) -> Self:
         """From a command's options or a request's fields, which may hold other things too."""
-        return cls(**{option.name: answers.get(option.name, "") for option in fields(cls)})
+        return cls(**{option.name: str(answers.get(option.name) or "") for option in fields(cls)})
+
+
+@dataclass(frozen=True)
+class Format:
+    """How a column was read from its first file, so that later files are read the same way.
+
+    The defaults stand for a column that was stored before this was recorded.
+    """
+
+    decimal: str = ""  # empty if the file didn't show it
+    date_order: str = ""
+    unit: str | None = None  # empty for bare numbers
+    below_one: float = 1.0  # of percentages, the share that could be mistaken for fractions
+    verbatim: bool = False  # NA and null are values
+    white: int = 0  # the level of white in 16-bit pictures
+
+
+Formats = Mapping[str, Format]
+
+
+def formats_to_json(formats: Formats) -> dict[str, dict[str, Any]]:
+    return {name: asdict(one) for name, one in formats.items()}
+
+
+def formats_from_json(stored: Mapping[str, Any], names: Iterable[str]) -> dict[str, Format]:
+    return {name: Format(**stored.get(name, {})) for name in names}
 
 
 @dataclass(frozen=True)

@@ -157,7 +157,12 @@ def _usable_classes(name: str, rows: pd.Series, notes: list[str]) -> list[str]:
             f"The target {quote(name)} has only one class, {quote(rows.index[0])}. "
             "It needs at least two different values."
         )
-    if len(rows) > MAX_CLASSES or len(rows) > max(2, rows.sum() / 2):
+    if MAX_CLASSES < len(rows) <= rows.sum() / 2:
+        raise InputError(
+            f"The target {quote(name)} has {len(rows):,} classes, and the limit is {MAX_CLASSES}. "
+            "Merge the rare ones into one, or keep the rows of the commonest."
+        )
+    if len(rows) > max(2, rows.sum() / 2):
         raise InputError(
             f"The target {quote(name)} has {len(rows):,} different values in {rows.sum():,} rows, "
             f"like an id or free text. Choose numbers, or up to {MAX_CLASSES} classes that repeat."

@@ -26,6 +26,7 @@ class Choice:
     texts: pa.Array
     readings: dict[str, pa.Array]
     positions: pa.Array | None = None  # of each row's text; None if there is a text for each row
+    unit: str = ""
 
     @property
     def settled(self) -> bool:
@@ -50,12 +51,22 @@ def read_texts(name: str, column: pa.ChunkedArray, notes: list[str]) -> pa.Chunk
     column = _composed(column)
     if _may_be_values(column) and (typed := _read_values(name, column, notes)) is not None:
         return typed
+    if (
+        changed
+        and numbers.all_match(column[:1000], "[A-Z]{2}")
+        and pc.index(written, "NA").as_py() >= 0
+    ):
+        notes.append(
+            f"“NA” in {quote(name)} is read as missing. If it is a code like the others, "
+            "choose the column's type, and its cells are kept as written."
+        )
     return column
 
 
-def plain_text(column: pa.ChunkedArray) -> pa.ChunkedArray:
+def plain_text(column: pa.ChunkedArray, *, verbatim: bool = False) -> pa.ChunkedArray:
     """The cells as `read_texts` gives them when they are nothing but text."""
-    return _composed(_blank_out(pc.utf8_trim(column, SPACES), numbers.MISSING))
+    missing = ("",) if verbatim else numbers.MISSING
+    return _composed(_blank_out(pc.utf8_trim(column, SPACES), missing))
 
 
 def _read_plain(column: pa.ChunkedArray) -> Choice | None:
@@ -79,15 +90,18 @@ def _read_values(name: str, column: pa.ChunkedArray, notes: list[str]) -> pa.Arr
     plain = _respelled(texts, r"[\x{ff01}-\x{ff5e}\x{202f}\x{2009}]", "NFKC")
     readings, unit = numbers.readings(plain)
     if readings:
-        if unit:
-            notes.append(f"{quote(name)} is read as numbers, in {unit}.")
-        return Choice("decimal", texts, readings, positions)
+        return Choice("decimal", texts, readings, positions, unit)
     if readings := dates.readings(plain):
         return Choice("date_order", texts, readings, positions)
     if numbers.all_match(texts, dates.ANY_DATE):
         notes.append(
             f"{quote(name)} is kept as text: no order of day and month fits all its dates."
         )
+    elif (
+        numbers.are_padded(texts)
+        and pc.any(pc.match_substring_regex(texts, r"^0\d+[.,]\d+$")).as_py()
+    ):
+        notes.append(f"{quote(name)} is kept as text: with leading zeros, it looks like codes.")
     elif stray := stray_text(texts):
         row = pc.index(column, stray).as_py() + 1
         notes.append(f"{quote(name)} is kept as text, because row {row:,} holds {quote(stray)}.")

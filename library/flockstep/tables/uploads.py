@@ -16,8 +16,15 @@ from flockstep.tables.columns import Table
 from flockstep.tables.formats import decode, read_cells
 from flockstep.tables.image_names import IMAGE_SUFFIXES, ImageNames, images_among
 from flockstep.tables.kinds import kind_of
-from flockstep.tables.reading import NO_TYPES, by_real_name, fold, parse_table, table_bytes
-from flockstep.tables.schema import AmbiguityError, Kind, ReadOptions
+from flockstep.tables.reading import (
+    NO_FORMATS,
+    NO_TYPES,
+    by_real_name,
+    fold,
+    parse_table,
+    table_bytes,
+)
+from flockstep.tables.schema import AmbiguityError, Format, Formats, Kind, ReadOptions
 from flockstep.tables.wording import count, quote, some, spell
 
 CLASS_COLUMN = "label"
@@ -49,11 +56,12 @@ def read_upload(
     convert: bool,
     progress: Progress = unheeded,
     types: Mapping[str, Kind] = NO_TYPES,
+    formats: Formats = NO_FORMATS,
     limit: int | None = None,
 ) -> Contents:
     """Folders' names go in the column `target`. Without `convert`, no image is opened."""
     converting, limit = progress if convert else None, limits.table_limit(limit)
-    upload = _read(path, options, types, target=target, converting=converting, limit=limit)
+    upload = _read(path, options, types, formats, target=target, converting=converting, limit=limit)
     chosen = by_real_name(types, upload.kinds)
     for name, kind in chosen.items():
         if kind is Kind.IMAGE and upload.kinds[name] is not kind:
@@ -69,6 +77,7 @@ def _read(
     path: Path,
     options: ReadOptions,
     types: Mapping[str, Kind],
+    formats: Formats,
     *,
     target: str,
     converting: Progress | None,
@@ -76,19 +85,19 @@ def _read(
 ) -> Contents:
     if not is_archive(path):
         content = read_cells(table_bytes(path, limit), options, limit)
-        return _contents(parse_table(content, options, types))
+        return _contents(parse_table(content, options, types, formats))
     skipped: Skipped = defaultdict(list)
     with open_archive(path) as members:
         pictures = images_among(members)
         if found := find_table(members):
             content = read_cells(found.read(limit), options, limit)
-            table = parse_table(content, options, types)
+            table = parse_table(content, options, types, formats)
             chosen = by_real_name(types, table.frame.columns)
             naming = [name for name, kind in chosen.items() if kind is Kind.IMAGE]
             naming = naming or [name for name in table.frame.columns if name not in chosen]
             item, files = _named_images(table.frame[naming], pictures, skipped)
             if item:
-                return _with_images(table, item, files, skipped, converting)
+                return _with_images(table, item, files, skipped, converting, formats)
             if target in table.frame or len(set(_labels(pictures).values())) < 2:
                 skipped["not named in the table"] += [m.path for m in members if m is not found]
                 return _contents(_noted(table, skipped))
@@ -98,7 +107,7 @@ def _read(
         if not labels:
             raise InputError(
                 "There is no table inside, and no folder for each class that holds its images "
-                "(JPEG, PNG, GIF, WebP, BMP, TIFF or AVIF) or its texts (.txt)."
+                "(JPEG, PNG, GIF, WebP, BMP, TIFF, AVIF or HEIC) or its texts (.txt)."
             )
         if kind is Kind.TEXT:
             limits.check_unpacked(sum(member.size for member in labels), limit)
@@ -106,10 +115,11 @@ def _read(
         skipped[f"no {kind.value} in a class folder"] += others
         item = kind.value if fold(target) != kind.value else "item"
         cells = [_text(m, options, skipped) if kind is Kind.TEXT else m.path.name for m in labels]
-        table = Table(pd.DataFrame({item: cells, target: list(labels.values())}, dtype="str"))
+        frame = pd.DataFrame({item: cells, target: list(labels.values())}, dtype="str")
+        table = Table(frame, formats=dict.fromkeys([item, target], Format(unit="", verbatim=True)))
         if kind is Kind.TEXT:
             return _contents(_noted(_shuffled(table, item), skipped), item, kind)
-        return _with_images(table, item, list(labels), skipped, converting)
+        return _with_images(table, item, list(labels), skipped, converting, formats)
 
 
 def _contents(table: Table, item: str = "", kind: Kind = Kind.IMAGE) -> Contents:
@@ -180,13 +190,16 @@ def _with_images(
     files: list[Member | None],
     skipped: Skipped,
     converting: Progress | None,
+    formats: Formats,
 ) -> Contents:
     if converting is None:
         return _contents(_noted(table, skipped), item)
-    from flockstep.tables.images import ImageStore
+    from flockstep.tables.images import ImageStore, white_of
 
-    store, names = ImageStore(), {}
     members = [member for member in dict.fromkeys(files) if member]
+    first = by_real_name(formats, [item]).get(item) or Format(unit="", white=white_of(members))
+    store, names = ImageStore(first.white), {}
+    table = replace(table, formats=table.formats | {item: first})
     for member, result in zip(members, store.add_all(members, converting), strict=True):
         if isinstance(result, str):
             names[member] = result

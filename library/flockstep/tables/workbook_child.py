@@ -4,18 +4,32 @@ A small workbook can need any amount: a sheet is a full grid up to its farthest 
 cell gets its own copy of a shared text. When memory runs out, calamine ends the whole process.
 
 Its argument is the limit, and its input a pickle of the workbook and the sheet chosen, if any.
-It prints a pickle of the sheets' names and the rows of those with a table, or of an error's text.
+It prints a pickle of the sheets' names and the cells of those with a table, or of an error's text.
 """
 
 import pickle
+import re
 import sys
+import zipfile
 from contextlib import suppress
 from io import BytesIO
 from typing import Any
 
-from python_calamine import CalamineError, CalamineWorkbook, SheetVisibleEnum
+from python_calamine import (
+    CalamineError,
+    CalamineSheet,
+    CalamineWorkbook,
+    MergedCellsNotSupported,
+    SheetVisibleEnum,
+)
 
-Sheets = tuple[list[str], dict[str, list[list[Any]]]]
+# Where its first cell is, its rows, and the number formats of its first rows' numbers.
+Sheet = tuple[tuple[int, int], list[list[Any]], dict[tuple[int, int], str]]
+Sheets = tuple[list[str], dict[str, Sheet | None]]
+
+FORMAT_ROWS = 500  # openpyxl, which alone gives formats, is slow
+# Styles that may show a unit or leading zeros: Excel's own currencies and percentages, or any new.
+_TELLING = re.compile(rb'<(\w+:)?xf [^>]*numFmtId="([5-9]|10|4[24])"|formatCode="[^"]*[0#]')
 
 
 def _sheets(data: bytes, chosen: str) -> Sheets:
@@ -23,9 +37,37 @@ def _sheets(data: bytes, chosen: str) -> Sheets:
     book = CalamineWorkbook.from_filelike(BytesIO(data))
     visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
     names = [name for name in book.sheet_names if name == chosen] if chosen else visible
-    sheets = [book.get_sheet_by_name(name, load_merged_cells=False) for name in names]
+    sheets = [book.get_sheet_by_name(name) for name in names]
     sheets = [s for s in sheets if s.height > 1 and s.width > 1] or [s for s in sheets if s.height]
-    return book.sheet_names, {s.name: s.to_python() if len(sheets) == 1 else [] for s in sheets}
+    return book.sheet_names, {s.name: _cells(data, s) if len(sheets) == 1 else None for s in sheets}
+
+
+def _cells(data: bytes, sheet: CalamineSheet) -> Sheet:
+    (top, left), rows = sheet.start or (0, 0), sheet.to_python()
+    with suppress(MergedCellsNotSupported):  # a cell merged downwards is every such row's value
+        for (first, column), (last, right) in sheet.merged_cell_ranges:
+            if column == right and first >= top and 0 <= column - left < sheet.width:
+                for row in rows[first - top + 1 : last - top + 1]:
+                    row[column - left] = rows[first - top][column - left]
+    return (top, left), rows, _number_formats(data, sheet.name, top, left)
+
+
+def _number_formats(data: bytes, name: str, top: int, left: int) -> dict[tuple[int, int], str]:
+    try:
+        if not _TELLING.search(zipfile.ZipFile(BytesIO(data)).read("xl/styles.xml")):
+            return {}
+    except (KeyError, zipfile.BadZipFile):  # it is not an .xlsx file
+        return {}
+    import openpyxl
+
+    sheet = openpyxl.load_workbook(BytesIO(data), read_only=True, data_only=True)[name]
+    sheet.reset_dimensions()  # type: ignore[union-attr]
+    return {
+        (cell.row - 1 - top, cell.column - 1 - left): cell.number_format
+        for row in sheet.iter_rows(max_row=top + FORMAT_ROWS)
+        for cell in row
+        if type(cell.value) in (int, float)
+    }
 
 
 def _limit_memory(size: int) -> None:

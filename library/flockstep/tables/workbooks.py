@@ -6,27 +6,41 @@ import subprocess
 import sys
 import zipfile
 from datetime import date, datetime
+from functools import lru_cache
 from io import BytesIO
 from pathlib import Path
-from typing import TYPE_CHECKING
-
-import pyarrow as pa
+from typing import TYPE_CHECKING, Any
 
 from flockstep.errors import InputError
-from flockstep.tables.layout import TOP_ROWS, Cells, column_of, find_header, title_notes
+from flockstep.tables.layout import (
+    TOP_ROWS,
+    Cells,
+    find_header,
+    named_header,
+    table_of,
+    title_notes,
+)
 from flockstep.tables.limits import TooLarge, check_shape, check_unpacked, size_text
-from flockstep.tables.schema import AmbiguityError
+from flockstep.tables.schema import AmbiguityError, ReadOptions
+from flockstep.tables.units import SIGNS, shifted
 from flockstep.tables.wording import quote, some, spell
 
 if TYPE_CHECKING:
     from flockstep.tables.workbook_child import Sheets
 
+WORKBOOK = (b"PK\x03\x04", b"\xd0\xcf\x11\xe0")  # how the files start
+_FAR = 100  # empty rows or columns
 _CHILD = Path(__file__).with_name("workbook_child.py")
 _OUT_OF_ROOM = re.compile("memory allocation|MemoryError|Cell limit exceeded")
 _PYTHON_ITSELF = 100 * 10**6  # bytes
 
 
-def read_workbook(data: bytes, sheet: str, limit: int) -> Cells:
+def sheet_names(data: bytes, limit: int) -> list[str]:
+    return _open(data, "/", limit)[0] if data.startswith(WORKBOOK) else []  # no sheet is named so
+
+
+def read_workbook(data: bytes, options: ReadOptions, limit: int) -> Cells:
+    sheet = options.sheet
     names, tables = _open(data, sheet, limit)
     if sheet and sheet not in names:
         raise AmbiguityError(
@@ -42,14 +56,72 @@ def read_workbook(data: bytes, sheet: str, limit: int) -> Cells:
             "Choose one with --sheet.",
             "sheet",
         )
-    (rows,) = tables.values()
+    (only,) = tables.values()
+    assert only is not None
+    start, rows, formats = only
+    _check_strays(rows, *start)
     check_shape(len(rows), len(rows[0]))
-    top = [[spell(cell) for cell in row] for row in rows[:TOP_ROWS]]
-    at = find_header(top)
-    columns = [
-        column_of([_sheet_value(row[i]) for row in rows[at + 1 :]]) for i in range(len(top[at]))
-    ]
-    return Cells(pa.table(columns, names=top[at]), title_notes(top[:at]))
+    if options.header_row:
+        at = max(0, named_header(options.header_row, start[0] + len(rows)) - start[0])
+    else:
+        at = find_header([[spell(cell) for cell in row] for row in rows[:TOP_ROWS]])
+    *above, names = ([spell(_sheet_value(cell)) for cell in row] for row in rows[: at + 1])
+    columns = [[_sheet_value(row[i]) for row in rows[at + 1 :]] for i in range(len(names))]
+    shown = [""] * len(names)
+    for i in {i for (_, i), code in formats.items() if any(_shows(code))}:
+        code = ""
+        for row, value in enumerate(columns[i]):
+            code = formats.get((at + 1 + row, i), code)  # later rows go on as the last one known
+            if type(value) in (int, float) and any(_shows(code)):
+                columns[i][row] = _on_screen(value, code)
+                shown[i] = "%" if _shows(code)[0] == "%" else shown[i] or "."
+    return Cells(table_of(names, columns, shown), title_notes(above))
+
+
+@lru_cache
+def _shows(code: str) -> tuple[str, int]:
+    """The unit that a number format shows, and the length to which it pads with zeros."""
+    code = code.partition(";")[0]
+    if re.fullmatch("000+", code):
+        return "", len(code)
+    bare = re.sub(r'"[^"]*"|[\\_*].|\[[^]]*]', "", code)
+    if "%" in bare:
+        return "%", 0
+    code = re.sub(r"\[\$([^]-]*)[^]]*]|\[[^]]*]|[_*].", r"\1", code)
+    unit = re.sub(r'[-#0?.,"\\ ()]', "", code)
+    is_unit = re.fullmatch(rf"[A-Z]{{0,2}}[{SIGNS}]|[^\W\d]{{1,6}}", unit) and unit != "E"
+    return (f" {unit}" if is_unit and re.search("[0#]", bare) else ""), 0
+
+
+def _on_screen(number: Any, code: str) -> object:
+    """As the sheet shows it and would save it in CSV, but never rounded."""
+    unit, digits = _shows(code)
+    if digits:
+        return str(number).zfill(digits) if type(number) is int else number
+    return spell(shifted(number, 2) if unit == "%" else number) + unit
+
+
+def _check_strays(rows: list[list[Any]], top: int, left: int) -> None:
+    """A lone cell far below or beside the table would become a row and a column of it."""
+    last, width = len(rows) - 1, len(rows[0])
+    filled = [i for i, cell in enumerate(rows[last]) if cell != ""]
+    if (
+        len(filled) == 1
+        and last > _FAR
+        and all({*cells} == {""} for cells in rows[last - _FAR : last])
+    ):
+        row, column = last, filled[0]
+    elif width > _FAR and all({*cells[-_FAR - 1 : -1]} == {""} for cells in rows):
+        row, column = max(range(len(rows)), key=lambda i: rows[i][-1] != ""), width - 1
+    else:
+        return
+    from openpyxl.utils import get_column_letter
+
+    raise InputError(
+        "The sheet has a stray cell far outside its table: "
+        f"{get_column_letter(left + column + 1)}{top + row + 1} holds {quote(rows[row][column])}. "
+        "Delete it."
+    )
 
 
 def _open(data: bytes, sheet: str, limit: int) -> "Sheets":

@@ -80,6 +80,7 @@ class TableFileSerializer(SpellingSerializer):
     file = serializers.FileField()
     encoding = serializers.CharField(default="")
     sheet = serializers.CharField(default="")
+    header_row = serializers.CharField(default="", help_text="Counted from 1.")
 
 
 class NewProjectSerializer(TableFileSerializer):

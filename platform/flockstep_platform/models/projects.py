@@ -34,6 +34,7 @@ class Project(models.Model):
     n_holdout = models.PositiveIntegerField()
     n_folds = models.PositiveSmallIntegerField()
     notes = models.JSONField(default=list)  # of the import; for owners, as they may quote any row
+    formats = models.JSONField(default=dict)  # by column, the fields of tables.schema.Format
 
     revision = models.PositiveIntegerField(default=0)  # rises when the accepted set changes
 
@@ -91,6 +92,7 @@ class RelatedTable(models.Model):
     link = models.JSONField()  # the fields of flockstep.related.links.Link
     columns = models.JSONField()  # of {"name", "kind", "examples"}, without the key and the time
     excluded = models.JSONField(default=list)  # left out of the file, and of those that replace it
+    formats = models.JSONField(default=dict)  # as a project's
     file = models.CharField(max_length=200)
 
     class Meta:

@@ -8,7 +8,7 @@ from django.db import transaction
 
 from flockstep.tables.limits import threads_for
 from flockstep.tables.prepare import Planned, Prepared, prepare
-from flockstep.tables.schema import Setup, Use
+from flockstep.tables.schema import Setup, Use, formats_to_json
 from flockstep_platform.jobs.run import Run
 from flockstep_platform.models import Column, Membership, PendingFolder, Project, Role, User
 from flockstep_platform.projects import store
@@ -100,6 +100,7 @@ def _store(project: Project, prepared: Prepared, run: Run | None) -> list[Column
     project.task = prepared.task
     project.classes = list(prepared.classes)
     project.notes = list(prepared.notes)
+    project.formats = formats_to_json(prepared.formats)
     store.stage_splits(project, prepared.splits)
     rows = store.load_problem(project).rows
 

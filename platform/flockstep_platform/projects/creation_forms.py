@@ -13,7 +13,7 @@ from flockstep.tables.schema import AmbiguityError, Kind, ReadOptions, Setup, Ta
 from flockstep_platform.advice import for_pages
 from flockstep_platform.models import Job, Upload
 from flockstep_platform.projects.names import MAX_NAME_LENGTH, free_slug
-from flockstep_platform.projects.previews import NotReadYet, preview_of, quick_preview
+from flockstep_platform.projects.previews import NotReadYet, preview_of, quick_preview, sheets_of
 
 KINDS = [
     (Kind.NUMBER, "Number"),
@@ -65,12 +65,21 @@ class ReadingForm(forms.Form):
     )
     encoding = forms.ChoiceField(required=False, choices=ENCODINGS)
     sheet = forms.CharField(required=False, help_text="Of a workbook.")
+    header_row = forms.IntegerField(required=False, min_value=1, help_text="Counted from 1.")
 
     problem = ""  # why the file can't be read at all
     job: Job | None = None  # which reads a large file
 
+    def __init__(self, data: QueryDict | None = None, upload: Upload | None = None) -> None:
+        super().__init__(data)
+        if upload and (sheets := sheets_of(upload)):
+            choices = [("", "Work it out"), *((name, name) for name in sheets)]
+            self.fields["sheet"] = forms.ChoiceField(required=False, choices=choices)
+        elif upload and sheets is not None:
+            del self.fields["sheet"]
+
     def options(self) -> ReadOptions:
-        return ReadOptions(**self.cleaned_data) if self.is_valid() else ReadOptions()
+        return ReadOptions.among(self.cleaned_data) if self.is_valid() else ReadOptions()
 
     @contextmanager
     def noting_problems(self) -> Iterator[None]:

@@ -28,7 +28,7 @@ def upload(request: HttpRequest) -> HttpResponse:
 
 def set_up(request: HttpRequest, upload_id: UUID) -> HttpResponse:
     staged = get_object_or_404(Upload, pk=upload_id, user=member(request.user))
-    reading = ReadingForm(request.GET)
+    reading = ReadingForm(request.GET, staged)
     form = None
     with reading.noting_problems():
         if is_htmx(request) and request.method == "POST":  # a choice changed: nothing is checked

@@ -57,6 +57,17 @@ def quick_preview(
     return None
 
 
+@lru_cache(maxsize=8)
+def sheets_of(upload: Upload) -> list[str] | None:
+    """None if the upload is too large to open while a request waits, or can't be opened."""
+    from flockstep.tables.reading import table_bytes
+    from flockstep.tables.workbooks import sheet_names
+
+    with suppress(InputError), local_copy(upload) as path:
+        return sheet_names(table_bytes(path, limits.MAX_REQUEST_BYTES), limits.MAX_REQUEST_BYTES)
+    return None
+
+
 def read_large_upload(run: Run, *, upload: str, reading: dict[str, str]) -> dict[str, Any]:
     """The job. A file that can't be read is an answer too, which the page shows at its field."""
     from flockstep.tables.preview import preview

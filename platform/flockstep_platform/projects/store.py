@@ -8,7 +8,7 @@ from typing import Any
 import pandas as pd
 
 from flockstep.tables.problem import HOLDOUT, UNLABELLED, Problem, build_problem
-from flockstep.tables.schema import Kind, Task, Use
+from flockstep.tables.schema import Format, Kind, Task, Use, formats_from_json
 from flockstep_platform.errors import TableChanged
 from flockstep_platform.models import Column, Project
 from flockstep_platform.storage.files import load_frame, save_frame
@@ -44,6 +44,12 @@ def column_types(project: Project) -> dict[str, Kind]:
     """The type of each uploaded column, with which further files are read."""
     types = {c.name: Kind(c.kind) for c in project.columns.filter(file="").defer("profile")}
     return types | {project.target: Kind.NUMBER} if project.task == Task.NUMERIC else types
+
+
+def column_formats(project: Project) -> dict[str, Format]:
+    """How each uploaded column was read at first."""
+    names = project.columns.filter(file="").values_list("name", flat=True)
+    return formats_from_json(project.formats, names)
 
 
 def load_column(project: Project, column: Column) -> "pd.Series[Any]":

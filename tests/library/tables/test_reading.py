@@ -13,7 +13,7 @@ import numpy as np
 import openpyxl
 import pandas as pd
 import pytest
-from hypothesis import HealthCheck, given, settings
+from hypothesis import HealthCheck, assume, given, settings
 from hypothesis import strategies as st
 
 from flockstep.errors import InputError
@@ -307,6 +307,8 @@ def test_a_column_is_found_whatever_its_case_or_else_the_nearest_is_named():
     separator=st.sampled_from(",;\t|"),
 )
 def test_whatever_a_csv_writer_writes_comes_back(saved, rows, separator):
+    # With tabs, such a cell can't be told from rows between two stray quotes.
+    assume(separator != "\t" or not any({*"\t\n"} <= {*cell} for row in rows for cell in row))
     text = written([["a", "b", "c"], *rows], delimiter=separator)
     assert read_table(saved(text), as_text=True).to_numpy().tolist() == rows
 

@@ -18,6 +18,9 @@ class Command(FlockstepCommand):
         parser.add_argument(
             "votes", type=existing_path, help="a table of item,worker,vote or task,worker,label"
         )
+        parser.add_argument("--item", default="", metavar="COL", help="what was voted on")
+        parser.add_argument("--worker", default="", metavar="COL", help="who voted")
+        parser.add_argument("--vote", default="", metavar="COL", help="what they said")
         add_read_options(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:
@@ -25,7 +28,8 @@ class Command(FlockstepCommand):
         from flockstep_crowd.methods.votes.aggregation import aggregate_columns
         from flockstep_crowd.methods.votes.vote_table import read_votes
 
-        votes = read_votes(read_table(options["votes"], ReadOptions.among(options), as_text=True))
+        table = read_table(options["votes"], ReadOptions.among(options), as_text=True)
+        votes = read_votes(table, options["item"], options["worker"], options["vote"])
         for note in votes.notes:
             self.note(note)
         consensus = aggregate_columns(votes.items, votes.people, votes.answers)

@@ -6,8 +6,13 @@ from dataclasses import dataclass
 import pandas as pd
 
 from flockstep.errors import InputError
+from flockstep.tables.reading import find_column
 
-_HEADERS = {"item": ("item", "task"), "worker": ("worker",), "vote": ("vote", "label")}
+_HEADERS = {  # ours, and those of Crowd-Kit, MTurk and Label Studio
+    "item": ("item", "task", "hitid"),
+    "worker": ("worker", "workerid", "annotator"),
+    "vote": ("vote", "label"),
+}
 
 
 @dataclass(frozen=True)
@@ -19,9 +24,15 @@ class VoteTable:
     notes: list[str]
 
 
-def read_votes(table: pd.DataFrame) -> VoteTable:
-    """A blank vote is no vote, and a repeated one counts once."""
-    votes = pd.DataFrame({role: _tidied(table[_column(table, role)]) for role in _HEADERS})
+def read_votes(table: pd.DataFrame, item: str = "", worker: str = "", vote: str = "") -> VoteTable:
+    """A blank vote is no vote. Of a worker's votes on an item, the last in the table counts."""
+    columns = {
+        role: find_column(name, table.columns) if name else _column(table, role)
+        for role, name in zip(_HEADERS, (item, worker, vote), strict=True)
+    }
+    if len(set(columns.values())) < len(columns):
+        raise InputError("--item, --worker and --vote must be three different columns.")
+    votes = pd.DataFrame({role: _tidied(table[name]) for role, name in columns.items()})
     all_items = votes["item"][votes["item"] != ""].unique().tolist()
     votes = votes[votes["vote"] != ""]
     if votes.empty:
@@ -35,9 +46,12 @@ def read_votes(table: pd.DataFrame) -> VoteTable:
     if blanks := len(table) - len(votes):
         notes.append(f"Rows without a vote were left out: {blanks:,}.")
     votes = votes.assign(vote=_one_spelling(votes["vote"]))
-    distinct = votes.drop_duplicates()
+    distinct = votes.drop_duplicates(keep="last")
     if repeats := len(votes) - len(distinct):
         notes.append(f"Repeats of a worker's vote on an item were counted once: {repeats:,}.")
+    if (changed := distinct.duplicated(["item", "worker"], keep="last")).any():
+        notes.append(f"Votes that the same worker changed further down: {changed.sum():,}.")
+        distinct = distinct[~changed]
     for role in ("item", "worker"):
         names = pd.Series(distinct[role].unique())
         if len(twins := names[names.str.lower().duplicated()]):
@@ -55,7 +69,7 @@ def _column(table: pd.DataFrame, role: str) -> str:
             return by_name[header]
     raise InputError(
         f"There is no “{role}” column. The file needs item, worker and vote (or task, worker "
-        f"and label), and has: {', '.join(map(str, table.columns[:20]))}."
+        f"and label), and has: {', '.join(map(str, table.columns[:20]))}. Name it with --{role}."
     )
 
 
