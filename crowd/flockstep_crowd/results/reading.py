@@ -98,7 +98,7 @@ def _rows_to_send(question: Question) -> "pd.Index[int]":
     """What people may be shown, in their order, up to this question's equal share of the calls."""
     study = question.study
     slots = question.slots.only("question", "row", "order", "skips").order_by("order")
-    rows = pd.Index([slot.row for slot in slots.iterator() if is_offered(study, slot)], "int64")
+    rows = pd.Index([slot.row for slot in slots if is_offered(study, slot)], dtype="int64")
     sharing = study.questions.filter(status=Question.Status.ASKED, model_only=False, options=[])
     share = math.ceil(call_cap(study) / max(sharing.count(), 1))
     return rows[rows.isin(shuffled_rows(study))][:share]

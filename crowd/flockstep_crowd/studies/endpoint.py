@@ -32,7 +32,7 @@ def what_is_sent() -> list[str]:
     if not (endpoint := offered_endpoint()):
         return []
     return [
-        f"Ticking this sends data to {endpoint.name}.",
+        f"Using it sends data to {endpoint.name}.",
         "To vote: each yes/no question, with each picture or text that people may label (its "
         f"first {MOST_CHARACTERS:,} characters). That is one call for each item and question.",
         f"To suggest wordings: up to {PHRASES_SENT} phrases from people's reasons for each "

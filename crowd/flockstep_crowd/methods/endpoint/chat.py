@@ -1,6 +1,6 @@
 """Calls to the endpoint. A failure is told in our own words, as the server's may quote the key."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from typing import TYPE_CHECKING, Any
@@ -34,11 +34,24 @@ class Endpoint:
 
 
 @dataclass(frozen=True)
+class Prompt:
+    orders: str
+    examples: Sequence[tuple[str, str]]  # a message and its reply; without any, small models ramble
+    most_tokens: int
+
+    def messages(self, data: Any) -> list[Any]:
+        turns = [("system", self.orders)]
+        for message, reply in self.examples:
+            turns += [("user", message), ("assistant", reply)]
+        return [{"role": role, "content": text} for role, text in [*turns, ("user", data)]]
+
+
+@dataclass(frozen=True)
 class Chat:
     endpoint: Endpoint
     client: "OpenAI"
 
-    def reply(self, orders: str, data: Any, *, most_tokens: int) -> str:
+    def reply(self, prompt: Prompt, data: Any) -> str:
         """Empty if there is no usable reply. `InputError` means that further calls would fail too.
 
         Each call stands alone and offers no tools, so `data` can affect only its own reply.
@@ -48,8 +61,8 @@ class Chat:
         try:
             completion = self.client.chat.completions.create(
                 model=self.endpoint.model,
-                messages=[{"role": "system", "content": orders}, {"role": "user", "content": data}],
-                max_tokens=most_tokens,
+                messages=prompt.messages(data),
+                max_tokens=prompt.most_tokens,
                 temperature=0,
             )
             text = (completion.choices[0].message.content or "").strip()

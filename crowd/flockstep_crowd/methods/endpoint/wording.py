@@ -4,7 +4,7 @@ import json
 import re
 from collections.abc import Sequence
 
-from flockstep_crowd.methods.endpoint.chat import Chat
+from flockstep_crowd.methods.endpoint.chat import Chat, Prompt
 
 ORDERS = (
     "People wrote phrases about what they noticed in a {noun}. The user's message lists them as "
@@ -17,7 +17,12 @@ _ONE_QUESTION = re.compile(r"¿?\w[^?？؟]{2,170}[?？؟]")
 
 def word_question(chat: Chat, phrases: Sequence[str], noun: str) -> str:
     """Empty unless the reply starts with a line that is one short question."""
-    data = f"Phrases: {json.dumps(list(phrases), ensure_ascii=False)}\nWrite the yes/no question."
-    reply = chat.reply(ORDERS.format(noun=noun), data, most_tokens=60)
+    example = _message(["has stripes", "striped", "no stripes"]), "Does it have stripes?"
+    prompt = Prompt(ORDERS.format(noun=noun), [example], most_tokens=60)
+    reply = chat.reply(prompt, _message(phrases))
     line = reply.partition("\n")[0].strip(' \r*"“”')
     return line if line.isprintable() and _ONE_QUESTION.fullmatch(line) else ""
+
+
+def _message(phrases: Sequence[str]) -> str:
+    return f"Phrases: {json.dumps(list(phrases), ensure_ascii=False)}\nWrite the yes/no question."
