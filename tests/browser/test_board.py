@@ -22,12 +22,20 @@ def test_typed_questions_and_unticks_outlive_regrouping_and_reach_the_ballots(ad
     dashboard, api, link = ada.start_study("roofs", pairs_each=len(REASONS))
     reasons = iter(REASONS)
     ScriptedParticipant(ada.server, link).work(lambda task: {"choice": 0, "text": next(reasons)})
+    page.goto(f"{dashboard}board/")
+    page.get_by_text("Import reasons from elsewhere").click()
+    notes = b"why,class\n" + b"large garden,higher\n" * 20
+    file = {"name": "notes.csv", "mimeType": "text/csv", "buffer": notes}
+    page.get_by_label("File of reasons").set_input_files(file)
+    page.get_by_role("button", name="Import", exact=True).click()
+    expect(page.get_by_text("20 imported reasons")).to_be_visible()
     ada.finish(ada.call("POST", f"{api}rounds/1/sorting/"))
     page.goto(f"{dashboard}board/")
     roof, garden = (
         page.locator("[id^=cluster-]", has=page.locator(".phrase", has_text=words))
         for words in ("reddish roof", "huge garden")
     )
+    expect(garden).to_contain_text("points to higher")
     garden.get_by_role("checkbox", name="Ask").uncheck()
     roof.get_by_label("Question for").fill("Is the roof crimson?")
     with page.expect_navigation():
