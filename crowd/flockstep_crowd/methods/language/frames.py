@@ -116,7 +116,7 @@ def _subject(found: Words) -> str:
 
 
 def _description(found: Words) -> str:
-    """From "blurry", "on a flower", "facing left" or "a reddish colour"."""
+    """From "blurry", "on a flower", "walking away" or "a reddish colour"."""
     if words.singular(found[-1]) in ("colour", "color", "coloured", "colored"):
         colours = [word for word in found[:-1] if word not in ("a", "an", "in")]
         if set(colours) & words.COLOURS and (said := _state(colours)):
@@ -141,7 +141,7 @@ def _presence(found: Words, noun: str) -> str:
 
 
 def _part_and_state(found: Words) -> str:
-    """From "door open" or "age over 30"."""
+    """From "mouth open" or "age over 30"."""
     for at in range(1, len(found)):
         part, state = _things(found[:at], article="the"), _state(found[at:])
         if part and state:
@@ -247,7 +247,7 @@ def _can_describe(word: str) -> bool:
 
 
 def _places(found: Words) -> str:
-    """From "on top of tail", "on top of the tail"."""
+    """From "on top of hill", "on top of the hill"."""
     if not found:
         return ""
     preposition, rest = found[0], found[1:]
@@ -267,7 +267,7 @@ def _places(found: Words) -> str:
 
 
 def _before_places(found: Words) -> tuple[Words, Words]:
-    """A preposition that ends the phrase, as in "lights on", starts no place."""
+    """A preposition that ends the phrase, as in "hat on", starts no place."""
     at = next((n for n, word in enumerate(found[:-1]) if word in grammar.PREPOSITIONS), len(found))
     return found[:at], found[at:]
 
