@@ -139,7 +139,7 @@ def test_whoever_compared_an_item_never_labels_it(start):
 
 def test_gaps_that_would_reveal_the_target_hold_the_answers_back(start, crowd_jobs):
     table = fruit(60, apples=0.1)
-    study = start(table, max_votes=1)
+    study = start(table, max_votes=1, machine_votes=False)
     person = study.join()
     person.compare()  # which shows them all six apples
     question = study.ask()

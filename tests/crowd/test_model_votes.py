@@ -5,6 +5,7 @@ import pytest
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 
+from flockstep_crowd.labelling.gaps import HARMLESS_GAPS
 from flockstep_crowd.methods.votes.with_model import is_audited
 from flockstep_crowd.models import Question
 from tests.crowd.cast import ROUND, fruit, rows_of, truthful
@@ -83,6 +84,21 @@ def test_an_unlikely_question_waits_for_the_others_and_its_stand_in_never_answer
     study.do("patch", "settings/", stop_early=False)
     crowd_jobs()
     assert not study.get(path)["question"]["unlikely"]
+
+
+@pytest.mark.parametrize("text", [ROUND, LUCKY])
+def test_compared_items_are_never_the_only_gaps(start, crowd_jobs, text):
+    """One person compares all the apples. The stand-in fills them in, or answers are held."""
+    study = start(fruit(60, apples=0.1), max_votes=1)
+    person = study.join()
+    person.compare()
+    path = study.ask(text)
+    person.label(honest)
+    crowd_jobs()
+    if text == ROUND:
+        assert study.column().isna().sum() <= HARMLESS_GAPS
+    else:
+        assert study.get(path)["question"]["summary"]["held_back"] > 20
 
 
 @pytest.mark.django_db

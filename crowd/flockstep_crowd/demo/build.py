@@ -110,7 +110,7 @@ def _work(run: Run, study: Study, scenes: list[Scene], fraction: float, message:
     while idle_turns < 2:
         idle_turns += 1
         finish(study.project.jobs.filter(kind__in=[TALLY.name, READ.name]))
-        for person in study.participants.filter(preview=False):
+        for person in study.participants.filter(preview=False).select_related("study__project"):
             run.progress(fraction, message)
             for task in work_for(participant=person).tasks:
                 shown = [scenes[row] for row in task.rows]

@@ -47,9 +47,10 @@ def answers_by_row(question: Question, slots: Sequence[Slot]) -> pd.DataFrame:
 
 
 def typical_rows(slots: Sequence[Slot]) -> list[int]:
-    """Those that people are asked about whatever the stand-in thinks of them."""
-    voted = any(slot.model_chances for slot in slots)
-    return [slot.row for slot in slots if not voted or is_audited(slot.order)]
+    """A random sample: the audited rows, and all before the first that the stand-in has kept."""
+    passed = (slot.order for slot in slots if slot.model_chances and not slot.is_answered)
+    first = min(passed, default=len(slots))
+    return [slot.row for slot in slots if slot.order < first or is_audited(slot.order)]
 
 
 def source_of(study: Study, slot: Slot) -> str:

@@ -1,7 +1,7 @@
 import time
 from argparse import ArgumentParser
 from collections.abc import Callable
-from contextlib import nullcontext
+from contextlib import ExitStack
 from typing import Any
 
 from flockstep.errors import InputError
@@ -41,7 +41,8 @@ class Command(FlockstepCommand):
 
         data, column = options["data"], options["column"]
         question = clean_question(options["question"])
-        with open_archive(data) if is_archive(data) else nullcontext([]) as members:
+        with ExitStack() as stack:
+            members = stack.enter_context(open_archive(data)) if is_archive(data) else []
             files = images_among(members)
             if files and not find_table(members):
                 table = pd.DataFrame({column: [str(file.path) for file in files]})
@@ -52,9 +53,8 @@ class Command(FlockstepCommand):
             cells = table[find_column(column, list(table.columns))]
             items = cells = cells[cells.str.strip() != ""]
             pictures = bool(naming_column(cells.to_frame("cells"), files))
-            if pictures and not files and not is_archive(data):
-                with open_archive(data.parent) as beside:
-                    files = images_among(beside)
+            if pictures and not members:
+                files = images_among(stack.enter_context(open_archive(data.parent)))
             if pictures:
                 items = load_pictures(column, cells.tolist(), files)
         reader = local_reader(pictures=pictures)

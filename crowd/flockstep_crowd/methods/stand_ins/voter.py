@@ -68,8 +68,11 @@ def cast_ballot(
     if not sources:
         return Ballot(Record(False, "The stand-in has nothing to read yet."))
     chances = _calibrated(np.hstack(sources), known, y, k)
-
     shares = counts / len(y)
+    if reading is not None and (unread := np.isnan(reading).all(axis=1)).any():
+        # An item that the reader didn't answer must not borrow its confidence.
+        chances[unread] = shares if items is None else _calibrated(sources[0], known, y, k)[unread]
+
     saved = np.log(chances[known, y] / shares[y])
     if saved.mean() <= _CLEARLY * saved.std() / np.sqrt(len(y)):
         return Ballot(
