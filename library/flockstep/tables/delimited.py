@@ -111,7 +111,7 @@ def _with_swallowed_rows(cells: Cells, body: pa.Buffer, layout: _Layout) -> Cell
     broken = (c.filter(pc.match_substring_regex(c, r"[\r\n]")) for c in cells.table.columns)
     cell = next(quote(texts[0]) for texts in broken if len(texts))
     if layout.separator == "\t":  # such files seldom quote, and their texts hold no tabs
-        note = f"Quotation marks are read as they stand, or rows would be lost after {cell}."
+        note = f"A stray quotation mark comes before {cell}, so all such marks are read as text."
         return replace(by_line, notes=(*cells.notes, note))
     note = (
         f"Lines between quotation marks are one cell, such as {cell}. If they are rows, "
