@@ -37,6 +37,14 @@ def test_options_go_from_the_board_to_taps_and_keys(ada, page, open_page, tmp_pa
     page.get_by_role("button", name="Start labelling").click()
     expect(page.get_by_role("link", name="ما لونه؟")).to_be_visible()
 
+    page.get_by_text("Ask a question of your own").click()
+    page.get_by_label("A question about one item").fill("Which way?")
+    page.get_by_text("Options to choose from").click()
+    page.get_by_label("Options, one").fill("Left\nUnknown")
+    page.get_by_role("button", name="Ask it").click()
+    expect(page.get_by_text("“Unknown” means that there is no answer")).to_be_visible()
+    expect(page.get_by_label("Options, one")).to_have_value("Left\nUnknown")
+
     phone = open_page(**PHONE)
     phone.clock.install()
     phone.goto(link)

@@ -33,7 +33,7 @@ def test_focus_and_typing_outlive_polls_and_reloads(ada, page):
     # An action loads the page again.
     page.goto(dashboard)
     page.get_by_text("Ask a question of your own").press("Enter")
-    question = page.get_by_label("A yes/no question")
+    question = page.get_by_label("A question about one item")
     question.fill("Is it")
     page.get_by_role("button", name="Pause").press("Enter")
     expect(page.get_by_role("button", name="Resume", exact=True)).to_be_focused()

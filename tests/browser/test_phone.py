@@ -79,7 +79,7 @@ def test_a_phone_loses_nothing_and_doubles_nothing(ada, page, open_page, tmp_pat
 
     # The same page moves on to labelling. A double tap answers one item, not two.
     owner_page.get_by_text("Ask a question of your own").click()
-    owner_page.get_by_label("A yes/no question").fill("Is it <i>blue</i>?")
+    owner_page.get_by_label("A question about one item").fill("Is it <i>blue</i>?")
     owner_page.get_by_role("button", name="Ask it").click()
     owner_page.get_by_role("button", name="Move everyone on to labelling").click()
     phone.ready("label")

@@ -49,19 +49,22 @@ document.addEventListener("htmx:afterSwap", () => {
 // Reloads
 
 function save(sentForm) {
-  const unsent = all(TYPED).filter((field) => field.form !== sentForm && field.value !== field.defaultValue);
+  const changed = all(TYPED).filter((field) => field.value !== field.defaultValue);
+  const valuesOf = (fields) => Object.fromEntries(fields.map((field) => [nameOf(field), field.value]));
   const place = {
     path: location.pathname,
     hash: location.hash,
     top: scrollY,
     focus: document.activeElement.matches(":focus-visible") ? describeFocus() : null,
     open: all("details[open] > summary").map((summary) => summary.textContent),
-    typed: Object.fromEntries(unsent.map((field) => [nameOf(field), field.value])),
+    typed: valuesOf(changed.filter((field) => field.form !== sentForm)),
+    sent: valuesOf(changed.filter((field) => field.form === sentForm)),
   };
   sessionStorage.setItem(KEY, JSON.stringify(place));
 }
 
-function restore({ hash, top, focus, open, typed }) {
+function restore({ hash, top, focus, open, typed, sent }) {
+  if (all(".message.error").length) Object.assign(typed, sent); // it was refused, and needs mending
   for (const summary of all("summary")) summary.parentElement.open ||= open.includes(summary.textContent);
   for (const field of all(TYPED)) if (nameOf(field) in typed) field.value = typed[nameOf(field)];
   if (!location.hash || location.hash === hash) scrollTo(0, top);
