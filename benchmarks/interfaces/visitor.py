@@ -60,7 +60,7 @@ class Visitor:
             busy = [job for job in jobs if job["status"] in ("queued", "running")]
             if not busy:
                 return
-            if busy[-1]["kind"] == "refit-features":
+            if busy[-1]["kind"] in ("refit-features", "rescore-declined-unasked"):
                 self.api("POST", f"jobs/{busy[-1]['id']}/cancel/")
             else:
                 self.wait_for(busy[-1])

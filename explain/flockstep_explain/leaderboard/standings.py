@@ -8,7 +8,7 @@ from flockstep.measures.remarks import remark
 from flockstep.measures.results import MEASURES, FeatureMeasures, Floors
 from flockstep.stats.estimates import Estimate
 from flockstep.stats.metric_names import Metric
-from flockstep_explain.job_kinds import REFIT, SCORE
+from flockstep_explain.job_kinds import REFIT, SCORE, SPARE_RESCORE
 from flockstep_explain.leaderboard.services import metric_of
 from flockstep_explain.models import Board
 from flockstep_features.models import Feature, FeatureQuerySet, Status
@@ -48,8 +48,13 @@ class Standings:
 
     @property
     def stale(self) -> bool:
-        behind = self.board.revision != self.project.revision
-        return behind or any(entry.stale for entry in self.entries)
+        return self.model_is_stale or any(entry.stale for entry in self.entries)
+
+    @property
+    def model_is_stale(self) -> bool:
+        """Whether the headline or an accepted feature's scores are out of date."""
+        accepted = (entry for entry in self.entries if entry.feature.status == Status.ACCEPTED)
+        return self.board.revision != self.project.revision or any(e.stale for e in accepted)
 
     def entry_of(self, feature_id: int) -> Entry | None:
         return next((entry for entry in self.entries if entry.feature.pk == feature_id), None)
@@ -119,7 +124,7 @@ def load_standings(project: Project) -> Standings:
 
 def scoring_job(project: Project) -> Job | None:
     """The job to tell of: one that is under way, or the last of its kind if that stopped short."""
-    for kind in (SCORE, REFIT):
+    for kind in (SCORE, REFIT, SPARE_RESCORE):
         jobs = Job.objects.filter(project=project, kind=kind.name).order_by("-pk")
         job = jobs.filter(status__in=Job.UNFINISHED).last() or jobs.first()
         if job and job.status != Job.Status.DONE:

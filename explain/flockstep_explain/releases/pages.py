@@ -37,7 +37,9 @@ def releases(request: HttpRequest, slug: str) -> HttpResponse:
         "holdout": holdout_sentence(project),
         "accepted": accepted.count(),
         "black_boxes": black_boxes,
-        "headline": headline_text(standings) if standings and not standings.stale else None,
+        "headline": (
+            headline_text(standings) if standings and not standings.model_is_stale else None
+        ),
         "standings": standings,
         "questioned": accepted.exclude(leak_concern="").count(),
         "unchanged": bool(made) and made[0].revision == project.revision,
@@ -116,7 +118,7 @@ def batch(request: HttpRequest, slug: str, number: int, batch_id: uuid.UUID) -> 
 @require_GET
 def predictions(
     request: HttpRequest, slug: str, number: int, batch_id: uuid.UUID, suffix: str
-) -> HttpResponse:
+) -> HttpResponseBase:
     sent = services.find_batch(request.user, slug, number, batch_id)
     return downloads.predictions_response(sent, suffix)
 
@@ -132,7 +134,7 @@ def report(request: HttpRequest, slug: str, number: int) -> HttpResponse:
 
 
 @require_GET
-def export(request: HttpRequest, slug: str, what: str, suffix: str) -> HttpResponse:
+def export(request: HttpRequest, slug: str, what: str, suffix: str) -> HttpResponseBase:
     return downloads.export_response(project_for(request.user, slug), what, suffix)
 
 

@@ -39,8 +39,7 @@ def look_again(run: Run) -> dict[str, Any] | None:
 
 def _present(project: Project) -> tuple[list[Feature], str]:
     """The pool, and a key that changes with it and with the accepted set."""
-    pool = list(
-        Feature.objects.filter(project=project).pooled().select_related("column").order_by("pk")
-    )[-LARGEST_BATCH:]
+    pooled = Feature.objects.filter(project=project).pooled().select_related("column")
+    pool = list(pooled.order_by("-pk")[:LARGEST_BATCH])[::-1]
     state = fit_key(project, load_accepted(project)[1]), [(f.pk, f.values_key) for f in pool]
     return pool, hashlib.sha256(repr(state).encode()).hexdigest()[:32]

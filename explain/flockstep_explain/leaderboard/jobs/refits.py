@@ -32,7 +32,7 @@ def refit(run: Run) -> None:
     with suppress(Outdated):
         _refit_gains(fitting, [f for f in _scored_accepted(fitting) if not f.baseline])
         _trace_growth(fitting)
-        _share_credit(fitting, _scored(fitting))
+        _share_credit(fitting, list(ranked_features(fitting.project)))
         _settle(fitting, in_full=True)
 
 
@@ -44,12 +44,9 @@ def settle_gains(run: Run, *, in_full: bool) -> None:
             _settle(fitting, in_full=in_full)
 
 
-def _scored(fitting: Fitting) -> list[Feature]:
-    return [f for f in ranked_features(fitting.project) if is_current(f, fitting.revision)]
-
-
 def _scored_accepted(fitting: Fitting) -> list[Feature]:
-    return [feature for feature in _scored(fitting) if feature.status == Status.ACCEPTED]
+    accepted = ranked_features(fitting.project).filter(status=Status.ACCEPTED)
+    return [feature for feature in accepted if is_current(feature, fitting.revision)]
 
 
 def _settle(fitting: Fitting, *, in_full: bool) -> None:

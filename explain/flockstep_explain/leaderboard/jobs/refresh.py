@@ -14,7 +14,7 @@ from flockstep.model.quick import Reference, fit_design
 from flockstep.stats.estimates import Estimate
 from flockstep.stats.metrics import evaluate
 from flockstep.tables.problem import Problem
-from flockstep_explain.job_kinds import REFIT
+from flockstep_explain.job_kinds import REFIT, SPARE_RESCORE
 from flockstep_explain.leaderboard.jobs.fitting import Fitting, Outdated
 from flockstep_explain.leaderboard.jobs.pruning import withdraw_doubtful
 from flockstep_explain.leaderboard.standings import is_current, ranked_features
@@ -22,9 +22,13 @@ from flockstep_explain.models import Score
 from flockstep_explain.workbench.services import keep_workbench_current
 from flockstep_features.models import Feature, Status
 from flockstep_features.stored.fits import fit_key, reference_of, store_fit
+from flockstep_platform.jobs.kinds import kinds_in
+from flockstep_platform.jobs.queue import Lane
 from flockstep_platform.jobs.run import Run
+from flockstep_platform.models import Job
 
 BEYOND_DOUBT = 3  # standard errors
+RECENT_DECLINES = 10  # rescored at once after a change, at the cost of one fit each
 
 
 def refresh_scores(run: Run) -> None:
@@ -34,10 +38,40 @@ def refresh_scores(run: Run) -> None:
         stale = [feature for feature in ranked if not is_current(feature, refresh.revision)]
         if refresh.board.revision != refresh.revision or set(stale) & set(refresh.accepted):
             refresh.score_accepted()
-        refresh.score_others([feature for feature in stale if feature.status != Status.ACCEPTED])
+        later = _old_declines(ranked) & set(stale)
+        refresh.score_others([f for f in stale if f.status != Status.ACCEPTED and f not in later])
         if ranked or refresh.board.growth:
             with run.fenced():
                 REFIT.start("Refitting for exact gains and credit", project=refresh.project)
+                if later:
+                    SPARE_RESCORE.start("Rescoring older declines", project=refresh.project)
+
+
+def rescore_declined(run: Run) -> None:
+    """Newest first. In spare time it goes to the back of the queue when other work is waiting."""
+    refresh = _Refresh(run)
+    if refresh.board.revision != refresh.revision:
+        return  # a refresh is on its way, and will start this again
+    declined = ranked_features(refresh.project).filter(status=Status.DECLINED)
+    stale = [f.pk for f in declined.reverse() if not is_current(f, refresh.revision)]
+    waiting = Job.objects.filter(kind__in=kinds_in(Lane.SPARE), status=Job.Status.QUEUED)
+    with suppress(Outdated):
+        for done, pk in enumerate(stale):
+            feature = declined.filter(pk=pk).first()  # another job may have scored it since
+            if feature is None or is_current(feature, refresh.revision):
+                continue
+            refresh.score_other(feature, done / len(stale))
+            if run.job.kind == SPARE_RESCORE.name and waiting.exclude(kind=run.job.kind).exists():
+                with run.fenced():
+                    SPARE_RESCORE.start(run.job.title, project=refresh.project)
+                return
+
+
+def _old_declines(ranked: Sequence[Feature]) -> set[Feature]:
+    """Those that can wait: they are not among the newest, and have scores for their values."""
+    declined = [feature for feature in ranked if feature.status == Status.DECLINED]
+    scored = (feature for feature in declined[:-RECENT_DECLINES] if hasattr(feature, "score"))
+    return {feature for feature in scored if is_current(feature, feature.score.revision)}
 
 
 def as_stored(estimates: dict[str, Estimate]) -> dict[str, Any]:
@@ -112,9 +146,14 @@ class _Refresh(Fitting):
         # A reviewer is waiting for the held ones, and an author for the newest.
         stale.sort(key=lambda feature: (feature.status != Status.HELD, -feature.pk))
         for done, feature in enumerate(stale):
-            self.step(0.6 + 0.4 * done / len(stale), f"Measuring “{feature}”")
-            measures = self.scorer.measure_candidate(self.columns(feature), self.scores)
-            with self.saving():
+            self.score_other(feature, 0.6 + 0.4 * done / len(stale))
+
+    def score_other(self, feature: Feature, progress: float) -> None:
+        self.step(progress, f"Measuring “{feature}”")
+        measures = self.scorer.measure_candidate(self.columns(feature), self.scores)
+        with self.saving():
+            # A job that began after a later change may have been quicker.
+            if not Score.objects.filter(feature=feature, revision__gt=self.revision).exists():
                 self._save([feature], [measures], {feature.pk: measures.gain})
 
     def _save(

@@ -10,7 +10,7 @@ from flockstep.measures.results import LABELS, MEASURES
 from flockstep.model.startup import import_lightgbm_alone
 from flockstep.stats.estimates import Estimate
 from flockstep.stats.rounding import measure_text
-from flockstep_explain.job_kinds import SCORE, SETTLE
+from flockstep_explain.job_kinds import RESCORE, SCORE, SETTLE
 from flockstep_explain.leaderboard.drawing import headline_text
 from flockstep_explain.leaderboard.report import report
 from flockstep_explain.leaderboard.services import start_scoring
@@ -22,7 +22,7 @@ from flockstep_platform.jobs.runner import finish
 from flockstep_platform.management.base import FlockstepCommand, find_project
 from flockstep_platform.models import Job, Project
 
-WAITED_FOR = [JUDGE.name, FLAG_BASELINE.name, SECOND_LOOK.name, SCORE.name]
+WAITED_FOR = [JUDGE.name, FLAG_BASELINE.name, SECOND_LOOK.name, SCORE.name, RESCORE.name]
 # Development rows x accepted features x outputs, up to which all the refits take a few seconds.
 SMALL_TABLE = 40_000
 
@@ -69,9 +69,11 @@ class Command(FlockstepCommand):
                 return standings
             scoring = start_scoring(project=project)
             self._finish(jobs)
-            scoring.refresh_from_db()
-            if scoring.can_retry:
-                raise InputError(f"The features were not scored. {scoring.message}")
+            _require_done(scoring)
+            if load_standings(project).stale:
+                rescoring = RESCORE.start("Rescoring older declines", project=project)
+                self._finish(jobs)
+                _require_done(rescoring)
 
     def _settle(self, project: Project, *, in_full: bool) -> None:
         """Someone who uses only the commands has no worker to do this later."""
@@ -84,6 +86,12 @@ class Command(FlockstepCommand):
 
         with telling_of_compiling(self.note):
             finish(jobs, announce=self.note)
+
+
+def _require_done(job: Job) -> None:
+    job.refresh_from_db()
+    if job.can_retry:
+        raise InputError(f"The features were not scored. {job.message}")
 
 
 def _is_small(standings: Standings) -> bool:
