@@ -19,17 +19,17 @@ class Agreement:
 def agreement(votes: Iterable[Vote]) -> Agreement:
     """alpha = 1 - observed disagreement / the disagreement of votes drawn from any two items."""
     counted = tallies(votes)
-    varies = len({answer for tally in counted for answer in tally}) > 1
-    paired = [tally for tally in counted if tally.total() > 1]
+    varies = len({answer for tally, _ in counted for answer in tally}) > 1
+    paired = [(tally, items) for tally, items in counted if tally.total() > 1]
     if not paired:
         return Agreement(raw=None, alpha=None, items=0, varies=varies)
 
     pooled: Counter[Any] = Counter()
-    for tally in paired:
-        pooled.update(tally)
-    raw = sum(tally.total() * _matching_pairs(tally) for tally in paired) / pooled.total()
+    for tally, items in paired:
+        pooled.update({answer: items * count for answer, count in tally.items()})
+    raw = sum(n * tally.total() * _matching_pairs(tally) for tally, n in paired) / pooled.total()
     alpha = 1 - (1 - raw) / (1 - _matching_pairs(pooled)) if len(pooled) > 1 else None
-    return Agreement(raw=raw, alpha=alpha, items=len(paired), varies=varies)
+    return Agreement(raw=raw, alpha=alpha, items=sum(n for _, n in paired), varies=varies)
 
 
 def _matching_pairs(tally: Counter[Any]) -> float:

@@ -44,12 +44,11 @@ def assess_pilot(votes: Sequence[Vote], *, unsure: Any) -> Pilot:
             f"Two people agree {agreed.raw:.0%} of the time, little more than by chance "
             f"(alpha {agreed.alpha:.2f}). Reword the question.",
         )
-    winners = Counter(
-        answer
-        for tally in tallies(votes)
-        for answer, count in tally.items()
-        if answer != unsure and tally.total() > 1 and 2 * count > tally.total()
-    )
+    winners: Counter[Any] = Counter()
+    for tally, items in tallies(votes):
+        answer, count = tally.most_common(1)[0]
+        if answer != unsure and tally.total() > 1 and 2 * count > tally.total():
+            winners[answer] += items
     if len(winners) == 1:
         return Pilot(
             "useless",

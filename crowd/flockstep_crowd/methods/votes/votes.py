@@ -13,9 +13,10 @@ class Vote(NamedTuple):
     answer: Any
 
 
-def tallies(votes: Iterable[Vote]) -> list[Counter[Any]]:
-    """How often each answer was given, item by item."""
-    by_item: defaultdict[Any, Counter[Any]] = defaultdict(Counter)
-    for vote in votes:
-        by_item[vote.item][vote.answer] += 1
-    return list(by_item.values())
+def tallies(votes: Iterable[Vote]) -> list[tuple[Counter[Any], int]]:
+    """How often each answer was given to an item, and how many items had those very votes."""
+    by_item: defaultdict[Any, list[Any]] = defaultdict(list)
+    for item, _, answer in votes:
+        by_item[item].append(answer)
+    alike = Counter(map(tuple, by_item.values()))
+    return [(Counter(answers), items) for answers, items in alike.items()]
