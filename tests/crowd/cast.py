@@ -135,7 +135,7 @@ class Running:
 
     def export(self, name):
         response = self.api.get(f"{self.url}exports/{name}.csv")
-        return pd.read_csv(BytesIO(response.content), keep_default_na=False)
+        return pd.read_csv(BytesIO(response.getvalue()), keep_default_na=False)
 
     def column(self, name=ROUND):
         return load_column(self.project, self.project.columns.get(name=name))

@@ -49,7 +49,7 @@ def test_only_owners_exports_name_the_files(study, pictures, api_of, reviewer, c
         assert_named_rightly(study, study.export(name), pictures, prefix)
     for member in (reviewer, contributor):
         for name in ("answers", "labels", "reasons"):
-            sent = api_of(member).get(f"{study.url}exports/{name}.csv").text
+            sent = api_of(member).get(f"{study.url}exports/{name}.csv").getvalue().decode()
             assert "row" in sent and "file" not in sent and ".jpg" not in sent
 
 

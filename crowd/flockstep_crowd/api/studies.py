@@ -1,4 +1,4 @@
-from django.http import FileResponse, HttpResponse
+from django.http import FileResponse, HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiParameter, extend_schema
 from rest_framework.request import Request
@@ -179,6 +179,6 @@ class Export(APIView):
         parameters=[OpenApiParameter("name", str, OpenApiParameter.PATH, enum=list(EXPORTS))],
         responses={(200, "text/csv"): OpenApiTypes.STR},
     )
-    def get(self, request: Request, slug: str, study_id: int, name: str) -> HttpResponse:
+    def get(self, request: Request, slug: str, study_id: int, name: str) -> HttpResponseBase:
         """Reasons, raw labels, aggregated answers, or (for owners) who took part and finished."""
         return export(request.user, slug, study_id, name)

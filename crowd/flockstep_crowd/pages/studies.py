@@ -4,7 +4,7 @@ import segno
 from django.conf import settings
 from django.contrib import messages
 from django.db.models import Count
-from django.http import FileResponse, HttpRequest, HttpResponse
+from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
@@ -147,5 +147,5 @@ def item_picture(request: HttpRequest, slug: str, study_id: int, row: int) -> Fi
 
 
 @require_GET
-def export(request: HttpRequest, slug: str, study_id: int, name: str) -> HttpResponse:
+def export(request: HttpRequest, slug: str, study_id: int, name: str) -> HttpResponseBase:
     return exports.export(request.user, slug, study_id, name)

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterator, Sequence
 from functools import cache
 from itertools import chain
 
-from django.http import Http404, HttpResponse
+from django.http import Http404, HttpResponseBase
 
 from flockstep.tables.schema import Kind, Use
 from flockstep_crowd.models import Label, Reason, Study
@@ -21,7 +21,9 @@ from flockstep_platform.web.downloads import csv_response
 Rows = Iterator[Sequence[object]]  # the header first
 
 
-def export(user: Visitor, slug: str, study_id: int, name: str) -> HttpResponse:
+def export(user: Visitor, slug: str, study_id: int, name: str) -> HttpResponseBase:
+    import pandas as pd
+
     if name not in EXPORTS:
         raise Http404
     make, needs = EXPORTS[name]
@@ -30,7 +32,8 @@ def export(user: Visitor, slug: str, study_id: int, name: str) -> HttpResponse:
     if needs != Role.OWNER and role_in(user, study.project) == Role.OWNER:
         rows = _with_files(study.project, rows)
     header = [str(cell) for cell in next(rows)]
-    return csv_response(f"{slug}-study-{study.pk}-{name}.csv", header, rows)
+    table = pd.DataFrame(list(rows), columns=header, dtype=object).infer_objects()
+    return csv_response(f"{slug}-study-{study.pk}-{name}.csv", table)
 
 
 def _with_files(project: Project, rows: Rows) -> Rows:
@@ -67,11 +70,12 @@ def _labels(study: Study) -> Rows:
     labels = Label.objects.filter(participant__study=study).given().order_by("pk")
     fields = ("participant", "slot__question", "slot__row", "answer", "seconds")
     questions = cache(lambda pk: study.questions.get(pk=pk))
+    written = cache(lambda pk, answer: questions(pk).written(answer))
     for person, pk, row, answer, *rest in labels.values_list(
         *fields, "participant__excluded"
     ).iterator():
         asked = questions(pk)
-        yield [names[person], asked.text, asked.version, row, asked.written(answer), *rest]
+        yield [names[person], asked.text, asked.version, row, written(pk, answer), *rest]
 
 
 def _answers(study: Study) -> Rows:

@@ -219,7 +219,7 @@ def batch(request: Request, slug: str, number: int, batch_id: uuid.UUID) -> Resp
 @api_view(["GET"])
 def predictions(
     request: Request, slug: str, number: int, batch_id: uuid.UUID, suffix: str
-) -> HttpResponse:
+) -> HttpResponseBase:
     """A batch's predictions, as `csv` or `parquet`."""
     sent = services.find_batch(request.user, slug, number, batch_id)
     return downloads.predictions_response(sent, suffix)
@@ -227,6 +227,6 @@ def predictions(
 
 @extend_schema(tags=TAGS, responses=TABLE)
 @api_view(["GET"])
-def export(request: Request, slug: str, what: str, suffix: str) -> HttpResponse:
+def export(request: Request, slug: str, what: str, suffix: str) -> HttpResponseBase:
     """`features` (on the development rows) or `leaderboard`, as `csv` or `parquet`."""
     return downloads.export_response(project_for(request.user, slug), what, suffix)

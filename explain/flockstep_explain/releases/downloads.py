@@ -3,7 +3,7 @@
 from typing import TYPE_CHECKING
 
 from django.core.files.storage import default_storage
-from django.http import FileResponse, Http404, HttpResponse
+from django.http import FileResponse, Http404, HttpResponse, HttpResponseBase
 from django.utils.http import content_disposition_header
 
 from flockstep.tables.schema import Use
@@ -31,14 +31,14 @@ def report_response(release: Release) -> HttpResponse:
     return response
 
 
-def predictions_response(batch: Batch, suffix: str) -> HttpResponse:
+def predictions_response(batch: Batch, suffix: str) -> HttpResponseBase:
     if not batch.predictions_file:
         raise Http404
     name = f"{batch.release.folder_name}-predictions"
     return _table_response(load_frame(batch.predictions_file), name, suffix)
 
 
-def export_response(project: Project, what: str, suffix: str) -> HttpResponse:
+def export_response(project: Project, what: str, suffix: str) -> HttpResponseBase:
     tables = {"features": feature_matrix, "leaderboard": leaderboard_table}
     if what not in tables:
         raise Http404
@@ -84,10 +84,9 @@ def leaderboard_table(project: Project) -> "pd.DataFrame":
     return pd.DataFrame(rows)
 
 
-def _table_response(table: "pd.DataFrame", name: str, suffix: str) -> HttpResponse:
+def _table_response(table: "pd.DataFrame", name: str, suffix: str) -> HttpResponseBase:
     if suffix == "csv":
-        cells = table.astype(object).where(table.notna(), "")
-        return csv_response(f"{name}.csv", list(table.columns), cells.to_numpy().tolist())
+        return csv_response(f"{name}.csv", table)
     if suffix != "parquet":
         raise Http404
     response = HttpResponse(table.to_parquet(index=False), content_type=PARQUET)

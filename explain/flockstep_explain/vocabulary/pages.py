@@ -2,7 +2,7 @@ from django.contrib import messages
 from django.core.files.uploadedfile import UploadedFile
 from django.core.paginator import Paginator
 from django.db import transaction
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import get_object_or_404, redirect
 from django.views.decorators.http import require_GET, require_http_methods, require_POST
 
@@ -47,9 +47,11 @@ def vocabulary(request: HttpRequest, slug: str) -> HttpResponse:
 
 
 @require_http_methods(["GET", "POST"])
-def dictionary(request: HttpRequest, slug: str) -> HttpResponse:
+def dictionary(request: HttpRequest, slug: str) -> HttpResponseBase:
     """Download the dictionary, in the form in which it can be imported again, or import one."""
     if request.method == "GET":
+        import pandas as pd
+
         project = project_for(request.user, slug)
         entries = {column: entry_of(column) for column in columns_by_name(project).values()}
         rows = [
@@ -57,7 +59,7 @@ def dictionary(request: HttpRequest, slug: str) -> HttpResponse:
             for c, e in entries.items()
         ]
         header = ["column", "label", "description", "unit", "scale", "values"]
-        return csv_response(f"{project.slug}-dictionary.csv", header, rows)
+        return csv_response(f"{project.slug}-dictionary.csv", pd.DataFrame(rows, columns=header))
     project = project_for(request.user, slug, Role.OWNER)
     if not isinstance(file := request.FILES.get("file"), UploadedFile):
         raise InputError("Choose a file first.")

@@ -4,7 +4,7 @@ from collections.abc import Callable
 from dataclasses import asdict
 from typing import Any
 
-from django.http import HttpResponse
+from django.http import HttpResponseBase
 from drf_spectacular.types import OpenApiTypes
 from drf_spectacular.utils import OpenApiResponse, extend_schema
 from rest_framework.decorators import api_view
@@ -87,7 +87,7 @@ def many(request: Request, bench: Bench) -> Response:
 
 
 @endpoint("selection", None, parameters=[SelectionParameters])
-def download(request: Request, bench: Bench) -> HttpResponse:
+def download(request: Request, bench: Bench) -> HttpResponseBase:
     """Every selected row, with its truth and its out-of-fold prediction."""
     return selection_csv(request, bench)
 

@@ -106,7 +106,7 @@ def test_no_file_page_or_message_holds_a_holdout_row(
     for url in (address(release), f"{exports}features.csv", f"/api/projects/{marked.slug}/jobs/"):
         response = api.get(url)
         assert response.status_code == 200
-        seen.append(response.content)
+        seen.append(response.getvalue())
     seen.append(client_of(contributor).get(release.get_absolute_url()).content)
     assert not any(b"sealed street" in content for content in seen)
     matrix = pd.read_parquet(io.BytesIO(api.get(f"{exports}features.parquet").content))

@@ -67,7 +67,7 @@ def test_the_report_stands_alone_and_users_text_stays_text(
     assert "The predicted price falls with age" in report and "&lt;script&gt;" in report
 
     def export(name, read):
-        return read(io.BytesIO(client.get(f"/p/{project.slug}/exports/{name}").content))
+        return read(io.BytesIO(client.get(f"/p/{project.slug}/exports/{name}").getvalue()))
 
     assert f"'{NASTY}" in export("features.csv", pd.read_csv).columns
     assert f"'{NASTY}" in list(export("leaderboard.csv", pd.read_csv)["name"])
@@ -93,7 +93,7 @@ def test_an_upload_is_predicted_for_its_sender_alone(
 
     url = send("district;ref;age\nharbour;007;3\nmill;=A1;70\n")
     assert "district: harbour (+" in client.get(url).content.decode()
-    lines = client.get(f"{url}predictions.csv").content.decode("utf-8-sig").splitlines()
+    lines = client.get(f"{url}predictions.csv").getvalue().decode("utf-8-sig").splitlines()
     assert [line.split(",")[0] for line in lines] == ["ref", "007", "'=A1"]
     assert client_of(owner).get(url).status_code == 404
 

@@ -72,7 +72,7 @@ def test_a_downloaded_dictionary_imports_to_the_same(project, owner, client_of, 
     client, api, url = client_of(owner), api_of(owner), reverse("dictionary", args=["houses"])
     client.post(url, upload(DICTIONARY))
     before = api.get(f"{API}dictionary/").json()
-    downloaded = client.get(url).content.decode()
+    downloaded = client.get(url).getvalue().decode()
     api.patch(f"{API}dictionary/{before[2]['id']}/", {"value_labels": {}, "unit": ""}, "json")
     assert api.get(f"{API}dictionary/").json() != before
     client.post(url, upload(downloaded))

@@ -21,7 +21,7 @@ def with_target(task, rows=400):
 
 
 def download(bench, **query):
-    content = bench.api.get(f"{bench.endpoints}selection.csv", query).content
+    content = bench.api.get(f"{bench.endpoints}selection.csv", query).getvalue()
     return pd.read_csv(io.BytesIO(content))
 
 

@@ -94,7 +94,7 @@ def test_filters_go_by_labels_in_any_letter_case(bench, table):
 
 def test_a_scaled_target_has_one_unit_in_each_reply(bench, table):
     define_column(column=bench.project.columns.get(name="price"), unit="$", scale=1000)
-    stored = pd.read_csv(io.BytesIO(bench.api.get(f"{bench.endpoints}selection.csv").content))
+    stored = pd.read_csv(io.BytesIO(bench.api.get(f"{bench.endpoints}selection.csv").getvalue()))
     np.testing.assert_allclose(stored["prediction"], stored["price"], atol=15)
     row = bench.json("examples/1/")
     total = row["base"] + sum(line["amount"] for line in row["contributions"])

@@ -4,7 +4,7 @@ from dataclasses import replace
 from typing import Any
 
 from django.contrib import messages
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django.shortcuts import redirect
 from django.urls import reverse
 from django.views.decorators.http import require_GET, require_POST
@@ -86,7 +86,7 @@ def many(request: HttpRequest, bench: Bench) -> HttpResponse:
 
 @require_GET
 @bench_page("examples")
-def download(request: HttpRequest, bench: Bench) -> HttpResponse:
+def download(request: HttpRequest, bench: Bench) -> HttpResponseBase:
     return selection_csv(request, bench)
 
 
@@ -98,9 +98,9 @@ def scout(request: HttpRequest, bench: Bench) -> HttpResponse:
     return redirect("suggestions", bench.project.slug)
 
 
-def selection_csv(request: HttpRequest, bench: Bench) -> HttpResponse:
+def selection_csv(request: HttpRequest, bench: Bench) -> HttpResponseBase:
     selection = Selection(**read(SelectionParameters, request.GET))
-    return csv_response(f"{bench.project.slug}-selection.csv", *selection_table(bench, selection))
+    return csv_response(f"{bench.project.slug}-selection.csv", selection_table(bench, selection))
 
 
 @require_GET

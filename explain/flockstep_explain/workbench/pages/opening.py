@@ -4,7 +4,7 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any
 
-from django.http import HttpRequest, HttpResponse
+from django.http import HttpRequest, HttpResponse, HttpResponseBase
 from django_htmx.http import HttpResponseClientRefresh
 from rest_framework.request import Request
 from rest_framework.response import Response
@@ -18,7 +18,7 @@ from flockstep_platform.models import Job, Project
 from flockstep_platform.web.pages import is_htmx, render_project
 
 NO_FEATURES = "There is no model to look into until a feature is accepted."
-View = Callable[..., HttpResponse]
+View = Callable[..., HttpResponseBase]
 
 
 def bench_page(tab: str) -> Callable[[View], View]:
@@ -26,7 +26,7 @@ def bench_page(tab: str) -> Callable[[View], View]:
 
     def decorate(view: View) -> View:
         @wraps(view)
-        def page(request: HttpRequest, slug: str, **arguments: Any) -> HttpResponse:
+        def page(request: HttpRequest, slug: str, **arguments: Any) -> HttpResponseBase:
             project = project_for(request.user, slug)
             bench, job = _open(project, request)
             if bench is not None:
@@ -52,7 +52,7 @@ def bench_endpoint(view: View) -> View:
     """While the model is being prepared, the answer is 202 with the job."""
 
     @wraps(view)
-    def endpoint(request: Request, slug: str, **arguments: Any) -> HttpResponse:
+    def endpoint(request: Request, slug: str, **arguments: Any) -> HttpResponseBase:
         bench, job = _open(project_for(request.user, slug), request)
         if bench is not None:
             return view(request, bench, **arguments)

@@ -1,10 +1,10 @@
 """Predictions against the truth, and what sets a selection of rows apart."""
 
-from collections.abc import Iterator
 from dataclasses import dataclass
 from typing import Any
 
 import numpy as np
+import pandas as pd
 
 from flockstep.model.design import Floats
 from flockstep.predicting.out_of_fold import Fitted, kept_with_the_fit
@@ -136,12 +136,12 @@ def named_slices(bench: Bench) -> list[NamedSlice]:
     return named
 
 
-def selection_table(bench: Bench, selection: Selection) -> tuple[list[str], Iterator[list[Any]]]:
-    """A header, and every selected row with its readable columns, truth and prediction."""
+def selection_table(bench: Bench, selection: Selection) -> pd.DataFrame:
+    """Every selected row with its readable columns, truth and prediction."""
     fitted = bench.fitted
     rows = np.flatnonzero(select(bench, selection).mask & (fitted.fold_of >= 0))
     columns = [column for column in bench.columns.values() if column.is_readable]
-    table = table_rows(bench.project, columns, rows).astype(object)
+    table = table_rows(bench.project, columns, rows)
     truth, answers, added = bench.problem.y[rows], fitted.answers[rows], ["row", "prediction"]
     chances = fitted.predictions[rows, : len(bench.classes)]
     if labels := bench.project.classes:
@@ -150,9 +150,9 @@ def selection_table(bench: Bench, selection: Selection) -> tuple[list[str], Iter
     while any(name in bench.columns for name in added):
         added = [f"{name}_" for name in added]
     header = [added[0], *map(str, table.columns), bench.project.target, *added[1:]]
-    cells = table.where(table.notna(), "").to_numpy().tolist()
-    lines = zip(bench.numbers(rows), cells, truth, answers, chances.tolist(), strict=True)
-    return header, ([n, *row, y, answer, *p] for n, row, y, answer, p in lines)
+    cells = [column.array for _, column in table.items()]
+    values = [bench.numbers(rows), *cells, truth, answers, *chances.T]
+    return pd.DataFrame(dict(enumerate(values))).set_axis(header, axis=1)
 
 
 def _mean_error(fitted: Fitted, rows: Rows) -> float:

@@ -1,0 +1,52 @@
+"""A downloaded CSV holds the table, and no text in it runs as a formula."""
+
+import csv
+import io
+
+import numpy as np
+import pandas as pd
+import pytest
+from hypothesis import given, settings
+from hypothesis import strategies as st
+
+from flockstep_platform.web import downloads
+
+TEXT = st.text(",\"=+-@\t\r\n aé'", max_size=4)
+
+
+def downloaded(table):
+    return downloads.csv_response("table.csv", table).getvalue().decode("utf-8-sig")
+
+
+@pytest.mark.parametrize("dtype", ["str", object, "category"])
+@settings(max_examples=30)
+@given(name=TEXT, texts=st.lists(TEXT | st.none(), max_size=4))
+def test_text_is_written_as_the_csv_module_would_and_stays_text(dtype, name, texts):
+    expected = io.StringIO()
+    csv.writer(expected).writerows([downloads.as_text(cell)] for cell in [name, *texts])
+    assert downloaded(pd.DataFrame({name: pd.Series(texts, dtype=dtype)})) == expected.getvalue()
+
+
+def test_other_values_keep_their_meaning():
+    table = pd.DataFrame(
+        {
+            "number": [-1.5, np.nan],
+            "whole": pd.array([-(2**60) - 1, None]),
+            "flag": pd.array([True, None]),
+            "day": pd.to_datetime(["2020-01-02", None]),
+            "mixed": [-2, "-2+A1"],
+        }
+    )
+    assert downloaded(table).splitlines()[1:] == [
+        f"-1.5,{-(2**60) - 1},True,2020-01-02 00:00:00,-2",
+        ",,,,'-2+A1",
+    ]
+
+
+def test_a_long_table_is_sent_in_pieces_and_loses_no_digit(monkeypatch):
+    monkeypatch.setattr(downloads, "CELLS_TO_A_PIECE", 20)
+    table = pd.DataFrame(np.random.default_rng(0).lognormal(0, 30, (50, 2)), columns=["a", "b"])
+    pieces = list(downloads.csv_response("table.csv", table))
+    assert len(pieces) > 5
+    _, *lines = b"".join(pieces).splitlines()
+    assert [list(map(float, line.split(b","))) for line in lines] == table.to_numpy().tolist()
