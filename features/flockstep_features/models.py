@@ -3,7 +3,6 @@ from django.urls import reverse
 
 from flockstep_platform.models import Column, Job, Project, User
 
-MAX_NAME_LENGTH = 200
 SCOUT = "Scout"
 
 

@@ -6,6 +6,7 @@ import pandas as pd
 import pytest
 from django.core.management import call_command
 
+from flockstep import Local
 from flockstep.tables.schema import Kind
 from flockstep_features.judging.budgets import budget_of
 from flockstep_features.judging.dry_runs import dry_run
@@ -81,6 +82,31 @@ def test_a_studys_questions_are_tested_together_but_not_one_that_a_reviewer_reti
     decide(feature=question, decision=Decision.RETIRE, reason="Too dear", reviewer=reviewer)
     finish(jobs)
     assert statuses(project) == [("accepted",), ("retired",)]
+
+
+def test_a_second_look_brings_back_no_duplicate_of_what_a_reviewer_retired(
+    make_project, switches, reviewer
+):
+    project, local = (
+        make_project(switches, baseline=("age",)),
+        Local(switches, "price", baseline="age"),
+    )
+    pooled = [("a", "A"), ("a", "A again"), ("b", "B"), ("idle", "Idle")]
+    for source in (feature_source(column, name=name) for column, name in pooled):
+        judged(project, source)
+        local.submit(source)
+
+    def accepted():
+        finish(project.jobs.filter(kind="second-look"))
+        names = set(project.features.accepted().values_list("name", flat=True))
+        assert names == set(local.features().query("status == 'accepted'")["name"])
+        return names
+
+    assert accepted() == {"age", "A", "B"}
+    first = project.features.get(name="A")
+    decide(feature=first, decision=Decision.RETIRE, reason="Known too late", reviewer=reviewer)
+    local.decide("A", "retire", "Known too late")
+    assert accepted() == {"age", "B"}
 
 
 def test_dry_runs_spend_their_authors_budget_alone_and_a_find_earns_it_back(

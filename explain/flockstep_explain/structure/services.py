@@ -3,6 +3,7 @@
 from collections.abc import Sequence
 from typing import TypeVar
 
+from flockstep.checks.reports import MAX_NAME_LENGTH
 from flockstep.errors import InputError
 from flockstep.tables.wording import quote, shorten, some
 from flockstep_explain.structure import sources
@@ -12,7 +13,7 @@ from flockstep_explain.structure.reports.clusters import clusters
 from flockstep_explain.structure.reports.components import components
 from flockstep_explain.structure.reports.groups import groups
 from flockstep_explain.structure.variables import Variable
-from flockstep_features.models import MAX_NAME_LENGTH, Feature
+from flockstep_features.models import Feature
 from flockstep_features.stored.changes import log
 from flockstep_features.submitting.submissions import submit_source
 from flockstep_platform.db.locks import writing

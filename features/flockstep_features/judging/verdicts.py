@@ -78,6 +78,7 @@ def reconsider(*, project: Project, pool: Sequence[Feature]) -> dict[Feature, Ve
     ruling = bench.judge.reconsider(
         [bench.member(feature, load_values(project, feature)) for feature in pool],
         bench.accepted(accepted),
+        refused=[bench.member(f, load_values(project, f)) for f in _refused(project, pool)],
         doubted=doubted_columns(project),
         found=found,
         scores=partial(bench.scores, accepted),
@@ -113,6 +114,13 @@ def _rivals(batch: Sequence[Feature], accepted: Sequence[Feature]) -> list[Featu
     """A black box must not crowd out a question that explains it."""
     questions = all(feature.origin == Origin.CROWD for feature in batch)
     return [f for f in accepted if f not in batch and (f.readable or not questions)]
+
+
+def _refused(project: Project, pool: Sequence[Feature]) -> list[Feature]:
+    """What reviewers have turned down, of the features that share a column with the pool."""
+    read = {name for feature in pool for name in feature.inputs}
+    decided = project.features.filter(reviewed=True, status__in=[Status.DECLINED, Status.RETIRED])
+    return [f for f in decided.select_related("column") if f.has_values and read & set(f.inputs)]
 
 
 def _fields(verdict: library.Verdict, revision: int) -> Verdict:

@@ -3,7 +3,7 @@
 import difflib
 from dataclasses import dataclass
 
-from flockstep.checks.reports import made_up_name as made_up_name
+from flockstep.checks.reports import is_next_version, made_up_name
 from flockstep_features.models import Feature, Origin, Status
 
 
@@ -41,12 +41,8 @@ def _is_named(feature: Feature) -> bool:
 
 
 def _same_idea(feature: Feature) -> Feature | None:
-    """The same author's feature of the same name, unless it reads quite other columns.
-
-    A file that doesn't load has no inputs, and nothing tells what it was meant to be.
-    """
-    is_fork = feature.forked_from_id is not None
-    if feature.origin != Origin.CODE or is_fork or not feature.inputs or not _is_named(feature):
+    """The same author's feature of the same name, unless it reads quite other columns."""
+    if feature.origin != Origin.CODE or feature.forked_from_id is not None:
         return None
     namesakes = Feature.objects.filter(
         project=feature.project,
@@ -58,7 +54,8 @@ def _same_idea(feature: Feature) -> Feature | None:
         latest=True,
     ).exclude(status=Status.PENDING)
     for other in namesakes.order_by("-pk"):
-        if other.status == Status.INVALID or set(other.inputs) & set(feature.inputs):
+        is_invalid = other.status == Status.INVALID
+        if is_next_version(feature.name, feature.inputs, other.inputs, earlier_invalid=is_invalid):
             return other
     return None
 

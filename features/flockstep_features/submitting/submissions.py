@@ -7,11 +7,12 @@ from typing import TypeVar
 from django.db.models import F, Q
 from django.utils import timezone
 
+from flockstep.checks.reports import MAX_NAME_LENGTH
 from flockstep.errors import InputError
 from flockstep.tables.schema import Kind
 from flockstep.verdicts.thresholds import LARGEST_BATCH
 from flockstep_features.job_kinds import DRY_RUN, JUDGE
-from flockstep_features.models import MAX_NAME_LENGTH, Feature, Origin, Status
+from flockstep_features.models import Feature, Origin, Status
 from flockstep_features.stored.changes import announce, set_status
 from flockstep_features.submitting.sources import UNREADABLE_ADVICE, SourceFile, checked_source
 from flockstep_features.submitting.stalled import why_unjudged

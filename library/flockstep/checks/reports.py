@@ -26,6 +26,17 @@ def made_up_name(inputs: Sequence[str]) -> str:
     return shorten(f"From {', '.join(inputs)}", MAX_NAME_LENGTH) if inputs else "Untitled"
 
 
+def is_next_version(
+    name: str, inputs: Sequence[str], earlier_inputs: Sequence[str], *, earlier_invalid: bool
+) -> bool:
+    """Whether a feature follows its author's earlier one of the same name.
+
+    A made-up name says nothing of the idea, and nor does a file that doesn't load, with no inputs.
+    """
+    is_named = bool(inputs) and name != made_up_name(inputs)
+    return is_named and (earlier_invalid or not set(inputs).isdisjoint(earlier_inputs))
+
+
 def name_of(checked: "Checked", given_name: str = "") -> str:
     return shorten(checked.name or given_name, MAX_NAME_LENGTH) or made_up_name(checked.inputs)
 

@@ -5,7 +5,7 @@ from dataclasses import dataclass, field
 from typing import Any
 
 from flockstep.checks.in_process import InProcess
-from flockstep.checks.reports import name_of, preview
+from flockstep.checks.reports import is_next_version, name_of, preview
 from flockstep.checks.run import Checked, check_feature
 from flockstep.checks.wording import normal_source
 from flockstep.errors import InputError
@@ -17,6 +17,7 @@ from flockstep.tables.wording import quote, some
 from flockstep.verdicts.accepted import Member
 from flockstep.verdicts.budget import Budget
 from flockstep.verdicts.judge import Judge, Verdict
+from flockstep.verdicts.thresholds import LARGEST_BATCH
 
 YOU = "you"
 
@@ -43,6 +44,8 @@ class Entry:
     twin: int | None = None
     leak_concern: str = ""
     pooled: bool = False  # it may yet help together with others
+    companions: int = 0  # other features that share in its gain
+    judged_against: list[int] | None = None  # the accepted set's ids, once its batch was judged
     reviewed: bool = False
     latest: bool = True
     readable: bool = True
@@ -62,7 +65,7 @@ class Entry:
         self.message, self.next_step = verdict.message, verdict.next_step
         self.gain, self.gain_error = verdict.gain.value, verdict.gain.error
         self.twin = verdict.twin.id if verdict.twin else None
-        self.pooled = verdict.pooled
+        self.pooled, self.companions = verdict.pooled, len(verdict.finding.companions)
 
 
 class Ledger:
@@ -92,15 +95,23 @@ class Ledger:
         return self.listed("accepted")
 
     def submit(self, sources: Sequence[str], author: str = YOU) -> list[Entry]:
-        entries = self._judged(sources, author, dry_run=False)
-        for entry in entries:
-            self._supersede(entry)
-            self.entries[entry.id] = entry
-        return entries
+        """A source that is sent again, as when a cell is run twice, gets the same feature."""
+        sources = [normal_source(source) for source in sources]
+        known = {entry.source: entry for entry in self._standing(author)}
+        new = [source for source in dict.fromkeys(sources) if source not in known]
+        for at in range(0, len(new), LARGEST_BATCH):
+            entries = self._judged(new[at : at + LARGEST_BATCH], author, dry_run=False)
+            for entry in entries:
+                self._supersede(entry)
+                self.entries[entry.id] = known[entry.source] = entry
+            accepted = [entry.id for entry in self.accepted()]
+            for entry in entries:
+                entry.judged_against = accepted
+        return [known[source] for source in sources]
 
     def try_out(self, source: str) -> dict[str, Any]:
         """As the API answers."""
-        [entry] = self._judged([source], YOU, dry_run=True)
+        [entry] = self._judged([normal_source(source)], YOU, dry_run=True)
         if not entry.judged:
             return vars(entry)
         return vars(entry) | preview(self.data.columns(entry.inputs), entry.values.frames[0])
@@ -112,9 +123,11 @@ class Ledger:
             accepted = self.accepted()
             if not pool or (pool, accepted) == self._last_look:
                 return
+            decided = [e for e in self.entries.values() if e.reviewed]
             ruling = self.judge.reconsider(
                 [entry.member for entry in pool],
                 [entry.member for entry in accepted],
+                refused=[entry.member for entry in decided if entry.status != "accepted"],
                 doubted=self.doubted(),
             )
             self._last_look = pool, accepted
@@ -145,6 +158,13 @@ class Ledger:
             for other in self.accepted():
                 other.baseline |= other.twin == entry.id and "duplicate" in other.flags
 
+    def _standing(self, author: str) -> list[Entry]:
+        """Those of which a new verdict could tell nothing more."""
+        accepted = [entry.id for entry in self.accepted()]
+        alone = [e for e in self.listed("declined") if not e.companions]
+        settled = [e for e in alone if e.judged_against == accepted]
+        return [e for e in (*settled, *self.listed("accepted", "held")) if e.author == author]
+
     def _column(self, id_: int, name: str) -> Entry:
         concern = self.leaks.get(name, "")
         member = self.judge.column(id_, name, suspected=bool(concern))
@@ -161,7 +181,7 @@ class Ledger:
         )
 
     def _judged(self, sources: Sequence[str], author: str, *, dry_run: bool) -> list[Entry]:
-        numbered = enumerate(map(normal_source, sources), len(self.entries) + 1)
+        numbered = enumerate(sources, len(self.entries) + 1)
         entries = [self._entry(id_, text, author, self._check(text)) for id_, text in numbered]
         if valid := [entry for entry in entries if entry.judged]:
             ruling = self.judge.judge(
@@ -202,9 +222,13 @@ class Ledger:
     def _supersede(self, new: Entry) -> None:
         """An edit hides the earlier tries, but a typo hides no working feature."""
         for old in self.listed():
-            if (old.name, old.author) == (new.name, new.author):
-                is_alike = new.judged and not set(old.inputs).isdisjoint(new.inputs)
-                old.latest = old.latest and not (is_alike or old.status == "invalid")
+            is_invalid = old.status == "invalid"
+            if (
+                (old.name, old.author) == (new.name, new.author)
+                and is_next_version(new.name, new.inputs, old.inputs, earlier_invalid=is_invalid)
+                and (new.judged or is_invalid)
+            ):
+                old.latest = False
 
     def doubted(self) -> set[str]:
         suspects = [e.inputs for e in self.listed() if "leak" in e.flags]

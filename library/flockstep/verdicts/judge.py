@@ -160,16 +160,23 @@ class Judge:
         declined: Sequence[Member],
         accepted: Sequence[Member],
         *,
+        refused: Sequence[Member] = (),
         doubted: Collection[str] = (),
         found: int = 0,
         scores: Callable[[], Floats] | None = None,
     ) -> Ruling:
-        """Test `pooled` features together, oldest first. Only the acceptances are to be applied."""
-        pool = declined[-LARGEST_BATCH:] if len(declined) + found > 1 else []
+        """Test `pooled` features together, oldest first. Only the acceptances are to be applied.
+
+        A reviewer has declined or retired those `refused`, so their duplicates stay out too.
+        """
+        latest = declined[-LARGEST_BATCH:]
+        pool = [m for m in latest if not isinstance(fresh_columns(m, refused), Finding)]
+        pool = pool if len(pool) + found > 1 else []
         ruling = self.judge(pool, accepted, doubted=doubted, found=found, scores=scores)
-        findings = [Finding("declined", "group")] * (len(declined) - len(pool))
-        findings += [replace(v.finding, second_look=True) for v in ruling.verdicts]
-        return replace(ruling, verdicts=tuple(map(Verdict.of, findings)))
+        findings = {member.id: Finding("declined", "group") for member in declined}
+        for member, verdict in zip(pool, ruling.verdicts, strict=True):
+            findings[member.id] = replace(verdict.finding, second_look=True)
+        return replace(ruling, verdicts=tuple(map(Verdict.of, findings.values())))
 
     def leaks(self, names: Iterable[str] | None = None) -> dict[str, str]:
         """Why each of these columns that looks like a leak does so, by its name."""

@@ -9,6 +9,8 @@ from flockstep.release.estimators import load_release
 from flockstep_explain.leaderboard.standings import load_standings
 from flockstep_explain.releases.services import start_release
 from flockstep_features.review.decisions import decide, review_queue
+from flockstep_features.submitting.submissions import submit_source
+from flockstep_platform.jobs.runner import finish
 from tests.explain.releases.tools import by_command, saved
 from tests.support.features import judged
 from tests.support.tables import AREA, feature_source, houses
@@ -80,3 +82,19 @@ def test_verdicts_scores_and_releases(task, make_project, run_jobs, tmp_path):
         expected.set_axis(new.index),
         check_dtype=False,
     )
+
+
+def test_a_cell_that_is_run_again_and_features_with_no_name(make_project, contributor):
+    table, setup = houses(200), {"baseline": ("age", "district")}
+    project, local = make_project(table, **setup), Local(table, "price", **setup)
+    unnamed = [
+        f"from flockstep import Feature\nfeature = Feature('noise', lambda s: s.abs() % {n})\n"
+        for n in (0.3, 0.7)
+    ]
+    for source in [AREA, AREA, *unnamed, unnamed[1]]:
+        submit_source(project=project, source=source, author=contributor)
+        finish(project.jobs.filter(kind="judge"))
+        local.submit(source)
+    theirs = sorted(project.features.listed().values_list("name", "status"))
+    ours = sorted(local.features()[["name", "status"]].itertuples(index=False, name=None))
+    assert ours == theirs and len(ours) == 5
