@@ -203,7 +203,9 @@ def _choose(
     """A feature that reads a dropped crowd column is dropped with it."""
     reference = cross_validate(project, features)
 
-    people, choices = crowd_columns(run, released_crowd_columns(project)), []
+    read = {name for fitted in features for name in fitted.part.inputs}
+    asked = [name for name in released_crowd_columns(project) if name in read]
+    people, choices = crowd_columns(run, asked), []
     for done, column in enumerate(people):
         run.progress(0.15 + 0.1 * done / len(people), "Weighing the crowd's features")
         wish = wishes.get(column.name, "")

@@ -4,6 +4,7 @@ import io
 import json
 
 import numpy as np
+import pandas as pd
 import pytest
 
 import flockstep
@@ -12,10 +13,14 @@ from flockstep.releasing import fitting
 from flockstep_explain.releases.job_kinds import MAKE, PREDICT
 from flockstep_explain.releases.scoring import holdout_problem
 from flockstep_explain.releases.services import start_release
+from flockstep_features.review.decisions import decide
 from flockstep_platform.jobs.runner import finish
 from flockstep_platform.models import Role
+from flockstep_platform.projects.store import load_problem
+from tests.crowd.cast import ROUND, SHOWN, fruit
 from tests.explain.releases.tools import address, saved
-from tests.support.tables import houses
+from tests.features.data_versions.shop import join, orders
+from tests.support.tables import feature_source, houses
 
 COUNTER = """
 from flockstep import Feature
@@ -44,6 +49,29 @@ class Fuss:
 
 feature = Feature("age", Fuss(), name="Fussy")
 """
+AISLE = """
+from flockstep import Feature, Lookup
+
+class Usual:
+    def fit(self, x, y):
+        self.means = y.groupby(x).mean()
+        return self
+
+    def transform(self, x):
+        return x.map(self.means)
+
+feature = Feature(Lookup("products").value("aisle"), Usual(), name="Usual in its aisle")
+"""
+
+
+@pytest.fixture
+def designs(monkeypatch):
+    """What each model was fitted on. A release's shipped model comes last."""
+    made, design_from = [], fitting.design_from
+    monkeypatch.setattr(
+        fitting, "design_from", lambda *given: made.append(design_from(*given)) or made[-1]
+    )
+    return made
 
 
 def test_it_learns_from_the_holdout_and_tells_members_nothing_of_it(
@@ -55,16 +83,12 @@ def test_it_learns_from_the_holdout_and_tells_members_nothing_of_it(
     contributor,
     reviewer,
     tmp_path,
-    monkeypatch,
+    designs,
 ):
     table = houses(1000).assign(width=np.random.default_rng(0).permutation(1000) / 50 + 5)
     project = make_project(table, baseline=("age", "district"))
     accept(project, COUNTER)
     accept(project, FUSSY)
-    designs, design_from = [], fitting.design_from
-    monkeypatch.setattr(
-        fitting, "design_from", lambda *given: designs.append(design_from(*given)) or designs[-1]
-    )
     shared = release_of(project, quick=False, rows="development")
     whole = release_of(project, quick=False, rows="all")
 
@@ -111,6 +135,55 @@ def test_it_learns_from_the_holdout_and_tells_members_nothing_of_it(
         api_of(reviewer).get(address(whole, f"batches/{done.pk}/predictions.csv")).status_code
         == 403
     )
+
+
+def test_the_holdout_gets_a_stand_ins_answers_only_if_new_rows_will(
+    make_project, ask, accept, release_of, designs, monkeypatch, reviewer, tmp_path
+):
+    monkeypatch.setattr("flockstep.tables.folds.HOLDOUT_FROM", 100)
+    table = fruit(150)
+    project = make_project(table, target="kind", baseline=("weight",))
+    ask(project, ROUND, columns=SHOWN)
+    rows = np.r_[load_problem(project).rows, holdout_problem(project).rows]
+    is_round = (table["shape"] == "round").to_numpy(float)[rows]
+
+    release = release_of(project, rows="all", crowd={ROUND: "stand-in"})
+    np.testing.assert_array_equal(designs[-1].matrix(0)[:, 1], is_round)
+    new = fruit(100, seed=1)
+    predicted = flockstep.load_release(saved(release, tmp_path)).predict(new)
+    assert ((predicted == "apple") == (new["shape"] == "round")).mean() > 0.9
+
+    release_of(project, rows="all", crowd={ROUND: "people"})
+    np.testing.assert_array_equal(designs[-1].matrix(0)[:, 1], [*is_round[:120], *[np.nan] * 30])
+
+    accept(project, feature_source(ROUND, "lambda x: ~x, readable=False", "Long"))
+    question = project.features.get(name=ROUND)
+    decide(feature=question, decision="retire", reason="“Long” says it.", reviewer=reviewer)
+    found = release_of(project, rows="all", readable=True).findings
+    assert not found["crowd"] and [one["name"] for one in found["inputs"]] == ["weight"]
+
+
+def test_related_tables_reach_the_holdouts_rows_and_no_row_sees_its_own_label(
+    make_project, accept, release_of, designs, monkeypatch, tmp_path
+):
+    monkeypatch.setattr("flockstep.tables.folds.HOLDOUT_FROM", 100)
+    table, products, items = orders(200)
+    project = make_project(table, target="cost", id="order", baseline=())
+    join(project, "products", products, tmp_path, "--key=product")
+    join(project, "items", items, tmp_path, "--key=order", "--event-key=of", "--undated")
+    accept(project, feature_source("items: count", name="Items"))
+    accept(project, AISLE)
+    release = release_of(project, rows="all")
+
+    table = table.merge(products, "left").assign(items=np.bincount(items["of"], minlength=200))
+    in_order = table.iloc[np.r_[load_problem(project).rows, holdout_problem(project).rows]]
+    counts, usual = designs[-1].matrix(0).T
+    np.testing.assert_array_equal(counts, in_order["items"])
+    means = table.groupby("aisle")["cost"].transform("mean")
+    assert np.nanmin(abs(usual - means[in_order.index])) > 1e-4
+    assert list(np.isnan(usual)) == list(pd.isna(in_order["aisle"]))
+    model = flockstep.load_release(saved(release, tmp_path), {"products": products, "items": items})
+    np.testing.assert_allclose(model.transform(table[["order", "product"]]).iloc[:, 1], means, 1e-6)
 
 
 def test_the_page_takes_both_options_and_without_a_holdout_anyone_may_use_it(

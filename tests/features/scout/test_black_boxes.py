@@ -2,6 +2,7 @@
 
 import pandas as pd
 import pytest
+from django.core.management import call_command
 
 from flockstep import Local, load_release
 from flockstep_features.review.decisions import set_availability
@@ -47,11 +48,16 @@ def test_a_word_model_predicts_and_crowds_out_no_question(
         assert client_of(owner).get(f"/p/reviews/{page}").text.count(">black box<") == 1, page
 
 
-def test_a_readable_release_says_what_it_costs(project, accept, release_of, owner, client_of):
+def test_a_readable_release_says_what_it_costs(
+    project, accept, release_of, owner, client_of, tmp_path
+):
     source = feature_source(["width", "depth"], "lambda t: t.width * t.depth, readable=False", "A")
     accept(project, source)
     assert "Readable features only" in client_of(owner).get("/p/houses/releases/").text
-    whole, readable = release_of(project), release_of(project, readable=True)
+    whole = release_of(project)
+    call_command("release", project.slug, "--readable", "--quick", "--out", str(tmp_path / "out"))
+    readable = project.releases.get(number=2)
+    assert "Without “A”" in load_release(tmp_path / "out").summary
     assert whole.findings["readable_cost"] is None
     assert {one["name"] for one in readable.findings["features"]} == {"age", "district"}
     assert "width" not in [one["name"] for one in readable.findings["inputs"]]

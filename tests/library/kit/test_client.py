@@ -10,7 +10,7 @@ import pytest
 
 from flockstep import Client, Feature, FlockstepError
 from flockstep.client.uploads import file_of
-from tests.features.data_versions.shop import shop
+from tests.features.data_versions.shop import orders, shop
 from tests.support.tables import feature_source, houses
 
 STORY = """create __class__ target rows columns features try_feature submit suggest source
@@ -38,10 +38,10 @@ def test_every_method_describes_its_parameters_and_is_in_the_story():
 
 
 def test_the_examples_run_one_after_another(site):
-    customers, orders = shop(100)
+    customers, purchases = shop(100)
     names = {"Client": Client, "Feature": Feature, "url": site.url, "token": site.tokens["olga"]}
     names |= {"houses": houses(), "more_houses": houses(20, seed=1)}
-    names |= {"customers": customers, "orders": orders, "__name__": "__main__"}
+    names |= {"customers": customers, "orders": purchases, "__name__": "__main__"}
     text = "\n\n".join(inspect.getdoc(documented(name)) for name in STORY.split())
     story = doctest.DocTestParser().get_doctest(text, names, "Client", None, 0)
     report = io.StringIO()
@@ -107,6 +107,19 @@ def test_a_leak_is_reviewed_and_classes_keep_their_own_values(site, tmp_path):
         project.predict(table[:1].assign(district="moon"))
     with pytest.raises(FlockstepError, match="The latest is 1"):
         project.release(number=2)
+
+
+def test_scout_finds_and_submits_what_an_undated_table_tells(site):
+    rows, _, items = orders()
+    project = site.create(rows, name="Baskets", target="cost", id="order", baseline=["product"])
+    project.relate(items, name="items", key="order", event_key="of", undated=True)
+    counts = project.rows("items: count")["items: count"]
+    assert list(counts) == list(np.bincount(items["of"], minlength=len(rows)))
+    found = project.suggest(submit=True)
+    accepted = found[found["status"] == "accepted"]
+    assert accepted["source"].str.contains("items").any() and (accepted["gain"] > 0).all()
+    board = project.features().query("status == 'accepted' and author == 'Scout'")
+    assert set(board["name"]) >= set(accepted["name"])
 
 
 def test_roles_hold(site):
