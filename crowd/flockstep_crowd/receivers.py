@@ -6,7 +6,9 @@ from django.dispatch import receiver
 from flockstep.errors import InputError
 from flockstep_crowd.job_kinds import PICTURE_DEMO
 from flockstep_crowd.locks import changing
+from flockstep_crowd.models import Study
 from flockstep_crowd.studies.columns import showable_columns
+from flockstep_crowd.studies.lifecycle import take_new_rows
 from flockstep_crowd.studies.readers import request_reading
 from flockstep_features.signals import crowd_columns_wanted, positive_changing, table_changed
 from flockstep_features.stored.crowd_columns import CrowdColumn
@@ -37,6 +39,13 @@ def check_the_shown_columns_again(project: Project, **kwargs: Any) -> None:
 def have_models_answer_for_new_rows(project: Project, **kwargs: Any) -> None:
     for study in project.studies.filter(questions__model_only=True).distinct():
         request_reading(study)
+
+
+@receiver(table_changed)
+def have_people_answer_for_new_rows(project: Project, **kwargs: Any) -> None:
+    """A study that is not open takes them when it opens."""
+    for study in project.studies.filter(status=Study.Status.OPEN):
+        take_new_rows(study=study)
 
 
 @receiver(crowd_columns_wanted)

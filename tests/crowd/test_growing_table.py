@@ -1,6 +1,6 @@
 import pandas as pd
 
-from tests.crowd.cast import fruit, ok
+from tests.crowd.cast import fruit
 from tests.features.data_versions.shop import append
 
 
@@ -8,7 +8,7 @@ def test_a_study_keeps_its_answers_and_goes_on_when_rows_are_added(
     start, run_jobs, tmp_path, client_of, owner
 ):
     table = fruit(90)
-    study = start(table[:60], max_votes=1)
+    study = start(table[:60], max_votes=1, machine_votes=False)
     study.ask()
     study.join().label()
     run_jobs()
@@ -19,7 +19,6 @@ def test_a_study_keeps_its_answers_and_goes_on_when_rows_are_added(
     for page in (study.page, f"{study.page}results/"):
         assert client_of(owner).get(page).status_code == 200
 
-    ok(study.send("patch", "settings/", max_votes=1))
     study.join().label()
     run_jobs()
     assert study.column().tolist() == (table["shape"] == "round").tolist()

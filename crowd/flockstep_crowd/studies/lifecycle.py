@@ -1,7 +1,7 @@
 """Creating a study, changing its settings, and moving it along."""
 
 from collections.abc import Sequence
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from flockstep.errors import InputError
 from flockstep_crowd.job_kinds import ANALYSE
@@ -15,6 +15,9 @@ from flockstep_crowd.studies.readers import request_estimates
 from flockstep_crowd.studies.slots import open_slots, request_tally
 from flockstep_platform.db.locks import writing
 from flockstep_platform.models import Job, Project, User
+
+if TYPE_CHECKING:
+    from flockstep.stats.sampling import Rows
 
 BASIC_SETTINGS = ["name", "columns", "language", "instructions", "consent"]
 QUEUE_SETTINGS = ["max_items", "max_votes", "machine_votes", "stop_early"]
@@ -58,8 +61,7 @@ def change_study(*, study: Study, **settings: Any) -> None:
     rows = shuffled_rows(study)
     with changing(study):
         study.save(update_fields=list(settings))
-        for question in study.questions.filter(status=Question.Status.ASKED):
-            open_slots(question, rows)
+        _fill_queue(study, rows)
         if any(getattr(study, name) != getattr(before, name) for name in QUEUE_SETTINGS):
             request_tally(study)
         if switched_on and study.status != Study.Status.FINISHED:
@@ -73,12 +75,23 @@ def set_status(*, study: Study, status: str) -> None:
         study.status = status
         study.save(update_fields=["status"])
         if status == Study.Status.OPEN:  # the table may have gained rows meanwhile
-            for question in study.questions.filter(status=Question.Status.ASKED):
-                open_slots(question, rows)
+            _fill_queue(study, rows)
         if status == Study.Status.FINISHED and study.questions.exists():
             request_analysis(study=study)
         elif study.untallied:
             request_tally(study)
+
+
+def take_new_rows(*, study: Study) -> None:
+    """Queue the rows that the table has gained, or the holdout has left, up to `max_items`."""
+    rows = shuffled_rows(study)
+    with changing(study):
+        _fill_queue(study, rows)
+
+
+def _fill_queue(study: Study, rows: "Rows") -> None:
+    for question in study.questions.filter(status=Question.Status.ASKED):
+        open_slots(question, rows)
 
 
 def delete_study(*, study: Study) -> None:
