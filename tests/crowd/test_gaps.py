@@ -26,7 +26,7 @@ def test_excluding_two_of_seven_people_costs_only_the_items_that_nobody_else_lab
 
 @pytest.fixture
 def crowd_of_one(start):
-    study = start(fruit(60, apples=0.1), max_votes=1)
+    study = start(fruit(60, apples=0.1), max_votes=1, machine_votes=False)
     person = study.join()
     person.compare()  # which shows them all six apples
     question = study.ask()
