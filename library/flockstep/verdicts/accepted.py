@@ -78,7 +78,7 @@ class AcceptedSet:
         self.all_scores = scores  # of every development row
         self.scores = scores[layout.rows]
         self.loss_left = layout.yardstick.losses(scores).mean() / layout.yardstick.prior_loss
-        self.slopes, self.curvatures = self._derivatives()
+        self.gradients, self.hessians = self._derivatives()
         n_rows = len(layout.rows)
         self.sample = np.sort(np.random.default_rng(0).permutation(n_rows)[:SAMPLE_ROWS])
 
@@ -115,7 +115,7 @@ class AcceptedSet:
         self.summary_gram = (summaries @ summaries.T).astype(np.float64)
 
     def _derivatives(self) -> tuple[Singles, Singles]:
-        """The slope and the curvature of each row's log-likelihood, (rows, outputs)."""
+        """The gradient and the curvature of each row's log-likelihood, (rows, outputs)."""
         errors, task = self.layout.errors(self.scores), self.layout.problem.task
         if task is Task.NUMERIC:
             reach = ERROR_CLIP * np.sqrt(np.mean(errors**2))
@@ -124,17 +124,17 @@ class AcceptedSet:
             # Errors often grow with the prediction, and the rows with smaller ones say more.
             sizes = bin_values(self.scores[:, 0], categorical=False, limit=8)
             variances = sizes.means(errors[:, 0] ** 2)[sizes.codes, None]
-            curvatures = (1 + VARIANCE_FLOOR) / (variances + VARIANCE_FLOOR)
-            slopes = curvatures * errors
+            hessians = (1 + VARIANCE_FLOOR) / (variances + VARIANCE_FLOOR)
+            gradients = hessians * errors
         elif task is Task.BINARY:
             chances = self.layout.targets - errors
-            slopes, curvatures = errors, chances * (1 - chances)
+            gradients, hessians = errors, chances * (1 - chances)
         else:  # the classes' errors add up to zero, so they are mixed into one fewer, uncorrelated
             chances = self.layout.targets - errors
             mixtures = np.linalg.eigh(errors.T @ errors)[1][:, 1:]
-            slopes = errors @ mixtures
-            curvatures = np.maximum(chances @ mixtures**2 - (chances @ mixtures) ** 2, 0)
-        return slopes.astype(np.float32), curvatures.astype(np.float32)
+            gradients = errors @ mixtures
+            hessians = np.maximum(chances @ mixtures**2 - (chances @ mixtures) ** 2, 0)
+        return gradients.astype(np.float32), hessians.astype(np.float32)
 
 
 def _standardised(values: Floats) -> Floats:

@@ -45,7 +45,7 @@ def _tests(accepted: AcceptedSet, new: Novelty, inflation: float) -> Iterator[tu
             yield share, _chance(accepted, new.curves[:, chosen], inflation)
     if accepted.columns:
         curve, partners = new.curves[:, [new.roughness.argmin()]], accepted.summaries
-        terms = curve * accepted.slopes
+        terms = curve * accepted.gradients
         best = ((partners @ terms) ** 2 / (partners**2 @ terms**2 + 1e-9)).sum(axis=1).argmax()
         product = curve * partners[best, :, None]
         yield INTERACTION_SHARE, len(partners) * _chance(accepted, product, inflation)
@@ -55,11 +55,11 @@ def _chance(accepted: AcceptedSet, curves: Singles, inflation: float) -> float:
     from scipy.special import chdtrc  # creating a project imports this module too
 
     layout = accepted.layout
-    curves = _uncorrelated(curves, accepted.curvatures.mean(axis=1))
+    curves = _uncorrelated(curves, accepted.hessians.mean(axis=1))
     # The model's own variance suits rare values. The observed one suits groups and outliers.
-    expected, chi_square = accepted.curvatures.T @ curves**2, 0.0
-    for slope, variances in zip(accepted.slopes.T, expected, strict=True):
-        terms: Floats | Singles = curves.T * slope
+    expected, chi_square = accepted.hessians.T @ curves**2, 0.0
+    for gradient, variances in zip(accepted.gradients.T, expected, strict=True):
+        terms: Floats | Singles = curves.T * gradient
         if layout.n_units < len(curves):
             terms = np.array([np.bincount(layout.units, term) for term in terms], np.float64)
         observed = np.einsum("ij,ij->i", terms, terms)
