@@ -44,8 +44,8 @@ class Screen:
             errors, variances = (y[:, None] == codes) - guesses, guesses * (1 - guesses)
             outputs = np.argsort(-variances.sum(axis=0))[:MAX_OUTPUTS]
         # What the score itself foretells of the errors would make any strong column look good.
-        self.slopes = [_centred(errors[:, k], _bins(scores[:, k])) for k in outputs]
-        self.curvatures = [variances[:, k].copy() for k in outputs]
+        self.gradients = [_centred(errors[:, k], _bins(scores[:, k])) for k in outputs]
+        self.hessians = [variances[:, k].copy() for k in outputs]
 
     def score(self, idea: Idea) -> float:
         """For its best column, the sum over bins of G² / H, less the 1 a bin that noise gets."""
@@ -75,9 +75,9 @@ class Screen:
         values = column.for_fold(0)[self.rows]
         bins = _category_bins(values) if column.categorical else _bins(values)
         score = 0.0
-        for slopes, curvatures in zip(self.slopes, self.curvatures, strict=True):
-            pull, weight = np.bincount(bins, slopes), np.bincount(bins, curvatures)
-            score += float(np.sum((pull**2 - weight) / (weight + 1)))
+        for gradients, hessians in zip(self.gradients, self.hessians, strict=True):
+            gradient_sums, hessian_sums = np.bincount(bins, gradients), np.bincount(bins, hessians)
+            score += float(np.sum((gradient_sums**2 - hessian_sums) / (hessian_sums + 1)))
         return score
 
 
