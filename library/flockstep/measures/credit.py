@@ -1,4 +1,4 @@
-"""Share out what the contributors add to the baseline, whoever came first.
+"""Divide the gain over the baseline among contributors, regardless of who submitted first.
 
 Each gets the mean of what they would add as the first to arrive and as the last. For two, that
 is the Shapley value. With more, the means may not sum to the whole. The difference comes from

@@ -8,7 +8,7 @@ EXACT_GAINS = 20
 
 
 def worth_refitting(measures: Sequence[FeatureMeasures], baseline: Sequence[bool]) -> list[int]:
-    """Positions among accepted features: contributions, then what the model leans on most."""
+    """Positions among accepted features: contributed ones first, then the most important."""
     order = sorted(
         range(len(measures)), key=lambda i: (baseline[i], -measures[i].permutation.value)
     )

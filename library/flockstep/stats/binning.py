@@ -1,4 +1,4 @@
-"""A column as a few small integers, which makes every table over it one `bincount`."""
+"""Bin a column into small integer codes, so that a group-by on it is one `bincount`."""
 
 from dataclasses import dataclass
 from statistics import NormalDist
@@ -49,7 +49,7 @@ class Binned:
         )
 
     def normal_scores(self) -> Floats:
-        """Where each bin's middle would lie on a bell curve; 0 for missing."""
+        """The standard normal quantile of each bin's middle rank; 0 for missing."""
         counts = self.counts[:-1]
         middles = (np.cumsum(counts) - counts / 2 + 0.5) / (counts.sum() + 1)
         return np.array([*map(NormalDist().inv_cdf, middles.tolist()), 0.0])
@@ -69,7 +69,7 @@ def bin_values(values: Floats, *, categorical: bool, limit: int = MAX_BINS) -> B
 
 
 def _rank_bins(values: Floats, limit: int) -> NDArray[np.intp]:
-    """Equal shares of rows and of distinct values, blended: a heavy tie can't hide the rest."""
+    """Edges by both row counts and distinct values, so one common value can't use up the bins."""
     distinct, positions, counts = np.unique(values, return_inverse=True, return_counts=True)
     if len(distinct) <= limit:
         return positions

@@ -29,5 +29,5 @@ class Estimate:
         return self.value / self.error if self.error > 0 else 0.0
 
     def clears(self, floor: float) -> bool:
-        """Whether it is above both what noise scores and its own uncertainty."""
+        """Whether it exceeds both the noise floor and the margin of its 95% interval."""
         return self.value > floor and self.low > 0

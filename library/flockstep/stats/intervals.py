@@ -11,7 +11,7 @@ from flockstep.stats.estimates import Z_95
 
 @dataclass(frozen=True)
 class Interval:
-    """Unlike an `Estimate`, it may be lopsided."""
+    """Unlike an `Estimate`, it may be asymmetric."""
 
     value: float
     low: float
@@ -19,7 +19,7 @@ class Interval:
 
 
 def share_estimate(hits: NDArray[np.float64], *groupings: NDArray[np.intp]) -> Interval:
-    """Wilson's interval, on the number of independent observations that these are worth.
+    """Wilson's interval, using the effective sample size of grouped observations.
 
     A grouping names one group for each observation or, with two columns, two (a pair's items).
     """
@@ -52,7 +52,7 @@ def ratio_estimate(
     ratio = float(earned.sum()) / total
     n_units = len(np.unique(units))
     residuals = np.bincount(units, weights=earned - ratio * possible)
-    # One imagined row more keeps the interval open when two models happen to agree on all.
+    # One pseudo-observation keeps the width above 0 when two models agree on every row.
     squares = (residuals**2).sum() + possible.mean() ** 2
     error = math.sqrt(squares * n_units / max(n_units - 1, 1)) / total
     return Interval(ratio, ratio - Z_95 * error, ratio + Z_95 * error)

@@ -21,8 +21,8 @@ STRETCHES = 24
 def model_target(problem: Problem) -> NDArray[Any]:
     """The labels that models are fitted to and losses are taken on.
 
-    A few wild numbers would decide every squared error, so a numeric target is clipped one
-    span of its middle 98% beyond each end of that span. Ordinary targets are left unchanged.
+    A few outliers would dominate the squared error, so a numeric target is clipped to its 1st and
+    99th percentiles, each moved outwards by the distance between them. Most targets are unchanged.
     """
     if problem.task is not Task.NUMERIC:
         return problem.y
@@ -73,7 +73,10 @@ def row_losses(task: Task, y: NDArray[Any], scores: Floats) -> Floats:
 
 
 def independent_units(problem: Problem) -> NDArray[np.intp]:
-    """The problem's units. Neighbouring periods err alike, so they are joined into stretches."""
+    """Each row's unit: the cluster of rows (a group, say) that counts as one observation.
+
+        Errors in neighbouring periods are correlated, so periods are joined into longer stretches.
+    @EMPTY@"""
     if not problem.ordered:
         return problem.units
     _, first_rows, periods = np.unique(problem.units, return_index=True, return_inverse=True)
@@ -85,7 +88,7 @@ def mean_with_error(values: Floats, units: NDArray[np.intp]) -> tuple[float, flo
     mean = float(values.mean())
     n_units = np.count_nonzero(np.bincount(units))
     if n_units < 2:
-        return mean, abs(mean)  # one unit can't tell a gain from luck
+        return mean, abs(mean)  # one unit gives no estimate of the variance
     totals = np.bincount(units, weights=values - mean)
     return mean, float(np.sqrt((totals**2).sum() * n_units / (n_units - 1)) / len(values))
 

@@ -1,4 +1,4 @@
-"""The metrics that an owner can choose for the headline. `measures/metrics.py` computes them."""
+"""The metrics that an owner can choose for the headline. `metrics.py` computes them."""
 
 from dataclasses import dataclass
 

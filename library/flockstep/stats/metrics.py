@@ -48,7 +48,7 @@ def evaluate(
 
 
 def _base_rates(problem: Problem) -> Floats:
-    """What each fold's model starts from, which is taken out before folds are ranked together.
+    """Each fold's base rate, as a raw score. It is subtracted before folds are ranked together.
 
     It is lowest where the test rows hold most positives, so it would rank worse than chance.
     """
@@ -60,7 +60,7 @@ def _mean(values: Floats) -> Measured:
 
 
 def _ratio(top: Floats, bottom: Floats) -> Measured:
-    """mean(top) / mean(bottom), or 0 if there is nothing to divide by."""
+    """mean(top) / mean(bottom), or 0 if the denominator is 0."""
     if not (scale := float(bottom.mean())):
         return 0.0, np.zeros(len(top))
     value = float(top.mean()) / scale
