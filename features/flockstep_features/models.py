@@ -4,6 +4,8 @@ from django.urls import reverse
 from flockstep_platform.models import Column, Job, Project, User
 
 SCOUT = "Scout"
+# These end the credit of a study's feature if a model gave all of its answers, or some.
+BY_A_MODEL, PARTLY_BY_A_MODEL = " (model-labelled)", " (partly model-labelled)"
 
 
 class Status(models.TextChoices):
@@ -100,7 +102,12 @@ class Feature(models.Model):
     def contributor(self) -> str:
         """Tells apart Scout, a study and a person, even if they have the same name."""
         kind = "scout" if self.by_scout else "study" if self.origin == Origin.CROWD else "person"
-        return f"{kind}:{self.credit}"
+        return f"{kind}:{self.contributor_name}"
+
+    @property
+    def contributor_name(self) -> str:
+        """A study is one contributor, whoever answered its questions."""
+        return self.credit.removesuffix(BY_A_MODEL).removesuffix(PARTLY_BY_A_MODEL)
 
     @property
     def values_key(self) -> tuple[str, ...]:

@@ -44,6 +44,7 @@ def test_the_stand_in_saves_labels_is_audited_and_marked_and_can_be_sent_away(
     assert study.column().tolist() == (fruit(ROWS)["shape"] == "round").tolist()
     assert all(slot.votes for slot in question.slots.all() if is_audited(slot.order))
     assert "partly model-labelled" in question.feature.credit
+    assert question.feature.contributor == f"study:{question.study.credit}"
     told = study.get(path)["question"]
     assert told["summary"]["model_labelled"] == len(modelled) and told["record"]["votes"]
     for page in (study.page, question.get_absolute_url()):

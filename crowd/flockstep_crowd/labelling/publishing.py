@@ -9,7 +9,7 @@ from flockstep_crowd.labelling.model_votes import read_answers
 from flockstep_crowd.methods.stand_ins.by_answer import likeliest
 from flockstep_crowd.methods.votes.with_model import is_audited
 from flockstep_crowd.models import Question, Slot, Study
-from flockstep_features.models import Feature, Origin
+from flockstep_features.models import BY_A_MODEL, PARTLY_BY_A_MODEL, Feature, Origin
 from flockstep_features.submitting.submissions import submit_column
 from flockstep_platform.jobs.run import Run
 from flockstep_platform.projects.store import load_column, stage_column
@@ -82,10 +82,10 @@ def publish(run: Run, question: Question, slots: Sequence[Slot], *, interim: boo
             f"Model-labelled for {modelled:,} items by {question.reading.get('model')}, from the "
             "question's words alone. Nobody has checked its answers."
         )
-        credit += f" ({MODELLED})"
+        credit += BY_A_MODEL
     elif modelled:
         description += f" Another {modelled:,} are model-labelled."
-        credit += " (partly model-labelled)"
+        credit += PARTLY_BY_A_MODEL
     column = stage_column(
         project, values, kind=question.kind, name=question.text, replacing=question.column
     )
