@@ -1,11 +1,12 @@
 """What the model would lose without a feature, estimated without a refit.
 
-At best, a model without feature j predicts E[f | the other features]. Two steps get there:
+Let f be the model's output. At best, a model without feature j predicts E[f | the other features].
+Two steps estimate that:
 
 1. Average f over other rows' values of j. Where the other features say much about j, take the
    values from look-alikes: the rows nearest in j's twin, or in a prediction of j.
-2. The other features may still know part of the shift that this caused. A small booster learns
-   the shift from them, and what it can predict is put back.
+2. The other features may still predict part of the change in f that this caused. A small
+   boosted model learns that part from them, and it is undone, since a refit could recover it.
 
 The gain is the loss of the result less the loss of f, row by row. Neither step sees a label.
 """
@@ -56,17 +57,17 @@ class DropOne:
         task, rows = self.reference.problem.task, effects.rows
         scores = self.reference.scores[rows]
         without = scores.copy()
-        for output, shift in enumerate(effects.shift[feature]):
+        for output, score_change in enumerate(effects.score_change[feature]):
             target = np.full(len(self.y), np.nan)
-            target[rows] = shift
+            target[rows] = score_change
             recovered = self.fitter.predict(
                 target,
                 without=self.reference.design.groups[feature],
                 negligible=NEGLIGIBLE * self.spread,
             )
-            without[:, output] += shift - recovered[rows]
+            without[:, output] += score_change - recovered[rows]
         added = row_losses(task, self.y[rows], without) - row_losses(task, self.y[rows], scores)
-        return np.asarray(added / self.prior_loss - effects.jitter[feature])
+        return np.asarray(added / self.prior_loss - effects.sampling_bias[feature])
 
     def _standardised(self, column: Binned) -> Floats:
         """A number's bin, or the model's mean score for a category, with mean 0 and variance 1."""

@@ -24,18 +24,18 @@ MAX_CELLS = 60_000_000  # beyond this many, a random sample of the rows is expla
 
 @dataclass(frozen=True)
 class RowEffects:
-    """What each group of columns does in each explained row.
+    """The effect of each group of columns (usually one feature's) on each explained row.
 
     Arrays are (groups, rows). Losses are shares of the loss of a model with no features.
     """
 
     rows: Rows
-    shap: Compact  # the size of its SHAP value, averaged over outputs
-    damage: Compact  # the loss added by swapping in another row's values
-    joint_damage: Compact  # the same, for each of the wider groups
-    # These two serve gain, and come from look-alike rows where a group has them.
-    shift: Compact  # (groups, outputs, rows): the mean change in raw score
-    jitter: Compact  # the loss that a mean of only a few swaps adds to that of very many
+    shap: Compact  # its absolute SHAP value, averaged over outputs
+    loss_increase: Compact  # the loss added by swapping in another row's values
+    joint_loss_increase: Compact  # the same, for each of the wider groups
+    # For gain.py. Where a group has `look_alikes`, the swapped values come from those rows.
+    score_change: Compact  # (groups, outputs, rows): the mean change in raw score
+    sampling_bias: Compact  # the extra loss from averaging only a few swaps; see `_Block.swap`
 
 
 def row_effects(
@@ -52,10 +52,10 @@ def row_effects(
     effects = RowEffects(
         rows=rows,
         shap=np.empty((len(groups), len(rows)), np.float32),
-        damage=np.empty((len(groups), len(rows)), np.float32),
-        joint_damage=np.empty((len(wider_groups), len(rows)), np.float32),
-        shift=np.empty((len(groups), reference.scores.shape[1], len(rows)), np.float32),
-        jitter=np.empty((len(groups), len(rows)), np.float32),
+        loss_increase=np.empty((len(groups), len(rows)), np.float32),
+        joint_loss_increase=np.empty((len(wider_groups), len(rows)), np.float32),
+        score_change=np.empty((len(groups), reference.scores.shape[1], len(rows)), np.float32),
+        sampling_bias=np.empty((len(groups), len(rows)), np.float32),
     )
     explainers = parallel_map(lambda fit: explainer_for(fit.text), reference.models)
     y = model_target(reference.problem)
@@ -67,14 +67,18 @@ def row_effects(
             effects.shap[g, place] = np.abs(values[:, columns].sum(axis=1)).mean(axis=0)
         donors = block.random_donors(seed=place.start)
         swaps = block.swap(groups, *donors)
-        effects.damage[:, place], effects.shift[..., place], effects.jitter[:, place] = swaps
+        (
+            effects.loss_increase[:, place],
+            effects.score_change[..., place],
+            effects.sampling_bias[:, place],
+        ) = swaps
         if wider_groups:
-            effects.joint_damage[:, place] = block.swap(wider_groups, *donors)[0]
+            effects.joint_loss_increase[:, place] = block.swap(wider_groups, *donors)[0]
         if look_alikes:
             which = list(look_alikes)
             swapped = [groups[g] for g in which]
             swaps = block.swap(swapped, *block.chosen_donors(swapped, look_alikes.values()))
-            effects.shift[which, :, place], effects.jitter[which, place] = swaps[1:]
+            effects.score_change[which, :, place], effects.sampling_bias[which, place] = swaps[1:]
 
     parallel_map(lambda block: explain(*block), blocks)
     return effects
@@ -111,7 +115,10 @@ class _Block:
         self.matrix, self.prior_loss = self.design.matrix(fold, rows), prior_loss
 
     def random_donors(self, *, seed: int) -> tuple[Floats, Rows]:
-        """They are training rows, since a test fold of one day or one shop has too few values."""
+        """Rows to take swapped values from: a matrix of them, and each test row's picks in it.
+
+        They are training rows, since a test fold of one day or one shop has too few values.
+        """
         rng = np.random.default_rng(seed)
         train = self.problem.folds[self.fold].train
         pool = np.sort(rng.choice(train, min(len(train), max(len(self.rows), 1000)), replace=False))
@@ -128,18 +135,26 @@ class _Block:
         return pool, np.arange(len(pool)).reshape(-1, 2)
 
     def swap(self, groups: Groups, pool: Floats, donors: Rows) -> tuple[Floats, Floats, Floats]:
-        """Damage, shift and jitter.
+        """Give each row the donors' values of each group of columns, and see what changes.
 
-        The mean of R draws adds 1/R of the loss that their spread adds to a single draw, so the
-        gap between the two losses is R - 1 times the jitter.
+        Returns the mean increase in loss, the mean change in raw score, and the sampling bias:
+        the extra loss that comes from averaging only R donors' scores rather than very many.
+        Averaging R draws divides the loss due to their variance by R, so the mean loss less the
+        loss of the mean score is R - 1 times that bias.
         """
         changes = self.explainer.score_changes(self.matrix, groups, pool, donors)
         draws = np.moveaxis(changes, -1, 0)
-        shift = reduce(np.add, draws) / len(draws)
-        unchanged = self._losses(np.zeros_like(shift[:1]))
+        score_change = reduce(np.add, draws) / len(draws)
+        unchanged = self._losses(np.zeros_like(score_change[:1]))
         # Subtracted draw by draw, so that a column which no tree uses comes to exactly 0.
-        damage = reduce(np.add, (self._losses(draw) - unchanged for draw in draws)) / len(draws)
-        return damage, shift, (damage - (self._losses(shift) - unchanged)) / (len(draws) - 1)
+        loss_increase = reduce(np.add, (self._losses(draw) - unchanged for draw in draws)) / len(
+            draws
+        )
+        return (
+            loss_increase,
+            score_change,
+            (loss_increase - (self._losses(score_change) - unchanged)) / (len(draws) - 1),
+        )
 
     def _losses(self, changes: Floats) -> Floats:
         """(groups, outputs, rows) of changes in raw score -> (groups, rows) of losses."""

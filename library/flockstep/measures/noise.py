@@ -26,7 +26,7 @@ SHAP_HEADROOM = 2.0
 
 
 def fit_with_decoys(problem: Problem, design: Design) -> Reference:
-    """One fold again, with random columns at the end. The reported model never sees them."""
+    """Refit one fold with "decoys" appended: random columns that the real model never sees."""
     k = len(problem.folds) // 2
     rng = np.random.default_rng(0)
     columns = [Column((column.for_fold(k),), column.categorical) for column in design.columns]
@@ -43,16 +43,18 @@ def noise_floors(reference: Reference, with_decoys: Reference, prior_loss: float
     units = independent_units(problem)[rows]
 
     def error(losses: Floats) -> float:
-        """Noise scores 0 give or take this, once all folds are pooled."""
+        """The standard error of the mean of `losses`, scaled from one fold up to all of them."""
         on_one_fold = mean_with_error(losses, units)[1]
         return float(on_one_fold * np.sqrt(len(rows) / len(problem.tested)))
 
-    shuffling = np.sqrt(np.mean([error(row.astype(np.float64)) ** 2 for row in effects.damage]))
-    # Any change of columns grows other trees, which is most of the noise in a gain.
+    shuffling = np.sqrt(
+        np.mean([error(row.astype(np.float64)) ** 2 for row in effects.loss_increase])
+    )
+    # Adding any column changes the trees, and that is most of the random variation in a gain.
     before, after = (
         row_losses(problem.task, y, fit.scores[rows]) for fit in (reference, with_decoys)
     )
-    # The decoys share the splits that are spent on noise, which a lone noise column would not.
+    # The decoys compete for the splits that fit noise, so a single one would get a higher SHAP.
     crowding = np.sqrt(1 + N_DECOYS / max(len(reference.design.columns), 1))
     return Floors(
         permutation=float(SHUFFLE_ERRORS * shuffling),

@@ -36,7 +36,7 @@ class SetMeasures:
 
 
 class Scorer:
-    """Measures features against one accepted set. A twin's number is its place in that set."""
+    """Measures features against one accepted set. Twins are named by their position in it."""
 
     def __init__(self, problem: Problem, accepted: Sequence[Sequence[Column]]) -> None:
         self.problem, self.accepted = problem, accepted
@@ -49,7 +49,7 @@ class Scorer:
         step: Callable[[str], None] = lambda _: None,
         fit: Callable[[Problem, Design], Reference] = fit_design,
     ) -> SetMeasures:
-        """`step` is told as each stage begins, and `fit` may bring a fit that was made before."""
+        """`step` is called as each stage begins. `fit` may return a cached fit."""
         design = build_design(len(self.problem.y), self.accepted)
         step(FITTING)
         with ThreadPoolExecutor(1) as beside:
@@ -76,15 +76,15 @@ class Scorer:
             look_alikes=stand_ins,
         )
         joint = {
-            member: self._mean(damage, effects.rows)
-            for family, damage in zip(families, effects.joint_damage, strict=True)
+            member: self._mean(loss_increase, effects.rows)
+            for family, loss_increase in zip(families, effects.joint_loss_increase, strict=True)
             for member in family
         }
         step("Estimating what each feature adds")
 
         def measure(i: int) -> FeatureMeasures:
             return FeatureMeasures(
-                permutation=self._mean(effects.damage[i], effects.rows),
+                permutation=self._mean(effects.loss_increase[i], effects.rows),
                 gain=self._mean(drop_one.loss_added(i, effects), effects.rows),
                 shap=self._mean(effects.shap[i], effects.rows),
                 mi=self._information(self.views[i]),
@@ -106,12 +106,12 @@ class Scorer:
             reference, design.groups[-1:], prior_loss=self.prior_loss, wider_groups=wider
         )
         return FeatureMeasures(
-            permutation=self._mean(effects.damage[0], effects.rows),
+            permutation=self._mean(effects.loss_increase[0], effects.rows),
             gain=self.yardstick.compare(before=scores, after=reference.scores),
             shap=self._mean(effects.shap[0], effects.rows),
             mi=self._information(view),
             twins=twins,
-            joint=self._mean(effects.joint_damage[0], effects.rows) if twins else None,
+            joint=self._mean(effects.joint_loss_increase[0], effects.rows) if twins else None,
         )
 
     def _information(self, view: "_View") -> Estimate:
