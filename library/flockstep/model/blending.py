@@ -19,7 +19,8 @@ END = "end of trees\n"
 def blend_weights(task: Task, y: NDArray[Any], scores: Sequence[Floats]) -> Floats:
     """Each vote in turn goes to the model that most improves the mean of those voted for so far.
 
-    So few votes can't fit the held-out rows closely, and leave out a model that adds little.
+    This is greedy ensemble selection. With so few votes, the weights can't overfit the held-out
+    rows, and a model that adds little gets none.
     """
     votes, total = np.zeros(len(scores)), np.zeros_like(scores[0])
     for count in range(1, VOTES + 1):

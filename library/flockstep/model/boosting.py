@@ -59,7 +59,7 @@ class Boosting:
         _silence_thread()
         self.base = prior(problem, y[train])
         rows = binned.subset(train.tolist()).construct()
-        if problem.task is Task.NUMERIC:  # labels are float32, which a large mean would blur
+        if problem.task is Task.NUMERIC:  # centred, or float32 labels would lose precision
             rows.set_label(y[train] - self.base)
             rows.set_init_score(np.zeros(len(train)))
         else:

@@ -35,7 +35,7 @@ class Reference:
         return self.design.matrix(fold, self.problem.folds[fold].test)
 
     def held_out_scores(self, design: Design) -> Floats:
-        """`scores`, had the rows that each fold tests held the values of `design`."""
+        """Out-of-fold scores from the same models, with the feature values of `design`."""
         scores = self.scores.copy()
         for k, (fold, model) in enumerate(zip(self.problem.folds, self.models, strict=True)):
             scores[fold.test] = model.raw_scores(design.matrix(k, fold.test))

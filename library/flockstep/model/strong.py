@@ -28,9 +28,9 @@ Progress = Callable[[float], None]  # is told the share done, and may raise to s
 Rows = NDArray[np.intp]
 
 PARTS = 5
-PATIENCE = 40  # rounds
-LEAST_GAIN = 0.003  # of the loss, from one stop to the next
-RACE_FROM = 80  # rounds
+PATIENCE = 40  # rounds, for early stopping
+LEAST_GAIN = 0.003  # the share of the loss that those rounds must save
+RACE_FROM = 80  # rounds, from which variants that are far behind are stopped
 FAR_BEHIND = 1.08
 CHOOSING_CELLS = 200_000  # held-out rows times outputs: more would not change the choice
 MORE_ROUNDS = 0.4  # rounds grow with this power of the number of rows
@@ -87,7 +87,7 @@ class Tuned:
     trials: list[_Trial]
     choice: Choice
     # The held-out rows are dealt into parts, and each is scored with a choice made on the others.
-    # Scored with `choice`, which they made, they would flatter it.
+    # Scoring them with `choice`, which was selected on them, would be optimistic.
     part: Rows
     choices_without: list[Choice]
     trusted: tuple[float, float]  # see `_trusted_range`
@@ -98,7 +98,7 @@ class Tuned:
         return self.held_out_scores(self.design)
 
     def held_out_scores(self, design: Design) -> Floats:
-        """`scores`, had the rows that each fold tests held the values of `design`."""
+        """Held-out scores from the same models, with the feature values of `design`."""
         scores = np.full((design.n_rows, self.trials[0].scores[0].shape[1]), np.nan)
         for at, k in enumerate(self.folds):
             test = self.problem.folds[k].test
@@ -227,7 +227,7 @@ def _scores(boosting: Boosting, rounds: int, matrix: Floats) -> Floats:
 
 
 def _trusted_range(problem: Problem, design: Design) -> tuple[float, float]:
-    """How far out a numeric target's extremes are real, and should not be clipped as slips.
+    """How far out a numeric target's extremes are real, and should not be clipped as data errors.
 
     They are if the quick model, without having seen them, gives most of them extreme predictions.
     """

@@ -63,7 +63,7 @@ def plan(problem: Problem, design: Design) -> Plan:
     rounds = min(rounds, MOST_TREES // _outputs(problem))
     quick = booster_settings(problem, design)
     least = quick["min_data_in_leaf"]
-    rate = np.clip(0.07 * np.sqrt(n_rows / 5_000), 0.07, 0.11)  # small steps pay on small tables
+    rate = np.clip(0.07 * np.sqrt(n_rows / 5_000), 0.07, 0.11)  # lower suits small tables
     common = quick | {
         "learning_rate": float(np.clip(70 / rounds, rate, 0.2)),
         "max_depth": DEPTH,
@@ -109,7 +109,7 @@ def plan(problem: Problem, design: Design) -> Plan:
     kept = 4 if size < LARGE_SIZE else 2 if size < HUGE_SIZE else 1
     kinds = [sampled, one_category_a_split, deep, shallow][:kept]
     variants = [Variant(common | kind) for kind in kinds]
-    if problem.ordered:  # in case the world has changed
+    if problem.ordered:  # in case the data drifts
         variants.append(Variant(common | sampled, favours_recent=True))
     for_enough_rows = -(-HELD_OUT_ROWS * len(problem.folds) // n_rows)
     n_folds = max(FOLDS_SIZE // size, min(for_enough_rows, LARGE_SIZE // size), 1)

@@ -85,7 +85,7 @@ def _joined(development: Problem, holdout: Problem) -> Problem:
 def _cross_fitted(
     fitted: FittedFeature, table: pd.DataFrame, problem: Problem, development: Problem
 ) -> pd.DataFrame:
-    """Each row's values come from a fit, in a child of its own, that never saw its label."""
+    """Each row's values come from a fit, in its own process, that never saw its label."""
     assert fitted.frozen
     source, runner, limits = fitted.frozen.source, fitted.runner, Limits.for_rows(len(table))
     declared = runner(source, limits, lambda child: confined.describe(child, source))

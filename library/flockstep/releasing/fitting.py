@@ -107,7 +107,7 @@ def fit_feature(
         )
 
     dependences = []
-    if not looks_back:  # or a gap would bear on other rows than its own
+    if not looks_back:  # or one row's missing value would affect other rows
         dependences = find_dependences(table[frozen.inputs], encode(fitted, outputs), encoded)
     part = Part(feature.name, frozen.inputs, outputs, feature.id, looks_back, dependences)
     return FittedFeature(feature, part, frozen, encode(values, outputs), shown, runner)

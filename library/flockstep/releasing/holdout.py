@@ -1,6 +1,7 @@
 """Open the holdout. Only scores are shown of it.
 
-Its rows go to features that are already frozen, in children whose state and printing are thrown
+Its rows go to features that are already frozen, in child processes whose state and printing are
+thrown
 away. Its labels go to no feature at all.
 """
 
@@ -35,7 +36,7 @@ def open_holdout(table: pd.DataFrame, holdout: Problem, model: Model, baseline: 
         rows = with_past if fitted.part.looks_back else holdout.rows
         try:
             return fitted.encoded(table[fitted.part.inputs].iloc[rows])[-count:]
-        except FeatureError:  # its message and its line are the feature's to choose: drop both
+        except FeatureError:  # the feature could hide holdout values in its message or line
             failed.append(fitted.feature.name)
             return np.full((count, len(fitted.part.outputs)), UNKNOWN)
 

@@ -155,7 +155,7 @@ def _conditions_of_use(model: Model) -> Iterator[str]:
 
 
 def refit_warnings(shipped: Model) -> list[str]:
-    """They tell of the holdout, so they go only to those who may have the folder."""
+    """They reveal something of the holdout, so they go only to those who may have the folder."""
     return [
         f"“{name}” could not be fitted on all the rows, and is as fitted on the development rows."
         for name in shipped.not_refitted

@@ -63,7 +63,7 @@ def years_between(survey: Survey) -> Iterator[Term]:
 
 
 def group_ideas(survey: Survey, numbers: Sequence[Term], task: Task) -> Iterator[Idea]:
-    """A number against its group's, that group's own, and the usual target of two categories."""
+    """A number less its group's mean, that mean, and the mean target of two categories."""
     keys = _keys(survey)
     for key in keys:
         codes, label = (groups := Groups()).learn(survey.table[[key]]), survey.names.of(key)

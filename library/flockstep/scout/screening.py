@@ -1,4 +1,4 @@
-"""Rank candidates by what they tell of a model's errors. A `Screen` sees only the choosing rows."""
+"""Rank candidates by how well they explain residuals. A `Screen` sees only the choosing rows."""
 
 import heapq
 from collections.abc import Iterable, Sequence
@@ -43,12 +43,16 @@ class Screen:
             codes = np.arange(self.problem.n_classes)[-guesses.shape[1] :]
             errors, variances = (y[:, None] == codes) - guesses, guesses * (1 - guesses)
             outputs = np.argsort(-variances.sum(axis=0))[:MAX_OUTPUTS]
-        # What the score itself foretells of the errors would make any strong column look good.
+        # Remove what the model's own score predicts of the residuals (its miscalibration), or any
+        # strong column would look good.
         self.gradients = [_centred(errors[:, k], _bins(scores[:, k])) for k in outputs]
         self.hessians = [variances[:, k].copy() for k in outputs]
 
     def score(self, idea: Idea) -> float:
-        """For its best column, the sum over bins of G² / H, less the 1 a bin that noise gets."""
+        """The score of the idea's best column: the sum over its bins of G² / H - 1.
+
+        G and H are a bin's summed gradients and Hessians. Noise gives a G² / H of about 1.
+        """
         return max(map(self._score, idea.columns))
 
     def shortlist(self, ideas: Iterable[Idea]) -> list[Idea]:
@@ -57,7 +61,7 @@ class Screen:
         return [idea for score, idea in best if score > MIN_SCORE]
 
     def finalists(self, shortlist: Sequence[Idea], count: int) -> list[Idea]:
-        """The best by the screen and by the use that trees make of them, with no two alike."""
+        """The best by screening score and by split gain, with no two highly correlated."""
         added = [column for idea in shortlist for column in idea.columns]
         gains = iter(split_gains(self.problem, [*self.columns, *added])[len(self.columns) :])
         used = np.array([sum(next(gains) for _ in idea.columns) for idea in shortlist])

@@ -75,8 +75,8 @@ def row_losses(task: Task, y: NDArray[Any], scores: Floats) -> Floats:
 def independent_units(problem: Problem) -> NDArray[np.intp]:
     """Each row's unit: the cluster of rows (a group, say) that counts as one observation.
 
-        Errors in neighbouring periods are correlated, so periods are joined into longer stretches.
-    @EMPTY@"""
+    Errors in neighbouring periods are correlated, so periods are joined into longer stretches.
+    """
     if not problem.ordered:
         return problem.units
     _, first_rows, periods = np.unique(problem.units, return_index=True, return_inverse=True)

@@ -1,1 +1,1 @@
-"""Whether a feature joins the accepted set, and why. Start reading at `rule`."""
+"""Whether a feature joins the accepted set, and why. Start reading at `judge`."""

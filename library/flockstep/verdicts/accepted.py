@@ -28,7 +28,7 @@ SCORE_SUMMARIES = 4
 
 @dataclass(frozen=True)
 class Profile:
-    """One column of a feature, with what is worked out from its values alone."""
+    """One column of a feature, with summaries that depend on its values alone."""
 
     column: Column
     fingerprint: Fingerprint
@@ -71,7 +71,7 @@ def profile(layout: Layout, values: FeatureValues) -> tuple[Profile, ...]:
 
 
 class AcceptedSet:
-    """The members, and what their model still gets wrong. Arrays follow the layout's rows."""
+    """The accepted features, and their model's residuals. Arrays follow the layout's rows."""
 
     def __init__(self, layout: Layout, members: Sequence[Member], scores: Floats) -> None:
         self.layout = layout
@@ -94,7 +94,7 @@ class AcceptedSet:
         self._add(members)
 
     def knowing(self, member: Member) -> "AcceptedSet":
-        """With the same errors, but what this feature tells is no longer new."""
+        """A copy with the same residuals, in which this feature's information counts as known."""
         wider = copy.copy(self)
         wider._add([member])
         return wider
@@ -115,13 +115,16 @@ class AcceptedSet:
         self.summary_gram = (summaries @ summaries.T).astype(np.float64)
 
     def _derivatives(self) -> tuple[Singles, Singles]:
-        """The gradient and the curvature of each row's log-likelihood, (rows, outputs)."""
+        """The gradient and Hessian of each row's log-likelihood, as (rows, outputs).
+
+        Both are with respect to the raw score. The Hessian is its diagonal, with the sign flipped.
+        """
         errors, task = self.layout.errors(self.scores), self.layout.problem.task
         if task is Task.NUMERIC:
             reach = ERROR_CLIP * np.sqrt(np.mean(errors**2))
             errors = np.clip(errors, -reach, reach)
             errors /= float(np.sqrt(np.mean(errors**2))) or 1.0
-            # Errors often grow with the prediction, and the rows with smaller ones say more.
+            # Residuals often grow with the prediction, so weight rows by their inverse variance.
             sizes = bin_values(self.scores[:, 0], categorical=False, limit=8)
             variances = sizes.means(errors[:, 0] ** 2)[sizes.codes, None]
             hessians = (1 + VARIANCE_FLOOR) / (variances + VARIANCE_FLOOR)
@@ -129,7 +132,7 @@ class AcceptedSet:
         elif task is Task.BINARY:
             chances = self.layout.targets - errors
             gradients, hessians = errors, chances * (1 - chances)
-        else:  # the classes' errors add up to zero, so they are mixed into one fewer, uncorrelated
+        else:  # the K classes' residuals sum to 0, so use their K - 1 principal components
             chances = self.layout.targets - errors
             mixtures = np.linalg.eigh(errors.T @ errors)[1][:, 1:]
             gradients = errors @ mixtures

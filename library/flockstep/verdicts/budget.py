@@ -1,8 +1,9 @@
-"""An author's error budget: tries spend it, and finds earn it back.
+"""An author's error budget, which corrects for multiple testing: tries spend it, and accepted
+features earn it back.
 
-A try's chance of passing by luck goes with `left ** 2`, and each adds a fixed step to
-`1 / left`. However long a fruitless search goes on, its chances then add up to about five
-first tries', while the bar tightens so slowly that a strong feature always clears it.
+The p-value threshold is proportional to `left ** 2`, and each try adds a fixed step to `1 / left`.
+So the chances of a false acceptance over any number of failed tries sum to about five times the
+first try's. The threshold shrinks slowly enough that a strong feature still passes.
 """
 
 import hashlib
@@ -24,18 +25,18 @@ class Budget:
 
     @classmethod
     def after(cls, finds: Sequence[bool]) -> "Budget":
-        """Of an author whose submissions, oldest first, were accepted or not."""
+        """The budget after a history of submissions: whether each was accepted, oldest first."""
         budget = cls()
         for number, found in enumerate(finds):
             budget = budget.after_submitting([str(number)], found=found)
         return budget
 
     def left_for(self, batch: Sequence[str]) -> float:
-        """What was tried before meets the same bar again, so a dry run foretells the verdict."""
+        """The budget to judge `batch` with: that of its dry run, if any, so the two agree."""
         return self.tried.get(_key(batch), self.left)
 
     def picked(self, batch: Sequence[str]) -> set[str]:
-        """Those that were chosen from many dry runs, by the rows that would now test them."""
+        """The features of `batch` that were cherry-picked from many dry runs on the same rows."""
         passed_over = len(self.tried.keys() - {*batch, _key(batch)})
         allowed = thresholds.DRY_RUNS_PER_SUBMISSION * (self.submitted + len(batch))
         searching = passed_over > thresholds.FREE_DRY_RUNS + allowed
@@ -44,7 +45,7 @@ class Budget:
     def after_trying(self, batch: Sequence[str]) -> "Budget":
         if _key(batch) in self.tried:
             return self
-        share = self.left / len(batch) ** 0.5  # a batch's features divide its chance
+        share = self.left / len(batch) ** 0.5  # for each, if later submitted alone
         new = dict.fromkeys(batch, share) | {_key(batch): self.left}
         tried = [*self.tried.items(), *(item for item in new.items() if item[0] not in self.tried)]
         return replace(self, left=self._spent(), tried=dict(tried[-REMEMBERED:]))

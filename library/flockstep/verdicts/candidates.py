@@ -1,4 +1,4 @@
-"""A feature that awaits the tests of gain, and how it stands to the accepted ones."""
+"""A feature that awaits the tests of gain, and how it relates to the accepted ones."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -24,7 +24,7 @@ class Candidate:
 
     @cached_property
     def twin(self) -> Member | None:
-        """The accepted feature that foretells most of it."""
+        """The accepted feature that predicts most of its variation, if there is one."""
         close = [n for n in self.neighbours if n is not None and n.is_twin]
         return (
             self.accepted.columns[close[0].position][0] if len(close) == len(self.fresh) else None
@@ -32,7 +32,7 @@ class Candidate:
 
     @cached_property
     def is_copy(self) -> bool:
-        """Whether it is its twin with a blur. A date's month has a twin too, but is no copy."""
+        """Whether it is just its twin plus noise. A date's month has a twin, but is no copy."""
         least = BLURRED_COPY_BY_FORMULA if len(self.member.inputs) > 1 else BLURRED_COPY
         return self.twin is not None and all(
             _agreement(ours, self.accepted.columns[neighbour.position][1]) >= least
@@ -42,7 +42,7 @@ class Candidate:
 
     @cached_property
     def chance(self) -> float:
-        """The probe's p-value. A copy that reads only accepted columns has no news to probe."""
+        """The probe's p-value. A copy that reads only accepted columns has nothing new to test."""
         if self.is_copy and self.is_new_form:
             return 1.0
         return probe(self.accepted, self.fresh, self.neighbours)
@@ -50,7 +50,7 @@ class Candidate:
 
 def _agreement(ours: Profile, theirs: Profile) -> float:
     a, b = ours.binned, theirs.binned
-    if a.categorical or b.categorical:  # a coarser grouping is a form of its own
+    if a.categorical or b.categorical:  # a much coarser grouping is not a copy
         return float(a.categorical == b.categorical and 2 * a.n_bins > b.n_bins)
     known = (a.codes < a.n_bins) & (b.codes < b.n_bins)
     return abs(correlation(a.codes[known], b.codes[known])) if known.any() else 0.0

@@ -34,6 +34,6 @@ class Finding:
     strength: float = 0.0  # the R² that it reaches alone
     leak_reason: str = ""
     known_share: float = 1.0  # of rows that have a value
-    short_of_budget: bool = False  # a whole error budget would have let it pass a test
+    short_of_budget: bool = False  # with a full error budget, it would have passed
     pooled: bool = False  # it may yet be accepted with other declined features
     second_look: bool = False  # it was in that pool

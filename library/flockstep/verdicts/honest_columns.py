@@ -1,7 +1,7 @@
-"""Tell a very strong honest column from a noisy copy of the target.
+"""Tell a very strong but legitimate ("honest") column from a noisy copy of the target.
 
-Among rows with the same target, a copy's noise has nothing to do with what the other features
-say. An honest column is still related to them there.
+The test is a partial correlation given the target. Among rows with the same target, a copy varies
+only by its noise, which is independent of the other features. An honest column is still related.
 """
 
 from collections.abc import Callable, Sequence
@@ -25,7 +25,7 @@ MIN_ROWS = 30
 
 @dataclass(frozen=True)
 class Others:
-    """The features that a suspect is set beside."""
+    """The features that a suspected leak is compared with."""
 
     members: Sequence[Member]
     scores: Callable[[], Floats]  # their model's, raw, on the layout's rows. It may take a fit
@@ -64,8 +64,9 @@ def _partial_with_model(layout: Layout, binned: Binned, scores: Floats) -> float
 def _move_together(layout: Layout, ours: Binned, theirs: Binned) -> bool:
     """Whether two columns are closely related within classes, as two measures of one item are.
 
-    A model that is sure of the class has no scores left to vary, so the columns are asked. For a
-    numeric target they are not: a tax on the price moves with whatever sets its rate.
+    A confident classifier's scores barely vary within a class, so columns are compared instead.
+    That is unsafe for a numeric target: a tax on the price is a leak, yet among rows of one price
+    it correlates with whatever sets the tax rate.
     """
     if layout.problem.task is Task.NUMERIC or ours.categorical or theirs.categorical:
         return False
@@ -75,7 +76,7 @@ def _move_together(layout: Layout, ours: Binned, theirs: Binned) -> bool:
 
 
 def _partial(layout: Layout, known: NDArray[np.bool_], ours: Floats, theirs: Floats) -> float:
-    """The correlation of ranks among the `known` rows of like target; 0 unless it is clear."""
+    """Partial rank correlation given the target, on the `known` rows; 0 unless significant."""
     if len(ours) < MIN_ROWS:
         return 0.0
     classes = layout.problem.task is not Task.NUMERIC

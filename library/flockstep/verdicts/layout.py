@@ -39,11 +39,11 @@ class Layout:
         return values[self.rows]
 
     def errors(self, scores: Floats) -> Floats:
-        """What predictions miss of `targets`, given raw scores for `rows`."""
+        """Residuals: `targets` minus the predictions, given raw scores for `rows`."""
         return self.targets - predictions(self.problem.task, scores)
 
     def _targets(self) -> Floats:
-        """What predictions aim at, (rows, outputs): numbers, or 0 and 1."""
+        """The target as (rows, outputs): numbers, or classes as indicators of 0 and 1."""
         if self.problem.task is Task.MULTICLASS:
             return np.array(self.y[:, None] == np.arange(self.problem.n_classes), np.float64)
         return np.array(self.y[:, None], np.float64)

@@ -100,7 +100,11 @@ def separates_a_class(suspect: Suspect) -> str | None:
 
 def may_be_a_noisy_copy(suspect: Suspect) -> str | None:
     problem, levels = suspect.layout.problem, suspect.strongest.fingerprint.levels
-    if problem.task is Task.NUMERIC and suspect.strongest.column.categorical and levels > MOST_BANDS:
+    if (
+        problem.task is Task.NUMERIC
+        and suspect.strongest.column.categorical
+        and levels > MOST_BANDS
+    ):
         return None
     bar = NOISY_COPY_OF_CLASSES if levels == problem.n_classes else NOISY_COPY
     return _too_strong(suspect) if suspect.strength >= bar else None
@@ -125,7 +129,7 @@ def examine(suspect: Suspect) -> Suspicion | None:
 
 
 def is_blatant(suspicion: Suspicion) -> bool:
-    """Enough to doubt what is built on a column that nobody has questioned yet."""
+    """Whether to hold a formula of this column, even if the column was never held."""
     return not suspicion.can_be_excused or suspicion.suspect.strength >= NOISY_COPY_AS_INPUT
 
 

@@ -1,4 +1,7 @@
-"""What is new in a candidate: curves of its values, less all that accepted columns foretell.
+"""The part of a candidate feature that the accepted columns can't predict.
+
+Each column is expanded into basis functions ("curves"), and what the accepted columns predict of
+each curve is subtracted.
 
 A noisy copy of an accepted column leaves only its noise, however much the model has yet to
 learn from the original. No step here reads a label.
@@ -25,7 +28,7 @@ LEFTOVER = 0.01  # a curve with less than this share left over is taken as known
 
 @dataclass(frozen=True)
 class Neighbour:
-    """The accepted column that best foretells one of the candidate's."""
+    """The accepted column that best predicts one of the candidate's."""
 
     position: int  # in AcceptedSet.columns
     is_twin: bool  # it accounts for most of that column's variation
@@ -79,7 +82,8 @@ def novelty(
         if neighbour is not None:
             known = accepted.columns[neighbour.position][1].binned
             if not neighbour.is_twin and not known.categorical:
-                # Fine bins would foretell what no model can learn: a family's size from its fare.
+                # Fine bins would memorise what no model can learn, such as a family's size from its
+                # fare.
                 known = known.coarsened(max(round(len(part) ** (1 / 3) / 2), 6))
             expected = _given(binned, known) @ table
             part -= np.take(expected.astype(np.float32), known.codes, axis=0)
@@ -133,7 +137,7 @@ def _overlap(binned: Binned, known: Binned) -> float:
 
 
 def _without_trends(accepted: AcceptedSet, curves: Singles) -> Singles:
-    """Take away the curves' regression on the accepted columns that they move with."""
+    """The curves' residuals from a regression on the accepted columns correlated with them."""
     n_rows = len(curves)
     products = accepted.summaries @ curves
     z = (np.abs(products) / np.sqrt(_squares(curves) + 1e-9)).max(axis=1)

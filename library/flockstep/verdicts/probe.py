@@ -1,9 +1,10 @@
-"""The quick test: do the model's held-out errors follow what is new in a candidate?
+"""The quick test: does the new part of a candidate explain the model's out-of-fold residuals?
 
-It is a score test, and fits nothing. Each new curve's products with the errors are summed and
-divided by their standard error; the squares of those ratios add up to a chi-square. That is
-done for the trend, for gentle bends, for all curves and for the best interaction with an
-accepted column, and each of the four gets a share of the chance of passing by luck.
+It is a score test, and fits nothing. Each basis function ("curve") from novelty.py is multiplied
+by the gradients, summed over rows and divided by its standard error. The squares of those ratios
+add up to a chi-square. There are four such tests: of the trend, the low-frequency curves, all
+curves, and the best interaction with an accepted column. A weighted Bonferroni correction, with
+the shares below, combines them into one p-value.
 """
 
 from collections.abc import Iterator, Sequence
@@ -22,7 +23,7 @@ INTERACTION_SHARE = 0.15
 def probe(
     accepted: AcceptedSet, profiles: Sequence[Profile], neighbours: Sequence[Neighbour | None]
 ) -> float:
-    """The chance that useless columns would follow the errors as closely: a p-value."""
+    """The p-value: the chance that useless columns would explain the residuals as well."""
     reads_labels = profiles[0].column.reads_labels
     if reads_labels:
         new = _trends_by_fold(accepted, profiles, neighbours)
@@ -30,7 +31,7 @@ def probe(
         new = novelty(accepted, [p.binned for p in profiles], neighbours)
     if not len(new.roughness):
         return 1.0
-    # Folds that read each other's labels share their luck, which doubles its variance.
+    # Cross-fitted folds use each other's labels, which doubles the statistic's variance.
     tests = list(_tests(accepted, new, inflation=2 if reads_labels else 1))
     total = sum(share for share, _ in tests)
     return min(1.0, *(chance * total / share for share, chance in tests))
@@ -56,7 +57,8 @@ def _chance(accepted: AcceptedSet, curves: Singles, inflation: float) -> float:
 
     layout = accepted.layout
     curves = _uncorrelated(curves, accepted.hessians.mean(axis=1))
-    # The model's own variance suits rare values. The observed one suits groups and outliers.
+    # Use the larger of two variances: the model's (from the Hessians), which is safer for rare
+    # values, and the empirical one, which is safer for groups and outliers.
     expected, chi_square = accepted.hessians.T @ curves**2, 0.0
     for gradient, variances in zip(accepted.gradients.T, expected, strict=True):
         terms: Floats | Singles = curves.T * gradient
@@ -70,7 +72,7 @@ def _chance(accepted: AcceptedSet, curves: Singles, inflation: float) -> float:
 
 
 def _uncorrelated(curves: Singles, weights: Singles) -> Singles:
-    """Mixtures of the curves that span the same shapes; always at least one."""
+    """An orthogonal basis for the curves, under `weights`; always at least one column."""
     gram = ((curves.T * weights) @ curves).astype(np.float64)
     sizes = np.sqrt(np.diag(gram)) + 1e-12
     variances, directions = np.linalg.eigh(gram / sizes / sizes[:, None])

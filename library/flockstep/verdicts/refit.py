@@ -1,4 +1,4 @@
-"""The slow test: fit the folds again, and see what the model itself makes of some features."""
+"""The slow test: fit the folds again, with some features added, and measure the gain."""
 
 import threading
 from collections.abc import Callable, Sequence

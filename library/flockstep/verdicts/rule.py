@@ -23,12 +23,12 @@ if TYPE_CHECKING:
 
 Group = Sequence[Candidate]
 
-PROBE_ROUNDS = 2  # smaller errors, and new partners to interact with, can bring out more
+PROBE_ROUNDS = 2  # accepting some features can reveal others, as in interactions
 EVEN_ODDS = 0.5  # a refit's p-value is below this for any positive gain
 
 
 class Hearing:
-    """One batch before the rule. `left` is the share of its author's error budget.
+    """The testing of one batch. `left` is the share of its author's error budget.
 
     For a study's questions, `found` counts those that are accepted already. The more of its
     hunches were right, the less evidence the others need.
@@ -103,7 +103,8 @@ class Hearing:
 
 
 def _bar(group: Group, left: float) -> float:
-    """A larger group may be luckier, since a lucky pass accepts only one or two of its features."""
+    """The p-value threshold. It is looser for a larger group, since a group that passes by chance
+    gets only one or two of its features accepted."""
     share = thresholds.COPY_SHARE if all(c.is_copy for c in group) else 1.0
     size: float = min(len(group), thresholds.LUCKIEST_BATCH) ** 0.5
     return thresholds.BAR * left**2 * share * size
@@ -116,7 +117,10 @@ def _helps(group: Group, refit: Refit) -> bool:
 
 
 def _probe(group: Group) -> float:
-    """As one wide feature. Those that read labels have other values in each fold, and sit out."""
+    """The probe's p-value for the group as one wide feature.
+
+    Features that read labels have different values in each fold, so they are left out.
+    """
     if len(group) == 1:
         return group[0].chance
     plain = [c for c in group if not c.fresh[0].column.reads_labels]
@@ -133,9 +137,9 @@ def _standing_out(batch: Group, level: float, found: int) -> Group:
 
 
 def _playing_a_part(group: Group, reference: "Reference") -> Group:
-    """Those that the errors follow, or that the group's model relies on.
+    """The group's features that are significant in the probe, or by permutation importance.
 
-    If some play a leading part, the group's success says nothing for the others.
+    If one is very significant, it explains why the group passed, so the others need more evidence.
     """
     accepted = group[0].accepted
     uses = reliance(accepted.layout, reference, len(group))
@@ -147,7 +151,7 @@ def _playing_a_part(group: Group, reference: "Reference") -> Group:
 
 
 def _in_turn(group: Group, passes: Callable[[Candidate], bool]) -> Group:
-    """The first, and those that pass once the earlier ones are known: no news counts twice."""
+    """The first, and each that still passes given those kept, so no information counts twice."""
     kept = list(group[:1])
     if len(group) > 1:
         known = group[0].accepted.knowing(group[0].member)
@@ -159,13 +163,13 @@ def _in_turn(group: Group, passes: Callable[[Candidate], bool]) -> Group:
 
 
 def _cut(chances: Sequence[float], level: float) -> float:
-    """Benjamini and Hochberg's: of the p-values up to it, a share `level` at most is luck."""
+    """The Benjamini-Hochberg cut-off for these p-values, at a false discovery rate of `level`."""
     bounds = [level * (rank + 1) / len(chances) for rank in range(len(chances))]
     return max((b for p, b in zip(sorted(chances), bounds, strict=True) if p <= b), default=-1.0)
 
 
 def _tail(accepted: AcceptedSet, z: float) -> float:
-    """An error taken from a few groups is itself unsure, which Student's t allows for."""
+    """The one-sided p-value of `z`, by Student's t since there may be only a few groups."""
     from scipy.special import stdtr  # creating a project imports this module too
 
     return float(stdtr(max(accepted.layout.n_units - 1, 1), -z))

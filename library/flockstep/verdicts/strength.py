@@ -23,7 +23,7 @@ def explained(targets: Floats, errors: Floats) -> float:
 
 
 def strength(layout: Layout, profile: Profile) -> float:
-    """Out of fold, by the better of a table and a line; on all rows, or on those with a value."""
+    """Out of fold, by the better of bin means and a line; on all rows, or on those with a value."""
     binned = profile.binned
     errors = layout.targets - _table_predictions(layout, binned)
     found = [explained(layout.targets, errors)]

@@ -16,7 +16,7 @@ def leaks_among(
 ) -> dict[str, str]:
     """Why each likely leak looks like one, by its name.
 
-    Suspects are set beside a model of the rest, so that two leaks can't vouch for each other.
+    Suspects are compared with a model of the unsuspected columns, so one leak can't excuse another.
     """
     examined = {m.name: examine(as_suspect(layout, identities, m.profiles)) for m in members}
     rest = [member for member in members if examined[member.name] is None]

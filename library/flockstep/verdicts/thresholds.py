@@ -1,18 +1,19 @@
 """Every number that decides a verdict. docs/verdicts.md gives the reasons and the measurements."""
 
-# The probe's p-value times the refit's, for one feature whose author's budget is whole.
+# A feature passes if the probe's p-value times the refit's is at most this, on a full error budget.
 BAR = 0.004
-COPY_SHARE = 0.1  # of that, since a blurred copy can steady the trees and tell them nothing
-LUCKIEST_BATCH = 25  # a batch's bar grows with the root of its size, up to this many features
+COPY_SHARE = 0.1  # of BAR, for a near-copy: it can lower the variance and add no information
+LUCKIEST_BATCH = 25  # a batch's bar grows as sqrt(size), up to this many features
 PASSENGERS = 0.15  # the false discovery rate at which a group that has passed is thinned out
-LEADING_PART = 1e-5  # a p-value with which one feature can carry its group
-STUDY_DISCOVERY_RATE = 0.1  # of a study's accepted questions, the share that may be luck
+LEADING_PART = 1e-5  # a p-value so low that one feature explains why its group passed
+STUDY_DISCOVERY_RATE = 0.1  # of a study's accepted questions, the share that may be false
 LARGEST_BATCH = 100  # a server divides a longer one, and a pool keeps its newest
 
-NEW_FORM_GAIN = 1.0  # standard errors: what brings no news helps only if the trees say so
+NEW_FORM_GAIN = 1.0  # standard errors of gain that a formula of accepted columns needs
 MIN_GAIN = 2e-4  # of the loss that is left: on a million rows, anything is significant
 
-# A refit stops after two folds of five if they fall this many standard errors behind the pace.
+# A refit stops after two folds of five if they are this many standard errors short of what a
+# feature that just passes would show.
 BEHIND = 0.75
 ROWS_TO_STOP_EARLY = 2000  # fewer are quick to fit in full
 
@@ -24,7 +25,7 @@ BLURRED_COPY_BY_FORMULA = 0.98  # a ratio often resembles one of its terms
 TRIES_TO_HALVE = 5  # fruitless ones
 EARNED_BY_A_FIND = 0.5
 FREE_DRY_RUNS = 10  # with more left unsubmitted than this,
-DRY_RUNS_PER_SUBMISSION = 3  # and this many for each submission, the author is picking by luck
+DRY_RUNS_PER_SUBMISSION = 3  # and this many for each submission, the author is cherry-picking
 
 # Leaks, by strength: the R² that a feature reaches alone.
 EXACT = 0.9995  # of ranks, with room for rounding
