@@ -8,6 +8,7 @@ from flockstep.tables.reading import read_table
 from flockstep.tables.schema import Kind
 from flockstep_platform.models import Project
 from flockstep_platform.projects.store import load_table
+from tests.library.tables.test_reading import workbook
 from tests.support.tables import houses
 
 TABLE = houses(60)[["age", "width"]].assign(outcome=["kept", "kept", "left"] * 20)
@@ -94,3 +95,11 @@ def test_the_command_and_the_api_take_types(tmp_path, owner, api_of, run_jobs):
     ]:
         with pytest.raises(InputError, match=message):
             call_command("create", "c", str(path), "--target", "outcome", "--type", choice)
+
+
+def test_the_sheet_is_picked_from_a_list_and_the_header_row_named(set_up):
+    client, url = set_up(workbook(Old=[["a", "b"], [1, 2]], New=[["x", "y"], [2023, 2024], [1, 2]]))
+    assert '<option value="New">New</option>' in client.get(url).text
+    form = client.get(url, {"sheet": "New", "header_row": 2}).context["form"]
+    assert [column.name for column in form.preview.columns] == ["2023", "2024"]
+    assert form.options.header_row == "2"

@@ -68,7 +68,9 @@ def read_frame(frame: pd.DataFrame, inputs: list[Input], manifest: Manifest) -> 
     if not unread:
         return Table(frame)
     given = [frame[c.name].astype("str") if c.type == "text" else frame[c.name] for c in unread]
-    values = [column.to_numpy(object, na_value=None).tolist() for column in given]
+    values = [
+        np.where(column.isna(), np.array(None), column.astype(object)).tolist() for column in given
+    ]
     try:
         cells = Cells(table_of([column.name for column in unread], values))
         read = read_inputs(cells, unread, manifest, ReadOptions())

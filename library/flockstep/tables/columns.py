@@ -3,6 +3,7 @@
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
 from dataclasses import dataclass, field, replace
+from typing import Any
 
 import pandas as pd
 import pyarrow as pa
@@ -82,7 +83,9 @@ def type_columns(
     }
     frame = {}
     for name, column in zip(names, columns, strict=True):
-        how = {option: getattr(found[name], option) or usual[option] for option in usual}
+        how: dict[str, Any] = {
+            option: getattr(found[name], option) or usual[option] for option in usual
+        }
         if isinstance(column, Choice):
             seen = evidence[column.option]
             answer = _decide(name, column, options, seen, cells.separator, first[name])
@@ -121,6 +124,8 @@ def _merged(name: str, choice: Choice) -> list[str]:
     if not pa.types.is_floating(values.type):
         return []
     texts = choice.texts[:1000].unique().drop_null()
+    if len(texts) == pc.count_distinct(values[:1000]).as_py():
+        return []
     longer = texts.filter(pc.ends_with(texts, "0"))
     shorter = pc.utf8_rtrim(longer, "0")
     twins = pc.and_(pc.is_in(shorter, texts), pc.match_substring_regex(shorter, r"^\d+\.\d+$"))

@@ -2,7 +2,7 @@
 
 import re
 from collections import Counter
-from collections.abc import Callable, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from itertools import accumulate
 from unicodedata import normalize
@@ -101,7 +101,7 @@ def _with_one_header(cells: Cells) -> Cells:
         return replace(cells, table=table.slice(skipped), notes=(*cells.notes, note))
     if corner[0][0] or not _are_options(names, row := [_texts(c[:1])[0] for c in table.columns]):
         return cells
-    questions = accumulate(names, lambda last, name: name.strip() or last)
+    questions: Iterator[str] = accumulate(names, lambda last, name: name.strip() or last)
     joined = [
         name if option in ("", *_ONE_ANSWER) else f"{question}: {option}"
         for name, question, option in zip(names, questions, row, strict=True)

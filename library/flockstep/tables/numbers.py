@@ -1,5 +1,7 @@
 """Numbers as people write them: 1,234.5 and 1.234,5 and (12) and $40 and 7 kg."""
 
+from typing import Any
+
 import numpy as np
 import pyarrow as pa
 import pyarrow.compute as pc
@@ -36,18 +38,16 @@ def all_match(texts: pa.Array, pattern: str) -> bool:
 def plain_readings(texts: pa.ChunkedArray) -> dict[str, pa.ChunkedArray]:
     """The fast path of `readings`, for numbers as programs write them, when one reading fits."""
     top = texts[:1000].drop_null()
-    if not len(top) or not all_match(top, r"-?\d+([.,]\d+)?([eE][-+]?\d+)?"):
-        return {}
-    if are_padded(texts):
+    if not len(top) or top[0].as_py()[:1] not in "-0123456789" or are_padded(texts):
         return {}
     try:
         if all_match(top, r"-?\d+"):
             return dict.fromkeys(".,", texts.cast(pa.int64()))
-        marks = [mark for mark in ".," if all_match(top, spelling(mark))]
-        if marks == ["."]:
-            return {".": texts.cast(pa.float64())}
-        if marks == [","]:
-            return {",": _with_marks_swapped(texts.combine_chunks()).cast(pa.float64())}
+        for mark, other in (".", ","), (",", "."):
+            plain = rf"-?\d+([{mark}]\d+)?([eE][-+]?\d+)?"
+            if all_match(top, plain) and not all_match(top, spelling(other)):
+                pointed = texts if mark == "." else _with_marks_swapped(texts.combine_chunks())
+                return {mark: pointed.cast(pa.float64())}
     except pa.ArrowInvalid:
         pass
     return {}
@@ -99,7 +99,7 @@ def are_padded(texts: pa.Array) -> bool:
         _, offsets, data = part.buffers()
         if not (data and data.size):
             continue
-        width = np.int64 if part.type == pa.large_string() else np.int32
+        width: Any = np.int64 if part.type == pa.large_string() else np.int32
         ends = np.frombuffer(offsets, width, len(part) + 1, part.offset * width().itemsize)
         starts = ends[:-1]
         codes = np.frombuffer(data, np.uint8)

@@ -67,7 +67,7 @@ def check_unit(name: str, unit: str, first: Format) -> None:
 
 def share_below_one(values: pd.Series) -> float:
     sizes = values.abs()
-    return round(float(sizes.between(0, 1, "neither").sum() / max(1, (sizes > 0).sum())), 2)
+    return round(float(sizes.between(0, 1, "neither").sum() / max(1, (sizes > 0).sum())), 4)
 
 
 def check_not_fractions(name: str, values: pd.Series, first: Format) -> None:

@@ -58,10 +58,12 @@ def _number_formats(data: bytes, name: str, top: int, left: int) -> dict[tuple[i
             return {}
     except (KeyError, zipfile.BadZipFile):  # it is not an .xlsx file
         return {}
-    import openpyxl
+    # openpyxl would import NumPy, whose threads reserve more memory than this process may have.
+    sys.modules["numpy"] = None  # type: ignore[assignment]
+    import openpyxl  # type: ignore[import-untyped]
 
     sheet = openpyxl.load_workbook(BytesIO(data), read_only=True, data_only=True)[name]
-    sheet.reset_dimensions()  # type: ignore[union-attr]
+    sheet.reset_dimensions()
     return {
         (cell.row - 1 - top, cell.column - 1 - left): cell.number_format
         for row in sheet.iter_rows(max_row=top + FORMAT_ROWS)

@@ -115,7 +115,7 @@ def _check_strays(rows: list[list[Any]], top: int, left: int) -> None:
         row, column = max(range(len(rows)), key=lambda i: rows[i][-1] != ""), width - 1
     else:
         return
-    from openpyxl.utils import get_column_letter
+    from openpyxl.utils import get_column_letter  # type: ignore[import-untyped]
 
     raise InputError(
         "The sheet has a stray cell far outside its table: "
