@@ -11,7 +11,11 @@ from pathlib import Path
 
 # By the page of docs/ that holds their figures.
 BENCHMARKS = {
-    "speed": ["interfaces --shapes small usual wide classes texts large", "studies"],
+    "speed": [
+        "interfaces --shapes small usual wide classes texts large",
+        "studies",
+        "busy_project",
+    ],
     "measures": ["measures DATA --rows 3000 30000 300000", "refresh DATA", "gain DATA"],
     "verdicts": [
         "verdicts DATA",

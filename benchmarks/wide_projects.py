@@ -37,10 +37,11 @@ class Site:
 @contextmanager
 def temporary_site():
     import django
-    from django.core.management import call_command
 
     with tempfile.TemporaryDirectory() as home:
         os.environ.update(FLOCKSTEP_HOME=home, DJANGO_SETTINGS_MODULE="flockstep_platform.settings")
         django.setup()
-        call_command("migrate", verbosity=0)
+        from flockstep_platform.home import migrate
+
+        migrate(Path(home))
         yield Site(Path(home))
