@@ -1,8 +1,7 @@
 """Open the holdout. Only scores are shown of it.
 
 Its rows go to features that are already frozen, in child processes whose state and printing are
-thrown
-away. Its labels go to no feature at all.
+thrown away. Its labels go to no feature at all.
 """
 
 from dataclasses import dataclass

@@ -143,7 +143,7 @@ class Judge:
         tested = [replace(c, picked=c.member.digest in picked) for c in tested]
         in_doubt = [c for c in tested if findings[c.member.id].leak_reason]
         sound = [c for c in tested if not findings[c.member.id].leak_reason]
-        # or a leak's gain would get the others accepted
+        # Test each possible leak alone, or its gain would get the others accepted.
         for group in [*([c] for c in in_doubt), sound]:
             hearing = Hearing(self._fits, group, left, found)
             for id_, finding in hearing.decide().items():

@@ -2,7 +2,7 @@
 
 No one setting of HDBSCAN suits every round, so it is run at many and the runs vote:
 
-1. Subtract the round's mean, and damp the strongest directions so that none drowns the rest.
+1. Subtract the round's mean, and scale down the top principal components, which would dominate.
 2. For each of several k, average every phrase with its k nearest neighbours, and run HDBSCAN
    at several cluster sizes. Cuts of an average-linkage tree are runs too.
 3. Phrases that many runs put together form a cluster. Runs with a better silhouette count more.
@@ -104,7 +104,7 @@ def _by_vote(points: Vectors) -> Labels:
     labels = nearest(around_mean, unit(group_sums(around_mean[sample], voted)))[0]
     labels[sample] = voted
 
-    # Centring makes the most of any difference, so the last word goes to the plain cosines.
+    # Centring exaggerates small differences, so the uncentred cosines decide.
     means = group_sums(points, labels) / np.bincount(labels)[:, None]
     labels = _linked(means @ means.T, _SAME)[labels]
     own = np.arange(len(labels)), labels

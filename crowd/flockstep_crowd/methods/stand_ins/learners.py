@@ -66,10 +66,10 @@ def fit_trees(inputs: Vectors, y: NDArray[np.bool_], reads: list[Output]) -> Tre
 
 
 def fit_weights(inputs: Vectors, y: NDArray[np.bool_]) -> Weights:
-    """Ridge scores, turned into log-odds by how its leave-one-out scores fared."""
+    """Ridge scores, calibrated to log-odds by a logistic fit to its leave-one-out scores."""
     ridge = fit_ridge(inputs, y[:, None] * 1.0)
     spread = ridge.left_out.std() or 1.0
     curve = LogisticRegression().fit(ridge.left_out / spread, y)
-    slope = max(curve.coef_.item(), 0.01)  # where it learned nothing, chance must not flip it
+    slope = max(curve.coef_.item(), 0.01)  # positive, so noise can't reverse it
     weights = ridge.weights[:, 0] * slope / spread
     return Weights(weights, float(curve.intercept_.item() - ridge.centre @ weights))

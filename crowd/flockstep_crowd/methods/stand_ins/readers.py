@@ -1,4 +1,4 @@
-"""Readers answer a question from its words alone, before anyone has labelled an item.
+"""Readers are zero-shot models: they answer a question before anyone has labelled an item.
 
 A reader is given a question and items, and never the target.
 """

@@ -1,4 +1,4 @@
-"""Estimate items' true answers and people's reliability from each other, in turn.
+"""Estimate items' true answers and people's reliability from each other, by EM-style iteration.
 
     log P(truth = k) = log share[k] + sum over the item's votes of log P(vote | k, person)
 
@@ -20,7 +20,7 @@ from flockstep_crowd.methods.votes.stopping import ORDINARY
 
 _ROUNDS = 20
 _CONVERGED = 1e-3  # the mean change in a probability
-_ACCURACY_PRIOR = 4  # imagined votes that pull a person's accuracy towards the crowd's
+_ACCURACY_PRIOR = 4  # pseudo-counts that shrink a person's accuracy towards the crowd's
 _CONFUSION_PRIOR = 3  # and each row of their confusion matrix towards that accuracy
 _EVEN_MIX = 12  # the number of other votes on an item at which the two models count equally
 _CORRELATION = 0.3  # between people's mistakes on an item, since some items are just hard
@@ -54,8 +54,9 @@ class VoteModel:
 
         share = ((self.counts.sum(axis=1) + 1) / (len(item) + k))[:, None]
         self.mix = self._confusion_weight(share)[self.person]
-        # The shares stay as voted: refitting them can slide to "always no". And an answer that
-        # nobody gave gets no head start, or a lone "yes" to a rare trait would be overruled.
+        # The answers' base rates stay at their shares of the votes, since refitting them can
+        # collapse to "always no". An answer that nobody gave an item gets no advantage from its
+        # base rate, or a lone "yes" to a rare trait would be overruled.
         rarest_given = np.where(self.counts > 0, share, 1).min(axis=0)
         self.log_prior = np.log(np.where(self.counts > 0, share, np.minimum(share, rarest_given)))
         self._believe(self.counts / self.n_votes)
@@ -70,7 +71,7 @@ class VoteModel:
         return np.where(unresolved, -1, tempered.argmax(axis=0)), tempered / tempered.sum(axis=0)
 
     def reliability(self) -> Floats:
-        """Each truth counts equally, so always saying no to a rare trait scores about a half."""
+        """Balanced accuracy, so always saying no to a rare trait scores about a half."""
         right = _sum_by(self.person, self.cell_truth * self.said)
         seen = _sum_by(self.person, self.cell_truth)
         accuracy = self._accuracy(right.sum(axis=0), self.record)
@@ -101,7 +102,7 @@ class VoteModel:
         return np.stack([np.zeros(len(self.n_votes)), *sums])
 
     def _own_vote(self) -> Floats:
-        """What an average vote adds to its cell: taken out, so that none vouches for itself."""
+        """What an average vote adds to its cell: taken out, so no vote sets its own weight."""
         return np.asarray(self.cell_truth / np.maximum(self.cell_record, 1))
 
     def _accuracy(self, right: NDArray[Any], seen: NDArray[Any]) -> Floats:

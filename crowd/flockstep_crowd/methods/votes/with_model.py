@@ -33,7 +33,7 @@ def joint_answer(
 def confirmed(
     chances: Mapping[Any, float], answers: Sequence[Any], reliabilities: Sequence[float | None]
 ) -> bool:
-    """Whether the model's vote makes sure of the answer that leads among people.
+    """Whether the model's vote settles the answer that leads among people.
 
     It never overrules them or breaks their tie: those items get another person.
     """
