@@ -29,6 +29,7 @@ if TYPE_CHECKING:
     from flockstep.eng.missing import LagImputer, NullFiller, NullIndicator
     from flockstep.eng.nearby import Distance, Nearby
     from flockstep.eng.pictures import PictureModel
+    from flockstep.eng.smooth import SmoothModel
     from flockstep.eng.trend import Trend
     from flockstep.eng.ts import SingleLagger, make_multi_lagger
     from flockstep.eng.words import WordModel
@@ -57,6 +58,7 @@ __all__ = [
     "PictureModel",
     "SimpleFunctionTransformer",
     "SingleLagger",
+    "SmoothModel",
     "SubsetTransformer",
     "Trend",
     "UsualTarget",
@@ -79,6 +81,7 @@ _LIGHT = {
     "GroupMean": "groups",
     "Nearby": "nearby",
     "PictureModel": "pictures",
+    "SmoothModel": "smooth",
     "Trend": "trend",
     "UsualTarget": "groups",
     "WordModel": "words",

@@ -6,6 +6,7 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
+from scipy.sparse import csr_array
 from scipy.spatial import KDTree
 
 from flockstep.eng.learner import Floats, Learner, outputs
@@ -14,6 +15,7 @@ SOFTNESS = 0.3  # a neighbour's weight falls to an eighth at this share of the r
 SAME_PLACE = 1e-9  # in radii of the earth: under a centimetre
 EARTH_RADIUS = 6371.0  # km
 ROWS_AT_ONCE = 20_000
+WEIGHED = 20  # neighbours, by `Places`
 
 
 @dataclass(eq=False)
@@ -63,6 +65,45 @@ class Nearby(Learner):
             "around", self.endings_, around
         )
         return means | {"km": EARTH_RADIUS * reach}
+
+
+class Places:
+    """Some rows' latitudes and longitudes, for averaging any of their values around a place."""
+
+    def __init__(self, degrees: Floats) -> None:
+        points = _on_globe(degrees)
+        self.n_rows, self.rows = len(points), np.flatnonzero(~np.isnan(points).any(axis=1))
+        self.points = points[self.rows]
+
+    def __getstate__(self) -> dict[str, Any]:
+        return {name: value for name, value in vars(self).items() if name != "_tree"}
+
+    @cached_property
+    def _tree(self) -> KDTree:
+        return KDTree(self.points, balanced_tree=False)
+
+    def weights(self, degrees: Floats, *, own: bool = False) -> tuple[csr_array, csr_array]:
+        """(these rows, its rows): the nearest by their closeness, and the same equally.
+
+        If these are its `own` rows, none is its own neighbour. A row with no place has none.
+        """
+        points, count = _on_globe(degrees), min(WEIGHED, len(self.rows))
+        placed = np.flatnonzero(~np.isnan(points).any(axis=1))
+        shape = (len(points), self.n_rows)
+        if count < 2 or not len(placed):
+            return csr_array(shape), csr_array(shape)
+        distances, nearest = self._tree.query(points[placed], k=count)
+        nearest = self.rows[nearest]
+        counted = nearest != placed[:, None] if own else np.ones(nearest.shape, bool)
+        reach = distances[:, [count // 3]]
+        closeness = counted / (distances + SOFTNESS * reach + SAME_PLACE) ** 2
+        starts = count * np.searchsorted(placed, np.arange(len(points) + 1))
+
+        def shares(weights: Floats) -> csr_array:
+            weights = weights / weights.sum(axis=1, keepdims=True)
+            return csr_array((weights.ravel(), nearest.ravel(), starts), shape)
+
+        return shares(closeness), shares(counted.astype(np.float64))
 
 
 @dataclass(eq=False)

@@ -4,6 +4,7 @@
 2. Formulas and aggregates are screened by the thousand, on some of the rows.
 3. The best few are tried on the other rows, and kept if their gain holds there.
 4. If any did, 2 and 3 are repeated, and what was kept can be a part of further formulas.
+5. A smooth model of the columns is kept if it adds much to all that.
 """
 
 import time
@@ -26,11 +27,12 @@ from flockstep.scout.aggregates import aggregate_ideas
 from flockstep.scout.families import family_ideas, family_sums, volumes
 from flockstep.scout.names import Names
 from flockstep.scout.screening import Screen, rebuilds_target
+from flockstep.scout.smooth import smooth_models
 from flockstep.scout.split import Split, split_rows
 from flockstep.scout.suggestions import Idea, Suggestion, written
 from flockstep.scout.survey import Survey
 from flockstep.scout.terms import Term
-from flockstep.scout.trial import Outcome, Trial, fitted, gains_in
+from flockstep.scout.trial import OBVIOUS, SEARCHED, SMOOTH, Bar, Outcome, Trial, fitted, gains_in
 from flockstep.tables.problem import Problem
 from flockstep.tables.schema import Kind
 
@@ -135,9 +137,10 @@ class _Search:
     def run(self) -> list[Idea]:
         with suppress(_Done), np.errstate(all="ignore"):
             for idea in self._weigh_columns():
-                self._try(idea, searched=True)
+                self._try(idea, SEARCHED)
             self._try_the_obvious()
             self._search()
+            self._try_a_smooth_model()
         return [*self.leaks, *filter(self._is_sound, self.kept)]
 
     def _weigh_columns(self) -> list[Idea]:
@@ -163,16 +166,16 @@ class _Search:
         ]
 
     def _try_the_obvious(self) -> None:
-        """A near miss gets a second trial if the model has improved, as there is then less noise."""
+        """A near miss gets a second trial if the model has improved, which leaves less noise."""
         obvious = by_kind.obvious_ideas(self.survey, self.task, ordered=self.split.choosing.ordered)
         close = []
         for idea in self._without_leaks(list(obvious)):
             self._step(0.2, f"Trying {idea.name}")
-            if self._try(valued := self._valued(idea), searched=False) is Outcome.CLOSE:
+            if self._try(valued := self._valued(idea), OBVIOUS) is Outcome.CLOSE:
                 close.append((valued, len(self.kept)))
         for idea, n_kept in close:
             if len(self.kept) > n_kept:
-                self._try(idea, searched=False)
+                self._try(idea, OBVIOUS)
 
     def _search(self) -> None:
         survey = self.survey
@@ -205,23 +208,34 @@ class _Search:
             left = {idea.name: idea for idea in (*aggregates, *shortlist)}
             operands, others, built = [*operands, *fresh], chain(left.values()), []
 
+    def _try_a_smooth_model(self) -> None:
+        """It comes last, so that it crowds out nothing that a person can read."""
+        if self.leaks or not self.split.wanted.all():
+            return
+        present = set(map(_fingerprint, self.trial.columns))
+        used = [name for name, one in self.survey.columns.items() if _fingerprint(one) in present]
+        for idea in smooth_models(self.survey, self.task, used):
+            self._step(0.95, f"Trying a {idea.name}")
+            self._try(self._valued(idea), SMOOTH)
+
     def _confirm(self, finalists: Iterable[Idea]) -> list[Idea]:
         kept: list[Idea] = []
         misses = 0
         for idea in finalists:
-            if self._try(idea, searched=True) is Outcome.PASSED:
+            if self._try(idea, SEARCHED) is Outcome.PASSED:
                 kept, misses = [*kept, idea], 0
             elif (misses := misses + 1) == MISSES:
                 break
         return kept
 
-    def _try(self, idea: Idea, *, searched: bool) -> Outcome:
+    def _try(self, idea: Idea, bar: Bar) -> Outcome:
         self._check()
         is_accepted = self.present.issuperset(map(_fingerprint, idea.columns))
         if is_accepted or any(np.isinf(column.for_fold(0)).any() for column in idea.columns):
             return Outcome.FAILED
         self.tried.add(idea.name)
-        if (outcome := self.trial.admit(idea.columns, searched=searched)) is Outcome.PASSED:
+        outcome = self.trial.admit(idea.columns, bar)
+        if outcome is Outcome.PASSED:
             self.kept.append(idea)
         return outcome
 

@@ -1,7 +1,7 @@
 """Try ideas one after another: fit on the choosing rows, and score on the confirming ones."""
 
 from collections.abc import Sequence
-from dataclasses import replace
+from dataclasses import dataclass, replace
 from enum import Enum, auto
 
 import numpy as np
@@ -13,15 +13,26 @@ from flockstep.stats.estimates import Estimate
 from flockstep.stats.losses import Yardstick, mean_with_error
 from flockstep.tables.problem import Problem
 
-# In standard errors. An obvious idea was not picked from many, so the verdict alone is a fair
-# test of it. This bar only keeps the hopeless ones out of the batch.
-OBVIOUS_BAR = 1.5
-SEARCHED_BAR = 2.0
-CLOSE_BAR = 1.0
+CLOSE_BAR = 1.0  # in standard errors, like all bars
 # By which the whole model must beat a constant. Where there is nothing to learn, a formula can
 # seem to help just by making the model a little less wrong.
 OVERALL_BAR = 3.0
 MIN_GAIN = 0.002  # of the loss that is left: less is not worth a person's reading
+
+
+@dataclass(frozen=True)
+class Bar:
+    errors: float
+    gain: float = MIN_GAIN
+    needs_a_model: bool = True  # one that clears OVERALL_BAR
+
+
+# An obvious idea was not picked from many, so the verdict alone is a fair test of it. This bar
+# only keeps the hopeless ones out of the batch.
+OBVIOUS = Bar(1.5, needs_a_model=False)
+SEARCHED = Bar(2.0)
+# Nor was the smooth model. But it makes a model harder to explain, so it must gain much.
+SMOOTH = Bar(0.5, gain=0.02)
 
 
 class Outcome(Enum):
@@ -58,16 +69,17 @@ class Trial:
         self.constant = self.yardstick.prior_losses
         self.model = fitted(self.problem, columns)
 
-    def admit(self, added: Sequence[Column], *, searched: bool) -> Outcome:
-        """Keep them if their gain is clear enough. `searched` says that labels picked them."""
+    def admit(self, added: Sequence[Column], bar: Bar) -> Outcome:
+        """Keep them if their gain is clear enough."""
         model = fitted(self.problem, [*self.columns, *added])
         before, after = (self.yardstick.losses(one.scores) for one in (self.model, model))
         gain, overall = self._saved(before - after), self._saved(self.constant - after)
-        passes = gain.value > MIN_GAIN * before[self.counted].mean()
-        if searched:
-            passes &= self._clears(gain, SEARCHED_BAR) and self._clears(overall, OVERALL_BAR)
+        least = bar.gain * before[self.counted].mean()
+        passes = gain.value > least and self._clears(gain, bar.errors)
+        if bar.needs_a_model:
+            passes &= self._clears(overall, OVERALL_BAR)
         else:  # with no model yet, the verdict has more rows to go by, and nothing to lose
-            passes = not self.columns or (passes and self._clears(gain, OBVIOUS_BAR))
+            passes |= not self.columns
         if passes:
             self.model, self.columns = model, [*self.columns, *added]
             return Outcome.PASSED
