@@ -21,8 +21,8 @@ def look_again(run: Run) -> dict[str, Any] | None:
     done = project.jobs.filter(kind=run.job.kind, status=Job.Status.DONE)
     if done.filter(result__seen=seen).exists():
         return None
-    studies = dict.fromkeys(f.credit for f in pool if f.origin == Origin.CROWD)
-    groups = [[f for f in pool if f.origin == Origin.CROWD and f.credit == s] for s in studies]
+    studies = dict.fromkeys(f.contributor for f in pool if f.origin == Origin.CROWD)
+    groups = [[f for f in pool if f.origin == Origin.CROWD and f.contributor == s] for s in studies]
     for group in [*groups, *([] if pool in groups else [pool])]:
         run.progress(0.3, "Testing the declined features together")
         if found := verdicts.reconsider(project=project, pool=group):
