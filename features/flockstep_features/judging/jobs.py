@@ -76,7 +76,7 @@ def judge_feature(run: Run, *, feature_id: int, others: Sequence[int] = ()) -> N
                 # Another feature may have brought the same aggregate meanwhile.
                 Column.objects.bulk_create(entry.new_columns, ignore_conflicts=True)
                 _record(entry.feature, entry.computed, entry.refusal or given.get(entry.feature))
-            # Those declined were set beside their batch's accepted features too.
+            # Those declined were compared with their batch's accepted features too.
             declined = project.features.filter(pk__in=[f.pk for f in given], status=Status.DECLINED)
             declined.update(judged_against=Project.objects.get(pk=project.pk).revision)
             run.done()

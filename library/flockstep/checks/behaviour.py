@@ -180,7 +180,7 @@ def _dependence(
 
 
 def _telling_rows(inputs: pd.DataFrame) -> Positions:
-    """The rows on which a statistic of the batch shows most: gaps first, then extremes."""
+    """The rows most likely to reveal use of a batch statistic: missing values, then extremes."""
 
     def candidates() -> Iterator[int]:
         missing = inputs.isna().to_numpy()

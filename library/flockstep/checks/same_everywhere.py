@@ -77,7 +77,7 @@ FOR_THE_SAME_FIT = (
 
 
 def check_same_everywhere(first: Fitted, fit_again: Callable[[], pd.DataFrame]) -> None:
-    """`first` was loaded by `load_imitated`. `fit_again` does the same, with other luck."""
+    """`first` was loaded by `load_imitated`. `fit_again` does the same, with other random seeds."""
     with _one_at_a_time:
         _check(first, fit_again, FOR_A_NEW_FIT)
         _check(first, partial(first.transform, first.inputs), FOR_THE_SAME_FIT)

@@ -1,4 +1,4 @@
-"""What is usual among the rows that share a category, or a combination of several."""
+"""Means and frequencies among the rows that share a category, or a combination of several."""
 
 from dataclasses import dataclass
 from typing import Any

@@ -14,7 +14,7 @@ PENALTIES = np.logspace(-2.5, 2, 10)
 
 @dataclass(eq=False)
 class PictureModel(Learner):
-    """What a picture foretells of the target. Its input is a column such as "photo: embedding".
+    """Predicts the target from a picture. Its input is a column such as "photo: embedding".
 
     The penalty is the one with the least leave-one-out error on the training rows.
     """

@@ -77,7 +77,7 @@ class Release(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
         Each category column has the same pandas categories whatever the rows are. A value that
         was rare or absent in training is "(other)". A feature that learned from labels knows
-        those of the rows that it was fitted on, so its values flatter it there.
+        those of the rows that it was fitted on, so it looks too good on those rows.
 
         Parameters
         ----------

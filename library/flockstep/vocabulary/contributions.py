@@ -41,7 +41,7 @@ def of_predictions(task: Task, base: Floats, raw: Floats) -> tuple[Floats, Float
 
 
 def _within_certainty(parts: Floats) -> Floats:
-    """Pushes that cancel can each pass 100 points. Both sides then give up the same excess."""
+    """Opposing contributions can each exceed 100 points. Both then lose the same excess."""
     up = parts.clip(0).sum(axis=1, keepdims=True)
     down = up - parts.sum(axis=1, keepdims=True)
     excess = np.minimum(np.maximum(up, down).clip(1) - 1, np.minimum(up, down))

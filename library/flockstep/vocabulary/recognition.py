@@ -69,14 +69,19 @@ def one_hot_blocks(frame: pd.DataFrame) -> dict[str, list[str]]:
 
 
 def _is_one_category(block: pd.DataFrame) -> bool:
-    """Two rare flags that never meet are not. Two common ones are, with a third value left out."""
+    """Whether flags that never occur together are one category's one-hot columns.
+
+    Two rare flags may miss each other by chance. Two common ones count, even if a third value
+    has no column.
+    """
     hot = block.to_numpy(float, na_value=0)
     meetings_by_chance = hot.mean(axis=0).prod() * len(hot)
     return hot.shape[1] > 2 or bool(hot.sum(axis=1).all() or meetings_by_chance >= MEETINGS)
 
 
 def _encodes(category: "pd.Series[Any]", output: pd.DataFrame) -> bool:
-    """A cabin's deck and a ticket's length are news, since they lump most values together."""
+    """A cabin's deck and a ticket's length are new features, since they lump most values
+    together."""
     first = output.iloc[:, 0]
     if output.shape[1] == 1 and not _is_number(first):
         return _repeats(category, first)
