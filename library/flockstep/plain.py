@@ -5,7 +5,14 @@ from typing import Any
 
 import numpy as np
 import pandas as pd
-from pandas.api.types import infer_dtype, is_list_like
+from numpy.typing import NDArray
+from pandas.api.types import (
+    infer_dtype,
+    is_datetime64_any_dtype,
+    is_list_like,
+    is_numeric_dtype,
+    is_timedelta64_dtype,
+)
 
 from flockstep.errors import FeatureError
 
@@ -69,3 +76,18 @@ def _from_objects(column: "pd.Series[Any]") -> "pd.Series[Any]":
 def _is_bare(value: object) -> bool:
     """Whether its text would be only an address in memory."""
     return type(value).__repr__ is object.__repr__ and type(value).__str__ is object.__str__
+
+
+def as_numbers(series: "pd.Series[Any]") -> NDArray[np.float64] | None:
+    """None for categories. Dates are in seconds, and infinity counts as missing."""
+    if series.dtype == object:
+        series = series.convert_dtypes()  # booleans or numbers with None among them
+    if is_datetime64_any_dtype(series.dtype):
+        series = series - pd.Timestamp(0, unit="s", tz=series.dt.tz)
+    if is_timedelta64_dtype(series.dtype):
+        series = series.dt.total_seconds()
+    if not is_numeric_dtype(series.dtype):
+        return None
+    numbers = series.to_numpy(np.float64, na_value=np.nan)
+    infinite = np.isinf(numbers)
+    return np.where(infinite, np.nan, numbers) if infinite.any() else numbers

@@ -40,7 +40,7 @@ def test_from_files_to_an_aggregate_and_a_new_version(ada, page, tmp_path):
     page.get_by_role("link", name="Write a feature on it").click()
     reach("Count of purchases")
     page.get_by_role("button", name="Submit", exact=True).click()
-    reach("It corrects")
+    reach("The model does better")
     page.goto("/p/customers/data/related/")
     reach("Aggregates so far")
 

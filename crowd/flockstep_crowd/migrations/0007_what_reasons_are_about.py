@@ -1,4 +1,5 @@
 import os
+from typing import Any
 
 import django.db.models.deletion
 from django.db import migrations, models
@@ -6,18 +7,19 @@ from django.db import migrations, models
 import flockstep.embedding_models
 
 
-def keep_the_model_of_stored_studies(apps, schema_editor):
+def keep_the_model_of_stored_studies(apps: Any, schema_editor: Any) -> None:
     model = os.environ.get("FLOCKSTEP_EMBEDDING_MODEL") or "sentence-transformers/all-MiniLM-L6-v2"
-    apps.get_model("crowd", "Study").objects.update(text_model=model)
+    studies = apps.get_model("crowd", "Study").objects.using(schema_editor.connection.alias)
+    studies.update(text_model=model)
 
 
-def _id():
+def _id() -> Any:
     return models.BigAutoField(
         auto_created=True, primary_key=True, serialize=False, verbose_name="ID"
     )
 
 
-def _owned_by(model, name, **options):
+def _owned_by(model: str, name: str, **options: Any) -> Any:
     return models.ForeignKey(
         on_delete=django.db.models.deletion.CASCADE, related_name=name, to=model, **options
     )

@@ -8,7 +8,8 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from flockstep.model.values import FeatureValues
-from flockstep.release.encoding import as_numbers, learn_codes
+from flockstep.plain import as_numbers
+from flockstep.release.encoding import learn_codes
 
 Floats = NDArray[np.float64]
 

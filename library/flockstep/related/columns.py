@@ -110,7 +110,7 @@ class RelatedColumns:
             if link.is_dated:
                 key, cutoff = (self.rows[c].iloc[self.development] for c in (link.key, link.cutoff))
                 later |= (cutoff > cutoff.groupby(key).transform("min")).to_numpy()
-        return pd.Series(later, dtype=bool)
+        return pd.Series(later).astype(bool)
 
     def meaning(self, name: str) -> tuple[Aggregate, RelatedTable]:
         aggregate = Aggregate.parse(name)

@@ -6,8 +6,8 @@ from typing import Any
 import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
-from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype, is_timedelta64_dtype
 
+from flockstep.plain import as_numbers
 from flockstep.release.manifest import Output
 
 Floats = NDArray[np.float64]
@@ -15,21 +15,6 @@ Floats = NDArray[np.float64]
 MAX_CATEGORIES = 4095
 MIN_CATEGORY_ROWS = 2
 ENOUGH_ROWS = 10
-
-
-def as_numbers(series: "pd.Series[Any]") -> Floats | None:
-    """None for categories. Dates are in seconds, and infinity counts as missing."""
-    if series.dtype == object:
-        series = series.convert_dtypes()  # booleans or numbers with None among them
-    if is_datetime64_any_dtype(series.dtype):
-        series = series - pd.Timestamp(0, unit="s", tz=series.dt.tz)
-    if is_timedelta64_dtype(series.dtype):
-        series = series.dt.total_seconds()
-    if not is_numeric_dtype(series.dtype):
-        return None
-    numbers = series.to_numpy(np.float64, na_value=np.nan)
-    infinite = np.isinf(numbers)
-    return np.where(infinite, np.nan, numbers) if infinite.any() else numbers
 
 
 def learn_codes(series: "pd.Series[Any]", copies: int = 1) -> tuple[Floats, "pd.Index[Any]"]:

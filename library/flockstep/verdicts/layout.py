@@ -35,8 +35,8 @@ class Layout:
 
     def out_of_fold(self, column: Column) -> Floats:
         """Each tested row's value, as the fold that tests it sees it."""
-        values: Floats = out_of_fold(self.problem, column.versions)
-        return values[self.rows]
+        values: Floats = out_of_fold(self.problem, column.versions)[self.rows]
+        return values
 
     def errors(self, scores: Floats) -> Floats:
         """Residuals: `targets` minus the predictions, given raw scores for `rows`."""

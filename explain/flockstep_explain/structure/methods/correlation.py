@@ -7,7 +7,8 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from flockstep.release.encoding import Floats, as_numbers
+from flockstep.plain import as_numbers
+from flockstep.release.encoding import Floats
 from flockstep_explain.structure.methods.components import unit_of
 
 Codes = NDArray[np.intp]

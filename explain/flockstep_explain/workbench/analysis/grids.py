@@ -15,7 +15,7 @@ from numpy.typing import NDArray
 from pandas.api.types import is_datetime64_any_dtype, is_numeric_dtype
 
 from flockstep.model.design import Floats
-from flockstep.release.encoding import as_numbers
+from flockstep.plain import as_numbers
 from flockstep.vocabulary.notation import MISSING
 
 POINTS = 30
