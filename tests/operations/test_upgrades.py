@@ -1,11 +1,14 @@
 """Homes that earlier versions wrote. A backup, unpacked, is a home."""
 
+import inspect
 import json
 import sqlite3
 import zipfile
 from contextlib import closing
 
 import pytest
+from django.db.migrations import RunPython
+from django.db.migrations.loader import MigrationLoader
 
 from tests.operations.stored_home import FOLDER, run_in
 from tests.support.server import ON_POSTGRES, flockstep
@@ -55,3 +58,15 @@ def test_a_stored_home_opens_whole(stored, tmp_path):
     assert [table for table, count in after.items() if count < before.get(table, 0)] == []
     assert broken == []
     assert (status, flags) == ("declined", ["duplicate"])  # so the stored values were read
+
+
+def test_data_migrations_write_to_the_database_that_they_run_on():
+    """A backup is migrated under another alias while it is restored."""
+    steps = [
+        (key, operation.code)
+        for key, migration in MigrationLoader(None).disk_migrations.items()
+        for operation in migration.operations
+        if isinstance(operation, RunPython) and type(migration).__module__.startswith("flockstep")
+    ]
+    assert steps
+    assert {key for key, code in steps if "alias" not in inspect.getsource(code)} == set()

@@ -7,7 +7,7 @@ from django.db import migrations, models
 
 def pool_the_declined(apps: Any, schema_editor: Any) -> None:
     """Those that were tested for gain, and repeat no other feature."""
-    features = apps.get_model("features", "Feature").objects
+    features = apps.get_model("features", "Feature").objects.using(schema_editor.connection.alias)
     features.filter(status="declined", gain_error__gt=0, twin=None).update(pooled=True)
 
 
