@@ -96,7 +96,7 @@ class Places:
         nearest = self.rows[nearest]
         counted = nearest != placed[:, None] if own else np.ones(nearest.shape, bool)
         reach = distances[:, [count // 3]]
-        closeness = counted / (distances + SOFTNESS * reach + SAME_PLACE) ** 2
+        closeness = counted / (distances + reach + SAME_PLACE) ** 2
         starts = count * np.searchsorted(placed, np.arange(len(points) + 1))
 
         def shares(weights: Floats) -> csr_array:

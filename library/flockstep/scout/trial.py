@@ -32,7 +32,7 @@ class Bar:
 OBVIOUS = Bar(1.5, needs_a_model=False)
 SEARCHED = Bar(2.0)
 # Nor was the smooth model. But it makes a model harder to explain, so it must gain much.
-SMOOTH = Bar(0.5, gain=0.02)
+SMOOTH = Bar(1.5, gain=0.02)
 
 
 class Outcome(Enum):
