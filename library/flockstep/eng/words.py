@@ -21,6 +21,7 @@ MAX_STEPS = 50
 TOLERANCE = 1e-5  # of the squared gradient at the start
 PRIOR_TEXTS = 3  # a term must occur in several before it seems to lean anywhere
 TELLING_TEXTS = 5  # a word is shown only if this many have it
+FILLER_SHARE = 0.15  # of the texts: a pair of words that are each so common is not shown
 
 
 @dataclass(eq=False)
@@ -131,10 +132,13 @@ def _clarity(column: "pd.Series[Any]", scores: Floats) -> pd.DataFrame:
     slots, first = np.unique(terms.slots, return_index=True)
     has = _narrowed(_counted(terms.texts, terms.slots, len(column)), slots.astype(np.int32)).sign()
     n_texts = _n_texts(has)
-    common = np.flatnonzero((n_texts >= TELLING_TEXTS) & (n_texts < len(column)))
-    errors = np.sqrt(n_texts[common] * (1 - n_texts[common] / len(column)))
+    common = np.flatnonzero(n_texts >= TELLING_TEXTS)
+    errors = np.sqrt(n_texts[common] * (1 - n_texts[common] / len(column)) + 1e-6)
     words = map(letters.spelled, terms.starts[first[common]], terms.stops[first[common]])
-    return pd.DataFrame((has.T @ scores)[common] / errors[:, None], index=list(words))
+    found = pd.DataFrame((has.T @ scores)[common] / errors[:, None], index=list(words))
+    filler = set(found.index[n_texts[common] > FILLER_SHARE * len(column)])
+    is_filler = [" " in term and filler.issuperset(term.split()) for term in found.index]
+    return found[~np.array(is_filler, bool)]
 
 
 def _unrepeated(terms: Iterable[str]) -> list[str]:

@@ -187,3 +187,9 @@ def test_light_files_are_told_from_heavy_ones_and_import_no_scikit_learn():
         assert eng.light_modules(source + heavy) is None
     check = source + "import sys; sys.exit('sklearn' in sys.modules)"
     subprocess.run([sys.executable, "-c", check], check=True)
+
+
+def test_a_pair_of_filler_words_is_not_shown():
+    texts = pd.Series(["it and the", "the it and"] * 50)
+    found = eng.WordModel().fit(texts, [1, 0] * 50).telling_words(texts)
+    assert found == [[], []]
