@@ -25,7 +25,7 @@ WILD_ERROR = 3.0  # standard deviations
 
 @dataclass(eq=False)
 class SmoothModel(Learner):
-    """What numbers, dates and categories foretell of a number or a yes/no, without any steps.
+    """Predicts a number or a yes/no as a smooth function of numbers, dates and categories.
 
     "score" is the sum of a curve for each column, and of "interplay", which is smooth in those
     curves together. With `place`, the first two columns are a latitude and a longitude, and the
@@ -139,7 +139,7 @@ class _Weights:
 
 
 class _Ridge:
-    """Ridge regression in which each block of terms gets the penalty that the rows speak for."""
+    """Ridge regression in which each block of terms gets its own penalty, by empirical Bayes."""
 
     def __init__(self, blocks: list[Floats]) -> None:
         self.sizes = [len(block) for block in blocks]
@@ -149,7 +149,8 @@ class _Ridge:
         self.products = self.terms @ self.terms.T
 
     def fit(self, target: Floats) -> tuple[_Weights, Floats]:
-        """Choose the penalties by MacKay's updates, with wild errors clipped, and `solve`."""
+        """Choose the penalties by MacKay's updates, with outlying residuals clipped, and
+        `solve`."""
         least, first, most = PENALTIES
         owners: NDArray[np.intp] = np.repeat(np.arange(len(self.sizes)), self.sizes)
         penalties, tamed = np.full(len(owners), first), target

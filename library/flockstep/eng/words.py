@@ -26,7 +26,7 @@ FILLER_SHARE = 0.15  # of the texts: a pair of words that are each so common is 
 
 @dataclass(eq=False)
 class WordModel(Learner):
-    """What the words and pairs of words in one or more columns foretell of the target.
+    """Predicts the target from the words and pairs of words in one or more columns.
 
     `letters` adds runs of three and four letters, which helps with names and misspellings, and
     takes several times as long. A larger `penalty` trusts each word less. Given several columns

@@ -1,4 +1,4 @@
-"""The features that a column's kind calls for. No label has a say in which they are."""
+"""Standard features for each kind of column, such as a date's month. Chosen without labels."""
 
 from collections.abc import Iterator
 from itertools import combinations
@@ -86,7 +86,7 @@ def places(survey: Survey) -> list[tuple[str, str]]:
 
 
 def spans(survey: Survey) -> list[Term]:
-    """The time between two dates, and the way between two places."""
+    """The time between two dates, and the distance between two places."""
     dates = combinations(survey.of_kind(Kind.DATE)[:OF_EACH_KIND], 2)
     ways = combinations(places(survey)[:3], 2)
     return [*(_time_between(survey, *pair) for pair in dates), *(_way(survey, *p) for p in ways)]

@@ -1,4 +1,4 @@
-"""Word models: which columns get one, how far it trusts each word, and what it goes by."""
+"""Word models: which columns get one, its ridge penalty, and its most telling words."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
@@ -33,7 +33,7 @@ def word_models(survey: Survey, categories: Sequence[str]) -> Iterator[Idea]:
 
 
 def with_penalty(idea: Idea, choosing: Problem) -> Idea:
-    """The best penalty is the noise over the signal, so it falls where words tell most of a number.
+    """The best ridge penalty is noise over signal: lower if words explain most of the target.
 
     `idea` has its cross-fitted values.
     """
@@ -53,7 +53,7 @@ def with_telling_words(idea: Idea, survey: Survey, problem: Problem) -> Idea:
         return idea
     some = slice(None, None, len(problem.y) // TELLING_ROWS + 1)
     texts, y, classes = survey.table[list(idea.inputs)][some], problem.y[some], survey.names.classes
-    # Without runs of letters, which would share each word's weight.
+    # Without character n-grams, which would share each word's weight.
     found = WordModel().fit(texts, y).telling_words(texts)
 
     def side(code: int) -> str:

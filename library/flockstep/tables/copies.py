@@ -1,4 +1,4 @@
-"""Telling copies of a row from rows that are equal by nature.
+"""Tell duplicated records ("copies") from different cases that happen to have equal rows.
 
 A model that has trained on a row's copy only needs to remember it, so copies must share a fold.
 But a table of sex, class and age group has the same rows again and again, and so will new data.
@@ -14,7 +14,7 @@ from flockstep.tables.schema import Kind
 
 MIN_DISTINCT_ROWS = 20  # fewer are the levels of a category, and too few to make folds from
 LUCK_LEVELS = (3.0, 0.3, 0.03)  # how many equal rows chance may be expected to give a row
-MANY_TIMES = 10  # if most distinct rows come more often, luck must be all but ruled out
+MANY_TIMES = 10  # if most distinct rows come more often, only the strictest level is used
 FINE_VALUES = 50  # decimals with so many different values are measurements
 
 Codes = NDArray[np.intp]
@@ -46,7 +46,7 @@ def _repeat_beyond_luck(
 ) -> NDArray[np.bool_]:
     """The rows of unusual inputs, if they repeat twice as often as by chance and labels agree.
 
-    The commonest rows, such as those with nothing but zeros, may repeat by nature beside them.
+    The commonest rows, such as those with nothing but zeros, may still be different cases.
     """
     luck, others = _luck(inputs), _sizes(alike) - 1
     crowded = np.median(np.unique(alike, return_counts=True)[1]) > MANY_TIMES
@@ -94,7 +94,7 @@ def _labels_agree(sets: Codes, alike: Codes, equal: Codes, label: Codes) -> bool
 
 
 def _share_a_rare_label(alike: Codes, equal: Codes, label: Codes) -> NDArray[np.bool_]:
-    """Among rows that are alike by nature, copies still show by an amount that is the same."""
+    """Among rows whose inputs are equal by chance, find copies by a rare label that they share."""
     luck = _sizes(alike) * _sizes(label) / len(label)
     return (_sizes(equal) < _sizes(alike)) & (luck < LUCK_LEVELS[-1])
 

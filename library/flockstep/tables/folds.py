@@ -119,7 +119,7 @@ def _roll(y: NDArray[np.float64], old: Codes, unit: Codes, rows: Codes) -> Codes
 
 
 def _fill(part: Codes, units: Codes, strata: Codes, *, starts_holdout: bool) -> Codes:
-    """Deal new rows into small stratified lots, and give each to the part that lacks most."""
+    """Split new rows into small stratified lots; each goes to the part furthest below its share."""
     n_folds, sealed = part.max() + 1, int((part == HOLDOUT).sum())
     sizes = np.array([*np.bincount(part[part >= 0]), sealed], dtype=np.float64)
     total = sizes.sum() + len(units)
