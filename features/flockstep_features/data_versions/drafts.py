@@ -7,6 +7,7 @@ from typing import Any
 
 import pandas as pd
 
+from flockstep.appending import model_needs
 from flockstep.errors import InputError
 from flockstep.related.cutoffs import open_events
 from flockstep.related.keys import keyed_like
@@ -198,10 +199,7 @@ def _bereft_of(table: RelatedTable) -> dict[str, Any]:
 
 def _invalidate(feature: Feature) -> None:
     if feature.status == Status.ACCEPTED:
-        raise InputError(
-            f"Nothing was changed, because the model needs {quote(feature)}. {feature.message} "
-            "Retire it, or have a new version of it accepted."
-        )
+        raise model_needs(feature.name, feature.message)
     feature.reviewed = False
     set_status(feature, Status.INVALID, reason=feature.message, action="found a fault in")
 

@@ -2,8 +2,9 @@
 
 import os
 import tempfile
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
+from dataclasses import replace
 from functools import cache, partial
 from pathlib import Path
 
@@ -39,7 +40,8 @@ def as_file(data: Data) -> Iterator[Path]:
 class Dataset:
     """`frame` has every row, and `development` those that scoring may see."""
 
-    def __init__(self, prepared: Prepared) -> None:
+    def __init__(self, prepared: Prepared, tables: Iterable[RelatedTable] = ()) -> None:
+        self._prepared, self.fold_column = prepared, prepared.fold_column
         self.frame, self.splits = prepared.frame, prepared.splits
         self.classes = list(prepared.classes)
         self.kinds = {column.name: column.kind for column in prepared.columns}
@@ -57,12 +59,20 @@ class Dataset:
             self.splits, task=prepared.task, n_classes=len(self.classes), ordered=prepared.ordered
         )
         self.development = self.frame.iloc[self.problem.rows].reset_index(drop=True)
-        self.related = RelatedColumns([], self.frame, self.problem.rows)
+        self.related = RelatedColumns(tables, self.frame, self.problem.rows)
         self._files = dict(prepared.images)
         self.embedding_of = cache(self._embed)  # in every row
         self.embeddings = {
             name: partial(self._development_embedding, name) for name in self.pictures
         }
+
+    def next_version(
+        self, frame: pd.DataFrame, splits: pd.DataFrame, images: Iterable[tuple[str, bytes]] = ()
+    ) -> "Dataset":
+        """These rows, with the same columns and related tables. `images` are the new ones."""
+        files = dict(images) | self._files
+        prepared = replace(self._prepared, frame=frame, splits=splits, images=files.items())
+        return Dataset(prepared, self.related.tables.values())
 
     def first(self, use: Use) -> str:
         return next((name for name, its in self.uses.items() if its is use), "")

@@ -1,9 +1,10 @@
 """A local project's features: their verdicts, and people's decisions on them."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from typing import Any
 
+from flockstep.appending import model_needs
 from flockstep.checks.in_process import InProcess
 from flockstep.checks.reports import is_next_version, name_of, preview
 from flockstep.checks.run import Checked, check_feature
@@ -83,6 +84,7 @@ class Ledger:
         )
         self.leaks = self.judge.leaks(data.readable)
         self.entries = {i: self._column(i, name) for i, name in enumerate(baseline, 1)}
+        self.openings: list[int] = []  # the latest sealed row, each time the holdout was opened
         self._budgets: dict[str, Budget] = {}
         self._last_look: tuple[list[Entry], list[Entry]] = [], []
 
@@ -158,6 +160,35 @@ class Ledger:
             for other in self.accepted():
                 other.baseline |= other.twin == entry.id and "duplicate" in other.flags
 
+    def moved_to(self, data: Dataset) -> "Ledger":
+        """A new ledger, with every feature computed on `data`. Verdicts and decisions stand."""
+        self.reconsider()  # on a server, that has been done by now
+        moved = Ledger(data, baseline=())
+        moved.entries = {id_: moved._recomputed(entry) for id_, entry in self.entries.items()}
+        moved.openings, moved._budgets = list(self.openings), dict(self._budgets)
+        return moved
+
+    def _recomputed(self, old: Entry) -> Entry:
+        entry = replace(old, judged_against=None)
+        if not entry.judged:
+            return entry
+        if not entry.source:
+            return replace(entry, judged=self._as_it_stands(old.id, old.name, old.leak_concern))
+        checked = self._check(entry.source)
+        if values := checked.values:
+            member = self.judge.member(entry.id, entry.name, values, inputs=checked.inputs)
+            return replace(entry, judged=(values, member), inputs=list(checked.inputs))
+        assert checked.failure
+        entry.message = f"It fails on the new version of the data. {checked.failure.message}"
+        if entry.status == "accepted":
+            raise model_needs(entry.name, entry.message)
+        entry.next_step, entry.line = checked.failure.advice, checked.failure.line
+        return replace(entry, judged=None, status="invalid", reviewed=False)
+
+    def _as_it_stands(self, id_: int, name: str, concern: str) -> tuple[FeatureValues, Member]:
+        member = self.judge.column(id_, name, suspected=bool(concern))
+        return FeatureValues((self.data.columns([name]),)), member
+
     def _standing(self, author: str) -> list[Entry]:
         """Those of which a new verdict could tell nothing more."""
         accepted = [entry.id for entry in self.accepted()]
@@ -167,13 +198,12 @@ class Ledger:
 
     def _column(self, id_: int, name: str) -> Entry:
         concern = self.leaks.get(name, "")
-        member = self.judge.column(id_, name, suspected=bool(concern))
         return Entry(
             id_,
             name,
             [name],
             baseline=True,
-            judged=(FeatureValues((self.data.columns([name]),)), member),
+            judged=self._as_it_stands(id_, name, concern),
             status="accepted",
             message="A column of the table that the model started with.",
             flags=["leak"] if concern else [],

@@ -9,6 +9,7 @@ import pandas as pd
 from flockstep.client.connection import whole_number
 from flockstep.client.uploads import Data, Names, column_names, pass_on, reading_options
 from flockstep.errors import InputError
+from flockstep.local.appending import with_rows
 from flockstep.local.data import Dataset, as_file
 from flockstep.local.leaderboard import Board, as_frame
 from flockstep.local.ledger import Entry, Ledger
@@ -102,8 +103,7 @@ class Local:
         )
         with as_file(rows) as path:
             prepared = prepare(path, setup)
-        self._data = Dataset(prepared)
-        self._ledger = Ledger(self._data, [c.name for c in prepared.columns if c.baseline])
+        self._ledger = Ledger(Dataset(prepared), [c.name for c in prepared.columns if c.baseline])
         self._latest_board: Board | None = None
         self._releases: list[Packed] = []
         leaks = (f"“{name}”: {reason}" for name, reason in self._ledger.leaks.items())
@@ -383,6 +383,29 @@ class Local:
         pass_on(notes)
         return predicted
 
+    def append(self, rows: Data, **reading: str) -> None:
+        """Add rows, and labels that were missing. If it fails or is interrupted, nothing changes.
+
+        Every feature is computed again, and verdicts stand. In time order, the holdout moves on.
+
+        Parameters
+        ----------
+        rows : DataFrame or path
+            With the project's columns. Rows that the table has already are skipped.
+        **reading : str
+            `date_order`, `decimal`, `encoding`, `sheet` or `header_row`, if the file is ambiguous.
+
+        Examples
+        --------
+        >>> growing = Local(houses[:300], target="price")
+        >>> growing.append(houses[300:])
+        >>> len(growing.rows())
+        400
+        """
+        data, notes = with_rows(self._data, rows, ReadOptions.among(reading_options(reading)))
+        self._ledger = self._ledger.moved_to(data)
+        pass_on(notes)
+
     def relate(
         self,
         events: Data,
@@ -399,7 +422,7 @@ class Local:
     ) -> None:
         """Add a table for features to aggregate, or to look things up in.
 
-        One of the same name is replaced, unless a feature reads it.
+        One of the same name is replaced, and the features are computed again.
 
         Parameters
         ----------
@@ -433,10 +456,6 @@ class Local:
         if name is None and isinstance(events, pd.DataFrame):
             raise InputError('Say what features are to call the table, as in name="orders".')
         name = table_name(name or Path(str(events)).stem)
-        for entry in self._ledger.entries.values():
-            read = data.related.among(entry.inputs) if entry.judged else []
-            if any(data.related.meaning(column)[1].name == name for column in read):
-                raise InputError(f"{quote(entry.name)} reads {quote(name)}. Choose another name.")
         given = {"key": key, "cutoff": cutoff, "event_key": event_key, "event_time": event_time}
         with as_file(events) as path:
             table, _, notes = read_related(
@@ -453,15 +472,23 @@ class Local:
                 formats=data.formats,
                 replacing=data.related.tables.get(name),
             )
-        data.attach(table)
+        if name in data.related.tables:
+            (renewed := data.next_version(data.frame, data.splits)).attach(table)
+            self._ledger = self._ledger.moved_to(renewed)
+        else:
+            data.attach(table)
         pass_on(notes)
+
+    @property
+    def _data(self) -> Dataset:
+        return self._ledger.data
 
     def _board(self) -> Board:
         self._ledger.reconsider()
-        accepted = self._ledger.accepted()
-        if self._latest_board is None or self._latest_board.accepted != accepted:
-            self._latest_board = Board(self._data.problem, accepted)
-        return self._latest_board
+        board, problem, accepted = self._latest_board, self._data.problem, self._ledger.accepted()
+        if board is None or board.problem is not problem or board.accepted != accepted:
+            self._latest_board = board = Board(problem, accepted)
+        return board
 
     def _entry(self, feature: int | str) -> Entry:
         ledger = self._ledger

@@ -38,6 +38,7 @@ from flockstep.releasing.packing import release_files, zipped
 from flockstep.releasing.scoring import holdout_of
 from flockstep.stats.metric_names import METRICS
 from flockstep.stats.metrics import evaluate
+from flockstep.tables.problem import HOLDOUT
 from flockstep.tables.schema import Use
 
 README = """\
@@ -88,8 +89,10 @@ def make_release(
         quick=quick,
     )
     scores = model.reference.scores
+    sealed = data.splits.loc[data.splits["part"] == HOLDOUT, "order"]
+    opening = 1 + sum(row in sealed.index for row in ledger.openings)
     found = assess(
-        material, model, baseline, metric, opening=number, out_of_fold=scores, like_holdout=scores
+        material, model, baseline, metric, opening=opening, out_of_fold=scores, like_holdout=scores
     )
     if black_boxes:
         cost = evaluate(data.problem, board.reference.scores, less=whole.reference.scores)
@@ -111,6 +114,8 @@ def make_release(
         wheel=WHEEL_NAME,
     )
     files = release_files(manifest, model) | {"README.txt": readme}
+    if found.opened:
+        ledger.openings.append(int(sealed.idxmax()))
     return zipped(f"release-{number}", files, datetime.now()), [*warnings, *refit_warnings(model)]
 
 

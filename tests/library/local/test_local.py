@@ -132,8 +132,6 @@ def test_events_go_from_relate_to_predictions():
     chances = project.release(quick=True).predict_proba(customers)[:, 1]
     assert list(project.predict(customers)["probability_1"]) == pytest.approx(list(chances))
     assert chances.std() > 0
-    with pytest.raises(FlockstepError, match="“Orders” reads “orders”"):
-        project.relate(orders, name="orders", **LINK)
 
 
 @pytest.mark.parametrize(

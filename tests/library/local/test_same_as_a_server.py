@@ -11,7 +11,9 @@ from flockstep_explain.releases.services import start_release
 from flockstep_features.review.decisions import decide, review_queue
 from flockstep_features.submitting.submissions import submit_source
 from flockstep_platform.jobs.runner import finish
+from flockstep_platform.projects import store
 from tests.explain.releases.tools import by_command, saved
+from tests.features.data_versions.shop import append
 from tests.support.features import judged
 from tests.support.tables import AREA, feature_source, houses
 
@@ -39,6 +41,16 @@ STREAM = [
 ]
 
 
+def assert_same_scores(project, local, unranked):
+    entries, board = load_standings(project).select(), local.features()
+    assert list(board["name"]) == [*(entry.feature.name for entry in entries), *unranked]
+    ranked = board[: len(entries)]
+    assert list(ranked["status"]) == [entry.feature.status for entry in entries]
+    for key in ("gain", "mi", "permutation", "shap"):
+        expected = [getattr(entry.measures, key).value for entry in entries]
+        assert list(ranked[key]) == pytest.approx(expected)
+
+
 @pytest.mark.parametrize("task", ["numeric", "classes in time order"])
 def test_verdicts_scores_and_releases(task, make_project, run_jobs, tmp_path):
     table, setup = houses(1000 if task == "numeric" else 300), {"baseline": ("age", "colour")}
@@ -62,11 +74,7 @@ def test_verdicts_scores_and_releases(task, make_project, run_jobs, tmp_path):
     decide(feature=review_queue(project)[0], decision="decline", reason="A leak.", reviewer=None)
 
     run_jobs()
-    entries, board = load_standings(project).select(), local.features()
-    assert list(board["name"]) == [*(entry.feature.name for entry in entries), "From price"]
-    for key in ("gain", "mi", "permutation", "shap"):
-        expected = [getattr(entry.measures, key).value for entry in entries]
-        assert list(board[key][:-1]) == pytest.approx(expected)
+    assert_same_scores(project, local, unranked=["From price"])
 
     start_release(project=project, user=None)
     run_jobs()
@@ -82,6 +90,34 @@ def test_verdicts_scores_and_releases(task, make_project, run_jobs, tmp_path):
         expected.set_axis(new.index),
         check_dtype=False,
     )
+
+
+@pytest.mark.parametrize("folds", [{"id": "lot"}, {"time": "sold"}], ids=["random", "by time"])
+def test_new_rows_and_late_labels(folds, make_project, run_jobs, tmp_path):
+    table = houses(1300).assign(lot=range(1300), sold=pd.date_range("2020-01-01", periods=1300))
+    old = table[:1050].assign(price=table["price"].mask(table.index % 50 == 0), exported="May")
+    new = table[900:].assign(exported="June")
+    setup = {"baseline": ("age", "colour"), "exclude": ("exported",), **folds}
+    project, local = make_project(old, **setup), Local(old, "price", **setup)
+    assert judged(project, AREA).status == local.submit(AREA).status == "accepted"
+    local.decide("colour", "retire", "Unused.")
+    colour = project.features.get(name="colour")
+    decide(feature=colour, decision="retire", reason="Unused.", reviewer=None)
+    before = local.rows()
+
+    assert append(project, new, tmp_path) == ""
+    with pytest.warns(UserWarning, match="Skipped 147 rows|moved on") as caught:
+        local.append(new)
+    version = project.versions.first()
+    assert [str(warning.message) for warning in caught] == version.notes
+    assert version.summary == "Added 250 rows and 3 labels"
+    theirs = store.load_table(project).iloc[store.load_problem(project).rows]
+    rows = local.rows()
+    pd.testing.assert_frame_equal(rows, theirs.drop(columns="exported").reset_index(drop=True))
+    assert set(before["lot"]) < set(rows["lot"])
+    assert (rows["lot"].max() < 1050) == ("time" in folds)
+    run_jobs()
+    assert_same_scores(project, local, unranked=["colour"])
 
 
 def test_a_cell_that_is_run_again_and_features_with_no_name(make_project, contributor):
