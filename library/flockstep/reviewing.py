@@ -12,6 +12,17 @@ OUTCOMES = {
 }
 SETTLED_BY_ACCEPTING = ("leak", "redundant")  # flags
 NOT_A_REPLACEMENT = "Only a feature that you accept can replace another."
+AFTER_A_LEAK = "Build it from columns that are known at prediction time, or have it reviewed."
+
+
+def reads_a_leak(column: str, reason: str) -> str:
+    """Why a feature leaves the model along with a column."""
+    return f"It reads “{column}”, which was retired as a leak: {reason}"
+
+
+def reads_a_suspect(column: str, concern: str) -> str:
+    """Pruning or replacing a flagged column settles nothing, so its readers inherit the concern."""
+    return f"It reads “{column}”, which is in doubt. {concern}"
 
 
 def decisions_on(status: str, *, questioned: bool) -> list[str]:

@@ -10,7 +10,7 @@ from flockstep.verdicts import judge as library
 from flockstep.verdicts.budget import Budget
 from flockstep_features.judging.bench import bench_of
 from flockstep_features.models import Feature, Origin, Status
-from flockstep_features.stored.catalogue import doubted_columns
+from flockstep_features.stored.catalogue import doubted_columns, retired_suspects
 from flockstep_features.stored.fits import store_fit
 from flockstep_features.stored.values import load_accepted, load_values
 from flockstep_platform.models import Project
@@ -60,6 +60,7 @@ def judge(
         bench.accepted(others),
         budget=budget,
         doubted=doubted_columns(project),
+        retired=retired_suspects(project),
         dry_run=dry_run,
         scores=partial(bench.scores, others),
     )
@@ -80,6 +81,7 @@ def reconsider(*, project: Project, pool: Sequence[Feature]) -> dict[Feature, Ve
         bench.accepted(accepted),
         refused=[bench.member(f, load_values(project, f)) for f in _refused(project, pool)],
         doubted=doubted_columns(project),
+        retired=retired_suspects(project),
         found=found,
         scores=partial(bench.scores, accepted),
     )

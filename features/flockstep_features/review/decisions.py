@@ -5,10 +5,13 @@ from django.db.models import Q
 
 from flockstep.errors import InputError
 from flockstep.reviewing import (
+    AFTER_A_LEAK,
     NOT_A_REPLACEMENT,
     OUTCOMES,
     SETTLED_BY_ACCEPTING,
     decisions_on,
+    reads_a_leak,
+    reads_a_suspect,
     require_open,
 )
 from flockstep.tables.schema import Use
@@ -59,18 +62,24 @@ def decide(
         if status == Status.ACCEPTED:
             _require_available_inputs(feature)
             feature.flags = [flag for flag in feature.flags if flag not in SETTLED_BY_ACCEPTING]
+        suspect, concern = None, ""
         if replaces is not None:
             if status != Status.ACCEPTED or replaces == feature:
                 raise InputError(NOT_A_REPLACEMENT)
             _require_open(replaces, Decision.RETIRE)
+            suspect, concern = replaces.column, replaces.leak_concern
             _retire(replaces, f"Replaced by “{feature}”: {reason}", reviewer, replacement=feature)
             feature.flags = [flag for flag in feature.flags if flag != "duplicate"]
             feature.twin = None
         if decision == Decision.RETIRE:
+            if feature.leak_concern and feature.column:
+                _hold_readers(feature.column, reason, reviewer)
+                feature.flags = [flag for flag in feature.flags if flag != "redundant"]
             _retire(feature, reason, reviewer)
         else:
             vars(feature).update(_decided(action, reason, reviewer))
             set_status(feature, Status(status), reason=reason, actor=reviewer, action=action)
+        _pass_on_concern(suspect, concern)
         if decision in (Decision.ACCEPT, Decision.RESTORE):
             catch_up(feature)
 
@@ -83,8 +92,12 @@ def retire_proposed(*, project: Project, features: list[int], reason: str, revie
         standing = sorted(set(proposed).intersection(features))
         if not standing:
             raise InputError("None of these features is proposed for pruning now.")
-        for feature in project.features.filter(pk__in=standing):
+        pruned = list(project.features.filter(pk__in=standing).select_related("column"))
+        concerns = [(feature.column, feature.leak_concern) for feature in pruned]
+        for feature in pruned:
             _retire(feature, reason, reviewer)
+        for column, concern in concerns:
+            _pass_on_concern(column, concern)
         return len(standing)
 
 
@@ -154,6 +167,32 @@ def _retire(
     set_status(feature, Status.RETIRED, reason=reason, actor=reviewer, action="retired")
     if not was_proposed:  # the proposals were proved with this feature in the model
         propose_prunings(project=feature.project, reasons={})
+
+
+def _hold_readers(leak: Column, reason: str, reviewer: User | None) -> None:
+    """An old version has no place in the review queue, so it is retired."""
+    if readers := _accepted_readers(leak):
+        propose_prunings(project=leak.project, reasons={})
+    for reader in readers:
+        reader.message, reader.next_step = reads_a_leak(leak.name, reason), AFTER_A_LEAK
+        reader.flags = sorted({*reader.flags, "leak"} - {"redundant"})
+        reader.reviewed = not reader.latest
+        status = Status.HELD if reader.latest else Status.RETIRED
+        set_status(reader, status, reason=reader.message, actor=reviewer)
+
+
+def _pass_on_concern(column: Column | None, concern: str) -> None:
+    if column is None or not concern:
+        return
+    for reader in _accepted_readers(column):
+        reader.leak_concern = reader.leak_concern or reads_a_suspect(column.name, concern)
+        reader.flags = sorted({*reader.flags, "leak"})
+        reader.save(update_fields=["leak_concern", "flags"])
+        log(reader, "suspected a leak in", reason=reads_a_suspect(column.name, concern))
+
+
+def _accepted_readers(column: Column) -> list[Feature]:
+    return [f for f in readers_of(column) if f.status == Status.ACCEPTED and f.source]
 
 
 def _required(reason: str) -> str:

@@ -95,10 +95,10 @@ class _OpenAggregates(Aggregates):
 
 
 def _suspected(project: Project) -> set[str]:
-    """Columns that may give the target away, unless a reviewer has let them into the model."""
-    cleared = project.features.accepted().filter(reviewed=True, column__isnull=False)
+    """Columns that may give the target away, and that the model doesn't have already."""
+    in_model = project.features.accepted().filter(column__isnull=False)
     suspected = doubted_columns(project) | leaky_columns(project)
-    return suspected.difference(cleared.values_list("column__name", flat=True))
+    return suspected.difference(in_model.values_list("column__name", flat=True))
 
 
 def _embeddings(

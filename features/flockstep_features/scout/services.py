@@ -10,6 +10,7 @@ from django.db.models import QuerySet
 from flockstep.errors import InputError
 from flockstep.tables.schema import Use
 from flockstep_features.job_kinds import SEARCH, SPARE_SEARCH
+from flockstep_features.stored.catalogue import retired_suspects
 from flockstep_platform.db.locks import writing
 from flockstep_platform.models import Job, Project, User
 
@@ -84,6 +85,7 @@ def discard_outdated(project: Project) -> None:
         return
     version = Project.objects.values_list("version", flat=True).get(pk=project.pk)
     withheld = {c.name for c in project.columns.filter(use=Use.UNAVAILABLE).defer("profile")}
+    withheld |= retired_suspects(project)
     submitted = set(project.features.filter(by_scout=True).values_list("name", flat=True))
     outdated = [
         one.pk

@@ -54,6 +54,12 @@ def doubted_columns(project: Project) -> set[str]:
     return {inputs[0] for inputs, flags in features if "leak" in flags and len(inputs) == 1}
 
 
+def retired_suspects(project: Project) -> set[str]:
+    """The columns that left the model while they were flagged as leaks."""
+    retired = project.features.filter(status=Status.RETIRED, column__isnull=False)
+    return {name for name, flags in retired.values_list("column__name", "flags") if "leak" in flags}
+
+
 def promising(uses: list[ColumnUse]) -> list[ColumnUse]:
     """Columns that nobody has written a feature on; those outside the model come first.
 

@@ -12,7 +12,15 @@ from flockstep.checks.wording import normal_source
 from flockstep.errors import InputError
 from flockstep.local.data import Dataset
 from flockstep.model.values import FeatureValues
-from flockstep.reviewing import NOT_A_REPLACEMENT, OUTCOMES, SETTLED_BY_ACCEPTING, require_open
+from flockstep.reviewing import (
+    AFTER_A_LEAK,
+    NOT_A_REPLACEMENT,
+    OUTCOMES,
+    SETTLED_BY_ACCEPTING,
+    reads_a_leak,
+    reads_a_suspect,
+    require_open,
+)
 from flockstep.tables.schema import Kind
 from flockstep.tables.wording import quote, some
 from flockstep.verdicts.accepted import Member
@@ -131,6 +139,7 @@ class Ledger:
                 [entry.member for entry in accepted],
                 refused=[entry.member for entry in decided if entry.status != "accepted"],
                 doubted=self.doubted(),
+                retired=self._retired_suspects(),
             )
             self._last_look = pool, accepted
             for entry, verdict in zip(pool, ruling.verdicts, strict=True):
@@ -143,12 +152,28 @@ class Ledger:
         if not reason.strip():
             raise InputError("Give a reason.")
         require_open(decision, entry.name, entry.status, questioned=bool(entry.leak_concern))
+        leaving = replaces or (entry if decision == "retire" else None)
+        concern = leaving.leak_concern if leaving and not leaving.source else ""
         if replaces:
             if OUTCOMES[decision][0] != "accepted" or replaces is entry:
                 raise InputError(NOT_A_REPLACEMENT)
-            self.decide(replaces, "retire", f"Replaced by “{entry.name}”: {reason}", None)
+            require_open("retire", replaces.name, replaces.status, questioned=False)
+            self._apply(replaces, "retire", f"Replaced by “{entry.name}”: {reason}")
             entry.baseline |= replaces.baseline
             entry.flags, entry.twin = [flag for flag in entry.flags if flag != "duplicate"], None
+        self._apply(entry, decision, reason)
+        if not (leaving and concern):
+            return
+        for reader in [e for e in self.accepted() if leaving.name in e.inputs]:
+            reader.flags = sorted({*reader.flags, "leak"})
+            if replaces:
+                reader.leak_concern = reader.leak_concern or reads_a_suspect(leaving.name, concern)
+            else:  # an old version has no place in the review queue
+                reader.status = "held" if reader.latest else "retired"
+                reader.message, reader.next_step = reads_a_leak(leaving.name, reason), AFTER_A_LEAK
+                reader.reviewed, reader.leak_concern = not reader.latest, ""
+
+    def _apply(self, entry: Entry, decision: str, reason: str) -> None:
         entry.status, action = OUTCOMES[decision]
         entry.message, entry.next_step = f"{action.capitalize()} by {YOU}: {reason}", ""
         entry.reviewed, entry.leak_concern = True, ""
@@ -219,6 +244,7 @@ class Ledger:
                 [entry.member for entry in self.accepted()],
                 budget=self._budgets.get(author, Budget()),
                 doubted=self.doubted(),
+                retired=self._retired_suspects(),
                 dry_run=dry_run,
             )
             self._budgets[author] = ruling.budget
@@ -259,6 +285,9 @@ class Ledger:
                 and (new.judged or is_invalid)
             ):
                 old.latest = False
+
+    def _retired_suspects(self) -> set[str]:
+        return {e.name for e in self.listed("retired") if "leak" in e.flags and not e.source}
 
     def doubted(self) -> set[str]:
         suspects = [e.inputs for e in self.listed() if "leak" in e.flags]

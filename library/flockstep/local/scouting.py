@@ -19,8 +19,8 @@ def ask_scout(ledger: Ledger, *, submit: bool, seconds: float) -> pd.DataFrame:
     if not (isinstance(seconds, int | float) and 0 < seconds < math.inf):
         raise InputError(f"`seconds` is a number above zero, not {seconds!r}.")
     data, accepted = ledger.data, ledger.accepted()
-    cleared = {entry.name for entry in accepted if entry.reviewed and not entry.source}
-    barred = (ledger.doubted() | set(ledger.leaks)) - cleared
+    in_model = {entry.name for entry in accepted if not entry.source}
+    barred = (ledger.doubted() | set(ledger.leaks)) - in_model
     own = [name for name in data.readable if data.uses[name] is not Use.ID and name not in barred]
     found = suggest(
         data.development[own],

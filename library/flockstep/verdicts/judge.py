@@ -31,7 +31,7 @@ from flockstep.verdicts.layout import Layout
 from flockstep.verdicts.leaks import as_suspect
 from flockstep.verdicts.refit import Fits
 from flockstep.verdicts.rule import Hearing
-from flockstep.verdicts.screening import fresh_columns, input_leak, own_leak, reads_only_trusted
+from flockstep.verdicts.screening import fresh_columns, input_leak, own_leak, reads_only_accepted
 from flockstep.verdicts.table_leaks import leaks_among
 from flockstep.verdicts.thresholds import LARGEST_BATCH
 from flockstep.verdicts.wording import describe
@@ -116,13 +116,15 @@ class Judge:
         *,
         budget: Budget = NEW_AUTHOR,
         doubted: Collection[str] = (),
+        retired: Collection[str] = (),
         dry_run: bool = False,
         found: int = 0,
         scores: Callable[[], Floats] | None = None,
     ) -> Ruling:
         """Judge one author's batch. Of two that say the same, the earlier is preferred.
 
-        `doubted` names the columns that have been held before. `scores` gives the accepted
+        `doubted` names the columns that have been held before, and `retired` the flagged ones
+        that have left the model: no values can clear those. `scores` gives the accepted
         set's out-of-fold scores, for a caller that keeps them; it is called only if needed.
         If they are a study's questions, `found` counts its accepted ones.
         """
@@ -133,9 +135,9 @@ class Judge:
             if isinstance(fresh, Finding):
                 findings[member.id] = fresh
                 continue
-            is_new_form = reads_only_trusted(member, accepted) or fresh[0].column.reads_labels
+            is_new_form = reads_only_accepted(member, accepted) or fresh[0].column.reads_labels
             candidate = Candidate(member, fresh, self._fits.accepted(accepted, scores), is_new_form)
-            findings[member.id] = self._look_for_leaks(candidate, doubted)
+            findings[member.id] = self._look_for_leaks(candidate, doubted, retired)
             tested += [] if findings[member.id].status == "held" else [candidate]
 
         batch = [c.member.digest for c in tested]
@@ -163,6 +165,7 @@ class Judge:
         *,
         refused: Sequence[Member] = (),
         doubted: Collection[str] = (),
+        retired: Collection[str] = (),
         found: int = 0,
         scores: Callable[[], Floats] | None = None,
     ) -> Ruling:
@@ -173,7 +176,9 @@ class Judge:
         latest = declined[-LARGEST_BATCH:]
         pool = [m for m in latest if not isinstance(fresh_columns(m, refused), Finding)]
         pool = pool if len(pool) + found > 1 else []
-        ruling = self.judge(pool, accepted, doubted=doubted, found=found, scores=scores)
+        ruling = self.judge(
+            pool, accepted, doubted=doubted, retired=retired, found=found, scores=scores
+        )
         findings = {member.id: Finding("declined", "group") for member in declined}
         for member, verdict in zip(pool, ruling.verdicts, strict=True):
             findings[member.id] = replace(verdict.finding, second_look=True)
@@ -188,13 +193,18 @@ class Judge:
         """The out-of-fold raw scores of the quick model on these features."""
         return self._fits.accepted(accepted).all_scores
 
-    def _look_for_leaks(self, candidate: Candidate, doubted: Collection[str]) -> Finding:
+    def _look_for_leaks(
+        self, candidate: Candidate, doubted: Collection[str], retired: Collection[str]
+    ) -> Finding:
         """If it isn't held, a `leak_reason` is what will hold it should it pass the tests."""
         suspect = as_suspect(self.layout, self._identities, candidate.fresh)
         known = np.any([p.binned.codes < p.binned.n_bins for p in candidate.fresh], axis=0)
         found = Finding("held", "leak", strength=suspect.strength, known_share=float(known.mean()))
         if reason := own_leak(candidate, suspect):
             return replace(found, leak_reason=reason)
+        if gone := [name for name in candidate.member.inputs if name in retired]:
+            reason = f"It reads “{gone[0]}”, which was flagged as a leak and then retired."
+            return replace(found, status="declined", leak_reason=reason)
         seen = {name for member in candidate.accepted.members for name in member.inputs}
         inputs = self._columns(name for name in candidate.member.inputs if name not in seen)
         reason = input_leak(candidate, self._identities, inputs, doubted)

@@ -43,8 +43,9 @@ from flockstep.verdicts.thresholds import (
 class Provenance(Enum):
     """Where a feature's information comes from, which says how a leak could have got in."""
 
-    NEW_COLUMNS = auto()  # it reads a column that the model doesn't use, or that is in doubt
+    NEW_COLUMNS = auto()  # it reads a column that the model doesn't use
     ACCEPTED_COLUMNS = auto()  # it only rearranges what the model already has
+    FLAGGED_COLUMNS = auto()  # the same, but a reviewer has yet to rule on some of that
     PREDICTION = auto()  # people who saw the item, or a model that never saw the row's label
 
 
@@ -134,11 +135,21 @@ def is_blatant(suspicion: Suspicion) -> bool:
 
 
 def is_leak(
-    suspicion: Suspicion, provenance: Provenance, others: Others, twin: Member | None = None
+    suspicion: Suspicion,
+    provenance: Provenance,
+    others: Others,
+    twin: Member | None = None,
+    flagged: Sequence[Member] = (),
 ) -> bool:
-    """`twin` is the accepted feature that it mostly repeats, if there is one."""
+    """`twin` is the accepted feature that it mostly repeats, if there is one.
+
+    `flagged` are the accepted columns under suspicion that it reads. It may be as strong as they
+    are, since it leaves the model with any that a reviewer retires.
+    """
     suspect, layout = suspicion.suspect, suspicion.suspect.layout
-    if twin and _is_inherited(suspicion, twin):
+    if flagged and _rebuilds_the_target(suspect):
+        return True
+    if any(_is_inherited(suspicion, source) for source in (twin, *flagged) if source):
         return False
     if provenance is Provenance.PREDICTION:
         return suspect.strength >= PERFECT
@@ -149,6 +160,8 @@ def is_leak(
     if _rebuilds_the_target(suspect):
         return True
     lead = suspect.strength - explained(layout.targets, layout.errors(others.scores()))
+    if provenance is Provenance.FLAGGED_COLUMNS:
+        return suspicion.check is completes_the_target or lead > LEAD_OVER_MODEL
     if provenance is not Provenance.NEW_COLUMNS:  # only labels written into its source could leak
         return suspect.strength >= PERFECT and lead > LEAD_OVER_MODEL
     return not behaves_honestly(

@@ -3,6 +3,7 @@
 from collections.abc import Collection, Iterable, Sequence
 from dataclasses import replace
 
+from flockstep.reviewing import reads_a_suspect
 from flockstep.verdicts.accepted import Member, Profile
 from flockstep.verdicts.candidates import Candidate
 from flockstep.verdicts.duplicates import Likeness, likeness
@@ -24,25 +25,25 @@ def fresh_columns(member: Member, known: Sequence[Member]) -> tuple[Profile, ...
     return fresh
 
 
-def reads_only_trusted(member: Member, accepted: Sequence[Member]) -> bool:
-    """Whether each of its inputs is an accepted column that is under no suspicion."""
-    trusted = {
-        name for m in accepted if m.origin != "code" and not m.suspected for name in m.inputs
-    }
-    return member.origin == "code" and bool(member.inputs) and trusted >= set(member.inputs)
+def reads_only_accepted(member: Member, accepted: Sequence[Member]) -> bool:
+    """Whether each of its inputs is an accepted column."""
+    columns = {name for m in accepted if m.origin != "code" for name in m.inputs}
+    return member.origin == "code" and bool(member.inputs) and columns >= set(member.inputs)
 
 
 def own_leak(candidate: Candidate, suspect: Suspect) -> str:
     """Why its values look like a leak; empty if they don't."""
     member, accepted = candidate.member, candidate.accepted
-    if reads_only_trusted(member, accepted.members):
-        provenance = Provenance.ACCEPTED_COLUMNS
+    suspects = (m for m in accepted.members if m.suspected and m.origin == "column")
+    flagged = [column for column in suspects if set(column.inputs) & set(member.inputs)]
+    if reads_only_accepted(member, accepted.members):
+        provenance = Provenance.FLAGGED_COLUMNS if flagged else Provenance.ACCEPTED_COLUMNS
     elif member.origin == "crowd" or candidate.fresh[0].column.reads_labels:
         provenance = Provenance.PREDICTION
     else:
         provenance = Provenance.NEW_COLUMNS
     others, suspicion = Others(accepted.members, lambda: accepted.scores), examine(suspect)
-    leaks = suspicion and is_leak(suspicion, provenance, others, candidate.twin)
+    leaks = suspicion and is_leak(suspicion, provenance, others, candidate.twin, flagged)
     return suspicion.reason if suspicion and leaks else ""
 
 
@@ -60,7 +61,7 @@ def input_leak(
         if suspicion and (column.name in doubted or is_blatant(suspicion)):
             twin = replace(candidate, member=column, fresh=column.profiles).twin
             if is_leak(suspicion, Provenance.NEW_COLUMNS, others, twin):
-                return f"It reads “{column.name}”, which is in doubt. {suspicion.reason}"
+                return reads_a_suspect(column.name, suspicion.reason)
     return ""
 
 

@@ -103,7 +103,7 @@ def test_create_names_unused_columns_and_leaves_the_search_to_a_worker(settings,
         suggest(project, "--out", data)
 
 
-def test_a_suspected_leak_is_left_alone_until_a_reviewer_accepts_it(
+def test_a_suspected_leak_is_read_only_while_it_is_in_the_model(
     make_project, reviewer, monkeypatch
 ):
     table = houses(200).assign(lot=range(200))
@@ -113,10 +113,11 @@ def test_a_suspected_leak_is_left_alone_until_a_reviewer_accepts_it(
     call_command("review", project.slug, stdout=io.StringIO())
     suggest(project)
     tax = project.features.get(name="tax")
-    decide(feature=tax, decision="keep", reason="It is known in time", reviewer=reviewer)
-    suggest(project)
+    for decision in ("retire", "restore"):
+        decide(feature=tax, decision=decision, reason="We asked", reviewer=reviewer)
+        suggest(project)
     usual = {"width", "depth", "age", "district", "colour"}
-    assert [set(rows) for rows in offered] == [usual, usual | {"tax"}]
+    assert [set(rows) for rows in offered] == [usual | {"tax"}, usual, usual | {"tax"}]
 
 
 def test_a_shuffled_target_gets_nothing_accepted(make_project):

@@ -3,12 +3,10 @@ import pandas as pd
 import pytest
 from sklearn.datasets import load_iris
 
+from flockstep.model.values import FeatureValues
+from flockstep.tables.schema import Task
 from tests.support.made_up import made_up
 from tests.support.verdicts import Trials, problem_of
-from flockstep.tables.schema import Task
-from flockstep.verdicts.leaks import Provenance
-from flockstep.verdicts.table_leaks import leaks_among
-from flockstep.verdicts.wording import describe
 
 ROWS = 800
 
@@ -163,9 +161,7 @@ def test_a_formula_of_accepted_columns_may_be_very_good(rng):
 
 def test_labels_looked_up_from_an_accepted_column_are_held(rng):
     y = rng.normal(size=ROWS)
-    assert (
-        trials_of(y, serial=np.arange(ROWS)).verdict(y, inputs=["serial"]).status == "held"
-    )
+    assert trials_of(y, serial=np.arange(ROWS)).verdict(y, inputs=["serial"]).status == "held"
 
 
 def test_a_very_good_crowd_question_passes_but_one_that_is_the_label_is_held(rng):
@@ -206,3 +202,19 @@ def test_a_hidden_leak_in_a_batch_is_held_and_carries_nothing_along(rng):
     ruling = trials.batch([trials.member(bid + 2 * blur, inputs=["bid"]), idle, y])
     assert [v.status for v in ruling.verdicts] == ["held", "declined", "held"]
     assert ruling.fit is None
+
+
+@pytest.mark.parametrize("r", [0.87, 0.995])
+def test_a_flagged_column_excuses_its_own_strength_and_no_more(r, rng):
+    y = rng.normal(size=ROWS)
+    bid = with_correlation(r, y, rng)
+    judge = trials_of(y, bid=bid).judge
+    accepted = [judge.column(1, "bid", suspected=True)]
+
+    def status(values):
+        member = judge.member(2, "new", FeatureValues((pd.DataFrame(values),)), inputs=["bid"])
+        return judge.judge([member], accepted).verdicts[0].status
+
+    assert status(with_correlation(0.999, bid, rng)) != "held"
+    assert status(y) == "held"
+    assert (status(with_correlation(0.98, y, rng)) == "held") == (r < 0.9)
