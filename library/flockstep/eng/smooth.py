@@ -9,7 +9,7 @@ from numpy.typing import NDArray
 
 from flockstep.eng.learner import Floats, Learner
 from flockstep.eng.nearby import Places
-from flockstep.release.encoding import as_numbers
+from flockstep.plain import as_numbers
 
 KNOTS = (0.002, 0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98, 0.998)  # quantiles
 MAX_LEVELS = 40  # of a category: the rarer ones count as one
