@@ -1,7 +1,6 @@
 """`Local`: what `Client` does, in this process. The other modules here do its work."""
 
 from collections.abc import Mapping
-from pathlib import Path
 from typing import TYPE_CHECKING, Any, overload
 
 import pandas as pd
@@ -14,6 +13,7 @@ from flockstep.local.data import Dataset, as_file
 from flockstep.local.leaderboard import Board, as_frame
 from flockstep.local.ledger import Entry, Ledger
 from flockstep.local.predicting import predictions_for
+from flockstep.local.relating import with_table
 from flockstep.local.releasing import make_release
 from flockstep.local.scouting import ask_scout
 from flockstep.local.showing import explain
@@ -21,8 +21,7 @@ from flockstep.naming import find_feature
 from flockstep.notebook.explanation import as_explanation
 from flockstep.notebook.submissions import Submission, submitted_source
 from flockstep.notebook.verdict import Verdict
-from flockstep.related.links import complete_link, table_name
-from flockstep.related.reading import read_related
+from flockstep.related.links import complete_link
 from flockstep.release.estimators import Release, load_release
 from flockstep.release.saving import Packed
 from flockstep.tables.prepare import prepare
@@ -452,31 +451,10 @@ class Local:
         >>> shop.rows(Events("orders").count()).columns[-1]
         'orders: count'
         """
-        data = self._data
-        if name is None and isinstance(events, pd.DataFrame):
-            raise InputError('Say what features are to call the table, as in name="orders".')
-        name = table_name(name or Path(str(events)).stem)
         given = {"key": key, "cutoff": cutoff, "event_key": event_key, "event_time": event_time}
-        with as_file(events) as path:
-            table, _, notes = read_related(
-                path,
-                ReadOptions.among(reading_options(reading)),
-                name=name,
-                link=complete_link({**given, "undated": undated, "lookup": lookup}),
-                rows=data.frame,
-                splits=data.splits,
-                types=data.kinds,
-                target=data.target,
-                ordered=data.problem.ordered,
-                exclude=_names(exclude),
-                formats=data.formats,
-                replacing=data.related.tables.get(name),
-            )
-        if name in data.related.tables:
-            (renewed := data.next_version(data.frame, data.splits)).attach(table)
-            self._ledger = self._ledger.moved_to(renewed)
-        else:
-            data.attach(table)
+        link = complete_link({**given, "undated": undated, "lookup": lookup})
+        options = ReadOptions.among(reading_options(reading))
+        self._ledger, notes = with_table(self._ledger, events, options, name, link, _names(exclude))
         pass_on(notes)
 
     @property

@@ -115,7 +115,7 @@ def make_release(
     )
     files = release_files(manifest, model) | {"README.txt": readme}
     if found.opened:
-        ledger.openings.append(int(sealed.idxmax()))
+        ledger.openings.append(int(sealed.sort_values().index[-1]))
     return zipped(f"release-{number}", files, datetime.now()), [*warnings, *refit_warnings(model)]
 
 
