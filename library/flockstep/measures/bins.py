@@ -63,7 +63,7 @@ def _cuts(ascending: Floats, n_bins: int) -> Floats:
     for row in range(1, n + 1):
         run_ends[n_runs + 1] = row
         n_runs += row == n or ascending[row] != ascending[row - 1]
-    # A heavy value counts as one bin's worth of rows, which leaves bins for the others.
+    # A very common value counts as one bin's worth of rows, which leaves bins for the others.
     heavy, mass = n / n_bins, 0.0
     for run in range(n_runs):
         mass += min(run_ends[run + 1] - run_ends[run], heavy)

@@ -28,10 +28,10 @@ N_BINS = 256
 
 
 class CrossFitter:
-    """Predicts each half of the rows from a fit to the other half. A unit stays in one half.
+    """Predicts each half of the rows from a fit to the other half. A unit is never divided.
 
-    Give it `independent_units`: were neighbouring days in different halves, any column that drifts
-    would tell it the date, and with that every other thing that drifts.
+    Pass `independent_units`. If neighbouring days fell in different halves, any column that drifts
+    would reveal the date, and so appear to predict everything else that drifts.
     """
 
     def __init__(self, columns: Sequence[Binned], units: NDArray[np.intp]) -> None:
@@ -96,7 +96,7 @@ def _boost(
     goes_right, trial = np.empty((width, N_BINS), np.uint8), np.empty(N_BINS, np.uint8)
     split_column, saving = np.empty(width, np.uint64), np.empty(width)
     merit = np.empty(len(allowed))
-    luck = 2 * np.log(max(len(allowed), 1))  # what the best of so many useless columns adds
+    luck = 2 * np.log(max(len(allowed), 1))  # the best useless column's gain
     for number in range(MAX_ROUNDS if len(allowed) else 0):
         variance = 0.0
         for value in residual:
@@ -185,7 +185,7 @@ def _split(sums: Floats, size: int, ordered: bool, variance: float, goes_right: 
             if saved > best:
                 best, last_left = saved, code
     if not ordered:
-        return best - 0.75 * choices * variance  # what sorting noise by its mean would save
+        return best - 0.75 * choices * variance  # less the part due to overfitting
     for code in range(size):
         goes_right[code] = code > last_left
     return best

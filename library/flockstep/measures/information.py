@@ -52,7 +52,7 @@ def information_about(x: Binned, target: Binned, problem: Problem) -> Estimate:
     """The MI of a column with the target, for rows that may come in groups or periods.
 
     A column with one value in each of them has only as many chances to match the labels as there
-    are groups. What it scores when the groups swap their values is luck, and is taken away.
+    are groups. So the MI that it gets when the groups swap their values is subtracted.
     """
     estimate = mutual_information(x, target, independent_units(problem))
     by_unit = np.zeros(problem.units.max() + 1, np.uint16)

@@ -78,7 +78,7 @@ def _similarities(columns: list[Binned], first: int) -> Floats:
         at_most = entropy[i] + entropy[others] - _joint_entropies(sample, i, others, counts)
         for j in others[at_most >= needed[others]]:
             shared = mutual_information(coarse[i], coarse[j], units).value / max(own[i], own[j])
-            # The root puts this near the scale of a correlation.
+            # The square root puts this near the scale of a correlation.
             similarity[i - first, j] = min(shared**0.5, 1)
             if j >= first:
                 similarity[j - first, i] = similarity[i - first, j]
