@@ -2,9 +2,8 @@
 
 import io
 import uuid
-from collections.abc import Callable, Iterator
 from dataclasses import dataclass
-from typing import IO, Any
+from typing import Any
 
 import numpy as np
 import pandas as pd
@@ -12,17 +11,17 @@ from django.core.files.base import ContentFile
 from django.core.files.storage import default_storage
 from numpy.typing import NDArray
 
+from flockstep.embedding import from_cells
 from flockstep.embedding_models import RECIPE, image_model_name
 from flockstep.errors import InputError
 from flockstep.tables.schema import Kind, Use
-from flockstep_crowd.methods.language.embedding import embed_images
 from flockstep_crowd.methods.language.passages import Passages, embed_passages
 from flockstep_crowd.methods.language.vectors import Vectors
 from flockstep_crowd.models import Study
 from flockstep_crowd.studies.columns import main_column, showable_columns, shown_columns
+from flockstep_features.stored.embeddings import embedding_of
 from flockstep_platform.jobs.run import Run
 from flockstep_platform.models import Column, Project
-from flockstep_platform.projects.images import image_file
 from flockstep_platform.projects.store import development_rows, load_column, load_problem
 
 MAX_EMBEDDED = 50_000
@@ -82,7 +81,8 @@ def _embeddings(
 
     arrays: dict[str, Any]
     if column.kind == Kind.IMAGE:
-        arrays = {"whole": embed_images(_pictures(project, values, report))}
+        cells = embedding_of(project, column, report).loc[values.index]
+        arrays = {"whole": from_cells(cells).astype(np.float32)}
     else:
         arrays = vars(embed_passages(values.tolist(), report, model=model))
     np.savez(buffer := io.BytesIO(), **arrays)
@@ -91,12 +91,3 @@ def _embeddings(
     with run.fenced():
         Study.objects.filter(pk=study.pk).update(embeddings={key: name})
     return arrays
-
-
-def _pictures(
-    project: Project, names: "pd.Series[str]", report: Callable[[float], None]
-) -> Iterator[IO[bytes]]:
-    for done, name in enumerate(names):
-        report(done / len(names))
-        with default_storage.open(image_file(project, name)) as file:
-            yield io.BytesIO(file.read())

@@ -2,10 +2,13 @@
 
 import hashlib
 from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from functools import partial
 
 import pandas as pd
+from django.conf import settings
 from django.core.files.storage import default_storage
+from filelock import FileLock, Timeout
 
 from flockstep.checks.run import Embeddings
 from flockstep.embedding import as_cells, image_vectors
@@ -24,7 +27,18 @@ Progress = Callable[[float], None]
 def embedding_of(
     project: Project, column: Column, progress: Progress = lambda share: None
 ) -> "pd.Series[str]":
-    """A cell for every row of the table, the holdout included."""
+    """A cell for every row of the table, the holdout included.
+
+    Scout and a study often want the same pictures at once, so jobs on one machine take turns.
+    """
+    lock = FileLock(settings.HOME / "locks" / f"pictures-{project.pk}.lock", timeout=1)
+    while True:
+        with suppress(Timeout), lock:
+            return _embed_the_rest(project, column, progress)
+        progress(0)  # a job that is cancelled while it waits stops here
+
+
+def _embed_the_rest(project: Project, column: Column, progress: Progress) -> "pd.Series[str]":
     model = image_model_name()
     key = hashlib.sha256(repr((model, RECIPE)).encode()).hexdigest()[:16]
     folder, pictures = f"{project.folder}/picture-embeddings/{key}", load_column(project, column)

@@ -8,9 +8,11 @@ import pytest
 from PIL import Image, ImageDraw
 
 from flockstep import embedding, pretrained
+from flockstep.embedding_models import image_model_name
 from flockstep.errors import InputError
-from flockstep_crowd.methods.language.embedding import embed_images, embed_texts, text_model_name
+from flockstep_crowd.methods.language.embedding import embed_texts, text_model_name
 from flockstep_crowd.methods.language.passages import embed_passages
+from flockstep_crowd.methods.language.vectors import unit
 
 
 def test_a_model_that_is_on_disk_loads_once_quietly_and_offline(monkeypatch, capfd):
@@ -49,17 +51,11 @@ def test_a_model_can_be_a_folder(monkeypatch, tmp_path):
     assert np.allclose(embed_texts(["has wings"]), expected, atol=1e-5)
 
 
-@pytest.mark.parametrize(
-    ("variable", "embed"),
-    [("FLOCKSTEP_EMBEDDING_MODEL", embed_texts), ("FLOCKSTEP_IMAGE_MODEL", embed_images)],
-)
 @pytest.mark.parametrize("folder", [".", "missing"])
-def test_a_model_that_cannot_load_says_how_to_name_a_folder(
-    monkeypatch, tmp_path, variable, embed, folder
-):
-    monkeypatch.setenv(variable, str(tmp_path / folder))
-    with pytest.raises(InputError, match=f"could not be loaded.*set {variable} to"):
-        embed(["anything"])
+def test_a_model_that_cannot_load_says_how_to_name_a_folder(monkeypatch, tmp_path, folder):
+    monkeypatch.setenv("FLOCKSTEP_EMBEDDING_MODEL", str(tmp_path / folder))
+    with pytest.raises(InputError, match=r"could not be loaded.*set FLOCKSTEP_EMBEDDING_MODEL to"):
+        embed_texts(["anything"])
 
 
 def test_pictures_of_one_shape_are_closer_than_those_of_another():
@@ -69,9 +65,9 @@ def test_pictures_of_one_shape_are_closer_than_those_of_another():
         image.convert(mode).save(file := io.BytesIO(), "PNG")
         return file
 
-    disc, other_disc, box = embed_images(
-        [picture("ellipse", 20, "RGB"), picture("ellipse", 25, "L"), picture("rectangle", 20, "P")]
-    )
+    discs = [picture("ellipse", 20, "RGB"), picture("ellipse", 25, "L")]
+    files = [*discs, picture("rectangle", 20, "P")]
+    disc, other_disc, box = unit(embedding.image_vectors(files, image_model_name()))
     assert disc @ other_disc > disc @ box
 
 

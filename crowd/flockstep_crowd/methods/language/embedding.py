@@ -1,19 +1,13 @@
-"""Texts and images as unit vectors. A model takes seconds to load: call this from a worker."""
+"""Texts as unit vectors. A model takes seconds to load: call this from a worker."""
 
-from collections.abc import Callable, Iterable, Sequence
+from collections.abc import Callable, Sequence
 from functools import cache
 
 import numpy as np
 from numpy.typing import NDArray
 
-from flockstep.embedding import ImageFile, image_vectors, text_vectors
-from flockstep.embedding_models import (
-    IMAGE_VARIABLE,
-    TEXT_VARIABLE,
-    advising,
-    image_model_name,
-    text_model_name,
-)
+from flockstep.embedding import text_vectors
+from flockstep.embedding_models import TEXT_VARIABLE, advising, text_model_name
 from flockstep_crowd.methods.language.vectors import unit
 
 # Phrases with nothing in common, whose mean is what a model puts into every vector.
@@ -52,9 +46,3 @@ def embed_phrases(
 @cache
 def _background(model: str) -> NDArray[np.float32]:
     return np.asarray(embed_texts(_ANYTHING.split(", "), model=model).mean(axis=0))
-
-
-def embed_images(files: Iterable[ImageFile]) -> NDArray[np.float32]:
-    """Shape (images, dimensions)."""
-    with advising(IMAGE_VARIABLE):
-        return unit(image_vectors(files, image_model_name()))
