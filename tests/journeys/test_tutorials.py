@@ -49,7 +49,8 @@ def save_or_run(code):
 
 
 def run_commands(block):
-    for program, *arguments in map(shlex.split, block.splitlines()):
+    for line in block.splitlines():
+        program, *arguments = shlex.split(line, comments=True)
         {"python": runpy.run_path, "flockstep": run_flockstep}[program](*arguments)
 
 

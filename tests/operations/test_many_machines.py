@@ -52,7 +52,8 @@ def test_both_workers_work_and_nothing_is_kept_on_their_disks(drill, s3):
     assert "Area 0" in json.dumps(drill.owner.get(f"{PROJECT}leaderboard/"))
     assert any(name.endswith(".parquet") for name in s3.names())
     for name in ("server", *WORKERS):
-        assert {path.suffix for path in deployment.home(name).iterdir()} <= {".lock"}
+        files = [path for path in deployment.home(name).rglob("*") if path.is_file()]
+        assert {path.suffix for path in files} <= {".lock"}
         assert "Traceback" not in deployment.log(name)
 
 

@@ -16,7 +16,7 @@ from flockstep.tables.prepare import prepare
 from flockstep.tables.problem import HOLDOUT
 from flockstep.tables.schema import ReadOptions, Setup
 from flockstep_crowd.board.edits import add_cluster
-from flockstep_crowd.models import Wording
+from flockstep_crowd.models import PhraseVector, Wording
 from flockstep_crowd.people.visits import start_visit
 from flockstep_explain.releases.services import start_batch, start_release
 from flockstep_explain.vocabulary.services import define_column, give_opinion, word_feature
@@ -139,6 +139,9 @@ def _run_study(study):
     study.join().compare("it is wider", MARKUP)
     start_visit(participant=study.record.participants.get(), parameters={})
     round = study.record.current_round()
+    elsewhere = SimpleUploadedFile("reasons.csv", f"reason\na wide plot\n{MARKUP}\n".encode())
+    assert study.api.post(f"{study.url}rounds/1/imports/", {"file": elsewhere}).status_code < 300
+    PhraseVector.objects.create(phrase=round.phrases.first(), key="another model", vector=b"")
     cluster = add_cluster(round=round, text="it is wide")
     round.phrases.update(cluster=cluster)
     Wording.objects.create(cluster=cluster, text="Is it wide?")
