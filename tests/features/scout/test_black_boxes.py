@@ -115,10 +115,16 @@ def test_a_local_project_embeds_its_pictures(tmp_path):
     assert list(predicted["prediction"]) == ["warm", "cool"]
 
 
-def test_scout_goes_on_without_a_picture_model(make_project, tmp_path, monkeypatch, capsys):
+def test_scout_goes_on_without_a_picture_model(
+    make_project, tmp_path, monkeypatch, capsys, owner, client_of
+):
     monkeypatch.setenv("FLOCKSTEP_IMAGE_MODEL", str(tmp_path))
-    assert not suggest(make_project(photos(tmp_path, "old.zip", range(24)), target="tone"))
-    assert "didn't look at the pictures in “photo”" in capsys.readouterr().err
+    project = make_project(photos(tmp_path, "old.zip", range(24)), target="tone")
+    assert not suggest(project)
+    said = capsys.readouterr().err
+    assert "didn't look at the pictures in “photo”" in said and "set FLOCKSTEP_IMAGE_MODEL" in said
+    page = client_of(owner).get(f"/p/{project.slug}/features/suggestions/").text
+    assert "Scout found nothing that helps" in page and "Ask a crowd" in page
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
