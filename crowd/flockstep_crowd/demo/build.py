@@ -29,8 +29,9 @@ from flockstep_platform.projects.store import load_column
 NAME = "Two painters"
 DESCRIPTION = (
     f"Who painted it: {PAINTERS[0]} or {PAINTERS[1]}? Both are invented, and Flockstep drew their "
-    "pictures. The table has nothing but the pictures, so every feature must come from people "
-    "looking at them. One study was done by a simulated crowd; the other is open for you to join."
+    "pictures. The table has nothing else, so every feature that you can read comes from looking "
+    "at them. A simulated crowd did one study, with a model voting beside it; the other is open "
+    "for you to join."
 )
 INSTRUCTIONS = (
     "Two painters made these landscapes, and each has their habits. You will have to guess at "
