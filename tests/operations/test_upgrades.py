@@ -1,4 +1,4 @@
-"""Homes that earlier versions wrote. A backup, unpacked, is a home."""
+"""Homes and releases that earlier versions wrote. A backup, unpacked, is a home."""
 
 import inspect
 import json
@@ -6,10 +6,13 @@ import sqlite3
 import zipfile
 from contextlib import closing
 
+import pandas as pd
 import pytest
 from django.db.migrations import RunPython
 from django.db.migrations.loader import MigrationLoader
 
+from flockstep import load_release
+from tests.operations import stored_release
 from tests.operations.stored_home import FOLDER, run_in
 from tests.support.server import ON_POSTGRES, flockstep
 from tests.support.tables import feature_source
@@ -58,6 +61,15 @@ def test_a_stored_home_opens_whole(stored, tmp_path):
     assert [table for table, count in after.items() if count < before.get(table, 0)] == []
     assert broken == []
     assert (status, flags) == ("declined", ["duplicate"])  # so the stored values were read
+
+
+@pytest.mark.parametrize(
+    "stored", sorted(stored_release.FOLDER.glob("*.zip")), ids=lambda p: p.stem
+)
+def test_a_stored_release_predicts_as_it_did(stored):
+    with zipfile.ZipFile(stored) as archive, archive.open(stored_release.EXPECTED) as file:
+        rows = pd.read_csv(file)
+    assert load_release(stored).predict(rows) == pytest.approx(rows["prediction"])
 
 
 def test_data_migrations_write_to_the_database_that_they_run_on():

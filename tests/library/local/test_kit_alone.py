@@ -47,7 +47,7 @@ def test_the_requirements_are_what_the_library_imports():
     listed = {re.split(r"[^\w-]", line)[0]: line for line in kit.requires}
     assert set(listed) == imported | {"matplotlib"}  # which shap's plots need
     assert kit.metadata.get_all("Provides-Extra") == ["local"]
-    assert re.fullmatch(r'numba>=[^;]+; extra == "local"', listed["numba"])
+    assert re.fullmatch(r'numba[<>][^;]+; extra == "local"', listed["numba"])
     assert "extra" not in listed["pandas"]
 
 
