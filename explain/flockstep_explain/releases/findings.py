@@ -82,4 +82,5 @@ class Findings:
     versions: dict[str, str]
     data_hash: str  # of the development rows
     quick: bool = True  # the quick model, and not the strong one
+    strong_effects: bool = False  # whether `features` describes the strong model or the quick one
     readable_cost: Estimate | None = None  # the change in score, if black boxes were left out

@@ -4,21 +4,27 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from flockstep.checks.confined import clean
+from flockstep.predicting.out_of_fold import Fitted
 from flockstep.releasing.conclusions import left_out, may_leak
+from flockstep.releasing.fitting import Model
 from flockstep.stats.estimates import Estimate
 from flockstep_explain.releases.findings import ReleasedFeature, Slice
 from flockstep_explain.vocabulary.loading import notation_of, table_rows
+from flockstep_explain.workbench.analysis.direction import Direction
 from flockstep_explain.workbench.bench import Bench
-from flockstep_explain.workbench.reports.effects import effect_of, sweep
+from flockstep_explain.workbench.reports.effects import CURVE_ROWS, effect_of, sweep
 from flockstep_explain.workbench.snapshots import search_slices
 from flockstep_features.models import Feature, Status
 from flockstep_platform.models import Project
 
 TRACED = 40  # features whose effect is described, beside all that were contributed
+CURVE_WORK = 6_000_000  # rows times the strong model's trees times the features traced
+FEWEST_CURVE_ROWS = 50
 
 
-def describe_features(bench: Bench) -> list[ReleasedFeature]:
-    """The most important first."""
+def describe_features(bench: Bench, strong: Model | None) -> list[ReleasedFeature]:
+    """The most important first. `strong` is the bench's model, unless that is the quick one."""
     vocabulary, described = bench.vocabulary, []
     sizes = np.abs(bench.sample_contributions).mean(axis=2)
     leading = np.argsort(-sizes.max(axis=0), kind="stable")[:TRACED]
@@ -27,10 +33,14 @@ def describe_features(bench: Bench) -> list[ReleasedFeature]:
         size = float(sizes[output, position])
         judged = feature.gain is not None and not feature.companions  # a group's gain isn't its own
         effect = f"It is not among the {TRACED} weightiest. The workbench shows its effect."
-        if position in leading or not feature.baseline:
+        traced = position in leading or not feature.baseline
+        if traced and strong:
+            effect = _strong_effect(bench, strong, position, output)
+        elif traced:
             effect = effect_of(
                 bench, sweep(bench, bench.leading_part(position)), output, {}
             ).sentence
+        rounded_away = strong and size and bench.size(size) == bench.size(0)
         described.append(
             ReleasedFeature(
                 id=feature.pk,
@@ -42,7 +52,7 @@ def describe_features(bench: Bench) -> list[ReleasedFeature]:
                 baseline=feature.baseline,
                 gain=Estimate(feature.gain or 0, feature.gain_error or 0) if judged else None,
                 importance=size / (float(sizes.max()) or 1),
-                size=bench.size(size),
+                size="a tiny amount" if rounded_away else bench.size(size),
                 effect=effect,
                 readable=feature.readable,
             )
@@ -50,11 +60,32 @@ def describe_features(bench: Bench) -> list[ReleasedFeature]:
     return sorted(described, key=lambda feature: -feature.importance)
 
 
-def find_slices(bench: Bench) -> list[Slice]:
+def _strong_effect(bench: Bench, model: Model, position: int, output: int) -> str:
+    """A flat curve doesn't show that a feature is unused: effects may cancel out, or be rare."""
+    fitted, contributions = model.features[position], bench.sample_contributions
+    if [clean(column.name, 200) for column in fitted.part.outputs] != fitted.shown:
+        return "Its columns differ from those that it was judged with, so no trend is given."
+    trees = model.final.rounds * len(model.final.base)
+    rows = CURVE_WORK // max(trees * min(len(model.features), TRACED), 1)
+    swept = sweep(
+        bench, bench.leading_part(position), min(max(rows, FEWEST_CURVE_ROWS), CURVE_ROWS)
+    )
+    effect = effect_of(bench, swept, output, {})
+    together = list(map(bench.position_of, bench.moving_together(position)))
+    if effect.direction is Direction.FLAT and contributions[:, together].any():
+        return (
+            f"The {bench.outcome(output)} shows no overall trend with “{effect.name}”, but the "
+            "model uses this feature, and it can matter for single rows."
+        )
+    return effect.sentence
+
+
+def find_slices(bench: Bench, fitted: Fitted) -> list[Slice]:
+    """`fitted` is the quick model on the folds, since errors must be measured out of fold."""
     slices = []
-    for found in search_slices(bench.project, bench.fitted):
+    for found in search_slices(bench.project, fitted):
         columns = {test.column: bench.columns[test.column] for test in found.conditions}
-        table = table_rows(bench.project, list(columns.values()), bench.fitted.shuffled)
+        table = table_rows(bench.project, list(columns.values()), fitted.shuffled)
         tests = [(test, table[test.column]) for test in found.conditions]
         words = [test.text(values, notation_of(columns[test.column])) for test, values in tests]
         inside = np.logical_and.reduce([test.holds(values) for test, values in tests])

@@ -16,6 +16,7 @@ from flockstep.predicting.out_of_fold import fitted_of
 from flockstep.release.manifest import Manifest
 from flockstep.releasing.all_rows import on_all_rows
 from flockstep.releasing.conclusions import ALL, readable_sentence
+from flockstep.releasing.effects import sampled
 from flockstep.releasing.fitting import FittedFeature, Model
 from flockstep.releasing.making import Material, assess, fit_features, fit_models, with_summary
 from flockstep_explain.leaderboard.services import metric_of
@@ -93,10 +94,11 @@ def make_release(
     out_of_fold = without_people(model.reference, features, table, answered)
 
     run.progress(0.65, "Measuring each feature's effect")
-    bench = Bench(project, released, fitted_of(reference))
+    on_folds = fitted_of(reference)
+    bench = Bench(project, released, on_folds if quick else sampled(model))
     vocabulary = bench.vocabulary
-    described = inspecting.describe_features(bench)
-    slices = inspecting.find_slices(bench)
+    described = inspecting.describe_features(bench, None if quick else model)
+    slices = inspecting.find_slices(bench, on_folds)
     stand_ins = [column.stand_in for column in answered if column.stand_in]
     number = project.releases.count() + 1
     manifest = manifest_of(project, number, model, stand_ins, vocabulary, people)
@@ -142,6 +144,7 @@ def make_release(
         split=_split(project),
         rounds=shipped.final.rounds,
         quick=quick,
+        strong_effects=not quick,
         readable_cost=cost,
         cross_validated=found.validated,
         holdout=found.sealed,

@@ -72,12 +72,12 @@ class Sweep:
     curves: Floats  # (outputs, points, rows), in real units
 
 
-def sweep(bench: Bench, part: Part) -> Sweep:
+def sweep(bench: Bench, part: Part, most_rows: int = CURVE_ROWS) -> Sweep:
     grid, sample = bench.grid(part), bench.fitted.sample
     columns = bench.whole(part).columns
 
     def tried(donors: Rows) -> Floats:
-        return bench.scale * bench.fitted.ice(sample[:CURVE_ROWS], [(columns, sample[donors])])
+        return bench.scale * bench.fitted.ice(sample[:most_rows], [(columns, sample[donors])])
 
     if columns == part.columns:
         return Sweep(part, grid, tried(grid.donors))
