@@ -30,7 +30,8 @@ class FeatureQuerySet(models.QuerySet["Feature"]):
 
     def pooled(self) -> "FeatureQuerySet":
         """The declined features that may yet be accepted together."""
-        return self.filter(status=Status.DECLINED, pooled=True, latest=True, reviewed=False)
+        declined = self.filter(status=Status.DECLINED, latest=True, reviewed=False)
+        return declined.filter(pooled=True, partial=False)
 
     def listed(self) -> "FeatureQuerySet":
         """All but the old versions that no longer matter."""
@@ -75,6 +76,7 @@ class Feature(models.Model):
     companions = models.PositiveIntegerField(default=0)  # other features that share in that gain
     judged_against = models.PositiveIntegerField(null=True)  # the project's revision then
     pooled = models.BooleanField(default=False)  # declined, but tested again with others
+    partial = models.BooleanField(default=False)  # more answers are due, so its verdict may change
     flags = models.JSONField(default=list)  # such as "leak" and "duplicate"
     twin = models.ForeignKey("self", on_delete=models.SET_NULL, null=True, related_name="+")
 

@@ -63,14 +63,18 @@ def publish(run: Run, question: Question, slots: Sequence[Slot], *, interim: boo
     study, project = question.study, question.study.project
     answers = answers_by_row(question, slots)
     values, labels = answers["value"], sum(slot.votes for slot in slots)
+    complete = all(slot.tier == Slot.SETTLED for slot in slots)
+    spent = study.budget and study.spent >= study.budget
+    partial = not (complete or spent or study.status == Study.Status.FINISHED)
     if question.column is None:
         if question.status != Question.Status.ASKED or not values.count():
             return
     elif load_column(project, question.column).astype(values.dtype).equals(values):
-        return
+        just_completed = not partial and question.column.features.filter(partial=True).exists()
+        if not just_completed:
+            return
     grown = labels >= GROWTH_BETWEEN_INTERIM_VERDICTS * question.published_labels
-    complete = all(slot.tier == Slot.SETTLED for slot in slots)
-    if interim and not complete and not (grown and values.count() >= FEWEST_INTERIM_ANSWERS):
+    if interim and partial and not (grown and values.count() >= FEWEST_INTERIM_ANSWERS):
         return
 
     modelled = int(values[answers["source"] == MODELLED].count())
@@ -105,5 +109,6 @@ def publish(run: Run, question: Question, slots: Sequence[Slot], *, interim: boo
                 credit=credit,
                 description=description,
                 story_url=story_url,
+                partial=partial,
             )
             Feature.objects.filter(pk=feature.pk).update(credit=credit)

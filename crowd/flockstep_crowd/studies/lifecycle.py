@@ -77,6 +77,7 @@ def set_status(*, study: Study, status: str) -> None:
         if status == Study.Status.OPEN:  # the table may have gained rows meanwhile
             _fill_queue(study, rows)
         if status == Study.Status.FINISHED and study.questions.exists():
+            request_tally(study)  # it makes the verdicts on partial answers final
             request_analysis(study=study)
         elif study.untallied:
             request_tally(study)

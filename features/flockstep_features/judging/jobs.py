@@ -14,6 +14,7 @@ from flockstep_features.judging.computing import check_source, declared_fields, 
 from flockstep_features.judging.verdicts import Verdict
 from flockstep_features.models import Feature, Status
 from flockstep_features.related_tables.aggregates import Aggregates
+from flockstep_features.review.decisions import propose_prunings
 from flockstep_features.stored.changes import announce, log, set_status
 from flockstep_features.stored.values import load_values
 from flockstep_features.stored.versions import link_to_previous
@@ -38,10 +39,12 @@ class _Entry:
     refusal: Verdict | None = None
 
 
-def judge_feature(run: Run, *, feature_id: int, others: Sequence[int] = ()) -> None:
+def judge_feature(
+    run: Run, *, feature_id: int, others: Sequence[int] = (), confirm: bool = False
+) -> None:
     """The job that follows a submission, or new values in a column that the feature reads.
 
-    `others` are the rest of its batch.
+    `others` are the rest of its batch. `confirm` reopens an acceptance on partial answers.
     """
     project = run.job.project
     assert project is not None
@@ -56,13 +59,16 @@ def judge_feature(run: Run, *, feature_id: int, others: Sequence[int] = ()) -> N
     # The judge works outside any transaction. Its verdicts count only if the accepted set is
     # still the one that it saw, so two submissions can't be accepted for the same information.
     while True:
-        batch = [(e.feature, e.values) for e in entries if e.values and not _is_settled(e.feature)]
+        unsettled = [e for e in entries if not _is_settled(e.feature, confirm)]
+        batch = [(e.feature, e.values) for e in unsettled if e.values]
         given: dict[Feature, Verdict] = {}
         if batch:
             run.progress(0.5, "Measuring their gain" if others else "Measuring its gain")
             first = batch[0][0]
             budget = budget_of(first)
-            found, spent = verdicts.judge(project=project, batch=batch, budget=budget)
+            found, spent = verdicts.judge(
+                project=project, batch=batch, budget=budget, confirm=confirm
+            )
             given = dict(zip((feature for feature, _ in batch), found, strict=True))
         with run.fenced():
             if batch:
@@ -71,11 +77,12 @@ def judge_feature(run: Run, *, feature_id: int, others: Sequence[int] = ()) -> N
                     continue
                 # New values, such as more of a crowd's answers, are no new try by their author.
                 is_try = first.status == Status.PENDING or spent.left > budget.left
-                save_budget(first, spent if is_try else budget)
+                save_budget(first, spent if is_try and not confirm else budget)
             for entry in entries:
                 # Another feature may have brought the same aggregate meanwhile.
                 Column.objects.bulk_create(entry.new_columns, ignore_conflicts=True)
-                _record(entry.feature, entry.computed, entry.refusal or given.get(entry.feature))
+                verdict = entry.refusal or given.get(entry.feature)
+                _record(entry.feature, entry.computed, verdict, confirm)
             # Those declined were compared with their batch's accepted features too.
             declined = project.features.filter(pk__in=[f.pk for f in given], status=Status.DECLINED)
             declined.update(judged_against=Project.objects.get(pk=project.pk).revision)
@@ -111,15 +118,20 @@ def flag_leaky_baseline(run: Run) -> None:
         run.done({"notes": notes})
 
 
-def _is_settled(feature: Feature) -> bool:
-    return feature.status == Status.ACCEPTED or feature.reviewed
+def _is_settled(feature: Feature, confirm: bool) -> bool:
+    return (feature.status == Status.ACCEPTED and not confirm) or feature.reviewed
 
 
-def _record(feature: Feature, computed: dict[str, Any], verdict: Verdict | None) -> None:
+def _record(
+    feature: Feature, computed: dict[str, Any], verdict: Verdict | None, confirm: bool
+) -> None:
     """Write the outcome against the feature as it is now: a reviewer may have been quicker."""
+    was_partial = feature.partial
     feature.refresh_from_db()
+    if was_partial and not feature.partial:
+        return  # the complete answers have come meanwhile, with a job of their own
     vars(feature).update(computed)
-    if verdict is None or _is_settled(feature):
+    if verdict is None or _is_settled(feature, confirm):
         feature.save()
         if verdict is not None and verdict.status == Status.INVALID:
             log(feature, "kept the earlier values of", reason=verdict.message)
@@ -132,6 +144,10 @@ def _record(feature: Feature, computed: dict[str, Any], verdict: Verdict | None)
         verdict = Verdict(Status.INVALID, message, "Build it from other columns.")
     if feature.status == Status.PENDING:
         link_to_previous(feature, is_valid=verdict.status != Status.INVALID)
+    if feature.status == verdict.status == Status.ACCEPTED:
+        verdict = replace(verdict, flags=feature.flags)
+    elif feature.status == Status.ACCEPTED:  # the proposals were proved with it in the model
+        propose_prunings(project=feature.project, reasons={})
     vars(feature).update(vars(replace(verdict, status=Status(feature.status))))
     action = "found a fault in" if verdict.status == Status.INVALID else ""
     set_status(feature, verdict.status, reason=verdict.message, action=action)

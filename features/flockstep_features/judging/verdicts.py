@@ -46,14 +46,16 @@ def judge(
     batch: Sequence[tuple[Feature, FeatureValues]],
     budget: Budget,
     dry_run: bool = False,
+    confirm: bool = False,
 ) -> tuple[list[Verdict], Budget]:
     """Judge a batch against the accepted set, less its own features, and spend the budget.
 
-    A dry run's features are unsaved, with ids below zero.
+    A dry run's features are unsaved, with ids below zero. To `confirm` an accepted feature, only
+    older ones count against it, or a later copy would oust its original.
     """
     revision, accepted = load_accepted(project)
     features = [feature for feature, _ in batch]
-    others = _rivals(features, accepted)
+    others = [f for f in _rivals(features, accepted) if not confirm or f.pk < features[0].pk]
     bench = bench_of(project)
     ruling = bench.judge.judge(
         [bench.member(feature, values) for feature, values in batch],

@@ -1,4 +1,4 @@
-"""Reviewers' decisions. Nothing leaves the accepted set except through here."""
+"""Reviewers' decisions. Only they undo an acceptance, unless it was on partial answers."""
 
 from django.db import models
 from django.db.models import Q

@@ -145,11 +145,15 @@ def submit_column(
     author: User | None = None,
     description: str = "",
     story_url: str = "",
+    partial: bool = False,
 ) -> Feature:
     """Offer a saved column as a feature. Call it again whenever the column's values change.
 
     New values are judged again, unless the feature is accepted (it stays so) or a reviewer has
     decided. The features that read the column are computed again.
+
+    Each look at a growing column is another chance for noise. So while it is `partial` it gets no
+    second look, and an acceptance in that time is judged again once it is complete.
     """
     with writing(column.project_id):
         if not column.is_readable:
@@ -166,11 +170,14 @@ def submit_column(
             },
         )
         feature.description, feature.story_url = description, story_url
-        feature.save(update_fields=["description", "story_url"])
-        if feature.status != Status.ACCEPTED and not feature.reviewed:
-            _start_judging(feature)
+        accepted = feature.status == Status.ACCEPTED
+        confirm = accepted and feature.partial and not partial
+        feature.partial = partial and (feature.partial or not accepted)
+        feature.save(update_fields=["description", "story_url", "partial"])
+        if (confirm or not accepted) and not feature.reviewed:
+            _start_judging(feature, confirm=confirm)
         if not created:
-            announce(column.project, accepted_set_changed=feature.status == Status.ACCEPTED)
+            announce(column.project, accepted_set_changed=accepted)
             for reader in readers_of(column):
                 if reader.values_files and reader.status != Status.RETIRED:
                     _start_judging(reader)
@@ -217,7 +224,7 @@ def _require_allowance(project: Project, user: User | None) -> None:
         )
 
 
-def _start_judging(feature: Feature, *others: Feature) -> None:
+def _start_judging(feature: Feature, *others: Feature, confirm: bool = False) -> None:
     what = f"{len(others) + 1} features" if others else feature.name or "a new feature"
     job = JUDGE.start(
         f"Judging {what}",
@@ -225,6 +232,7 @@ def _start_judging(feature: Feature, *others: Feature) -> None:
         user=feature.author,
         feature_id=feature.pk,
         others=[other.pk for other in others],
+        confirm=confirm,
     )
     for each in (feature, *others):
         each.job = job
