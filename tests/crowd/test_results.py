@@ -1,7 +1,7 @@
 import numpy as np
 import pandas as pd
 
-from flockstep_crowd.methods.language import embedding
+from flockstep.embedding_models import IMAGE_VARIABLE
 from flockstep_features.models import Feature
 from flockstep_platform.projects.store import load_problem
 from tests.crowd.cast import ROUND, cells, fruit, picture_zip, refusal, rows_of
@@ -97,11 +97,11 @@ def test_texts_are_embedded_for_a_numeric_target(start, make_project, crowd_jobs
 def test_without_the_image_model_the_crowds_results_still_appear(
     start, make_project, crowd_jobs, tmp_path, monkeypatch
 ):
-    monkeypatch.setenv(embedding.IMAGE_VARIABLE, str(tmp_path))
+    monkeypatch.setenv(IMAGE_VARIABLE, str(tmp_path))
     study = start(project=make_project(picture_zip(tmp_path), target="animal"))
     study.ask()
     study.join().label(lambda _: ["yes"])
     report = analysed(study, crowd_jobs)
     assert [result["kind"] for result in report["results"]] == ["majority", "crowd"]
-    assert embedding.IMAGE_VARIABLE in report["note"]
+    assert IMAGE_VARIABLE in report["note"]
     assert "machine" not in report["summary"]  # only the note knows if they are still to come
