@@ -52,7 +52,8 @@ def test_options_are_chosen_counted_published_and_exported(start, crowd_jobs, cl
     assert pd.isna(column[3]) and column.drop(3).tolist() == np.delete(truth, 3).tolist()
     found = study.get(question)["question"]
     assert found["options"] == SIZES and found["summary"]["pilot"]["outcome"] == "keep"
-    assert list(found["summary"]["answers"].values()) == [*map(column.tolist().count, SIZES), 1, 0]
+    counts = {str(number): column.tolist().count(size) for number, size in enumerate(SIZES, 1)}
+    assert found["summary"]["answers"] == counts | {"unsure": 1, "tied": 0}
     assert 0.7 < found["summary"]["agreement"]["alpha"] < 1
     answers = study.export("answers").set_index("row")
     assert answers["answer"].tolist() == column.fillna("unsure").tolist()

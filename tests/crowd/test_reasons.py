@@ -1,9 +1,11 @@
 """What the board makes of reasons: imports, directions, stored vectors and the vocabulary."""
 
 import importlib
+from types import SimpleNamespace
 
 from django.apps import apps
 from django.core.files.uploadedfile import SimpleUploadedFile
+from django.db import connection
 
 from flockstep.embedding_models import ENGLISH_MODEL, TEXT_MODEL, TEXT_VARIABLE
 from flockstep_crowd.board import phrase_vectors
@@ -125,7 +127,7 @@ def test_a_study_from_before_the_multilingual_default_keeps_the_english_model(st
     monkeypatch.delenv(TEXT_VARIABLE)
     study = start()
     migration = importlib.import_module("flockstep_crowd.migrations.0007_what_reasons_are_about")
-    migration.keep_the_model_of_stored_studies(apps, None)
+    migration.keep_the_model_of_stored_studies(apps, SimpleNamespace(connection=connection))
     assert study.record.embedding_model == ENGLISH_MODEL
 
 
