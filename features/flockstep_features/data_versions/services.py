@@ -13,7 +13,6 @@ from flockstep_features.signals import positive_changing
 from flockstep_platform.models import Job, Project, RelatedTable, Upload, User
 
 
-
 def start_adding_rows(*, project: Project, upload: Upload, reading: ReadOptions) -> Job:
     return ADD_ROWS.start(
         f"Adding the rows of {upload}",

@@ -38,7 +38,9 @@ def _candidates(
         yield from (Aggregate(name, f"days since {which}") for which in ("last", "first"))
     yield from (Aggregate(name, function, c) for function in OF_NUMBERS for c in numbers)
     yield from (Aggregate(name, "mean", column) for column in of_kind(Kind.BOOLEAN))
-    yield from (Aggregate(name, f, c) for f in ("distinct count", "commonest value") for c in labels)
+    yield from (
+        Aggregate(name, f, c) for f in ("distinct count", "commonest value") for c in labels
+    )
     if link.is_dated:
         yield from (Aggregate(name, "last", c) for c in of_kind(Kind.NUMBER, Kind.CATEGORY))
         for days in WINDOWS:

@@ -44,7 +44,9 @@ def test_a_pair_that_tells_nothing_apart_is_accepted_together(rng):
     assert accepted(trials.batch([a, idle, b])) == [0, 2]
 
 
-def test_a_strong_feature_carries_no_noise_and_no_copy_and_the_batch_takes_few_fits(rng, monkeypatch):
+def test_a_strong_feature_carries_no_noise_and_no_copy_and_the_batch_takes_few_fits(
+    rng, monkeypatch
+):
     strong, blur, *noise = rng.normal(size=(42, ROWS))
     trials = trials_with(strong, rng)
     trials.judge.scores(trials.accepted)

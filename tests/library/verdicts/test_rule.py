@@ -4,15 +4,15 @@ import pytest
 from hypothesis import given, reject, settings
 from hypothesis import strategies as st
 
-from tests.support.made_up import made_up
-from tests.support.verdicts import USELESS, Trials, problem_of
 from flockstep.errors import InputError
+from flockstep.model import quick
 from flockstep.model.values import FeatureValues
 from flockstep.stats.estimates import Estimate
 from flockstep.tables.schema import Task
 from flockstep.verdicts.refit import scores_of
-from flockstep.model import quick
-from flockstep.verdicts.wording import describe, gain_text
+from flockstep.verdicts.wording import gain_text
+from tests.support.made_up import made_up
+from tests.support.verdicts import USELESS, Trials, problem_of
 
 ROWS = 900
 
