@@ -10,7 +10,8 @@ from django.db import connection
 from flockstep_explain.leaderboard.contributors import list_contributors
 from flockstep_explain.leaderboard.standings import load_standings
 from flockstep_features.job_kinds import JUDGE
-from flockstep_features.review.decisions import Decision, decide, propose_prunings
+from flockstep_features.review.decisions import Decision, decide
+from flockstep_features.stored.changes import propose_prunings
 from flockstep_platform.jobs.runner import finish
 from tests.support.features import judged
 from tests.support.tables import AREA, feature_source

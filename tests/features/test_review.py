@@ -6,7 +6,8 @@ from django.core.management import call_command
 
 from flockstep.errors import InputError
 from flockstep_features.judging.dry_runs import dry_run
-from flockstep_features.review.decisions import Decision, decide, propose_prunings, review_queue
+from flockstep_features.review.decisions import Decision, decide, review_queue
+from flockstep_features.stored.changes import propose_prunings
 from flockstep_features.stored.values import load_accepted
 from tests.support.features import judged
 from tests.support.tables import AREA, feature_source, houses

@@ -14,8 +14,7 @@ from flockstep_features.judging.computing import check_source, declared_fields, 
 from flockstep_features.judging.verdicts import Verdict
 from flockstep_features.models import Feature, Status
 from flockstep_features.related_tables.aggregates import Aggregates
-from flockstep_features.review.decisions import propose_prunings
-from flockstep_features.stored.changes import announce, log, set_status
+from flockstep_features.stored.changes import announce, log, propose_prunings, set_status
 from flockstep_features.stored.values import load_values
 from flockstep_features.stored.versions import link_to_previous
 from flockstep_platform.jobs.run import Run

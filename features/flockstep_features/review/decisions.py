@@ -18,7 +18,7 @@ from flockstep.tables.schema import Use
 from flockstep_features.models import Event, Feature, FeatureQuerySet, Status
 from flockstep_features.review.notes import within_limit
 from flockstep_features.stored.baseline import pass_on_place
-from flockstep_features.stored.changes import announce, log, set_status
+from flockstep_features.stored.changes import announce, log, propose_prunings, set_status
 from flockstep_features.submitting.submissions import catch_up, readers_of
 from flockstep_platform.db.locks import writing
 from flockstep_platform.models import Column, Project, User
@@ -99,21 +99,6 @@ def retire_proposed(*, project: Project, features: list[int], reason: str, revie
         for column, concern in concerns:
             _pass_on_concern(column, concern)
         return len(standing)
-
-
-def propose_prunings(*, project: Project, reasons: dict[int, str]) -> None:
-    """Make these the proposed prunings, by feature id. What a reviewer chose to have stays."""
-    with writing(project.pk):
-        affected = Q(pk__in=reasons) | ~Q(pruning_reason="")
-        for feature in Feature.objects.filter(affected, project=project, reviewed=False).accepted():
-            reason = reasons.get(feature.pk, "")
-            if reason and not feature.pruning_reason:
-                log(feature, "proposed pruning", reason=reason)
-            if reason != feature.pruning_reason:
-                feature.pruning_reason = reason
-                feature.flags = [flag for flag in feature.flags if flag != "redundant"]
-                feature.flags += ["redundant"] if reason else []
-                feature.save(update_fields=["pruning_reason", "flags"])
 
 
 def set_availability(*, column: Column, available: bool, reason: str, reviewer: User) -> None:

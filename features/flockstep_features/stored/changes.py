@@ -1,10 +1,11 @@
 """A change of a feature's status is logged, counted and announced."""
 
-from django.db.models import F
+from django.db.models import F, Q
 
 from flockstep_features.job_kinds import SECOND_LOOK
 from flockstep_features.models import Event, Feature, Origin, Status
 from flockstep_features.signals import features_changed
+from flockstep_platform.db.locks import writing
 from flockstep_platform.models import Project, User
 
 
@@ -35,3 +36,18 @@ def log(feature: Feature, action: str, *, reason: str = "", actor: User | None =
     Event.objects.create(
         project=feature.project, feature=feature, actor=actor, action=action, reason=reason
     )
+
+
+def propose_prunings(*, project: Project, reasons: dict[int, str]) -> None:
+    """Make these the proposed prunings, by feature id. What a reviewer chose to have stays."""
+    with writing(project.pk):
+        affected = Q(pk__in=reasons) | ~Q(pruning_reason="")
+        for feature in Feature.objects.filter(affected, project=project, reviewed=False).accepted():
+            reason = reasons.get(feature.pk, "")
+            if reason and not feature.pruning_reason:
+                log(feature, "proposed pruning", reason=reason)
+            if reason != feature.pruning_reason:
+                feature.pruning_reason = reason
+                feature.flags = [flag for flag in feature.flags if flag != "redundant"]
+                feature.flags += ["redundant"] if reason else []
+                feature.save(update_fields=["pruning_reason", "flags"])

@@ -10,7 +10,8 @@ from flockstep.releasing.scoring import testing as on_rows
 from flockstep.stats.metric_names import METRICS
 from flockstep.tables.schema import Task
 from flockstep_explain.vocabulary.services import define_column
-from flockstep_features.review.decisions import Decision, decide, propose_prunings
+from flockstep_features.review.decisions import Decision, decide
+from flockstep_features.stored.changes import propose_prunings
 from flockstep_platform.projects.store import load_problem
 from tests.explain.releases.tools import by_api, by_command, saved
 from tests.support.features import judged

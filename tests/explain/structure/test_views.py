@@ -11,7 +11,8 @@ from flockstep_explain.structure.job_kinds import RELATE
 from flockstep_explain.structure.models import View
 from flockstep_explain.structure.pages import url_name
 from flockstep_features.models import Feature, Origin, Status
-from flockstep_features.review.decisions import Decision, decide, propose_prunings, review_queue
+from flockstep_features.review.decisions import Decision, decide, review_queue
+from flockstep_features.stored.changes import propose_prunings
 from flockstep_features.stored.values import load_values
 from flockstep_features.submitting.submissions import submit_column
 from flockstep_platform.jobs.runner import finish

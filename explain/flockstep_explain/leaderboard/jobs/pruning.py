@@ -5,7 +5,8 @@ from flockstep.stats.estimates import Estimate
 from flockstep.verdicts.wording import gain_text
 from flockstep_explain.leaderboard.jobs.fitting import Fitting
 from flockstep_features.models import Feature, Origin
-from flockstep_features.review.decisions import propose_prunings, proposed_prunings
+from flockstep_features.review.decisions import proposed_prunings
+from flockstep_features.stored.changes import propose_prunings
 from flockstep_platform.models import Project
 
 MAX_TRIALS = 10
