@@ -5,10 +5,10 @@ import pytest
 from flockstep_features.models import Suggestion
 from flockstep_features.review.decisions import (
     decide,
-    propose_prunings,
     retire_proposed,
     review_queue,
 )
+from flockstep_features.stored.changes import propose_prunings
 from tests.support.features import judged
 from tests.support.rides import FARE, rides
 from tests.support.tables import feature_source
