@@ -195,7 +195,8 @@ ODD_COLUMNS = [
 ]
 
 
-@pytest.mark.filterwarnings("error")
+# An earlier test's open socket may be collected during this one.
+@pytest.mark.filterwarnings("error", "ignore::ResourceWarning")
 @settings(max_examples=40)
 @given(st.sampled_from(Task), st.integers(12, 80), st.integers(0, 3), st.integers(0, 2**16))
 def test_any_small_odd_table_gets_a_finite_verdict(task, rows, n_accepted, seed):
