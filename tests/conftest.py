@@ -2,6 +2,8 @@
 
 import itertools
 import os
+import uuid
+from unittest import mock
 
 import pytest
 from django.test import Client
@@ -11,7 +13,7 @@ from rest_framework.test import APIClient
 from flockstep.tables.schema import Setup
 from flockstep_platform.accounts.tokens import create_token
 from flockstep_platform.jobs.runner import finish
-from flockstep_platform.models import Job, Membership, Role, User
+from flockstep_platform.models import Job, Membership, Project, Role, User
 from tests.support.homes import migrated
 from tests.support.server import ON_POSTGRES, serve
 from tests.support.tables import houses
@@ -77,11 +79,12 @@ def run_jobs(db):
 
 
 @pytest.fixture
-def make_project(tmp_path, owner, reviewer, contributor):
+def make_project(tmp_path, owner, reviewer, contributor, request):
     """A project with the cast as its team, from a frame or a file. Its jobs have not run."""
     from flockstep_platform.projects.creation import create_project
 
-    numbers = itertools.count(1)
+    numbers, keys = itertools.count(1), itertools.count()
+    test = f"{request.node.path.name} {request.node.name}"
 
     def make(data=None, *, target="price", name=None, **setup):
         name = name or f"Project {next(numbers)}"
@@ -89,7 +92,12 @@ def make_project(tmp_path, owner, reviewer, contributor):
         if not isinstance(data, os.PathLike):
             data.to_csv(tmp_path / "table.csv", index=False)
             data = tmp_path / "table.csv"
-        project = create_project(name=name, path=data, setup=Setup(target, **setup), owner=owner)
+        # A study draws its items by the project's key, so each test has keys of its own for good.
+        key = uuid.uuid5(uuid.NAMESPACE_OID, f"{test} {next(keys)}")
+        with mock.patch.object(Project._meta.get_field("key"), "get_default", lambda: key):
+            project = create_project(
+                name=name, path=data, setup=Setup(target, **setup), owner=owner
+            )
         Membership.objects.create(project=project, user=reviewer, role=Role.REVIEWER)
         Membership.objects.create(project=project, user=contributor, role=Role.CONTRIBUTOR)
         return project
