@@ -1,1 +1,1 @@
-"""Accounts, projects, jobs and backups: what every part of the server stands on."""
+"""Accounts, projects, jobs and backups. The server's other packages build on this one."""

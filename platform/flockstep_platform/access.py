@@ -1,4 +1,4 @@
-"""Who may see and do what. Pages and the API both come through here."""
+"""Permission checks, shared by pages and the API."""
 
 from django.contrib.auth.base_user import AbstractBaseUser
 from django.contrib.auth.models import AnonymousUser
@@ -12,7 +12,7 @@ Visitor = AbstractBaseUser | AnonymousUser
 
 
 def member(user: Visitor) -> User:
-    """The signed-in user. Anyone else is an outsider to everything."""
+    """Return the signed-in user, or raise 404 for an anonymous visitor."""
     if not isinstance(user, User):
         raise Http404
     return user
@@ -33,7 +33,10 @@ def role_in(user: Visitor, project: Project) -> Role | None:
 
 
 def project_for(user: Visitor, slug: str, needs: Role = Role.CONTRIBUTOR) -> Project:
-    """Fetch and authorise. Outsiders get 404, as if the project did not exist."""
+    """Return the project if the user has the role `needs` in it.
+
+    Non-members get 404, as if the project did not exist. Members with a lower role get 403.
+    """
     project = Project.objects.filter(slug=slug).first()
     role = role_in(user, project) if project else None
     if project is None or role is None:

@@ -1,8 +1,8 @@
-"""Naming a choice in a message, as each interface calls it.
+"""Translate the option names in a message for pages and for the API.
 
-Messages and notes are written and stored once, with choices spelled as on the command line:
-`--date-order`, or `--date-order day-first`. Commands print them as they are. Pages show them
-through `for_pages`, and the API through `for_api`.
+Messages and notes are written and stored with command-line options in them, such as `--date-order
+day-first`. Commands print them unchanged. `for_pages` replaces each option with the label of its
+form field, and `for_api` with the name of its request field.
 """
 
 import re
@@ -12,7 +12,7 @@ from dataclasses import dataclass, field
 
 @dataclass(frozen=True)
 class Control:
-    """What a page calls an option and its values."""
+    """The labels of an option's form field and of its values."""
 
     label: str
     values: dict[str, str] = field(default_factory=dict)
@@ -35,9 +35,9 @@ CONTROLS = {
     "undated": Control("Undated rows"),
     "lookup": Control("One row for each key"),
 }
-_ROLES = ("group", "time")  # a page offers these beside each column
+_ROLES = ("group", "time")  # pages offer these as a column's role, not as form fields
 _VALUES = {value for control in CONTROLS.values() for value in control.values}
-# What is in quotation marks is the user's own text, which stays as it is.
+# Quoted text is the user's own, so it is matched only to be left unchanged.
 _OPTION = re.compile(
     rf"“[^”]*”|--(?P<option>{'|'.join(CONTROLS)})(?![\w-])"
     rf"(?: (?P<value>{'|'.join(map(re.escape, sorted(_VALUES)))})(?!\w))?"

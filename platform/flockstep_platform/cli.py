@@ -22,7 +22,7 @@ Projects
   positive       Choose the positive class
   versions       Print the versions of the data
   suggest        Have Scout search for features, and submit them
-  submit         Judge feature files
+  submit         Submit feature files, and print their verdicts
   leaderboard    Print every feature's scores
   review         Print the features that wait for a reviewer
   decide         Accept, decline, keep, retire or restore a feature
@@ -31,21 +31,21 @@ Projects
 
 Tools that need no project
   predict        Predict new rows with a release
-  values         Write out what feature files compute
+  values         Compute feature files' values, and save them as CSV
   answer         Answer a yes/no question about texts or pictures, with no labels
   cluster        Cluster phrases by meaning
   aggregate      Turn people's votes into answers
 
 The server
-  serve          Serve the app, with its worker
+  serve          Run the web server and a worker
   worker         Run background jobs
   jobs           Print the jobs
   cancel         Cancel a job
   backup         Save the database and the files
-  restore        Bring a backup back
-  resetpassword  Print a link for someone who forgot theirs
+  restore        Restore a backup
+  resetpassword  Print a password reset link
 
-State lives in FLOCKSTEP_HOME (default: your data folder)."""
+Everything is stored in FLOCKSTEP_HOME (default: your data folder)."""
 
 
 def main() -> None:
@@ -62,7 +62,8 @@ def main() -> None:
     if command == "help":
         command, arguments = arguments[0], ["--help"]
 
-    # A short command spends a third of its time collecting among the objects that imports make.
+    # Collect garbage rarely. Otherwise a short command spends a third of its time scanning the
+    # objects that imports create.
     gc.set_threshold(200_000)
     atexit.register(gc.freeze)
     if isinstance(sys.stdout, io.TextIOWrapper):
@@ -70,7 +71,8 @@ def main() -> None:
     os.environ.setdefault("HF_HUB_DISABLE_TELEMETRY", "1")
     try:
         if command == "predict":
-            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # idle ones spin as they start
+            # Idle OpenBLAS threads busy-wait at start-up.
+            os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
             import_module("flockstep_explain.releases.predict_command").main(arguments)
         else:
             _run_in_django(command, arguments)
@@ -78,13 +80,14 @@ def main() -> None:
     except KeyboardInterrupt:
         sys.exit(130)
     except BrokenPipeError:
-        os._exit(141)  # the reader has left, as `head` does; exiting normally would flush again
+        # The pipe's reader, such as `head`, has quit; a normal exit would flush again.
+        os._exit(141)
     except (InputError, OSError) as error:
         sys.exit(f"Error: {error}")
 
 
 def _run_in_django(command: str, arguments: list[str]) -> None:
-    # Always ours, even in a shell that is set up for another Django project.
+    # Use Flockstep's settings even in a shell that is set up for another Django project.
     os.environ["DJANGO_SETTINGS_MODULE"] = "flockstep_platform.settings"
     from django.core.management import execute_from_command_line
     from django.db import OperationalError
@@ -97,7 +100,7 @@ def _run_in_django(command: str, arguments: list[str]) -> None:
 
 
 def _stop_as_on_ctrl_c() -> None:
-    """So that a command also cleans up after `kill`, `timeout` or the closing of its terminal."""
+    """Treat SIGTERM and SIGHUP as Ctrl-C, so that a command cleans up after those too."""
     for number in signal.Signals:
         is_ignored = signal.getsignal(number) == signal.SIG_IGN  # as `nohup` arranges
         if number.name in ("SIGTERM", "SIGHUP") and not is_ignored:

@@ -1,4 +1,4 @@
-"""Arguments and printing that commands share. Without Django, as `predict` is."""
+"""Arguments and printing that commands share. It imports no Django, since `predict` uses it."""
 
 import csv
 from argparse import ArgumentParser, ArgumentTypeError
@@ -9,7 +9,7 @@ from flockstep.tables.schema import DATE_ORDERS, DECIMAL_MARKS
 
 
 def existing_path(text: str) -> Path:
-    """A file or folder that must be there."""
+    """An argparse type for a file or folder that must exist."""
     path = Path(text)
     if not path.exists():
         raise InputError(f"There is no file “{text}”.")
@@ -35,15 +35,22 @@ def add_exclude(parser: ArgumentParser, which: str) -> None:
 
 
 def add_read_options(parser: ArgumentParser) -> None:
-    """`ReadOptions.among` picks them out again."""
+    """Add the options for ambiguous files. `ReadOptions.among` collects their parsed values."""
     group = parser.add_argument_group("when the file is ambiguous")
-    group.add_argument("--date-order", choices=DATE_ORDERS, default="")
+    group.add_argument(
+        "--date-order", choices=DATE_ORDERS, default="", help="how to read 01/02/2024"
+    )
     group.add_argument("--decimal", choices=DECIMAL_MARKS, default="", help="the decimal mark")
-    group.add_argument("--encoding", default="", help="such as windows-1252")
-    group.add_argument("--sheet", default="", help="of a workbook")
-    group.add_argument("--header-row", default="", metavar="N", help="counted from 1")
+    group.add_argument("--encoding", default="", help="the text encoding, such as windows-1252")
+    group.add_argument("--sheet", default="", help="the workbook's sheet to read")
+    group.add_argument(
+        "--header-row",
+        default="",
+        metavar="N",
+        help="the row with the column names, counted from 1",
+    )
 
 
 def printable(text: str) -> str:
-    """Other people's text must not be able to steer the terminal."""
+    """Replace control characters, so that users' text can't send escape codes to the terminal."""
     return "".join(char if char.isprintable() else " " for char in text)

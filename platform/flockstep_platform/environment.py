@@ -11,20 +11,20 @@ from flockstep.errors import InputError
 
 Network = ipaddress.IPv4Network | ipaddress.IPv6Network
 
-# A name and password reach to the last @ before any options, such as `?sslmode=require`.
+# A URL's user name and password run to the last @ before any query, such as `?sslmode=require`.
 _SIGN_IN = re.compile(r"^(\w+://)(?!/)((?:(?!\?\w+=).)*)@")
 
 
 def escaped_url(name: str) -> str:
-    """A password may be pasted in as it is, with any of / ? # @ [ ] in it."""
+    """Read a URL and percent-encode its password, which may contain any of / ? # @ [ ]."""
     text = os.environ.get(name, "").strip()
     return _SIGN_IN.sub(lambda found: f"{found[1]}{quote(found[2], safe='%:')}@", text)
 
 
 def url_setting(name: str, schemes: tuple[str, ...], example: str) -> SplitResult:
-    """All its parts are empty if the variable is not set."""
+    """Read and split a URL. All its parts are empty if the variable is not set."""
     text = escaped_url(name)
-    with suppress(ValueError):  # whose text may quote a password
+    with suppress(ValueError):  # the error's text may quote a password
         url = urlsplit(text)
         if not text or (url.scheme in schemes and url.port != 0):
             return url
@@ -53,7 +53,10 @@ def count_setting(name: str, default: int) -> int:
 
 
 def token_setting(name: str) -> str:
-    """One that can go in an HTTP header. A client's complaint about any other would quote it."""
+    """Read a token that is valid in an HTTP header.
+
+    An invalid one is refused here, because the HTTP client's own error would quote it.
+    """
     if not re.fullmatch(r"[!-~]*", token := os.environ.get(name, "").strip()):
         raise InputError(f"{name} must be ASCII, with no spaces or line breaks.")
     return token

@@ -1,4 +1,4 @@
-"""The server's own errors that users are meant to read."""
+"""Server errors whose messages are shown to users."""
 
 from django.utils.translation import gettext as _
 
@@ -6,14 +6,14 @@ from flockstep.errors import InputError
 
 
 class TableChanged(InputError):
-    """The data got a new version between two reads of it. Reading afresh succeeds."""
+    """The data got a new version between two reads. Reading it again will succeed."""
 
     def __init__(self) -> None:
         super().__init__(_("The project's data has just got a new version. Try again."))
 
 
 class StorageError(OSError):
-    """The folder or the bucket failed. Nothing is lost, and trying again later may work."""
+    """File storage (a folder or S3) failed. Nothing is lost, and a later retry may work."""
 
     def __init__(self, action: str, cause: str) -> None:
         super().__init__(f"Could not {action}: {cause}.")

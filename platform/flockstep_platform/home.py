@@ -16,11 +16,11 @@ if TYPE_CHECKING:
     from django.db.migrations.executor import MigrationExecutor
 
 KEY_FILE = "secret-key"
-MIGRATION_LOCK = 0x466C6F63  # any number that other programs on the database don't use
+MIGRATION_LOCK = 0x466C6F63  # an arbitrary id for a PostgreSQL advisory lock
 
 
 def open_home() -> Path:
-    """The home folder, created for its user's eyes only if it is new."""
+    """Return the home folder. If it is new, create it with access for its owner only."""
     chosen = os.environ.get("FLOCKSTEP_HOME")
     home = Path(chosen).expanduser().resolve() if chosen else user_data_path("flockstep")
     home.mkdir(mode=0o700, parents=True, exist_ok=True)
@@ -28,7 +28,7 @@ def open_home() -> Path:
 
 
 def secret_key(home: Path) -> str:
-    """This home's own key, generated on first use."""
+    """Return the home's secret key, which is generated on first use."""
     from filelock import FileLock  # slow to import, and `predict` needs only `open_home`
 
     path = home / KEY_FILE
@@ -80,7 +80,7 @@ def _create_tables(executor: "MigrationExecutor") -> None:
 
 
 def refuse_newer(connection: "BaseDatabaseWrapper", what: str) -> "MigrationExecutor":
-    """An older program would misread, or drop, what a newer one has stored."""
+    """Refuse a database that a newer Flockstep wrote: this one could misread or drop its data."""
     from django.db.migrations.executor import MigrationExecutor
 
     executor = MigrationExecutor(connection)
@@ -91,7 +91,10 @@ def refuse_newer(connection: "BaseDatabaseWrapper", what: str) -> "MigrationExec
 
 @contextmanager
 def alone_on(connection: "BaseDatabaseWrapper") -> Iterator[None]:
-    """Create tables one machine at a time: on PostgreSQL even `IF NOT EXISTS` can collide."""
+    """Hold a PostgreSQL advisory lock, so that one machine at a time creates tables.
+
+    Even two `CREATE TABLE IF NOT EXISTS` statements fail if they run at the same time.
+    """
     if connection.vendor != "postgresql":
         yield
         return

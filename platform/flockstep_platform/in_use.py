@@ -1,7 +1,7 @@
-"""Keeping a restore and every other Flockstep process apart.
+"""Locks that stop a restore from running at the same time as any other Flockstep process.
 
-Each command shares a lock on its home, and each connection to PostgreSQL one on the database. A
-restore needs both to itself, and whatever starts meanwhile waits for it.
+Each command holds a shared lock on its home, and each PostgreSQL connection holds one on the
+database. A restore takes both locks exclusively, and a process that starts meanwhile waits.
 """
 
 import sys
@@ -39,7 +39,7 @@ def share_database(opened: BaseDatabaseWrapper) -> None:
 
 
 def _take_database() -> None:
-    """Until the connection closes. Its own share of the lock is no obstacle."""
+    """Take the exclusive lock until the connection closes. Its own shared lock doesn't block it."""
     with connection.cursor() as cursor:
         cursor.execute("SELECT pg_try_advisory_lock(%s)", [DATABASE_LOCK])
         if not cursor.fetchone()[0]:

@@ -1,7 +1,8 @@
-"""How one Flockstep process starts another."""
+"""The command with which one Flockstep process starts a worker."""
 
 import sys
 
-# It stops when its input closes, so give it a pipe, and a process group that Ctrl-C won't reach.
-# -P: a `flockstep.py` or `platform` folder in the working directory must not be imported.
+# The worker stops when its standard input closes, so give it a pipe, and its own process group so
+# that Ctrl-C doesn't reach it. -P keeps Python from importing a `flockstep.py` or a `platform`
+# folder from the working directory.
 WORKER = [sys.executable, "-P", "-m", "flockstep_platform", "worker", "--supervised"]

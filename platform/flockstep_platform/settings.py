@@ -111,12 +111,12 @@ DATABASES: dict[str, Any] = {
         "ENGINE": "django.db.backends.sqlite3",
         "NAME": HOME / "flockstep.sqlite3",
         "CONN_MAX_AGE": None,
-        # A transaction takes the write lock as it begins, so it can't fail half way for want
-        # of it. Never compute inside one.
+        # A transaction takes the write lock as it begins, so it can't fail half way because another
+        # holds the lock. Never do slow work inside a transaction.
         "OPTIONS": {
             "transaction_mode": "IMMEDIATE",
             "timeout": 30,
-            # Writers wait through a checkpoint, which by default comes every 70 votes or so.
+            # A WAL checkpoint blocks writers, and by default there is one about every 70 votes.
             "init_command": "PRAGMA journal_mode=WAL; PRAGMA wal_autocheckpoint=8000",
         },
     }
@@ -138,7 +138,8 @@ if bucket := os.environ.get("FLOCKSTEP_S3_BUCKET"):  # boto3 reads its own AWS_*
         url_setting(name, ("http", "https"), "https://s3.example.org")
     STORAGES["default"] = {
         "BACKEND": "flockstep_platform.storage.bucket.BucketStorage",
-        "OPTIONS": {"bucket_name": bucket, "max_memory_size": 8 * 1024**2},  # then a temporary file
+        # Larger files are buffered on disk.
+        "OPTIONS": {"bucket_name": bucket, "max_memory_size": 8 * 1024**2},
     }
 JOB_LEASE_SECONDS = seconds_setting("FLOCKSTEP_LEASE_SECONDS", 30)
 SCOUT_UNASKED = choice_setting("FLOCKSTEP_SCOUT", ("spare-time", "on-request")) == "spare-time"
@@ -177,7 +178,8 @@ AUTHENTICATION_BACKENDS = [
     "axes.backends.AxesStandaloneBackend",
     "django.contrib.auth.backends.ModelBackend",
 ]
-# By name and address together: a classroom shares an address, and anyone can type your name.
+# Lock out a user name and an IP address together. By address alone, one person could lock out a
+# classroom; by name alone, anyone could lock out anyone else.
 AXES_LOCKOUT_PARAMETERS = [["username", "ip_address"]]
 AXES_FAILURE_LIMIT = 10
 AXES_COOLOFF_TIME = 0.25  # hours
@@ -198,7 +200,7 @@ EMAIL_TIMEOUT = 20
 DEFAULT_FROM_EMAIL = os.environ.get("FLOCKSTEP_MAIL_FROM", f"flockstep@{ALLOWED_HOSTS[-1]}")
 
 TIME_ZONE = "UTC"
-LANGUAGE_CODE = "en"  # only a participant's request takes another: that of their study
+LANGUAGE_CODE = "en"  # participants' pages use their study's language instead
 
 REST_FRAMEWORK = {
     "DEFAULT_AUTHENTICATION_CLASSES": [
@@ -235,7 +237,8 @@ LOGGING = {
     "root": {"handlers": ["stderr"], "level": "WARNING"},
     "loggers": {
         "django.request": {"level": "ERROR"},
-        # Each thread would report an absent database ten times a second. The sweep says it once.
+        # If the database is down, each Huey thread would log that ten times a second. The worker's
+        # sweep logs it instead.
         "huey.consumer.Worker": {"level": "CRITICAL"},
         "waitress.queue": {"level": "ERROR"},
     },

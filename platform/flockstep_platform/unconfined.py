@@ -1,10 +1,10 @@
-"""Whether the owner of the machine has chosen to run features' code unconfined."""
+"""Whether `--unconfined` was given, to run features' code outside the sandbox."""
 
 import os
 from collections.abc import Iterator
 from contextlib import contextmanager
 
-# In the environment, so that the choice reaches the worker that `serve` starts.
+# The choice is an environment variable, so that the worker that `serve` starts inherits it.
 VARIABLE = "FLOCKSTEP_UNCONFINED"
 
 

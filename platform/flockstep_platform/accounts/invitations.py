@@ -27,7 +27,10 @@ def find_invitation(secret: str) -> Invitation | None:
 def invite(
     *, project: Project | None, role: Role, days: int = DEFAULT_DAYS, reusable: bool = False
 ) -> str:
-    """Make an invitation and return its path, which can't be recovered later."""
+    """Make an invitation and return its URL path.
+
+    Only a hash is stored, so it can't be shown again.
+    """
     secret = secrets.token_urlsafe(24)
     Invitation.objects.create(
         project=project,
@@ -41,7 +44,7 @@ def invite(
 
 @transaction.atomic
 def invite_first_owner() -> str | None:
-    """A new one-time path that replaces any earlier one, while the server has no owner."""
+    """Return a new one-time path for the server's first account, or None if that account exists."""
     Invitation.objects.filter(project=None).delete()
     if User.objects.filter(is_superuser=True).exists():
         return None
@@ -50,7 +53,7 @@ def invite_first_owner() -> str | None:
 
 @transaction.atomic
 def accept(*, invitation: Invitation, user: User) -> None:
-    """Join, saving `user` if they are new. An invitation never lowers a member's role."""
+    """Add `user` to the project, saving them if new. An invitation never lowers a member's role."""
     if not open_invitations().select_for_update().filter(pk=invitation.pk).first():
         raise InputError("Someone has just used this invitation. Ask for a new one.")
     if invitation.project is None:
@@ -61,7 +64,7 @@ def accept(*, invitation: Invitation, user: User) -> None:
             project=invitation.project, user=user, defaults={"role": invitation.role}
         )
         if not created and Role(membership.role).covers(Role(invitation.role)):
-            return  # it gave them nothing, so it stays good for whom it was meant
+            return  # they already have this role, so the invitation stays valid for someone else
         membership.role = invitation.role
         membership.save(update_fields=["role"])
     if not invitation.reusable:

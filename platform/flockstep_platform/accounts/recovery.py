@@ -1,4 +1,4 @@
-"""Getting back into an account: by mail where there is a mail server, and by link anywhere."""
+"""Password resets: by mail if there is a mail server, or by a link from the server's owner."""
 
 from typing import Any
 
@@ -23,7 +23,7 @@ MOST_MAILS = 30
 
 
 def reset_path(user: User) -> str:
-    """It works once, for a day."""
+    """The URL path of a reset link, which works once and expires after a day."""
     identity = urlsafe_base64_encode(str(user.pk).encode())
     return reverse("reset-password", args=[identity, default_token_generator.make_token(user)])
 
@@ -48,14 +48,18 @@ class ResetPassword(views.PasswordResetConfirmView):
     success_url = reverse_lazy("projects")
 
     def form_valid(self, form: Any) -> HttpResponse:
-        """Whoever had the old password could make tokens."""
+        """Revoke the API tokens too, since anyone who knew the old password could have made one."""
         revoke_tokens(user=form.user)
         return super().form_valid(form)
 
 
 @shows_secret
 def people(request: HttpRequest, secret: str) -> HttpResponse:
-    """Only the server's owner: a project's owner could otherwise take over whom they invite."""
+    """Make reset links for other people.
+
+    Only the server's owner may. Otherwise any project's owner could take over the account of
+    someone they had invited.
+    """
     if not member(request.user).is_superuser:
         raise PermissionDenied(
             "Only the server's first account can reset other people's passwords."

@@ -7,7 +7,7 @@ from flockstep_platform.models import ApiToken, User
 
 
 def digest_of(secret: str) -> str:
-    """Secrets are long and random, so a fast hash protects them."""
+    """Hash a secret for storage. Secrets are long and random, so a fast hash is enough."""
     return hashlib.sha256(secret.encode()).hexdigest()
 
 

@@ -7,7 +7,10 @@ from rest_framework.parsers import JSONParser
 
 
 class BoundedJSONParser(JSONParser):
-    """The server admits bodies as large as a table, and anyone with a study's link can post."""
+    """Limit the size of a JSON body.
+
+    The server's own limit is large enough for a table, and anyone with a study's link can post.
+    """
 
     def parse(self, stream: IO[Any], media_type: Any = None, parser_context: Any = None) -> Any:
         most = settings.DATA_UPLOAD_MAX_MEMORY_SIZE

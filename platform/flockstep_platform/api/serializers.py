@@ -14,14 +14,14 @@ Plain = serializers.Serializer[Any]
 
 
 def validated(serializer: type[Plain], request: Request) -> dict[str, Any]:
-    """The request's body, checked. A bad one is a 400 that names its fields."""
+    """Return the validated request body. An invalid body is a 400 that names the bad fields."""
     body = serializer(data=request.data)
     body.is_valid(raise_exception=True)
     return dict(body.validated_data)
 
 
 class MessageField(serializers.CharField):
-    """A stored message or note, which names choices by the API's fields."""
+    """A stored message or note, with its command-line options renamed to the API's fields."""
 
     def to_representation(self, value: str) -> str:
         return for_api(value)
@@ -58,7 +58,7 @@ class ProjectSerializer(serializers.ModelSerializer[Project]):
         ]
 
     def get_notes(self, project: Project) -> list[str]:
-        """They may quote any cell, the holdout's and the excluded columns' too."""
+        """Only owners see notes, which may quote cells of the holdout or of excluded columns."""
         is_owner = role_in(self.context["user"], project) == Role.OWNER
         return list(map(for_api, project.notes)) if is_owner else []
 
@@ -68,14 +68,14 @@ class ProjectChangeSerializer(Plain):
 
 
 class SpellingSerializer(Plain):
-    """Answers to what dates and numbers may leave ambiguous."""
+    """Options for dates and numbers that can be read in more than one way."""
 
     date_order = serializers.ChoiceField(DATE_ORDERS, default="")
     decimal = serializers.ChoiceField(DECIMAL_MARKS, default="")
 
 
 class TableFileSerializer(SpellingSerializer):
-    """A file, with answers to what it may leave ambiguous."""
+    """A table file, with the options that say how to read it."""
 
     file = serializers.FileField()
     encoding = serializers.CharField(default="")

@@ -31,7 +31,7 @@ class Members(APIView):
 class OneMember(APIView):
     @extend_schema(request=MemberSerializer, responses=MemberSerializer)
     def put(self, request: Request, slug: str, member_id: int) -> Response:
-        """Change a member's role. Lowering it revokes the links to higher roles. Owners only."""
+        """Change a member's role. A demotion revokes invitations to higher roles. Owners only."""
         project = project_for(request.user, slug, Role.OWNER)
         membership = get_object_or_404(project.memberships, pk=member_id)
         change_role(membership=membership, **validated(MemberSerializer, request))
@@ -39,7 +39,7 @@ class OneMember(APIView):
 
     @extend_schema(responses={204: None})
     def delete(self, request: Request, slug: str, member_id: int) -> Response:
-        """Remove a member. Their features stay, and all open links are revoked. Owners only."""
+        """Remove a member. Their features stay, and all invitations are revoked. Owners only."""
         project = project_for(request.user, slug, Role.OWNER)
         remove_member(membership=get_object_or_404(project.memberships, pk=member_id))
         return Response(status=204)

@@ -23,7 +23,7 @@ from flockstep_platform.storage.folder import PARTIAL
 DATABASE = "flockstep.sqlite3"
 FILES = "files/"
 FOLDERS = ("projects", "uploads")
-# What reading a damaged or foreign ZIP raises. RuntimeError: it says that it is encrypted.
+# The errors from reading a damaged ZIP, or one that is no backup. RuntimeError means encrypted.
 UNSOUND = (
     zipfile.BadZipFile,
     zlib.error,
@@ -37,9 +37,11 @@ UNSOUND = (
 
 
 def back_up(path: Path) -> None:
-    """Files are copied both before and after the database, so that all it names are there.
+    """Write a backup while the server may be running.
 
-    None is ever rewritten, but a job may add one, or delete one that it has replaced.
+    Stored files never change, but a job may add one, or delete one that it has replaced. So files
+    are copied both before and after the database, to include every file that the database refers
+    to.
     """
     if path.exists():
         raise InputError(f"“{path}” exists already. Choose another name.")
@@ -62,7 +64,7 @@ def back_up(path: Path) -> None:
 
 
 def restore(path: Path, *, overwrite: bool) -> None:
-    """Nothing that is here is touched until the whole backup has been read and found sound."""
+    """Restore a backup. Existing data is not touched until the whole backup has been verified."""
     if not overwrite and (User.objects.exists() or Project.objects.exists()):
         raise InputError("There are accounts or projects here. To replace them, add --overwrite.")
     try:
@@ -93,7 +95,7 @@ def _add_new_files(archive: zipfile.ZipFile) -> None:
 
 
 def _add(archive: zipfile.ZipFile, name: str) -> None:
-    """A file that has gone since it was listed was a cache or a finished upload."""
+    """Add a file, unless it was deleted since the listing: then it was a cache or a used upload."""
     with (
         suppress(FileNotFoundError),
         default_storage.open(name) as source,
@@ -103,7 +105,7 @@ def _add(archive: zipfile.ZipFile, name: str) -> None:
 
 
 def _restore_files(archive: zipfile.ZipFile) -> set[str]:
-    """Files of no project, which an import leaves if it is killed, stay behind."""
+    """Restore the files and return their names. Leftovers of killed imports are skipped."""
     folders = {project.folder for project in Project.objects.using(database.ARCHIVE)}
     names = set()
     for entry in archive.infolist():

@@ -1,7 +1,7 @@
 """Copying the database to and from an SQLite file.
 
-One format for every backup means that an old one is brought up to date by the ordinary
-migrations, and that restoring moves a home between SQLite and PostgreSQL.
+Every backup uses this format. So the ordinary migrations can upgrade an old backup, and a restore
+can move data between SQLite and PostgreSQL.
 """
 
 import sqlite3
@@ -23,7 +23,7 @@ BATCH = 2000
 
 
 def save_database(path: Path) -> None:
-    """Write the database as it was at one moment, while others go on writing to it."""
+    """Save a consistent snapshot of the database, while other processes keep writing to it."""
     if connection.vendor == "sqlite":
         connection.ensure_connection()
         with closing(sqlite3.connect(path)) as copy:
@@ -63,7 +63,7 @@ def replace_rows(*, source: str, target: str) -> None:
 
 
 def _copy_table(model: type[Model], source: str, target: str) -> None:
-    """In SQL, because saving through the model would stamp each row with the present time."""
+    """Copy with raw SQL, because `save()` would reset each row's `created_at` to now."""
     into, fields = connections[target], model._meta.concrete_fields
     quote = into.ops.quote_name
     columns = ", ".join(quote(str(field.column)) for field in fields)

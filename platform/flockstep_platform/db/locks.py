@@ -1,4 +1,4 @@
-"""Transactions that exclude each other by name, on any database."""
+"""Transactions with named locks, on SQLite and PostgreSQL."""
 
 import hashlib
 import sys
@@ -13,25 +13,26 @@ _threads = threading.Lock()
 
 
 def writing(project_id: int | None) -> AbstractContextManager[None]:
-    """A transaction in which what is read of the project stays true until the end.
+    """A transaction that holds the project's lock, so no other writer changes what it has read.
 
-    Its lock is always the first one taken, so writers can't deadlock.
+    This lock is always taken before any other, so writers can't deadlock.
     """
     return locking(*([] if project_id is None else [f"project {project_id}"]))
 
 
 @contextmanager
 def locking(*names: str, sharing: str = "") -> Iterator[None]:
-    """A transaction that shares one name with others, and then has `names` to itself.
+    """A transaction that takes a shared lock on `sharing`, then an exclusive lock on each name.
 
-    SQLite's transactions exclude each other anyway. PostgreSQL's advisory locks queue fairly,
-    whereas a shared row lock would let every newcomer go first.
+    SQLite runs one write transaction at a time anyway, so it ignores the names. PostgreSQL uses
+    advisory locks, which are granted in order. With row locks, a stream of shared holders could
+    starve an exclusive one.
     """
     if connection.vendor == "sqlite" and not connection.in_atomic_block:
         with ExitStack() as turn:
             turn.enter_context(_sqlite_turn())
             with transaction.atomic():
-                transaction.on_commit(turn.close)  # before whatever else waits for the commit
+                transaction.on_commit(turn.close)  # release the lock before other commit hooks run
                 yield
         return
     locks = [f"SELECT pg_advisory_xact_lock_shared({_key(sharing)})"] if sharing else []
@@ -44,7 +45,10 @@ def locking(*names: str, sharing: str = "") -> Iterator[None]:
 
 @contextmanager
 def _sqlite_turn() -> Iterator[None]:
-    """SQLite's own waiting is by ever longer sleeps, in which later writers go first."""
+    """Queue for SQLite's write lock.
+
+    SQLite itself retries with ever longer sleeps, which lets later writers overtake earlier ones.
+    """
     with _threads, (settings.HOME / "writers.lock").open("ab", buffering=0) as processes:
         if sys.platform != "win32":
             import fcntl

@@ -1,7 +1,7 @@
-"""PostgreSQL refuses the NUL character, which SQLite keeps. It is stored as U+FFFD instead.
+"""Store the NUL character as U+FFFD on PostgreSQL, which refuses NUL in text.
 
-Text comes from forms, addresses, tables and whatever submitted code prints, so this is done
-once, where all of it passes.
+NUL can come from forms, URLs, tables or a feature's printed output, so it is replaced in the
+database driver, which all of them pass through.
 """
 
 import re

@@ -1,6 +1,7 @@
-"""Queries for the path of a vote, where writing the SQL would cost ten times as much as running it.
+"""Queries that are compiled to SQL once and reused, for recording a participant's vote.
 
-This uses parts of Django that are not public, so test_prepared.py compares it with the ORM.
+There, the ORM would take ten times as long to build the SQL as the database takes to run it. This
+uses private parts of Django, so test_prepared.py compares its results with the ORM's.
 """
 
 from collections.abc import Callable, Sequence
@@ -18,7 +19,7 @@ Value = int | str | UUID | datetime
 
 
 class _Argument(Expression):
-    """It stands among the compiled query's parameters until there is a value."""
+    """A placeholder among the compiled query's parameters, replaced by a value at each call."""
 
     def __init__(self, position: int) -> None:
         super().__init__()

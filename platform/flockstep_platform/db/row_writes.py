@@ -1,4 +1,4 @@
-"""Plain writes, for where the ORM would spend ten times as long on the SQL as the database does.
+"""Writes in raw SQL, for hot paths where the ORM would take ten times as long as the database.
 
 They send no signals and call no `save()`.
 """
@@ -14,7 +14,7 @@ ROWS_TO_A_STATEMENT = 500
 
 
 def save_fields(record: Model, *names: str, add: Mapping[str, int] | None = None) -> None:
-    """Like `save(update_fields=names)`. `add` raises counters, in the row and in the record."""
+    """Like `save(update_fields=names)`. `add` increments counters, in the database and `record`."""
     database, fields, add = connections["default"], _fields(record, names), add or {}
     changes = [f'"{field.column}" = %s' for field in fields]
     changes += [f'"{name}" = "{name}" + %s' for name in add]
@@ -28,7 +28,7 @@ def save_fields(record: Model, *names: str, add: Mapping[str, int] | None = None
 
 
 def save_each(records: Sequence[Model], *names: str, matching: Sequence[str] = ()) -> None:
-    """Like `bulk_update(records, names)`, for the rows whose `matching` fields are the record's."""
+    """Like `bulk_update(records, names)`, but skip rows whose `matching` fields have changed."""
     if not records:
         return
     database, table = connections["default"], records[0]._meta.db_table
@@ -45,7 +45,7 @@ def save_each(records: Sequence[Model], *names: str, matching: Sequence[str] = (
 
 
 def insert_copies(original: Model, names: Sequence[str], numbers: Iterable[Sequence[int]]) -> None:
-    """Insert an unsaved record once for each row of `numbers`, which go in the named fields."""
+    """Insert a copy of `original` for each row of `numbers`, which fills the fields `names`."""
     meta, varied = original._meta, _fields(original, names)
     same = [f for f in meta.concrete_fields if f not in varied and not f.primary_key]
     stored = _stored(original, same, connections["default"])
@@ -55,7 +55,7 @@ def insert_copies(original: Model, names: Sequence[str], numbers: Iterable[Seque
 
 
 def analyse_table(model: type[Model]) -> None:
-    """After many inserts. Until it next looks, PostgreSQL would sort them in every query."""
+    """Update PostgreSQL's planner statistics after many inserts, or it would choose slow plans."""
     database = connections["default"]
     if database.vendor == "postgresql":
         database.cursor().execute(f'ANALYZE (SKIP_LOCKED) "{model._meta.db_table}"')
@@ -70,7 +70,10 @@ def _stored(record: Model, fields: Sequence[Any], database: Any) -> list[Any]:
 
 
 def _send(sql: str, rows: list[list[Any]]) -> None:
-    """Many rows a statement: `executemany` would wait for the GIL after each, holding its locks."""
+    """Send many rows in each statement.
+
+    `executemany` would wait for the GIL after every row, while holding the database's locks.
+    """
     with connections["default"].cursor() as cursor:
         for start in range(0, len(rows), ROWS_TO_A_STATEMENT):
             some = rows[start : start + ROWS_TO_A_STATEMENT]

@@ -1,1 +1,1 @@
-"""Durable background work: a row in the database is the job, and Huey only announces it."""
+"""Background jobs. A job is a database row; the task queue, Huey, only carries its id."""

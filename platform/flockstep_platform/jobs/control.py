@@ -1,4 +1,4 @@
-"""What people can see of a job, and do to it. Both go by the role that they have now."""
+"""Who may read a job's messages, cancel it or retry it. This depends on their current role."""
 
 from django.core.exceptions import PermissionDenied
 from django.db.models import Q
@@ -33,14 +33,17 @@ def may_control(user: Visitor, job: Job) -> bool:
 
 
 def message_for(user: Visitor, job: Job) -> str:
-    """A message may quote what the job read, such as the holdout's cells."""
+    """The job's message, or a generic one if the user's role may not start such a job.
+
+    A message may quote the data that the job read, including the holdout.
+    """
     if not job.message:
         return ""
     return job.message if _may_start(user, job) else PLAIN_MESSAGES.get(job.status, "")
 
 
 def as_seen_by(user: Visitor, job: Job) -> Job:
-    """The job with the message that this user may read. It is for showing, not for saving."""
+    """Replace the job's message with the one that this user may read. Don't save the result."""
     job.message = message_for(user, job)
     return job
 
@@ -51,14 +54,14 @@ def cancel(*, job: Job, user: Visitor) -> None:
 
 
 def stop(*, job: Job, by: str) -> None:
-    """Cancel it whatever anyone's role is, as whoever can run commands may."""
+    """Cancel the job without checking any role. The command line uses this directly."""
     Job.objects.filter(pk=job.pk, status__in=Job.UNFINISHED).update(
         status=Job.Status.CANCELLED, message=f"Cancelled by {by}."
     )
 
 
 def retry(*, job: Job, user: Visitor) -> None:
-    """If its starter may no longer start it, it becomes this user's job."""
+    """Queue a stopped job again. If whoever started it has lost the role, `user` takes it over."""
     stopped = Job.objects.filter(pk=job.pk, status__in=[Job.Status.FAILED, Job.Status.CANCELLED])
     with writing(job.project_id):
         _require_control(user, job)
@@ -66,14 +69,14 @@ def retry(*, job: Job, user: Visitor) -> None:
             status=Job.Status.QUEUED,
             message="",
             progress=0,
-            crashes=Least("crashes", 1),  # one that has killed a worker still runs apart
+            crashes=Least("crashes", 1),  # if it has crashed, it still runs in a subprocess
             user=user if job.user and not _may_start(job.user, job) else job.user,
         ):
             KINDS[job.kind].announce(job)
 
 
 def _may_start(user: Visitor, job: Job) -> bool:
-    """During an upgrade, only a newer server may know the job's kind."""
+    """During an upgrade, a newer server may have stored a kind that this one doesn't know."""
     return job.kind in KINDS and KINDS[job.kind].allows(user, job.project)
 
 

@@ -1,6 +1,7 @@
-"""A job whose worker died runs next in a process of its own.
+"""A job whose worker died is retried in a subprocess.
 
-Nobody knows which of a dead worker's jobs killed it. Apart, the guilty one can kill only itself.
+There is no telling which of the worker's jobs caused the crash. In its own process, that job can't
+take the others down again.
 """
 
 import subprocess
@@ -13,12 +14,12 @@ from flockstep_platform.jobs.runner import attempt, run_job
 from flockstep_platform.models import Job
 from flockstep_platform.program import WORKER
 
-# One process for each lane at most, since it may be memory that ran out.
+# At most one subprocess per lane, since the crash may have been from lack of memory.
 _turns = {lane: threading.Lock() for lane in Lane}
 
 
 def run_in_worker(job_id: int) -> None:
-    """A job that has to wait for its turn is announced again by the worker's sweep."""
+    """Run a job from the queue. If it can't start yet, the worker's sweep queues it again."""
     suspect = Job.objects.filter(pk=job_id, crashes__gt=0, kind__in=KINDS).only("kind").first()
     if suspect is None:
         run_job(job_id)
@@ -30,13 +31,16 @@ def run_in_worker(job_id: int) -> None:
 
 
 def attempt_for_parent(job_id: int, claim: int) -> None:
-    """The other side of `_attempt_apart`."""
+    """Run the job. This is called in the subprocess that `_attempt_apart` starts."""
     if job := Job.objects.filter(pk=job_id, claim=claim, status=Job.Status.RUNNING).first():
         attempt(Run(job))
 
 
 def _attempt_apart(run: Run) -> None:
-    """The worker keeps the lease meanwhile. If the process dies, the lease runs out as usual."""
+    """Run the job in a subprocess, while this worker renews its lease.
+
+    If the subprocess dies, the lease expires and the job is retried as usual.
+    """
     command = [*WORKER, "--attempt", str(run.job.pk), str(run.job.claim)]
     with subprocess.Popen(command, stdin=subprocess.PIPE, process_group=0) as process:
         process.wait()

@@ -12,16 +12,17 @@ from flockstep_platform.jobs.queue import Lane, announce
 from flockstep_platform.models import Job, Project, Role, User
 
 KINDS: dict[str, "JobKind"] = {}
-# The jobs that a command has started itself, and not by way of another job.
+# The jobs that the running command started directly, rather than through another job.
 asked_for: ContextVar[list[Job] | None] = ContextVar("asked_for", default=None)
 
 
 @dataclass(frozen=True)
 class JobKind:
-    """`function` is a dotted path, so that only the process that runs it pays for its imports.
+    """A type of job.
 
-    It is called as `function(run, **args)` and may return a JSON result. After a crash it is
-    called again, so its writes belong inside `run.fenced()`.
+    `function` is a dotted path, so that only the process that runs it has to import it. It is
+    called as `function(run, **args)` and may return a JSON result. After a crash it is called
+    again, so its writes belong inside `run.fenced()`.
     """
 
     name: str  # stored with each job
@@ -29,16 +30,16 @@ class JobKind:
     lane: Lane = Lane.SLOW
     coalesce: bool = False  # of the jobs with equal arguments, one runs and at most one waits
     warm_up: str = ""  # a function that a worker calls as it starts
-    role: Role = Role.CONTRIBUTOR  # the least that may start it, and read its messages
-    upkeep: bool = False  # it follows from a change, so it outlives a command that is stopped
-    upgrades: bool = False  # an upgrade starts it, and a command on its project runs it first
-    undo: str = ""  # a function of the job that deletes what was stored for it, if it is withdrawn
+    role: Role = Role.CONTRIBUTOR  # the lowest role that may start it and read its messages
+    upkeep: bool = False  # a follow-up to a change: kept even if the command is stopped
+    upgrades: bool = False  # a migration queues it, and commands on its project finish it first
+    undo: str = ""  # the dotted path of a function that cleans up if the job is withdrawn
 
     def __post_init__(self) -> None:
         KINDS[self.name] = self
 
     def allows(self, user: Visitor, project: Project | None) -> bool:
-        """Whether the role that the user has now is enough."""
+        """Whether the user's current role may start this kind of job."""
         if project is None:
             return True
         role = role_in(user, project)
@@ -47,7 +48,7 @@ class JobKind:
     def start(
         self, title: str, *, project: Project | None = None, user: User | None = None, **args: Any
     ) -> Job:
-        """Record the job with the caller's transaction, and announce it when that commits."""
+        """Save the job in the caller's transaction, and send it to the queue when that commits."""
         same = {"kind": self.name, "project": project, "args": args}
         with writing(project.pk if project else None):
             if self.coalesce and (job := Job.objects.filter(status="queued", **same).first()):
@@ -64,7 +65,7 @@ class JobKind:
             self.start(title)
 
     def announce(self, job: Job) -> None:
-        # A lost announcement only delays the job: workers also sweep the table.
+        # If this message is lost, the job is only delayed: workers also poll the jobs table.
         transaction.on_commit(lambda: announce(self.lane, job.pk), robust=True)
 
 

@@ -11,11 +11,11 @@ from flockstep_platform.home import alone_on
 
 
 class Lane(StrEnum):
-    """Each lane has its own threads, so long work never delays a verdict."""
+    """A lane is a queue with its own worker threads, so that long work never delays a verdict."""
 
     QUICK = "quick"
     SLOW = "slow"
-    SPARE = "spare"  # refinements that nobody is waiting for
+    SPARE = "spare"  # low-priority work that nobody is waiting for
 
 
 @cache
@@ -44,7 +44,7 @@ def _run(job_id: int) -> None:
     try:
         run_in_worker(job_id)
     finally:
-        connection.close()  # an idle thread keeps none of the database's few connections
+        connection.close()  # so that idle threads don't use up the database's connections
 
 
 def _connect() -> Any:

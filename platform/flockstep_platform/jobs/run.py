@@ -1,4 +1,4 @@
-"""One attempt at a job, as the job's function sees it."""
+"""One attempt at a job. The job's function uses it to report progress and to write safely."""
 
 import time
 from collections.abc import Iterator
@@ -20,7 +20,7 @@ SECONDS_BETWEEN_REPORTS = 0.25
 
 
 class Superseded(Exception):
-    """The job was cancelled, or handed to another worker, while this run was at it."""
+    """The job was cancelled, or given to another worker, during this attempt."""
 
 
 class Run:
@@ -29,7 +29,7 @@ class Run:
         self._reported_at = 0.0
 
     def own_row(self) -> QuerySet[Job]:
-        """The job's row for as long as this run holds it, and nothing afterwards."""
+        """A queryset of the job's row, which is empty once this attempt has lost its claim."""
         return Job.objects.filter(pk=self.job.pk, claim=self.job.claim, status=Job.Status.RUNNING)
 
     def renew(self, **changes: Any) -> None:
@@ -37,29 +37,29 @@ class Run:
             raise Superseded
 
     def progress(self, fraction: float, message: str) -> None:
-        """Report progress; call it as often as you like. A cancelled job stops here."""
+        """Report progress; writes are throttled. Raises `Superseded` if the job was cancelled."""
         now = time.monotonic()
         if message != self.job.message or now - self._reported_at > SECONDS_BETWEEN_REPORTS:
             self._reported_at, self.job.message = now, message
-            with locking():  # in its turn, or SQLite would put a vote to sleep
+            with locking():  # queue for the write lock, or a vote would have to sleep and retry
                 self.renew(progress=fraction, message=message)
 
     def authorise(self) -> None:
-        """Its starter may have been demoted or removed since."""
+        """Fail if the user who started the job has since lost the role for it."""
         job = self.job
         if job.user is not None and not KINDS[job.kind].allows(job.user, job.project):
             raise InputError(f"{job.user} started it, and no longer has the role for that.")
 
     @contextmanager
     def fenced(self) -> Iterator[None]:
-        """A transaction that happens only if the job is still this run's, and still allowed."""
+        """A transaction that runs only if this attempt still owns the job and is authorised."""
         with writing(self.job.project_id):
             self.renew()
             self.authorise()
             yield
 
     def done(self, result: dict[str, Any] | None = None) -> None:
-        """Finish the job. Inside `fenced()`, the work and its end are written together."""
+        """Mark the job done. Inside `fenced()`, that commits together with the job's writes."""
         with locking():
             self.own_row().update(
                 status=Job.Status.DONE, progress=1, message="", result=result or {}

@@ -38,7 +38,7 @@ def attempt(run: Run) -> None:
     except (InputError, StorageError) as error:
         run.own_row().update(status=Job.Status.FAILED, message=str(error))
     except (InterfaceError, OperationalError):
-        raise  # the database is away; the lease will run out, and the job will be tried again
+        raise  # the database is down; the lease will expire, and the job will be retried
     except Exception as error:
         # The text of an unforeseen error may quote data, so it goes to the log alone.
         logger.exception("Job %s (%s) failed", job.pk, job.kind)
@@ -49,7 +49,7 @@ def attempt(run: Run) -> None:
 
 
 def run_job(job_id: int, how: Callable[[Run], None] = attempt) -> bool:
-    """Run the job here, unless someone else has it or it must wait. Says whether it ran."""
+    """Run the job here, unless it is already claimed or must wait. Returns whether it ran."""
     run = _claim(job_id)
     if run is None:
         return False
@@ -62,10 +62,10 @@ def run_job(job_id: int, how: Callable[[Run], None] = attempt) -> bool:
         run.own_row().update(status=Job.Status.QUEUED)
         raise
     if job.project is not None and not Project.objects.filter(key=job.project.key).exists():
-        delete_folder(job.project.folder)  # it was deleted while this job went on storing files
+        delete_folder(job.project.folder)  # the project was deleted while the job ran
     logger.info("Job %s (%s) ended after %.2f s", job.pk, job.kind, time.monotonic() - started)
     for waiting in _in_lane_of(job).filter(status=Job.Status.QUEUED).order_by("pk")[:3]:
-        kind.announce(waiting)  # they may have been turned away while this one ran
+        kind.announce(waiting)  # they may have had to wait for this job
     return True
 
 
@@ -95,7 +95,7 @@ def recover_abandoned() -> None:
 
 
 def renew_own() -> None:
-    """If this whole process was held up, its jobs only look abandoned."""
+    """Renew this process's leases, in case it was paused and its jobs look abandoned."""
     for run in _running.copy():
         if run.own_row().filter(lease_until__lt=timezone.now() + LEASE / 2).exists():
             with suppress(Superseded):
@@ -103,7 +103,7 @@ def renew_own() -> None:
 
 
 def hand_back() -> None:
-    """Give up this process's jobs as it stops, so the next worker need not wait for leases."""
+    """Queue this process's jobs again as it stops, so that their leases needn't expire."""
     for run in _running.copy():
         run.own_row().update(status=Job.Status.QUEUED)
 
@@ -135,7 +135,7 @@ def _in_lane_of(job: Job) -> QuerySet[Job]:
 
 @contextmanager
 def _holding(run: Run) -> Iterator[None]:
-    """Keep the lease alive from another thread, since one step may outlast it."""
+    """Renew the lease from another thread, since one step of a job may take longer than a lease."""
     over = threading.Event()
 
     def keep_alive() -> None:

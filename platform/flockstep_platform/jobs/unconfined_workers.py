@@ -1,4 +1,4 @@
-"""A worker that runs code unconfined says so in the queue, which every web server can read."""
+"""Tell the web servers that a worker is unconfined, by a timestamp in Huey's key-value store."""
 
 import time
 from contextlib import suppress
@@ -27,7 +27,7 @@ def any_unconfined() -> bool:
 
 @lru_cache(maxsize=1)
 def _last_seen(period: float) -> float:
-    """The queue is asked once in each period."""
+    """Read the timestamp. `period` is only a cache key, so that it is read once per period."""
     queue = task_of(Lane.QUICK).huey
     with suppress(Exception):  # after a database restart, the first query fails and Huey reconnects
         return float(queue.get(KEY, peek=True) or 0)

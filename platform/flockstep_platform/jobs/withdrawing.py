@@ -1,4 +1,4 @@
-"""A command that is stopped takes back the jobs that it asked for, or a worker would run them."""
+"""A command that is stopped deletes the jobs that it started, or a worker would still run them."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -25,9 +25,9 @@ def withdrawing_if_stopped() -> Iterator[None]:
 
 
 def withdraw(*, job: Job) -> None:
-    """Delete the job unless it is done. A worker that has it can write nothing more."""
+    """Delete the job unless it is done. A worker that is running it can then write nothing more."""
     with writing(job.project_id):
-        # With the time, since SQLite gives out the id of a job that was rolled back again.
+        # Match the creation time too, since SQLite reuses the id of a row that was rolled back.
         same = Job.objects.filter(pk=job.pk, created_at=job.created_at)
         if same.exclude(status=Job.Status.DONE).exists():
             if undo := KINDS[job.kind].undo:

@@ -1,4 +1,7 @@
-"""The worker process: Huey's consumers, and a sweep for the jobs that they can't know about."""
+"""The worker process: Huey's consumer threads, and a regular *sweep* of the jobs table.
+
+The sweep recovers jobs whose worker died, and queues again those that Huey no longer holds.
+"""
 
 import logging
 import os
@@ -35,7 +38,7 @@ def work(*, until_stdin_closes: bool) -> NoReturn:
     if until_stdin_closes:
         _stop_with_parent(stop.set)
     for lane in Lane:
-        # Huey's default poll backs off to ten seconds; someone is waiting for these jobs.
+        # By default Huey's polling slows to once in ten seconds, too slow for a waiting user.
         task_of(lane).huey.create_consumer(
             workers=THREADS[lane], periodic=False, initial_delay=0.05, max_delay=0.1
         ).start()
@@ -54,18 +57,18 @@ def work(*, until_stdin_closes: bool) -> NoReturn:
     try:
         hand_back()
     finally:
-        os._exit(0)  # threads may be deep in a fit, and their jobs are already back in the queue
+        os._exit(0)  # don't wait for threads that are mid-fit: their jobs are queued again
 
 
 def work_on_one(job_id: int, claim: int) -> NoReturn:
-    """Make one attempt for the worker that started this process, and end with that worker."""
+    """Run one job as a subprocess of a worker, and exit if that worker does."""
     _stop_with_parent(lambda: os._exit(0))
     attempt_for_parent(job_id, claim)
     os._exit(0)
 
 
 def _stop_with_parent(stop: Callable[[], None]) -> None:
-    """The pipe from the parent closes however the parent ends, even by SIGKILL."""
+    """Call `stop` when the pipe from the parent closes, as it does even after a SIGKILL."""
     # On Windows, importing NumPy hangs while a thread waits on standard input. So the pipe gets
     # another descriptor, and standard input becomes empty.
     pipe, empty = os.dup(sys.stdin.fileno()), os.open(os.devnull, os.O_RDONLY)

@@ -18,7 +18,7 @@ from flockstep_platform.unconfined import unconfined_if
 
 
 class FlockstepCommand(BaseCommand):
-    """Sets up the database on first use. If it ends badly, no job that it asked for stays."""
+    """Migrates the database first. If the command fails or is stopped, its jobs are withdrawn."""
 
     requires_system_checks: list[str] = []
     suppressed_base_arguments = {
@@ -31,14 +31,14 @@ class FlockstepCommand(BaseCommand):
         "--version",
     }
     uses_database = True
-    runs_alone = False  # it is refused beside any other Flockstep process
+    runs_alone = False  # if true, it refuses to run while any other Flockstep process does
 
     def create_parser(self, prog_name: str, subcommand: str, **kwargs: Any) -> CommandParser:
         parser = super().create_parser(prog_name, subcommand, **kwargs)
         parser.add_argument(
             "--unconfined",
             action="store_true",
-            help="run any features' code with your permissions: only for people you trust",
+            help="run features' code outside the sandbox: only for code that you trust",
         )
         return parser
 
@@ -51,12 +51,12 @@ class FlockstepCommand(BaseCommand):
                 return super().execute(*args, **options)
 
     def note(self, text: str) -> None:
-        """Tell of progress, on standard error."""
+        """Print a progress message to standard error."""
         self.stderr.write(printable(text), style_func=str)
 
 
 def find_project(name: str) -> Project:
-    """The project of that name, once what an upgrade has left to do for it is done."""
+    """Return the named project, after finishing any upgrade jobs that are waiting for it."""
     project = project_named(name)
     jobs = project.jobs.filter(kind__in=[kind.name for kind in KINDS.values() if kind.upgrades])
     finish(jobs, announce=lambda outcome: print(printable(outcome), file=sys.stderr))
@@ -65,7 +65,7 @@ def find_project(name: str) -> Project:
 
 
 def project_named(name: str) -> Project:
-    """The project with this address (`house-prices`) or name (`House prices`)."""
+    """Return the project with this slug (`house-prices`) or name (`House prices`)."""
     projects = Project.objects.order_by("slug")
     found = projects.filter(slug=name).first() or projects.filter(name__iexact=name).first()
     if found is None:

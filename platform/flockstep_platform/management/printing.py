@@ -10,6 +10,6 @@ from flockstep_platform.web.downloads import as_text
 
 
 def print_csv(out: OutputWrapper, header: Sequence[str], rows: Iterable[Sequence[object]]) -> None:
-    """Other people's text stays text, in a terminal and in a spreadsheet."""
+    """Print CSV in which users' text can't act as a terminal escape or a spreadsheet formula."""
     cells = ([as_text(printable(c)) if isinstance(c, str) else c for c in row] for row in rows)
     csv.writer(out, lineterminator="\n").writerows([header, *cells])

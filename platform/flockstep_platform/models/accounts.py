@@ -7,7 +7,7 @@ class User(AbstractUser):
 
 
 class ApiToken(models.Model):
-    """Only the token's hash is kept, so it can be shown just once."""
+    """Only the token's hash is stored, so the token is shown just once, when it is made."""
 
     user = models.ForeignKey(User, on_delete=models.CASCADE, related_name="tokens")
     name = models.CharField(max_length=100)

@@ -22,10 +22,11 @@ class Job(models.Model):
 
     status = models.CharField(max_length=20, choices=Status, default=Status.QUEUED)
     progress = models.FloatField(default=0)
-    message = models.TextField(blank=True)  # the present step, or why it failed
+    message = models.TextField(blank=True)  # the current step, or why the job failed
     result = models.JSONField(default=dict)
 
-    # Every claim raises `claim`, and a run may write only while the number is still its own.
+    # A fencing token. Each attempt at the job increments it, and may write only while the value is
+    # still the one that it set.
     claim = models.PositiveIntegerField(default=0)
     lease_until = models.DateTimeField(null=True)
     crashes = models.PositiveSmallIntegerField(default=0)
@@ -47,11 +48,11 @@ class Job(models.Model):
 
 
 class PendingFolder(models.Model):
-    """The folder of a project that is being imported. If the import is killed, it can be found."""
+    """Records an import's storage folder, so that it can be deleted if the import is killed."""
 
-    key = models.UUIDField(primary_key=True)  # the project's
+    key = models.UUIDField(primary_key=True)  # the future project's `key`
     job = models.ForeignKey(Job, on_delete=models.SET_NULL, null=True, related_name="+")
-    claim = models.PositiveIntegerField(default=0)  # of the run that fills it
+    claim = models.PositiveIntegerField(default=0)  # the `Job.claim` of the attempt that writes it
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:

@@ -9,7 +9,7 @@ from flockstep_platform.models.accounts import User
 
 
 class Project(models.Model):
-    """One table, one target, frozen folds and a team. It exists only once its import is whole."""
+    """One table, one target, fixed folds and a team. It is saved only once its import succeeds."""
 
     key = models.UUIDField(default=uuid.uuid4, unique=True)  # names its folder in storage
     slug = models.SlugField(max_length=100, unique=True, allow_unicode=True)
@@ -20,21 +20,22 @@ class Project(models.Model):
 
     target = models.TextField()
     task = models.CharField(max_length=20, choices=[(task.value, task.value) for task in Task])
-    classes = models.JSONField(default=list)  # labels in code order; binary: positive last
-    metric = models.CharField(max_length=30, blank=True)  # empty: the task's usual one
+    classes = models.JSONField(default=list)  # labels by class code; if binary, positive last
+    metric = models.CharField(max_length=30, blank=True)  # empty for the task's default metric
     group_column = models.TextField(blank=True)
     time_column = models.TextField(blank=True)
     fold_column = models.TextField(blank=True)  # the group, the time, or an id that repeats
 
-    version = models.PositiveIntegerField(default=1)  # of the data: rises with new rows or events
+    version = models.PositiveIntegerField(default=1)  # the data's version; see `TableVersion`
     table_file = models.CharField(max_length=200)
     splits_file = models.CharField(max_length=200)
     n_rows = models.PositiveIntegerField()
     n_labelled = models.PositiveIntegerField()
     n_holdout = models.PositiveIntegerField()
     n_folds = models.PositiveSmallIntegerField()
-    notes = models.JSONField(default=list)  # of the import; for owners, as they may quote any row
-    formats = models.JSONField(default=dict)  # by column, the fields of tables.schema.Format
+    # Notes from the import. Only owners see them, since they may quote any row.
+    notes = models.JSONField(default=list)
+    formats = models.JSONField(default=dict)  # each column's `tables.schema.Format`, as JSON
 
     revision = models.PositiveIntegerField(default=0)  # rises when the accepted set changes
 
@@ -60,7 +61,7 @@ class Project(models.Model):
 
 
 class TableVersion(models.Model):
-    """What the data looked like after its creation, new rows or a replaced related table."""
+    """One version of a project's data: the first import, or a later change such as new rows."""
 
     project = models.ForeignKey(Project, on_delete=models.CASCADE, related_name="versions")
     number = models.PositiveIntegerField()
@@ -72,9 +73,11 @@ class TableVersion(models.Model):
     notes = models.JSONField(default=list)  # for owners: they may quote any row
     created_at = models.DateTimeField(auto_now_add=True)
 
-    # In time order, the holdout moves on. These are kept up as later versions are made.
+    # In a time-ordered project the holdout rolls forward. These two fields are updated as later
+    # versions are made.
     last_sealed = models.PositiveIntegerField(null=True)  # the latest row of its holdout
-    holdout_passed = models.BooleanField(default=False)  # none of those rows is sealed any more
+    # Its holdout rows are all development rows now.
+    holdout_passed = models.BooleanField(default=False)
 
     class Meta:
         ordering = ["-number"]
@@ -85,14 +88,15 @@ class TableVersion(models.Model):
 
 
 class RelatedTable(models.Model):
-    """Rows that belong to the table's by a key: purchases, a basket's items or a catalogue."""
+    """A second table that is joined to the project's by a key, such as purchases or a catalogue."""
 
     project = models.ForeignKey(Project, on_delete=models.CASCADE, related_name="related_tables")
     name = models.CharField(max_length=100)
     link = models.JSONField()  # the fields of flockstep.related.links.Link
-    columns = models.JSONField()  # of {"name", "kind", "examples"}, without the key and the time
-    excluded = models.JSONField(default=list)  # left out of the file, and of those that replace it
-    formats = models.JSONField(default=dict)  # as a project's
+    # A list of {"name", "kind", "examples"}, without the key and time columns.
+    columns = models.JSONField()
+    excluded = models.JSONField(default=list)  # columns dropped from the file and its replacements
+    formats = models.JSONField(default=dict)  # like `Project.formats`
     file = models.CharField(max_length=200)
 
     class Meta:
@@ -110,12 +114,13 @@ class Column(models.Model):
     name = models.TextField()
     kind = models.CharField(max_length=20, choices=[(kind.value, kind.value) for kind in Kind])
     use = models.CharField(max_length=20, choices=[(use.value, use.value) for use in Use])
-    former_use = models.CharField(max_length=20, default=Use.INPUT.value)  # while it is unavailable
+    # The use to restore when it is made available again.
+    former_use = models.CharField(max_length=20, default=Use.INPUT.value)
     description = models.TextField(blank=True)
-    profile = models.JSONField(default=dict)  # of the development rows
+    profile = models.JSONField(default=dict)  # computed on the development rows
     file = models.CharField(max_length=200, blank=True)  # empty: in the project's table
-    version = models.PositiveIntegerField(default=1)  # of the project's data, which it fits
-    related = models.ForeignKey(  # set for an aggregate, whose name says what it is
+    version = models.PositiveIntegerField(default=1)  # the data version that its values match
+    related = models.ForeignKey(  # set for an aggregate, whose name defines it
         RelatedTable, on_delete=models.CASCADE, null=True, related_name="aggregates"
     )
 
@@ -128,7 +133,7 @@ class Column(models.Model):
 
     @property
     def values_key(self) -> tuple[str, ...]:
-        """Changes whenever its values do, since a file's name is written only once."""
+        """A cache key that changes with the values, since stored files are never rewritten."""
         return (self.file, self.name, str(self.version))
 
     @property
@@ -138,12 +143,12 @@ class Column(models.Model):
 
     @property
     def role(self) -> str:
-        """Its use, or the one that it gets back when it is available again."""
+        """The column's use, ignoring whether it is marked as unavailable."""
         return self.former_use if self.use == Use.UNAVAILABLE else self.use
 
     @property
     def shown_profile(self) -> dict[str, Any]:
-        """Nobody is shown an unavailable column's values, which may be why it was left out."""
+        """The profile, without an unavailable column's values: they may be why it was excluded."""
         if self.use != Use.UNAVAILABLE:
             return dict(self.profile)
         return {**self.profile, "summary": "Its values are hidden", "bars": []}
@@ -154,14 +159,15 @@ class Column(models.Model):
 
 
 class Upload(models.Model):
-    """A file that waits to become a project, its new rows or a related table."""
+    """An uploaded file that will become a project, new rows or a related table."""
 
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
-    user = models.ForeignKey(User, on_delete=models.CASCADE, null=True)  # none: from a command
+    user = models.ForeignKey(User, on_delete=models.CASCADE, null=True)  # null if a command made it
     project = models.ForeignKey(Project, on_delete=models.CASCADE, null=True, related_name="+")
     name = models.TextField()
     file = models.CharField(max_length=200)
-    answers = models.JSONField(default=dict)  # the set-up form, so that a refusal loses nothing
+    # The set-up form's values, kept so that the user can correct a failed import.
+    answers = models.JSONField(default=dict)
     created_at = models.DateTimeField(auto_now_add=True)
 
     def __str__(self) -> str:

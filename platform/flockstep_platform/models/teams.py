@@ -5,7 +5,7 @@ from flockstep_platform.models.projects import Project
 
 
 class Role(models.TextChoices):
-    """Each role may do all that the ones before it may."""
+    """Each role has all the permissions of the roles before it."""
 
     CONTRIBUTOR = "contributor"
     REVIEWER = "reviewer"
@@ -28,7 +28,7 @@ class Membership(models.Model):
 
 
 class Invitation(models.Model):
-    """A link that expires. Without a project, it makes the server's first owner."""
+    """An invitation link. One with no project creates the server's first account."""
 
     project = models.ForeignKey(
         Project, on_delete=models.CASCADE, null=True, related_name="invitations"

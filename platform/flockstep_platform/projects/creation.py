@@ -1,4 +1,4 @@
-"""From a file to a project, wholly or not at all."""
+"""Create a project from a file. If any step fails, nothing is stored."""
 
 from concurrent.futures import ThreadPoolExecutor
 from pathlib import Path
@@ -35,7 +35,7 @@ def create_project(
     is_demo: bool = False,
     run: Run | None = None,
 ) -> Project:
-    """Read the file, freeze its folds and store it. `run` is told of progress."""
+    """Read the file, assign its folds and store it. Progress is reported to `run`."""
     project = Project(
         name=name.strip(), slug=free_slug(name), description=description, is_demo=is_demo
     )
@@ -68,7 +68,7 @@ def create_project(
 
 
 def import_upload(run: Run, *, upload: str, name: str, setup: dict[str, Any]) -> None:
-    """The job behind the set-up page and the API."""
+    """The import job, which the set-up page and the API start."""
     staged = find_upload(upload)
     with local_copy(staged) as path:
         create_project(

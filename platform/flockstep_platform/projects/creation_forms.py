@@ -41,7 +41,7 @@ ENCODINGS = [
     ("gbk", "Simplified Chinese (gbk)"),
     ("big5", "Traditional Chinese (big5)"),
     ("euc-kr", "Korean (euc-kr)"),
-    ("utf-16le", "UTF-16 without a mark (utf-16le)"),
+    ("utf-16le", "UTF-16 with no BOM (utf-16le)"),
 ]
 
 
@@ -56,24 +56,28 @@ class UploadForm(forms.Form):
 class ReadingForm(forms.Form):
     date_order = forms.ChoiceField(
         required=False,
-        choices=[("", "Work it out"), ("day-first", "Day first"), ("month-first", "Month first")],
+        choices=[
+            ("", "Detect automatically"),
+            ("day-first", "Day first"),
+            ("month-first", "Month first"),
+        ],
     )
     decimal = forms.ChoiceField(
         label="Decimal mark",
         required=False,
-        choices=[("", "Work it out"), (".", "Point: 1.5"), (",", "Comma: 1,5")],
+        choices=[("", "Detect automatically"), (".", "Point: 1.5"), (",", "Comma: 1,5")],
     )
     encoding = forms.ChoiceField(required=False, choices=ENCODINGS)
-    sheet = forms.CharField(required=False, help_text="Of a workbook.")
+    sheet = forms.CharField(required=False, help_text="The workbook's sheet to read.")
     header_row = forms.IntegerField(required=False, min_value=1, help_text="Counted from 1.")
 
     problem = ""  # why the file can't be read at all
-    job: Job | None = None  # which reads a large file
+    job: Job | None = None  # the job that is reading a large file
 
     def __init__(self, data: QueryDict | None = None, upload: Upload | None = None) -> None:
         super().__init__(data)
         if upload and (sheets := sheets_of(upload)):
-            choices = [("", "Work it out"), *((name, name) for name in sheets)]
+            choices = [("", "Detect automatically"), *((name, name) for name in sheets)]
             self.fields["sheet"] = forms.ChoiceField(required=False, choices=choices)
         elif upload and sheets is not None:
             del self.fields["sheet"]
@@ -83,7 +87,7 @@ class ReadingForm(forms.Form):
 
     @contextmanager
     def noting_problems(self) -> Iterator[None]:
-        """An ambiguous file becomes a question at the field that settles it."""
+        """Catch reading errors, and show an ambiguity at the form field that resolves it."""
         try:
             yield
         except NotReadYet as waiting:
@@ -106,14 +110,16 @@ class SetupForm(forms.Form):
         widget=forms.Select(REFRESH),
         required=False,
         choices=[
-            ("", "Work it out"),
+            ("", "Detect automatically"),
             (Task.BINARY, "Two classes"),
             (Task.MULTICLASS, "Several classes"),
             (Task.NUMERIC, "Numbers"),
         ],
     )
     positive = forms.ChoiceField(
-        label="Positive class", required=False, help_text="Predictions are the chance of this one."
+        label="Positive class",
+        required=False,
+        help_text="The model predicts this class's probability.",
     )
     baseline = forms.ChoiceField(
         label="The model starts with",
@@ -133,7 +139,7 @@ class SetupForm(forms.Form):
         *,
         answers: Mapping[str, Any],
     ) -> None:
-        """Columns go by their position, since a name may be any text at all."""
+        """Fields are named by column position, since a column's name can be any text."""
         name = PurePath(upload.name).stem.replace("_", " ").capitalize()
         super().__init__(data, initial={"name": name, **answers})
         self.options = reading.options()
@@ -179,7 +185,7 @@ class SetupForm(forms.Form):
     def columns(
         self,
     ) -> list[tuple[Any, forms.BoundField, forms.BoundField, forms.BoundField, bool]]:
-        """Each column, its type, role and tick for the baseline, and whether it is the target."""
+        """For each column: itself, its type, role and baseline fields, and if it is the target."""
         target = str(self["target"].value())
         return [
             (column, self[f"kind_{i}"], self[f"use_{i}"], self[f"baseline_{i}"], str(i) == target)

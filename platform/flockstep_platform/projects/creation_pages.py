@@ -31,7 +31,8 @@ def set_up(request: HttpRequest, upload_id: UUID) -> HttpResponse:
     reading = ReadingForm(request.GET, staged)
     form = None
     with reading.noting_problems():
-        if is_htmx(request) and request.method == "POST":  # a choice changed: nothing is checked
+        # Redraw the form after a choice changed, without validating.
+        if is_htmx(request) and request.method == "POST":
             form = SetupForm(staged, reading, answers=request.POST.dict())
         else:
             form = SetupForm(staged, reading, posted(request), answers=staged.answers)

@@ -1,4 +1,4 @@
-"""Where a project's pictures are kept. An image column holds their opaque names."""
+"""Storing and serving a project's pictures. An image column holds their hashed file names."""
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -10,7 +10,7 @@ from django.http import FileResponse
 
 from flockstep_platform.models import Project
 
-WRITERS = 8  # each mostly waits, for the disk or the bucket
+WRITERS = 8  # threads, which mostly wait for the disk or for S3
 AT_ONCE = 128
 
 
@@ -21,7 +21,10 @@ def image_file(project: Project, name: str) -> str:
 def store_images(
     project: Project, images: Iterable[tuple[str, bytes]], progress: Callable[[int], None]
 ) -> None:
-    """`progress` is told how many are stored. A name comes from the content, so none changes."""
+    """Store the pictures, calling `progress` with the count so far.
+
+    A name is a hash of the content, so a file that already exists needn't be written again.
+    """
 
     def store(image: tuple[str, bytes]) -> None:
         if not default_storage.exists(name := image_file(project, image[0])):

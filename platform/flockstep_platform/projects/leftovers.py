@@ -1,4 +1,4 @@
-"""Deleting the files that no project came of: forgotten uploads, and those of killed imports."""
+"""Delete files that never became a project: abandoned uploads, and those of killed imports."""
 
 from datetime import timedelta
 
@@ -9,7 +9,7 @@ from django.utils import timezone
 from flockstep_platform.models import Job, PendingFolder, Project, Upload
 from flockstep_platform.storage.files import delete_folder
 
-KEPT_FOR = timedelta(days=2)  # a refused or cancelled import can be put right meanwhile
+KEPT_FOR = timedelta(days=2)  # time for the user to correct a failed or cancelled import
 
 
 def delete_leftovers() -> None:
@@ -33,7 +33,7 @@ def discard_upload_of(job: Job) -> None:
 
 
 def uploads_for(project: Project) -> list[Upload]:
-    """Those that were sent to the project, or that one of its jobs has yet to take in."""
+    """The uploads that were sent to the project, or that one of its jobs refers to."""
     named = project.jobs.filter(args__has_key="upload").values_list("args", flat=True)
     ids = [args["upload"] for args in named]
     return list(Upload.objects.filter(Q(project=project) | Q(pk__in=ids)))

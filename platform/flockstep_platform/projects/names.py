@@ -1,4 +1,4 @@
-"""A project's name, and the address made from it."""
+"""Check a project's name, and make the slug for its URLs."""
 
 from django.utils.text import slugify
 

@@ -84,7 +84,9 @@ def change_member(request: HttpRequest, slug: str, member_id: int) -> HttpRespon
         revoked = team.change_role(membership=membership, role=Role(role))
     if revoked:
         links = "1 invitation link" if revoked == 1 else f"{revoked} invitation links"
-        messages.info(request, f"Revoked {links} with which {membership.user} could undo this.")
+        messages.info(
+            request, f"Revoked {links} that {membership.user} could have used to regain access."
+        )
     return HttpResponseClientRedirect(after) if is_htmx(request) else redirect(after)
 
 

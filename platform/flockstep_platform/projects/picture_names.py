@@ -1,6 +1,7 @@
-"""The paths that a project's pictures had in their ZIP. Show them to owners only.
+"""The original paths of a project's pictures in their ZIP. Show them to owners only.
 
-A path often tells the class, so they are kept apart from the table, where no feature can read them.
+A path often reveals the class, so paths are stored outside the table, where no feature can read
+them.
 """
 
 from collections.abc import Iterable
@@ -12,7 +13,7 @@ from flockstep_platform.storage.files import files_under, load_frame, save_frame
 
 
 def store_picture_names(project: Project, originals: Iterable[tuple[str, str]]) -> None:
-    """Each is a picture's opaque name, which comes from its content, and the path of its file."""
+    """Store the (hashed name, original path) pairs that are not stored yet."""
     stored = _stored(project)
     known = set(zip(stored["picture"], stored["path"], strict=True))
     if new := [pair for pair in originals if pair not in known]:
@@ -21,9 +22,9 @@ def store_picture_names(project: Project, originals: Iterable[tuple[str, str]]) 
 
 
 def original_names(project: Project, pictures: "pd.Series[str]") -> "pd.Series[str]":
-    """The path behind each cell of a whole image column, or "" where none was kept.
+    """The original path for each cell of a whole image column, or "" if none was stored.
 
-    Copies of one picture share an opaque name, so their rows take its paths in turn.
+    Identical pictures share a hashed name, so their rows are given its paths in order.
     """
     stored = _stored(project)
     paths: dict[str, list[str]] = {}

@@ -1,6 +1,6 @@
-"""A first look at an upload: at once if it is small, and otherwise by a job.
+"""Preview an upload: in the request if it is small, and otherwise in a job.
 
-What counts is its size unpacked, so that no upload can fill the web server's memory.
+The limit is on the uncompressed size, so that no upload can fill the web server's memory.
 """
 
 from contextlib import suppress
@@ -21,7 +21,7 @@ if TYPE_CHECKING:
 
 
 class NotReadYet(Exception):
-    """The upload is with this job, which is unfinished or was stopped."""
+    """The preview is not ready: its job is unfinished, has failed or was cancelled."""
 
     def __init__(self, job: Job) -> None:
         self.job = job
@@ -69,10 +69,13 @@ def sheets_of(upload: Upload) -> list[str] | None:
 
 
 def read_large_upload(run: Run, *, upload: str, reading: dict[str, str]) -> dict[str, Any]:
-    """The job. A file that can't be read is an answer too, which the page shows at its field."""
+    """The preview job.
+
+    A reading error is returned as a result, for the page to show in its form.
+    """
     from flockstep.tables.preview import preview
 
-    run.progress(0.1, "It is large, so this takes a moment")
+    run.progress(0.1, "The file is large, so this takes a moment")
     try:
         with local_copy(find_upload(upload)) as path:
             return asdict(preview(path, ReadOptions(**reading)))

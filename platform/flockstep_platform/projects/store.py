@@ -18,7 +18,7 @@ _narrow_frame = lru_cache(maxsize=256)(load_frame)
 
 
 def load_splits(project: Project) -> pd.DataFrame:
-    """`y`, `part`, `unit` and `order` for every row. It holds the holdout's labels."""
+    """Every row's label (`y`), fold (`part`), group (`unit`) and `order`. Includes the holdout."""
     return _narrow_frame(project.splits_file)
 
 
@@ -41,13 +41,13 @@ def load_table(project: Project) -> pd.DataFrame:
 
 
 def column_types(project: Project) -> dict[str, Kind]:
-    """The type of each uploaded column, with which further files are read."""
+    """The type of each uploaded column. Later files are read with these types."""
     types = {c.name: Kind(c.kind) for c in project.columns.filter(file="").defer("profile")}
     return types | {project.target: Kind.NUMBER} if project.task == Task.NUMERIC else types
 
 
 def column_formats(project: Project) -> dict[str, Format]:
-    """How each uploaded column was read at first."""
+    """Each uploaded column's format (decimal mark, date order, unit) in the first file."""
     names = project.columns.filter(file="").values_list("name", flat=True)
     return formats_from_json(project.formats, names)
 
@@ -69,7 +69,7 @@ def development_rows(project: Project, columns: Iterable[Column]) -> pd.DataFram
 
 
 def profile_of(project: Project, values: "pd.Series[Any]", kind: Kind) -> dict[str, Any]:
-    """The stored form of the profile of values that are given for the development rows."""
+    """Profile `values`, which has one entry per development row, and return it as JSON data."""
     from flockstep.tables.profile import profile_column
 
     return asdict(profile_column(values, kind, load_problem(project), tuple(project.classes)))
@@ -98,7 +98,7 @@ def stage_column(
 
 
 def stage_splits(project: Project, splits: pd.DataFrame) -> None:
-    """Store them, and point the project at them for the caller to save."""
+    """Store the splits and update the project's fields. The caller saves the project."""
     project.splits_file = save_frame(project.folder, splits)
     project.n_rows = len(splits)
     project.n_labelled = int((splits["part"] != UNLABELLED).sum())

@@ -1,7 +1,7 @@
-"""Changing who is in a project.
+"""Changing a project's members and their roles.
 
-Nobody knows who holds an invitation link, and its holder can use it under a new name. So whoever
-loses a role takes with them every open link that would give it back.
+Anyone may hold an invitation link, and can use it under a new name. So when a member loses a role,
+every open invitation that would give that role back is revoked.
 """
 
 from flockstep.errors import InputError

@@ -1,4 +1,4 @@
-"""Files that wait to become projects, or to be added to one."""
+"""Uploaded files that will become a project, or be added to one."""
 
 import shutil
 import tempfile
@@ -24,7 +24,7 @@ from flockstep_platform.storage.files import copy_to
 def stage_upload(
     *, user: User | None, file: "File[bytes]", project: Project | None = None
 ) -> Upload:
-    """A file that is meant for an existing project is deleted with that project."""
+    """Store an upload. If it is for an existing `project`, it is deleted with that project."""
     delete_leftovers()
     stored = default_storage.save(f"uploads/{uuid.uuid4().hex}", file)
     name = (file.name or "table")[-60:]
@@ -32,7 +32,7 @@ def stage_upload(
 
 
 def stage_path(path: Path) -> Upload:
-    """A file or folder of this machine, put where a worker on any machine can read it."""
+    """Upload a local file or folder to storage, where a worker on any machine can read it."""
     with tempfile.TemporaryDirectory() as folder:
         if path.is_dir():
             path = Path(shutil.make_archive(f"{folder}/{path.resolve().name}", "zip", path))
@@ -48,7 +48,7 @@ def find_upload(upload_id: str) -> Upload:
 
 @contextmanager
 def local_copy(upload: Upload) -> Iterator[Path]:
-    """The upload as a file on this machine, under the name that its owner knows."""
+    """Copy the upload to a temporary local file with its original name."""
     with tempfile.TemporaryDirectory() as folder:
         yield copy_to(Path(folder, upload.name), upload.file)
 

@@ -1,1 +1,1 @@
-"""The web server, and what it lets in."""
+"""The web server, with its limits on request size and its handling of proxies."""

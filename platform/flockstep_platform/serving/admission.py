@@ -1,4 +1,7 @@
-"""Only members may send a large request: waitress stores a whole body before Django sees it."""
+"""Refuse large requests from anyone who is not signed in.
+
+This is done inside waitress, because waitress buffers a whole body before Django sees it.
+"""
 
 from collections.abc import Mapping
 
@@ -46,4 +49,4 @@ def _is_from_member(headers: Mapping[str, str]) -> bool:
             return user_of_token(token.strip()) is not None
         return SESSION_KEY in SessionStore(session)
     finally:
-        connection.close()  # nothing else would notice if this thread's went stale
+        connection.close()  # Django doesn't manage this thread's connection, so it could go stale

@@ -1,4 +1,4 @@
-"""Taking the client's address from a trusted proxy. Waitress alone knows no ranges."""
+"""Read the client's IP address from a trusted proxy. Waitress itself can't match IP ranges."""
 
 from collections.abc import Iterable, Sequence
 from ipaddress import ip_address
@@ -10,7 +10,7 @@ from flockstep_platform.environment import Network
 
 
 def behind(proxies: Sequence[Network], app: WSGIApplication) -> WSGIApplication:
-    """From anyone else, a proxy's headers are dropped."""
+    """Trust `X-Forwarded-For` from `proxies`, and drop proxy headers from any other sender."""
     trusting: WSGIApplication = proxy_headers_middleware(
         app, trusted_proxy="*", trusted_proxy_headers={"x-forwarded-for"}
     )

@@ -23,7 +23,7 @@ from flockstep_platform.serving.admission import AdmittingChannel
 from flockstep_platform.serving.proxies import behind
 
 THREADS = 8
-MOST_CONNECTIONS = 4000  # a lecture hall, whose browsers open six each
+MOST_CONNECTIONS = 4000  # enough for a lecture hall, at six for each browser
 IDLE_SECONDS = 30
 SPARE_FILES = 200
 EVERY_ADDRESS = ("0.0.0.0", "::")
@@ -47,7 +47,8 @@ def listen(host: str, port: int) -> tuple[Any, str]:
     settings.ALLOWED_HOSTS = [*settings.ALLOWED_HOSTS, *names, socket.gethostname()]
     if host in EVERY_ADDRESS:  # the owner may browse on localhost, which no phone can reach
         settings.PUBLIC_URL = settings.PUBLIC_URL or url
-    sys.setswitchinterval(0.001)  # or a page that computes would drag out every vote's lock
+    # Switch threads often, so that a busy page doesn't keep the GIL from a vote that holds a lock.
+    sys.setswitchinterval(0.001)
     server = waitress.create_server(
         behind(settings.TRUSTED_PROXIES, get_wsgi_application()),
         sockets=[listener],
@@ -67,9 +68,10 @@ def listen(host: str, port: int) -> tuple[Any, str]:
 
 
 def warm_up() -> None:
-    """Import what the first visitors would wait for, and keep it from the garbage collector.
+    """Import slow modules before the first request, and tune the garbage collector.
 
-    Every vote waits through a collection, so unlike a command's they must be small and frequent.
+    A collection pauses every request. So the imported objects are exempted from it, and collections
+    are made small and frequent.
     """
     for module in (settings.ROOT_URLCONF, "flockstep_platform.projects.store", "pyarrow.parquet"):
         import_module(module)
@@ -78,7 +80,7 @@ def warm_up() -> None:
 
 
 def _room_for_connections() -> int:
-    """A process may open only 256 or 1,024 files unless it asks for more."""
+    """Raise the limit on open files, often 256 or 1,024, and return how many connections fit."""
     if sys.platform == "win32":
         return 500  # select() can watch no more
     import resource
@@ -92,7 +94,7 @@ def _room_for_connections() -> int:
 
 
 def _network_addresses() -> list[str]:
-    """This machine's IPv4 addresses, with the one that neighbours most likely reach first."""
+    """This machine's IPv4 addresses, with those that the local network can reach first."""
     found = [
         ipaddress.ip_address(address.ip)
         for adapter in ifaddr.get_adapters()

@@ -1,4 +1,4 @@
-"""Django's storage in an S3 bucket, failing as a folder does: boto's errors are not OSErrors."""
+"""Django's storage in an S3 bucket. boto's errors become OSErrors, as a folder's would be."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
@@ -23,7 +23,7 @@ def _failing_to(action: str) -> Iterator[None]:
         cause = answer.get("Message") or answer.get("Code")
         raise StorageError(action, f"S3 answered “{cause}”") from error
     except (Boto3Error, BotoCoreError, RetriesExceededError, S3DownloadFailedError) as error:
-        # Its text has addresses, which members need not see.
+        # The error's text contains internal URLs, so only its type is shown.
         raise StorageError(action, f"S3 is out of reach ({type(error).__name__})") from error
 
 
@@ -34,7 +34,7 @@ class BucketStorage(S3Storage):  # type: ignore[misc]
 
     @_failing_to("read a file")
     def open(self, *args: Any, **options: Any) -> Any:
-        """Fetch it now, as the first read would. Then, as in a folder, an open file stays whole."""
+        """Download the file now, so that a later deletion can't break an open file."""
         return super().open(*args, **options).open()
 
     @_failing_to("look for a file")

@@ -1,4 +1,4 @@
-"""Files in Django's storage. A name is written once, so what is read from it can be cached."""
+"""Files in Django's storage. A file is never rewritten, so its contents can be cached by name."""
 
 import io
 import shutil

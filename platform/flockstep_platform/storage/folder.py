@@ -1,4 +1,4 @@
-"""Django's storage in a folder, with the promise that S3 makes: a file is whole or absent."""
+"""Django's storage in a folder, with atomic writes: as in S3, a file is complete or absent."""
 
 import os
 import tempfile
@@ -29,7 +29,7 @@ def _write_whole(path: Path, content: "File[Any]") -> None:
         with os.fdopen(handle, "wb") as file:
             file.writelines(content.chunks())
             file.flush()
-            os.fsync(file.fileno())  # before any committed row names it
+            os.fsync(file.fileno())  # it must be on disk before the database refers to it
         Path(partial).replace(path)
     finally:
         Path(partial).unlink(missing_ok=True)

@@ -1,4 +1,4 @@
-"""The answer to a request that failed through no fault of its own."""
+"""The response to a request that failed because of the server."""
 
 import sys
 
@@ -10,7 +10,7 @@ from flockstep_platform.errors import StorageError
 
 
 def server_error(request: HttpRequest) -> HttpResponse:
-    """While the database or the storage is away it is a 503: the same may be sent again."""
+    """Respond 503 if the database or the storage is down, so that clients retry; otherwise 500."""
     outage = _outage(sys.exception())
     status, headers = (503, {"Retry-After": "2"}) if outage else (500, {})
     if request.path.startswith("/api/"):
@@ -22,5 +22,5 @@ def server_error(request: HttpRequest) -> HttpResponse:
 
 def _outage(error: BaseException | None) -> str:
     if isinstance(error, InterfaceError | OperationalError):
-        return "The database is busy or away. Try again in a moment."
+        return "The database is busy or unreachable. Try again in a moment."
     return str(error) if isinstance(error, StorageError) else ""

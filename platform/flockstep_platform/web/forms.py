@@ -8,5 +8,5 @@ class Renderer(TemplatesSetting):
 
 
 def posted(request: HttpRequest) -> QueryDict | None:
-    """What to bind a form to: nothing, unless it was sent."""
+    """The data to bind a form to: the POST data, or None for an unbound form."""
     return request.POST if request.method == "POST" else None

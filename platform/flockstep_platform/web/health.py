@@ -1,4 +1,4 @@
-"""Probes for load balancers and container runtimes."""
+"""Health checks for load balancers and container runtimes."""
 
 import logging
 import shutil
@@ -22,7 +22,7 @@ logger = logging.getLogger(__name__)
 
 
 def probes(get_response: Handler) -> Handler:
-    """This is middleware because a probe calls by IP address, which host validation refuses."""
+    """This is middleware because health checks use an IP address, which `ALLOWED_HOSTS` refuses."""
 
     def answer(request: HttpRequest) -> HttpResponse:
         if request.path == "/health":
@@ -39,11 +39,15 @@ def probes(get_response: Handler) -> Handler:
 
 
 def _check_storage() -> None:
-    """A full disk can still be read, and may take a small file. Uploads pass through `tempfile`."""
+    """Check the free space and a test write.
+
+    A nearly full disk may still accept a small file, so the write alone is not enough. The
+    temporary folder is checked too, since uploads pass through it.
+    """
     for folder in (settings.HOME, tempfile.gettempdir()):
         if shutil.disk_usage(folder).free < LEAST_FREE_BYTES:
             raise OSError(f"The disk of {folder} is full.")
-    if not cache.get("storage-writable"):  # anyone may ask, and a bucket charges for writes
+    if not cache.get("storage-writable"):  # throttled: this URL is public, and S3 bills writes
         name = default_storage.save(f"probe/{uuid.uuid4().hex}", ContentFile(b"ready"))
         default_storage.delete(name)
         cache.set("storage-writable", True, SECONDS_BETWEEN_WRITES)

@@ -1,4 +1,4 @@
-"""Limits on what people without an account can do."""
+"""Rate limits for people without an account."""
 
 from django.core.cache import cache
 from django.http import HttpRequest
@@ -10,7 +10,10 @@ MINUTES = 10
 
 
 def limit_by_address(request: HttpRequest, action: str, *, most: int) -> None:
-    """Count one more `action`. Each web server counts for itself, in memory."""
+    """Count an `action` from this IP address, and refuse more than `most` in ten minutes.
+
+    Each web server keeps its own counts, in memory.
+    """
     key = f"limit:{action}:{request.META['REMOTE_ADDR']}"
     cache.add(key, 0, timeout=60 * MINUTES)
     if cache.incr(key) > most:

@@ -15,7 +15,7 @@ from flockstep_platform.web.pages import back, is_htmx
 
 Handler = Callable[[HttpRequest], HttpResponse]
 
-# Bars are sized by style attributes. Scripts come from our own files and nowhere else.
+# Inline styles are allowed because they size the bars. Scripts may come only from this server.
 POLICY = (
     "default-src 'self'; style-src 'self' 'unsafe-inline'; img-src 'self' data:; "
     "object-src 'none'; base-uri 'none'; frame-ancestors 'none'"
@@ -35,13 +35,13 @@ class SignInRequired(LoginRequiredMiddleware):
     """Every page needs an account unless it says otherwise."""
 
     def handle_no_permission(self, request: HttpRequest, view_func: Any) -> Any:
-        if is_htmx(request):  # or the sign-in page would be swapped into a corner of another
+        if is_htmx(request):  # reload, or htmx would insert the sign-in page into this one
             return HttpResponseClientRefresh()
         return super().handle_no_permission(request, view_func)
 
 
 class RefuseHugeNumbers(MiddlewareMixin):
-    """No record has such a number, and databases differ in how they fail on one."""
+    """Respond 404 to an id beyond 64 bits, which databases would fail on in different ways."""
 
     def process_view(self, request: HttpRequest, view: Any, args: Any, kwargs: Any) -> None:
         if any(isinstance(value, int) and value >= 2**63 for value in kwargs.values()):
@@ -49,7 +49,7 @@ class RefuseHugeNumbers(MiddlewareMixin):
 
 
 class ShowInputErrors(MiddlewareMixin):
-    """A refused action returns to its page with the reason."""
+    """Show an `InputError` to the user: after a POST, on the page that they came from."""
 
     def process_exception(self, request: HttpRequest, error: Exception) -> HttpResponse | None:
         if not isinstance(error, InputError):

@@ -16,7 +16,7 @@ from flockstep_platform.models import Project, Role
 def render_project(
     request: HttpRequest, project: Project, template: str, context: dict[str, Any]
 ) -> HttpResponse:
-    """Render one of a project's pages or partials, which all know the viewer's role."""
+    """Render a project's page or fragment, adding the project and the viewer's role."""
     role = role_in(request.user, project)
     shared = {
         "project": project,
@@ -24,7 +24,7 @@ def render_project(
         "is_reviewer": role is not None and role.covers(Role.REVIEWER),
     }
     response = render(request, template, shared | context)
-    response["Vary"] = "HX-Request"  # one address may answer with a page or with a part of it
+    response["Vary"] = "HX-Request"  # one URL may return a whole page or an htmx fragment
     return response
 
 
@@ -42,6 +42,6 @@ def back(request: HttpRequest) -> HttpResponse:
 
 
 def public_url(request: HttpRequest, path: str) -> str:
-    """The address to give to other people, which may not be the one in the viewer's browser."""
+    """The URL to share with other people, which may differ from the one in the viewer's browser."""
     base: str = settings.PUBLIC_URL
     return base + path if base else request.build_absolute_uri(path)

@@ -1,6 +1,7 @@
-"""Showing a new link or token once, on a page that is safe to reload or to return to.
+"""Show a new link or token once, on a page that is safe to reload.
 
-It crosses the redirect in a cookie, so that the database only ever holds its hash.
+The secret is carried across the redirect in a signed cookie, so the database only ever holds its
+hash.
 """
 
 from collections.abc import Callable
@@ -34,7 +35,7 @@ def redirect_with_secret(request: HttpRequest, path: str, secret: str) -> HttpRe
 
 
 def shows_secret(view: View) -> View:
-    """Give the view `secret`: what was sent to this person and page, or else an empty text."""
+    """Pass the view `secret`: the one that was sent to this user and page, or "" if none was."""
 
     @wraps(view)
     def with_secret(request: HttpRequest, **kwargs: Any) -> HttpResponse:

@@ -12,7 +12,7 @@ class Command(FlockstepCommand):
     help = "Cancel a job that is queued or running."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("job", type=int, help="its id, from `flockstep jobs`")
+        parser.add_argument("job", type=int, help="the job's id, from `flockstep jobs`")
 
     def handle(self, *args: Any, **options: Any) -> None:
         job = Job.objects.filter(pk=options["job"]).first()

@@ -20,24 +20,40 @@ class Command(FlockstepCommand):
     help = "Create a project from a table, or from a ZIP of images with a folder per class."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("project", help="its name")
-        parser.add_argument("data", type=existing_path)
-        parser.add_argument("--target", required=True, metavar="COL", help="what to predict")
-        parser.add_argument("--id", default="", metavar="COL", help="identifies a row")
+        parser.add_argument("project", help="the new project's name")
+        parser.add_argument("data", type=existing_path, help="a table, or a ZIP or folder")
+        parser.add_argument("--target", required=True, metavar="COL", help="the column to predict")
+        parser.add_argument(
+            "--id", default="", metavar="COL", help="the column that identifies a row"
+        )
         folds = parser.add_mutually_exclusive_group()
-        folds.add_argument("--group", default="", metavar="COL", help="keep a group in one fold")
-        folds.add_argument("--time", default="", metavar="COL", help="train on the past only")
+        folds.add_argument(
+            "--group",
+            default="",
+            metavar="COL",
+            help="keep rows with the same value of COL in one fold",
+        )
+        folds.add_argument(
+            "--time",
+            default="",
+            metavar="COL",
+            help="order the folds by COL, and train on the past only",
+        )
         add_exclude(parser, "columns that are unknown at prediction time")
         parser.add_argument(
             "--baseline",
             type=column_list,
             metavar="COL,...|none",
-            help="the columns that start in the accepted set (every usable one)",
+            help="the columns that start in the accepted set (default: all usable ones)",
         )
         parser.add_argument(
-            "--task", choices=[task.value for task in Task], help="(read from the target)"
+            "--task",
+            choices=[task.value for task in Task],
+            help="default: inferred from the target",
         )
-        parser.add_argument("--positive", default="", metavar="CLASS", help="of a binary target")
+        parser.add_argument(
+            "--positive", default="", metavar="CLASS", help="the positive class of a binary target"
+        )
         parser.add_argument(
             "--type",
             action="append",
@@ -63,7 +79,8 @@ class Command(FlockstepCommand):
             reading=ReadOptions.among(options),
         )
         project = create_project(name=options["project"], path=options["data"], setup=setup)
-        checks = project.jobs.filter(kind__in=kinds_in(Lane.QUICK))  # scoring waits for a reader
+        # The leak checks; scoring is left until the leaderboard is read.
+        checks = project.jobs.filter(kind__in=kinds_in(Lane.QUICK))
         finish(checks)
         for note in [*project.notes, *(n for job in checks for n in job.result.get("notes", []))]:
             self.note(note)

@@ -13,7 +13,7 @@ class Command(FlockstepCommand):
     help = f"Print every unfinished job and the latest {MOST} others as CSV, newest first."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
-        parser.add_argument("project", nargs="?", help="(all of them)")
+        parser.add_argument("project", nargs="?", help="default: all projects")
 
     def handle(self, *args: Any, **options: Any) -> None:
         jobs = project_named(options["project"]).jobs if options["project"] else Job.objects

@@ -10,7 +10,7 @@ from flockstep_platform.models import User
 
 
 class Command(FlockstepCommand):
-    help = "Print a link with which someone sets a new password. It works once, for a day."
+    help = "Print a password reset link. It works once, and expires after a day."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("username")

@@ -7,12 +7,14 @@ from flockstep_platform.management.base import FlockstepCommand
 
 
 class Command(FlockstepCommand):
-    help = "Bring back the database and the files of a backup. Stop the server and workers first."
+    help = "Restore the database and the files from a backup. Stop the server and workers first."
     runs_alone = True
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("file", type=existing_path)
-        parser.add_argument("--overwrite", action="store_true", help="replace all that is here")
+        parser.add_argument(
+            "--overwrite", action="store_true", help="replace the existing accounts and projects"
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         restore(options["file"], overwrite=options["overwrite"])

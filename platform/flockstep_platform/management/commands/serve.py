@@ -11,15 +11,19 @@ from flockstep_platform.signals import demo_requested
 
 
 class Command(FlockstepCommand):
-    help = "Serve the app, with its worker."
+    help = "Run the web server, and a worker for background jobs."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("--demo", action="store_true", help="load the demo projects")
         parser.add_argument(
-            "--host", default="127.0.0.1", help="0.0.0.0 lets the local network in (%(default)s)"
+            "--host",
+            default="127.0.0.1",
+            help="0.0.0.0 serves the local network too (default: %(default)s)",
         )
-        parser.add_argument("--port", type=port_number, default=8000, help="(%(default)s)")
-        parser.add_argument("--no-worker", action="store_true", help="workers run elsewhere")
+        parser.add_argument("--port", type=port_number, default=8000, help="default: %(default)s")
+        parser.add_argument(
+            "--no-worker", action="store_true", help="start no worker, as they run elsewhere"
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         server, url = listen(options["host"], options["port"])
