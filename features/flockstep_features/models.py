@@ -4,8 +4,6 @@ from django.urls import reverse
 from flockstep_platform.models import Column, Job, Project, User
 
 SCOUT = "Scout"
-# These end the credit of a study's feature if a model gave all of its answers, or some.
-BY_A_MODEL, PARTLY_BY_A_MODEL = " (model-labelled)", " (partly model-labelled)"
 
 
 class Status(models.TextChoices):
@@ -21,6 +19,13 @@ class Origin(models.TextChoices):
     COLUMN = "column"
     CROWD = "crowd"
     CODE = "code"
+
+
+class ModelLabelled(models.TextChoices):
+    """How many of a crowd feature's answers came from a model and not from people."""
+
+    WHOLLY = "wholly", "model-labelled"
+    PARTLY = "partly", "partly model-labelled"
 
 
 class FeatureQuerySet(models.QuerySet["Feature"]):
@@ -48,6 +53,7 @@ class Feature(models.Model):
     author = models.ForeignKey(User, on_delete=models.SET_NULL, null=True)
     credit = models.TextField(blank=True)  # the author's name, or the study's; empty: baseline
     by_scout = models.BooleanField(default=False)  # a person may call themselves Scout too
+    model_labelled = models.CharField(max_length=10, choices=ModelLabelled, blank=True)
     story_url = models.TextField(blank=True)  # the page that tells where it came from
     baseline = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
@@ -104,12 +110,24 @@ class Feature(models.Model):
     def contributor(self) -> str:
         """Tells apart Scout, a study and a person, even if they have the same name."""
         kind = "scout" if self.by_scout else "study" if self.origin == Origin.CROWD else "person"
-        return f"{kind}:{self.contributor_name}"
+        return f"{kind}:{self.credit}"
 
     @property
     def contributor_name(self) -> str:
         """A study is one contributor, whoever answered its questions."""
-        return self.credit.removesuffix(BY_A_MODEL).removesuffix(PARTLY_BY_A_MODEL)
+        return self.credit
+
+    @property
+    def marked_credit(self) -> str:
+        """The credit as people read it, such as "Birds (partly model-labelled)"."""
+        mark = self.get_model_labelled_display()
+        return f"{self.credit} ({mark})" if mark else self.credit
+
+    @property
+    def provisional(self) -> bool:
+        """Whether its verdict rests on partial answers, and will be made again on all of them."""
+        judged = self.status in (Status.ACCEPTED, Status.DECLINED, Status.HELD)
+        return self.partial and judged and not self.reviewed
 
     @property
     def values_key(self) -> tuple[str, ...]:

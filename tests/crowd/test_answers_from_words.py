@@ -69,7 +69,7 @@ def test_a_typed_question_becomes_a_marked_feature_and_can_go_to_people(
     assert word_spotter == [(SWEET, notes()["note"].tolist())]
     assert study.column(SWEET).tolist() == notes()["note"].str.contains("sweet").tolist()
     assert set(study.export("answers")["source"]) == {"model-labelled"}
-    assert "(model-labelled)" in question.feature.credit
+    assert question.feature.marked_credit == "Fruit (model-labelled)"
     assert "Nobody has checked" in browser.get(question.get_absolute_url()).text
     assert study.join().task()["kind"] == "compare"
 

@@ -127,7 +127,7 @@ def test_a_good_model_saves_labels_and_sees_neither_target_nor_holdout(model, st
     answers = label(study)
     assert ((answers["answer"] == "yes") == (answers["row"] % 2 == 0)).all()
     assert (answers["source"] == "model-labelled").sum() > 20
-    assert "model-labelled" in Question.objects.get().feature.credit
+    assert Question.objects.get().feature.model_labelled == "partly"
 
 
 def test_it_never_answers_alone(model, start_notes, monkeypatch, tmp_path):

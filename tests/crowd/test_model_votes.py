@@ -1,14 +1,18 @@
 """The stand-in as a voter, and stopping early, from the first label to the feature."""
 
+from importlib import import_module
+from types import SimpleNamespace
+
 import numpy as np
 import pytest
+from django.apps import apps
 from django.db import connection
 from django.db.migrations.loader import MigrationLoader
 
 from flockstep_crowd.labelling.gaps import HARMLESS_GAPS
 from flockstep_crowd.methods.votes.with_model import is_audited
 from flockstep_crowd.models import Question
-from tests.crowd.cast import ROUND, fruit, rows_of, truthful
+from tests.crowd.cast import ROUND, fruit, ok, rows_of, truthful
 
 ROWS = 200
 LUCKY = "Is it lucky?"
@@ -43,11 +47,17 @@ def test_the_stand_in_saves_labels_is_audited_and_marked_and_can_be_sent_away(
     assert (modelled["labels"] == 0).all()
     assert study.column().tolist() == (fruit(ROWS)["shape"] == "round").tolist()
     assert all(slot.votes for slot in question.slots.all() if is_audited(slot.order))
-    assert "partly model-labelled" in question.feature.credit
+    feature = ok(
+        study.api.get(f"/api/projects/{study.project.slug}/features/{question.feature.pk}/")
+    )
+    assert (feature["author"], feature["model_labelled"]) == (
+        "Fruit (partly model-labelled)",
+        "partly",
+    )
     assert question.feature.contributor == f"study:{question.study.credit}"
     told = study.get(path)["question"]
     assert told["summary"]["model_labelled"] == len(modelled) and told["record"]["votes"]
-    for page in (study.page, question.get_absolute_url()):
+    for page in (study.page, question.get_absolute_url(), question.feature.get_absolute_url()):
         assert "partly model-labelled" in client_of(owner).get(page).text
 
     # It unlearns whoever is left out.
@@ -64,7 +74,7 @@ def test_the_stand_in_saves_labels_is_audited_and_marked_and_can_be_sent_away(
     crowd_jobs()
     assert "model-labelled" not in set(study.export("answers")["source"])
     assert study.column().count() == ROWS - len(modelled)
-    assert "model-labelled" not in Question.objects.get().feature.credit
+    assert Question.objects.get().feature.marked_credit == "Fruit"
     assert study.get()["progress"]["covered"] == ROWS - len(modelled)
 
 
@@ -107,3 +117,22 @@ def test_stored_studies_keep_to_people_alone():
     migration = MigrationLoader(connection).get_migration("crowd", "0005_machine_votes")
     added = {op.name: op.field.default for op in reversed(migration.operations)}
     assert added["machine_votes"] is False and added["stop_early"] is False
+
+
+def test_a_stored_mark_moves_from_the_credit_to_its_own_field(start):
+    features = start().project.features
+    for origin, credit in [
+        ("crowd", "Fruit"),
+        ("crowd", "Fruit (model-labelled)"),
+        ("crowd", "Fruit (partly model-labelled)"),
+        ("code", "Ann (model-labelled)"),
+    ]:
+        features.create(origin=origin, credit=credit)
+    migration = import_module("flockstep_features.migrations.0008_model_labelled")
+    migration.move_marks_out_of_credit(apps, SimpleNamespace(connection=connection))
+    assert list(features.order_by("pk").values_list("credit", "model_labelled")) == [
+        ("Fruit", ""),
+        ("Fruit", "wholly"),
+        ("Fruit", "partly"),
+        ("Ann (model-labelled)", ""),
+    ]

@@ -58,7 +58,7 @@ def test_a_stand_in_answers_only_when_asked_and_is_marked_as_model_labelled(
     assert (study.column() == (table["shape"] == "round")).mean() > 0.98
     assert study.get(question)["question"]["stand_in"]["labelled"] == 60
     feature = Feature.objects.get(name=ROUND)
-    assert "model-labelled" in feature.credit and "940 are model-labelled" in feature.description
+    assert feature.model_labelled == "partly" and "940 are model-labelled" in feature.description
 
     study.api = api_of(contributor)
     answers = study.export("answers")

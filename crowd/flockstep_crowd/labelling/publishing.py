@@ -9,7 +9,7 @@ from flockstep_crowd.labelling.model_votes import read_answers
 from flockstep_crowd.methods.stand_ins.by_answer import likeliest
 from flockstep_crowd.methods.votes.with_model import is_audited
 from flockstep_crowd.models import Question, Slot, Study
-from flockstep_features.models import BY_A_MODEL, PARTLY_BY_A_MODEL, Feature, Origin
+from flockstep_features.models import Feature, ModelLabelled, Origin
 from flockstep_features.submitting.submissions import submit_column
 from flockstep_platform.jobs.run import Run
 from flockstep_platform.projects.store import load_column, stage_column
@@ -80,16 +80,16 @@ def publish(run: Run, question: Question, slots: Sequence[Slot], *, interim: boo
     modelled = int(values[answers["source"] == MODELLED].count())
     who = "a simulated crowd" if study.simulated else "the crowd"
     description = f"Answered by {who} for {values.count() - modelled:,} items."
-    credit = study.credit
+    extent = ""
     if question.model_only:
         description = (
             f"Model-labelled for {modelled:,} items by {question.reading.get('model')}, from the "
             "question's words alone. Nobody has checked its answers."
         )
-        credit += BY_A_MODEL
+        extent = ModelLabelled.WHOLLY
     elif modelled:
         description += f" Another {modelled:,} are model-labelled."
-        credit += PARTLY_BY_A_MODEL
+        extent = ModelLabelled.PARTLY
     column = stage_column(
         project, values, kind=question.kind, name=question.text, replacing=question.column
     )
@@ -106,9 +106,9 @@ def publish(run: Run, question: Question, slots: Sequence[Slot], *, interim: boo
             feature = submit_column(
                 column=column,
                 origin=Origin.CROWD,
-                credit=credit,
+                credit=study.credit,
                 description=description,
                 story_url=story_url,
                 partial=partial,
             )
-            Feature.objects.filter(pk=feature.pk).update(credit=credit)
+            Feature.objects.filter(pk=feature.pk).update(credit=study.credit, model_labelled=extent)

@@ -12,7 +12,10 @@ from flockstep_platform.web.pages import public_url
 
 
 class FeatureSerializer(serializers.ModelSerializer[Feature]):
-    author = serializers.CharField(source="credit", help_text="Empty for the baseline.")
+    author = serializers.CharField(source="marked_credit", help_text="Empty for the baseline.")
+    provisional = serializers.BooleanField(
+        help_text="True while the verdict rests on a crowd's partial answers."
+    )
 
     class Meta:
         model = Feature
@@ -23,8 +26,10 @@ class FeatureSerializer(serializers.ModelSerializer[Feature]):
             "origin",
             "author",
             "by_scout",
+            "model_labelled",
             "readable",
             "status",
+            "provisional",
             "message",
             "next_step",
             "gain",

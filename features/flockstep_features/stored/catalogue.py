@@ -32,7 +32,9 @@ def search(project: Project, *, text: str = "", status: str = "") -> list[Featur
     words = text.casefold().split()
 
     def matches(feature: Feature) -> bool:
-        haystack = " ".join([feature.name, feature.description, feature.credit, *feature.inputs])
+        haystack = " ".join(
+            [feature.name, feature.description, feature.marked_credit, *feature.inputs]
+        )
         return all(word in haystack.casefold() for word in words)
 
     return [feature for feature in features.order_by("baseline", "-pk") if matches(feature)]

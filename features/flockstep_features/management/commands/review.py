@@ -24,7 +24,7 @@ class Command(FlockstepCommand):
                 feature.pk,
                 feature.name,
                 feature.status,
-                feature.credit,
+                feature.marked_credit,
                 feature.gain,
                 " ".join(feature.flags),
                 feature.leak_concern or feature.pruning_reason or feature.message,
