@@ -11,6 +11,7 @@ JUDGE = JobKind(
     Lane.QUICK,
     coalesce=True,
     warm_up="flockstep_features.judging.jobs.warm_up",
+    runs_code=True,
 )
 SECOND_LOOK = JobKind(
     "second-look",
@@ -46,6 +47,7 @@ CATCH_UP = JobKind(
     role=Role.OWNER,
     upkeep=True,
     upgrades=True,
+    runs_code=True,
 )
 TABLE_DEMO = JobKind(
     "table-demo", "flockstep_features.demo.diabetes.build", coalesce=True, upkeep=True

@@ -19,6 +19,7 @@ from flockstep_features.job_kinds import FLAG_BASELINE, JUDGE, SECOND_LOOK
 from flockstep_features.models import Status
 from flockstep_platform.command_line import printable
 from flockstep_platform.jobs.runner import finish
+from flockstep_platform.jobs.unasked import safe_to_run
 from flockstep_platform.management.base import FlockstepCommand, find_project
 from flockstep_platform.models import Job, Project
 
@@ -47,22 +48,22 @@ class Command(FlockstepCommand):
         project = find_project(options["project"])
         if options["refresh"]:
             start_scoring(project=project, afresh=True)
-        standings = self._current_standings(project)
+        jobs = safe_to_run(project.jobs.filter(kind__in=WAITED_FOR), self.note)
+        standings = self._current_standings(project, jobs)
         if standings.board.refitted_revision != standings.board.revision:
             in_full = options["exact"] or _is_small(standings)
             doubts = any(is_in_doubt(entry.feature) for entry in standings.entries)
             if in_full or (doubts and not options["refresh"]):
                 self._settle(project, in_full=in_full)
-                standings = self._current_standings(project)
+                standings = self._current_standings(project, jobs)
         entries = standings.select(sort=options["sort"])
         as_json = options["json"]
         self.stdout.write(
             json.dumps(report(standings, entries)) if as_json else _table(standings, entries)
         )
 
-    def _current_standings(self, project: Project) -> Standings:
+    def _current_standings(self, project: Project, jobs: QuerySet[Job]) -> Standings:
         """Verdicts may still arrive while it scores, so it asks again until nothing is stale."""
-        jobs = Job.objects.filter(project=project, kind__in=WAITED_FOR)
         while True:
             idle = not jobs.filter(status__in=Job.UNFINISHED).exists()
             if idle and not (standings := load_standings(project)).stale:
