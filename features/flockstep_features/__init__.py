@@ -1,1 +1,1 @@
-"""Features on a server: submitting, confinement, judging, review and data versions."""
+"""Features on a server: submitting, the sandbox, verdicts, review and data versions."""

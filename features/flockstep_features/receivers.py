@@ -32,14 +32,14 @@ def accept_baseline(project: Project, baseline: list[Column], **kwargs: Any) -> 
 
 @receiver(features_changed)
 def keep_suggestions_current(project: Project, **kwargs: Any) -> None:
-    """It is also sent for a new project, a new version of the data, and a column's availability."""
+    """This signal also follows a new project, a new data version and a change of availability."""
     discard_outdated(project)
     search_if_due(project)
 
 
 @receiver(tidying)
 def search_idle_projects(**kwargs: Any) -> None:
-    """Such as those from before there was a Scout."""
+    """Start Scout on any project whose current data it has not searched."""
     for project in Project.objects.all():
         search_if_due(project)
 

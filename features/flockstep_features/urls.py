@@ -4,8 +4,8 @@ from flockstep_features.api import data as data_api
 from flockstep_features.api import features as features_api
 from flockstep_features.api import review as review_api
 from flockstep_features.api import scout as scout_api
-from flockstep_features.data_versions import api as history_api
-from flockstep_features.data_versions import pages as history
+from flockstep_features.data_versions import api as versions_api
+from flockstep_features.data_versions import pages as versions
 from flockstep_features.pages import data, editor, features, overview, review, scout
 
 COLUMN = "data/<int:column_id>/"
@@ -14,12 +14,12 @@ FEATURE = "features/<int:feature_id>/"
 pages = [
     path("", overview.overview, name="project"),
     path("data/", data.data, name="data"),
-    path("data/related/", history.related_tables, name="related-tables"),
-    path("data/related/<uuid:upload_id>/", history.relate, name="relate"),
-    path("data/related/remove/", history.unrelate, name="unrelate"),
-    path("data/positive/", history.change_positive, name="change-positive"),
-    path("data/versions/", history.versions, name="versions"),
-    path("data/versions/<uuid:upload_id>/", history.add_rows, name="add-rows"),
+    path("data/related/", versions.related_tables, name="related-tables"),
+    path("data/related/<uuid:upload_id>/", versions.relate, name="relate"),
+    path("data/related/remove/", versions.unrelate, name="unrelate"),
+    path("data/positive/", versions.change_positive, name="change-positive"),
+    path("data/versions/", versions.versions, name="versions"),
+    path("data/versions/<uuid:upload_id>/", versions.add_rows, name="add-rows"),
     path(COLUMN, data.column, name="column"),
     path(COLUMN + "pictures/<int:position>/", data.picture, name="picture"),
     path(COLUMN + "description/", data.describe, name="describe-column"),
@@ -43,9 +43,9 @@ pages = [
 
 api = [
     path("rows/", data_api.rows),
-    path("related-tables/", history_api.RelatedTables.as_view()),
-    path("positive-class/", history_api.PositiveClass.as_view()),
-    path("versions/", history_api.Versions.as_view()),
+    path("related-tables/", versions_api.RelatedTables.as_view()),
+    path("positive-class/", versions_api.PositiveClass.as_view()),
+    path("versions/", versions_api.Versions.as_view()),
     path("columns/", data_api.columns),
     path("columns/<int:column_id>/description/", data_api.description),
     path("columns/<int:column_id>/availability/", data_api.availability),

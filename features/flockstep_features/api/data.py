@@ -78,6 +78,6 @@ def availability(request: Request, slug: str, column_id: int) -> Response:
 @extend_schema(tags=["data"], request=None, responses={202: serializers.FullFeatureSerializer})
 @api_view(["POST"])
 def offer(request: Request, slug: str, column_id: int) -> Response:
-    """Submit a column as a feature, as it stands."""
+    """Submit a column as a feature, unchanged."""
     column = get_object_or_404(project_for(request.user, slug).columns, pk=column_id)
     return describe(request, offer_column(column=column, author=member(request.user)), status=202)

@@ -26,11 +26,11 @@ class ScoutSearchSerializer(Plain):
         min_value=1,
         max_value=MAX_SECONDS,
         default=USUAL_SECONDS,
-        help_text="The search ends with what it has by then.",
+        help_text="A time limit. The search returns what it has found by then.",
     )
 
     def validate_seconds(self, seconds: float) -> float:
-        if seconds != seconds:  # NaN is neither under the least nor over the most
+        if seconds != seconds:  # NaN passes both `min_value` and `max_value`
             raise serializers.ValidationError("A valid number is required.")
         return seconds
 

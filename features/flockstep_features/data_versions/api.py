@@ -53,18 +53,20 @@ class NewRelatedTableSerializer(TableFileSerializer):
     name = serializers.CharField()
     key = serializers.CharField(required=False)
     cutoff = serializers.CharField(required=False)
-    event_key = serializers.CharField(required=False, help_text="If it differs from `key`.")
+    event_key = serializers.CharField(
+        required=False, help_text="The file's key column, if it differs from `key`."
+    )
     event_time = serializers.CharField(required=False)
     undated = serializers.BooleanField(
         required=False, help_text="Many rows for each key, all known when a prediction is made."
     )
     lookup = serializers.BooleanField(
-        required=False, help_text="One row for each key. A new table without dates is one anyway."
+        required=False, help_text="One row for each key: the default for a new table without dates."
     )
     exclude = serializers.ListField(
         child=serializers.CharField(allow_blank=True),
         required=False,
-        help_text="Leave it out for the same as before; send one empty value for none.",
+        help_text="Omit it to keep the earlier exclusions; send one empty value for none.",
     )
 
 
@@ -100,7 +102,7 @@ class RelatedTables(APIView):
 
     @extend_schema(responses=RelatedTableSerializer(many=True))
     def get(self, request: Request, slug: str) -> Response:
-        """The related tables and their columns. Their events are given to nobody."""
+        """The related tables and their columns. Their rows can't be downloaded."""
         tables = project_for(request.user, slug).related_tables.all()
         return Response(RelatedTableSerializer(tables, many=True).data)
 

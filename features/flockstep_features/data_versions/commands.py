@@ -8,7 +8,7 @@ from flockstep_platform.models import Job, TableVersion
 
 class VersionCommand(FlockstepCommand):
     def see_through(self, job: Job) -> None:
-        """Run the job, unless a worker is quicker, and say what came of it."""
+        """Run the job, or wait for a worker that has claimed it, and print the result."""
         finish(Job.objects.filter(pk=job.pk))
         job.refresh_from_db()
         if job.status != Job.Status.DONE:

@@ -1,4 +1,4 @@
-"""A new version of a project's data: prepared aside, and put in place in one transaction."""
+"""Prepare a new version of a project's data, and switch to it in one transaction."""
 
 from collections.abc import Collection
 from copy import copy
@@ -38,10 +38,10 @@ DATA_FIELDS = [
 
 
 class Draft:
-    """Pages and jobs see the old version whole until `publish` has everything ready.
+    """The next version of the data. Pages and jobs see only the old one until `publish` ends.
 
-    The team works on meanwhile, so columns and features that appear or change are caught up
-    with, until a look under the project's lock finds nothing left to do.
+    The team can add or change columns and features meanwhile. So `publish` recomputes those too,
+    and repeats until a check under the project's lock finds nothing new.
     """
 
     def __init__(self, run: Run, project: Project) -> None:
@@ -59,7 +59,10 @@ class Draft:
         self._removed = table
 
     def publish(self, summary: str, notes: list[str]) -> None:
-        """Call it once `project` and `tables` point at the new files."""
+        """Recompute columns and features, then switch to the new version.
+
+        Call this once `self.project` and `self.tables` point at the new files.
+        """
         for table in self.tables:
             describe_events(self.project, table)
         if self.project.time_column:
@@ -122,7 +125,7 @@ class Draft:
     ) -> dict[str, Any]:
         """The fields to change. A feature that no longer passes its checks gets no values."""
         if self._removed and self._removed.aggregates.filter(name__in=feature.inputs).exists():
-            return _bereft_of(self._removed)
+            return _missing_table(self._removed)
         if self._only_events_changed and not aggregates.among(feature.inputs):
             return {}
         checked = check_source(
@@ -130,7 +133,7 @@ class Draft:
         )
         if checked.values is not None:
             for name in set(checked.inputs).difference((c.name for c in columns), self._added):
-                self._added[name] = aggregates.stage(name)  # it now names an aggregate otherwise
+                self._added[name] = aggregates.stage(name)  # an aggregate whose name has changed
             return stored_output(self.project, checked.values) | {"inputs": list(checked.inputs)}
         assert checked.failure is not None
         message = (
@@ -158,7 +161,7 @@ class Draft:
         if self._removed:
             # These would be deleted with their columns, and so would their comments and log.
             for feature in project.features.filter(column__related=self._removed):
-                vars(feature).update(_bereft_of(self._removed), column_id=None)
+                vars(feature).update(_missing_table(self._removed), column_id=None)
                 _invalidate(feature)
             self._removed.delete()
         TableVersion.objects.bulk_update(self._earlier, ["last_sealed", "holdout_passed"])
@@ -167,7 +170,7 @@ class Draft:
         Event.objects.create(project=project, actor=job.user, action=action, reason=summary)
         self.run.done({"version": project.version})
 
-        # What other jobs have computed so far is of the old version, so they start again.
+        # Running jobs have been working on the old version, so restart them.
         for other in project.jobs.filter(status=Job.Status.RUNNING):
             running = Job.objects.filter(pk=other.pk, status=Job.Status.RUNNING)
             running.update(status=Job.Status.QUEUED)
@@ -176,7 +179,7 @@ class Draft:
 
 
 def _follow_holdouts(old: Project, new: Project) -> list[TableVersion]:
-    """Note of each earlier version whether the holdout has moved past all of its sealed rows."""
+    """Mark each earlier version whose holdout rows have all become development rows."""
     before, now = store.load_splits(old), store.load_splits(new)["part"]
     sealed = before[before["part"] == HOLDOUT].sort_values("order").index
     versions = list(old.versions.filter(holdout_passed=False, n_holdout__gt=0))
@@ -192,7 +195,7 @@ def _without_values(message: str, advice: str, line: int | None = None) -> dict[
     return {"values_files": [], "profile": {}, **why}
 
 
-def _bereft_of(table: RelatedTable) -> dict[str, Any]:
+def _missing_table(table: RelatedTable) -> dict[str, Any]:
     message = f"It reads the related table {quote(table)}."
     return _without_values(message, "That table was removed. Use other columns.")
 
@@ -205,7 +208,10 @@ def _invalidate(feature: Feature) -> None:
 
 
 def describe_events(project: Project, table: RelatedTable) -> None:
-    """Check the table against the project's folds, and give its columns harmless examples."""
+    """Check the table against the project's folds, and store example values for its columns.
+
+    The examples come only from events that development rows may see.
+    """
     related, rows = opened(table), store.load_table(project)
     check_against(related, rows, store.load_splits(project), ordered=bool(project.time_column))
     events = keyed_like(related.link, rows, related.load())

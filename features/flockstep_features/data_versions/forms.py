@@ -32,13 +32,13 @@ class LinkForm(forms.Form):
     key = forms.ChoiceField(label="Key of a row")
     event_key = forms.ChoiceField(label="Key in the file")
     cutoff = forms.ChoiceField(
-        label="Cutoff of a row", help_text="When its prediction is made.", required=False
+        label="Cutoff of a row", help_text="When the row's prediction is made.", required=False
     )
     event_time = forms.ChoiceField(
-        label="Time of an event", help_text="When it became known.", required=False
+        label="Time of an event", help_text="When the event became known.", required=False
     )
     exclude = forms.MultipleChoiceField(
-        label="Leave out what is filled in only after a prediction is made",
+        label="Exclude columns that are filled in only after a prediction is made",
         required=False,
         widget=forms.CheckboxSelectMultiple,
     )
@@ -79,7 +79,10 @@ class LinkForm(forms.Form):
         self.fields["exclude"].choices = [(name, name) for name in theirs]  # type: ignore[attr-defined]
 
     def clean(self) -> dict[str, Any]:
-        """Gives the options of `relate`. The dates are hidden, and ignored, unless it is events."""
+        """Return the options of `relate`.
+
+        The date fields are ignored unless the file holds events.
+        """
         answers = self.cleaned_data
         holds = answers.get("holds") or "events"
         if holds != "events":

@@ -1,4 +1,4 @@
-"""Adding rows, and labels that were missing, to a project's table, wholly or not at all."""
+"""Add rows, and labels that were missing, to a project's table. A failure changes nothing."""
 
 from flockstep.appending import Current, Uploaded, append_rows
 from flockstep.tables.growth import read_new_rows
@@ -30,7 +30,7 @@ def add_rows(run: Run, *, upload: str, reading: dict[str, str]) -> None:
             convert=True,
             progress=lambda share: run.progress(0.05 + 0.1 * share, "Preparing the pictures"),
         )
-    # Even if no row is new: this is how pictures that were stored without their names get them.
+    # Do this even if no row is new, so that a project with no stored picture paths can get them.
     store_picture_names(project, new.originals)
     grown = append_rows(_current(project), new)
     store_images(project, new.images, lambda _: run.progress(0.15, "Storing the pictures"))

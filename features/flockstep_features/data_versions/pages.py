@@ -1,4 +1,4 @@
-"""Related tables and versions. An upload is looked at first, and then handed to a job."""
+"""Pages for related tables and versions. An upload is previewed, then imported by a job."""
 
 from typing import Any
 from uuid import UUID

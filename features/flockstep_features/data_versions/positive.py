@@ -6,7 +6,7 @@ from flockstep_platform.projects import store
 
 
 def make_positive(run: Run, *, label: str) -> dict[str, int] | None:
-    """The folds stay. Profiles, and features that learn from labels, are computed again."""
+    """Swap the classes and keep the folds. Profiles and features are computed again."""
     project = run.job.project
     assert project is not None
     if project.classes[1] == label:

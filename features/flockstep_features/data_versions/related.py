@@ -60,7 +60,8 @@ def relate_table(
     table.link, table.file = asdict(read.link), save_frame(f"{project.folder}/related", read.load())
     table.columns = [{"name": column, "kind": kind} for column, kind in read.kinds.items()]
     table.formats = formats_to_json(read.formats)
-    # What is cached by the name of the splits may have read the old events.
+    # Save the splits under a new name. Caches are keyed by that name, and may hold results from the
+    # old events.
     store.stage_splits(draft.project, store.load_splits(project))
     draft.publish(summary, notes)
     discard_upload(upload=staged)
@@ -69,7 +70,7 @@ def relate_table(
 
 
 def remove_table(run: Run, *, name: str) -> None:
-    """Its aggregates go with it, and features that read them become invalid."""
+    """Remove a related table and its aggregates. Features that read them become invalid."""
     project = run.job.project
     assert project is not None
     table, draft = find_related(project, name), Draft(run, project)

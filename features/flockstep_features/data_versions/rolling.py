@@ -1,4 +1,4 @@
-"""In time order, the holdout moves on as rows come."""
+"""An upgrade job that rolls a time-ordered project's holdout forward to its latest rows."""
 
 from flockstep.tables.folds import rolled_note, rolled_splits
 from flockstep_features.data_versions.drafts import Draft
@@ -7,10 +7,10 @@ from flockstep_platform.projects import store
 
 
 def catch_up(run: Run, *, recompute: bool) -> None:
-    """Bring a project that an earlier Flockstep stored up to date. An upgrade starts this job.
+    """Update a project that an earlier Flockstep stored. A migration queues this job.
 
-    Rows that were added then are all still sealed. With `recompute`, some aggregates have a new
-    meaning too.
+    Earlier versions did not roll the holdout forward when rows were added, so this job does. With
+    `recompute`, it also recomputes aggregates whose definition has changed.
     """
     project = run.job.project
     assert project is not None
@@ -20,5 +20,5 @@ def catch_up(run: Run, *, recompute: bool) -> None:
     if has_rolled or recompute:
         draft = Draft(run, project)
         store.stage_splits(draft.project, splits)
-        summary = "Dealt the folds again" if has_rolled else "Computed the aggregates again"
+        summary = "Rolled the holdout forward" if has_rolled else "Computed the aggregates again"
         draft.publish(summary, rolled_note(old["part"].to_numpy(), splits["part"].to_numpy()))

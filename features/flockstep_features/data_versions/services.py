@@ -32,9 +32,9 @@ def start_relating(
     exclude: Sequence[str] | None,
     reading: ReadOptions,
 ) -> Job:
-    """A table of the same name is replaced. `link` is as `complete_link` gives it.
+    """Start the job that adds a related table, or replaces the one with this name.
 
-    Without `exclude`, what was left out before is left out again.
+    `link` comes from `complete_link`. If `exclude` is None, the replaced table's exclusions apply.
     """
     if exclude is None:
         exclude = excluded_from(project, table_name(name))
@@ -82,6 +82,6 @@ def start_changing_positive(*, project: Project, label: str, user: User | None) 
 
 
 def complete_link(project: Project, name: str, given: Mapping[str, Any]) -> dict[str, Any]:
-    """What is left out is as in the table being replaced."""
+    """Fill in the join options missing from `given` with those of the table being replaced."""
     known = project.related_tables.filter(name=table_name(name)).first()
     return asdict(links.complete_link(given, Link(**known.link) if known else None))

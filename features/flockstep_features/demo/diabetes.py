@@ -40,7 +40,7 @@ BASELINE = ("age", "sex", "body mass index", "blood pressure")
 
 
 def build(run: Run) -> None:
-    """Each step is skipped if it is done, so a run that was cut short carries on."""
+    """Build the demo. Finished steps are skipped, so an interrupted run can resume."""
     run.progress(0.1, "Creating the project")
     project = Project.objects.filter(name=NAME, is_demo=True).first() or _create()
     descriptions = dict(COLUMNS.values())
@@ -54,7 +54,7 @@ def build(run: Run) -> None:
         feature = project.features.filter(source=example.text).first() or submit_source(
             project=project, source=example.text, credit=CREDIT
         )
-        finish(feature.judging())  # in turn: each meets those before it
+        finish(feature.judging())  # one at a time, so each is judged against the earlier ones
 
     run.progress(0.8, "Asking Scout")
     if not project.features.filter(by_scout=True).exists():

@@ -1,4 +1,4 @@
-"""The columns: what they hold, who uses them and which look promising."""
+"""The Data pages: each column's profile, the features that read it, and which to try next."""
 
 from django.contrib import messages
 from django.core.paginator import Paginator
@@ -54,7 +54,7 @@ def column(request: HttpRequest, slug: str, column_id: int) -> HttpResponse:
 
 @require_GET
 def picture(request: HttpRequest, slug: str, column_id: int, position: int) -> FileResponse:
-    """`position` counts development rows, so no address leads to the holdout."""
+    """Serve a picture. `position` indexes the development rows, so no URL reaches the holdout."""
     from flockstep_platform.projects.images import image_response
     from flockstep_platform.projects.store import development_rows
 

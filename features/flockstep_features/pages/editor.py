@@ -28,7 +28,7 @@ from flockstep_platform.web.pages import is_htmx, render_project
 
 
 class SourceForm(forms.Form):
-    use_required_attribute = False  # the editor hides the field, so a browser couldn't point at it
+    use_required_attribute = False  # the field is hidden, so a browser can't show its error
     source = forms.CharField(
         error_messages={"required": "Write a feature first, or choose a starter."},
         strip=False,
@@ -48,7 +48,7 @@ class SourceForm(forms.Form):
 
 
 def editor(request: HttpRequest, slug: str, draft: str = "") -> HttpResponse:
-    """Start `?from=` a feature, or from a `?suggestion=`, `?column=`, `?table=` or `draft`."""
+    """The editor. It opens on `draft`, or on `?from=`, `?suggestion=`, `?column=` or `?table=`."""
     project = project_for(request.user, slug)
     user = member(request.user)
     base: Feature | None = _chosen(request, "from", project.features.all())
@@ -68,7 +68,7 @@ def editor(request: HttpRequest, slug: str, draft: str = "") -> HttpResponse:
         offered.insert(0, question_starter(base.name, text))
     first = base.source if base and base.source else offered[0].source if offered else ""
     suggestions = list(project.suggestions.all())
-    # One that has gone since the link was made leaves the usual starter, and any draft.
+    # If the suggestion has since been deleted, fall back to the usual starter.
     first = next(
         (s.source for s in suggestions if str(s.pk) == request.GET.get("suggestion")), first
     )

@@ -25,7 +25,7 @@ def overview(request: HttpRequest, slug: str) -> HttpResponse:
     return render_project(request, project, "features/overview.html", context)
 
 
-@login_not_required  # pip has no session, and the kit holds nothing of anyone's
+@login_not_required  # pip can't sign in, and the kit holds no private data
 @require_GET
 def kit(request: HttpRequest, name: str) -> HttpResponse:
     if name != WHEEL_NAME:

@@ -68,7 +68,7 @@ def record_decision(request: HttpRequest, slug: str, feature_id: int) -> HttpRes
 
 @require_POST
 def retire_all(request: HttpRequest, slug: str) -> HttpResponse:
-    """The form names the proposals that its page counted, so a later one is not swept along."""
+    """Retire only the proposals that the page listed, not any that were made since."""
     retired = retire_proposed(
         project=project_for(request.user, slug, Role.REVIEWER),
         features=[int(pk) for pk in request.POST.get("features", "").split() if pk.isdecimal()],

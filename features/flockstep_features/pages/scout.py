@@ -34,7 +34,7 @@ def search(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_POST
 def submit(request: HttpRequest, slug: str) -> HttpResponse:
-    """Only those that the page showed: a search may have brought others since."""
+    """Submit only the suggestions that the page showed, not any that a search has added since."""
     project = project_for(request.user, slug)
     ids = [
         int(one) for one in request.POST.getlist("suggestion") if one.isdecimal() and len(one) < 19

@@ -1,4 +1,4 @@
-"""The stored related tables of a project, as the library's columns."""
+"""Connects a project's stored related tables to the library code that computes aggregates."""
 
 from collections.abc import Iterable
 from functools import lru_cache, partial
@@ -17,7 +17,7 @@ _events = lru_cache(maxsize=4)(load_frame)
 
 
 def load_events(table: RelatedTable) -> pd.DataFrame:
-    """Every event, the future's and the holdout's included."""
+    """Every row of the table, including events after the cutoffs and those of holdout rows."""
     return _events(table.file)
 
 
@@ -28,7 +28,7 @@ def opened(table: RelatedTable) -> columns.RelatedTable:
 
 
 class Aggregates(columns.RelatedColumns):
-    """Those of a project. `tables` stand in for the saved ones."""
+    """A project's aggregates. Pass `tables` to use those instead of the saved related tables."""
 
     def __init__(self, project: Project, tables: Iterable[RelatedTable] | None = None) -> None:
         tables = project.related_tables.all() if tables is None else tables
@@ -38,7 +38,7 @@ class Aggregates(columns.RelatedColumns):
         )
 
     def stage(self, name: str, replacing: Column | None = None) -> Column:
-        """The aggregate as a column, for the caller to save."""
+        """Compute and store the aggregate, and return its `Column` for the caller to save."""
         values, table = self.values(name), self._stored[self.meaning(name)[1].name]
         column = replacing or Column(project=self.project, name=name, use=Use.INPUT, related=table)
         return stage_column(self.project, values, kind=kind_of(values), name=name, replacing=column)

@@ -1,4 +1,7 @@
-"""Runs untrusted code in a confined child of a warm fork server.
+"""The sandbox, which runs untrusted feature code. See docs/confinement.md.
+
+A *fork server* is a process that has already imported the libraries. For each fit it forks a
+*child*, which confines itself and then runs the feature. The modules, by where they run:
 
 This process:      pool (starts the server), child (talks to one child), interpreter, paths
 The fork server:   server, rehearsal

@@ -1,4 +1,4 @@
-"""One confined child, seen from outside. Nothing that it sends is trusted."""
+"""The parent's side of one confined child process. Nothing that the child sends is trusted."""
 
 import os
 import selectors
@@ -18,7 +18,7 @@ PIPE_BYTES = 2**16
 
 
 class Child:
-    """Runs calls, one at a time, until it is closed. A forbidden end raises `FeatureError`."""
+    """Runs calls one at a time until it is closed. A crash or a timeout raises `FeatureError`."""
 
     def __init__(self, control: socket.socket) -> None:
         ours, theirs = zip(socket.socketpair(), _pipe(), _pipe(), socket.socketpair(), strict=True)
@@ -42,7 +42,7 @@ class Child:
             end.close()
 
     def limit(self, limits: Limits) -> None:
-        """Once, before the first call."""
+        """Set the child's limits. Call this once, before the first call."""
         self._limits = limits
         self._unsent = wire.pack_request(limits)
 
@@ -52,7 +52,10 @@ class Child:
         return replies.printed_text(self._printed, self._printed_size)
 
     def call(self, function: Callable[..., Any], *arguments: Any, rows: int = 0) -> Reply:
-        """`function` returns some facts, and a frame of this many rows or None."""
+        """Run `function` in the child.
+
+        It returns a JSON dict, and a frame of `rows` rows or None.
+        """
         request, self._unsent = self._unsent + wire.pack_request((function, arguments)), b""
         self._printed, self._printed_size = bytearray(), 0
         self._deadline = time.monotonic() + self._limits.seconds + GRACE_SECONDS
@@ -107,7 +110,7 @@ class Child:
         self._lifeline.settimeout(max(self._deadline - time.monotonic(), GRACE_SECONDS))
         try:
             status = self._lifeline.recv(16)
-        except TimeoutError:  # it lives on, with its channel closed
+        except TimeoutError:  # the child is still running, but has closed its channel
             return garbled()
         except ConnectionError:
             return ServerLost()
@@ -120,7 +123,7 @@ class Child:
 
 
 def _pipe() -> tuple[Any, Any]:
-    """Reading from the first end never waits: it gives None while there is nothing."""
+    """A pipe whose reading end doesn't block: `read` returns None if there is no data yet."""
     reading, writing = os.pipe()
     os.set_blocking(reading, False)
     return os.fdopen(reading, "rb", buffering=0), os.fdopen(writing, "wb", buffering=0)

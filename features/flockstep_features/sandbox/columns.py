@@ -1,7 +1,7 @@
-"""A frame as bare Arrow buffers of five plain types.
+"""Send a DataFrame from a child as raw Arrow buffers of five simple types.
 
-Arrow's file format would let a child send compressed or nested data that unpacks to any size,
-and metadata that pandas acts on. Bare buffers take no more room than was sent.
+Arrow's IPC format would let a child send compressed or nested data that expands to any size, and
+metadata that pandas acts on. Raw buffers take no more memory than the bytes that were sent.
 """
 
 from typing import Any
@@ -36,7 +36,7 @@ def pack_frame(frame: pd.DataFrame) -> tuple[list[dict[str, Any]], list[Any]]:
 
 
 def unpack_frame(layout: Any, body: bytearray, rows: int) -> pd.DataFrame:
-    """Trusts nothing: a layout that doesn't fit its body raises, and reads no other memory."""
+    """Rebuild a frame from untrusted data. A layout that doesn't match `body` raises an error."""
     whole, start, columns = pa.py_buffer(body), 0, {}
     for column in layout:
         parts = []

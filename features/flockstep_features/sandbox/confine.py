@@ -1,4 +1,4 @@
-"""Confine this process for good: rlimits, then Landlock for files, then seccomp for the rest."""
+"""Confine this process irreversibly: rlimits, Landlock for files, and seccomp for system calls."""
 
 import errno
 import fcntl
@@ -25,10 +25,10 @@ ALLOWED = (
     # Its own signals
     *("rt_sigaction", "rt_sigprocmask", "rt_sigreturn", "sigaltstack", "restart_syscall"),
     *("alarm", "setitimer", "getitimer"),
-    # Time and chance
+    # Time and randomness
     *("clock_gettime", "clock_getres", "gettimeofday", "time", "times", "getrusage"),
     *("nanosleep", "clock_nanosleep", "sched_yield", "getrandom"),
-    # Facts about itself
+    # Information about itself
     *("getpid", "gettid", "getppid", "getuid", "geteuid", "getgid", "getegid", "getrlimit"),
     *("uname", "sysinfo", "sched_getaffinity", "getcpu", "exit", "exit_group"),
 )
@@ -40,7 +40,7 @@ IOCTL_REQUESTS = (termios.FIOCLEX, termios.FIONCLEX)
 
 def confine(readable: list[str], memory: int) -> None:
     """Call this in a fresh child, while it has one thread."""
-    Path("/proc/self/oom_score_adj").write_text("1000")  # first to go if the machine runs short
+    Path("/proc/self/oom_score_adj").write_text("1000")  # killed first if memory runs out
     pages = int(Path("/proc/self/statm").read_text().split()[0])
     _limit(resource.RLIMIT_AS, pages * resource.getpagesize() + memory)
     _limit(resource.RLIMIT_NOFILE, 64)

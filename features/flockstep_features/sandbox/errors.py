@@ -1,4 +1,4 @@
-"""How a confined run goes wrong."""
+"""The sandbox's errors."""
 
 from flockstep.errors import InputError
 
@@ -15,4 +15,4 @@ class ConfinementUnavailable(InputError):
 
 
 class ServerLost(Exception):
-    """The fork server died under a run, through no fault of the code being run."""
+    """The fork server died during a run. The feature's code is not at fault."""

@@ -1,4 +1,4 @@
-"""How an interpreter for features' code is set up, confined or not, and why one stopped."""
+"""The environment of a process that runs features, confined or not, and why such a process died."""
 
 import os
 import signal
@@ -25,14 +25,17 @@ SETTINGS = {
 
 
 def environment() -> dict[str, str]:
-    """Imports find our own packages and the libraries, and never the working directory."""
+    """The child's environment.
+
+    It can import installed packages, but not from the working folder.
+    """
     specs = map(find_spec, ("flockstep", "flockstep_features", "flockstep_platform"))
     ours = [str(Path(spec.origin).parents[1]) for spec in specs if spec and spec.origin]
     return SETTINGS | {"PYTHONPATH": os.pathsep.join([*ours, *paths.package_folders()])}
 
 
-def last_words(exit_code: int, log: IO[bytes]) -> str:
-    """The last line of its traceback, or else how it ended."""
+def why_it_stopped(exit_code: int, log: IO[bytes]) -> str:
+    """The last line of the process's log, or else its exit code or signal."""
     log.seek(0)
     line = log.read().decode(errors="replace").strip().rpartition("\n")[2].rstrip(".")
     if exit_code >= 0:

@@ -25,7 +25,7 @@ def package_folders() -> list[str]:
 
 
 def python_paths() -> list[str]:
-    """The part that every system has."""
+    """The readable paths that exist on every operating system."""
     return _existing(
         sysconfig.get_path("stdlib"),
         sysconfig.get_config_var("DESTSHARED"),
@@ -37,7 +37,7 @@ def python_paths() -> list[str]:
 
 
 def readable_paths(private: list[Path]) -> list[str]:
-    """Refuses if that would expose one of the private folders."""
+    """All paths that confined code may read. Raises if one contains a `private` folder."""
     paths = _existing(*python_paths(), *_c_library_folders(), *SYSTEM_PATHS)
     for folder in private:
         for path in paths:

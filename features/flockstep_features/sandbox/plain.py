@@ -34,7 +34,7 @@ SECONDS_BETWEEN_LOOKS = 0.05
 
 
 def with_plain_child(source: str, limits: Limits, work: Callable[["PlainChild"], T]) -> T:
-    """Work on a feature file in a fresh child, and kill it."""
+    """Call `work` with a new child process for this feature file, then kill the child."""
     with closing(PlainChild(limits)) as child:
         child.get_ready(uses_libraries=light_modules(source) is None)
         return work(child)
@@ -65,11 +65,14 @@ class PlainChild:
             self._exchange((self._limits.seconds, uses_libraries), interpreter.START_SECONDS)
         except (OSError, EOFError, FeatureError):
             self._end()
-            why = interpreter.last_words(self._process.returncode, self._log)
+            why = interpreter.why_it_stopped(self._process.returncode, self._log)
             raise InputError(f"The process that runs features did not start. {why}") from None
 
     def call(self, function: Callable[..., Any], *arguments: Any, rows: int = 0) -> Reply:
-        """`function` returns some facts, and a frame of this many rows or None."""
+        """Run `function` in the child.
+
+        It returns a JSON dict, and a frame of `rows` rows or None.
+        """
         self._log.seek(0)  # the child writes at this same position
         self._log.truncate()
         seconds = self._limits.seconds + replies.GRACE_SECONDS
@@ -94,7 +97,7 @@ class PlainChild:
             stream.close()
 
     def _exchange(self, request: object, seconds: float) -> tuple[bytearray, bytearray]:
-        """Windows can't wait on a pipe with a timeout, so another thread does the talking."""
+        """Send a request and read the reply, in a thread: Windows has no timeouts on pipes."""
         reply: Future[tuple[bytearray, bytearray]] = Future()
 
         def talk() -> None:
@@ -138,12 +141,12 @@ class PlainChild:
         self._keep_printed(size - len(trace))
         if trace.startswith(b"Timeout"):
             return replies.too_slow(self._limits, replies.line_in(trace))
-        if not had_ended:  # it lived on, with its pipes closed
+        if not had_ended:  # it was still running, but had closed its pipes
             return garbled()
         return replies.ended(self._process.returncode, replies.line_in(trace))
 
     def _end(self) -> bool:
-        """Give it a moment to end by itself, and say whether it did."""
+        """Wait briefly for the child to exit, then kill it. Returns whether it exited by itself."""
         with suppress(subprocess.TimeoutExpired):
             self._process.wait(replies.GRACE_SECONDS)
             return True

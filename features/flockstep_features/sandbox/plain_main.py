@@ -15,7 +15,7 @@ from flockstep_features.sandbox import paths, wire
 
 def main() -> None:
     signal.signal(signal.SIGINT, signal.SIG_IGN)  # Ctrl-C is for the parent, which ends this one
-    # The feature must neither read the requests nor print among the replies.
+    # Move the protocol off stdin and stdout, so that the feature's own I/O can't interfere with it.
     requests, replies = os.fdopen(os.dup(0), "rb"), os.fdopen(os.dup(1), "wb")
     os.dup2(os.open(os.devnull, os.O_RDONLY), 0)
     os.dup2(2, 1)
@@ -33,7 +33,7 @@ def main() -> None:
         wire.write_reply(replies, {"facts": {}, "columns": None})
         while True:
             function, arguments = wire.read_request(requests)
-            # This alarm rings inside native code too, and after the parent has been killed.
+            # This timeout also fires inside native code, and after the parent has been killed.
             faulthandler.dump_traceback_later(seconds, file=2, exit=True)
             facts, frame = function(*arguments)
             layout, buffers = (None, []) if frame is None else columns.pack_frame(frame)

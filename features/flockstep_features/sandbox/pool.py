@@ -1,6 +1,6 @@
-"""Start the fork server, prove its confinement, and hand out children to any thread.
+"""Start the fork server, test its confinement, and provide children to any thread.
 
-With --unconfined there is no fork server, and the children are plain processes.
+With --unconfined there is no fork server, and the children are ordinary subprocesses.
 """
 
 import atexit
@@ -29,8 +29,8 @@ from flockstep_platform.unconfined import is_unconfined
 T = TypeVar("T")
 
 PRELOAD = "flockstep_features.sandbox.rehearsal"
-LIBRARIES = ""  # in place of a module's name: scikit-learn and all of `flockstep.eng`
-DYING_SECONDS = 5  # for a server that has failed to finish saying why
+LIBRARIES = ""  # a special module name that means scikit-learn and all of `flockstep.eng`
+DYING_SECONDS = 5  # how long a failing server gets to write its error
 
 
 class ForkServer:
@@ -43,7 +43,7 @@ class ForkServer:
         self._spare: Child | None = None
         self._loaded: set[str] = set()
         self._log = tempfile.TemporaryFile()  # noqa: SIM115
-        self._last_words = ""
+        self._stop_reason = ""
         with theirs:
             module = "flockstep_features.sandbox.server"
             self.process = subprocess.Popen(
@@ -67,14 +67,14 @@ class ForkServer:
                 raise
 
     def take(self, limits: Limits) -> Child:
-        """The child that was forked ahead of time. The next is forked while this one works."""
+        """Return the child that was forked in advance, and fork the next while this one works."""
         child = self._spare or Child(self._control)
         self._spare = Child(self._control)
         child.limit(limits)
         return child
 
     def load_for(self, source: str) -> None:
-        """Import what this file is likely to, once, so that none of its children has to."""
+        """Have the server import what this feature file probably needs, so that no child has to."""
         modules = light_modules(source)
         for module in [LIBRARIES] if modules is None else modules:
             self.load(module)
@@ -93,11 +93,11 @@ class ForkServer:
         self._loaded.add(module)
 
     def bury(self) -> str:
-        """Clear up after a server that was lost, and say why it stopped."""
+        """Clean up after the server has died, and return the reason."""
         with contextlib.suppress(subprocess.TimeoutExpired):
             self.process.wait(DYING_SECONDS)
         self.stop()
-        return self._last_words
+        return self._stop_reason
 
     def stop(self) -> None:
         atexit.unregister(self.stop)
@@ -105,7 +105,7 @@ class ForkServer:
         self.process.wait()
         if not self._log.closed:
             with self._log:
-                self._last_words = interpreter.last_words(self.process.returncode, self._log)
+                self._stop_reason = interpreter.why_it_stopped(self.process.returncode, self._log)
         self._control.close()
         if self._spare:
             self._spare.close()
@@ -136,9 +136,9 @@ _server: ForkServer | None = None
 
 
 def warm_up(*sources: str) -> None:
-    """Get ready, in the background, for these feature files or else for any.
+    """Start the fork server in the background, with the imports for `sources` (by default, all).
 
-    If the server can't confine, the first run says so.
+    If code can't be confined here, the first run reports that.
     """
     if is_unconfined():
         return
@@ -155,7 +155,7 @@ def warm_up(*sources: str) -> None:
 
 
 def with_child(source: str, limits: Limits, work: Callable[[runners.Child], T]) -> T:
-    """Work on a feature file in a fresh child, and kill it. If the server dies, try again."""
+    """Call `work` with a new child for this feature file. Retry once if the fork server dies."""
     if is_unconfined():
         return with_plain_child(source, limits, work)
     why = ""

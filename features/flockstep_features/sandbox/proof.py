@@ -1,4 +1,4 @@
-"""Run in a confined child at start: try each forbidden act, and report any that works."""
+"""The sandbox's self-test: a confined child tries each forbidden action."""
 
 import mmap
 import os

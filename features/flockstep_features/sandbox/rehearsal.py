@@ -1,4 +1,4 @@
-"""Run once in the fork server, so that no child pays for imports and first calls."""
+"""Warm up the fork server by running a small feature, so that no child pays for first imports."""
 
 from importlib import import_module
 
@@ -23,7 +23,10 @@ def rehearse() -> None:
 
 
 def rehearse_libraries() -> None:
-    """scikit-learn takes twice as long to import as pandas, and many features don't use it."""
+    """Also warm up scikit-learn.
+
+    This is separate as it is slow, and many features don't need it.
+    """
     provide_ballet_names()
     for library in LIBRARIES:
         import_module(library)

@@ -1,4 +1,4 @@
-"""What a child's reply, or its end without one, means. Nothing that it sends is trusted."""
+"""Decode a child's reply, or explain why it ended without one. Nothing it sends is trusted."""
 
 import json
 import re
@@ -9,7 +9,7 @@ from flockstep.checks.runners import Reply, garbled, out_of_memory
 from flockstep.errors import FeatureError
 from flockstep_features.sandbox import wire
 
-GRACE_SECONDS = 2  # for the child's own alarm to ring first, and name the line
+GRACE_SECONDS = 2  # lets the child's own timeout fire first, since it can report the line
 
 
 def sizes_in(start: bytes | bytearray, limits: Limits) -> tuple[int, int]:
@@ -49,7 +49,7 @@ def check_printed(size: int) -> None:
     if size > MAX_PRINTED_BYTES:
         raise FeatureError(
             f"The feature prints more than {size_text(MAX_PRINTED_BYTES)}.",
-            "Print less: a few rows tell as much.",
+            "Print less, such as only the first few rows.",
         )
 
 

@@ -1,8 +1,9 @@
 """The fork server: a fresh interpreter that imports the libraries once and forks on request.
 
-It never sees a table or a feature. A request is four descriptors, and all else passes between
-the asker and the child. Closing the last of the four kills the child. Closing the control
-socket, as the asker's death does, ends the server and with it every child.
+It never sees a table or a feature. A request is four file descriptors, over which the requester
+then talks to the child directly. The last is the *lifeline*: closing it kills the child, and the
+child's exit code is written to it. When the control socket closes, as it does if the requester
+dies, the server exits and so does every child.
 """
 
 import contextlib
@@ -29,7 +30,7 @@ prctl = libc.prctl
 
 def serve(control: socket.socket, readable: list[str], rehearsal: ModuleType) -> None:
     children: dict[int, tuple[int, int]] = {}  # by pidfd: its pid and its lifeline
-    lifelines: dict[int, int] = {}  # pid by lifeline, until the asker lets go
+    lifelines: dict[int, int] = {}  # pid by lifeline, until the requester closes it
     while True:
         poller = select.poll()
         for descriptor in (control.fileno(), *children, *lifelines):
@@ -68,7 +69,7 @@ def serve(control: socket.socket, readable: list[str], rehearsal: ModuleType) ->
 
 
 def _pidfd_open(pid: int) -> int:
-    """Pythons that are built to run on old systems too, as conda's are, lack `os.pidfd_open`."""
+    """Make the system call directly, since Python builds such as conda's lack `os.pidfd_open`."""
     if (descriptor := int(libc.syscall(SYS_PIDFD_OPEN, pid, 0))) < 0:
         raise OSError(ctypes.get_errno(), f"pidfd_open: {os.strerror(ctypes.get_errno())}")
     return descriptor
@@ -130,7 +131,7 @@ def main() -> None:
     rehearsal = import_module(preload)
     rehearsal.rehearse()
     sys.path[:] = [entry for entry in sys.path if os.path.realpath(entry) in readable]
-    gc.freeze()  # or a child's first collection would copy every page
+    gc.freeze()  # or a child's first garbage collection would copy every memory page
     serve(socket.socket(fileno=int(control)), readable, rehearsal)
     os._exit(0)
 

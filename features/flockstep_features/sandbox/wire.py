@@ -1,7 +1,7 @@
 """Messages between this process and a confined child.
 
-Requests are pickled, since the child may trust us. Replies never are: each is a JSON object
-and some raw Arrow buffers, behind their two sizes.
+Requests are pickled, since the child can trust its parent. Replies are never pickled: each is two
+sizes, then a JSON header, then raw Arrow buffers.
 """
 
 import json
@@ -12,16 +12,16 @@ from typing import IO, Any
 
 REPLY_SIZES = struct.Struct("<QQ")
 MAX_JSON_BYTES = 2**20
-OUT_OF_MEMORY = 112  # the exit code of a child that has no room left to reply
+OUT_OF_MEMORY = 112  # the exit code of a child that has too little memory to reply
 
-# Orders to the fork server
+# Commands to the fork server
 FORK = b"f"
-LOAD = b"l"  # and a module's name, or none for all the libraries. It is echoed when done
+LOAD = b"l"  # followed by a module's name, or by nothing for all libraries; echoed when done
 LONGEST_ORDER = 200
 
 # The child's descriptors. What it prints goes to 1 and 2.
 CHANNEL = 3
-TRACE = 4  # where it stood when it crashed or ran out of time
+TRACE = 4  # the traceback, if it crashes or times out
 
 
 def pack_request(request: object) -> bytes:

@@ -1,4 +1,4 @@
-"""A change of a feature's status is logged, counted and announced."""
+"""Change a feature's status: log it, bump the project's revision and notify the other apps."""
 
 from django.db.models import F, Q
 
@@ -39,7 +39,10 @@ def log(feature: Feature, action: str, *, reason: str = "", actor: User | None =
 
 
 def propose_prunings(*, project: Project, reasons: dict[int, str]) -> None:
-    """Make these the proposed prunings, by feature id. What a reviewer chose to have stays."""
+    """Replace the pruning proposals with `reasons`, by feature id.
+
+    Reviewed features are skipped.
+    """
     with writing(project.pk):
         affected = Q(pk__in=reasons) | ~Q(pruning_reason="")
         for feature in Feature.objects.filter(affected, project=project, reviewed=False).accepted():

@@ -1,4 +1,4 @@
-"""What a release needs to know of columns that people filled in. The crowd app provides it."""
+"""What a release needs to know about columns of crowd answers. The crowd app provides it."""
 
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
@@ -21,13 +21,13 @@ class CrowdColumn:
     by_people: "pd.Series[Any]"
     remark: str  # how good the stand-in is, or why there is none
     stand_in: "StandIn | None" = None  # fitted on development rows alone
-    by_stand_in: "pd.Series[Any] | None" = None  # no row's comes from a fit that saw its answer
+    by_stand_in: "pd.Series[Any] | None" = None  # cross-fitted, so no row's own answer was seen
     trusted: bool = False
     options: Sequence[str] = ()  # of a choice question
 
     @property
     def without_people(self) -> "pd.Series[Any]":
-        """What rows get that nobody labels: the stand-in's answers, or none."""
+        """The values if nobody labelled the rows: the stand-in's answers, or else all missing."""
         return (
             self.by_people.where(self.by_people.isna())
             if self.by_stand_in is None

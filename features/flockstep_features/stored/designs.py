@@ -1,4 +1,4 @@
-"""Features' stored values, as the model takes them."""
+"""Encode features' stored values as the model's design matrix."""
 
 from collections.abc import Sequence
 

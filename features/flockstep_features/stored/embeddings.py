@@ -19,7 +19,7 @@ from flockstep_platform.projects.images import image_file
 from flockstep_platform.projects.store import load_column, load_problem
 from flockstep_platform.storage.files import files_under, load_frame, save_frame
 
-SAVED_AT_ONCE = 1_000  # so that work which is stopped is not all lost
+SAVED_AT_ONCE = 1_000  # pictures per file, so that an interrupted job keeps most of its work
 
 Progress = Callable[[float], None]
 
@@ -27,9 +27,9 @@ Progress = Callable[[float], None]
 def embedding_of(
     project: Project, column: Column, progress: Progress = lambda share: None
 ) -> "pd.Series[str]":
-    """A cell for every row of the table, the holdout included.
+    """Each row's embedding, encoded as text, for the whole table including the holdout.
 
-    Scout and a study often want the same pictures at once, so jobs on one machine take turns.
+    Scout and a study often need the same pictures at once, so a file lock makes one of them wait.
     """
     lock = FileLock(settings.HOME / "locks" / f"pictures-{project.pk}.lock", timeout=1)
     while True:
@@ -42,7 +42,7 @@ def _embed_the_rest(project: Project, column: Column, progress: Progress) -> "pd
     model = image_model_name()
     key = hashlib.sha256(repr((model, RECIPE)).encode()).hexdigest()[:16]
     folder, pictures = f"{project.folder}/picture-embeddings/{key}", load_column(project, column)
-    known: dict[str, str] = {}  # by the picture's name, which comes from its content
+    known: dict[str, str] = {}  # keyed by the picture's name, which is a hash of its content
     for stored in (load_frame(name) for name in files_under(folder) if name.endswith(".parquet")):
         known.update(zip(stored["picture"], stored["cell"], strict=True))
     new = [name for name in pictures.dropna().unique() if name not in known]
@@ -63,7 +63,7 @@ def _embed_the_rest(project: Project, column: Column, progress: Progress) -> "pd
 
 
 def embeddings_of(project: Project, columns: Iterable[Column]) -> Embeddings:
-    """For the checks, which call only for those that a feature reads."""
+    """A lazy loader for each image column, so that the checks embed only what a feature reads."""
 
     def on_development_rows(column: Column) -> "pd.Series[str]":
         return embedding_of(project, column).iloc[load_problem(project).rows]

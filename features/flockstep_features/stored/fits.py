@@ -1,4 +1,4 @@
-"""The accepted set's fit in storage, so that one fit serves every process."""
+"""Cache the quick model's fit of the accepted set in storage, so that all processes share it."""
 
 import hashlib
 import io
@@ -27,7 +27,7 @@ UNREADABLE = FileNotFoundError, EOFError, ValueError  # not there, or still bein
 
 
 def fit_key(project: Project, features: Sequence[Feature]) -> str:
-    """Equal for the same rows, settings and values in the same order, which give the same fit."""
+    """A cache key: a hash of the rows, the model's settings, and the features' values in order."""
     problem = load_problem(project)
     model = recipe(problem)
     key = repr((project.splits_file, model, [feature.values_key for feature in features]))
@@ -35,14 +35,14 @@ def fit_key(project: Project, features: Sequence[Feature]) -> str:
 
 
 def store_scores(project: Project, accepted: Sequence[Feature], scores: Floats) -> None:
-    """Keep the out-of-fold scores of these features, in place of those of an earlier set."""
+    """Store these features' out-of-fold scores, replacing those of an earlier set."""
     buffer = io.BytesIO()
     np.save(buffer, scores)
     _store(project, _stem(project, accepted), "npy", buffer.getvalue())
 
 
 def store_fit(project: Project, accepted: Sequence[Feature], reference: "Reference") -> None:
-    """Keep the folds' models as well."""
+    """Store the out-of-fold scores and each fold's model."""
     store_scores(project, accepted, reference.scores)
     models = [(model.text, model.base.tolist()) for model in reference.models]
     _store(project, _stem(project, accepted), "json", json.dumps(models).encode())
@@ -56,7 +56,7 @@ def stored_scores(project: Project, accepted: Sequence[Feature]) -> Floats | Non
 
 
 def stored_models(project: Project, accepted: Sequence[Feature]) -> list[tuple[str, Floats]] | None:
-    """Each fold's trees as text, and the raw score that they add to."""
+    """Each fold's trees as text, with the initial raw score that they add to."""
     with suppress(*UNREADABLE), default_storage.open(f"{_stem(project, accepted)}.json") as file:
         return [(text, np.array(base)) for text, base in json.load(file)]
     return None
@@ -72,13 +72,14 @@ def stored_fit(project: Project, accepted: Sequence[Feature], design: Design) ->
 
 
 def reference_of(project: Project, accepted: Sequence[Feature], design: Design) -> "Reference":
-    """The stored fit, or else a new one, which is stored. `design` is of these features.
+    """Return the stored fit, or fit the model and store it. `design` must be of these features.
 
-    If this machine is making the same fit just now, waiting for it is quicker than a second.
+    If another job on this machine is making the same fit, wait for it instead of repeating it.
     """
     from flockstep.model.quick import fit_design
 
-    # Lock files stay, so two digits of the key keep them few. Fits that share them take turns.
+    # Lock files are never deleted, so name them by two digits of the key to limit their number.
+    # Unrelated fits that share those digits just wait for each other.
     with FileLock(settings.HOME / "locks" / f"fit-{fit_key(project, accepted)[:2]}.lock"):
         if (reference := stored_fit(project, accepted, design)) is None:
             reference = fit_design(load_problem(project), design)
@@ -87,7 +88,7 @@ def reference_of(project: Project, accepted: Sequence[Feature], design: Design) 
 
 
 def _stem(project: Project, accepted: Sequence[Feature]) -> str:
-    """The baseline's fit is kept apart, since every release is compared with it."""
+    """The fit's path, without a suffix. The baseline has its own folder: every release needs it."""
     folder = "baseline-fit" if all(feature.baseline for feature in accepted) else "scores"
     return f"{project.folder}/{folder}/{fit_key(project, accepted)}"
 
@@ -97,9 +98,9 @@ def _accepted_stem(project: Project) -> str:
 
 
 def _store(project: Project, stem: str, ending: str, content: bytes) -> None:
-    """The accepted set's fit stays whatever else is stored, since the workbench's pages read it."""
+    """Store a file and delete older fits, except the accepted set's, which the workbench reads."""
     accepted = _accepted_stem(project)
-    with suppress(OSError):  # another process is replacing them too, and either's will do
+    with suppress(OSError):  # another process is storing a fit too, and either copy will do
         for old in list(files_under(stem.rpartition("/")[0])):
             if old.endswith(ending) if old.startswith(stem) else not old.startswith(accepted):
                 default_storage.delete(old)

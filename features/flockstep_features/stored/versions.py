@@ -14,9 +14,9 @@ class Version:
 
 
 def link_to_previous(feature: Feature, *, is_valid: bool) -> None:
-    """Make a new submission the next version, if it was edited from one or plainly is one.
+    """Link a submission to the feature that it was edited from, or that has the same name.
 
-    An invalid version supersedes only other invalid ones, so a typo hides no working feature.
+    An invalid version supersedes only other invalid ones, so a typo can't hide a working feature.
     """
     previous = feature.previous or _same_idea(feature)
     if previous is None:
@@ -41,7 +41,7 @@ def _is_named(feature: Feature) -> bool:
 
 
 def _same_idea(feature: Feature) -> Feature | None:
-    """The same author's feature of the same name, unless it reads quite other columns."""
+    """The same author's earlier feature with this name, unless it reads different columns."""
     if feature.origin != Origin.CODE or feature.forked_from_id is not None:
         return None
     namesakes = Feature.objects.filter(
@@ -61,7 +61,7 @@ def _same_idea(feature: Feature) -> Feature | None:
 
 
 def _chain(feature: Feature) -> list[Feature]:
-    """The judged versions around this one, oldest first."""
+    """This feature with its earlier and later judged versions, oldest first."""
     chain = [feature]
     while chain[0].previous is not None:
         chain.insert(0, chain[0].previous)

@@ -1,1 +1,1 @@
-"""Offering features for a verdict, from files, the editor or a notebook."""
+"""Submitting features for a verdict, from files, the editor or a notebook."""

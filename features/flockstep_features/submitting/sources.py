@@ -18,14 +18,14 @@ class SourceFile:
     file: str  # what to call it in messages
     text: str
     author: str  # from a folder named user_<author>; else empty
-    name: str  # for a feature that gives itself none
+    name: str  # used if the feature has no name
     problem: str = ""  # why it could not be read; then it has no text
 
 
 def read_sources(path: Path, name: str = "") -> list[SourceFile]:
-    """The feature files at `path`, in order. `name` is what the user calls an uploaded file.
+    """The feature files at `path`, in order. `name` is an uploaded file's original name.
 
-    What can't be read keeps its place, with its `problem`, so that it holds up no other file.
+    A file that can't be read is still returned, with its `problem`, so the others can be judged.
     """
     shown = PurePosixPath(name or path)
     try:
@@ -38,7 +38,7 @@ def read_sources(path: Path, name: str = "") -> list[SourceFile]:
 
 
 def require_readable(sources: list[SourceFile]) -> None:
-    """Refuse them all if there is nothing to judge."""
+    """Raise an error if none of the files could be read."""
     if all(source.problem for source in sources):
         raise InputError(sources[0].problem)
 
@@ -67,7 +67,7 @@ def _read_archive(path: Path, shown: PurePosixPath) -> list[SourceFile]:
 
 
 def _source(path: PurePosixPath, member: Member, folder: str) -> SourceFile:
-    """The member's own path starts in `folder`."""
+    """Read one file. `member.path` is relative to the folder named `folder`."""
     text = problem = ""
     try:
         text = checked_source(decode_source(member.read(MAX_SOURCE_BYTES)), f"“{path}”")
@@ -83,9 +83,9 @@ def _source(path: PurePosixPath, member: Member, folder: str) -> SourceFile:
 
 
 def _author(folders: tuple[str, ...], submitted: tuple[str, ...]) -> str:
-    """From the outermost `user_` folder under `contrib`, or else among the `submitted` ones.
+    """The author's name, from the outermost `user_` folder under `contrib` or in `submitted`.
 
-    Any other, such as a home folder called user_1, says nothing of who wrote the file.
+    Other folders on the path, such as a home folder called user_1, are ignored.
     """
     among = folders[folders.index("contrib") :] if "contrib" in folders else submitted
     return next((name.removeprefix("user_") for name in among if name.startswith("user_")), "")

@@ -1,4 +1,4 @@
-"""A feature stays `pending` if its job fails or is cancelled. It must not seem to be waiting."""
+"""Explain why a feature is still `pending` after its job has failed or been cancelled."""
 
 from flockstep_features.models import Feature, Status
 
@@ -6,7 +6,7 @@ NEXT_STEP = "Press Try again on its page, or submit it again."
 
 
 def why_unjudged(feature: Feature) -> str:
-    """Empty if it has a verdict, or one is on its way."""
+    """The reason, or "" if the feature has a verdict or its job is still queued or running."""
     if feature.status != Status.PENDING or (feature.job and not feature.job.can_retry):
         return ""
     return f"It was not judged. {feature.job.message if feature.job else ''}".strip()

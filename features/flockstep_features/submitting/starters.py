@@ -1,4 +1,4 @@
-"""Starting points for the editor, written with the project's own columns."""
+"""Starters: example feature files for the editor, written with the project's own columns."""
 
 import json
 from collections.abc import Iterator, Sequence
@@ -15,7 +15,7 @@ class Starter:
 
 
 def starters(columns: Sequence[Column], focus: Column | None = None) -> list[Starter]:
-    """Each suits the most telling columns of its kind, or `focus` wherever that fits."""
+    """One starter per idea, each on the columns most related to the target, or else on `focus`."""
     usable = [c for c in columns if c.is_readable and (c.use != Use.ID or c == focus)]
     usable.sort(key=lambda column: (column != focus, -column.profile["strength"]))
     found = list(_for_columns(usable))
@@ -25,13 +25,13 @@ def starters(columns: Sequence[Column], focus: Column | None = None) -> list[Sta
 
 
 def question_starter(question: str, text_column: Column) -> Starter:
-    """A crowd question, to be answered by looking for its words in a text."""
+    """A starter that approximates a crowd question by counting its keywords in a text column."""
     words = [word for word in question.lower().rstrip("?").split() if len(word) > 4] or ["word"]
     return _words(text_column.name, words, f"{question} (by keywords)")
 
 
 def event_starters(table: RelatedTable) -> list[Starter]:
-    """Looked-up values, or aggregates: whatever this kind of related table gives."""
+    """Starters for a related table: looked-up values or aggregates, depending on its kind."""
     is_lookup, is_dated = table.link.get("lookup"), table.link["cutoff"]
     kind, variable = ("Lookup", "table") if is_lookup else ("Events", "events")
 

@@ -1,4 +1,4 @@
-"""Offering a feature for a verdict."""
+"""Submitting a feature for a verdict."""
 
 from collections.abc import Sequence
 from datetime import timedelta
@@ -35,9 +35,9 @@ def submit_source(
     previous: Feature | None = None,
     forked_from: Feature | None = None,
 ) -> Feature:
-    """Record the source and start its judging. `name` serves if the source gives none.
+    """Save the source and start the job that judges it. `name` is used if the source has none.
 
-    A member who sends it again, perhaps since the answer was lost, gets the same feature.
+    This is idempotent: a member who resends the source, say after a timeout, gets the same feature.
     """
     with writing(project.pk):
         if previous is not None and (previous.author != author or previous.origin != Origin.CODE):
@@ -50,7 +50,7 @@ def submit_source(
 def submit_batch(
     *, project: Project, files: Sequence[SourceFile], author: User | None = None, credit: str = ""
 ) -> list[Feature]:
-    """A feature for each file, to be judged together. `credit` serves if a file has no author."""
+    """Submit the files as one batch. `credit` is used for files that have no author."""
     with writing(project.pk):
         features = [
             _unreadable(project, file, author, file.author or credit)
@@ -118,7 +118,7 @@ def start_dry_run(*, project: Project, source: str, user: User) -> Job:
 def still_standing(
     project: Project, source: str, author: User | None, credits: list[str]
 ) -> Feature | None:
-    """An earlier submission of this source, if a new one could tell nothing more."""
+    """An earlier submission of the same source, if judging it again would change nothing."""
     standing = Q(status__in=[Status.PENDING, Status.ACCEPTED, Status.HELD])
     standing |= Q(status=Status.DECLINED, companions=0, judged_against=F("project__revision"))
     names = [credited(credit, author) for credit in credits]
@@ -127,7 +127,7 @@ def still_standing(
 
 
 def _resumed(feature: Feature) -> Feature:
-    """Start its judging, unless it has a verdict or one is on its way."""
+    """Start a job to judge the feature, unless it has a verdict or an unfinished job."""
     if why_unjudged(feature):
         _start_judging(feature)
     return feature
@@ -147,13 +147,14 @@ def submit_column(
     story_url: str = "",
     partial: bool = False,
 ) -> Feature:
-    """Offer a saved column as a feature. Call it again whenever the column's values change.
+    """Submit a saved column as a feature. Call this again whenever the column's values change.
 
     New values are judged again, unless the feature is accepted (it stays so) or a reviewer has
     decided. The features that read the column are computed again.
 
-    Each look at a growing column is another chance for noise. So while it is `partial` it gets no
-    second look, and an acceptance in that time is judged again once it is complete.
+    `partial` means that more crowd answers are due. Each repeated test is another chance of a false
+    acceptance, so a partial column gets no second look. If it is accepted, it is judged again once
+    it is complete.
     """
     with writing(column.project_id):
         if not column.is_readable:
@@ -185,16 +186,16 @@ def submit_column(
 
 
 def catch_up(feature: Feature) -> None:
-    """Compute a feature again if its inputs may have got new values while it was set aside."""
+    """Recompute a feature if its inputs may have changed while it was out of the model."""
     changing = feature.project.columns.filter(name__in=feature.inputs).exclude(file="")
     if feature.source and changing.exists():
         _start_judging(feature)
 
 
 def offer_column(*, column: Column, author: User) -> Feature:
-    """A member asks for a verdict on one of the table's columns, as it stands."""
+    """Submit one of the table's columns as a feature, unchanged."""
     if column.kind in (Kind.TEXT, Kind.IMAGE):
-        raise InputError(f"The model can't use “{column}” as it stands. Write a feature on it.")
+        raise InputError(f"The model can't use “{column}” directly. Write a feature on it.")
     if offered := column.features.first():
         return _resumed(offered)
     return submit_column(
@@ -212,11 +213,15 @@ def readers_of(column: Column) -> list[Feature]:
 
 
 def _require_allowance(project: Project, user: User | None) -> None:
-    """It is per account, so a classroom behind one address is not held back."""
+    """Rate-limit a contributor.
+
+    The limit is per account, since a classroom shares an IP address.
+    """
     if user is None or role_in(user, project) != Role.CONTRIBUTOR:
         return
     recent = Q(created_at__gt=timezone.now() - timedelta(hours=1))
-    jobs = project.jobs.filter(recent, user=user).exclude(kind=JUDGE.name)  # one can judge many
+    # Submissions are counted by feature instead.
+    jobs = project.jobs.filter(recent, user=user).exclude(kind=JUDGE.name)
     if jobs.count() + project.features.filter(recent, author=user).count() >= MAX_RUNS_PER_HOUR:
         raise InputError(
             f"A contributor can submit or try {MAX_RUNS_PER_HOUR} features in an hour. Wait a "

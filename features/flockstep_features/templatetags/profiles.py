@@ -42,5 +42,5 @@ def drawn_bars(profile: dict[str, Any], task: str) -> list[DrawnBar]:
 
 @register.filter
 def rare_percent(share: float) -> str:
-    """A share that is above zero, and must never read as zero."""
+    """Format a share that is above zero, without ever rounding it to 0%."""
     return "under 0.1%" if share < 0.001 else f"{share:.1%}"

@@ -84,7 +84,7 @@ def test_rows_that_an_earlier_version_sealed_are_opened_by_the_upgrade(
     for _ in range(2):  # with nothing left to do, it makes no version
         migration.catch_up(apps, SimpleNamespace(connection=connection))
         call_command("versions", project.slug)
-    assert "Dealt the folds again" in capsys.readouterr().out
+    assert "Rolled the holdout forward" in capsys.readouterr().out
     project.refresh_from_db()
     assert (project.version, project.n_holdout, holdout_openings(project)) == (3, 100, 0)
     values = load_values(project, project.features.get(name="Size")).frames[0]

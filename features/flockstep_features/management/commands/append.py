@@ -14,7 +14,9 @@ class Command(VersionCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("project")
-        parser.add_argument("data", type=existing_path, help="with the table's columns")
+        parser.add_argument(
+            "data", type=existing_path, help="a file with the same columns as the table"
+        )
         add_read_options(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:

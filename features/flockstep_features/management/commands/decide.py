@@ -14,10 +14,12 @@ class Command(FlockstepCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("project")
-        parser.add_argument("feature", help="its name or its id")
+        parser.add_argument("feature", help="the feature's name or id")
         parser.add_argument("decision", choices=Decision.values)
-        parser.add_argument("--reason", required=True, metavar="TEXT", help="for the team's log")
-        parser.add_argument("--replaces", metavar="FEATURE", help="retire this one in its favour")
+        parser.add_argument("--reason", required=True, metavar="TEXT", help="recorded in the log")
+        parser.add_argument(
+            "--replaces", metavar="FEATURE", help="an accepted feature to retire in its favour"
+        )
 
     def handle(self, *args: Any, **options: Any) -> None:
         features = find_project(options["project"]).features

@@ -15,24 +15,38 @@ class Command(VersionCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("project")
         parser.add_argument(
-            "data", type=existing_path, help="without dates or --undated, a row for each key"
+            "data",
+            type=existing_path,
+            help="the file; with no dates and no --undated, it is a lookup table",
         )
-        parser.add_argument("--name", help="what features call it (the file's name)")
-        parser.add_argument("--key", metavar="COL", help="says whose row it is")
-        parser.add_argument("--cutoff", metavar="COL", help="a row sees only events before this")
+        parser.add_argument("--name", help="the name that features use (default: the file's name)")
+        parser.add_argument("--key", metavar="COL", help="the project's column to join on")
         parser.add_argument(
-            "--event-key", metavar="COL", help="if the file names the key otherwise"
+            "--cutoff",
+            metavar="COL",
+            help="the project's date column: a row sees only events before it",
         )
-        parser.add_argument("--event-time", metavar="COL", help="when an event became known")
+        parser.add_argument(
+            "--event-key",
+            metavar="COL",
+            help="the file's column to join on (default: same as --key)",
+        )
+        parser.add_argument(
+            "--event-time",
+            metavar="COL",
+            help="the file's column that says when an event became known",
+        )
         parser.add_argument(
             "--undated",
             action="store_true",
             help="many rows for each key, all of them known when a prediction is made",
         )
         parser.add_argument(
-            "--lookup", action="store_true", help="one row for each key, whatever it replaces"
+            "--lookup",
+            action="store_true",
+            help="one row for each key; needed only to replace a table of another kind",
         )
-        add_exclude(parser, "columns that are filled in only after the event (as before)")
+        add_exclude(parser, "columns filled in after a prediction is made (default: as before)")
         add_read_options(parser)
 
     def handle(self, *args: Any, **options: Any) -> None:

@@ -38,7 +38,7 @@ KEYS = (
 
 
 class Command(FlockstepCommand):
-    help = "Judge feature files, as one batch. Any verdict exits 0."
+    help = "Submit feature files as one batch, and print the verdicts. Any verdict exits 0."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("project")
@@ -49,7 +49,9 @@ class Command(FlockstepCommand):
             metavar="file",
             help="a .py file, or a Ballet project's contrib folder, or a ZIP of one",
         )
-        parser.add_argument("--dry-run", action="store_true", help="judge, but record no feature")
+        parser.add_argument(
+            "--dry-run", action="store_true", help="print verdicts, but store no feature"
+        )
         parser.add_argument("--json", action="store_true", help="print a line of JSON per file")
         parser.add_argument("--author", default="", help="the name to credit")
 
@@ -95,7 +97,7 @@ def _unread(source: SourceFile) -> dict[str, Any]:
 
 
 def _submit(project: Project, sources: Sequence[SourceFile], author: str) -> list[dict[str, Any]]:
-    """No source is recorded twice. A copy of an accepted feature is told that it is one."""
+    """Submit each source only once. Resending an accepted feature gets a "duplicate" verdict."""
     judged: dict[tuple[str, str], Feature] = {}
     new: dict[tuple[str, str], SourceFile] = {}
     keys = [(source.text or source.file, source.author or author) for source in sources]

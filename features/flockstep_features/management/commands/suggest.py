@@ -26,14 +26,14 @@ class Command(FlockstepCommand):
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("project")
-        parser.add_argument("--submit", action="store_true", help="judge them, as one batch")
-        parser.add_argument("--out", type=Path, metavar="DIR", help="write a file for each")
+        parser.add_argument("--submit", action="store_true", help="submit them as one batch")
+        parser.add_argument("--out", type=Path, metavar="DIR", help="write each to a .py file")
         parser.add_argument(
             "--seconds",
             type=_seconds,
             default=USUAL_SECONDS,
             metavar="N",
-            help=f"end the search with what it has by then ({USUAL_SECONDS:g})",
+            help=f"the search's time limit (default: {USUAL_SECONDS:g})",
         )
         parser.add_argument("--json", action="store_true", help="print a line of JSON for each")
 
@@ -80,7 +80,7 @@ def _seconds(text: str) -> float:
 
 
 def _write(folder: Path, number: int, suggestion: Suggestion) -> Path:
-    """Numbered in the order in which to submit them. A file that differs may be someone's work."""
+    """Write the suggestion to a numbered file, without overwriting one whose content differs."""
     stem = f"{number:02}_{slugify(suggestion.name).replace('-', '_')[:60]}".rstrip("_")
     source = suggestion.source.encode()
     paths = (folder / (f"{stem}_{copy}.py" if copy > 1 else f"{stem}.py") for copy in count(1))

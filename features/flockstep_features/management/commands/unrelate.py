@@ -7,11 +7,11 @@ from flockstep_platform.management.base import find_project
 
 
 class Command(VersionCommand):
-    help = "Remove a related table and delete its events. No accepted feature may read it."
+    help = "Delete a related table. First retire any accepted feature that reads it."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("project")
-        parser.add_argument("name", help="of the related table")
+        parser.add_argument("name", help="the related table's name")
 
     def handle(self, *args: Any, **options: Any) -> None:
         project = find_project(options["project"])

@@ -26,7 +26,9 @@ class Command(FlockstepCommand):
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("data", type=existing_path)
         parser.add_argument("files", nargs="+", type=existing_path, metavar="file")
-        parser.add_argument("--target", required=True, metavar="COL", help="gives `fit` its labels")
+        parser.add_argument(
+            "--target", required=True, metavar="COL", help="the column passed to `fit` as y"
+        )
         parser.add_argument("--out", required=True, type=Path, metavar="DIR")
         add_read_options(parser)
 
@@ -67,7 +69,7 @@ class Command(FlockstepCommand):
             sys.exit(1)
 
     def _report(self, source: SourceFile, checked: "Checked | None", out: Path) -> bool:
-        out.unlink(missing_ok=True)  # an earlier run's file must not pass for this one's
+        out.unlink(missing_ok=True)  # so that an earlier run's output isn't mistaken for this one's
         if checked is None:
             self._tell(source.problem)
             return False
@@ -84,5 +86,5 @@ class Command(FlockstepCommand):
         return True
 
     def _tell(self, *lines: str) -> None:
-        for line in lines:  # what submitted code wrote must not be able to steer the terminal
+        for line in lines:  # `note` removes control characters from the feature's output
             self.note(line)
