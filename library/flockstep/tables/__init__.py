@@ -1,1 +1,1 @@
-"""From a file as people saved it to typed columns, a target and frozen folds. No Django."""
+"""Read an uploaded file into typed columns, a target and cross-validation folds. No Django."""

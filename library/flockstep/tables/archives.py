@@ -50,7 +50,7 @@ class Member:
 
 def is_archive(path: Path) -> bool:
     """A folder, or a ZIP that is not a workbook."""
-    if path.is_dir() or path.is_fifo():  # to look into a pipe would use up its start
+    if path.is_dir() or path.is_fifo():  # reading from a pipe would consume its first bytes
         return path.is_dir()
     try:
         with path.open("rb") as file:
@@ -83,6 +83,7 @@ def open_archive(path: Path) -> Iterator[list[Member]]:
 
 
 def find_table(members: list[Member]) -> Member | None:
+    """The archive's one table, chosen by its extension. None if it has no table."""
     tables = [member for member in members if member.suffix in _TABLES]
     if not tables:
         others = [m for m in members if not m.path.stem.lower().startswith(("readme", "licen"))]
@@ -93,7 +94,7 @@ def find_table(members: list[Member]) -> Member | None:
 
 
 def _name(entry: zipfile.ZipInfo) -> str:
-    """macOS and Linux write names in UTF-8 but may leave out the flag that says so."""
+    """The entry's name. macOS and Linux write UTF-8 but may leave out the flag that says so."""
     if entry.create_system != _UNIX or entry.flag_bits & _UTF8_FLAG:
         return entry.filename
     return entry.orig_filename.encode("cp437").decode(errors="replace")

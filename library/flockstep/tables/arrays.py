@@ -1,4 +1,4 @@
-"""From Arrow's many types to the few that feature authors expect of pandas."""
+"""Convert Arrow's many types to the few pandas dtypes that features receive."""
 
 import json
 from functools import partial

@@ -1,4 +1,4 @@
-"""A column's values in a few labelled bars, with a sentence that sums them up."""
+"""A column's histogram, with a label for each bar and a sentence that summarises it."""
 
 from dataclasses import dataclass
 from typing import Any
@@ -17,15 +17,15 @@ Codes = NDArray[np.intp]
 
 @dataclass(frozen=True)
 class Bins:
-    codes: Codes  # for each value that is present
+    codes: Codes  # the bar of each non-missing value
     labels: list[str]
-    fine: Codes  # the bins that strength is measured over
+    fine: Codes  # finer bins, for measuring the association with the target
     distinct: int
     summary: str
 
 
 def bins_of(known: pd.Series, kind: Kind) -> Bins:
-    """No value is missing."""
+    """`known` is a column without its missing values."""
     if known.empty:
         return Bins(np.empty(0, np.intp), [], np.empty(0, np.intp), 0, "Empty in every row")
     if kind in (Kind.NUMBER, Kind.DATE):
@@ -34,7 +34,7 @@ def bins_of(known: pd.Series, kind: Kind) -> Bins:
 
 
 def _ranges(values: NDArray[Any]) -> Bins:
-    """A bar for each of a few values; otherwise ranges of one round width, with open ends."""
+    """A bar for each value, if there are few. Otherwise, ranges of equal width, with open ends."""
     ordered = np.sort(values)
     distinct = ordered[np.r_[True, ordered[1:] != ordered[:-1]]]
     low, middle, high = (_show(ordered[i]) for i in (0, (len(ordered) - 1) // 2, -1))
@@ -52,7 +52,7 @@ def _ranges(values: NDArray[Any]) -> Bins:
     heavy = np.searchsorted(ordered, cuts, "right") - np.searchsorted(ordered, cuts)
     after = np.searchsorted(distinct, cuts[heavy >= len(values) / n_fine], "right")
     cuts = np.union1d(cuts, distinct[after[after < len(distinct)]])
-    # Placing every row is the slow part, so it is done once for both sets of bins.
+    # Binning the rows is the slow part, so one search serves both the bars and the fine bins.
     starts = np.union1d(edges, cuts)
     places = np.searchsorted(starts, values, "right")
     return Bins(
@@ -65,7 +65,7 @@ def _ranges(values: NDArray[Any]) -> Bins:
 
 
 def _periods(ordered: NDArray[Any]) -> tuple[NDArray[Any], list[str]]:
-    """Whole years, months, days or smaller units: the largest of which there are five."""
+    """Bin edges and labels in the largest unit (years, months, days...) that gives five bins."""
     for unit in ("Y", "M", "D", "h", "m", "s", "us"):
         first, last = ordered[[0, -1]].astype(f"datetime64[{unit}]")
         if (span := int((last - first).astype(int))) >= 4:
@@ -85,12 +85,15 @@ def _spans(starts: list[str], ends: list[str]) -> list[str]:
 
 
 def _intervals(ordered: NDArray[Any], distinct: NDArray[Any]) -> tuple[NDArray[Any], list[str]]:
-    """Round edges over the bulk of the values, so that outliers do not squeeze the rest."""
+    """Round bin edges over the middle 98% of the values, so that outliers don't
+    squeeze the rest.
+    """
     tail = len(ordered) // 100
     low, high = ordered[[tail, -1 - tail]].clip(distinct[0], distinct[-1])
     if low == high:
         low, high = distinct[[0, -1]]
-    step = round_step(high / 10 - low / 10, (MAX_BARS - 2) / 10)  # tenths, lest the span overflow
+    # Both ends are divided by ten first, because `high - low` could overflow.
+    step = round_step(high / 10 - low / 10, (MAX_BARS - 2) / 10)
     whole = not (distinct % 1).any()
     step = max(1.0, step) if whole else step
     multiples = np.arange(np.floor(low / step) + 1, np.floor(high / step) + 1)
@@ -107,7 +110,7 @@ def _show(value: Any, digits: int = 4) -> str:
 
 
 def _show_apart(values: NDArray[Any]) -> list[str]:
-    """With as many digits as it takes to tell them apart."""
+    """The values as text, with as many digits as it takes to tell them apart."""
     for digits in range(4, 16):
         shown = [_show(value, digits) for value in values]
         if len(set(shown)) == len(shown):

@@ -1,4 +1,4 @@
-"""Reading a column as the type that was chosen for it, whatever it looks like."""
+"""Read a column as the type that the owner chose, in place of the inferred type."""
 
 from collections.abc import Callable
 
@@ -34,7 +34,10 @@ MOST_STRAYS = 0.05
 def read_as(
     kind: Kind, name: str, column: pa.ChunkedArray, first: Format, notes: list[str]
 ) -> pa.ChunkedArray | Choice:
-    """A few cells that don't fit become missing, with a note. More than that is refused."""
+    """Up to 5% of the cells may fail to parse: they become missing, with a note. More is refused.
+
+    `first` is the column's format in the project's first file.
+    """
     if kind in _FITS and _FITS[kind](column.type):
         return column
     if column.type != pa.large_string():
@@ -66,7 +69,9 @@ def read_as(
         if typed is not None:
             if n_strays:
                 which = f"{count(n_strays, 'cell')} of {quote(name)}"
-                notes.append(f"Read as missing, for not being {_NOUNS[kind]}: {which}; {example}.")
+                notes.append(
+                    f"Read as missing, because the value is not {_NOUNS[kind]}: {which}; {example}."
+                )
             return typed
     raise InputError(f"Each cell of {quote(name)} should be {_NOUNS[kind]}, but {example}.")
 
@@ -74,7 +79,7 @@ def read_as(
 def _typed(
     kind: Kind, name: str, column: pa.ChunkedArray, notes: list[str]
 ) -> pa.ChunkedArray | Choice | None:
-    """The usual reading, if it is of this kind."""
+    """The column as type inference would read it, or None if that gives another type."""
     found: list[str] = []
     typed = read_texts(name, column, found)
     values = next(iter(typed.readings.values())) if isinstance(typed, Choice) else typed
@@ -87,7 +92,7 @@ def _typed(
 
 
 def _converted(kind: Kind, column: pa.ChunkedArray) -> pa.ChunkedArray | None:
-    """Spellings that are read only when asked for: "yes", 00123, 20240131 and 45322."""
+    """Parse the formats that need an explicit type: "yes", 00123, 20240131 and 45322."""
     if kind is Kind.BOOLEAN:
         said = pc.is_in(pc.utf8_lower(column), pa.array(_TRUE, column.type))
         return pc.if_else(column.is_valid(), said, None)

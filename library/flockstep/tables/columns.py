@@ -1,4 +1,4 @@
-"""From cells to typed columns. What one column leaves ambiguous, the others may settle."""
+"""Give each column of cells a type. Other columns may settle an ambiguous number or date."""
 
 from collections.abc import Mapping
 from concurrent.futures import ThreadPoolExecutor
@@ -21,7 +21,7 @@ from flockstep.tables.wording import quote, spell
 
 _BOOLEANS = ("false", "true")
 _QUESTIONS = {
-    "decimal": "Say which mark starts the decimals, with --decimal . or --decimal ,",
+    "decimal": "Give the decimal separator, with --decimal . or --decimal ,",
     "date_order": "Say which with --date-order day-first or --date-order month-first.",
 }
 
@@ -38,7 +38,12 @@ class Table:
 def type_columns(
     cells: Cells, options: ReadOptions, types: Mapping[str, Kind], formats: Formats
 ) -> Table:
-    """`formats` has the columns that an earlier file had. The other `types` are a new choice."""
+    """Parse every column.
+
+    `types` fixes the types of some columns, and the rest are inferred. `formats` records how an
+    earlier file's columns were read. A column in `types` but not in `formats` is a new choice by
+    the owner.
+    """
     names = cells.table.column_names
     notes: dict[str, list[str]] = {name: [] for name in names}
     shown = {one.name: shown_as(one) for one in cells.table.schema}
@@ -60,7 +65,8 @@ def type_columns(
             typed = column
         if isinstance(typed, Choice):
             found[name] = replace(found[name], unit=typed.unit)
-            if len(typed.readings) == 1:  # what merely agrees with the first file is no news
+            # Only a format that differs from the first file's counts as evidence.
+            if len(typed.readings) == 1:
                 evidence[typed.option].update(
                     {*typed.readings} - {getattr(first[name], typed.option)}
                 )
@@ -76,7 +82,8 @@ def type_columns(
 
     with ThreadPoolExecutor(threads_for(cells.table.num_rows)) as pool:
         columns = list(pool.map(read, names, cells.table.columns))
-    # A column that shows no mark or order of its own is written as the rest of its file.
+    # A column that doesn't reveal its decimal separator or date order takes that of the other
+    # columns.
     usual = {
         option: getattr(options, option) or (next(iter(seen)) if len(seen) == 1 else "")
         for option, seen in evidence.items()
@@ -110,6 +117,7 @@ def type_columns(
 
 
 def _in_first_unit(name: str, values: pd.Series, unit: str, first: Format, shown: str) -> pd.Series:
+    """The values in the unit that the column had in the first file. Another unit is refused."""
     if first.unit is None and shown == unit == "%":  # until 0.2.0, a workbook's 5% was 0.05
         return values.map(lambda number: units.shifted(number, -2))
     units.check_unit(name, unit, first)
@@ -119,7 +127,7 @@ def _in_first_unit(name: str, values: pd.Series, unit: str, first: Format, shown
 
 
 def _merged(name: str, choice: Choice) -> list[str]:
-    """Codes such as 345.1 and 345.10 can't be told from amounts, so the owner must know."""
+    """A note if two texts, such as 345.1 and 345.10, parse to one number: they may be codes."""
     values = next(iter(choice.readings.values()))
     if not pa.types.is_floating(values.type):
         return []
@@ -138,6 +146,7 @@ def _merged(name: str, choice: Choice) -> list[str]:
 
 
 def text_columns(cells: Cells) -> pd.DataFrame:
+    """Every cell as text, with "" for a missing one."""
     frame = {}
     for name, column in zip(cells.table.column_names, cells.table.columns, strict=True):
         column = storable(column)
@@ -155,9 +164,12 @@ def _decide(
     separator: str,
     first: Format,
 ) -> str:
-    """The only reading; or the owner's; or the one that the file proves; or the first file's.
+    """Choose a column's decimal separator or date order, or raise `AmbiguityError`.
 
-    It is empty if the column is to stay text.
+    The first of these decides: only one choice parses, the owner gave an option, the file's other
+    columns show it, or the project's first file did.
+
+    The result is empty if the column should stay text.
     """
     answer: str = getattr(options, choice.option)
     before: str = getattr(first, choice.option)
@@ -176,7 +188,7 @@ def _decide(
     if answer or len(evidence) == 1:
         return answer or next(iter(evidence))
     if not evidence:
-        # Those who write decimal commas split their cells with semicolons.
+        # Files with decimal commas usually have semicolons as their delimiter.
         commas = separator == ";" and pc.any(pc.match_substring(choice.texts, ",")).as_py()
         if before and not (before == "." and commas):
             return before

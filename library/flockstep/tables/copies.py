@@ -1,8 +1,8 @@
 """Tell duplicated records ("copies") from different cases that happen to have equal rows.
 
-A model that has trained on a row's copy only needs to remember it, so copies must share a fold.
-But a table of sex, class and age group has the same rows again and again, and so will new data.
-Keeping those together would test the model only on combinations that it has never seen.
+A model that has trained on a row's copy can simply memorise it, so copies must share a fold. But a
+table of sex, class and age group has many equal rows by chance, and so will new data. Keeping those
+in one fold would test the model only on combinations that it has never seen.
 """
 
 import numpy as np
@@ -12,10 +12,12 @@ from numpy.typing import NDArray
 from flockstep.tables.kinds import kind_of
 from flockstep.tables.schema import Kind
 
-MIN_DISTINCT_ROWS = 20  # fewer are the levels of a category, and too few to make folds from
-LUCK_LEVELS = (3.0, 0.3, 0.03)  # how many equal rows chance may be expected to give a row
-MANY_TIMES = 10  # if most distinct rows come more often, only the strictest level is used
-FINE_VALUES = 50  # decimals with so many different values are measurements
+MIN_DISTINCT_ROWS = 20  # with fewer, there are too few groups to make folds from
+# Thresholds on the number of equal rows that a row is expected to have by chance.
+LUCK_LEVELS = (3.0, 0.3, 0.03)
+# If the median distinct row occurs more often than this, only the last threshold is used.
+MANY_TIMES = 10
+FINE_VALUES = 50  # a float or text column with this many distinct values is nearly continuous
 
 Codes = NDArray[np.intp]
 Floats = NDArray[np.float64]
@@ -44,7 +46,8 @@ def find_copies(inputs: pd.DataFrame, y: Floats) -> Codes:
 def _repeat_beyond_luck(
     inputs: pd.DataFrame, alike: Codes, equal: Codes, label: Codes
 ) -> NDArray[np.bool_]:
-    """The rows of unusual inputs, if they repeat twice as often as by chance and labels agree.
+    """Mark the repeated rows with rare inputs, if there are twice as many as chance would give and
+    their labels agree.
 
     The commonest rows, such as those with nothing but zeros, may still be different cases.
     """
@@ -61,13 +64,13 @@ def _repeat_beyond_luck(
 
 
 def _luck(inputs: pd.DataFrame) -> Floats:
-    """How many equal rows each row would have if the columns were shuffled, each on its own."""
+    """Each row's expected number of equal rows, if the columns were independent."""
     luck = np.full(len(inputs), float(len(inputs)))
     for _, values in inputs.items():
         codes, distinct = pd.factorize(values, use_na_sentinel=False)
         share = _sizes(codes) / len(codes)
         luck *= share
-        # A sentence or a measurement seldom comes twice by chance, so it counts as two columns.
+        # A sentence or a measurement seldom repeats by chance, so its frequency is squared.
         if len(distinct) >= FINE_VALUES and _is_fine(pd.Series(distinct)):
             luck *= np.where(values.isna(), 1, share)
         if luck.max() < LUCK_LEVELS[-1]:
@@ -82,10 +85,11 @@ def _is_fine(distinct: pd.Series) -> bool:
 
 
 def _labels_agree(sets: Codes, alike: Codes, equal: Codes, label: Codes) -> bool:
-    """Whether these sets of alike rows have mixed labels at most half as often as chance gives.
+    """Whether rows with equal inputs have mixed labels at most half as often as by chance.
 
-    Columns that follow one another, like a product's name, price and weight, repeat far beyond
-    luck. But each sale of the product has an outcome of its own, and a copy doesn't.
+    Correlated columns, like a product's name, price and weight, repeat far more often than
+    independent ones. But each sale of the product has its own outcome, whereas a copy repeats the
+    label.
     """
     sizes = _sizes(alike)[sets]
     mixed = np.count_nonzero(_sizes(equal)[sets] < sizes)
@@ -100,9 +104,9 @@ def _share_a_rare_label(alike: Codes, equal: Codes, label: Codes) -> NDArray[np.
 
 
 def _in_equal_lots(equal: Codes) -> Codes:
-    """If every row's count is a multiple of three, say, the table was tripled, however coarse.
+    """Detect a table that was duplicated whole: every row's count is a multiple of, say, three.
 
-    Each lot of three is then one row's copies. Returns the first row of each row's lot.
+    Each set of three equal rows is then one record. Returns the first row of each row's set.
     """
     times = int(np.gcd.reduce(np.unique(_sizes(equal))))
     if not 1 < times <= MANY_TIMES:
@@ -112,7 +116,10 @@ def _in_equal_lots(equal: Codes) -> Codes:
 
 
 def _first_equal(frame: pd.DataFrame) -> Codes:
-    """Each row's first equal. Most tables are done after a column or two of decimals."""
+    """For each row, the position of the first row that equals it.
+
+    Float columns are compared first, since one or two of them usually tell all rows apart.
+    """
     first, rows = np.arange(len(frame)), np.arange(len(frame))
     sets = np.zeros(len(frame), np.intp)
     for name in sorted(frame.columns, key=lambda name: frame[name].dtype.kind != "f"):

@@ -27,7 +27,7 @@ _BEFORE_HOUR = r"(?:t|,? | at )"
 _AFTER_HOUR = rf":[0-5]\d(?::[0-6]\d(?:\.\d+)?)?(?: ?[ap]m)?(?: ?{_ZONE})?"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*,? )?"
 _YEAR = r"(\d{4}|\d\d)"
-# Each spelling, with where its year, month and day stand when the day comes first and when not.
+# Each format's pattern, and how to reorder it as year-month-day: if day-first, and if month-first.
 _SPELLINGS = (
     (r"(\d{4})[-/.](\d\d?)[-/.](\d\d?)", r"\1-\2-\3", r"\1-\2-\3"),
     (rf"(\d\d?)[-/](\d\d?)[-/]{_YEAR}", r"\3-\2-\1", r"\3-\1-\2"),
@@ -68,7 +68,8 @@ def readings(texts: pa.Array) -> dict[str, pa.Array]:
             return {}
         for pattern, usual in _REORDERED:
             texts = pc.replace_substring_regex(texts, f"(?i)^{pattern}$", usual)
-    # Cut at the first colon, and each side has few distinct values even in a million timestamps.
+    # Split at the first colon. Each side has few distinct values, even among a million timestamps,
+    # so each distinct value is parsed once.
     colon, nothing = pa.scalar(":", texts.type), pa.scalar("", texts.type)
     sides = pc.split_pattern(
         pc.binary_join_element_wise(pc.ascii_lower(texts), nothing, colon), ":", max_splits=1
@@ -106,7 +107,9 @@ def _as_iso(days: pa.Array, order: str) -> pa.Array:
 
 
 def _after_hour(text: str) -> tuple[int, int]:
-    """For "05:30 pm +01:00": where the hour wraps round, and the microseconds to add to it."""
+    """Parse what follows the hour, such as "30 pm +01:00": the hour's modulus, and
+    an offset in microseconds.
+    """
     minutes, seconds, half, zone, sign, zone_hours, zone_minutes = _REST.findall(text)[0]
     total = int(minutes or 0) + (12 * 60 if half == "pm" else 0) - 60 * _ZONES.get(zone, 0)
     if sign:

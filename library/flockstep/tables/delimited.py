@@ -1,4 +1,4 @@
-"""CSV and its relatives, split into cells of text."""
+"""Split CSV, TSV and other delimited text into cells."""
 
 import csv
 import io
@@ -25,11 +25,12 @@ from flockstep.tables.layout import (
 from flockstep.tables.limits import MAX_ITEM_BYTES, check_shape
 from flockstep.tables.wording import count, quote
 
-_SEPARATORS = "\t;,|"  # on a tie the earlier wins: decimal commas split rows evenly too
+_SEPARATORS = "\t;,|"  # on a tie the earlier wins, as decimal commas also split rows evenly
 _ONE_COLUMN = "\x1f"
 _TOP_BYTES = 1 << 18
 _EXCEL_HINT = re.compile(rb'"?sep=([\t;,|])"?[\r\n]+')
-_MTURK = ["Approve", "Reject"]  # the last names of its results, whose rows stop at their last value
+# MTurk's results end with these columns, and leave out a row's trailing empty cells.
+_MTURK = ["Approve", "Reject"]
 
 csv.field_size_limit(MAX_ITEM_BYTES)
 
@@ -43,18 +44,18 @@ class _Layout:
     start: int  # the byte at which the data starts
     rows: int  # how many rows below the header were looked at
     fit: float  # the share of them that are as wide as the header
-    spaced: bool  # a space follows each separator
+    spaced: bool  # a space follows each delimiter
     broken: bool  # some cell holds a line break
     quoted: bool = True
 
     @property
     def crowded(self) -> bool:
-        """Whether a line that the separator does not split stands right above the header."""
+        """Whether the line right above the header has text but no delimiter."""
         return bool(self.above) and len(self.above[-1]) == 1 and bool(self.above[-1][0])
 
 
 def read_delimited(data: bytes, header_row: str = "") -> Cells:
-    """`data` is UTF-8."""
+    """Find the delimiter and the header, and split the rows. `data` must be UTF-8."""
     hint = _EXCEL_HINT.match(data)
     start = hint.end() if hint else 0
     top = data[start : start + _TOP_BYTES].decode(errors="ignore")
@@ -69,7 +70,8 @@ def read_delimited(data: bytes, header_row: str = "") -> Cells:
     body = pa.py_buffer(data).slice(start + layout.start)
     quoted = data.find(b'"', start + layout.start) >= 0
     if quoted and layout.separator in ("\t", _ONE_COLUMN):
-        quoted = _quotes_are_paired(body, layout.separator)  # or else they are just characters
+        # Unpaired quotation marks are ordinary characters.
+        quoted = _quotes_are_paired(body, layout.separator)
     if quoted and (escape := _backslash_escape(data, body, layout.separator)):
         raise InputError(
             f'Line {escape:,} escapes a quotation mark with a backslash (\\"), as MySQL does. '
@@ -95,13 +97,16 @@ def read_delimited(data: bytes, header_row: str = "") -> Cells:
 
 
 def _backslash_escape(data: bytes, body: pa.Buffer, separator: str) -> int:
-    """The line of the first one, unless the file is sound CSV as it stands."""
+    """The line of the first quote that is escaped with a backslash. 0 if the file is valid CSV."""
     at = data.find(b'\\"') if b"\\" in data else -1
     return 0 if at < 0 or _quotes_are_paired(body, separator) else data.count(b"\n", 0, at) + 1
 
 
 def _with_swallowed_rows(cells: Cells, body: pa.Buffer, layout: _Layout) -> Cells:
-    """Two stray quotes enclose the rows between them. Then every line is a whole row by itself."""
+    """Handle two stray quotes, which make one cell of all the rows between them.
+
+    The sign is that every line is a complete row when quotes are ignored.
+    """
     try:
         by_line = _read_at_once(body, replace(layout, quoted=False), line_breaks=False)
     except pa.ArrowInvalid:
@@ -110,7 +115,7 @@ def _with_swallowed_rows(cells: Cells, body: pa.Buffer, layout: _Layout) -> Cell
         return cells
     broken = (c.filter(pc.match_substring_regex(c, r"[\r\n]")) for c in cells.table.columns)
     cell = next(quote(texts[0]) for texts in broken if len(texts))
-    if layout.separator == "\t":  # such files seldom quote, and their texts hold no tabs
+    if layout.separator == "\t":  # TSV files seldom use quoting, and their cells hold no tabs
         note = f"A stray quotation mark comes before {cell}, so all such marks are read as text."
         return replace(by_line, notes=(*cells.notes, note))
     note = (
@@ -128,7 +133,7 @@ def _count_lines(body: pa.Buffer) -> int:
 
 
 def _find_layout(top: str, separators: str, *, named: bool) -> _Layout:
-    """The separator that splits the first rows most evenly, or a single column if none does."""
+    """The delimiter that splits the first rows most evenly, or a single column if none does."""
     tables = list(
         filter(
             _is_table, (_try(top, separator, named) for separator in separators if separator in top)
@@ -150,6 +155,7 @@ def _check_header(layout: _Layout) -> None:
 
 
 def _try(top: str, separator: str, named: bool) -> _Layout:
+    """The layout that the file's first rows would have with this delimiter."""
     source = io.StringIO(top, newline="")
     reader = csv.reader(source, delimiter=separator, skipinitialspace=True)
     records = [(row, reader.line_num, source.tell()) for row in islice(reader, TOP_ROWS)]
@@ -174,7 +180,7 @@ def _try(top: str, separator: str, named: bool) -> _Layout:
 
 
 def _is_table(layout: _Layout) -> bool:
-    """Tell a table below a title from one column of sentences or decimals below its name."""
+    """Whether this is a table under a title, and not one column whose cells contain commas."""
     if len(layout.header) < 2:
         return False
     titles = [row for row in layout.above if any(row)]
@@ -188,7 +194,7 @@ def _is_table(layout: _Layout) -> bool:
 
 
 def _quotes_are_paired(body: pa.Buffer, separator: str) -> bool:
-    """Arrow lets a quote that is never closed swallow the rows after it, without a word."""
+    """Whether every quote is closed. Arrow silently reads the rows after an open one as a cell."""
     ends = rf"{separator}\r\n"
     cell = rf'(?:"(?:[^"]|"")*" *|[^"{ends}][^{ends}]*|)'
     offsets = pa.array([0, body.size], pa.int64()).buffers()[1]
@@ -219,7 +225,9 @@ def _read_at_once(body: pa.Buffer, layout: _Layout, *, line_breaks: bool) -> Cel
 
 
 def _read_by_line(body: pa.Buffer, layout: _Layout) -> Cells:
-    """Slower than Arrow, but it forgives blank cells and footnotes, and can name a bad line."""
+    """Read with Python's csv module. It is slower than Arrow, but allows trailing empty cells and
+    footnotes, and can name a bad line.
+    """
     width = len(layout.header)
     named = max((i for i, name in enumerate(layout.header, 1) if name.strip()), default=1)
     named = 2 if layout.header[-2:] == _MTURK else named
@@ -262,8 +270,8 @@ def _read_by_line(body: pa.Buffer, layout: _Layout) -> Cells:
 
 def _uneven(line: int, row: list[str], layout: _Layout) -> InputError:
     advice = (
-        "Give every row the same cells, and put text that holds a separator or a line break in "
-        "double quotes."
+        "Give every row the same number of cells, and put text that holds a delimiter or a line "
+        "break in double quotes."
     )
     if line == layout.lines + 1 and len(row) == len(layout.header) + 1:
         advice = (

@@ -17,10 +17,10 @@ from flockstep.tables.wording import count, quote
 FOLDS = 5
 MIN_ROWS = 10
 HOLDOUT_FROM = 1_000
-HOLDOUT_PARTS = 5  # one part in five is sealed
+HOLDOUT_PARTS = 5  # a fifth of the rows go to the holdout
 MIN_NEW_HOLDOUT = 100  # rows; a score on fewer would say too little
 SEED = 0
-_PLACED_ONE_BY_ONE = 2_000  # the units after these are small enough to deal out in turn
+_PLACED_ONE_BY_ONE = 2_000  # the largest units are placed greedily, and the rest round-robin
 
 Codes = NDArray[np.intp]
 
@@ -30,8 +30,8 @@ def make_splits(
 ) -> tuple[pd.DataFrame, list[str]]:
     """The splits that `build_problem` reads, and notes on them.
 
-    Rows that share a value of `by`, or a day if it holds dates, form a unit that is never
-    divided, and so do copies of a row in `inputs`. When `ordered`, `by` is the time.
+    A unit is a set of rows that always share a fold: those with the same value of `by` (the same
+    day, for dates), and duplicates in `inputs`. When `ordered`, `by` is the time.
     """
     n, notes = len(target.y), list[str]()
     unit, order, rows = _arrange(target.y, by, inputs, notes, ordered=ordered)
@@ -48,7 +48,7 @@ def make_splits(
         cause = "rows of a class" if by is None else f"values of {quote(by.name)}"
         notes.append(f"There are too few {cause} for {FOLDS} folds, so there are {folds}.")
     if len(rows) >= HOLDOUT_FROM and not (part == HOLDOUT).any():
-        notes.append("No holdout is sealed, as too little would be left to make folds from.")
+        notes.append("There is no holdout, as too few rows would be left to make folds from.")
     return pd.DataFrame({"y": target.y, "part": part, "unit": unit, "order": order}), notes
 
 
@@ -62,9 +62,9 @@ def extend_splits(
 ) -> tuple[pd.DataFrame, list[str]]:
     """The splits with further rows, whose labels are `target`.
 
-    `by` and `inputs` cover old rows and new. In time order, see `rolled_splits`. Otherwise no row
-    that has a part changes it, and a row with a new label goes where its unit already is, or else
-    to the part that is shortest of its share.
+    `by` and `inputs` cover both old and new rows. For time order, see `rolled_splits`. Otherwise no
+    old row moves. A newly labelled row joins its unit's fold, or else the fold (or the holdout)
+    that is furthest below its share of the rows.
     """
     y, notes = np.concatenate([old["y"], target.y]), list[str]()
     unit, order, rows = _arrange(y, by, inputs, notes, ordered=ordered)
@@ -85,9 +85,9 @@ def extend_splits(
 
 
 def rolled_splits(splits: pd.DataFrame) -> pd.DataFrame:
-    """Time-ordered splits with the latest fifth sealed, and the rest cut into blocks again.
+    """Time-ordered splits with the latest fifth as the holdout, and the rest in new blocks.
 
-    A development row has been seen, so neither it nor any row up to its time is ever sealed.
+    People have seen the development rows, so only rows after the last of those can be held out.
     """
     y, part, unit = (splits[name].to_numpy() for name in ("y", "part", "unit"))
     return splits.assign(part=_roll(y, part, unit, np.flatnonzero(part != UNLABELLED)))
@@ -97,12 +97,12 @@ def rolled_note(before: Codes, after: Codes) -> list[str]:
     if not (opened := int(((before == HOLDOUT) & (after >= 0)).sum())):
         return []
     return [
-        f"The holdout has moved on to later rows, and the folds have {opened:,} of its old ones."
+        f"The holdout has moved on to later rows. {opened:,} of its old rows are now in the folds."
     ]
 
 
 def _roll(y: NDArray[np.float64], old: Codes, unit: Codes, rows: Codes) -> Codes:
-    """The part of each row. `rows` are those that can be scored."""
+    """Each row's block, or HOLDOUT or UNLABELLED. `rows` are the rows that can be scored."""
     seen, part = np.flatnonzero(old >= 0), np.full(len(old), UNLABELLED)
     fifths = _cut(_renumber(unit[rows]), HOLDOUT_PARTS)
     sealed = (fifths == fifths.max()) & (unit[rows] > unit[seen].max())
@@ -111,7 +111,7 @@ def _roll(y: NDArray[np.float64], old: Codes, unit: Codes, rows: Codes) -> Codes
     development = rows[~sealed]
     cut = partial(_cut, _renumber(unit[development]))
     blocks = _blocks(y[development], cut, ordered=True, most=_outside_the_commonest(y[rows]))
-    if blocks is None:  # the old blocks could learn, and still can with more rows
+    if blocks is None:  # keep the old block boundaries, which are known to be usable
         starts = pd.Series(unit[seen]).groupby(old[seen]).min().to_numpy()
         blocks = _renumber((np.searchsorted(starts, unit[development], side="right") - 1).clip(0))
     part[rows[sealed]], part[development] = HOLDOUT, blocks
@@ -119,7 +119,9 @@ def _roll(y: NDArray[np.float64], old: Codes, unit: Codes, rows: Codes) -> Codes
 
 
 def _fill(part: Codes, units: Codes, strata: Codes, *, starts_holdout: bool) -> Codes:
-    """Split new rows into small stratified lots; each goes to the part furthest below its share."""
+    """Split new rows into small stratified batches, and give each to the fold (or the holdout) that
+    is furthest below its share.
+    """
     n_folds, sealed = part.max() + 1, int((part == HOLDOUT).sum())
     sizes = np.array([*np.bincount(part[part >= 0]), sealed], dtype=np.float64)
     total = sizes.sum() + len(units)
@@ -158,7 +160,7 @@ def _arrange(
 
 
 def _joined(unit: Codes, other: Codes) -> Codes:
-    """Make one unit of each row's `unit` and its `other`."""
+    """Merge units, so that each row's `unit` and its `other` unit become one."""
     from scipy.sparse import coo_array, csgraph
 
     links = coo_array((np.ones(len(unit), bool), (unit, other)), shape=(unit.max() + 1,) * 2)
@@ -167,7 +169,7 @@ def _joined(unit: Codes, other: Codes) -> Codes:
 
 
 def _units(by: pd.Series) -> Codes:
-    """Numbered in sorted order. A row without a value is a unit of its own."""
+    """Each row's unit, numbered in sorted order. A row without a value is a unit of its own."""
     if pd.api.types.is_datetime64_any_dtype(by):
         days = by.dt.floor("D")
         by = days if days.nunique() > 2 else by
@@ -176,7 +178,7 @@ def _units(by: pd.Series) -> Codes:
 
 
 def _strata(y: NDArray[np.float64], task: Task) -> Codes:
-    """Classes, or deciles."""
+    """The strata to balance the folds on: the classes, or the target's deciles."""
     if task is not Task.NUMERIC:
         return y.astype(np.intp)
     return np.searchsorted(np.quantile(y, np.linspace(0.1, 0.9, 9)), y)
@@ -185,7 +187,7 @@ def _strata(y: NDArray[np.float64], task: Task) -> Codes:
 def _parts(
     y: NDArray[np.float64], strata: Codes, unit: Codes, by: pd.Series | None, *, ordered: bool
 ) -> Codes:
-    """As many folds as leave each one something to learn from, with a holdout if possible."""
+    """Each row's block or HOLDOUT, with as many folds as `_can_learn` allows."""
 
     def divide(rows: Codes, n_parts: int) -> Codes:
         units = _renumber(unit[rows])
@@ -223,7 +225,7 @@ def _parts(
 def _blocks(
     y: NDArray[np.float64], divide: Callable[[int], Codes], *, ordered: bool, most: int
 ) -> Codes | None:
-    """The blocks of as many folds as can each learn something, if even two can."""
+    """Each row's block, for the most folds that `_can_learn` allows. None if even two fail."""
     for folds in range(min(FOLDS, most) if len(y) else 0, 1, -1):
         if _can_learn(y, blocks := divide(folds + ordered), ordered=ordered):
             return blocks
@@ -231,11 +233,12 @@ def _blocks(
 
 
 def _outside_the_commonest(y: NDArray[np.float64]) -> int:
-    """Each fold should test a row from outside the commonest class or value."""
+    """The number of rows outside the commonest class or value. Each fold should test one."""
     return int(len(y) - np.unique(y, return_counts=True)[1].max())
 
 
 def _can_learn(y: NDArray[np.float64], blocks: Codes, *, ordered: bool) -> bool:
+    """Whether there are at least two folds, and the target varies in each one's training rows."""
     tested = range(ordered, blocks.max() + 1)
     return len(tested) >= 2 and all(
         np.ptp(y[blocks < block if ordered else blocks != block]) > 0 for block in tested
@@ -252,11 +255,11 @@ def _cut(units: Codes, n_parts: int) -> Codes:
 def _deal(units: Codes, strata: Codes, n_parts: int) -> Codes:
     """Give each part its share of each stratum, keeping units whole.
 
-    Single rows are shuffled and dealt out in turn. Larger units go first, each to the part
-    that is shortest of what the unit holds, as in scikit-learn's StratifiedGroupKFold.
+    Single rows are shuffled and assigned round-robin. Larger units go first, each to the part that
+    most lacks the unit's strata, as in scikit-learn's StratifiedGroupKFold.
     """
     sizes, n_strata = np.bincount(units), strata.max() + 1
-    stratum = np.empty(len(sizes), np.uint8)  # small, as these are read in random order
+    stratum = np.empty(len(sizes), np.uint8)  # one byte each, for fast random access
     stratum[units] = strata
     shuffled = np.random.default_rng(SEED).permutation(len(sizes))
     part = np.empty(len(sizes), np.uint8)
@@ -278,7 +281,7 @@ def _deal(units: Codes, strata: Codes, n_parts: int) -> Codes:
 
 
 def _renumber(codes: NDArray[np.integer]) -> Codes:
-    """The same order, from 0 and without gaps."""
+    """The codes renumbered from 0 without gaps, in the same order."""
     used = np.zeros(int(codes.max()) + 1, bool)
     used[codes] = True
     renumbered: Codes = (np.cumsum(used) - 1)[codes]

@@ -1,4 +1,4 @@
-"""From the bytes of a file, in any format that we read, to cells."""
+"""Turn the bytes of a file, in any supported format, into cells."""
 
 import codecs
 import json
@@ -22,7 +22,7 @@ from flockstep.tables.schema import AmbiguityError, ReadOptions
 from flockstep.tables.wording import quote
 from flockstep.tables.workbooks import WORKBOOK, read_workbook
 
-_OTHER_PROGRAMS = {  # how their files start, and how pandas reads them
+_OTHER_PROGRAMS = {  # each format's first bytes, and the pandas function that reads it
     "a Stata": (rb"<stata_dta>|[n-s][\x01\x02]\x01\x00", "read_stata"),
     "an SPSS": (rb"\$FL[23]@", "read_spss"),
     "a SAS": (rb"\x00{12}\xc2\xea\x81\x60|HEADER RECORD\*{7}LIB", "read_sas"),
@@ -42,7 +42,7 @@ _JSON = re.compile(_BETWEEN_RECORDS.encode() + rb'(\[\s*)?\{\s*["}]')
 
 
 def read_cells(data: bytes, options: ReadOptions, limit: int | None = None) -> Cells:
-    """The content tells the format: names and extensions are often wrong or lost."""
+    """The format is detected from the content, since extensions are often wrong or missing."""
     limit = table_limit(limit)
     if data.startswith(b"PAR1"):
         from flockstep.tables.parquet import read_parquet
@@ -58,7 +58,7 @@ def read_cells(data: bytes, options: ReadOptions, limit: int | None = None) -> C
         raise InputError(
             "The file is not a CSV, TSV, Excel, Parquet or JSON Lines table, or a ZIP."
         )
-    if options.encoding or not data.isascii():  # else it is UTF-8 as it stands
+    if options.encoding or not data.isascii():  # ASCII is valid UTF-8 already
         data = decode(data, options.encoding).encode()
     if b"\0" in data[:4]:
         raise AmbiguityError(f"The file does not start with text. {_ENCODINGS}", "encoding")
@@ -70,7 +70,10 @@ def read_cells(data: bytes, options: ReadOptions, limit: int | None = None) -> C
 
 
 def decode(data: bytes, encoding: str) -> str:
-    """As the byte-order mark says, or else as `encoding` or UTF-8. A guess could garble names."""
+    """Decode by the byte-order mark, or else as `encoding`, or else as UTF-8.
+
+    The encoding is never guessed, since a wrong guess garbles text without an error.
+    """
     try:
         codec = webencodings.lookup(encoding or "utf-8") or codecs.lookup(encoding).name
         text: str = webencodings.decode(data, codec, errors="strict")[0]
@@ -110,11 +113,13 @@ def _read_json(text: str, limit: int) -> Cells:
     try:
         return Cells(table_of(names, [[r.get(name) for r in records] for name in names]))
     except UnicodeEncodeError:
-        raise InputError("The JSON holds half of a character, such as \\ud83d alone.") from None
+        raise InputError(
+            "The JSON holds half of a character: an unpaired surrogate, such as \\ud83d."
+        ) from None
 
 
 def _count_cells(values: list[Any], rows: int, depth: int = 0) -> int:
-    """The cells inside a column of so many rows, where each object gets every other's keys."""
+    """How many cells nested values take in Arrow, where every object gets all the others' keys."""
     if not {list, dict}.intersection(map(type, values)):
         return 0
     if depth == MAX_NESTING:

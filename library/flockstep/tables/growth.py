@@ -1,4 +1,4 @@
-"""New rows for a table: read with its types, and told from those that it has."""
+"""Read new rows with a table's types, and find which of them the table already has."""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass, replace
@@ -64,7 +64,7 @@ def read_new_rows(
 
 
 def typed_like(old: pd.Series, new: pd.Series) -> pd.Series:
-    """12.0 is 12, and must not turn a column of whole numbers into floats."""
+    """`new`, written as in `old`: 12.0 stays the integer 12, and codes keep their leading zeros."""
     if (
         old.dtype == "int64"
         and new.dtype == "float64"
@@ -75,10 +75,11 @@ def typed_like(old: pd.Series, new: pd.Series) -> pd.Series:
 
 
 def export_stamps(both: pd.DataFrame, n_old: int, excluded: Sequence[str]) -> list[str]:
-    """The excluded columns to overlook, as another export of a row may have other values there.
+    """The excluded columns to ignore when comparing rows, such as the date of the export.
 
-    That is all of them, if the rest tell the table's rows apart. If not, an excluded name or
-    address may be what does, so it is only those with one value throughout the new rows.
+    All are ignored if the other columns identify the table's rows. If they don't, an excluded name
+    or address may be needed for that, so only the columns that are constant in the new rows are
+    ignored.
     """
     if excluded and _tells_apart(both.iloc[:n_old].drop(columns=list(excluded))):
         return list(excluded)
@@ -113,9 +114,9 @@ def unseen_rows(
 ) -> NDArray[np.intp]:
     """Which of the rows after the first `n_old` the table does not have yet.
 
-    Rows are the same if their `ids` are, where those tell the table's rows apart. Otherwise they
-    must be equal in every cell but their `stamps`, and in a table full of equal rows even that
-    proves nothing, unless one side holds the whole of the other.
+    Rows are compared by `ids`, if those are nearly unique. Otherwise they must be equal in every
+    cell but their `stamps`. In a table with many equal rows that proves nothing, so rows are
+    skipped only if the file holds the whole table, or nothing but old rows.
     """
     whole = pd.util.hash_pandas_object(both.drop(columns=list(stamps)), index=False)
     seen = _occurred(whole, n_old)
@@ -135,7 +136,8 @@ def unseen_rows(
         if changed.any():
             rows = count(int(changed.sum()), "row")
             notes.append(
-                f"The file has other values for {rows} (such as its row {where}): unchanged."
+                f"The file has other values for {rows} (such as its row {where}). The table's "
+                "values are left unchanged."
             )
         seen |= same_id
         again = np.flatnonzero(named.iloc[n_old:].duplicated().to_numpy() & has_id & ~seen)
@@ -145,17 +147,18 @@ def unseen_rows(
                 f"its row {again[0] + 1:,}). All of them are added."
             )
     elif not (_tells_apart(whole.iloc[:n_old]) or seen.sum() == n_old):
-        # A small batch of new rows may well all look like old ones. Its stamps say that it is new.
+        # A few new rows may all equal old ones by chance. Different stamps show that they are new.
         seen &= _occurred(pd.util.hash_pandas_object(both, index=False), n_old).all()
     return np.flatnonzero(~seen)
 
 
 def _occurred(hashes: "pd.Series[int]", n_old: int) -> NDArray[np.bool_]:
-    """Each old row accounts for one equal new row."""
+    """For each new row, whether it repeats an old one. An old row is matched at most once."""
     old, new = hashes.iloc[:n_old], hashes.iloc[n_old:]
     occurred = new.groupby(new).cumcount() < new.map(old.value_counts())
     return occurred.to_numpy(np.bool_, copy=True)
 
 
 def _tells_apart(values: "pd.DataFrame | pd.Series[int]") -> bool:
+    """Whether nearly all the rows are distinct."""
     return bool(len(values.drop_duplicates()) >= NEARLY_ALL * len(values))

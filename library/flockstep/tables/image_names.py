@@ -1,4 +1,4 @@
-"""Which of an archive's images a table's cell names."""
+"""Match the cells of a table with the image files in its archive."""
 
 import re
 from collections import defaultdict
@@ -19,7 +19,7 @@ def images_among(members: list[Member]) -> list[Member]:
 
 
 class ImageNames:
-    """A cell may hold a path, a file name or a stem. It never leads outside the archive."""
+    """Finds images by path, file name or stem. It matches only files inside the archive."""
 
     def __init__(self, images: list[Member]) -> None:
         self._known: dict[str, list[Member]] = defaultdict(list)

@@ -1,4 +1,4 @@
-"""Pictures as participants see them: upright JPEGs of a modest size that say nothing else."""
+"""Convert pictures to what participants see: upright, downscaled JPEGs with no metadata."""
 
 import hashlib
 import tempfile
@@ -12,7 +12,7 @@ from threading import Lock
 
 import numpy as np
 from numpy.typing import NDArray
-from PIL import ExifTags, Image
+from PIL import ExifTags, Image, ImageOps
 from pillow_heif import register_heif_opener
 
 from flockstep.errors import InputError
@@ -23,15 +23,6 @@ MAX_SIDE = 1280
 _FORMATS = ("JPEG", "PNG", "GIF", "WEBP", "BMP", "TIFF", "AVIF", "HEIF", "PPM")
 _WHITES = (1, 255, 4095, 65535)
 _MAY_BE_DEEP = (".png", ".tif", ".tiff", ".pgm")
-_TURNS = {
-    2: Image.Transpose.FLIP_LEFT_RIGHT,
-    3: Image.Transpose.ROTATE_180,
-    4: Image.Transpose.FLIP_TOP_BOTTOM,
-    5: Image.Transpose.TRANSPOSE,
-    6: Image.Transpose.ROTATE_270,
-    7: Image.Transpose.TRANSVERSE,
-    8: Image.Transpose.ROTATE_90,
-}
 
 register_heif_opener()
 warnings.simplefilter("ignore", Image.DecompressionBombWarning)  # we have a limit of our own
@@ -48,7 +39,7 @@ class ImageStore:
         weakref.finalize(self, self._file.close)
 
     def __iter__(self) -> Iterator[tuple[str, bytes]]:
-        """In name order, so that not even the order of writing tells the class."""
+        """Sorted by name, which is a hash, so that the order of storing can't leak the class."""
         for name, (start, size) in sorted(self._places.items()):
             self._file.seek(start)
             yield name, self._file.read(size)
@@ -56,7 +47,7 @@ class ImageStore:
     def add_all(
         self, members: list[Member], progress: Callable[[float], None]
     ) -> list[str | InputError]:
-        """For each file its opaque name, which copies share, or why it cannot be used."""
+        """For each file, its new name (a hash, which copies share) or why it is unusable."""
         results = []
         with ThreadPoolExecutor(limits.THREADS) as pool:
             for result in pool.map(self._add, members):
@@ -78,7 +69,9 @@ class ImageStore:
 
 
 def white_of(members: list[Member]) -> int:
-    """One level of white for all 16-bit greys, so that a dark picture stays darker than the rest.
+    """The pixel value that counts as white in all the 16-bit greyscale pictures.
+
+    They share one value, so that a dark picture stays darker than the rest.
 
     Cameras and scanners often fill only 8 or 12 of the 16 bits.
     """
@@ -97,7 +90,7 @@ def white_of(members: list[Member]) -> int:
 
 
 def to_jpeg(data: bytes, white: int = 0) -> bytes:
-    """Without `white`, which older projects and releases lack, the picture's own levels tell."""
+    """`white` is from `white_of`. With 0, as in older projects, each picture gets its own."""
     try:
         with Image.open(BytesIO(data), formats=_FORMATS) as source:
             if source.width * source.height > limits.MAX_PIXELS:
@@ -106,10 +99,11 @@ def to_jpeg(data: bytes, white: int = 0) -> bytes:
             source.draft("RGB", (int(source.width * scale) or 1, int(source.height * scale) or 1))
             image = _as_rgb(source, white)
             image.thumbnail((MAX_SIDE, MAX_SIDE))
-            # ImageOps.exif_transpose also rewrites the other tags, and fails on faulty ones.
-            if (turn := _TURNS.get(source.getexif().get(ExifTags.Base.Orientation, 1))) is not None:
-                image = image.transpose(turn)
+            # exif_transpose fails on faulty tags, so only the orientation is left for it.
+            orientation = source.getexif().get(ExifTags.Base.Orientation, 1)
             image.info.clear()
+            image.getexif()[ExifTags.Base.Orientation] = orientation
+            ImageOps.exif_transpose(image, in_place=True)
             image.save(output := BytesIO(), "JPEG", quality=88)
     except Image.DecompressionBombError:
         raise InputError(f"more than {limits.MAX_PIXELS // 10**6} megapixels") from None

@@ -1,4 +1,4 @@
-"""What a column holds, and whether it only tells rows apart."""
+"""Infer a column's kind, and whether it is an id."""
 
 import re
 
@@ -34,14 +34,15 @@ def kind_of(values: pd.Series) -> Kind:
 
 
 def is_id(name: str, values: pd.Series, kind: Kind) -> bool:
-    """Codes that are all different, or whole numbers that count the rows or are named as an id.
+    """Whether a column is an id: nearly unique codes, or integers that count the
+    rows or are named like an id.
 
     A measurement can be all different by chance, so that alone does not make a number an id.
     """
     if kind is Kind.CATEGORY:
         return _nearly_unique(values) and values.count() > max(4, len(values) / 2)
     if values.dtype.kind == "f" and values.hasnans and values.count() > len(values) / 2:
-        values = values.dropna()  # a gap makes floats of whole numbers
+        values = values.dropna()  # a missing value turns integers into floats
         if (_sample(values) % 1 == 0).all() and ((values % 1 == 0) & (values.abs() < 2**63)).all():
             values = values.astype("int64")
     if not pd.api.types.is_integer_dtype(values) or len(values) < 3 or not _nearly_unique(values):
@@ -52,12 +53,14 @@ def is_id(name: str, values: pd.Series, kind: Kind) -> bool:
     span = float(numbers.max()) - float(numbers.min()) + 1
     if span <= 1.1 * len(numbers):
         return len(numbers) >= 200 or (numbers[0] in (0, 1) and values.is_monotonic_increasing)
-    # So many draws from so narrow a range would have repeated a value about 20 times.
+    # Random draws from such a narrow range would have given about 20 repeats.
     return len(numbers) ** 2 / (2 * span) > 20 and values.is_unique
 
 
 def related_rows(frame: pd.DataFrame, kinds: dict[str, Kind]) -> tuple[str, Use] | None:
-    """A column that folds should perhaps follow: a repeated id as the group, or else a date."""
+    """A column that the folds may need to respect: a repeated id as the group, or a
+    date as time.
+    """
     groups = [n for n in kinds if kinds[n] in (Kind.NUMBER, Kind.CATEGORY) and _named_as_id(n)]
     times = [n for n in kinds if kinds[n] is Kind.DATE and not _BIRTH.search(n)]
     for name in (*groups, *times):

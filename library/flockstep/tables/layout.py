@@ -1,4 +1,4 @@
-"""Where the table is on a page of cells: its header, and the rows that are not data."""
+"""Find the table in a grid of cells: its header, and the rows that are not data."""
 
 import re
 from collections import Counter
@@ -61,7 +61,7 @@ def find_header(rows: Sequence[Sequence[str]]) -> int:
 
 
 def named_header(option: str, rows: int) -> int:
-    """The position of the header that the owner named, in a file of so many rows."""
+    """The position of the header that --header-row names, in a file of `rows` rows."""
     if not (option.isdecimal() and len(option) < 10 and 1 <= int(option) <= rows):
         raise AmbiguityError(
             f"--header-row is a number from 1 to {rows:,}, not {quote(option)}.", "header_row"
@@ -70,7 +70,7 @@ def named_header(option: str, rows: int) -> int:
 
 
 def header_advice(names: Sequence[str]) -> str:
-    """What to add to a message about these columns, if they look like a row of data."""
+    """Advice to add to an error message, if these column names look like a row of data."""
     if not any(map(is_figure, names)):
         return ""
     return (
@@ -80,7 +80,7 @@ def header_advice(names: Sequence[str]) -> str:
 
 
 def _are_options(names: Sequence[str], row: Sequence[str]) -> bool:
-    """SurveyMonkey's second row, which has each question's options."""
+    """Whether `row` is SurveyMonkey's second header row, which lists each question's options."""
     if not row or row[0].strip() or not names[0].strip():
         return False
     by_id = re.fullmatch(r"(?i)respondent[ _]?id", names[0].strip()) and "" in names
@@ -88,7 +88,7 @@ def _are_options(names: Sequence[str], row: Sequence[str]) -> bool:
 
 
 def _with_one_header(cells: Cells) -> Cells:
-    """Survey tools write two or three header rows."""
+    """Reduce the two or three header rows of Qualtrics and SurveyMonkey to one."""
     table, names = cells.table, cells.table.column_names
     corner = [_texts(column) for column in table.slice(0, 2).columns[:12] if len(column)]
     if not corner:
@@ -116,7 +116,7 @@ def _are_distinct(row: Sequence[str]) -> bool:
 
 
 def _is_detail(row: Sequence[str]) -> bool:
-    """A comment, or a label with its value, such as "Exported:" and a date."""
+    """Whether a row is a comment, or a label and its value, such as "Exported:" and a date."""
     first, *rest = (cell.strip() for cell in row if cell.strip())
     if rest:
         return first.endswith(":") and not rest[0].endswith(":")
@@ -124,9 +124,9 @@ def _is_detail(row: Sequence[str]) -> bool:
 
 
 def headed_by(cells: Cells, is_name: Callable[[str], bool]) -> Cells:
-    """Take the first row with a cell that `is_name` for the header, if the header has none.
+    """If no column name passes `is_name`, take the row with such a cell as the header.
 
-    Above one or two columns of text, only a name that is expected tells a title from a header.
+    With only one or two columns of text, nothing else tells a title from a header.
     """
     table = cells.table
     if any(map(is_name, table.column_names)):
@@ -146,7 +146,7 @@ def title_notes(rows_above: Sequence[Sequence[str]]) -> tuple[str, ...]:
 def table_of(
     names: Sequence[str], columns: Sequence[Sequence[object]], shown: Sequence[str] = ()
 ) -> pa.Table:
-    """From Python values. `shown` is what `shown_as` is to say of each column, if not the usual."""
+    """An Arrow table from Python values. `shown` overrides what `shown_as` returns for a column."""
     arrays, fields = list(map(_column_of, columns)), []
     for i, (name, values, array) in enumerate(zip(names, columns, arrays, strict=True)):
         mixed = array.type == pa.string() and float in set(map(type, values))
@@ -156,9 +156,9 @@ def table_of(
 
 
 def shown_as(column: pa.Field) -> str:
-    """Empty, unless numbers were turned into its texts: then ".", or "%" for percentages.
+    """ "." if we wrote the column's numbers as text, "%" if as percentages, and otherwise empty.
 
-    Their decimal mark is a point, whatever the owner's is.
+    Such numbers have a decimal point, whatever decimal separator the owner chose.
     """
     return str((column.metadata or {}).get(b"shown", b"").decode())
 
@@ -206,7 +206,7 @@ def without_margins(cells: Cells) -> Cells:
 
 
 def _units(table: pa.Table) -> list[str]:
-    """The first row's words above columns of figures, if that row holds no data."""
+    """The units in the first row: its words above numeric columns, if that row holds no data."""
     units, words, dashes = [], 0, []
     for column in table.slice(0, 20).columns:
         first, *below = _texts(column)
@@ -224,7 +224,7 @@ def _units(table: pa.Table) -> list[str]:
 
 
 def _total_label(table: pa.Table) -> str:
-    """The last row's label, if it says Total, as no other row does, beside figures alone."""
+    """The last row's label if it is a row of totals: a word such as Total, followed by numbers."""
     last = [_texts(column)[0] for column in table.slice(table.num_rows - 1).columns]
     words = [i for i, cell in enumerate(last) if cell and not is_figure(cell)]
     if len(words) != 1 or not _TOTAL.fullmatch(last[words[0]]) or any(last[: words[0]]):

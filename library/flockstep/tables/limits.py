@@ -1,4 +1,4 @@
-"""How much one upload may hold, and use."""
+"""Limits on the size of an upload, and on the threads that read it."""
 
 import os
 
@@ -10,7 +10,7 @@ MAX_REQUEST_BYTES = 32 * 10**6  # of a table, unpacked, that is read while a req
 MAX_ROWS = 10_000_000
 MAX_COLUMNS = 5_000
 MAX_CELLS = 400_000_000
-CELL_BYTES = 8  # the least that a cell takes
+CELL_BYTES = 8  # the least memory that a cell takes
 MAX_NESTING = 32  # of JSON's arrays and objects
 MAX_FILES = 200_000
 MAX_ITEM_BYTES = 100 * 10**6  # one image or text in an archive
@@ -19,7 +19,7 @@ THREADS = min(4, os.cpu_count() or 1)
 
 
 class TooLarge(InputError):
-    """Something takes more bytes than it may."""
+    """A file or a table is over its size limit."""
 
 
 def table_limit(lower: int | None) -> int:
@@ -27,7 +27,7 @@ def table_limit(lower: int | None) -> int:
 
 
 def threads_for(rows: int) -> int:
-    """Arrow and NumPy work outside the interpreter's lock, which pays only on long columns."""
+    """Arrow and NumPy release the GIL, but threads are worth starting only for long columns."""
     return THREADS if rows > 20_000 else 1
 
 
@@ -39,7 +39,7 @@ def check_bytes(what: str, size: int, limit: int) -> None:
 
 
 def check_unpacked(at_least: int, limit: int) -> None:
-    """For a table that is measured only until it is past the limit."""
+    """Check a lower bound on the unpacked size. Measuring stops once it passes the limit."""
     check_bytes("Unpacked, the table", min(at_least, limit + 1), limit)
 
 

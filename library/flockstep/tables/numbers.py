@@ -8,7 +8,7 @@ import pyarrow.compute as pc
 
 from flockstep.tables import units
 
-# What pandas reads as missing, less "None", which is often a real category.
+# What pandas reads as missing, except "None", which is often a real category.
 MISSING = (
     *("", "NA", "N/A", "n/a", "<NA>", "#N/A", "#N/A N/A", "#NA", "NULL", "null"),
     *("NaN", "nan", "-NaN", "-nan", "1.#IND", "-1.#IND", "1.#QNAN", "-1.#QNAN"),
@@ -28,7 +28,7 @@ _RESPELLINGS = (
 
 
 def all_match(texts: pa.Array, pattern: str) -> bool:
-    """Whether every text matches in full. The first few settle most columns."""
+    """Whether every text matches in full. The first 64 are tried first, to fail fast."""
     return all(
         pc.all(pc.match_substring_regex(part, f"^(?:{pattern})$"), min_count=0).as_py()
         for part in (texts[:64], texts[64:])
@@ -36,7 +36,7 @@ def all_match(texts: pa.Array, pattern: str) -> bool:
 
 
 def plain_readings(texts: pa.ChunkedArray) -> dict[str, pa.ChunkedArray]:
-    """The fast path of `readings`, for numbers as programs write them, when one reading fits."""
+    """The fast path of `readings`, for unambiguous numbers written like -1234.5."""
     top = texts[:1000].drop_null()
     if not len(top) or top[0].as_py()[:1] not in "-0123456789" or are_padded(texts):
         return {}
@@ -54,7 +54,7 @@ def plain_readings(texts: pa.ChunkedArray) -> dict[str, pa.ChunkedArray]:
 
 
 def _with_marks_swapped(texts: pa.Array) -> pa.Array:
-    """Commas for points and points for commas, straight on the bytes."""
+    """Swap commas and points, directly in the array's bytes."""
     valid, offsets, data = texts.buffers()
     swapped = pa.py_buffer(data.to_pybytes().translate(bytes.maketrans(b".,", b",.")))
     buffers = [valid, offsets, swapped]
@@ -62,7 +62,7 @@ def _with_marks_swapped(texts: pa.Array) -> pa.Array:
 
 
 def readings(texts: pa.Array) -> tuple[dict[str, pa.Array], str]:
-    """The numbers under each decimal mark that fits all the texts, and their unit, if any."""
+    """The parsed numbers for each decimal separator that fits all the texts, and their unit."""
     if len(texts) > 64 and not readings(texts[:64])[0]:
         return {}, ""
     texts, unit = _without_unit(texts)
@@ -76,7 +76,7 @@ def readings(texts: pa.Array) -> tuple[dict[str, pa.Array], str]:
 
 
 def spelling(decimal: str) -> str:
-    """The pattern of a number with this decimal mark."""
+    """The pattern of a number with this decimal separator."""
     group = rf"[{'.' if decimal == ',' else ','} '’]"
     whole = rf"\d+|[1-9]\d{{0,2}}({group}\d{{3}})+"
     if decimal == ".":
@@ -85,7 +85,11 @@ def spelling(decimal: str) -> str:
 
 
 def suit_a_decimal_point(texts: pa.Array) -> bool:
-    """True of 1.234, and of 950 beside 12,500: decimals keep all their last zeros, or none."""
+    """Whether ambiguous numbers are more likely to have a decimal point than a decimal comma.
+
+    That holds for 1.234, and for 950 beside 12,500: a program that wrote 12.5 as "12,500" would
+    have written 950 as "950,000".
+    """
 
     def has(pattern: str) -> bool:
         return bool(pc.any(pc.match_substring_regex(texts, pattern)).as_py())
@@ -94,8 +98,9 @@ def suit_a_decimal_point(texts: pa.Array) -> bool:
 
 
 def are_padded(texts: pa.Array) -> bool:
-    """00123 and 038.1 are codes, whose zeros matter. 07 is just July, or seven o'clock."""
-    for part in getattr(texts, "chunks", [texts]):  # on the bytes, as every number passes here
+    """Whether any text is a code with leading zeros, like 00123 or 038.1, but not 07."""
+    # Every numeric column is checked, so this works on the raw bytes, for speed.
+    for part in getattr(texts, "chunks", [texts]):
         _, offsets, data = part.buffers()
         if not (data and data.size):
             continue
@@ -112,7 +117,7 @@ def are_padded(texts: pa.Array) -> bool:
 
 
 def _without_unit(texts: pa.Array) -> tuple[pa.Array, str]:
-    """A word that only a few cells have, as in "5 plus", is no unit."""
+    """Strip the column's unit, and return it too. A word in only a few cells ("5 plus") is kept."""
     for unit, n in units.units_in(texts[:1000]).most_common(1):
         if unit[-1] in units.SIGNS or 2 * n >= len(texts[:1000]):
             return units.without(unit, texts), unit

@@ -1,4 +1,4 @@
-"""Parquet files, which store a repeated value once and so can unpack to any size."""
+"""Read Parquet. A repeated value is stored once, so the unpacked size is checked first."""
 
 from collections.abc import Iterator
 
@@ -28,7 +28,9 @@ def read_parquet(data: bytes, limit: int) -> Cells:
 
 
 def _sizes(data: bytes, metadata: pq.FileMetaData, limit: int) -> Iterator[int]:
-    """The bytes that the table takes, part by part: first what the file states, then its texts."""
+    """The unpacked size, in parts: first the sizes in the metadata, then the length
+    of the texts.
+    """
     texts = []
     for group in range(metadata.num_row_groups):
         for i in range(metadata.num_columns):
@@ -36,7 +38,7 @@ def _sizes(data: bytes, metadata: pq.FileMetaData, limit: int) -> Iterator[int]:
             yield max(chunk.total_uncompressed_size, chunk.num_values * max(CELL_BYTES, width or 0))
             if chunk.physical_type == "BYTE_ARRAY":
                 texts.append((group, chunk))
-    # No text is longer than the chunk that holds it, which settles small files.
+    # No text is longer than its chunk. For a small file, that upper bound is enough.
     if sum(2 * chunk.num_values * chunk.total_uncompressed_size for _, chunk in texts) < limit:
         return
     for group, chunk in texts:
@@ -52,7 +54,7 @@ def _sizes(data: bytes, metadata: pq.FileMetaData, limit: int) -> Iterator[int]:
 
 
 def _spelled_out(values: pa.Array) -> int:
-    """The length of all the texts, worked out from each distinct one."""
+    """The total length of the texts, computed from the dictionary without expanding it."""
     if pa.types.is_dictionary(values.type):
         return int(pc.sum(pc.binary_length(values.dictionary).take(values.indices)).as_py() or 0)
     if pa.types.is_struct(values.type):

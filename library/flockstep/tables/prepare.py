@@ -26,7 +26,7 @@ _ROLES = {
 
 @dataclass(frozen=True)
 class Planned:
-    """What is to become of a column."""
+    """A column's type and role in the new project, and whether it is in the baseline."""
 
     name: str
     kind: Kind
@@ -41,7 +41,7 @@ class Prepared:
     task: Task
     classes: tuple[str, ...]  # in code order; of two, the positive one is last
     splits: pd.DataFrame  # as build_problem reads them
-    fold_column: str  # whose equal values share a fold, if any
+    fold_column: str  # rows with equal values in this column share a fold; empty if none
     notes: tuple[str, ...]
     images: Iterable[tuple[str, bytes]]  # opaque name and JPEG
     originals: tuple[tuple[str, str], ...]  # each image's opaque name, and its file's path
@@ -81,15 +81,15 @@ def prepare(path: Path, setup: Setup, progress: Progress = unheeded) -> Prepared
     free = [name for name in frame.columns if name not in uses and name not in (chosen or ())]
     if ids := [name for name in free if is_id(name, frame[name], kinds[name])]:
         uses |= dict.fromkeys(ids, Use.ID)
-        notes.append(f"Taken for ids, and left out of the baseline: {some(ids)}.")
+        notes.append(f"Treated as ids, and left out of the baseline: {some(ids)}.")
     inputs = frame[[name for name in frame.columns if uses.get(name) not in BESIDE_THE_INPUTS]]
     splits, fold_notes = make_splits(
         target, frame[by] if by else None, ordered=Use.TIME in named, inputs=inputs
     )
     if not by and (related := related_rows(frame, {n: kinds[n] for n in free if n not in ids})):
         notes.append(
-            f"Rows are dealt to folds at random. If they are related through {quote(related[0])}, "
-            f"scores will be too high: make the project with --{related[1]}."
+            "Rows are assigned to folds at random. If they are related through "
+            f"{quote(related[0])}, scores will be too high: make the project with --{related[1]}."
         )
     if chosen is None:
         chosen = [name for name in free if name not in uses and _is_usable(upload, name)]
@@ -130,7 +130,9 @@ def _chosen_baseline(upload: Contents, typed: tuple[str, ...], uses: dict[str, U
     names = [find_column(name, upload.kinds) for name in typed]
     for name in names:
         if uses.get(name) in (Use.TARGET, Use.UNAVAILABLE):
-            raise InputError(f"{quote(name)} is {_ROLES[uses[name]]}, so not for the baseline.")
+            raise InputError(
+                f"{quote(name)} is {_ROLES[uses[name]]}, so it cannot be in the baseline."
+            )
         if upload.kinds[name] is Kind.IMAGE:
             raise InputError(f"{quote(name)} holds images, so it cannot be in the baseline.")
     return names
@@ -142,6 +144,7 @@ def _is_usable(upload: Contents, name: str) -> bool:
 
 
 def ungrouped(groups: pd.Series) -> list[str]:
+    """A note on the rows that have no group, if there are any."""
     if not (missing := int(groups.isna().sum())):
         return []
     return [
@@ -151,7 +154,7 @@ def ungrouped(groups: pd.Series) -> list[str]:
 
 
 def _fold_column(upload: Contents, named: dict[Use, str], notes: list[str]) -> str:
-    """The column whose rows stay together: the time, the group, or an id or item that repeats."""
+    """The column whose equal values share a fold: the time, the group, or a repeated id or item."""
     frame = upload.table.frame
     if time := named.get(Use.TIME):
         if upload.kinds[time] not in (Kind.DATE, Kind.NUMBER):

@@ -25,7 +25,8 @@ class ColumnPreview:
     kind: Kind
     use: Use
     examples: tuple[str, ...]
-    classes: tuple[str, ...]  # if it would make a binary target; the usual positive one is last
+    # Its two classes, if it could be a binary target. The default positive class is last.
+    classes: tuple[str, ...]
 
 
 @dataclass(frozen=True)

@@ -1,4 +1,4 @@
-"""The development rows of a project, with their labels and folds: all that scoring may see."""
+"""A project's development rows (all but the holdout), with their labels and folds."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -34,7 +34,8 @@ class Problem:
     y: NDArray[Any]  # class codes (for a binary target, 1 is positive), or floats
     n_classes: int  # 0 for a numeric target
     folds: tuple[Fold, ...]
-    units: NDArray[np.intp]  # rows of one group or period share a unit: errors are summed over it
+    # Rows of one group or period share a unit. Standard errors are clustered by unit.
+    units: NDArray[np.intp]
     rows: NDArray[np.intp]  # where each row stands in the table
     ordered: bool = False
 
@@ -45,9 +46,9 @@ class Problem:
 
 
 def out_of_fold(problem: Problem, versions: Sequence[NDArray[Any]]) -> NDArray[Any]:
-    """Each row's value as the fold that tests it sees it; untested rows take the first fold's.
+    """Each row's value from the fold that tests it. Untested rows take the first fold's.
 
-    There is one version of the values for all folds, or one for each.
+    `versions` has either one array for all folds, or one for each.
     """
     if len(versions) == 1:
         return versions[0]

@@ -27,7 +27,7 @@ class Profile:
     summary: str
     bars: tuple[Bar, ...]  # missing values, if any, are the last
     target_label: str  # "mean", or the class whose share the bars give
-    strength: float  # 0 for no more association with the target than chance gives, up to 1
+    strength: float  # association with the target, from 0 (no more than chance) to 1
 
 
 def profile_column(
@@ -64,7 +64,7 @@ def _with_missing(codes: Codes, present: NDArray[np.bool_]) -> Codes:
 
 
 def _class_counts(codes: Codes, problem: Problem) -> Codes:
-    """Bins by classes."""
+    """Row counts, of shape (bins, classes)."""
     shape = (codes.max() + 1, problem.n_classes)
     return np.bincount(codes * shape[1] + problem.y, minlength=shape[0] * shape[1]).reshape(shape)
 
@@ -72,7 +72,11 @@ def _class_counts(codes: Codes, problem: Problem) -> Codes:
 def _shown_target(
     codes: Codes, problem: Problem, classes: Sequence[str]
 ) -> tuple[NDArray[Any], str]:
-    """The number; the positive class; or the class whose share differs most between the bars."""
+    """The values to average in each bar, and their label.
+
+    They are the numeric target, or an indicator of one class: the positive class, or else the class
+    whose share differs most between the bars.
+    """
     if problem.task is Task.NUMERIC:
         return problem.y, "mean"
     shown = 1
@@ -84,10 +88,10 @@ def _shown_target(
 
 
 def _strength(codes: Codes, problem: Problem) -> float:
-    """The correlation ratio: the root of the share of the target's variance between the bins.
+    """The correlation ratio: the square root of the target's share of variance between bins.
 
-    Classes count as indicator columns (Goodman and Kruskal's tau). Under shuffling that share
-    averages (bins - 1) / (rows - 1); we take that away, and two standard deviations more.
+    Classes count as indicator columns (Goodman and Kruskal's tau). With shuffled labels that share
+    averages (bins - 1) / (rows - 1). That mean, plus two standard deviations, is subtracted.
     """
     sizes = np.bincount(codes)
     n, bins = len(codes), np.count_nonzero(sizes)

@@ -85,7 +85,7 @@ def table_bytes(path: Path, limit: int | None = None) -> bytes:
 
 
 def _gunzip(data: bytes, limit: int) -> bytes:
-    """A gzip doesn't tell its size, so it is measured, a block at a time, before any is kept."""
+    """A gzip file has no reliable size field, so a first pass measures it without keeping it."""
     size, block = 0, bytearray(1 << 20)
     try:
         with pa.CompressedInputStream(pa.BufferReader(data), "gzip") as file:
@@ -114,7 +114,7 @@ def find_column(name: str, columns: Iterable[str]) -> str:
 
 
 def match_columns(names: Iterable[str], columns: Iterable[str]) -> dict[str, str]:
-    """The column that each name means, for the names that clearly mean one."""
+    """The column that each name matches, ignoring case and spacing. Unclear names are left out."""
     names, real = list(names), set(columns)
     alike = defaultdict(list)
     for column in real.difference(names):
@@ -124,6 +124,7 @@ def match_columns(names: Iterable[str], columns: Iterable[str]) -> dict[str, str
 
 
 def by_real_name(given: Mapping[str, T], columns: Iterable[str]) -> dict[str, T]:
+    """`given`, with its keys spelled as the columns that they match."""
     return {real: given[name] for name, real in match_columns(given, columns).items()}
 
 

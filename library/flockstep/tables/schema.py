@@ -1,4 +1,4 @@
-"""The words that describe a table, and the choices that an owner makes about one."""
+"""The types that describe a table, and the choices that an owner makes about it."""
 
 from collections.abc import Iterable, Mapping
 from dataclasses import asdict, dataclass, field, fields
@@ -39,12 +39,12 @@ class Use(StrEnum):
     UNAVAILABLE = "unavailable"
 
 
-BESIDE_THE_INPUTS = (Use.TARGET, Use.ID, Use.UNAVAILABLE)  # a model tells no rows apart by these
+BESIDE_THE_INPUTS = (Use.TARGET, Use.ID, Use.UNAVAILABLE)  # never inputs to the model
 
 
 @dataclass(frozen=True)
 class ReadOptions:
-    """Answers to what a file can leave ambiguous. Empty means: work it out, or refuse."""
+    """Options for reading an ambiguous file. An empty one is inferred, or the file is refused."""
 
     date_order: str = ""  # one of DATE_ORDERS
     decimal: str = ""  # one of DECIMAL_MARKS
@@ -62,15 +62,15 @@ class ReadOptions:
 class Format:
     """How a column was read from its first file, so that later files are read the same way.
 
-    The defaults stand for a column that was stored before this was recorded.
+    The defaults apply to columns from older projects, which have no such record.
     """
 
     decimal: str = ""  # empty if the file didn't show it
     date_order: str = ""
     unit: str | None = None  # empty for bare numbers
-    below_one: float = 1.0  # of percentages, the share that could be mistaken for fractions
-    verbatim: bool = False  # NA and null are values
-    white: int = 0  # the level of white in 16-bit pictures
+    below_one: float = 1.0  # for a column in %, the share of its values between -1 and 1
+    verbatim: bool = False  # "NA" and "null" are kept as text, not read as missing
+    white: int = 0  # the pixel value of white in 16-bit pictures
 
 
 Formats = Mapping[str, Format]
@@ -95,8 +95,8 @@ class Setup:
     exclude: tuple[str, ...] = ()
     baseline: tuple[str, ...] | None = None  # None: every usable column
     task: Task | None = None  # None: read from the target's values
-    positive: str = ""  # of a binary target; empty: the natural one
-    types: Mapping[str, Kind] = field(default_factory=dict)  # in place of what columns look like
+    positive: str = ""  # of a binary target; empty: inferred
+    types: Mapping[str, Kind] = field(default_factory=dict)  # overrides the inferred types
     reading: ReadOptions = field(default_factory=ReadOptions)
 
 

@@ -67,7 +67,7 @@ def _check_range(name: str, values: pd.Series) -> None:
 
 
 def label_new_rows(values: pd.Series, old: pd.Series, classes: tuple[str, ...]) -> Target:
-    """Labels for further rows of a target that had the values `old`, and keeps its classes."""
+    """Labels for new rows of a target whose earlier values are `old`. A new class is refused."""
     name, notes = str(old.name), []
     if missing := int(values.isna().sum()):
         notes.append(f"No {quote(name)} in {count(missing, 'new row')}: left out of scoring.")
@@ -106,7 +106,11 @@ def _not_a_number(name: str, value: str) -> InputError:
 
 
 def _are_class_codes(values: pd.Series) -> bool:
-    """Two values; or up to ten close whole numbers; or up to 30 in a run, none of them rare."""
+    """Whether numbers look like class codes.
+
+    They do if there are two values, up to ten integers that lie close together, or up to 30
+    consecutive integers of which none is rare.
+    """
     counts = values.value_counts()
     codes = counts.index.to_numpy()
     if len(codes) == 2:
@@ -128,7 +132,7 @@ def _read_classes(
     is_text = pd.api.types.is_string_dtype(values)
     if is_text and not setup.task and len(labels) > 10 and (stray := stray_text(pa.array(labels))):
         raise _not_a_number(name, stray)
-    spelling: dict[str, str] = {}  # the commonest one of each class
+    spelling: dict[str, str] = {}  # each class's commonest spelling
     for i in np.argsort(-sizes, kind="stable"):
         spelling.setdefault(_key(labels[i]), labels[i])
     if len(spelling) < len(labels):
@@ -179,7 +183,9 @@ def _usable_classes(name: str, rows: pd.Series, notes: list[str]) -> list[str]:
 
 
 def _positive(classes: list[str], rows: pd.Series, chosen: str, *, is_text: bool) -> str:
-    """The chosen class; or the one that says yes; or the larger number; or the rarer word."""
+    """The positive class: the chosen one, or the one meaning yes, the larger number
+    or the rarer.
+    """
     if chosen:
         for label in classes:
             if _key(label) == _key(chosen):
@@ -194,5 +200,5 @@ def _positive(classes: list[str], rows: pd.Series, chosen: str, *, is_text: bool
 
 
 def _key(label: str) -> str:
-    """The same for spellings of one class: "Yes", " yes" and "yes."."""
+    """One key for all spellings of a class: "Yes", " yes" and "yes."."""
     return fold(label).removesuffix(".")

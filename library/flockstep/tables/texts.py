@@ -1,4 +1,4 @@
-"""What a column of text cells can be read as: booleans, numbers, dates, or just text."""
+"""Infer whether a column of text cells holds booleans, numbers, dates or plain text."""
 
 from dataclasses import dataclass
 from typing import Literal
@@ -20,7 +20,11 @@ _VALUE_LIKE = rf"(?i)^(true|false|-?inf|{_NUMBER_LIKE}|{dates.ANY_DATE})$"
 
 @dataclass(frozen=True)
 class Choice:
-    """A column's distinct texts, and their values under each answer to `option` that fits."""
+    """A column that may parse in more than one way.
+
+    `option` is "decimal" or "date_order". `readings` has the parsed `texts` for each value of that
+    option that fits them all.
+    """
 
     option: str
     texts: pa.Array
@@ -30,6 +34,7 @@ class Choice:
 
     @property
     def settled(self) -> bool:
+        """Whether all the readings give the same values."""
         first, *others = self.readings.values()
         return all(other is first or other.equals(first) for other in others)
 
@@ -38,7 +43,7 @@ class Choice:
 
 
 def read_texts(name: str, column: pa.ChunkedArray, notes: list[str]) -> pa.ChunkedArray | Choice:
-    """What the owner should know about the reading is added to `notes`."""
+    """Parse a column of text. Anything that the owner should know is added to `notes`."""
     if plain := _read_plain(column):
         return plain
     written = column
@@ -109,7 +114,7 @@ def _read_values(name: str, column: pa.ChunkedArray, notes: list[str]) -> pa.Arr
 
 
 def stray_text(texts: pa.Array) -> str:
-    """The first of a few texts that keep the rest from being numbers or dates."""
+    """The first text that isn't a number or a date, if nearly all the others are. Else empty."""
     for pattern in (numbers.spelling("."), numbers.spelling(","), dates.ANY_DATE):
         for part in (texts[:1000], texts):
             strays = part.filter(pc.invert(pc.match_substring_regex(part, f"^(?:{pattern})$")))
@@ -121,7 +126,7 @@ def stray_text(texts: pa.Array) -> str:
 
 
 def _may_be_values(column: pa.ChunkedArray) -> bool:
-    """A glance at the first cells spares columns of words and codes any further work."""
+    """A quick test on the first 1,000 cells, so that columns of words and codes skip parsing."""
     top = column[:1000].unique().drop_null()
     top = top.filter(pc.invert(_is_placeholder(top)))
     if not pc.any(pc.match_substring_regex(top, r"(?i)[\d０-９]|^(true|false|-?inf)$")).as_py():
@@ -139,7 +144,9 @@ def _blank_out(column: pa.ChunkedArray, words: tuple[str, ...]) -> pa.ChunkedArr
 
 
 def _composed(column: pa.ChunkedArray) -> pa.ChunkedArray:
-    """One spelling for text that looks the same: joined accents, and ordinary spaces."""
+    """Normalise text that looks the same: Unicode NFC, and ordinary spaces for
+    non-breaking ones.
+    """
     if pc.all(pc.string_is_ascii(column)).as_py():
         return column
     column = pc.replace_substring(column, "\xa0", " ")

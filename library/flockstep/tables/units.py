@@ -47,12 +47,14 @@ def without(unit: str, texts: pa.Array) -> pa.Array:
 
 
 def shifted(number: float, places: int) -> float:
-    """Times a power of ten. Multiplying would make 7.000000000000001 of 0.07."""
+    """`number` times 10**`places`. In floats, 0.07 * 100 would give 7.000000000000001."""
     return float(Decimal(str(number)).scaleb(places))
 
 
 def check_unit(name: str, unit: str, first: Format) -> None:
-    """Bare numbers are taken to be in the column's unit, and a unit may be new to bare numbers."""
+    """Refuse a unit that differs from the first file's. Numbers without a unit are accepted, and so
+    is any new unit but % in a column that had none.
+    """
     if unit and first.unit and names_of(unit) != names_of(first.unit):
         raise InputError(
             f"Here {quote(name)} is in {unit}, but the project has it in {first.unit}. "
@@ -71,7 +73,7 @@ def share_below_one(values: pd.Series) -> float:
 
 
 def check_not_fractions(name: str, values: pd.Series, first: Format) -> None:
-    """pandas and unformatted cells give 0.05 for a spreadsheet's 5%."""
+    """Refuse fractions in a column of percentages: pandas reads a spreadsheet's 5% as 0.05."""
     small = values[values.abs().between(0, 1, "neither")]
     if len(small) and values.abs().max() <= 1 and first.below_one ** small.nunique() < 0.001:
         raise InputError(

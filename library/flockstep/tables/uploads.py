@@ -32,7 +32,7 @@ _TEXTS = {".txt", ".md"}
 _SPLIT = re.compile(r"(?<![a-z])(train(ing)?|val(id(ation)?)?|test(ing)?|dev|pred)(set)?(?![a-z])")
 
 Skipped = defaultdict[str, list[object]]  # the files left out, by cause
-Progress = Callable[[float], None]  # is told what share is done
+Progress = Callable[[float], None]  # called with the fraction that is done
 
 
 def unheeded(share: float) -> None:
@@ -59,7 +59,7 @@ def read_upload(
     formats: Formats = NO_FORMATS,
     limit: int | None = None,
 ) -> Contents:
-    """Folders' names go in the column `target`. Without `convert`, no image is opened."""
+    """Class folders' names go in the column `target`. Without `convert`, no image is opened."""
     converting, limit = progress if convert else None, limits.table_limit(limit)
     upload = _read(path, options, types, formats, target=target, converting=converting, limit=limit)
     chosen = by_real_name(types, upload.kinds)
@@ -130,7 +130,7 @@ def _contents(table: Table, item: str = "", kind: Kind = Kind.IMAGE) -> Contents
 
 
 def _labels(members: list[Member]) -> dict[Member, str]:
-    """Each file's class: its first folder below any that wrap all files or name a split."""
+    """Each file's class: its top folder, ignoring wrapper folders and splits such as train/."""
     depth = 0
     while True:
         labels = {m: m.path.parts[depth] for m in members if len(m.path.parts) > depth + 1}
@@ -158,7 +158,7 @@ def _named_images(
     matches = ImageNames(pictures).matches
 
     def score(name: str) -> int:
-        """A number that happens to be some file's stem is no evidence, unless most of them are."""
+        """How many cells name a picture. Matches by stem alone count only if most cells match."""
         top = frame[name].dropna().head(500).unique()
         hits = [cell for cell in top if matches(cell)]
         are_files = any(
@@ -214,7 +214,10 @@ def _with_images(
 
 
 def _shuffled(table: Table, item: str) -> Table:
-    """Rows in an order that comes from their items alone, without those that have no content."""
+    """Sort the rows by a hash of their item, so that their order can't leak the class.
+
+    In a table of only items and labels, rows without an item are dropped.
+    """
     frame = table.frame if table.frame.shape[1] > 2 else table.frame.dropna(subset=item)
     keys = [hashlib.sha256(str(cell).encode()).digest() for cell in frame[item]]
     order = sorted(range(len(keys)), key=keys.__getitem__)

@@ -1,10 +1,10 @@
-"""Opening a workbook, in a process of its own whose memory is limited.
+"""Open a workbook in a subprocess with a memory limit.
 
-A small workbook can need any amount: a sheet is a full grid up to its farthest cell, and every
-cell gets its own copy of a shared text. When memory runs out, calamine ends the whole process.
+A small workbook can need any amount of memory: a sheet is a full grid up to its farthest cell, and
+every cell gets its own copy of a shared text. When memory runs out, calamine aborts the process.
 
-Its argument is the limit, and its input a pickle of the workbook and the sheet chosen, if any.
-It prints a pickle of the sheets' names and the cells of those with a table, or of an error's text.
+The script's argument is the limit in bytes, and its input is a pickle of the workbook and the
+chosen sheet. It prints a pickle of `Sheets`, or of an error message.
 """
 
 import pickle
@@ -23,7 +23,7 @@ from python_calamine import (
     SheetVisibleEnum,
 )
 
-# Where its first cell is, its rows, and the number formats of its first rows' numbers.
+# A sheet's first cell's position, its rows, and the number formats in its first rows.
 Sheet = tuple[tuple[int, int], list[list[Any]], dict[tuple[int, int], str]]
 Sheets = tuple[list[str], dict[str, Sheet | None]]
 
@@ -33,7 +33,7 @@ _TELLING = re.compile(rb'<(\w+:)?xf [^>]*numFmtId="([5-9]|10|4[24])"|formatCode=
 
 
 def _sheets(data: bytes, chosen: str) -> Sheets:
-    """Rows are given only if there is no doubt about the sheet."""
+    """All sheet names, and the sheets that hold a table. Cells are read only if there is one."""
     book = CalamineWorkbook.from_filelike(BytesIO(data))
     visible = [s.name for s in book.sheets_metadata if s.visible == SheetVisibleEnum.Visible]
     names = [name for name in book.sheet_names if name == chosen] if chosen else visible
@@ -44,7 +44,7 @@ def _sheets(data: bytes, chosen: str) -> Sheets:
 
 def _cells(data: bytes, sheet: CalamineSheet) -> Sheet:
     (top, left), rows = sheet.start or (0, 0), sheet.to_python()
-    with suppress(MergedCellsNotSupported):  # a cell merged downwards is every such row's value
+    with suppress(MergedCellsNotSupported):  # a vertically merged cell fills each of its rows
         for (first, column), (last, right) in sheet.merged_cell_ranges:
             if column == right and first >= top and 0 <= column - left < sheet.width:
                 for row in rows[first - top + 1 : last - top + 1]:

@@ -36,7 +36,7 @@ _PYTHON_ITSELF = 100 * 10**6  # bytes
 
 
 def sheet_names(data: bytes, limit: int) -> list[str]:
-    return _open(data, "/", limit)[0] if data.startswith(WORKBOOK) else []  # no sheet is named so
+    return _open(data, "/", limit)[0] if data.startswith(WORKBOOK) else []  # "/" matches no sheet
 
 
 def read_workbook(data: bytes, options: ReadOptions, limit: int) -> Cells:
@@ -71,7 +71,8 @@ def read_workbook(data: bytes, options: ReadOptions, limit: int) -> Cells:
     for i in {i for (_, i), code in formats.items() if any(_shows(code))}:
         code = ""
         for row, value in enumerate(columns[i]):
-            code = formats.get((at + 1 + row, i), code)  # later rows go on as the last one known
+            # Formats are read for the first rows only. Later rows keep the last one.
+            code = formats.get((at + 1 + row, i), code)
             if type(value) in (int, float) and any(_shows(code)):
                 columns[i][row] = _on_screen(value, code)
                 shown[i] = "%" if _shows(code)[0] == "%" else shown[i] or "."
@@ -94,7 +95,7 @@ def _shows(code: str) -> tuple[str, int]:
 
 
 def _on_screen(number: Any, code: str) -> object:
-    """As the sheet shows it and would save it in CSV, but never rounded."""
+    """The number as the sheet displays it, with its unit or leading zeros, but never rounded."""
     unit, digits = _shows(code)
     if digits:
         return str(number).zfill(digits) if type(number) is int else number
@@ -102,7 +103,7 @@ def _on_screen(number: Any, code: str) -> object:
 
 
 def _check_strays(rows: list[list[Any]], top: int, left: int) -> None:
-    """A lone cell far below or beside the table would become a row and a column of it."""
+    """Refuse a lone cell far below or beside the table: it would be read as a row or a column."""
     last, width = len(rows) - 1, len(rows[0])
     filled = [i for i, cell in enumerate(rows[last]) if cell != ""]
     if (
@@ -155,7 +156,7 @@ def _unreadable(cause: str) -> InputError:
 
 
 def _sheet_value(cell: object) -> object:
-    """A sheet has no whole numbers or missing values, and drops the time at midnight."""
+    """Restore what a sheet doesn't store: integers, missing values, and the time at midnight."""
     if type(cell) is float:
         return int(cell) if cell.is_integer() and abs(cell) < 2**53 else cell
     if type(cell) is date:
