@@ -5,15 +5,17 @@ from django.db import transaction
 from django.utils import timezone
 
 from flockstep.errors import InputError
-from flockstep_platform.jobs import control
+from flockstep_platform.jobs import control, runner
 from flockstep_platform.jobs.kinds import JobKind
-from flockstep_platform.jobs.runner import MAX_CRASHES, recover_abandoned, run_job
-from flockstep_platform.models import Job, User
+from flockstep_platform.jobs.queue import THREADS, Lane
+from flockstep_platform.jobs.runner import MAX_CRASHES, finish, recover_abandoned, run_job
+from flockstep_platform.models import Job, Project, User
 
 pytestmark = pytest.mark.django_db
 
 WORK = JobKind("test-work", f"{__name__}.work")
 SINGLE = JobKind("test-single", f"{__name__}.work", coalesce=True)
+IN_LANE = {lane: JobKind(f"test-{lane}", f"{__name__}.work", lane) for lane in Lane}
 steps = []
 
 
@@ -28,6 +30,11 @@ def start(*behaviours, kind=WORK, **args):
 
 def now(job):
     return Job.objects.get(pk=job.pk)
+
+
+def bare_project(name):
+    sizes = {"n_rows": 0, "n_labelled": 0, "n_holdout": 0, "n_folds": 0}
+    return Project.objects.create(slug=name, name=name, **sizes)
 
 
 def expire_leases():
@@ -109,3 +116,26 @@ def test_of_coalesced_jobs_one_runs_and_one_waits():
     assert SINGLE.start("Work", n=2) != job
     run_job(job.pk)
     assert now(job).result == {"waiting": 1, "ran": False}
+
+
+@pytest.mark.parametrize("lane", Lane)
+def test_a_busy_project_leaves_a_thread_of_each_lane_for_the_others(lane):
+    busy, other = bare_project("busy"), bare_project("other")
+    jobs = [IN_LANE[lane].start("Work", project=busy) for _ in range(THREADS[lane])]
+    running = [job for job in jobs if runner._claim(job.pk, awaited=False)]
+    assert 0 < len(running) < THREADS[lane]
+    assert run_job(start(lambda run: None, kind=IN_LANE[lane], project=other).pk)
+
+
+def test_a_command_does_not_wait_for_its_projects_long_spare_job():
+    project = bare_project("busy")
+    long, wanted = (IN_LANE[Lane.SPARE].start("Work", project=project) for _ in range(2))
+
+    def meanwhile(run):
+        by_a_worker = run_job(wanted.pk)
+        finish(Job.objects.filter(pk=wanted.pk))
+        return {"by a worker": by_a_worker, "by a command": now(wanted).status}
+
+    steps[:] = [meanwhile, lambda run: None]
+    run_job(long.pk)
+    assert now(long).result == {"by a worker": False, "by a command": "done"}

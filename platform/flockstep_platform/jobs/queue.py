@@ -18,6 +18,10 @@ class Lane(StrEnum):
     SPARE = "spare"  # low-priority work that nobody is waiting for
 
 
+# In each worker. One project may use half of them, so it can't hold up the others.
+THREADS = {Lane.QUICK: 4, Lane.SLOW: 4, Lane.SPARE: 2}
+
+
 @cache
 def task_of(lane: Lane) -> Any:
     """The lane's only Huey task. Its `huey` attribute is the queue."""

@@ -15,12 +15,13 @@ from flockstep.errors import InputError
 from flockstep_platform.db.locks import writing
 from flockstep_platform.errors import StorageError
 from flockstep_platform.jobs.kinds import KINDS, asked_for, kinds_in
+from flockstep_platform.jobs.queue import THREADS
 from flockstep_platform.jobs.run import LEASE, Run, Superseded
 from flockstep_platform.models import Job, Project
 from flockstep_platform.storage.files import delete_folder
 
 MAX_CRASHES = 3
-MAX_RUNNING_PER_PROJECT = 2  # in each lane
+MAX_RUNNING_IF_AWAITED = 2  # of one project's jobs in a lane
 
 logger = logging.getLogger(__name__)
 _running: set[Run] = set()
@@ -48,9 +49,13 @@ def attempt(run: Run) -> None:
         asked_for.reset(command)
 
 
-def run_job(job_id: int, how: Callable[[Run], None] = attempt) -> bool:
-    """Run the job here, unless it is already claimed or must wait. Returns whether it ran."""
-    run = _claim(job_id)
+def run_job(job_id: int, how: Callable[[Run], None] = attempt, *, awaited: bool = False) -> bool:
+    """Run the job here, unless it is already claimed or must wait. Returns whether it ran.
+
+    `awaited` means that the caller needs the result and runs the job in its own thread. Then even a
+    spare job needn't wait for the project's other spare job, which may take minutes.
+    """
+    run = _claim(job_id, awaited)
     if run is None:
         return False
     job, kind = run.job, KINDS[run.job.kind]
@@ -73,7 +78,7 @@ def finish(jobs: QuerySet[Job], *, announce: Callable[[str], None] | None = None
     """Return once none of `jobs` is unfinished, running here those that no worker has taken."""
     while pending := list(jobs.filter(status__in=Job.UNFINISHED).order_by("pk")):
         for job in pending:
-            if job.status == Job.Status.QUEUED and run_job(job.pk):
+            if job.status == Job.Status.QUEUED and run_job(job.pk, awaited=True):
                 if announce:
                     job.refresh_from_db()
                     announce(f"{job.title}: {job.message or job.status}")
@@ -108,23 +113,24 @@ def hand_back() -> None:
         run.own_row().update(status=Job.Status.QUEUED)
 
 
-def _claim(job_id: int) -> Run | None:
+def _claim(job_id: int, awaited: bool) -> Run | None:
     job = Job.objects.filter(pk=job_id, status=Job.Status.QUEUED).select_related("project").first()
     if job is None or job.kind not in KINDS:  # during an upgrade, a newer worker will know it
         return None
     with writing(job.project_id):
         unclaimed = Job.objects.filter(pk=job_id, status=Job.Status.QUEUED, claim=job.claim)
         job.status, job.claim = Job.Status.RUNNING, job.claim + 1
-        won = not _must_wait(job) and unclaimed.update(
+        won = not _must_wait(job, awaited) and unclaimed.update(
             status=job.status, claim=job.claim, lease_until=timezone.now() + LEASE
         )
     return Run(job) if won else None
 
 
-def _must_wait(job: Job) -> bool:
-    """No project may fill a lane, and a coalesced job doesn't run beside its like."""
+def _must_wait(job: Job, awaited: bool) -> bool:
+    """A project gets half of a lane's threads, and identical coalesced jobs never run together."""
     running = _in_lane_of(job).filter(status=Job.Status.RUNNING)
-    if job.project_id is not None and running.count() >= MAX_RUNNING_PER_PROJECT:
+    most = MAX_RUNNING_IF_AWAITED if awaited else THREADS[KINDS[job.kind].lane] // 2
+    if job.project_id is not None and running.count() >= most:
         return True
     return KINDS[job.kind].coalesce and running.filter(kind=job.kind, args=job.args).exists()
 

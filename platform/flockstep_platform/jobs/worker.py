@@ -17,14 +17,13 @@ from django.utils.module_loading import import_string
 from flockstep.compute.priority import lower_process
 from flockstep_platform.jobs.isolation import attempt_for_parent
 from flockstep_platform.jobs.kinds import KINDS
-from flockstep_platform.jobs.queue import Lane, announce, task_of
+from flockstep_platform.jobs.queue import THREADS, Lane, announce, task_of
 from flockstep_platform.jobs.run import LEASE
 from flockstep_platform.jobs.runner import hand_back, recover_abandoned, renew_own
 from flockstep_platform.jobs.unconfined_workers import report_if_unconfined
 from flockstep_platform.models import Job
 from flockstep_platform.signals import tidying
 
-THREADS = {Lane.QUICK: 4, Lane.SLOW: 4, Lane.SPARE: 1}
 SECONDS_BETWEEN_SWEEPS = min(2, LEASE.total_seconds() / 4)
 SECONDS_BETWEEN_TIDYINGS = 60
 
