@@ -176,6 +176,16 @@ def test_deleting_a_project_takes_its_files(make_project, owner, client_of, run_
     assert (Project.objects.count(), stored_files()) == (0, before)
 
 
+def test_a_listed_name_is_no_formula_and_no_terminal_escape(project, capsys):
+    Project.objects.update(name="=1+1\x1b[2J")
+    project.versions.update(summary="Added “a\x1b[2J”")
+    call_command("projects")
+    call_command("versions", "houses")
+    printed = capsys.readouterr().out
+    assert "houses,'=1+1 [2J," in printed
+    assert "\x1b" not in printed
+
+
 def test_commands_list_projects_and_delete_one_only_when_told_twice(project, capsys):
     with pytest.raises(InputError, match="--yes"):
         call_command("delete", "houses")

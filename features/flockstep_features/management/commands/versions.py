@@ -1,8 +1,8 @@
-import csv
 from argparse import ArgumentParser
 from typing import Any
 
 from flockstep_platform.management.base import FlockstepCommand, find_project
+from flockstep_platform.management.printing import print_csv
 
 FIELDS = ["number", "created_at", "n_rows", "n_labelled", "n_holdout", "summary"]
 
@@ -15,4 +15,4 @@ class Command(FlockstepCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         versions = find_project(options["project"]).versions.values_list(*FIELDS)
-        csv.writer(self.stdout, lineterminator="\n").writerows([FIELDS, *versions])
+        print_csv(self.stdout, FIELDS, versions)

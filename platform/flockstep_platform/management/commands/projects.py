@@ -1,7 +1,7 @@
-import csv
 from typing import Any
 
 from flockstep_platform.management.base import FlockstepCommand
+from flockstep_platform.management.printing import print_csv
 from flockstep_platform.models import Project
 
 FIELDS = ["slug", "name", "target", "task", "n_rows", "n_labelled", "n_holdout", "version"]
@@ -12,4 +12,4 @@ class Command(FlockstepCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         projects = Project.objects.order_by("slug").values_list(*FIELDS)
-        csv.writer(self.stdout, lineterminator="\n").writerows([FIELDS, *projects])
+        print_csv(self.stdout, FIELDS, projects)
