@@ -1,7 +1,6 @@
 """The web server, and the worker that it keeps alive."""
 
 import gc
-import ipaddress
 import logging
 import socket
 import subprocess
@@ -12,13 +11,13 @@ from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
-import ifaddr
 import waitress
 from django.conf import settings
 from django.core.wsgi import get_wsgi_application
 
 from flockstep.errors import InputError
 from flockstep_platform.program import WORKER
+from flockstep_platform.serving.addresses import network_addresses
 from flockstep_platform.serving.admission import AdmittingChannel
 from flockstep_platform.serving.proxies import behind
 
@@ -41,7 +40,7 @@ def listen(host: str, port: int) -> tuple[Any, str]:
             f"Can't listen on {host}:{port}: {error.strerror}. Try another --port or --host."
         ) from error
 
-    names = _network_addresses() if host in EVERY_ADDRESS else [host]
+    names = network_addresses() if host in EVERY_ADDRESS else [host]
     names = [f"[{name}]" if ":" in name else name for name in names]
     url = f"http://{names[0]}:{listener.getsockname()[1]}"
     settings.ALLOWED_HOSTS = [*settings.ALLOWED_HOSTS, *names, socket.gethostname()]
@@ -91,17 +90,6 @@ def _room_for_connections() -> int:
         files = min(files, hard)
     resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, files), hard))
     return files - SPARE_FILES
-
-
-def _network_addresses() -> list[str]:
-    """This machine's IPv4 addresses, with those that the local network can reach first."""
-    found = [
-        ipaddress.ip_address(address.ip)
-        for adapter in ifaddr.get_adapters()
-        for address in adapter.ips
-        if isinstance(address.ip, str)
-    ]
-    return [str(ip) for ip in sorted(found, key=lambda ip: (ip.is_loopback, ip.is_link_local))]
 
 
 @contextmanager
