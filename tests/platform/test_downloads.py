@@ -50,3 +50,24 @@ def test_a_long_table_is_sent_in_pieces_and_loses_no_digit(monkeypatch):
     assert len(pieces) > 5
     _, *lines = b"".join(pieces).splitlines()
     assert [list(map(float, line.split(b","))) for line in lines] == table.to_numpy().tolist()
+
+
+@pytest.mark.parametrize(
+    "column",
+    [
+        pd.to_datetime(["1969-12-31 23:59:59", None, "2020-01-02 00:00:00"]),
+        pd.to_datetime(["1969-12-31 23:59:59.5", None, "2020-01-02 00:00:00.0"]),
+        pd.to_datetime(["2020-01-02", None], utc=True),
+        pd.array([True, None, False, True]),
+        pd.Categorical([-2, None, 7, -2]),
+        pd.Categorical([None, None]),
+        pd.array([None, None], "str"),
+        pd.array([1, True, 1.0, None], object),
+        pd.concat([pd.Series(["a,b"]), pd.Series(["=c", "a,b"])]).array,
+    ],
+    ids=lambda column: str(column.dtype),
+)
+def test_each_type_is_written_as_python_prints_it(column):
+    table = pd.DataFrame({"a": pd.Series(column, dtype=column.dtype), "b": 1})
+    cells = ["" if pd.isna(cell) else str(downloads.as_text(cell)) for cell in table["a"].tolist()]
+    assert [row[0] for row in csv.reader(io.StringIO(downloaded(table)))][1:] == cells
