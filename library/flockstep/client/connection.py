@@ -98,13 +98,6 @@ class Connection:
             raise FlockstepError(f"{self.server} doesn't answer as Flockstep does.") from None
 
 
-class Remote:
-    """What every part of `Client` needs."""
-
-    _api: Connection
-    _path: str  # the project's
-
-
 def whole_number(value: Any, what: str) -> int:
     if not str(value).isdecimal():
         raise FlockstepError(f"{what} is a whole number, not {value!r}.")

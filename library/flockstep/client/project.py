@@ -1,22 +1,41 @@
-"""`Client` itself: opening or creating a project, and its jobs."""
+"""`Client`: a project on a server. `methods` has the help for what it shares with `Local`."""
 
 from collections.abc import Mapping
-from typing import Any, Self
+from typing import TYPE_CHECKING, Any, Self
+from urllib.parse import urlencode
 
 import pandas as pd
 
 from flockstep.client.connection import Connection, whole_number
-from flockstep.client.contributing import Contributing
-from flockstep.client.explaining import Explaining
-from flockstep.client.owning import Owning
-from flockstep.client.releasing import Releasing
-from flockstep.client.reviewing import Reviewing
-from flockstep.client.uploads import Data, Names, column_names, file_of, pass_on, reading_options
+from flockstep.client.methods import Notes, ProjectMethods, Reading
+from flockstep.client.uploads import (
+    Data,
+    Names,
+    column_names,
+    file_of,
+    lined_up,
+    marked,
+    pass_on,
+    reading_options,
+)
 from flockstep.errors import FlockstepError
+from flockstep.naming import find_feature
+from flockstep.notebook.explanation import as_explanation
+from flockstep.notebook.suggestions import suggestion_table
+from flockstep.release.saving import Packed
 from flockstep.tables.wording import spell
 
+if TYPE_CHECKING:
+    import shap
 
-class Client(Contributing, Reviewing, Explaining, Releasing, Owning):
+    from flockstep.release.estimators import Release
+
+UNJUDGED = "The feature was not judged."
+LAST_COLUMNS = "inputs", "readable", "flags", "message"
+CONCERNS = ("leak_concern", "pruning_reason", "message")  # the first that is there says why
+
+
+class Client(ProjectMethods):
     """One project on a server. It can do what your role there allows.
 
     Each method waits for the work that it starts. Whatever goes wrong raises `FlockstepError`,
@@ -40,6 +59,7 @@ class Client(Contributing, Reviewing, Explaining, Releasing, Owning):
         self._api = Connection(url, token)
         self._slug = self._api.slug or self._only_project()
         self._path = f"projects/{self._slug}"
+        self._target = ""
 
     def __repr__(self) -> str:
         return f"Client({self._api.server}/p/{self._slug}/)"
@@ -121,6 +141,68 @@ class Client(Contributing, Reviewing, Explaining, Releasing, Owning):
         pass_on(api.get(f"{project._path}/")["notes"])
         return project
 
+    @property
+    def target(self) -> str:
+        self._target = self._target or self._api.get(f"{self._path}/")["target"]
+        return self._target
+
+    def rows(self, *aggregates: str) -> pd.DataFrame:
+        query = f"?{urlencode({'aggregate': aggregates}, doseq=True)}" if aggregates else ""
+        return self._api.table(f"{self._path}/rows/{query}")
+
+    def columns(self) -> pd.DataFrame:
+        found = self._api.get(f"{self._path}/columns/")
+        return pd.DataFrame(found, columns=["name", "kind", "use", "description"]).set_index("name")
+
+    def features(self) -> pd.DataFrame:
+        listed = pd.DataFrame(
+            self._api.get(f"{self._path}/features/"),
+            columns=["id", "name", "status", "author", "gain", *LAST_COLUMNS],
+        ).set_index("id")
+        scores = pd.DataFrame(
+            self._api.get(f"{self._path}/leaderboard/")["features"],
+            columns=["id", "gain", "mi", "permutation", "shap"],
+        ).set_index("id")
+        order = scores.index.intersection(listed.index).append(
+            listed.index.difference(scores.index)
+        )
+        table = scores.astype(float).combine_first(listed).loc[order]
+        return table[["name", "status", "author", *scores.columns, *LAST_COLUMNS]]
+
+    def suggest(self, *, submit: bool = False, seconds: float = 60) -> pd.DataFrame:
+        path = f"{self._path}/suggestions/"
+        job = self._api.post(f"{path}search/", seconds=seconds)
+        pass_on(self._api.wait(job, "The search did not finish.")["notes"])
+        found = self._api.get(path)
+        if not (submit and found):
+            return suggestion_table(found, [] if submit else None)
+        judged = self._judged(self._api.post(f"{path}submit/", ids=[one["id"] for one in found]))
+        return suggestion_table([one | {"why": one["description"]} for one in judged], judged)
+
+    def source(self, feature_id: int) -> str:
+        number = whole_number(feature_id, "A feature's id")
+        return str(self._api.get(f"{self._path}/features/{number}/")["source"])
+
+    def review(self) -> pd.DataFrame:
+        waiting = [
+            feature | {"message": next(filter(None, map(feature.get, CONCERNS)), "")}
+            for feature in self._api.get(f"{self._path}/review/")
+        ]
+        columns = ["id", "name", "status", "author", "gain", "flags", "message"]
+        return pd.DataFrame(waiting, columns=columns).astype({"gain": float}).set_index("id")
+
+    def decide(
+        self, feature: int | str, decision: str, reason: str, *, replaces: int | str | None = None
+    ) -> None:
+        fields = {} if replaces is None else {"replaces": self._id_of(replaces)}
+        path = f"{self._path}/features/{self._id_of(feature)}/decision/"
+        self._api.post(path, decision=decision, reason=reason, **fields)
+
+    def explanation(self) -> "shap.Explanation":
+        while "values" not in (answer := self._api.get(f"{self._path}/workbench/shap/")):
+            self._api.wait(answer, "The model was not prepared.")
+        return as_explanation(answer)
+
     def jobs(self) -> pd.DataFrame:
         """The project's latest hundred jobs, by id, newest first.
 
@@ -155,6 +237,80 @@ class Client(Contributing, Reviewing, Explaining, Releasing, Owning):
             raise FlockstepError(
                 f"Job {job['id']} has already ended. Its status is {job['status']}."
             )
+
+    def _try(self, source: str) -> dict[str, Any]:
+        return self._api.wait(self._api.post(f"{self._path}/dry-runs/", source=source), UNJUDGED)
+
+    def _submit(self, sources: list[str]) -> list[dict[str, Any]]:
+        if len(sources) == 1:
+            return self._judged([self._api.post(f"{self._path}/features/", source=sources[0])])
+        sent = self._api.post(f"{self._path}/batches/", sources=sources) if sources else []
+        return self._judged(sent)
+
+    def _judged(self, submitted: list[dict[str, Any]]) -> list[dict[str, Any]]:
+        """The same features, once they have their verdicts."""
+        for job in {one["job"]["id"]: one["job"] for one in submitted if one["job"]}.values():
+            self._api.wait(job, UNJUDGED)
+        return [self._api.get(f"{self._path}/features/{one['id']}/") for one in submitted]
+
+    def _id_of(self, feature: int | str) -> int:
+        if not isinstance(feature, str):
+            return whole_number(feature, "A feature's id")
+        listed = self._api.get(f"{self._path}/features/")
+        return find_feature(feature, {one["id"]: one["name"] for one in listed})
+
+    def _count_releases(self) -> int:
+        return len(self._api.get(f"{self._path}/releases/"))
+
+    def _make_release(self, **options: Any) -> tuple[int, Notes]:
+        job = self._api.post(f"{self._path}/releases/", **options)
+        return self._api.wait(job, "No release was made.")["release"], []
+
+    def _load_release(
+        self, number: int, related: Mapping[str, pd.DataFrame]
+    ) -> tuple["Release", Notes]:
+        from flockstep.release.estimators import load_release
+
+        warnings = self._api.get(f"{self._path}/releases/{number}/")["findings"]["warnings"]
+        return load_release(self._download(number), related or None), warnings
+
+    def _download(self, number: int) -> Packed:
+        return Packed(self._api.request(f"{self._path}/releases/{number}/folder.zip"))
+
+    def _predict(
+        self, number: int, rows: Data, related: Mapping[str, Data], reasons: int, reading: Reading
+    ) -> tuple[pd.DataFrame, Notes]:
+        path = f"{self._path}/releases/{number}/batches/"
+        files = {f"related.{name}": file_of(events) for name, events in related.items()}
+        files["file"] = file_of(marked(rows))
+        batch = self._api.upload(path, files, reasons=reasons, **reading)
+        self._api.wait(batch["job"], "The rows were not predicted.")
+        batch = self._api.get(f"{path}{batch['id']}/")
+        if batch["error"]:
+            raise FlockstepError(batch["error"])
+
+        table = self._api.table(f"{path}{batch['id']}/predictions.parquet")
+        if table.columns.str.startswith("probability_").any():  # classes come as text
+            manifest = self._download(number).open().manifest  # none of its code is run
+            classes = dict(zip(manifest.classes, manifest.class_values, strict=True))
+            table["prediction"] = table["prediction"].map(classes)
+        return lined_up(table, rows), batch["notes"]
+
+    def _append(self, rows: Data, reading: Reading) -> Notes:
+        job = self._api.upload(f"{self._path}/versions/", {"file": file_of(rows)}, **reading)
+        return self._version_notes(job, "No rows were added.")
+
+    def _relate(
+        self, events: Data, name: str, link: dict[str, Any], exclude: Names | None, reading: Reading
+    ) -> Notes:
+        fields = {"name": name, "exclude": column_names(exclude), **link, **reading}
+        job = self._api.upload(f"{self._path}/related-tables/", {"file": file_of(events)}, **fields)
+        return self._version_notes(job, "The table was not added.")
+
+    def _version_notes(self, job: dict[str, Any], failure: str) -> list[str]:
+        number = self._api.wait(job, failure)["version"]
+        versions = self._api.get(f"{self._path}/versions/")
+        return [note for one in versions if one["number"] == number for note in one["notes"]]
 
     def _only_project(self) -> str:
         slugs = [str(project["slug"]) for project in self._api.get("projects/")]

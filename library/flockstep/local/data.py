@@ -41,6 +41,7 @@ class Dataset:
     """`frame` has every row, and `development` those that scoring may see."""
 
     def __init__(self, prepared: Prepared, tables: Iterable[RelatedTable] = ()) -> None:
+        self.excluded: dict[str, list[str]] = {}  # the columns left out of each related table
         self._prepared, self.fold_column = prepared, prepared.fold_column
         self.frame, self.splits = prepared.frame, prepared.splits
         self.classes = list(prepared.classes)
@@ -72,12 +73,15 @@ class Dataset:
         """These rows, with the same columns and related tables. `images` are the new ones."""
         files = dict(images) | self._files
         prepared = replace(self._prepared, frame=frame, splits=splits, images=files.items())
-        return Dataset(prepared, self.related.tables.values())
+        renewed = Dataset(prepared, self.related.tables.values())
+        renewed.excluded = dict(self.excluded)
+        return renewed
 
     def first(self, use: Use) -> str:
         return next((name for name, its in self.uses.items() if its is use), "")
 
-    def attach(self, table: RelatedTable) -> None:
+    def attach(self, table: RelatedTable, excluded: list[str]) -> None:
+        self.excluded[table.name] = excluded
         tables = self.related.tables | {table.name: table}
         self.related = RelatedColumns(tables.values(), self.frame, self.problem.rows)
 

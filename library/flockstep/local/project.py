@@ -1,11 +1,12 @@
-"""`Local`: what `Client` does, in this process. The other modules here do its work."""
+"""`Local`: a project in this process. `client.methods` has the help for its methods."""
 
 from collections.abc import Mapping
-from typing import TYPE_CHECKING, Any, overload
+from typing import TYPE_CHECKING, Any
 
 import pandas as pd
 
 from flockstep.client.connection import whole_number
+from flockstep.client.methods import Notes, ProjectMethods, Reading
 from flockstep.client.uploads import Data, Names, column_names, pass_on, reading_options
 from flockstep.errors import InputError
 from flockstep.local.appending import with_rows
@@ -19,9 +20,6 @@ from flockstep.local.scouting import ask_scout
 from flockstep.local.showing import explain
 from flockstep.naming import find_feature
 from flockstep.notebook.explanation import as_explanation
-from flockstep.notebook.submissions import Submission, submitted_source
-from flockstep.notebook.verdict import Verdict
-from flockstep.related.links import complete_link
 from flockstep.release.estimators import Release, load_release
 from flockstep.release.saving import Packed
 from flockstep.tables.prepare import prepare
@@ -32,8 +30,8 @@ if TYPE_CHECKING:
     import shap
 
 
-class Local:
-    """A project in this process, with no server. It gives the verdicts and scores that one would.
+class Local(ProjectMethods):
+    """A project in this process, with no server. Verdicts and scores are the same as on one.
 
     It runs your features' code with your permissions and no time limit, and keeps everything in
     memory. What it notices about a table or a release comes as a warning.
@@ -113,137 +111,28 @@ class Local:
 
     @property
     def target(self) -> str:
-        """The name of the column to predict."""
         return self._data.target
 
     def rows(self, *aggregates: str) -> pd.DataFrame:
-        """The development rows, with the target. The holdout is never among them.
-
-        Parameters
-        ----------
-        *aggregates : str
-            Aggregates of related tables to add as columns, as `Events` names them.
-
-        Examples
-        --------
-        >>> list(project.rows().columns)
-        ['width', 'depth', 'age', 'district', 'colour', 'noise', 'price']
-        """
         uses = self._data.uses
         shown = [name for name, use in uses.items() if use is not Use.UNAVAILABLE]
         return self._data.columns([*shown, *(n for n in aggregates if n not in uses)]).copy()
 
     def columns(self) -> pd.DataFrame:
-        """Each column's kind, use and description, by its name.
-
-        Examples
-        --------
-        >>> project.columns().loc["district", "kind"]
-        'category'
-        """
         data = self._data
         found = [(name, kind.value, data.uses[name].value, "") for name, kind in data.kinds.items()]
         return pd.DataFrame(found, columns=["name", "kind", "use", "description"]).set_index("name")
 
-    def try_feature(self, feature: Submission) -> Verdict:
-        """The verdict that submitting would get, and the first rows. The feature is not kept.
-
-        Parameters
-        ----------
-        feature : Feature, path or str
-            A `Feature`, a `.py` file, or such a file's text.
-
-        Examples
-        --------
-        >>> project.try_feature(Feature("noise")).status
-        'declined'
-        """
-        source = submitted_source(feature, self.target)
-        return Verdict.from_answer(self._ledger.try_out(source), source, tried=True)
-
-    @overload
-    def submit(self, feature: Submission) -> Verdict: ...
-
-    @overload
-    def submit(self, feature: list[Submission] | tuple[Submission, ...]) -> list[Verdict]: ...
-
-    def submit(self, feature: Any) -> Verdict | list[Verdict]:
-        """Check a feature and judge it. If it is accepted, the model uses it from now on.
-
-        Parameters
-        ----------
-        feature : Feature, path or str, or a list of them
-            A `Feature`, a `.py` file, or such a file's text. Those of a list are judged together,
-            and get a list of verdicts.
-
-        Examples
-        --------
-        >>> area = Feature(["width", "depth"], lambda t: t["width"] * t["depth"], name="Area")
-        >>> project.submit(area).status
-        'accepted'
-        """
-        is_batch = isinstance(feature, list | tuple)
-        sources = [submitted_source(f, self.target) for f in (feature if is_batch else [feature])]
-        verdicts = [Verdict.from_answer(vars(e), e.source) for e in self._ledger.submit(sources)]
-        return verdicts if is_batch else verdicts[0]
-
-    def suggest(self, *, submit: bool = False, seconds: float = 60) -> pd.DataFrame:
-        """Have Scout search for features, and list them, most promising first.
-
-        The columns are `name`, `why`, `readable` and `source`. Submitted ones also have `status`,
-        `gain` and `message`.
-
-        Parameters
-        ----------
-        submit : bool, default False
-            Have them judged, as one batch that is credited to Scout.
-        seconds : float, default 60
-            End the search with what it has by then.
-
-        Examples
-        --------
-        >>> list(project.suggest().columns)
-        ['name', 'why', 'readable', 'source']
-        """
-        return ask_scout(self._ledger, submit=submit, seconds=seconds)
-
     def features(self) -> pd.DataFrame:
-        """The leaderboard: every feature with its status and scores, by id.
-
-        Examples
-        --------
-        >>> project.features()[["name", "status"]]  # doctest: +NORMALIZE_WHITESPACE
-                name    status
-        id
-        3       Area  accepted
-        2   district  accepted
-        1        age  accepted
-        """
         return self._board().table(self._ledger.listed())
 
+    def suggest(self, *, submit: bool = False, seconds: float = 60) -> pd.DataFrame:
+        return ask_scout(self._ledger, submit=submit, seconds=seconds)
+
     def source(self, feature_id: int) -> str:
-        """A feature's source, to read or to submit to a server. A plain column has none.
-
-        Parameters
-        ----------
-        feature_id : int
-            From the index of `features()`.
-
-        Examples
-        --------
-        >>> 't["width"] * t["depth"]' in project.source(3)
-        True
-        """
         return self._entry(feature_id).source
 
     def review(self) -> pd.DataFrame:
-        """The features that are held or suspected of leaking, by id. `message` says why.
-
-        Examples
-        --------
-        >>> project.review().empty
-        True
-        """
         waiting = [
             vars(entry) | {"message": entry.leak_concern or entry.message}
             for entry in self._ledger.listed()
@@ -255,207 +144,55 @@ class Local:
     def decide(
         self, feature: int | str, decision: str, reason: str, *, replaces: int | str | None = None
     ) -> None:
-        """Have the last word on a feature.
-
-        Parameters
-        ----------
-        feature : int or str
-            Its id or its name.
-        decision : {"accept", "decline", "keep", "retire", "restore"}
-            Accept a held or declined feature, or decline a held one. Keep an accepted feature
-            that is questioned, retire any accepted one, or restore a retired one.
-        reason : str
-            It becomes the feature's message.
-        replaces : int or str, optional
-            An accepted feature to retire in favour of this one.
-
-        Examples
-        --------
-        >>> project.decide("age", "retire", "The register's ages are unreliable")
-        >>> project.decide("age", "restore", "They have been checked")
-        """
         replaced = None if replaces is None else self._entry(replaces)
         self._ledger.decide(self._entry(feature), decision, reason, replaced)
 
     def explanation(self) -> "shap.Explanation":
-        """Out-of-fold SHAP values by accepted feature, for shap's own plots.
-
-        `values` is (rows, features), with a last axis of classes if there are more than two. They
-        are in the target's units, or in log-odds. Of a large table they cover a sample of at most
-        2,000 rows, and `instance_names` has each row's position in `rows()`.
-
-        Examples
-        --------
-        >>> explanation = project.explanation()
-        >>> explanation.feature_names
-        ['age', 'district', 'Area']
-        >>> shap.plots.beeswarm(explanation)  # doctest: +SKIP
-        """
         if not (board := self._board()).accepted:
             raise InputError("No feature has been accepted yet, so there is nothing to explain.")
         return as_explanation(vars(explain(self._data, board.accepted, board.reference)))
 
-    def release(
-        self,
-        *,
-        note: str = "",
-        quick: bool = False,
-        rows: str = "all",
-        readable: bool = False,
-        number: int | None = None,
-        related: Mapping[str, pd.DataFrame] | None = None,
-    ) -> Release:
-        """Make a release, which opens the holdout, and return what `load_release` gives for it.
+    def _try(self, source: str) -> dict[str, Any]:
+        return self._ledger.try_out(source)
 
-        Its `summary` says how well it predicts, and `save` writes its folder.
+    def _submit(self, sources: list[str]) -> list[dict[str, Any]]:
+        return [vars(entry) for entry in self._ledger.submit(sources)]
 
-        Parameters
-        ----------
-        note : str, optional
-            What is new in it.
-        quick : bool, default False
-            Ship the leaderboard's quick model instead of the strong one.
-        rows : {"all", "development"}, default "all"
-            What it is fitted on, once the holdout has been scored.
-        readable : bool, default False
-            Leave out black boxes, such as word models. Its `summary` says what that costs.
-        number : int, optional
-            Fetch this earlier release, and leave the holdout shut.
-        related : dict of DataFrame, optional
-            The rows of each related table, by its name, for the estimator to predict with. By
-            default, the project's own.
+    def _count_releases(self) -> int:
+        return len(self._releases)
 
-        Examples
-        --------
-        >>> model = project.release(note="With the area")
-        >>> model.predict(houses.head(3)).shape
-        (3,)
-        """
-        if number is None:
-            board, number = self._board(), len(self._releases) + 1
-            content, warnings = make_release(
-                self._ledger, board, number, note, quick=quick, rows=rows, readable=readable
-            )
-            self._releases.append(Packed(content))
-            pass_on(warnings)
-        elif note or quick or readable or rows != "all":
-            raise InputError("An earlier release can't be changed. Give `number` alone.")
-        packed = self._release(number)
-        return load_release(packed, self._tables_for(packed) | dict(related or {}))
+    def _make_release(self, **options: Any) -> tuple[int, Notes]:
+        if crowd := options.pop("crowd"):
+            raise InputError(f"A local project has no crowd, so no question {some(list(crowd))}.")
+        number = len(self._releases) + 1
+        content, warnings = make_release(self._ledger, self._board(), number, **options)
+        self._releases.append(Packed(content))
+        return number, warnings
 
-    def predict(
-        self,
-        rows: Data,
-        *,
-        reasons: int = 0,
-        number: int | None = None,
-        related: Mapping[str, Data] | None = None,
-        **reading: str,
-    ) -> pd.DataFrame:
-        """Predict new rows with a release.
+    def _load_release(
+        self, number: int, related: Mapping[str, pd.DataFrame]
+    ) -> tuple[Release, Notes]:
+        packed = self._releases[number - 1]
+        return load_release(packed, {**self._tables_for(packed), **related}), []
 
-        The columns are `prediction`, `probability_CLASS` for each class, and `reason_1` onwards.
-        A DataFrame's index is kept, and a file's ids come last.
+    def _predict(
+        self, number: int, rows: Data, related: Mapping[str, Data], reasons: int, reading: Reading
+    ) -> tuple[pd.DataFrame, Notes]:
+        packed = self._releases[number - 1]
+        tables = {**self._tables_for(packed), **related}
+        return predictions_for(packed.open(), rows, tables, ReadOptions.among(reading), reasons)
 
-        Parameters
-        ----------
-        rows : DataFrame or path
-            The rows, or a file of them.
-        reasons : int, default 0
-            How many of each row's top reasons to give.
-        number : int, optional
-            The release. By default, the latest.
-        related : dict of DataFrame or path, optional
-            The rows of each related table, by its name. By default, the project's own.
-        **reading : str
-            `date_order`, `decimal`, `encoding`, `sheet` or `header_row`, if the file is ambiguous.
-
-        Examples
-        --------
-        >>> list(project.predict(houses.head(3), reasons=1).columns)
-        ['prediction', 'reason_1']
-        """
-        packed, options = self._release(number), ReadOptions.among(reading_options(reading))
-        tables = {**self._tables_for(packed), **(related or {})}
-        most = whole_number(reasons, "`reasons`")
-        predicted, notes = predictions_for(packed.open(), rows, tables, options, most)
-        pass_on(notes)
-        return predicted
-
-    def append(self, rows: Data, **reading: str) -> None:
-        """Add rows, and labels that were missing. If it fails or is interrupted, nothing changes.
-
-        Every feature is computed again, and verdicts stand. In time order, the holdout moves on.
-
-        Parameters
-        ----------
-        rows : DataFrame or path
-            With the project's columns. Rows that the table has already are skipped.
-        **reading : str
-            `date_order`, `decimal`, `encoding`, `sheet` or `header_row`, if the file is ambiguous.
-
-        Examples
-        --------
-        >>> growing = Local(houses[:300], target="price")
-        >>> growing.append(houses[300:])
-        >>> len(growing.rows())
-        400
-        """
-        data, notes = with_rows(self._data, rows, ReadOptions.among(reading_options(reading)))
+    def _append(self, rows: Data, reading: Reading) -> Notes:
+        data, notes = with_rows(self._data, rows, ReadOptions.among(reading))
         self._ledger = self._ledger.moved_to(data)
-        pass_on(notes)
+        return notes
 
-    def relate(
-        self,
-        events: Data,
-        *,
-        name: str | None = None,
-        key: str | None = None,
-        cutoff: str | None = None,
-        event_key: str | None = None,
-        event_time: str | None = None,
-        exclude: Names | None = None,
-        undated: bool = False,
-        lookup: bool = False,
-        **reading: str,
-    ) -> None:
-        """Add a table for features to aggregate, or to look things up in.
-
-        One of the same name is replaced, and the features are computed again.
-
-        Parameters
-        ----------
-        events : DataFrame or path
-            A row for each event.
-        name : str, optional
-            What features call the table. By default, the file's name.
-        key, cutoff : str
-            Columns of the project's table: whose row it is, and when its prediction is made.
-        event_key : str, optional
-            The events' key, if it has another name.
-        event_time : str
-            The column that says when an event became known.
-        exclude : list of str, optional
-            Columns that are filled in only after the event.
-        undated : bool, default False
-            The events have no dates, and all were known before any prediction.
-        lookup : bool, default False
-            The table has one row for each key. So does any table given without dates or `undated`.
-        **reading : str
-            `date_order`, `decimal`, `encoding`, `sheet` or `header_row`, if the file is ambiguous.
-
-        Examples
-        --------
-        >>> shop = Local(customers, target="returns")
-        >>> shop.relate(orders, name="orders", key="customer", cutoff="as_of", event_time="date")
-        >>> shop.rows(Events("orders").count()).columns[-1]
-        'orders: count'
-        """
-        given = {"key": key, "cutoff": cutoff, "event_key": event_key, "event_time": event_time}
-        link = complete_link({**given, "undated": undated, "lookup": lookup})
-        options = ReadOptions.among(reading_options(reading))
-        self._ledger, notes = with_table(self._ledger, events, options, name, link, _names(exclude))
-        pass_on(notes)
+    def _relate(
+        self, events: Data, name: str, link: dict[str, Any], exclude: Names | None, reading: Reading
+    ) -> Notes:
+        options, left_out = ReadOptions.among(reading), None if exclude is None else _names(exclude)
+        self._ledger, notes = with_table(self._ledger, events, options, name, link, left_out)
+        return notes
 
     @property
     def _data(self) -> Dataset:
@@ -475,14 +212,6 @@ class Local:
         if (entry := ledger.entries.get(whole_number(feature, "A feature's id"))) is None:
             raise InputError(f"There is no feature {feature}.")
         return entry
-
-    def _release(self, number: int | None) -> Packed:
-        if not (latest := len(self._releases)):
-            raise InputError("The project has no release yet. Make one with release().")
-        number = latest if number is None else whole_number(number, "A release's number")
-        if not 1 <= number <= latest:
-            raise InputError(f"There is no release {number}. The latest is {latest}.")
-        return self._releases[number - 1]
 
     def _tables_for(self, release: Packed) -> dict[str, pd.DataFrame]:
         needed = release.open().manifest.related

@@ -1,15 +1,12 @@
 """A related table for a local project, read as a server reads it."""
 
-from collections.abc import Sequence
-from pathlib import Path
-
-import pandas as pd
+from collections.abc import Mapping, Sequence
+from typing import Any
 
 from flockstep.client.uploads import Data
-from flockstep.errors import InputError
 from flockstep.local.data import as_file
 from flockstep.local.ledger import Ledger
-from flockstep.related.links import Link, table_name
+from flockstep.related.links import complete_link, table_name
 from flockstep.related.reading import read_related
 from flockstep.tables.schema import ReadOptions
 
@@ -18,17 +15,20 @@ def with_table(
     ledger: Ledger,
     events: Data,
     options: ReadOptions,
-    name: str | None,
-    link: Link,
-    exclude: Sequence[str],
+    name: str,
+    given: Mapping[str, Any],
+    exclude: Sequence[str] | None,
 ) -> tuple[Ledger, Sequence[str]]:
-    """The ledger to go on with, which is a new one if a table is replaced, and what was noticed."""
+    """The ledger to use from now on (a new one if a table is replaced), and notes on the table.
+
+    The options that are not given are those of the table being replaced.
+    """
     data = ledger.data
-    if name is None and isinstance(events, pd.DataFrame):
-        raise InputError('Say what features are to call the table, as in name="orders".')
-    name = table_name(name or Path(str(events)).stem)
+    name = table_name(name)
+    old, excluded = data.related.tables.get(name), data.excluded.get(name, [])
+    link = complete_link(given, old.link if old else None)
     with as_file(events) as path:
-        table, _, notes = read_related(
+        table, excluded, notes = read_related(
             path,
             options,
             name=name,
@@ -38,13 +38,14 @@ def with_table(
             types=data.kinds,
             target=data.target,
             ordered=data.problem.ordered,
-            exclude=exclude,
+            exclude=excluded if exclude is None else exclude,
+            excluded_before=excluded,
             formats=data.formats,
-            replacing=data.related.tables.get(name),
+            replacing=old,
         )
-    if name not in data.related.tables:
-        data.attach(table)
+    if old is None:
+        data.attach(table, excluded)
         return ledger, notes
     renewed = data.next_version(data.frame, data.splits)
-    renewed.attach(table)
+    renewed.attach(table, excluded)
     return ledger.moved_to(renewed), notes

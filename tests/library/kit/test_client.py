@@ -8,12 +8,12 @@ import numpy as np
 import pandas as pd
 import pytest
 
-from flockstep import Client, Feature, FlockstepError
+from flockstep import Client, Events, Feature, FlockstepError
 from flockstep.client.uploads import file_of
 from tests.features.data_versions.shop import orders, shop
 from tests.support.tables import feature_source, houses
 
-STORY = """create __class__ target rows columns features try_feature submit suggest source
+STORY = """create __class__ target rows columns try_feature submit features suggest source
     review decide explanation release predict append relate jobs cancel"""
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -22,7 +22,7 @@ pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
 def documented(name):
     if name == "__class__":
         return Client
-    return getattr(method := getattr(Client, name), "func", method)
+    return getattr(Client, name)
 
 
 def test_every_method_describes_its_parameters_and_is_in_the_story():
@@ -32,7 +32,7 @@ def test_every_method_describes_its_parameters_and_is_in_the_story():
         named = " ".join(
             line.partition(" : ")[0] for line in described.split("\n") if " : " in line
         )
-        parameters = set(inspect.signature(method).parameters) - {"self"}
+        parameters = set(inspect.signature(getattr(method, "fget", method)).parameters) - {"self"}
         assert parameters == set(named.replace("*", "").replace(",", "").split()), method
         assert ">>>" in example
 
@@ -41,7 +41,10 @@ def test_the_examples_run_one_after_another(site):
     customers, purchases = shop(100)
     names = {"Client": Client, "Feature": Feature, "url": site.url, "token": site.tokens["olga"]}
     names |= {"houses": houses(), "more_houses": houses(20, seed=1)}
-    names |= {"customers": customers, "orders": purchases, "__name__": "__main__"}
+    names |= {"Events": Events, "orders": purchases, "__name__": "__main__"}
+    names["shop"] = Client.create(
+        site.url, names["token"], customers, name="Shop", target="returns"
+    )
     text = "\n\n".join(inspect.getdoc(documented(name)) for name in STORY.split())
     story = doctest.DocTestParser().get_doctest(text, names, "Client", None, 0)
     report = io.StringIO()

@@ -63,13 +63,15 @@ def test_aggregates_follow_new_rows_and_newer_events():
     customers, orders = shop(200)
     count, early = Events("orders").count(), orders[orders["date"] < "2024-05-01"]
     project, whole = (Local(rows, "returns", baseline=[]) for rows in (customers[:150], customers))
-    project.relate(early, name="orders", **LINK)
+    project.relate(early.assign(refund=1), name="orders", exclude=["refund"], **LINK)
     if project.submit(Feature(count, name="Orders")).status != "accepted":
         project.decide("Orders", "accept", "It is wanted.")
     with pytest.warns(UserWarning, match="before the cutoff of 50 new rows"):
         project.append(customers[150:])
-    for one in (project, whole):
-        one.relate(orders, name="orders", **LINK)
+    whole.relate(orders, name="orders", **LINK)
+    project.relate(orders.assign(refund=1), name="orders")  # it keeps its options
+    with pytest.raises(FlockstepError, match="refund"):
+        project.rows(Events("orders").sum("refund"))
     assert list(project.explanation().data[:, 0]) == list(whole.rows(count)[count])
 
 

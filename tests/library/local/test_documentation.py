@@ -11,11 +11,13 @@ import pandas as pd
 import pytest
 
 import flockstep
+from flockstep.client.methods import ProjectMethods
 from tests.features.data_versions.shop import shop
 from tests.support.tables import houses
 
 PUBLIC = {name: getattr(flockstep, name) for name in flockstep.__all__ if name != "Client"}
-METHODS = [m for n, m in vars(flockstep.Local).items() if n[0] != "_" and inspect.isfunction(m)]
+SHARED = [n for n, m in vars(ProjectMethods).items() if n[0] != "_" and inspect.isfunction(m)]
+METHODS = [getattr(flockstep.Local, name) for name in SHARED]
 ROOT = Path(__file__).parents[3]
 
 pytestmark = pytest.mark.filterwarnings("ignore::UserWarning")
@@ -35,6 +37,8 @@ def test_the_examples_run(name, tmp_path, monkeypatch):
     monkeypatch.chdir(tmp_path)
     customers, orders = shop(100)
     names = PUBLIC | {"pd": pd, "houses": houses(), "customers": customers, "orders": orders}
+    if name == "Local":
+        names |= {"more_houses": houses(20, seed=1), "shop": flockstep.Local(customers, "returns")}
     text = "\n\n".join(map(inspect.getdoc, [PUBLIC[name], *(METHODS if name == "Local" else [])]))
     story = doctest.DocTestParser().get_doctest(text, names | {"__name__": "__main__"}, name, "", 0)
     report = io.StringIO()
