@@ -13,6 +13,7 @@ from flockstep_features.review.decisions import decide, set_availability
 from flockstep_features.scout import searching
 from flockstep_features.scout.services import start_search
 from flockstep_features.scout.submitting import submit_suggestions
+from flockstep_features.templatetags.scout import scout_so_far
 from flockstep_platform.models import Project
 from flockstep_platform.signals import tidying
 from tests.features.data_versions.shop import append, relate, shop
@@ -216,3 +217,16 @@ def test_a_slice_gets_a_search_of_its_own(make_project, reviewer, api_of, run_jo
     assert "mill" in project.suggestions.get(name="Noise").focus
     mark(project, "district", reviewer, available=False)
     assert not names(project)
+
+
+def test_the_headline_says_why_the_model_has_nothing_of_scouts(project):
+    assert scout_so_far(project) == "not yet"
+    start_search(project=project, user=None)
+    settle(project)
+    assert scout_so_far(project) == f"{len(names(project))} to submit"
+    submit_suggestions(project=project, user=None)
+    assert scout_so_far(project) == "being scored"
+    project.features.filter(by_scout=True).update(status="declined")
+    assert scout_so_far(project) == "none accepted"
+    project.features.filter(by_scout=True).delete()
+    assert scout_so_far(project) == "nothing found"
