@@ -43,7 +43,7 @@ class ReleaseSerializer(Plain):
     made_by = serializers.CharField()
     created_at = serializers.DateTimeField()
     knows_holdout = serializers.BooleanField(
-        help_text="If so, only reviewers and owners can download it or predict with it."
+        help_text="If so, contributors download and predict with its fit without the holdout."
     )
     holdout_openings = serializers.IntegerField(help_text="In the project, up to now.")
     findings: Any = DataclassSerializer(dataclass=Findings)
@@ -65,7 +65,7 @@ class NewReleaseSerializer(Plain):
     rows = serializers.ChoiceField(
         ROWS,
         default=ALL,
-        help_text="What it is fitted on. With `all`, only reviewers and owners can use it.",
+        help_text="What it is fitted on. Contributors always get a fit without the holdout.",
     )
 
 
@@ -156,7 +156,7 @@ def comparison(request: Request, slug: str, number: int, old: int) -> Response:
 @api_view(["GET"])
 def folder(request: Request, slug: str, number: int) -> HttpResponseBase:
     """The release's folder, for `flockstep.load_release` and `flockstep predict`."""
-    return downloads.folder_response(services.usable_release(request.user, slug, number))
+    return downloads.folder_response(services.usable_fit(request.user, slug, number))
 
 
 @extend_schema(tags=TAGS, responses={(200, "text/html"): OpenApiTypes.STR})
@@ -175,7 +175,8 @@ def predict(request: Request, slug: str, number: int) -> Response:
     from flockstep.release.stand_ins import unasked_in
     from flockstep_explain.releases import predicting
 
-    opened = services.usable_release(request.user, slug, number).runnable()
+    fit = services.usable_fit(request.user, slug, number)
+    opened = fit.runnable()
     asked, manifest = validated(NewRowsToPredictSerializer, request), opened.manifest
     rows = read_rows(asked["rows"], asked["related"], manifest, ReadOptions.among(asked))
     to_embed = [stand_in.column for stand_in in manifest.stand_ins if stand_in.embedding]
@@ -186,7 +187,8 @@ def predict(request: Request, slug: str, number: int) -> Response:
         predicted = predict_rows(
             opened, rows.table, rows.related, run=run, reasons=asked["reasons"]
         )
-    return Response({"predictions": predicted.records(rows.ids), "notes": rows.notes})
+    notes = [*rows.notes, *predicted.notes, *fit.notes]
+    return Response({"predictions": predicted.records(rows.ids), "notes": notes})
 
 
 @extend_schema(
@@ -195,7 +197,7 @@ def predict(request: Request, slug: str, number: int) -> Response:
 @api_view(["POST"])
 def batches(request: Request, slug: str, number: int) -> Response:
     """Predict a file of any size, in the background."""
-    found = services.usable_release(request.user, slug, number)
+    found = services.usable_fit(request.user, slug, number).release
     asked = validated(NewBatchSerializer, request)
     sent = services.start_batch(
         release=found,

@@ -15,13 +15,13 @@ from flockstep_platform.storage.files import copy_to, save_frame
 
 
 def predict_batch(run: Run, *, batch: str, options: dict[str, str], reasons: int) -> None:
-    """A job's message is shown to the whole team, so one that quotes the rows goes to the batch."""
+    """An error may quote the rows, so it is stored in the batch, which only its sender sees."""
     sent = Batch.objects.select_related("release__project").filter(pk=batch).first()
     if sent is None:
         raise InputError("The file is no longer kept. Send it again.")
-    if not may_use(sent.user, sent.release):
+    if not may_use(sent.user, sent.fit):
         raise InputError(FOR_REVIEWERS)
-    folder = sent.release.runnable()
+    folder = sent.fit.runnable()
     run.progress(0.1, "Reading the rows")
     try:
         with tempfile.TemporaryDirectory() as scratch, as_input_errors():
@@ -32,12 +32,12 @@ def predict_batch(run: Run, *, batch: str, options: dict[str, str], reasons: int
             }
             rows = read_rows(path, related, folder.manifest, ReadOptions(**options))
             run.progress(0.4, "Running the features and the model")
-            frame = predict(
+            predicted = predict(
                 folder, rows.table, rows.related, run=confined(folder), reasons=reasons
-            ).frame()
-        frame = rows.beside(frame)
+            )
+        frame = rows.beside(predicted.frame())
         sent.predictions_file = save_frame(f"{sent.release.project.folder}/batches", frame)
-        sent.notes = list(rows.notes)
+        sent.notes = [*rows.notes, *predicted.notes, *sent.fit.notes]
     except InputError as error:
         sent.error = str(error).replace("\0", "")
     with run.fenced():

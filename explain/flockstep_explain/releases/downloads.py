@@ -1,4 +1,4 @@
-"""Files for people to keep. Pages and the API send the same ones, and none holds a holdout row."""
+"""Downloads: releases, reports, predictions and exports. Pages and the API send the same ones."""
 
 from typing import TYPE_CHECKING
 
@@ -9,7 +9,7 @@ from django.utils.http import content_disposition_header
 from flockstep.tables.schema import Use
 from flockstep_explain.leaderboard.report import report_entry
 from flockstep_explain.leaderboard.standings import load_standings
-from flockstep_explain.releases.models import REPORT, Batch, Release
+from flockstep_explain.releases.models import REPORT, Batch, Fit, Release
 from flockstep_features.api.data import PARQUET
 from flockstep_platform.models import Project
 from flockstep_platform.storage.files import load_frame
@@ -19,9 +19,9 @@ if TYPE_CHECKING:
     import pandas as pd
 
 
-def folder_response(release: Release) -> FileResponse:
-    file = default_storage.open(release.file)
-    return FileResponse(file, as_attachment=True, filename=f"{release.folder_name}.zip")
+def folder_response(fit: Fit) -> FileResponse:
+    file = default_storage.open(fit.file)
+    return FileResponse(file, as_attachment=True, filename=f"{fit.folder_name}.zip")
 
 
 def report_response(release: Release) -> HttpResponse:

@@ -48,7 +48,7 @@ def describe_features(bench: Bench, strong: Model | None) -> list[ReleasedFeatur
                 version=feature.version,
                 description=feature.description,
                 origin=feature.origin,
-                credit=feature.credit,
+                credit=feature.marked_credit,
                 baseline=feature.baseline,
                 gain=Estimate(feature.gain or 0, feature.gain_error or 0) if judged else None,
                 importance=size / (float(sizes.max()) or 1),

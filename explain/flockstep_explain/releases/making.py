@@ -37,7 +37,7 @@ from flockstep_explain.releases.fitting import (
     material_of,
     readable_cost,
 )
-from flockstep_explain.releases.models import Release
+from flockstep_explain.releases.models import Fit, Release
 from flockstep_explain.releases.packing import manifest_of, pack
 from flockstep_explain.releases.services import (
     holdout_openings,
@@ -101,7 +101,7 @@ def make_release(
     slices = inspecting.find_slices(bench, on_folds)
     stand_ins = [column.stand_in for column in answered if column.stand_in]
     number = project.releases.count() + 1
-    manifest = manifest_of(project, number, model, stand_ins, vocabulary, people)
+    manifest, inputs = manifest_of(project, number, model, stand_ins, vocabulary, people)
 
     run.progress(0.72, "Scoring the release")
     like_holdout = None if awaited else out_of_fold
@@ -176,8 +176,12 @@ def make_release(
         scores_file=scoring.save_scores(project, out_of_fold, opened.scores if opened else None),
     )
     if shipped is not model:
-        manifest = manifest_of(project, number, shipped, stand_ins, vocabulary, people)
-    _save(run, release, with_summary(manifest, found, metric, shipped), shipped)
+        manifest = with_summary(manifest, found, metric, model)
+        release.development_file = _store(Fit(release, True), manifest, model, inputs)
+        manifest, inputs = manifest_of(project, number, shipped, stand_ins, vocabulary, people)
+    manifest = with_summary(manifest, found, metric, shipped)
+    release.file = _store(Fit(release), manifest, shipped, inputs)
+    _save(run, release)
 
 
 def _stage(run: Run, start: float, end: float, message: str) -> Progress:
@@ -221,9 +225,12 @@ def _choose(
     return features, reference, people, choices
 
 
-def _save(run: Run, release: Release, manifest: Manifest, model: Model) -> None:
-    name = f"{release.project.folder}/releases/{uuid.uuid4().hex}.zip"
-    release.file = default_storage.save(name, ContentFile(pack(release, manifest, model)))
+def _store(fit: Fit, manifest: Manifest, model: Model, inputs: pd.DataFrame) -> str:
+    name = f"{fit.release.project.folder}/releases/{uuid.uuid4().hex}.zip"
+    return default_storage.save(name, ContentFile(pack(fit, manifest, model, inputs)))
+
+
+def _save(run: Run, release: Release) -> None:
     with run.fenced():
         if release.project.releases.filter(number=release.number).exists():
             raise InputError("Another release was made at the same time. Try again.")

@@ -1,6 +1,7 @@
 import io
 import uuid
 import zipfile
+from dataclasses import dataclass
 from functools import lru_cache
 from typing import TYPE_CHECKING
 
@@ -30,6 +31,8 @@ class Release(models.Model):
     knows_holdout = models.BooleanField(default=False)  # it was then fitted on those rows too
 
     file = models.CharField(max_length=200)  # its folder, zipped
+    # If that knows the holdout, the folder from before it did, for contributors.
+    development_file = models.CharField(max_length=200, blank=True)
     findings = models.JSONField()  # findings.Findings
 
     # For comparing releases row by row. The holdout's scores never leave the server.
@@ -53,8 +56,37 @@ class Release(models.Model):
     def open_folder(self) -> zipfile.Path:
         return _unzipped(self.file)
 
+
+@dataclass(frozen=True)
+class Fit:
+    """One of a release's folders: its own, or the one that was fitted without the holdout."""
+
+    release: Release
+    is_development_fit: bool = False
+
+    @property
+    def knows_holdout(self) -> bool:
+        return self.release.knows_holdout and not self.is_development_fit
+
+    @property
+    def file(self) -> str:
+        return self.release.development_file if self.is_development_fit else self.release.file
+
+    @property
+    def folder_name(self) -> str:
+        return self.release.folder_name + "-development" * self.is_development_fit
+
+    @property
+    def notes(self) -> list[str]:
+        """To go with its predictions."""
+        note = (
+            f"These come from release {self.release.number} as fitted without the holdout. "
+            "Reviewers and owners get its fit on all the rows, whose predictions differ a little."
+        )
+        return [note] if self.is_development_fit else []
+
     def runnable(self) -> "Folder":
-        """It is kept, so that a stream of requests for single rows loads the model once."""
+        """It is cached, so that many requests for single rows load the model once."""
         return _runnable(self.file)
 
 
@@ -77,6 +109,7 @@ class Batch(models.Model):
     id = models.UUIDField(primary_key=True, default=uuid.uuid4)
     release = models.ForeignKey(Release, on_delete=models.CASCADE, related_name="batches")
     user = models.ForeignKey(User, on_delete=models.CASCADE, related_name="+")
+    by_development_fit = models.BooleanField(default=False)
     name = models.TextField()
     created_at = models.DateTimeField(auto_now_add=True)
     job = models.ForeignKey(Job, on_delete=models.SET_NULL, null=True, related_name="+")
@@ -91,6 +124,10 @@ class Batch(models.Model):
 
     def get_absolute_url(self) -> str:
         return reverse("batch", args=[self.release.project.slug, self.release.number, self.pk])
+
+    @property
+    def fit(self) -> Fit:
+        return Fit(self.release, self.by_development_fit)
 
     def delete_sent_files(self) -> None:
         for name in (self.rows_file, *self.related_files.values()):

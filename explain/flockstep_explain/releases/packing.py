@@ -13,7 +13,7 @@ from flockstep.releasing.fitting import Model
 from flockstep.releasing.packing import release_files, zipped
 from flockstep.tables.schema import Kind, Use
 from flockstep.vocabulary.terms import Vocabulary
-from flockstep_explain.releases.models import REPORT, Release
+from flockstep_explain.releases.models import REPORT, Fit
 from flockstep_features.related_tables.aggregates import load_events, opened
 from flockstep_features.stored.crowd_columns import CrowdColumn
 from flockstep_platform.models import Project
@@ -27,7 +27,8 @@ def manifest_of(
     stand_ins: Sequence[StandIn],
     vocabulary: Vocabulary,
     crowd: Sequence[CrowdColumn],
-) -> Manifest:
+) -> tuple[Manifest, pd.DataFrame]:
+    """With the columns that it needs, in the rows that the model was fitted on."""
     read = columns_read(model, project.time_column, stand_ins)
     tables = list(
         project.related_tables.filter(
@@ -65,18 +66,20 @@ def manifest_of(
         formats=column_formats(project),
         options={column.name: column.options for column in crowd},
     )
-    return build_manifest(about, model, table, vocabulary, stand_ins, related)
+    return build_manifest(about, model, table, vocabulary, stand_ins, related), table
 
 
-def pack(release: Release, manifest: Manifest, model: Model) -> bytes:
+def pack(fit: Fit, manifest: Manifest, model: Model, inputs: pd.DataFrame) -> bytes:
+    release = fit.release
     static = files("flockstep_templates") / "static" / "flockstep"
     context = {"project": release.project, "release": release, "found": release.findings}
+    summary = manifest.wording["summary"]
     style = (static / "flockstep.css").read_text("utf-8")
-    contents = release_files(manifest, model) | {
+    contents = release_files(manifest, model, inputs) | {
         REPORT: render_to_string("releases/report.html", context | {"style": style}),
         "README.txt": render_to_string(
             "releases/readme.txt",
-            context | {"wheel": WHEEL_NAME, "summary": manifest.wording["summary"]},
+            context | {"wheel": WHEEL_NAME, "summary": summary, "knows_holdout": fit.knows_holdout},
         ),
     }
-    return zipped(release.folder_name, contents, release.created_at)
+    return zipped(fit.folder_name, contents, release.created_at)

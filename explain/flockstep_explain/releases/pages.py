@@ -69,7 +69,8 @@ def make(request: HttpRequest, slug: str) -> HttpResponse:
 @require_GET
 def release(request: HttpRequest, slug: str, number: int) -> HttpResponse:
     found = services.find_release(request.user, slug, number)
-    return _render(request, found, "release.html", holdout=holdout_sentence(found.project))
+    fit, holdout = services.fit_for(request.user, found), holdout_sentence(found.project)
+    return _render(request, found, "release.html", fit=fit, holdout=holdout)
 
 
 @require_GET
@@ -89,7 +90,7 @@ def comparison(request: HttpRequest, slug: str) -> HttpResponse:
 
 @require_http_methods(["GET", "POST"])
 def predict(request: HttpRequest, slug: str, number: int) -> HttpResponse:
-    found, user = services.usable_release(request.user, slug, number), member(request.user)
+    found, user = services.usable_fit(request.user, slug, number).release, member(request.user)
     if request.method == "GET":
         batches = found.batches.filter(user=user).order_by("-created_at")[:10]
         return _render(request, found, "predict.html", reading=ReadingForm(), batches=batches)
@@ -125,7 +126,7 @@ def predictions(
 
 @require_GET
 def folder(request: HttpRequest, slug: str, number: int) -> HttpResponseBase:
-    return downloads.folder_response(services.usable_release(request.user, slug, number))
+    return downloads.folder_response(services.usable_fit(request.user, slug, number))
 
 
 @require_GET
@@ -146,7 +147,7 @@ def _render(request: HttpRequest, found: Release, template: str, **context: obje
 def _first_predictions(sent: Batch) -> dict[str, object]:
     from flockstep.vocabulary.terms import Vocabulary
 
-    wording = sent.release.runnable().manifest.wording
+    wording = sent.fit.runnable().manifest.wording
     target = Vocabulary.from_json(wording["vocabulary"]).target
     table = load_frame(sent.predictions_file)
     top, start = table.head(SHOWN_PREDICTIONS), list(table.columns).index("prediction")

@@ -92,10 +92,11 @@ def _predictions(options: Namespace) -> "pd.DataFrame":
         rows = read_rows(options.data, related, folder.manifest, ReadOptions.among(vars(options)))
         if options.ids and rows.ids.columns.empty:
             raise InputError("The rows have no column of ids or pictures that this release knows.")
-        for note in rows.notes:
-            print(printable(note), file=sys.stderr)
         run = Unconfined(folder) if options.unconfined else confined(folder)
-        frame = predict(folder, rows.table, rows.related, run=run, reasons=options.reasons).frame()
+        predicted = predict(folder, rows.table, rows.related, run=run, reasons=options.reasons)
+    for note in (*rows.notes, *predicted.notes):
+        print(printable(note), file=sys.stderr)
+    frame = predicted.frame()
     return rows.beside(frame) if options.ids else rows.with_picture_names(frame)
 
 

@@ -18,15 +18,15 @@ from flockstep.tables.limits import MAX_FILE_BYTES, check_bytes
 from flockstep.tables.schema import ReadOptions
 from flockstep_explain.releases.findings import REASONS, ROUTES
 from flockstep_explain.releases.job_kinds import MAKE, PREDICT
-from flockstep_explain.releases.models import Batch, Release
+from flockstep_explain.releases.models import Batch, Fit, Release
 from flockstep_features.models import Origin
 from flockstep_platform.access import Visitor, project_for, role_in
 from flockstep_platform.db.locks import writing
 from flockstep_platform.models import Job, Project, Role, User
 
 FOR_REVIEWERS = (
-    "This release learned from the holdout, so only a reviewer or an owner can download it or "
-    "predict with it. Ask one for a release of the development rows."
+    "This model learned from the holdout, so only a reviewer or an owner can download it or "
+    "see its predictions."
 )
 MAX_NOTE_LENGTH = 500
 BATCH_DAYS = 7
@@ -79,7 +79,7 @@ def released_crowd_columns(project: Project) -> list[str]:
 
 
 def holdout_openings(project: Project) -> int:
-    """By the releases that were scored on any row that is still sealed."""
+    """How many releases were scored on a row that is still in the holdout."""
     passed = set(project.versions.filter(holdout_passed=True).values_list("number", flat=True))
     opened = project.releases.filter(opened_holdout=True)
     return sum(v not in passed for v in opened.values_list("findings__data_version", flat=True))
@@ -94,14 +94,15 @@ def start_batch(
     options: ReadOptions,
     reasons: int = REASONS,
 ) -> Batch:
-    """Events must be sent too. The project's own would tell of the holdout and of the future."""
-    project = release.project
+    """Related tables must be sent too: the project's own would reveal the holdout's events."""
+    project, fit = release.project, fit_for(user, release)
 
     def stored(sent: "UploadedFile[bytes]") -> str:
         check_bytes("The file", sent.size or 0, MAX_FILE_BYTES)
         return default_storage.save(f"{project.folder}/batches/{uuid.uuid4().hex}", sent)
 
     batch = Batch(release=release, user=user, name=(file.name or "rows")[-60:])
+    batch.by_development_fit = fit.is_development_fit
     batch.rows_file = stored(file)
     batch.related_files = {name: stored(events) for name, events in related.items()}
     with writing(project.pk):
@@ -123,20 +124,28 @@ def find_release(user: Visitor, slug: str, number: int) -> Release:
     return get_object_or_404(project_for(user, slug).releases, number=number)
 
 
-def may_use(user: Visitor, release: Release) -> bool:
+def fit_for(user: Visitor, release: Release) -> Fit:
+    """Contributors get the fit that never saw the holdout, since a model can reveal its rows."""
+    return Fit(release, bool(release.development_file) and not may_use(user, Fit(release)))
+
+
+def may_use(user: Visitor, fit: Fit) -> bool:
     """Whether they may download it and predict with it, by the role that they have now."""
-    role = role_in(user, release.project)
-    return role is not None and (role.covers(Role.REVIEWER) or not release.knows_holdout)
+    role = role_in(user, fit.release.project)
+    return role is not None and (role.covers(Role.REVIEWER) or not fit.knows_holdout)
 
 
-def usable_release(user: Visitor, slug: str, number: int) -> Release:
-    if not may_use(user, release := find_release(user, slug, number)):
+def usable_fit(user: Visitor, slug: str, number: int) -> Fit:
+    if not may_use(user, fit := fit_for(user, find_release(user, slug, number))):
         raise PermissionDenied(FOR_REVIEWERS)
-    return release
+    return fit
 
 
 def find_batch(user: Visitor, slug: str, number: int, batch_id: uuid.UUID) -> Batch:
-    return get_object_or_404(usable_release(user, slug, number).batches, pk=batch_id, user=user)
+    batch = get_object_or_404(find_release(user, slug, number).batches, pk=batch_id, user=user)
+    if not may_use(user, batch.fit):
+        raise PermissionDenied(FOR_REVIEWERS)
+    return batch
 
 
 def related_among(release: Release, files: Mapping[str, Any]) -> "dict[str, UploadedFile[bytes]]":

@@ -17,14 +17,15 @@ from flockstep.tables.schema import ReadOptions
 def predictions_for(
     folder: Folder, rows: Data, related: Mapping[str, Data], options: ReadOptions, reasons: int
 ) -> tuple[pd.DataFrame, tuple[str, ...]]:
-    """With what the reader noticed."""
+    """The predictions, and notes on the rows."""
     with ExitStack() as stack:
         files = {name: stack.enter_context(as_file(table)) for name, table in related.items()}
         read = read_rows(
             stack.enter_context(as_file(marked(rows))), files, folder.manifest, options
         )
     run = Unconfined(folder)
-    frame = predict(folder, read.table, read.related, run=run, reasons=reasons).frame()
+    predicted = predict(folder, read.table, read.related, run=run, reasons=reasons)
+    frame = predicted.frame()
     if classes := dict(zip(folder.manifest.classes, folder.manifest.class_values, strict=True)):
         frame["prediction"] = frame["prediction"].map(classes)
-    return lined_up(read.beside(frame), rows), read.notes
+    return lined_up(read.beside(frame), rows), (*read.notes, *predicted.notes)

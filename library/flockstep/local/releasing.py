@@ -105,7 +105,8 @@ def make_release(
         *(may_leak(entry.name, entry.leak_concern) for entry in accepted if entry.leak_concern),
         *left_out(len(ledger.listed("held"))),
     ]
-    manifest = with_summary(_manifest(data, table, accepted, model, number), found, metric, model)
+    manifest, inputs = _manifest(data, table, accepted, model, number)
+    manifest = with_summary(manifest, found, metric, model)
     readme = README.format(
         number=number,
         target=data.target,
@@ -113,7 +114,7 @@ def make_release(
         findings="\n".join([manifest.wording["summary"], *warnings]),
         wheel=WHEEL_NAME,
     )
-    files = release_files(manifest, model) | {"README.txt": readme}
+    files = release_files(manifest, model, inputs) | {"README.txt": readme}
     if found.opened:
         ledger.openings.append(int(sealed.sort_values().index[-1]))
     return zipped(f"release-{number}", files, datetime.now()), [*warnings, *refit_warnings(model)]
@@ -125,7 +126,8 @@ def _as_accepted(entries: Sequence[Entry]) -> list[Accepted]:
 
 def _manifest(
     data: Dataset, table: pd.DataFrame, accepted: Sequence[Entry], model: Model, number: int
-) -> Manifest:
+) -> tuple[Manifest, pd.DataFrame]:
+    """With the columns that it needs, in the rows that the model was fitted on."""
     read = columns_read(model, data.time_column)
     aggregates, related = data.related.among(sorted(read)), []
     for one in data.related.tables.values():
@@ -153,4 +155,5 @@ def _manifest(
     )
     columns = data.frame[[name for name in data.kinds if name in read]].join(table[aggregates])
     columns = columns.iloc[model.problem.rows].reset_index(drop=True)
-    return build_manifest(about, model, columns, vocabulary_of(data, accepted), related=related)
+    vocabulary = vocabulary_of(data, accepted)
+    return build_manifest(about, model, columns, vocabulary, related=related), columns

@@ -22,6 +22,7 @@ class Predicted:
     manifest: Manifest
     scores: Floats
     reasons: "list[list[Why]]"  # for each row, the largest first
+    notes: list[str]
 
     def frame(self) -> pd.DataFrame:
         """`prediction`, a probability for each class, then the reasons.
@@ -78,9 +79,10 @@ def predict(
     encoded = parallel_map(lambda part: folder.encoded(inputs, part, run), folder.parts)
     values, matrix = [frame for frame, _ in encoded], np.hstack([block for _, block in encoded])
     scores = folder.raw_scores(matrix)
+    notes = folder.notes_on(inputs)
     if not reasons:
-        return Predicted(folder.manifest, scores, [])
+        return Predicted(folder.manifest, scores, [], notes)
     from flockstep.predicting.reasons import top_reasons
 
     why = top_reasons(folder, inputs, values, matrix, scores, most=reasons)
-    return Predicted(folder.manifest, scores, why)
+    return Predicted(folder.manifest, scores, why, notes)

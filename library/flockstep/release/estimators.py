@@ -161,7 +161,10 @@ class Release(TransformerMixin, BaseEstimator):  # type: ignore[misc]
             for one in manifest.related
             if one.name in given
         }
-        return self._runner.folder.inputs(_as_read(X, manifest.inputs, manifest), related)
+        inputs = self._runner.folder.inputs(_as_read(X, manifest.inputs, manifest), related)
+        for note in self._runner.folder.notes_on(inputs):
+            warnings.warn(note, stacklevel=4)
+        return inputs
 
     def _encoded(self, X: pd.DataFrame) -> pd.DataFrame:
         inputs, folder = self._inputs(X), self._runner.folder

@@ -4,6 +4,7 @@ Opening a folder runs none of its code. A `Runner` does that, so that the server
 while everything else here is the same wherever a release predicts.
 """
 
+import io
 import json
 import zipfile
 from collections.abc import Callable, Mapping
@@ -21,12 +22,14 @@ from flockstep.errors import FeatureError, ReleaseError
 from flockstep.feature import Feature
 from flockstep.plain import plain_columns
 from flockstep.release import unknowns
+from flockstep.release.earlier_rows import EARLIER_ROWS, EarlierRows
 from flockstep.release.encoding import Floats, chances
 from flockstep.release.inputs import add_aggregates, conform, in_fitted_types
 from flockstep.release.manifest import Manifest, Part
 from flockstep.release.pictures import add_embeddings
 from flockstep.release.stand_ins import fill_answers, unasked_in
 from flockstep.release.trees import Trees
+from flockstep.tables.wording import some
 
 Runner = Callable[[Part, pd.DataFrame], pd.DataFrame]
 
@@ -95,7 +98,7 @@ class Folder:
             return rows
         try:
             if part.looks_back:
-                values = _in_time_order(rows, inputs[self.manifest.time_column], part, run)
+                values = self._in_time_order(rows, inputs[self.manifest.time_column], part, run)
             else:
                 added = (column for table in self.manifest.related for column in table.aggregates)
                 read = [c for c in (*self.manifest.inputs, *added) if c.name in part.inputs]
@@ -105,6 +108,17 @@ class Folder:
         if list(values.columns) != [output.name for output in part.outputs]:
             raise ReleaseError(f"The feature “{part.name}” gives other columns for these rows.")
         return values
+
+    def notes_on(self, inputs: pd.DataFrame) -> list[str]:
+        """A note if these rows come too long after the kept ones for a lag to use those."""
+        if not self._earlier or self._earlier.reach(inputs[self.manifest.time_column]):
+            return []
+        names = some([part.name for part in self.parts if part.looks_back])
+        return [
+            f"The rows that this release keeps for {names} end at {self._earlier.end}, too long "
+            "before these. The first of these are predicted with no earlier rows: for better "
+            "predictions, also send the rows in between."
+        ]
 
     def raw_scores(self, matrix: Floats) -> Floats:
         """(rows, outputs): a number, the positive class's log-odds, or a logit per class."""
@@ -119,6 +133,26 @@ class Folder:
             return Trees(text)
         except (LookupError, ValueError) as error:
             raise ReleaseError(f"{MODEL} is damaged. Download the release again.") from error
+
+    @cached_property
+    def _earlier(self) -> EarlierRows | None:
+        if not self.manifest.keeps_earlier_rows:
+            return None
+        try:
+            rows = pd.read_parquet(io.BytesIO(self._read(EARLIER_ROWS)))
+        except (OSError, ValueError) as error:
+            raise ReleaseError(f"{EARLIER_ROWS} is damaged. Download the release again.") from error
+        return EarlierRows(rows, self.manifest.time_column)
+
+    def _in_time_order(
+        self, rows: pd.DataFrame, times: "pd.Series[Any]", part: Part, run: Runner
+    ) -> pd.DataFrame:
+        """The feature gets the kept earlier rows, and then these, sorted by time."""
+        order = times.sort_values(kind="stable").index
+        rows = rows.loc[order]
+        if self._earlier and len(earlier := self._earlier.before(times)):
+            rows = pd.concat([earlier[part.inputs], rows], ignore_index=True)
+        return run(part, rows).tail(len(order)).set_axis(order).sort_index()
 
     def _read(self, name: str) -> bytes:
         try:
@@ -139,10 +173,3 @@ def class_chances(scores: Floats) -> Floats:
 
 def likeliest(scores: Floats) -> NDArray[np.intp]:
     return np.asarray(class_chances(scores).argmax(axis=1))
-
-
-def _in_time_order(
-    rows: pd.DataFrame, times: "pd.Series[Any]", part: Part, run: Runner
-) -> pd.DataFrame:
-    order = times.sort_values(kind="stable").index
-    return run(part, rows.loc[order]).set_axis(order).sort_index()

@@ -135,6 +135,7 @@ class Manifest:
     wording: dict[str, Any]  # how reasons are written
     picture_column: str = ""  # it names each row's picture, whether or not the model looks at it
     embeddings: dict[str, str] = field(default_factory=dict)  # by picture column, features' model
+    keeps_earlier_rows: bool = False  # in a file, for the features that look back
     format: int = 1
 
     @classmethod

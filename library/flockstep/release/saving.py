@@ -9,6 +9,7 @@ from importlib.resources.abc import Traversable
 from pathlib import Path
 
 from flockstep.errors import InputError
+from flockstep.release.earlier_rows import EARLIER_ROWS
 from flockstep.release.folder import MANIFEST, MODEL, Folder
 
 TEXTS = ("report.html", "README.txt", "requirements.txt")
@@ -30,7 +31,7 @@ def prepare_folder(out: Path) -> None:
         raise InputError(f"“{out}” is a file. Give a folder.")
     out.mkdir(parents=True, exist_ok=True)
     if not (out / MANIFEST).is_file():
-        for name in (MODEL, *TEXTS, "features"):
+        for name in (MODEL, EARLIER_ROWS, *TEXTS, "features"):
             if (out / name).exists():
                 raise InputError(f"“{out / name}” would be overwritten. Give a new folder.")
 
@@ -58,7 +59,8 @@ def _release_files(folder: Traversable) -> list[str]:
     names = [
         name
         for name in (entry.name for entry in folder.iterdir())
-        if name in (MANIFEST, MODEL, *TEXTS) or Path(name).match("flockstep_kit-*.whl")
+        if name in (MANIFEST, MODEL, EARLIER_ROWS, *TEXTS)
+        or Path(name).match("flockstep_kit-*.whl")
     ]
     if "features" in (entry.name for entry in folder.iterdir()):
         for file in (Path(entry.name) for entry in (folder / "features").iterdir()):

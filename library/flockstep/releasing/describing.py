@@ -82,6 +82,7 @@ def build_manifest(
         for name in table.columns
         if name not in aggregates
     ]
+    looked_back = {name for f in model.features if f.part.looks_back for name in f.part.inputs}
     return Manifest(
         format=2 if any(column.options for column in inputs) else 1,
         project=about.project,
@@ -98,6 +99,7 @@ def build_manifest(
         picture_column=next(iter(about.picture_columns), ""),
         embeddings=dict.fromkeys(for_features, image_model_name()),
         time_column=about.time_column,
+        keeps_earlier_rows=bool(looked_back) and looked_back <= set(table),  # but no embeddings
         missing_words=list(MISSING),
         versions={"flockstep": VERSION, "python": platform.python_version()}
         | {name: version(name).partition("+")[0] for name in libraries}

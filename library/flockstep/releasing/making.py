@@ -146,7 +146,10 @@ def _conditions_of_use(model: Model) -> Iterator[str]:
     for fitted in model.features:
         name, source = fitted.feature.name, fitted.feature.source
         if fitted.part.looks_back:
-            yield f"“{name}” reads earlier rows. Send new rows together with those before them."
+            yield (
+                f"“{name}” reads earlier rows. The release has those that it was fitted on: send "
+                "all the rows since then together with the ones to predict."
+            )
         if re.search(r"(?<![\w.])hash\(", source):
             yield (
                 f"“{name}” calls hash(), which differs from one Python process to the next. "

@@ -7,14 +7,17 @@ from collections.abc import Mapping
 from dataclasses import asdict
 from datetime import datetime
 
+import pandas as pd
+
 from flockstep.kit import WHEEL_NAME, build_wheel
+from flockstep.release.earlier_rows import EARLIER_ROWS, columns_to_keep
 from flockstep.release.folder import MANIFEST, MODEL, SOURCE, STATE
 from flockstep.release.manifest import Manifest
 from flockstep.releasing.fitting import Model
 
 
-def release_files(manifest: Manifest, model: Model) -> dict[str, str | bytes]:
-    """All that predicting needs, by path within the folder."""
+def release_files(manifest: Manifest, model: Model, table: pd.DataFrame) -> dict[str, str | bytes]:
+    """All that predicting needs, by path within the folder. `table` is that of `build_manifest`."""
     pins = [f"{n}=={v}" for n, v in manifest.versions.items() if n not in ("flockstep", "python")]
     files: dict[str, str | bytes] = {
         MANIFEST: json.dumps(asdict(manifest), ensure_ascii=False, indent=1),
@@ -22,6 +25,8 @@ def release_files(manifest: Manifest, model: Model) -> dict[str, str | bytes]:
         "requirements.txt": "\n".join([*pins, ""]),
         WHEEL_NAME: build_wheel(),
     }
+    if manifest.keeps_earlier_rows:
+        files[EARLIER_ROWS] = table[columns_to_keep(manifest)].to_parquet(index=False)
     for fitted in model.features:
         if fitted.frozen:
             files[SOURCE.format(fitted.part.file)] = fitted.frozen.source

@@ -1,4 +1,4 @@
-"""A release fitted on all the rows knows the holdout, and is kept from contributors."""
+"""A release fitted on all the rows knows the holdout, so contributors get its earlier fit."""
 
 import io
 import json
@@ -9,6 +9,7 @@ import pytest
 
 import flockstep
 from flockstep.errors import InputError
+from flockstep.release.saving import Packed
 from flockstep.releasing import fitting
 from flockstep_explain.releases.job_kinds import MAKE, PREDICT
 from flockstep_explain.releases.scoring import holdout_problem
@@ -17,8 +18,9 @@ from flockstep_features.review.decisions import decide
 from flockstep_platform.jobs.runner import finish
 from flockstep_platform.models import Role
 from flockstep_platform.projects.store import load_problem
+from flockstep_platform.storage.files import load_frame
 from tests.crowd.cast import ROUND, SHOWN, fruit
-from tests.explain.releases.tools import address, saved
+from tests.explain.releases.tools import address, by_api, saved
 from tests.features.data_versions.shop import join, orders
 from tests.support.tables import feature_source, houses
 
@@ -121,13 +123,28 @@ def test_it_learns_from_the_holdout_and_tells_members_nothing_of_it(
         return {response.status_code for response in responses}
 
     assert statuses(contributor, shared) == statuses(reviewer, whole) == {200, 202}
-    assert statuses(contributor, whole) == {403}
+    assert statuses(contributor, whole) == {200, 202}
 
+    def files(user, release):
+        content = api_of(user).get(address(release, "folder.zip")).getvalue()
+        root = Packed(content).open().root
+        return [file.read_bytes() for file in (root / "model.txt", *(root / "features").iterdir())]
+
+    assert files(contributor, whole) == files(contributor, shared) != files(reviewer, whole)
+    theirs, of_shared = (by_api(api_of(contributor), one, sealed[:5]) for one in (whole, shared))
+    assert theirs == of_shared != by_api(api_of(reviewer), whole, sealed[:5])
     finish(project.jobs.filter(kind=PREDICT.name))
-    done, waiting = whole.batches.get(), send(reviewer, whole).json()["id"]
+    theirs, of_shared, done = (
+        one.batches.get(user=user)
+        for one, user in ((whole, contributor), (shared, contributor), (whole, reviewer))
+    )
+    assert load_frame(theirs.predictions_file).equals(load_frame(of_shared.predictions_file))
+    assert "as fitted without the holdout" in theirs.notes[-1]
+
+    waiting = send(reviewer, whole).json()["id"]
     project.memberships.filter(user=reviewer).update(role=Role.CONTRIBUTOR)
     finish(project.jobs.filter(kind=PREDICT.name))
-    assert statuses(reviewer, whole) == {403}
+    assert files(reviewer, whole) == files(contributor, shared)
     assert done.predictions_file and not whole.batches.get(pk=waiting).predictions_file
     for url in (done.get_absolute_url(), f"{done.get_absolute_url()}predictions.csv"):
         assert client_of(reviewer).get(url).status_code == 403
@@ -135,6 +152,8 @@ def test_it_learns_from_the_holdout_and_tells_members_nothing_of_it(
         api_of(reviewer).get(address(whole, f"batches/{done.pk}/predictions.csv")).status_code
         == 403
     )
+    project.releases.update(development_file="")  # as some stored releases are
+    assert statuses(contributor, whole) == {403}
 
 
 def test_the_holdout_gets_a_stand_ins_answers_only_if_new_rows_will(

@@ -4,6 +4,7 @@ import numpy as np
 import pytest
 
 from flockstep_explain.releases import inspecting
+from flockstep_explain.releases.models import Fit
 from flockstep_explain.workbench.analysis import direction
 
 
@@ -14,7 +15,7 @@ def test_the_features_are_described_by_the_strong_model(project, release_of, mon
     )
     release = release_of(project, quick=False)
     ((bench, model),) = models
-    assert model.final.text == release.runnable().trees.text
+    assert model.final.text == Fit(release).runnable().trees.text
 
     matrix = np.hstack([fitted.training for fitted in model.features])
     shap = model.final.booster.predict(matrix, pred_contrib=True)[:, :-1]

@@ -1,5 +1,6 @@
 """A release gives the same predictions wherever it is asked, however the rows arrive."""
 
+import io
 import pickle
 
 import numpy as np
@@ -12,6 +13,8 @@ from sklearn.tree import DecisionTreeRegressor
 
 import flockstep
 from flockstep.errors import InputError
+from flockstep.release.earlier_rows import EARLIER_ROWS
+from flockstep_explain.releases.models import Fit
 from flockstep_platform.projects.store import load_problem
 from tests.explain.releases.tools import address, by_api, by_command, saved
 from tests.support.tables import AREA, feature_source, houses
@@ -146,13 +149,25 @@ def test_a_lag_sees_the_rows_before_it_in_time(make_project, accept, release_of,
     table = pd.DataFrame({"day": days, "rain": rain, "price": np.roll(rain, 1)})
     project = make_project(table[:1000], time="day", baseline=())
     accept(project, feature_source("rain", "lambda x: x.shift(1)", "Yesterday"))
-    release = release_of(project)
+    release = release_of(project, rows="all")
     assert release.findings["holdout"]["score"]["value"] > 0.95
     assert any("earlier rows" in warning for warning in release.findings["warnings"])
 
     new = table[1000:].sample(frac=1, random_state=0)
     errors = by_command(saved(release, tmp_path), new)["prediction"].to_numpy() - new["price"]
-    assert errors.drop(1000).abs().max() < 1
+    assert errors.abs().max() < 1
+
+    model = flockstep.load_release(saved(release, tmp_path))
+    model.save(tmp_path / "folder")
+    for row in (1000, 500):  # alone, each gets the kept row before it
+        lagged = flockstep.load_release(tmp_path / "folder").transform(table[row : row + 1])
+        assert lagged.iat[0, 0] == pytest.approx(rain[row - 1])
+    with pytest.warns(UserWarning, match="“Yesterday” end at 2022-09-26, too long before"):
+        lagged = model.transform(table[1001:1003])
+    np.testing.assert_allclose(lagged.iloc[:, 0], [np.nan, rain[1001]], 1e-6)
+    for_contributors = Fit(release, is_development_fit=True).runnable().root / EARLIER_ROWS
+    kept = pd.read_parquet(io.BytesIO(for_contributors.read_bytes()))
+    assert list(kept) == ["day", "rain"] and list(kept["rain"]) == list(rain[:800])
 
 
 def test_bad_rows_get_one_message_from_the_api(project, release_of, api_of, contributor):
