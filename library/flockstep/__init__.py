@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 
 __all__ = ["Client", "Events", "Feature", "FlockstepError", "Local", "Lookup", "load_release"]
 
-# Names load on first use, so that `import flockstep` costs nothing.
+# Names are imported on first use, so that `import flockstep` is fast.
 _HOMES = {
     "Client": "client",
     "Events": "events",

@@ -1,4 +1,4 @@
-"""A project's table with more rows, or with labels that were missing. Nothing is stored here."""
+"""Add rows, or labels that were missing, to a project's table. Nothing is stored here."""
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
@@ -40,7 +40,7 @@ class Current:
     classes: tuple[str, ...]
     time_column: str
     group_column: str
-    fold_column: str  # whose equal values have shared a fold from the start, if any
+    fold_column: str  # rows with equal values in this column share a fold; empty if none
 
 
 @dataclass(frozen=True)
@@ -52,7 +52,7 @@ class Grown:
 
 
 def append_rows(old: Current, new: NewRows) -> Grown:
-    """Add the rows that the table lacks, give old rows their late labels, and place both."""
+    """Add the new rows and the late labels of old rows, and assign both to folds."""
     notes, n_old = list(new.notes), len(old.frame)
     table, relabelled = _merged(old, new.frame, notes)
     labels, added = table[old.target], table.iloc[n_old:]
@@ -76,7 +76,7 @@ def append_rows(old: Current, new: NewRows) -> Grown:
 
 
 def model_needs(feature: str, failure: str) -> InputError:
-    """For an accepted feature that fails on a new version of the data."""
+    """The error for an accepted feature that fails on a new version of the data."""
     return InputError(
         f"Nothing was changed, because the model needs {quote(feature)}. {failure} "
         "Retire it, or have a new version of it accepted."
@@ -86,17 +86,20 @@ def model_needs(feature: str, failure: str) -> InputError:
 def _merged(
     current: Current, new: pd.DataFrame, notes: list[str]
 ) -> tuple[pd.DataFrame, "pd.Index[int]"]:
-    """The new table, and which of its old rows have got their label."""
+    """The combined table, and the positions of the old rows that have now got a label."""
     old, target, n_old = current.frame, current.target, len(current.frame)
     new = new.assign(
         **{name: typed_like(old[name], new[name]) for name in old.columns.drop(target)}
     )
-    # Classes get their usual spelling first, so that a row is known however it is spelled.
+    # Normalise the classes' spelling first, so that a repeated row is recognised.
     spelled = label_new_rows(new[target], old[target], current.classes).column
     both = pd.concat([old, new.assign(**{target: spelled})], ignore_index=True)
     for name in old.select_dtypes("int64"):
         if both[name].dtype.kind == "f" and old[name].abs().max() > 2**53:
-            raise InputError(f"The numbers in {quote(name)} are too long for any to be missing.")
+            raise InputError(
+                f"The integers in {quote(name)} are too long for any to be missing: as floats, "
+                "they would lose digits. Fill in the empty cells."
+            )
     ids = _identity(current)
     excluded = [c.name for c in current.columns if _is_excluded(c) and c.name not in ids]
     stamps = export_stamps(both, n_old, excluded)
@@ -128,7 +131,7 @@ def _unmatched(old: Current, added: pd.DataFrame) -> Iterator[str]:
             if alone := int((~added[link.key].dropna().isin(keys)).sum()):
                 yield (
                     f"{quote(related.name)} has nothing for {count(alone, 'new row')}. If it "
-                    "should, upload that table again."
+                    "should match them, upload that table again."
                 )
 
 
@@ -141,12 +144,12 @@ def _is_input(column: Uploaded) -> bool:
 
 
 def _is_excluded(column: Uploaded) -> bool:
-    """An id, a group or a time still says which row is which, when features may not read it."""
+    """An unavailable id, group or time isn't excluded here, since it still identifies rows."""
     return not column.available and column.role == Use.INPUT
 
 
 def _identity(old: Current) -> list[str]:
-    """The columns that say which row is which. A key may come again with a later cutoff."""
+    """The columns that identify a row. A related table's key may repeat with a later cutoff."""
     pictures = [c for c in old.columns if c.kind == Kind.IMAGE and len(old.columns) <= 2]
     column = next(iter([c for c in old.columns if c.role == Use.ID] or pictures), None)
     if column is None:
@@ -156,7 +159,7 @@ def _identity(old: Current) -> list[str]:
 
 
 def _fold_column(old: Current) -> str:
-    """What held rows together from the start, or else what may begin to repeat now."""
+    """The column whose equal values share a fold: the project's, or one that may now repeat."""
     keys = [table.link.key for table in _dated(old)]
     others = [c for c in old.columns if c.kind == Kind.IMAGE]
     others += [c for c in old.columns if c.role == Use.ID]

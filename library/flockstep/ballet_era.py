@@ -1,7 +1,7 @@
-"""Let a file that was written for Ballet keep the idioms of pandas 1 and NumPy 1.
+"""Run feature files that were written for Ballet, with the idioms of pandas 1 and NumPy 1.
 
-The file's syntax tree is rewritten as it loads. The libraries stay as they are for everyone
-else, and the lines keep their numbers.
+The file's syntax tree is rewritten as it loads, keeping its line numbers. The libraries themselves
+are not patched.
 """
 
 import ast
@@ -79,12 +79,12 @@ def _helper(name: str, *arguments: ast.expr) -> ast.expr:
 
 
 def narrowed(result: Any) -> Any:
-    """Once `replace` or `fillna` had left only numbers in a column, it became numeric."""
+    """In pandas 1, a column became numeric if `replace` or `fillna` left only numbers in it."""
     return result.infer_objects() if isinstance(result, pd.Series | pd.DataFrame) else result
 
 
 def item(container: Any, key: Any) -> Any:
-    """`row[0]` was a position, as long as the labels were text."""
+    """In pandas 1, `row[0]` was positional if the index held text."""
     if (
         type(container) is pd.Series
         and type(key) is int
@@ -95,7 +95,7 @@ def item(container: Any, key: Any) -> Any:
 
 
 class Widening:
-    """`table[key] = value` widened a column that could not hold the value."""
+    """In pandas 1, `table[key] = value` upcast a column that could not hold the value."""
 
     def __init__(self, table: Any, indexer: str = "") -> None:
         self.table = table

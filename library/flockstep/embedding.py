@@ -1,6 +1,7 @@
-"""Texts and images as vectors, for the server's studies and for releases' stand-ins.
+"""Embed texts and images, for the server's studies and for releases.
 
-Few releases need these libraries, so the kit doesn't require them, and imports them by name.
+Few releases need torch and transformers, so the kit doesn't require them, and imports them on first
+use.
 """
 
 import base64
@@ -49,7 +50,7 @@ def image_vectors(files: Iterable[ImageFile], name: str) -> NDArray[np.float32]:
 
 
 def embedding_name(column: str) -> str:
-    """What a feature calls the vectors of a column's pictures, since its code can load no model."""
+    """The input name for a picture column's embeddings. Confined code can't load a model."""
     return column + ENDING
 
 
@@ -59,7 +60,7 @@ def embedded_column(name: str) -> str | None:
 
 
 def as_cells(vectors: NDArray[np.floating]) -> "pd.Series[str]":
-    """Each vector, at length 1, as a cell of text. One that has a NaN is missing."""
+    """Each vector, normalised to unit length, as base64 text. One with a NaN is missing."""
     with np.errstate(invalid="ignore"):
         units = (vectors / np.linalg.norm(vectors, axis=1, keepdims=True)).astype("<f2")
     cells = [base64.b64encode(unit.tobytes()).decode() for unit in units]
@@ -77,13 +78,16 @@ def from_cells(cells: "pd.Series[Any]") -> NDArray[np.float64]:
 
 
 def _pooled(output: Any) -> NDArray[np.float32]:
-    """The model's own summary of each image. A classifier's checkpoint may have no weights for
-    that, and then its first token and the mean of the others serve, side by side."""
+    """One vector for each image: the model's pooled output.
+
+    A classifier's checkpoint may lack the pooler's weights. Then the first token and the mean of
+    the other tokens are concatenated.
+    """
     pooled = output.get("pooler_output")
     if pooled is not None and pooled.isfinite().all():
         return np.asarray(pooled.flatten(1).float())
     tokens = np.asarray(output.last_hidden_state.float())
-    if tokens.ndim == 4:  # a convolutional network has maps: (images, channels, height, width)
+    if tokens.ndim == 4:  # a CNN's feature maps: (images, channels, height, width)
         return np.asarray(tokens.mean(axis=(2, 3)))
     return np.hstack([tokens[:, 0], tokens[:, 1:].mean(axis=1)])
 

@@ -10,7 +10,7 @@ TEXT_VARIABLE = "FLOCKSTEP_EMBEDDING_MODEL"
 IMAGE_VARIABLE = "FLOCKSTEP_IMAGE_MODEL"
 TEXT_MODEL = "sentence-transformers/paraphrase-multilingual-MiniLM-L12-v2"
 ENGLISH_MODEL = "sentence-transformers/all-MiniLM-L6-v2"  # a fifth of the download
-RECIPE = 2  # in the key of stored vectors: raise it when a model would give other ones
+RECIPE = 2  # part of stored vectors' key: raise it when a change alters the vectors
 
 
 def text_model_name(otherwise: str = TEXT_MODEL) -> str:
@@ -23,6 +23,7 @@ def image_model_name() -> str:
 
 @contextmanager
 def advising(variable: str) -> Iterator[None]:
+    """Turn `ModelUnavailable` into an `InputError` that says how to use a local copy."""
     try:
         yield
     except ModelUnavailable as error:

@@ -2,7 +2,7 @@
 
 
 class FlockstepError(Exception):
-    """Something to put right, said in a whole sentence.
+    """The base of all errors whose message is meant for the user.
 
     Examples
     --------
@@ -22,7 +22,7 @@ class InputError(FlockstepError):
 
 
 class FeatureError(FlockstepError):
-    """A feature breaks the contract. `advice` says what to do about it."""
+    """A feature fails, or breaks one of the rules for features. `advice` says how to fix it."""
 
     def __init__(self, message: str, advice: str = "", line: int | None = None) -> None:
         super().__init__(f"{message} {advice}".strip())

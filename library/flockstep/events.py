@@ -1,7 +1,7 @@
-"""Naming the columns that a related table adds: aggregates of its rows, or looked-up values.
+"""Name the columns that a related table adds: aggregates of its rows, or looked-up values.
 
-A feature only names an aggregate, as it would name a column. Flockstep computes it, so no
-feature's code ever holds an event.
+A feature only names an aggregate, as it would name a column. Flockstep computes it, so the
+feature's code never sees the events themselves.
 """
 
 import json
@@ -36,7 +36,7 @@ _METHODS = {"distinct count": "distinct", "commonest value": "commonest"}
 
 @dataclass(frozen=True)
 class Aggregate:
-    """Its name says all that it is: "purchases: sum of price, last 90 days"."""
+    """An aggregate, which its name fully describes: "purchases: sum of price, last 90 days"."""
 
     table: str
     function: str
@@ -56,7 +56,7 @@ class Aggregate:
 
     @property
     def code(self) -> str:
-        """The Python that names it."""
+        """The Python expression that gives this aggregate's name."""
         arguments = [_literal(self.column)] if self.column else []
         arguments += [f"days={self.days:.17g}"] if self.days is not None else []
         source = [_literal(self.table)]
@@ -97,7 +97,7 @@ class Lookup:
     Parameters
     ----------
     table : str
-        The name that it was given when it was related.
+        The related table's name in the project.
 
     Examples
     --------
@@ -122,7 +122,7 @@ class Events:
     Parameters
     ----------
     table : str
-        The name that it was given when it was related.
+        The related table's name in the project.
     where : dict, optional
         Keep the events with a value, or with any of a list of values, in one column.
 
@@ -167,7 +167,7 @@ class Events:
         return self._name("distinct count", column, days)
 
     def commonest(self, column: str, *, days: float | None = None) -> str:
-        """Of equally common values, the one that sorts first."""
+        """The most frequent value. In a tie, the one that sorts first."""
         return self._name("commonest value", column, days)
 
     def last(self, column: str, *, days: float | None = None) -> str:
@@ -192,7 +192,7 @@ def _literal(value: Any) -> str:
 
 
 def _spelled(wanted: Any) -> str:
-    """A value or several as text, which is the same whatever their order."""
+    """One or several values as text, sorted so that their order doesn't matter."""
     several = pd.api.types.is_list_like(wanted) and not isinstance(wanted, Mapping)
     values = list(wanted) if several else [wanted]
     if not values or not all(pd.api.types.is_scalar(v) and pd.notna(v) and v != "" for v in values):

@@ -1,4 +1,4 @@
-"""A feature: some columns, and what to make of them."""
+"""A feature: some input columns, and a transformer to apply to them."""
 
 import warnings
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -31,8 +31,8 @@ class Feature:
     output : str or list of str, optional
         The names of the resulting columns.
     readable : bool, optional
-        False says that a person can't tell what the values mean. A word or picture model among
-        the steps says so by itself.
+        False marks a black box, whose values a person can't interpret. A feature that uses
+        `WordModel`, `PictureModel` or `SmoothModel` is marked automatically.
     source, options : optional
         Kept for files that were written for Ballet.
 
@@ -119,7 +119,7 @@ def _column_names(input: Any) -> str | list[str]:
 
 @contextmanager
 def _chained_assignment_fails() -> Iterator[None]:
-    """`df[a][b] = c` changes nothing, and pandas only warns."""
+    """Make `df[a][b] = c` an error: it changes nothing, and pandas only warns."""
     with warnings.catch_warnings():
         warnings.simplefilter("error", CHAINED_ASSIGNMENT)
         yield

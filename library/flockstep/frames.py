@@ -1,4 +1,4 @@
-"""The shapes that data takes between steps, and the names of a feature's columns."""
+"""Convert data between a feature's steps (Series, DataFrame, array), and name its columns."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -15,7 +15,7 @@ def is_sparse(data: Any) -> bool:
 
 
 def shape_of(data: Any) -> tuple[int, ...]:
-    """Empty for whatever is neither an array nor a table."""
+    """The shape, or () for anything that is neither an array nor a table."""
     return tuple(getattr(data, "shape", ()))
 
 
@@ -65,7 +65,8 @@ def as_rows(result: Any, rows: int) -> pd.DataFrame:
             "Return one column, or a table of columns.",
         )
     frame = as_frame(result)
-    if rows == 1 and frame.shape[1] == 1 and len(frame) > 1:  # a lone row, squeezed flat
+    # a single row came back as a 1-D array
+    if rows == 1 and frame.shape[1] == 1 and len(frame) > 1:
         return frame.T.infer_objects()
     if len(frame) != rows:
         raise FeatureError(

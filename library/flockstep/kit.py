@@ -1,4 +1,4 @@
-"""A wheel of the kit alone, built from the installed package, for contributors to install."""
+"""Build a wheel of the kit (this package, without the server) for contributors to install."""
 
 import base64
 import hashlib
@@ -11,7 +11,7 @@ from pathlib import Path
 
 
 def _installed() -> Distribution:
-    """This package comes with a server, or as the kit alone."""
+    """This package is installed either as part of `flockstep` or alone, as `flockstep-kit`."""
     try:
         return distribution("flockstep")
     except PackageNotFoundError:
@@ -48,7 +48,7 @@ WHEEL = "Wheel-Version: 1.0\nGenerator: flockstep\nRoot-Is-Purelib: true\nTag: p
 
 @cache
 def build_wheel() -> bytes:
-    """The same bytes every time."""
+    """The wheel. The build is reproducible: it gives the same bytes every time."""
     kit = Path(__file__).parent
     info = f"{DISTRIBUTION}.dist-info"
     files = {
@@ -72,7 +72,7 @@ def build_wheel() -> bytes:
 
 
 def _requirements() -> str:
-    """The server's own ranges, so that a feature behaves in a notebook as it will here."""
+    """The server's version ranges, so that a feature behaves the same in a notebook."""
     markers = dict.fromkeys(BASE, "") | dict.fromkeys(FOR_LOCAL, '; extra == "local"')
     ranges = (requirement.partition(";")[0] for requirement in _installed().requires or [])
     named = {re.split(r"[^\w.-]", wanted)[0]: wanted for wanted in ranges}

@@ -24,7 +24,7 @@ def load_feature(
 ) -> Feature:
     """The one feature that this source defines, unfitted and with fresh module state.
 
-    Checks may pass the file through a `rewriter`, and define some `names` for it beforehand.
+    The checks may pass the file through a `rewriter`, and predefine some global `names`.
     """
     module = sys.modules[MODULE_NAME] = ModuleType(MODULE_NAME)
     vars(module).update({ballet_era.HELPERS: ballet_era, **(names or {})})

@@ -1,4 +1,4 @@
-"""Finding the feature that somebody means."""
+"""Find a feature by the name or id that a user typed."""
 
 import difflib
 from collections.abc import Mapping
@@ -10,7 +10,7 @@ from flockstep.tables.wording import quote, some
 def find_feature(typed: str, names: Mapping[int, str]) -> int:
     """The id of the feature that has this name or id, among `names` by id.
 
-    `id=7` tells the seventh feature from one that is named "7", or from others of its name.
+    `id=7` always means the feature with that id, even if another one is named "7".
     """
     found = [pk for pk, name in names.items() if typed in (name, str(pk), f"id={pk}")]
     if len(found) > 1:

@@ -11,7 +11,7 @@ ALWAYS_THERE = {"ballet", "flockstep", "numpy", "pandas", "pyarrow", "scipy", "s
 
 
 def imported_versions(sources: Iterable[str]) -> dict[str, str]:
-    """The installed version of each further package that these feature files import.
+    """The installed version of each package that these files import, except `ALWAYS_THERE`.
 
     The keys are the names that pip knows: `import dateutil` gives "python-dateutil".
     """
@@ -50,5 +50,5 @@ def _imports(source: str) -> set[str]:
 
 
 def _public_version(package: str) -> str:
-    """Without the name of a special build, such as "+cpu", which pip would not find."""
+    """The version without a local suffix such as "+cpu", which pip would not find."""
     return version(package).partition("+")[0]

@@ -35,7 +35,7 @@ def _plain_column(column: "pd.Series[Any]") -> "pd.Series[Any]":
     if isinstance(dtype, pd.CategoricalDtype):
         if dtype.ordered and dtype.categories.dtype.kind in "iuf":
             return column.astype("float64")
-        # Spelled from the categories: pandas writes 1 as "1.0" whenever some row is missing.
+        # Convert the categories, not the values: with a missing row, pandas writes 1 as "1.0".
         names = pd.array([str(name) for name in dtype.categories], dtype="str")
         return pd.Series(names.take(column.cat.codes.to_numpy(), allow_fill=True), column.index)
     if dtype.kind == "b":
@@ -74,12 +74,12 @@ def _from_objects(column: "pd.Series[Any]") -> "pd.Series[Any]":
 
 
 def _is_bare(value: object) -> bool:
-    """Whether its text would be only an address in memory."""
+    """Whether `str(value)` is only the default, with a memory address."""
     return type(value).__repr__ is object.__repr__ and type(value).__str__ is object.__str__
 
 
 def as_numbers(series: "pd.Series[Any]") -> NDArray[np.float64] | None:
-    """None for categories. Dates are in seconds, and infinity counts as missing."""
+    """The values as floats, or None for categories. Dates become seconds, and infinity NaN."""
     if series.dtype == object:
         series = series.convert_dtypes()  # booleans or numbers with None among them
     if is_datetime64_any_dtype(series.dtype):

@@ -17,8 +17,8 @@ from flockstep.errors import ModelUnavailable
 ImageFile = str | os.PathLike[str] | IO[bytes] | bytes
 
 _loading = threading.Lock()
-# A tokenizer can't be shared between threads. Callers take turns here, a batch each, so that a
-# long job holds up no other.
+# A tokenizer can't be shared between threads, so all models run on this one. Callers submit a batch
+# at a time, so that a long job doesn't block the others.
 model_thread = ThreadPoolExecutor(1)
 
 
@@ -29,6 +29,7 @@ def load_model(open_model: Callable[[str, bool], Any], name: str) -> Any:
 
 
 def whole(vectors: NDArray[np.float32], name: str) -> NDArray[np.float32]:
+    """Refuse vectors with NaN, which is how `without_chance` marks missing weights."""
     if not np.isfinite(vectors).all():
         raise ModelUnavailable(
             f"The model “{name}” can't be used: its files lack some of the weights that it needs."
@@ -62,9 +63,10 @@ def _load(open_model: Callable[[str, bool], Any], name: str) -> Any:
 
 
 def without_chance(load: Callable[[], Any]) -> Any:
-    """Weights that a model's files lack are drawn at random as it loads, so two loads differ there.
+    """Load a model, and set any weights that its files lack to NaN.
 
-    They are made NaN, which shows in every output that depends on them, and harms no other.
+    transformers would draw those weights at random, so they are the ones that differ between two
+    loads. NaN shows in every output that depends on them, and leaves the other outputs alone.
     """
     torch = import_module("torch")
     before = torch.get_rng_state()

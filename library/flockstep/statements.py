@@ -1,6 +1,6 @@
-"""Turn an English yes/no question into the statement that a yes would make.
+"""Turn an English yes/no question into the statement that a yes would confirm.
 
-Models that need no labels were trained on statements and captions, and read questions badly.
+Zero-shot models were trained on statements and captions, and handle questions badly.
 """
 
 import re
@@ -21,7 +21,7 @@ _STARTS_PREDICATE = re.compile(
 
 
 def statement_of(question: str) -> str:
-    """From "Was the food good?", "The food was good." Other text only loses its question mark."""
+    """ "Was the food good?" gives "The food was good." Other text only loses its question mark."""
     text = " ".join(question.split()).strip("¿?？؟. ")
     if framed := _FRAME.fullmatch(text):
         text = (framed[1] or framed[2]).strip('“”"')
@@ -36,7 +36,7 @@ def statement_of(question: str) -> str:
 
 
 def _subject_length(words: list[str], verb: str) -> int:
-    """In words. At least one is left over."""
+    """The number of words in the subject. At least one word is left for the predicate."""
     first = words[0].lower()
     if first in _PRONOUNS or (first in ("this", "that") and words[1].lower() in _AFTER_THIS):
         return 1

@@ -20,15 +20,15 @@ FORMS: tuple[Form, ...] = (
     frames.as_array,
     frames.as_2d_array,
 )
-# pandas once answered `frame[:, 0]` with a TypeError, and feature files count on that.
+# Older pandas raised TypeError for `frame[:, 0]`, and feature files rely on that being retried.
 WRONG_FORM = (ValueError, TypeError, pd.errors.InvalidIndexError)
-# Where the kit's wrappers and scikit-learn's keep their parts.
+# The attributes in which wrappers, ours and scikit-learn's, keep their inner transformers.
 WRAPPED = ("transformer", "steps", "transformers", "transformer_list")
 ABOUT_SHAPE = re.compile(r"Expected (a )?2|1-dimensional|Reshape your data|slice\(None")
 
 
 class Step:
-    """One function or transformer, fed the first form of its input that it can take."""
+    """One function or transformer. Its input is tried in each of `FORMS` until one works."""
 
     def __init__(self, transformer: Any) -> None:
         self.transformer = transformer
@@ -44,18 +44,18 @@ class Step:
                     fit(self.transformer, form(data), y)
                 result = self.transform(data)
             except pd.errors.IntCastingNaNError:
-                raise  # an array would take the cast, and make nonsense of the missing values
+                raise  # as an array, the cast would silently turn NaN into garbage
             except Exception as error:
                 if not errors and not isinstance(error, WRONG_FORM):
                     raise
                 errors.append(error)
                 continue
-            # A frame where a column was meant may be taken without a murmur, as a single item.
+            # A vectorizer accepts a DataFrame without an error, but treats it as a single text.
             is_doubtful = errors or _sklearn_name(self.transformer).endswith("Vectorizer")
             if not is_doubtful or frames.shape_of(result)[:1] in ((), frames.shape_of(data)[:1]):
                 return result
             errors.append(ValueError("Expected 1-dimensional input, such as one column of text"))
-        # Complaints about shape are our doing; the first other error is the contributor's.
+        # Errors about shape come from our retries. The first other error is the feature's own.
         raise next((error for error in errors if not ABOUT_SHAPE.search(str(error))), errors[0])
 
     def transform(self, data: Any) -> Any:
@@ -74,12 +74,12 @@ class Step:
 
     def _forms(self) -> Iterator[Form]:
         yield from FORMS
-        if _is_encoder(self.transformer):  # it can't sort text that was filled with a number
+        if _is_encoder(self.transformer):  # an encoder can't sort a mix of text and numbers
             yield _as_text
 
 
 class Chain:
-    """Steps in turn. After a fit, `names` holds the result's column names, if it has any."""
+    """Steps run in sequence. After a fit, `names` has the result's column names, if any."""
 
     def __init__(self, transformer: Any) -> None:
         self.steps = [Step(part) for part in _flatten(transformer)]
@@ -90,10 +90,10 @@ class Chain:
         return all(is_readable(step.transformer) for step in self.steps)
 
     def fit(self, data: Any, y: Any) -> tuple[Any, int]:
-        """The result for some first rows, and how many they are.
+        """Fit, and return the result for the first n rows, and n.
 
-        Only a try on every row shows which form of its input a step can take. A `Learner` takes
-        any, so as the only step it is spared that work.
+        Finding the form of input that a step accepts takes a transform of every row. A `Learner`
+        accepts any form, so if it is the only step, it transforms just one row.
         """
         if len(self.steps) != 1 or not isinstance(learner := self.steps[0].transformer, Learner):
             return self.fit_transform(data, y), len(data)
@@ -115,7 +115,7 @@ class Chain:
 
 
 def is_readable(transformer: Any) -> bool:
-    """Whether neither it nor anything that it wraps says otherwise."""
+    """False if the transformer, or any that it wraps, has `readable = False`."""
     if isinstance(transformer, list | tuple):
         return all(map(is_readable, transformer))
     if not _is_transformer(transformer):
@@ -125,7 +125,7 @@ def is_readable(transformer: Any) -> bool:
 
 
 def fit(transformer: Any, data: Any, y: Any) -> None:
-    """Fit, with the labels if `fit` has a place for them."""
+    """Fit, passing the labels if `fit` takes them."""
     signature = inspect.signature(transformer.fit)
     if y is not None and _accepts(signature, data, y):
         transformer.fit(data, y)
@@ -185,7 +185,7 @@ def _is_encoder(thing: Any) -> bool:
 
 
 def _sklearn_name(thing: Any) -> str:
-    """Going by name spares features that don't use scikit-learn from importing it."""
+    """A scikit-learn object's class name, or "". Comparing names avoids importing scikit-learn."""
     return type(thing).__name__ if type(thing).__module__.startswith("sklearn.") else ""
 
 
@@ -194,7 +194,7 @@ def _as_text(data: Any) -> pd.DataFrame:
 
 
 def _mend_defaults(transformer: Any, y: Any) -> None:
-    """Change the defaults of scikit-learn's that would sink a good feature."""
+    """Change the scikit-learn defaults that would make a valid feature fail."""
     parts = [transformer]
     if _sklearn_name(transformer):
         parts += transformer.get_params(deep=True).values()
@@ -205,9 +205,10 @@ def _mend_defaults(transformer: Any, y: Any) -> None:
         if kind == "MissingIndicator":
             part.error_on_new = False
         elif kind == "TargetEncoder" and part.target_type == "auto":
-            if type(y) is pd.Series and y.dtype.kind == "f":  # it takes round prices for classes
+            # "auto" would treat whole-number prices as classes
+            if type(y) is pd.Series and y.dtype.kind == "f":
                 part.target_type = "continuous"
-        # Unless they are listed by hand, the training rows may happen to lack a category.
+        # The training rows may lack a category, so allow new ones unless `categories` is given.
         elif _is_encoder(part) and part.handle_unknown == "error" and type(part.categories) is str:
             if kind == "OneHotEncoder":
                 part.handle_unknown = "ignore"

@@ -1,4 +1,4 @@
-"""Computing aggregates. Memory grows with rows plus events, never with their product."""
+"""Compute related tables' aggregates. Memory grows with rows plus events, not their product."""
 
 from dataclasses import replace
 from typing import Any
@@ -21,7 +21,7 @@ Slices = tuple[Positions, Positions, Positions]
 
 
 class Timelines:
-    """Each row's share of a related table. Keys are matched once for any number of aggregates."""
+    """Computes aggregates for each row of the main table. Keys are matched only once."""
 
     def __init__(self, link: Link, rows: pd.DataFrame, events: pd.DataFrame) -> None:
         self.link, self.events, self.index = link, events, rows.index
@@ -35,10 +35,12 @@ class Timelines:
         self._coded: dict[str, tuple[Positions, pd.Index[Any]]] = {}
 
     def aggregate(self, aggregate: Aggregate) -> "pd.Series[Any]":
-        """A value for each row from its key's rows; if dated, with cutoff - days <= time < cutoff.
+        """Aggregate the related rows of each row's key.
 
-        With none, a count or a sum is 0 and the rest are missing. A row with no key or no cutoff
-        is missing.
+        Dated events count if cutoff - days <= time < cutoff.
+
+        With no related rows, a count or a sum is 0 and other aggregates are missing. A row with no
+        key or no cutoff gets a missing value.
         """
         result = self._dated(aggregate) if self.link.is_dated else self._undated(aggregate)
         result = pd.Series(result, self.index, name=aggregate.name)
@@ -89,20 +91,20 @@ class Timelines:
         return _taken(values, windows.commonest(codes[kept], len(values), start, stop))
 
     def _codes(self, column: str) -> tuple[Positions, "pd.Index[Any]"]:
-        """Numbered in sorted order, so that no tie depends on the order of the file."""
+        """The column's codes and values, sorted so that ties don't depend on the file's order."""
         if column not in self._coded:
             self._coded[column] = pd.factorize(self.events[column], sort=True)
         return self._coded[column]
 
     def _slices(self, aggregate: Aggregate) -> Slices:
-        """Events in order of key and time, and where among them each row's start and stop."""
+        """The events sorted by key and time, and each row's start and stop among them."""
         keys, known = self.row_keys, self.known
         until = np.where(known, _microseconds(self.cutoff), 0)
         since = np.full(len(keys), -_END)
         if aggregate.days is not None:
             since = until - round(min(aggregate.days, MAX_DAYS) * _DAY)
 
-        # Only what some row can see is sorted. The last place serves events whose key has no row.
+        # Sort only the events that some row can see. The extra entry is for keys with no row.
         earliest, latest = np.full(self.n_keys + 1, _END), np.full(self.n_keys + 1, -_END)
         np.minimum.at(earliest, keys[known], since[known])
         np.maximum.at(latest, keys[known], until[known])
@@ -110,10 +112,12 @@ class Timelines:
         in_reach = (earliest.take(self.owners) <= times) & (times < latest.take(self.owners))
         kept = np.flatnonzero(in_reach & _counted(aggregate, self.events))
 
-        # One sorted number stands for each event's key and time, so a row's events are a slice.
+        # Key and time are packed into one integer, so that after sorting a row's events are a
+        # slice.
         owners, (ranks, moments) = self.owners[kept], pd.factorize(times[kept], sort=True)
         places, order = _sorted(owners * (len(moments) + 1) + ranks)
-        if self.n_keys == np.count_nonzero(keys >= 0):  # no key repeats: a row sees all it has kept
+        # No key repeats, so each row sees all the kept events of its key.
+        if self.n_keys == np.count_nonzero(keys >= 0):
             sizes = np.bincount(owners, minlength=self.n_keys + 1)
             stop = sizes.cumsum()[keys]
             return kept[order], stop - sizes[keys], stop
@@ -125,19 +129,19 @@ class Timelines:
 
 
 def _taken(values: "pd.Series[Any] | pd.Index[Any]", positions: Positions) -> Any:
-    """Missing where the position is -1."""
+    """The values at these positions, with a missing value for -1."""
     values = values.astype("boolean") if values.dtype == bool else values
     return values.array.take(positions, allow_fill=True)
 
 
 def _places_among(keys: "pd.Index[Any]", values: "pd.Series[Any]") -> Positions:
-    """-1 for a value that is none of the keys."""
+    """Each value's position among the keys, or -1."""
     if keys.dtype == "str" and values.dtype == "str":  # pandas would make an object of each
         return np.asarray(pc.index_in(pa.array(values), pa.array(keys)).fill_null(-1), np.intp)
     if keys.dtype == values.dtype == np.int64 and len(keys) and len(values):
         numbers = values.to_numpy()
         low, high = int(min(keys.min(), numbers.min())), int(max(keys.max(), numbers.max()))
-        if high - low < 4 * len(values):  # ids that count up need no hashing
+        if high - low < 4 * len(values):  # dense ids: a lookup array beats hashing
             places = np.full(high - low + 1, -1)
             places[keys.to_numpy() - low] = np.arange(len(keys))
             return places.take(numbers - low if low else numbers)
@@ -145,7 +149,7 @@ def _places_among(keys: "pd.Index[Any]", values: "pd.Series[Any]") -> Positions:
 
 
 def _sorted(numbers: Positions) -> tuple[Positions, Positions]:
-    """The numbers in order, and where each was. Equal ones keep their order."""
+    """The sorted numbers and their original positions. The sort is stable."""
     bits = len(numbers).bit_length()
     if int(numbers.max(initial=0)).bit_length() + bits > 63:
         order = np.argsort(numbers, kind="stable")
@@ -168,7 +172,11 @@ def _counted(aggregate: Aggregate, events: pd.DataFrame) -> NDArray[np.bool_]:
 
 
 def as_first_meant(aggregate: Aggregate, events: pd.DataFrame) -> Aggregate:
-    """In 0.2.0, only "true" matched a yes, all else a no, and no word matched a number."""
+    """Rewrite `where` to match as it did in 0.2.0, for releases that were made then.
+
+    In a boolean column, only "true" meant yes, and anything else no. In a numeric one, no word
+    matched.
+    """
     if aggregate.where is None:
         return aggregate
     on, text = aggregate.where
@@ -180,7 +188,7 @@ def as_first_meant(aggregate: Aggregate, events: pd.DataFrame) -> Aggregate:
 
 
 def _typed_like(column: "pd.Series[Any]", text: str) -> Any:
-    """True is 1, as in Python. Among numbers, other words are NaN, which equals nothing."""
+    """`text` in the column's type. Among numbers, "true" is 1, and unknown words match nothing."""
     if not pd.api.types.is_numeric_dtype(column):
         return text
     return pd.to_numeric(_TRUTH.get(text.lower(), text), errors="coerce")

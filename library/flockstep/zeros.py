@@ -6,9 +6,9 @@ import pandas as pd
 
 
 def spelled_as(known: "pd.Series[Any]", values: "pd.Series[Any]") -> "pd.Series[Any]":
-    """`values`, with each code that is one of `known` but for leading zeros spelled as it is there.
+    """`values`, with leading zeros added or removed so that codes match those in `known`.
 
-    Either side may have lost them. Nothing changes if zeros tell two of `known` apart.
+    Either side may have lost its zeros. Nothing changes if two of `known` differ only in them.
     """
     if known.dtype != "str" or values.dtype != "str":
         return values

@@ -1,8 +1,9 @@
 """Runs a submitted feature, and checks it. Start reading at `run`.
 
-This process:      run, confined, folds, freezing
-A confined child:  inside, behaviour, blame, labels
-Both:              output, wording
+In the calling process:      run, confined, folds, later_rows, freezing
+In the sandboxed child:      inside, behaviour, same_everywhere, elsewhere, blame, labels, watch
+In both:                     output, wording
 
-A server's runner gives each run a child process. `in_process` is the runner for one's own code.
+A *runner* executes feature code. The server's runner gives each run a sandboxed child process.
+`in_process` is the runner for a user's own code, and has no sandbox.
 """

@@ -1,7 +1,6 @@
 """Checks of how a feature behaves, run beside it in the confined child.
 
-They catch mistakes. Code that sets out to cheat could switch them off, and would gain nothing
-that confinement guards.
+They catch mistakes. Malicious code could switch them off, but would still be in the sandbox.
 """
 
 from collections.abc import Callable, Iterator
@@ -22,7 +21,7 @@ Transform = Callable[[pd.DataFrame], pd.DataFrame]
 
 BATCH_ROWS = 300
 LONE_ROWS = 6
-# Calls that are most often to blame, for pointing at a line.
+# Patterns of the calls that usually cause each failure, used to point at a line.
 CHANCE = (
     r"random|\.sample\(|shuffle|uuid|\bnow\(|time\("
     r"|(KMeans|Regressor|Classifier|Projection|SVD|PCA)\("
@@ -76,7 +75,7 @@ class Fitted:
 
 
 class FailsOnly(Exception):
-    """The plain run worked, and a check's run raised `__cause__`."""
+    """The feature worked on all rows, but raised `__cause__` under one of the checks."""
 
     def __init__(self, circumstance: str, advice: str) -> None:
         self.circumstance = circumstance
@@ -92,7 +91,7 @@ def noting(circumstance: str, advice: str = "") -> Iterator[None]:
 
 
 def check_index(source: str, index: pd.Index) -> None:
-    """The input's index counts from 0. The same labels in another order mean moved rows."""
+    """Refuse reordered rows. The input has a RangeIndex, so a permuted index reveals them."""
     if index.dtype.kind != "i" or index.is_monotonic_increasing:
         return
     in_place = np.arange(len(index))
@@ -116,7 +115,7 @@ def check_same_twice(first: Fitted, again: pd.DataFrame) -> None:
 
 
 def check_rows_stand_alone(fitted: Fitted) -> None:
-    """A row has the same value in a shuffled batch, and by itself."""
+    """Check that a row gets the same value in a shuffled batch, and by itself."""
     count = len(fitted.inputs)
     shuffled = np.random.default_rng(0).permutation(count)
     telling = _telling_rows(fitted.inputs)
@@ -132,7 +131,7 @@ def check_rows_stand_alone(fitted: Fitted) -> None:
 
 
 def check_looks_only_back(fitted: Fitted) -> None:
-    """Where rows are in time order, cutting off the later ones changes nothing."""
+    """Check that, in time order, removing later rows doesn't change earlier rows' values."""
     count = len(fitted.inputs)
     ends = {0, min(BATCH_ROWS, count // 3), count // 2, *_telling_rows(fitted.inputs)[:3]}
     for end in sorted(ends):

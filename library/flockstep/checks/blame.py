@@ -1,4 +1,4 @@
-"""Say what an exception in a feature means, at the contributor's own line."""
+"""Explain an exception in a feature, and find the line of the feature file that caused it."""
 
 import re
 import traceback
@@ -102,7 +102,7 @@ def _first_lines(error: BaseException) -> str:
 
 
 def _forbidden_act(error: BaseException) -> str:
-    """What the kernel refused to a library that was acting for the feature."""
+    """The action that the sandbox blocked in a library that the feature called, or ""."""
     if isinstance(error, PermissionError | FileNotFoundError) and error.filename:
         return f"open the file “{error.filename}”"
     if "urlopen error" in str(error):
@@ -124,7 +124,7 @@ def _missing_key(key: object, source: str, inputs: list[str]) -> str:
         close = nearest(key, inputs)
         hint = f"Did you mean “{close}”?" if close else "Add any other to `input`."
         return f"The transformer gets only its input: {', '.join(inputs[:12])}. {hint}"
-    return "A lookup meets a value that it doesn't know. Use `.map` or `.get`, which allow that."
+    return "A lookup was given a key that it doesn't have. Use `.map` or `.get`, which allow that."
 
 
 def _line(error: BaseException, source: str) -> int | None:

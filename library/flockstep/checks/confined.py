@@ -1,4 +1,4 @@
-"""A feature file, run through confined children. Whatever they send back is checked for form."""
+"""Call a feature file in a confined child, and validate whatever the child sends back."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -14,11 +14,11 @@ from flockstep.errors import FeatureError
 
 @dataclass(frozen=True)
 class Declared:
-    """What a file says of its feature."""
+    """What a feature file declares."""
 
     name: str = ""
     description: str = ""
-    columns: str | list[str] | None = None  # None: a function has yet to choose them
+    columns: str | list[str] | None = None  # None until an `input` function is called
     output: str | list[str] | None = None
     readable: bool = True
 
@@ -77,7 +77,7 @@ def check_inputs(
 
 
 def clean(text: object, length: int) -> str:
-    """Text that any database and page can hold."""
+    """Shorten text, and remove NULs and lone surrogates, which a database would reject."""
     return str(text or "")[:length].replace("\0", "").encode(errors="replace").decode()
 
 

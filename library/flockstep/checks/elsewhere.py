@@ -1,8 +1,9 @@
-"""Pretend, in this process, to be on another day, in another time zone or in another process.
+"""Simulate another date, another time zone or another Python process, within this process.
 
-Python picks a new key for `hash()` each time that it starts, which also reorders its sets. A
-running process can't change that key, so for the checks a file is loaded with a `hash`, `set` and
-`frozenset` of our own. They behave as the real ones do until they are told otherwise.
+Python picks a new seed for `hash()` each time that it starts, which also reorders sets. A running
+process can't change that seed, so the checks load the file with our own `hash`, `set` and
+`frozenset`. They behave like the real ones until `OTHER_HASHES` or `OTHER_SET_ORDER` is switched
+on.
 """
 
 import ast
@@ -32,7 +33,7 @@ OTHER_SET_ORDER = ContextVar("other set order", default=False)
 
 
 def load_imitated(source: str) -> Feature:
-    """The file's feature, as one that heeds `OTHER_HASHES` and `OTHER_SET_ORDER`."""
+    """Load a feature with the simulated `hash`, sets and clock."""
     names: dict[str, object] = {"hash": _hash, "set": _Set, "frozenset": _FrozenSet}
     names |= {SET_HELPER: _own_set, CLOCK_HELPER: _own_clock}
     return load_feature(source, rewriter=_Rewriter(), names=names)
@@ -49,7 +50,7 @@ def switched_on(switch: ContextVar[bool]) -> Iterator[None]:
 
 @contextmanager
 def at_time(moment: datetime) -> Iterator[None]:
-    """For this thread. The others, such as a notebook's own, keep the real time."""
+    """Set the clock for this thread only. Others, such as a notebook's, keep the real time."""
     import time_machine  # slow to import, and only the process that runs features needs it
 
     thread, started = threading.get_ident(), time.perf_counter_ns()
@@ -59,7 +60,7 @@ def at_time(moment: datetime) -> Iterator[None]:
         start = there if threading.get_ident() == thread else here
         return start + time.perf_counter_ns() - started
 
-    # It sets out for the present, and from then on each reading of the clock asks the traveller.
+    # Travel to the present, then replace the traveller's clock with one that depends on the thread.
     with time_machine.travel(here / 1e9) as traveller:
         traveller.time_ns = time_ns  # type: ignore[method-assign]
         yield
@@ -89,7 +90,7 @@ def _set_zone(zone: str | None) -> None:
 
 
 def _hashes_alike_everywhere(value: object) -> bool:
-    """Numbers do. Text, dates, None and NaN don't."""
+    """Whether the hash is the same in every process: so for numbers, but not text or NaN."""
     if isinstance(value, tuple | frozenset):
         return all(map(_hashes_alike_everywhere, value))
     return isinstance(value, Number | np.bool_) and bool(value == value)
@@ -98,7 +99,8 @@ def _hashes_alike_everywhere(value: object) -> bool:
 def _hash(value: object) -> int:
     if not OTHER_HASHES.get() or _hashes_alike_everywhere(value):
         return hash(value)
-    # A class's own `__hash__` only finds its objects in dictionaries, which every process rebuilds.
+    # Inside a class's `__hash__`, the real hash is harmless: it is used only for dictionary
+    # lookups.
     return hash(value if sys._getframe(1).f_code.co_name == "__hash__" else ("elsewhere", value))
 
 
@@ -139,7 +141,7 @@ def _own_clock(value: Any) -> Any:
 
 
 class _Rewriter(ast.NodeTransformer):
-    """Hand to the two helpers above whatever may be a new set, or a reading of the clock."""
+    """Wrap every expression that may create a set or read NumPy's clock in a helper above."""
 
     def visit(self, node: ast.AST) -> ast.AST:
         if isinstance(node, ast.pattern):

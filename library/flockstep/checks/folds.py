@@ -1,7 +1,8 @@
-"""Plan the fits of a feature that must be fitted fold by fold, and piece their values together.
+"""Plan the fits of a feature that is fitted for each fold, and assemble their values.
 
-In fold k, the test rows get their values from a fit on all of k's training rows. A training row
-gets its value from a fit that saw neither its own unit's labels nor any of k's test labels.
+In fold k, the test rows get their values from a fit on all of k's training rows. The training rows
+are cross-fitted: each gets its value from a fit that saw neither its own unit's labels nor any of
+k's test labels.
 """
 
 from collections.abc import Iterator
@@ -70,7 +71,7 @@ def _across(problem: Problem, fold: Fold) -> Iterator[tuple[Positions, Positions
 
 
 def _in_time(problem: Problem, fold: Fold) -> Iterator[tuple[Positions, Positions]]:
-    """Each stretch of rows learns from those before it. The very first has no values."""
+    """Each block's values come from a fit on earlier rows. The first block gets none."""
     earliest = problem.folds[0].train
     period = pd.factorize(problem.units[earliest])[0]
     part = period * INNER_PARTS // (period.max() + 1)

@@ -1,6 +1,6 @@
 """Fit a feature for a release, and run it on new rows.
 
-Its fitted state comes back as text and is only ever unpickled in another child.
+The fitted state is returned as base64 text, and is unpickled only in another confined child.
 """
 
 import base64
@@ -29,7 +29,7 @@ class Frozen:
 def freeze_feature(source: str, *, table: pd.DataFrame, y: Any, runner: Runner) -> Frozen:
     """Fit on every row of `table`, the readable columns. Raises `FeatureError`.
 
-    As in its checks, a feature is given labels only once it has asked for them.
+    As in the checks, the first fit has no labels. They are passed only if the feature reads them.
     """
     source, limits = normal_source(source), Limits.for_rows(len(table))
     declared = runner(source, limits, lambda child: confined.describe(child, source))

@@ -1,7 +1,7 @@
-"""Run features in the caller's own process: for one's own code, on any system.
+"""Run features in the caller's own process: for a user's own code, on any operating system.
 
-Nothing is confined and there is no time limit, but Ctrl-C works. What a run has to change of the
-process, it puts back.
+There is no sandbox and no time limit, but Ctrl-C works. Global state that a run changes, such as
+random seeds, is restored.
 """
 
 import copy
@@ -24,7 +24,7 @@ from flockstep.plain import plain_columns
 
 T = TypeVar("T")
 
-_one_at_a_time = threading.RLock()  # random seeds and standard output are the whole process's
+_one_at_a_time = threading.RLock()  # random seeds and stdout are global
 
 
 class InProcess(InCallersThread):
@@ -46,7 +46,7 @@ class _Here:
 
 @contextmanager
 def _as_a_child() -> Iterator[None]:
-    """The caller's settings for warnings must not decide a verdict."""
+    """Isolate a run as a child process would. The caller's warning filters must not matter."""
     python_state, numpy_state = random.getstate(), np.random.get_state(legacy=False)
     try:
         with (

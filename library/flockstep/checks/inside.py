@@ -42,9 +42,10 @@ class Fit:
     inputs: pd.DataFrame  # indexed by the rows' numbers, for messages
     train: Positions
     wanted: Positions
-    y: Any = None  # the training rows' labels; without them, reading any ends the fit
+    y: Any = None  # the training rows' labels; if None, reading `y` stops the fit
     ordered: bool = False
-    trial: tuple[Positions, Positions] | None = None  # to check: rows to fit on, and new rows
+    # training and new rows for the checks; None skips the checks
+    trial: tuple[Positions, Positions] | None = None
 
 
 def run(task: Callable[..., Answer], source: str, argument: Any) -> Answer:
@@ -70,7 +71,7 @@ def _failed(error: FeatureError) -> Answer:
 
 
 def describe(source: str, table: pd.DataFrame | None) -> Answer:
-    """An input that is a function needs the table to choose from; until then it is None."""
+    """What the feature declares. If `input` is a function, its columns need the `table`."""
     feature = _load(source, seed=0)
     columns: Any = feature.input
     if callable(columns):
@@ -103,9 +104,10 @@ def freeze(source: str, fit: Fit) -> Answer:
         frozen = state.freeze(feature, source)
     except (TypeError, pickle.PicklingError) as error:
         raise FeatureError(
-            f"What it has learned can't be saved: {error}.", "Keep lists, not generators."
+            f"The fitted feature can't be saved: {error}.", "Keep lists, not generators."
         ) from None
-    _check_trial_fits(fit, fit.train, fit.wanted)  # it may have been accepted under fewer checks
+    # an older version may have accepted it with fewer checks
+    _check_trial_fits(fit, fit.train, fit.wanted)
     return {}, pd.DataFrame({"state": [base64.b64encode(frozen).decode()]})
 
 
@@ -134,7 +136,7 @@ def _check_trial_fits(fit: Fit, train: Positions, new: Positions) -> None:
     trial = _trial(fit, train, new, TRIAL_ROWS)
     try:
         first = _fit(trial, seed=1, load=load_imitated)
-    except Exception:  # a small sample may lack what the feature fairly expects
+    except Exception:  # a small sample may lack values that the feature rightly expects
         trial = _trial(fit, train, new, len(fit.inputs))
         with behaviour.noting(ON_NEW_ROWS):
             first = _fit(trial, seed=1, load=load_imitated)
@@ -142,7 +144,7 @@ def _check_trial_fits(fit: Fit, train: Positions, new: Positions) -> None:
 
 
 def _trial(fit: Fit, train: Positions, new: Positions, size: int) -> Fit:
-    """A fit on about `size` of these training rows. With labels, they are the fit's own."""
+    """A fit on about `size` of these rows. If `fit` has labels, `train` must be `fit.train`."""
     step = len(train) // size + 1
     y = None if fit.y is None else fit.y[::step]
     return replace(
@@ -153,7 +155,7 @@ def _trial(fit: Fit, train: Positions, new: Positions, size: int) -> Fit:
 def _fit(fit: Fit, seed: int, load: Loader = load_feature) -> Fitted:
     feature = _load(fit.source, seed, load)
     feature.input = fit.columns
-    feature.output = None  # named outside, once the columns of several fits are lined up
+    feature.output = None  # the caller names the columns, after aligning several fits
     y = Tripwire() if fit.y is None else pd.Series(fit.y, name="target")
     training = _rows(fit.inputs, fit.train)
     # A lag needs the rows before the wanted ones.
@@ -178,7 +180,7 @@ def _transform(feature: Feature, inputs: pd.DataFrame) -> pd.DataFrame:
 
 
 def _load(source: str, seed: int, load: Loader = load_feature) -> Feature:
-    """Forks share their parent's random state, so runs differ only if we seed them apart."""
+    """Forked children inherit one random state, so each run is seeded to expose randomness."""
     random.seed(seed)
     np.random.seed(seed)
     return load(source)

@@ -10,11 +10,11 @@ PROTOCOLS = (
 
 
 class LabelsRead(BaseException):
-    """Not an `Exception`, so that a library's handlers let it through."""
+    """Not an `Exception`, so that a library's `except Exception` doesn't catch it."""
 
 
 class Tripwire:
-    """Stands in for `y`. It can be passed along, and any real use of it is noted and stopped."""
+    """A placeholder for `y`. It can be passed around, but any real use raises `LabelsRead`."""
 
     tripped = False
 

@@ -1,4 +1,6 @@
-"""When a key has several rows, a later one's aggregates hold an earlier one's future."""
+"""Check for a leak between rows of one key: a later row's aggregates cover an
+earlier row's future.
+"""
 
 from collections.abc import Callable
 from dataclasses import replace
@@ -48,6 +50,7 @@ def check_later_rows_are_unread(
         if shared.empty or differs.any():
             raise FeatureError(
                 f"The value for {show_row(whole.inputs, early[differs.argmax()])} changes when "
-                "later rows are withheld, and their aggregates hold its future.",
+                "later rows are withheld. Their aggregates include events after this row's "
+                "cutoff, so that is a leak.",
                 "Compute each row's value from its own aggregates.",
             )

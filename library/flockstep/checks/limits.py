@@ -1,4 +1,4 @@
-"""What one confined run may use."""
+"""The time, memory and output limits of one confined run."""
 
 from dataclasses import dataclass
 from typing import Self
@@ -12,7 +12,7 @@ SHOWN_PRINTED_BYTES = 20_000
 @dataclass(frozen=True)
 class Limits:
     seconds: float = 20
-    memory: int = 2048 * MIB  # on top of the warm interpreter's
+    memory: int = 2048 * MIB  # beyond what the interpreter and its imports use
     output: int = 256 * MIB
 
     @classmethod

@@ -62,7 +62,7 @@ def _same_column(a: "pd.Series[Any]", b: "pd.Series[Any]", tolerance: float) -> 
 
 
 def _text(column: "pd.Series[Any]") -> NDArray[Any]:
-    """Dates stay as they are: their text shows a time of day only if some row has one."""
+    """The values as text, except dates, whose text would depend on the other rows."""
     return (column.astype(object) if column.dtype.kind == "M" else column.astype("str")).to_numpy()
 
 

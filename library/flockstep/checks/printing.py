@@ -1,4 +1,4 @@
-"""Catch what a feature prints, and let the process's other threads print as they did."""
+"""Capture what a feature prints, without affecting other threads' output."""
 
 import io
 import sys

@@ -1,4 +1,4 @@
-"""What an author is shown of a checked feature. Pages import this, so it needs no pandas."""
+"""The name and preview of a checked feature. Pages import this, so it avoids pandas."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -22,16 +22,16 @@ def why_unreadable(use: str) -> str:
 
 
 def made_up_name(inputs: Sequence[str]) -> str:
-    """For a feature that nobody named."""
+    """A default name for a feature that has none."""
     return shorten(f"From {', '.join(inputs)}", MAX_NAME_LENGTH) if inputs else "Untitled"
 
 
 def is_next_version(
     name: str, inputs: Sequence[str], earlier_inputs: Sequence[str], *, earlier_invalid: bool
 ) -> bool:
-    """Whether a feature follows its author's earlier one of the same name.
+    """Whether a feature is a new version of its author's earlier one of the same name.
 
-    A made-up name says nothing of the idea, and nor does a file that doesn't load, with no inputs.
+    A default name doesn't count, and nor does a file that fails to load and so has no inputs.
     """
     is_named = bool(inputs) and name != made_up_name(inputs)
     return is_named and (earlier_invalid or not set(inputs).isdisjoint(earlier_inputs))

@@ -26,7 +26,7 @@ if TYPE_CHECKING:
     from flockstep.tables.targets import Target
 
 T = TypeVar("T")
-# For each column of pictures, what gives its `embedding_name` column on the development rows.
+# For each picture column, a function that returns its embeddings on the development rows.
 Embeddings = Mapping[str, Callable[[], "pd.Series[str]"]]
 
 PARALLEL_FITS = min(4, core_count())
@@ -72,10 +72,10 @@ def check_feature(
 ) -> Checked:
     """Check a feature on the development rows, and compute it for every fold.
 
-    `table` holds the readable columns, aligned with `problem.y`. `forbidden` says why each
-    other column can't be read. `aggregates` gives those of related tables that the feature names.
-    To read an embedding counts as reading its pictures. Raises only if `runner` can run no code
-    at all, or if the pictures can't be embedded.
+    `table` holds the columns that features may read, aligned with `problem.y`. `forbidden` says why
+    each other column can't be read. `aggregates` computes related tables' columns. Reading an
+    embedding counts as reading its picture column. A faulty feature gives a `failure`: this raises
+    only if `runner` can't run any code, or if the pictures can't be embedded.
     """
     run = _Run(source, table.set_axis(problem.rows + 1), forbidden, runner, aggregates, embeddings)
     return run.outcome(lambda: _checked_frames(run, problem))
@@ -89,7 +89,7 @@ def compute_feature(
     forbidden: Mapping[str, str],
     runner: Runner,
 ) -> Checked:
-    """Fit on the whole table and give its values, with no checks. They are not for scoring."""
+    """Fit on the whole table and return its values, unchecked. Don't use them for scoring."""
     run = _Run(source, table.set_axis(pd.RangeIndex(1, len(table) + 1)), forbidden, runner)
 
     def frames() -> tuple[pd.DataFrame, ...]:
@@ -104,7 +104,7 @@ def compute_feature(
 
 
 class _Run:
-    """One file's way through confinement, and what is known of it so far."""
+    """The state of checking one feature file."""
 
     def __init__(
         self,
@@ -142,7 +142,7 @@ class _Run:
         )
 
     def first_fit(self, **details: Any) -> tuple[Fit, Reply]:
-        """Learn which columns the feature reads, and fit it on them, as a rule in one child."""
+        """Find which columns the feature reads, and fit it on them, usually in the same child."""
 
         def declare_and_fit(child: Child) -> tuple[Fit, Reply] | None:
             self.declared = confined.describe(child, self.source)
@@ -152,7 +152,7 @@ class _Run:
                     child, self.source, self.table.reset_index(drop=True)
                 )
                 return None
-            if self._unembedded():  # embedding them takes longer than a child may wait
+            if self._unembedded():  # embedding would outlast the child's time limit
                 return None
             fit = self._fit(details)
             return fit, confined.compute(child, fit)
@@ -166,7 +166,7 @@ class _Run:
         return self._in_child(lambda child: confined.compute(child, fit), shown=shown)
 
     def check_size(self, columns: int) -> None:
-        """As the model will hold the values, however compactly they were sent."""
+        """Limit the output by its size as float64, however compactly the child sent it."""
         most = self.limits.output // (8 * len(self.table))
         if columns > most:
             raise FeatureError(
@@ -203,7 +203,7 @@ class _Run:
         return Fit(self.source, self.declared.columns, inputs, rows, rows, **details)
 
     def _in_child(self, work: Callable[[Child], T], *, shown: bool) -> T:
-        """Of all the fits, only the first has its printing shown."""
+        """Run `work` in a child. With `shown`, what it prints is kept for the author."""
 
         def noting_printed(child: Child) -> T:
             try:
@@ -251,7 +251,7 @@ def _checked_frames(run: _Run, problem: Problem) -> tuple[pd.DataFrame, ...]:
 def _fold_by_fold(
     run: _Run, whole: Fit, problem: Problem, *, with_labels: bool
 ) -> tuple[pd.DataFrame, ...]:
-    """Every fit has a child of its own, so that none can remember another's labels."""
+    """Each fit runs in a new child, so that it can't remember another fit's labels."""
     plan = folds.plan_fits(problem, cross_fit=with_labels)
 
     def compute(rows: Fold) -> pd.DataFrame | None:

@@ -1,4 +1,4 @@
-"""What the checks ask of whatever runs a feature's code."""
+"""The interface between the checks and whatever runs a feature's code."""
 
 from collections.abc import Callable, Iterable
 from concurrent.futures import ThreadPoolExecutor
@@ -16,7 +16,7 @@ if TYPE_CHECKING:
 T = TypeVar("T")
 Item = TypeVar("Item")
 
-# Set while a feature runs in a process that is somebody else's, and goes on afterwards.
+# Set while a feature runs in the user's own process, and not in a disposable child.
 IN_CALLERS_PROCESS = ContextVar("in the caller's process", default=False)
 
 
@@ -43,13 +43,13 @@ class Runner(Protocol):
 
 
 class InCallersThread:
-    """Marks a runner whose runs gain nothing from threads, where Ctrl-C wouldn't reach them."""
+    """Marks a runner that must stay in the caller's thread, so that Ctrl-C reaches it."""
 
 
 def map_runs(
     runner: Runner, work: Callable[[Item], T], items: Iterable[Item], threads: int
 ) -> list[T]:
-    """`[work(item) for item in items]`, side by side if `runner`, which `work` uses, allows."""
+    """`[work(item) for item in items]`, in parallel if `runner`, which `work` uses, allows it."""
     if isinstance(runner, InCallersThread):
         return [work(item) for item in items]
     pool = ThreadPoolExecutor(threads, initializer=lower_thread)

@@ -1,5 +1,7 @@
-"""A release predicts on later days, on other machines and in other processes. Its features must
-give the same values there, so they are run in imitations of those."""
+"""Check that a feature gives the same values on another day, machine or process.
+
+A release will run there, so the checks simulate each of these.
+"""
 
 import re
 import threading
@@ -24,7 +26,7 @@ class Circumstance:
     what: str
     where: str
     advice: str
-    suspects: str  # the calls that are most often to blame, for pointing at a line
+    suspects: str  # a pattern of the calls that usually cause it, to point at a line
     enter: Callable[[], AbstractContextManager[object]]
     reaches_other_threads: bool = False
 
@@ -61,13 +63,14 @@ SET_ORDER = Circumstance(
     r"set\b|\{[^:]*\}",
     partial(elsewhere.switched_on, elsewhere.OTHER_SET_ORDER),
 )
-# One of each on either side, so that a threshold is crossed whichever way it lies.
+# One date and zone is far ahead and the other far behind, to cross any threshold in the feature.
 FOR_A_NEW_FIT = (
     _clock(partial(elsewhere.at_time, datetime(2093, 12, 20, 16, 43, 51, tzinfo=UTC))),
     _zone(partial(elsewhere.in_zone, 13.75)),
     HASHES,
 )
-# A release keeps what `fit` learned, so an order that was taken from a set there does no harm.
+# A release stores what `fit` learned, so a set's order is harmless there. Only `transform` is
+# tested.
 FOR_THE_SAME_FIT = (
     _clock(partial(elsewhere.at_time, datetime(1987, 6, 9, 4, 17, 23, tzinfo=UTC))),
     _zone(partial(elsewhere.in_zone, -11.5)),
@@ -86,8 +89,9 @@ def check_same_everywhere(first: Fitted, fit_again: Callable[[], pd.DataFrame]) 
 def _check(
     first: Fitted, compute: Callable[[], pd.DataFrame], circumstances: Sequence[Circumstance]
 ) -> None:
-    """One run changes them all. Only if it differs are they added one by one, to find the cause."""
-    if IN_CALLERS_PROCESS.get():  # its other threads are disturbed only for a file that gives cause
+    """Try all the circumstances at once. If values differ, add them one by one to find why."""
+    # The time zone affects the user's other threads, so change it only if the source may use it.
+    if IN_CALLERS_PROCESS.get():
         circumstances = [
             one
             for one in circumstances

@@ -1,7 +1,7 @@
-"""Name a forbidden act at the line that attempts it.
+"""Report an action that the sandbox forbids, at the line of the feature that attempts it.
 
-This is a courtesy and no defence: the kernel refuses these acts whether or not they are seen
-here. But some refusals are silent (`os.system` only returns an error code), and none says why.
+This only improves the error message. It is not a defence: the kernel blocks these actions anyway.
+But some failures are silent (`os.system` only returns an error code), and none says why.
 """
 
 import os
@@ -41,7 +41,7 @@ attempts: list[FeatureError] = []
 
 
 def watch() -> None:
-    """From now until the process ends: an audit hook can't be taken away."""
+    """Start watching, until the process ends: an audit hook can't be removed."""
     if not is_watching():
         sys.addaudithook(_on_event)
         os.environ.__class__ = _WatchedEnvironment
@@ -75,7 +75,7 @@ class _WatchedEnvironment(os._Environ):  # type: ignore[type-arg]
 
 
 def _refuse(act: str, acts_for_caller: Callable[[str], bool]) -> None:
-    """Only if the feature itself asks: libraries probe for such things, and cope with a no."""
+    """Raise only if the feature's own code is the caller. Libraries handle a refusal themselves."""
     frame: FrameType | None = sys._getframe(2)
     while frame and acts_for_caller(frame.f_code.co_filename):
         frame = frame.f_back

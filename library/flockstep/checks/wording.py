@@ -12,7 +12,7 @@ SHOWN_INPUTS = 3
 
 
 def find_line(source: str, *patterns: str) -> int | None:
-    """The first line of code that matches the first pattern to match, or the transformer's."""
+    """The first line of code that matches, trying the patterns in order. Else the transformer's."""
     not_code = re.compile(r"\s*(#|(import|from)\b[^;]*$|name\s*=|description\s*=|\"\"\")")
     lines = [(n, line) for n, line in enumerate(source.split("\n"), 1) if not not_code.match(line)]
     for pattern in (*patterns, r"\btransformer\s*=", r"\bFeature\("):
@@ -51,5 +51,5 @@ def show_row(inputs: pd.DataFrame, position: int) -> str:
 
 
 def normal_source(source: str) -> str:
-    """With its lines numbered as an editor numbers them."""
+    """The source with no BOM and with plain newlines, so that line numbers match an editor's."""
     return source.removeprefix("\ufeff").replace("\r\n", "\n").replace("\r", "\n")

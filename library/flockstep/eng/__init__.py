@@ -110,7 +110,7 @@ def __dir__() -> list[str]:
 def light_modules(source: str) -> list[str] | None:
     """The modules that a feature file will import from here; None if it may need scikit-learn.
 
-    It is a guess, for importing ahead of time, and only saves time.
+    This is only a guess, used to import modules ahead of time. A wrong guess just costs time.
     """
     names = {name for listed in _IMPORT.findall(source) for name in listed.split(", ")}
     if not names <= _LIGHT.keys() or _HEAVY.search(_IMPORT.sub("", source)):

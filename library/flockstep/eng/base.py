@@ -1,4 +1,4 @@
-"""Bases, and the transformers that wrap a function or another transformer."""
+"""Base classes, and the transformers that wrap a function or another transformer."""
 
 import copy
 from collections.abc import Callable, Iterator
@@ -120,13 +120,13 @@ class GroupwiseTransformer(BaseTransformer):
         selected = rows if self.column_selection is None else rows[self.column_selection]
         columns = frames.as_frame(selected).columns
         result = frames.as_rows(call(selected), len(rows)).set_axis(rows.index)
-        if result.shape[1] == 0:  # as from an imputer, when the group has no values to go by
+        if result.shape[1] == 0:  # an imputer drops a column that is empty in this group
             return frames.as_frame(selected)
         return result.set_axis(columns, axis=1) if result.shape[1] == len(columns) else result
 
 
 class ConditionalTransformer(BaseTransformer):
-    """Applies one function or the other, as `condition` came out at fit, column by column."""
+    """Tests `condition` at fit, for each column, and then applies one function or the other."""
 
     def __init__(
         self,
@@ -209,7 +209,7 @@ def _groups(X: Any, groupby_kwargs: Options) -> Iterator[tuple[Any, NDArray[np.i
 
 
 def _labels_at(y: Any, positions: NDArray[np.intp]) -> Any:
-    """Looks only at the type, so a stand-in for labels that nobody reads goes by untouched."""
+    """Checks only the type of `y`, so that the checks' placeholder for labels isn't triggered."""
     if issubclass(type(y), pd.Series | pd.DataFrame):
         return y.iloc[positions]
     return np.asarray(y)[positions] if issubclass(type(y), np.ndarray | list) else y

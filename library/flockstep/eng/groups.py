@@ -15,11 +15,11 @@ LEAST_SHRINK, MOST_SHRINK = 0.25, 100.0  # in rows
 
 
 class Groups:
-    """The combinations of values in some training rows. A missing value is one like any other."""
+    """The distinct combinations of values in the training rows. Missing counts as a value."""
 
     def __init__(self) -> None:
         self.levels: list[pd.Index[Any]] = []
-        self.pairs: list[Codes] = []  # for each column, the combinations up to it, sorted
+        self.pairs: list[Codes] = []  # sorted codes of the combinations up to each column
 
     def __len__(self) -> int:
         return len(self.pairs[-1])
@@ -48,7 +48,7 @@ class Groups:
 
 
 def group_means(codes: Codes, n_groups: int, values: Floats, shrink: float) -> Floats:
-    """As if each group had `shrink` more rows at the overall mean. Gaps are left out."""
+    """Smoothed means: each group gets `shrink` extra rows at the overall mean. NaN is skipped."""
     known = ~np.isnan(values)
     overall = values[known].mean() if known.any() else np.nan
     sums = np.bincount(codes[known], values[known] - overall, n_groups)
@@ -57,7 +57,7 @@ def group_means(codes: Codes, n_groups: int, values: Floats, shrink: float) -> F
 
 
 def _best_shrink(codes: Codes, targets: Floats) -> float:
-    """From a one-way analysis of variance."""
+    """The ratio of within-group to between-group variance, from a one-way ANOVA."""
     sizes, centred = np.bincount(codes), targets - targets.mean(axis=0)
     n_rows, n_groups = len(codes), len(sizes)
     if n_groups in (1, n_rows):
@@ -72,10 +72,11 @@ def _best_shrink(codes: Codes, targets: Floats) -> float:
 
 @dataclass(eq=False)
 class UsualTarget(Learner):
-    """The mean target of the training rows with the same values; for classes, their shares.
+    """Target encoding: the mean target, or each class's share, among rows with the same values.
 
-    Each mean is drawn towards the overall one by `shrink` rows, and a new value gets that one.
-    By default `shrink` is the target's variance within the groups over that between them.
+    Each mean is smoothed with `shrink` extra rows at the overall mean, and an unseen value gets the
+    overall mean. By default, `shrink` is the target's variance within groups divided by its
+    variance between them.
     """
 
     shrink: float | None = None
@@ -95,7 +96,7 @@ class UsualTarget(Learner):
 
 @dataclass(eq=False)
 class Frequency(Learner):
-    """The share of the training rows that have the same values.
+    """Frequency encoding: the share of the training rows that have the same values.
 
     A new value counts as one row, as it would have if it had been among them.
     """
@@ -127,7 +128,7 @@ class GroupMean(Learner):
 
 @dataclass(eq=False)
 class AgainstGroup(GroupMean):
-    """How far the first column lies above its `GroupMean`."""
+    """The first column minus its `GroupMean`."""
 
     def _compute(self, rows: pd.DataFrame) -> dict[str, Any]:
         return {"above": self._numbers(rows.iloc[:, :1])[:, 0] - super()._compute(rows)["mean"]}

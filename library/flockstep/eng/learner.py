@@ -1,4 +1,4 @@
-"""The base of the transformers that need no scikit-learn, and how they read labels."""
+"""The base class of the transformers that don't need scikit-learn."""
 
 from dataclasses import dataclass, fields
 from typing import Any, ClassVar, Self
@@ -17,7 +17,7 @@ MAX_CLASSES = 100
 
 @dataclass(eq=False)
 class Learner:
-    """Its fields are its options. It takes a column or a table, in any form, and gives a table."""
+    """Dataclass fields are the options. It takes any column or table, and returns a DataFrame."""
 
     readable: ClassVar[bool] = True
 
@@ -37,7 +37,7 @@ class Learner:
         return {field.name: getattr(self, field.name) for field in fields(self)}
 
     def _learn(self, rows: pd.DataFrame, y: Any) -> None:
-        """Some have nothing to learn."""
+        """Override this if there is something to fit."""
 
     def _compute(self, rows: pd.DataFrame) -> dict[str, Any]:
         """Each output's values, by its name."""
@@ -47,7 +47,7 @@ class Learner:
         return FeatureError(f"{type(self).__name__} {problem}.", advice)
 
     def _numbers(self, rows: pd.DataFrame) -> Floats:
-        """(rows, columns). Infinity counts as missing."""
+        """The rows as floats, of shape (rows, columns). Infinity counts as missing."""
         try:
             numbers = rows.to_numpy(np.float64, na_value=np.nan)
         except (TypeError, ValueError):
@@ -56,10 +56,10 @@ class Learner:
         return np.where(np.isinf(numbers), np.nan, numbers)
 
     def _targets(self, y: Any) -> tuple[Floats, list[str]]:
-        """What to average, (rows, outputs), and the words that tell the outputs apart.
+        """The targets as floats, of shape (rows, outputs), and a suffix for each output's name.
 
-        Floats are a numeric target. Anything else is classes: 0 or 1 for the last of two, or
-        for each of more.
+        Float labels are a numeric target. Other labels are classes: two classes give one indicator
+        column, and more give one each.
         """
         if y is None:
             raise self._refuse("learns from the labels", "Give `fit` the target as `y`.")

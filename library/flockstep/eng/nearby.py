@@ -1,4 +1,4 @@
-"""Places on the globe: the target at the nearest ones, and the way between two."""
+"""Features of latitude and longitude: the target at the nearest rows, and distances."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -11,20 +11,21 @@ from scipy.spatial import KDTree
 
 from flockstep.eng.learner import Floats, Learner, outputs
 
-SOFTNESS = 0.3  # a neighbour's weight falls to an eighth at this share of the reach
+SOFTNESS = 0.3  # weight falls to 1/8 at this share of the "km" distance
 SAME_PLACE = 1e-9  # in radii of the earth: under a centimetre
 EARTH_RADIUS = 6371.0  # km
 ROWS_AT_ONCE = 20_000
-WEIGHED = 20  # neighbours, by `Places`
+WEIGHED = 20  # the number of neighbours that `Places` uses
 
 
 @dataclass(eq=False)
 class Nearby(Learner):
-    """The usual target around a latitude and a longitude, in degrees; for classes, their shares.
+    """The mean target, or each class's share, among the rows nearest to a latitude and longitude.
 
-    Of the nearest `neighbours` among the training rows, "closest" is a mean in which the first
-    quarter carry most of the weight, and "around" is a plain one. "km" is how far that quarter
-    reaches, which says how much to trust it.
+    Coordinates are in degrees. Over the nearest `neighbours` training rows, "closest" is a
+    distance-weighted mean, in which the nearest quarter carry most of the weight, and "around" is a
+    plain mean. "km" is the distance within which that quarter lies: the smaller it is, the more
+    reliable the means.
     """
 
     neighbours: int = 32
@@ -68,7 +69,7 @@ class Nearby(Learner):
 
 
 class Places:
-    """Some rows' latitudes and longitudes, for averaging any of their values around a place."""
+    """Training rows' coordinates, for averaging any of their values around a place."""
 
     def __init__(self, degrees: Floats) -> None:
         points = _on_globe(degrees)
@@ -83,9 +84,11 @@ class Places:
         return KDTree(self.points, balanced_tree=False)
 
     def weights(self, degrees: Floats, *, own: bool = False) -> tuple[csr_array, csr_array]:
-        """(these rows, its rows): the nearest by their closeness, and the same equally.
+        """Two sparse matrices of neighbours' weights, (given rows, training rows):
+        by distance, and uniform.
 
-        If these are its `own` rows, none is its own neighbour. A row with no place has none.
+        With `own`, the given rows are the training rows, and none is its own neighbour. A row
+        without coordinates has no neighbours.
         """
         points, count = _on_globe(degrees), min(WEIGHED, len(self.rows))
         placed = np.flatnonzero(~np.isnan(points).any(axis=1))
@@ -108,7 +111,7 @@ class Places:
 
 @dataclass(eq=False)
 class Distance(Learner):
-    """The kilometres from one latitude and longitude to another, as the crow flies."""
+    """The great-circle distance in kilometres from one latitude and longitude to another."""
 
     def _compute(self, rows: pd.DataFrame) -> dict[str, Any]:
         if rows.shape[1] != 4:

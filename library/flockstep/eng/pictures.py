@@ -26,7 +26,7 @@ class PictureModel(Learner):
         vectors = self._vectors(rows)
         seen = ~np.isnan(vectors).any(axis=1)
         if np.count_nonzero(seen) < 2:
-            raise self._refuse("gets under two pictures", "Fit it on rows that have pictures.")
+            raise self._refuse("gets fewer than two pictures", "Fit it on rows that have pictures.")
         vectors, targets = vectors[seen], targets[seen]
         self.centre_, self.base_ = vectors.mean(axis=0), targets.mean(axis=0)
         self.weights_ = _ridge(vectors - self.centre_, targets - self.base_)
@@ -48,7 +48,7 @@ class PictureModel(Learner):
 
 
 def _ridge(vectors: Floats, targets: Floats) -> Floats:
-    """The weights, (dimensions, outputs). One decomposition serves every penalty."""
+    """Ridge weights, (dimensions, outputs). One eigendecomposition serves every penalty."""
     sizes, directions = np.linalg.eigh(vectors.T @ vectors)
     turned = vectors @ directions
     pulls, squares = turned.T @ targets, turned**2

@@ -1,4 +1,4 @@
-"""A model of what trees follow in steps: curves, their interplay, and a place's premium."""
+"""A smooth model, for what trees can only approximate in steps: curves and spatial effects."""
 
 from dataclasses import dataclass
 from typing import Any, ClassVar
@@ -13,23 +13,24 @@ from flockstep.plain import as_numbers
 
 KNOTS = (0.002, 0.02, 0.1, 0.25, 0.5, 0.75, 0.9, 0.98, 0.998)  # quantiles
 MAX_LEVELS = 40  # of a category: the rarer ones count as one
-MAX_ROWS = 30_000  # to learn from: beyond that, evenly spaced rows stand for the rest
+MAX_ROWS = 30_000  # a larger table is subsampled at even steps
 ROWS_AT_ONCE = 10_000
-BUMPS = 128
+BUMPS = 128  # radial basis functions
 ROWS_PER_BUMP = 10
-BUMP_WIDTH = 0.7  # of the usual distance from the middle
-PENALTIES = (0.01, 10.0, 10_000.0)  # the least, the first and the most
+BUMP_WIDTH = 0.7  # relative to a typical row's distance from the mean
+PENALTIES = (0.01, 10.0, 10_000.0)  # minimum, initial and maximum
 PASSES = 3
-WILD_ERROR = 3.0  # standard deviations
+WILD_ERROR = 3.0  # residuals are clipped at this many standard deviations
 
 
 @dataclass(eq=False)
 class SmoothModel(Learner):
     """Predicts a number or a yes/no as a smooth function of numbers, dates and categories.
 
-    "score" is the sum of a curve for each column, and of "interplay", which is smooth in those
-    curves together. With `place`, the first two columns are a latitude and a longitude, and the
-    score also has "premium": how far the closest training rows lie above their curves.
+    "score" is an additive model, with a piecewise linear curve for each column, plus "interplay",
+    which fits its residuals with radial basis functions of those curves. With `place`, the first
+    two columns are a latitude and a longitude, and the score also includes "premium": the mean
+    residual of the nearest training rows.
     """
 
     readable: ClassVar[bool] = False
@@ -52,7 +53,8 @@ class SmoothModel(Learner):
         if self.place:
             self.places_ = Places(degrees := self._numbers(rows.iloc[:, :2]))
             closest, _ = self.places_.weights(degrees, own=True)
-            for _ in range(PASSES):  # so that no column takes the credit for where its rows lie
+            # Backfitting, so that the columns' curves don't absorb the effect of location.
+            for _ in range(PASSES):
                 self.curves_, errors = curves.solve(target - (premium := closest @ errors))
                 errors += premium
             self.known_ = np.column_stack([errors, (target - target.mean()) / 2])
@@ -61,7 +63,7 @@ class SmoothModel(Learner):
         effects = np.array([*self.curves_.effects(terms), *local])
         sizes = effects.std(axis=1, keepdims=True)
         self.middle_ = effects.mean(axis=1, keepdims=True)
-        # Strong columns count for more in a distance, but by less than their strength.
+        # Each column's weight in the squared distance is proportional to its effect's deviation.
         spans = BUMP_WIDTH * np.sqrt(sizes * sizes.sum())
         self.spans_ = np.where(spans > 0, spans, 1)
         count = min(BUMPS, len(rows) // ROWS_PER_BUMP + 1)
@@ -86,7 +88,7 @@ class SmoothModel(Learner):
         return {"score": score + interplay, "interplay": interplay} | local
 
     def _terms(self, rows: pd.DataFrame) -> list[Floats]:
-        """For each column, (terms, rows)."""
+        """Each column's basis functions, of shape (terms, rows)."""
         terms = []
         for (_, column), knots in zip(rows.items(), self.knots_, strict=True):
             if isinstance(knots, pd.Index):
@@ -102,7 +104,7 @@ class SmoothModel(Learner):
         return np.asarray((effects - self.middle_) / self.spans_)
 
     def _bumps(self, effects: Floats) -> list[Floats]:
-        """How near each row's effects are to those of some training rows; and the effects."""
+        """Gaussian radial basis functions of the rows' effects, and the scaled effects."""
         points = self._scaled(effects)
         bumps = self.centres_.T @ points
         bumps -= (points**2).sum(axis=0) / 2
@@ -111,7 +113,7 @@ class SmoothModel(Learner):
 
 
 def _knots(column: "pd.Series[Any]") -> "Floats | pd.Index[Any]":
-    """Where a number's curve may bend, or a category's commonest values."""
+    """A numeric column's knots, at quantiles, or a category's commonest values."""
     if (values := as_numbers(column)) is None:
         return column.value_counts().index[:MAX_LEVELS].astype(object)
     known = np.sort(values[np.isfinite(values)]) if np.isfinite(values).any() else np.zeros(1)
@@ -119,7 +121,7 @@ def _knots(column: "pd.Series[Any]") -> "Floats | pd.Index[Any]":
 
 
 def _ramps(values: Floats, knots: Floats) -> Floats:
-    """A rise from each knot to the next, their sum for a steady trend, and whether it's missing."""
+    """A piecewise linear basis: a missing indicator, the ramps' sum, and a ramp between knots."""
     missing = ~np.isfinite(values)
     terms = np.empty((len(knots) + 1, len(values)))
     ramps = terms[2:]
@@ -149,8 +151,7 @@ class _Ridge:
         self.products = self.terms @ self.terms.T
 
     def fit(self, target: Floats) -> tuple[_Weights, Floats]:
-        """Choose the penalties by MacKay's updates, with outlying residuals clipped, and
-        `solve`."""
+        """Choose the penalties by MacKay's updates, clipping outlying residuals, and `solve`."""
         least, first, most = PENALTIES
         owners: NDArray[np.intp] = np.repeat(np.arange(len(self.sizes)), self.sizes)
         penalties, tamed = np.full(len(owners), first), target
@@ -171,7 +172,7 @@ class _Ridge:
         return found, errors
 
     def solve(self, target: Floats) -> tuple[_Weights, Floats]:
-        """The weights under the penalties of the last `fit`, and each row's error."""
+        """The weights under the penalties of the last `fit`, and each row's residual."""
         weights, mean = self.inverse @ (self.terms @ target), target.mean()
         of_blocks = np.split(weights, np.cumsum(self.sizes)[:-1])
         found = _Weights(float(mean - self.means @ weights), of_blocks)

@@ -1,7 +1,7 @@
-"""Texts as hashed words, pairs of words and runs of letters, found with array code alone.
+"""Hash the words, word pairs and character n-grams of texts, with vectorised NumPy code.
 
-All the texts are laid end to end as code points c. With P the running sum of c[i] * BASE**i,
-which wraps around at 2**32, the run from a to b has the hash (P[b] - P[a]) / BASE**a.
+All the texts are concatenated as code points c. Let P be the running sum of c[i] * BASE**i, modulo
+2**32. Then the substring from a to b has the hash (P[b] - P[a]) / BASE**a.
 """
 
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from numpy.typing import NDArray
 Hashes = NDArray[np.uint32]
 Positions = NDArray[np.intp]
 
-BASE = 0x01000193  # odd, so that it can be divided by
+BASE = 0x01000193  # odd, so it has an inverse modulo 2**32
 SCRAMBLE = 0x9E3779B1
 SLOT_BITS = 20
 LETTER_RUNS = (3, 4)
@@ -29,13 +29,13 @@ class Terms:
     """One entry for each time that a term occurs."""
 
     texts: Positions  # which text it is in
-    slots: Hashes  # below 2**SLOT_BITS
+    slots: Hashes  # hash buckets, below 2**SLOT_BITS
     starts: Positions
     stops: Positions
 
 
 class Letters:
-    """Lower-case texts, in which all that isn't part of a word is a single space."""
+    """The texts in lower case, with each run of non-word characters replaced by one space."""
 
     def __init__(self, texts: Sequence[str]) -> None:
         texts = [text[:MAX_LETTERS].lower() for text in texts]
@@ -67,7 +67,7 @@ class Letters:
         return Terms(self.owners[starts], _slots(hashes), starts, stops)
 
     def runs(self) -> tuple[Positions, Hashes]:
-        """The texts and slots of all runs of three and four letters, spaces included."""
+        """The text and slot of every character 3-gram and 4-gram, spaces included."""
         texts, slots, hashes = [], [], self.points + np.uint32(SCRAMBLE)
         for length in range(2, max(LETTER_RUNS) + 1):
             hashes = hashes[:-1] * np.uint32(BASE) + self.points[length - 1 :]
@@ -80,7 +80,7 @@ class Letters:
 
 
 def _in_words(points: Hashes) -> NDArray[np.bool_]:
-    """Letters, digits, the marks that many scripts write vowels with, and the sign in "isn't"."""
+    """Letters, digits, combining marks, and an apostrophe inside a word, as in "isn't"."""
     present = np.flatnonzero(np.bincount(points))
     table = np.zeros(points.max(initial=0) + 1, bool)
     table[present] = [category(chr(point))[0] in "LNM" for point in present]
@@ -90,7 +90,7 @@ def _in_words(points: Hashes) -> NDArray[np.bool_]:
 
 
 def _powers(base: int, count: int) -> Hashes:
-    """From base**1."""
+    """base**1 to base**count, modulo 2**32."""
     return np.cumprod(np.full(count, base, np.uint32), dtype=np.uint32)
 
 

@@ -11,7 +11,7 @@ from flockstep.eng.learner import Learner
 
 @dataclass(eq=False)
 class Trend(Learner):
-    """The slope of a least-squares line across the columns. It needs two values in a row."""
+    """The slope of a least-squares line across each row's columns. It needs two known values."""
 
     def _compute(self, rows: pd.DataFrame) -> dict[str, Any]:
         values = self._numbers(rows)

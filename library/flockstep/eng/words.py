@@ -14,12 +14,12 @@ from flockstep.eng.groups import Groups
 from flockstep.eng.learner import Floats, Learner, outputs
 from flockstep.eng.tokens import MAX_LETTERS, SLOT_BITS, Hashes, Letters, Positions
 
-MAX_TERMS = 12_000_000  # to learn from: beyond that, evenly spaced rows stand for the rest
+MAX_TERMS = 12_000_000  # a larger table is subsampled at even steps
 TEXTS_AT_ONCE = 2_000
 ROWS_AT_ONCE = 10_000
 MAX_STEPS = 50
 TOLERANCE = 1e-5  # of the squared gradient at the start
-PRIOR_TEXTS = 3  # a term must occur in several before it seems to lean anywhere
+PRIOR_TEXTS = 3  # smoothing: shrinks a rare term's association with the classes
 TELLING_TEXTS = 5  # a word is shown only if this many have it
 FILLER_SHARE = 0.15  # of the texts: a pair of words that are each so common is not shown
 
@@ -28,9 +28,9 @@ FILLER_SHARE = 0.15  # of the texts: a pair of words that are each so common is 
 class WordModel(Learner):
     """Predicts the target from the words and pairs of words in one or more columns.
 
-    `letters` adds runs of three and four letters, which helps with names and misspellings, and
-    takes several times as long. A larger `penalty` trusts each word less. Given several columns
-    and fewer than three classes, it also gives each column's part of the score.
+    `letters` adds character 3-grams and 4-grams, which helps with names and misspellings, and takes
+    several times as long. `penalty` is the strength of the ridge penalty. Given several columns and
+    fewer than three classes, it also returns each column's part of the score.
     """
 
     readable: ClassVar[bool] = False
@@ -54,7 +54,8 @@ class WordModel(Learner):
         self.slots_ = [_slots_in(block) for block in counts]
         blocks = list(map(_narrowed, counts, self.slots_))
         self.scales_ = list(map(_rarity, blocks))
-        if np.asarray(y).dtype.kind != "f":  # classes are told apart by a few loaded words
+        # for classes, weight each term by its association with them
+        if np.asarray(y).dtype.kind != "f":
             for scale, block in zip(self.scales_, blocks, strict=True):
                 scale *= _leaning(block, totals, copies)
         self.weights_ = _ridge(self._matrix(blocks), totals, copies, self.penalty)
@@ -75,9 +76,9 @@ class WordModel(Learner):
         return found
 
     def telling_words(self, texts: Any, count: int = 5) -> list[list[str]]:
-        """For each output, the words that go most clearly with a high score; then with a low one.
+        """For each output, the words most associated with a high score, and then with a low one.
 
-        The model keeps only hashes, so it needs some texts to spell them from.
+        The model stores only hashes, so it needs `texts` to recover the words.
         """
         scores = self.transform(texts).to_numpy()[:, : len(self.base_)]
         scores = (scores - scores.mean(axis=0)) / (scores.std(axis=0) + 1e-12)
@@ -89,7 +90,7 @@ class WordModel(Learner):
         ]
 
     def _counts(self, rows: pd.DataFrame, codes: Positions) -> list[csr_array]:
-        """For each column and kind of term, (distinct rows, slots). No text is read twice."""
+        """Term counts, (distinct rows, slots), for each column and kind of term."""
         examples = np.empty(codes.max(initial=-1) + 1, np.intp)
         examples[codes] = np.arange(len(codes))
         blocks = []
@@ -107,14 +108,14 @@ class WordModel(Learner):
         return [_counted(*terms, len(texts)) for terms in kinds]
 
     def _n_terms(self, rows: pd.DataFrame) -> int:
-        """Roughly: a word and a pair for every six letters, and two runs for each."""
+        """An estimate: a word and a pair for every six characters, and two n-grams for each one."""
         lengths = (
             column.astype("str").str.len().clip(0, MAX_LETTERS) for _, column in rows.items()
         )
         return int(sum(one.sum() for one in lengths) * (1 / 3 + 2 * self.letters))
 
     def _matrix(self, blocks: list[csr_array]) -> csr_array:
-        """A column's terms have length 1 in each row."""
+        """The TF-IDF matrix. In each row, every column's terms are normalised to unit length."""
         scaled = []
         for block, scale in zip(blocks, self.scales_, strict=True):
             values = (1 + np.log(block.data)) * scale[block.indices]
@@ -126,7 +127,7 @@ class WordModel(Learner):
 
 
 def _clarity(column: "pd.Series[Any]", scores: Floats) -> pd.DataFrame:
-    """By word: how many standard errors the scores of the texts that have it lie above the rest."""
+    """For each word, a z-score of how much higher the texts that contain it score."""
     letters = Letters(_as_texts(column))
     terms = letters.words()
     slots, first = np.unique(terms.slots, return_index=True)
@@ -142,7 +143,7 @@ def _clarity(column: "pd.Series[Any]", scores: Floats) -> pd.DataFrame:
 
 
 def _unrepeated(terms: Iterable[str]) -> list[str]:
-    """Those that share no word with an earlier one."""
+    """The terms that share no word with an earlier one."""
     kept: list[str] = []
     for term in terms:
         if set(term.split()).isdisjoint(" ".join(kept).split()):
@@ -187,7 +188,7 @@ def _rarity(block: csr_array) -> Floats:
 
 
 def _leaning(block: csr_array, totals: Floats, copies: Floats) -> Floats:
-    """How far the classes of the rows with each term are from the usual mix."""
+    """For each term, how far the class shares of its rows are from the overall shares."""
     has = csr_array((np.ones(block.nnz), block.indices, block.indptr), block.shape).T
     return np.asarray(np.linalg.norm(has @ totals, axis=1) / (has @ copies + PRIOR_TEXTS))
 
@@ -195,7 +196,7 @@ def _leaning(block: csr_array, totals: Floats, copies: Floats) -> Floats:
 def _ridge(matrix: csr_array, totals: Floats, copies: Floats, penalty: float) -> Floats:
     """The weights, (terms, outputs), by conjugate gradients.
 
-    Each row of `matrix` stands for some `copies`, whose targets add up to `totals`.
+    Row i of `matrix` stands for `copies[i]` identical rows, whose targets sum to `totals[i]`.
     """
     turned = matrix.T
     gradient = np.asarray(turned @ totals)

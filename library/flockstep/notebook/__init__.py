@@ -1,1 +1,1 @@
-"""What working in a notebook takes: a live feature written out as a file, and a verdict to show."""
+"""Notebook support: write a `Feature` object out as a file, and display verdicts."""

@@ -23,7 +23,7 @@ Definition = ast.FunctionDef | ast.ClassDef | ast.Lambda
 class Code:
     node: Definition
     text: str
-    scope: dict[str, Any]  # what its names mean
+    scope: dict[str, Any]  # the values of its global and closure variables
 
 
 def is_own(thing: Any) -> bool:
@@ -50,7 +50,7 @@ def code_of_function(function: FunctionType) -> Code:
 
 
 def code_of_class(cls: type) -> Code:
-    """A class doesn't know where it was written, but its methods do."""
+    """A class doesn't record its source location, so it is found through its methods."""
     members = (getattr(member, "__func__", member) for member in vars(cls).values())
     methods = [inspect.unwrap(member) for member in members if inspect.isfunction(member)]
     for method in methods:
@@ -67,7 +67,7 @@ def code_of_class(cls: type) -> Code:
 
 
 def outside_names(text: str) -> list[str]:
-    """The names that this code takes from its surroundings."""
+    """The global names that this code refers to."""
 
     def walk(table: symtable.SymbolTable) -> Iterator[str]:
         for symbol in table.get_symbols():
@@ -80,7 +80,7 @@ def outside_names(text: str) -> list[str]:
 
 
 def derived_from(column: str) -> set[str]:
-    """The variables that the notebook has computed from this column, by the look of its code."""
+    """The notebook's variables that seem, from the cells' code, to derive from this column."""
     derived: set[str] = set()
     for statement in (node for cell in history() for node in _statements(cell)):
         if not isinstance(statement, ast.Assign):
@@ -142,7 +142,7 @@ def _text(cell: str, node: Definition) -> str:
     if isinstance(node, ast.Lambda):
         return ast.get_source_segment(cell, node) or ast.unparse(node)
     text = textwrap.dedent("\n".join(cell.split("\n")[_first_line(node) - 1 : node.end_lineno]))
-    # Taking away an indent may change a string of several lines, and then the layout has to go.
+    # Dedenting may change a multi-line string. If so, regenerate the code from its syntax tree.
     is_same = [ast.dump(statement) for statement in _statements(text)] == [ast.dump(node)]
     return text if is_same else ast.unparse(node)
 

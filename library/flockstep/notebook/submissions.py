@@ -21,7 +21,7 @@ def submitted_source(feature: Submission, target: str) -> str:
         return feature
     if not isinstance(feature, str | os.PathLike):
         raise FlockstepError(
-            f"A {type(feature).__name__} is no feature. Wrap it in Feature(input, ...)."
+            f"A {type(feature).__name__} is not a feature. Wrap it in Feature(input, ...)."
         )
     try:
         return decode_source(Path(feature).read_bytes())

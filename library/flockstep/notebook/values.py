@@ -43,7 +43,7 @@ def call(write: Write, function: Any, /, *arguments: Any, **options: Any) -> str
 
 
 def plain_data(write: Write, value: Any) -> str | None:
-    """None if the value is not data. `write` writes whatever the data holds."""
+    """An expression for plain data, or else None. `write` is called for nested values."""
     if isinstance(value, np.generic) and value.dtype.kind in "biufU":
         return write(value.item())
     if type(value) is str:
@@ -104,7 +104,7 @@ def _built_data(write: Write, value: Any) -> str | None:
 
 
 def constructor_call(write: Write, thing: Any) -> str:
-    """An object as the call that makes it afresh. It must keep its arguments by their names."""
+    """The constructor call for an object, which must store each argument under its own name."""
     cls, options = type(thing), {}
     parameters = inspect.signature(cls.__init__).parameters.values()
     named = [p for p in list(parameters)[1:] if p.kind not in (p.VAR_POSITIONAL, p.VAR_KEYWORD)]

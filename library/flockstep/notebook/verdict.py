@@ -1,4 +1,4 @@
-"""A project's answer to a feature, as text and as a card in Jupyter."""
+"""A feature's verdict, displayed as text or as a card in Jupyter."""
 
 import re
 from dataclasses import dataclass
@@ -27,8 +27,8 @@ class Verdict:
     printed: str
     source: str
     url: str  # the feature's page; empty if it has none
-    preview: pd.DataFrame | None  # of a try: the first rows, as text
-    tried: bool = False  # and not submitted
+    preview: pd.DataFrame | None  # for a dry run: the first rows, as text
+    tried: bool = False  # it was a dry run, and was not submitted
 
     @classmethod
     def from_answer(cls, answer: dict[str, Any], source: str, *, tried: bool = False) -> Self:

@@ -1,4 +1,4 @@
-"""Write a live `Feature` as a file that stands alone.
+"""Write a `Feature` object as a self-contained Python file.
 
 It starts from the objects rather than from the cells that made them, so cells that were
 re-run, reordered or failed make no difference, and nothing that the feature doesn't use is sent.
@@ -120,7 +120,7 @@ class _File:
         return code if value is inner or getattr(code.node, "decorator_list", None) else None
 
     def _with_needs(self, code: cells.Code, made: Any) -> str:
-        """The code's text, once everything that it names is in the file."""
+        """The code's text. Everything that it refers to is added to the file first."""
         text = code.text
         if not isinstance(code.node, ast.ClassDef):
             text = self._with_defaults(code.node, made) or text
@@ -131,7 +131,7 @@ class _File:
         return text
 
     def _with_defaults(self, node: ast.FunctionDef | ast.Lambda, function: Any) -> str | None:
-        """A default such as `k=k` was fixed when the function was made; `k` may have moved on."""
+        """A default such as `k=k` was evaluated at definition, and `k` may have changed since."""
         if not any(isinstance(default, ast.Name) for default in node.args.defaults):
             return None
         node = copy.deepcopy(node)

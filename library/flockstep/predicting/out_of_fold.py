@@ -1,4 +1,4 @@
-"""The folds' models as one: every row is answered by the model that didn't train on it."""
+"""The folds' models used together: each row is predicted by the one that didn't train on it."""
 
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, field
@@ -21,7 +21,7 @@ if TYPE_CHECKING:  # numba loads with the first model, not with the site
     from flockstep.model.forest.explainer import Explainer
     from flockstep.model.quick import Reference
 
-Models = Sequence[tuple[str, Floats]]  # each fold's text and base
+Models = Sequence[tuple[str, Floats]]  # each fold's LightGBM model text and base score
 Options = ParamSpec("Options")
 Result = TypeVar("Result")
 
@@ -31,7 +31,7 @@ SAMPLE_CELLS = 3_000_000  # outputs x columns x rows
 
 @dataclass(frozen=True, eq=False)
 class Fitted:
-    """Whatever takes a pass over all rows is worked out once and kept."""
+    """A cross-validated model. Anything that needs a pass over all rows is cached."""
 
     problem: Problem
     design: Design
@@ -49,7 +49,7 @@ class Fitted:
 
     @cached_property
     def fold_of(self) -> NDArray[np.intp]:
-        """-1 where no fold tests a row."""
+        """The fold that tests each row, or -1."""
         folds = np.full(len(self.scores), -1)
         for k, fold in enumerate(self.problem.folds):
             folds[fold.test] = k
@@ -57,7 +57,7 @@ class Fitted:
 
     @cached_property
     def shuffled(self) -> Rows:
-        """The tested rows, so that the first few of any subset are a fair sample of it."""
+        """The tested rows, shuffled so that the first few of any subset are a random sample."""
         return np.random.default_rng(0).permutation(self.problem.tested)
 
     @cached_property
@@ -76,7 +76,7 @@ class Fitted:
 
     @cached_property
     def errors(self) -> Floats:
-        """The prediction less the truth; for classes, 1 if it is wrong."""
+        """The prediction minus the true value. For classes, 1 if it is wrong."""
         if self.problem.task is Task.NUMERIC:
             return np.asarray(self.answers - self.problem.y)
         return np.asarray(self.answers != self.problem.y, np.float64)
@@ -99,11 +99,11 @@ class Fitted:
 
     @cached_property
     def column_weights(self) -> Floats:
-        """The mean size of each column's SHAP values."""
+        """Each column's mean absolute SHAP value."""
         return np.asarray(np.abs(self.sample_shap).mean(axis=(0, 2)))
 
     def by_fold(self, rows: Rows) -> Iterator[tuple[int, Rows, Floats]]:
-        """Each fold, the places among `rows` that it tests, and its matrix of them."""
+        """For each fold: its number, the positions in `rows` that it tests, and their matrix."""
         folds = self.fold_of[rows]
         for k in np.unique(folds):
             places = np.flatnonzero(folds == k)
@@ -121,13 +121,13 @@ class Fitted:
         return np.add.reduceat(shap, [group.start for group in self.design.groups], axis=1)
 
     def contributions(self, rows: Rows, shap: Floats) -> tuple[Floats, Floats]:
-        """From (outputs, groups, rows) of SHAP values: the predictions' bases and their parts."""
+        """Convert SHAP values, (outputs, groups, rows), to the scale of the predictions."""
         return of_predictions(self.problem.task, self.scores[rows].T - shap.sum(axis=1), shap)
 
     def ice(self, rows: Rows, moves: Sequence[tuple[Sequence[int], Rows]]) -> Floats:
-        """(outputs, points, rows) of predictions.
+        """ICE curves: predictions, of shape (outputs, points, rows).
 
-        A move is some columns, and for each point the row from which they take their values.
+        Each move is some columns and, for each grid point, the donor row that gives their values.
         """
         sources = [(column, donors) for columns, donors in moves for column in columns]
         scores = np.empty((self.scores.shape[1], len(moves[0][1]), len(rows)))
@@ -149,7 +149,7 @@ def fitted_of(reference: "Reference") -> Fitted:
 def kept_with_the_fit(
     function: Callable[Concatenate[Fitted, Options], Result],
 ) -> Callable[Concatenate[Fitted, Options], Result]:
-    """Cache a function of a model inside that model, so that no cache keeps an old one alive."""
+    """Cache a function's results on the `Fitted` itself, so that they are freed with it."""
 
     def cached(fitted: Fitted, /, *args: Options.args, **kwargs: Options.kwargs) -> Result:
         if function not in fitted.caches:

@@ -1,4 +1,4 @@
-"""The pictures that come with new rows: which column names them, and each row's own."""
+"""Load the pictures that come with new rows, and find the column that names them."""
 
 from collections.abc import Iterator
 from pathlib import PurePosixPath

@@ -27,7 +27,8 @@ class Predicted:
     def frame(self) -> pd.DataFrame:
         """`prediction`, a probability for each class, then the reasons.
 
-        Where those are in other units than the target's own, the prediction is given in both.
+        If the vocabulary rescales the target, `prediction_text` has the prediction in the reasons'
+        units.
         """
         classes = self.manifest.classes
         columns: dict[str, Any] = {"prediction": self._predictions(classes)}

@@ -1,4 +1,4 @@
-"""Read new rows with the one reader, in the types that a release expects."""
+"""Read new rows with the project's table reader, in the types that a release expects."""
 
 import json
 from collections.abc import Iterator, Mapping
@@ -34,7 +34,7 @@ ROWS_TO_LOOK_AT = 500  # to find the column that names pictures
 
 @dataclass(frozen=True)
 class Rows:
-    table: pd.DataFrame  # those of the release's inputs that are there, under its names for them
+    table: pd.DataFrame  # the release's inputs that the file has, under the release's names
     related: dict[str, pd.DataFrame]
     ids: pd.DataFrame  # as written: the id column and the pictures' names, if there are any
     picture_columns: list[str]  # among `ids`
@@ -44,7 +44,7 @@ class Rows:
         return pd.concat([_apart(self.ids, predictions), predictions], axis=1)
 
     def with_picture_names(self, predictions: pd.DataFrame) -> pd.DataFrame:
-        """They come last, so that the prediction is the first column whatever the rows are."""
+        """Picture names go last, so that the prediction is always the first column."""
         return pd.concat([predictions, _apart(self.ids[self.picture_columns], predictions)], axis=1)
 
 
@@ -116,7 +116,8 @@ def _cells(source: Source | bytes, options: ReadOptions, *, may_be_empty: bool =
     if may_be_empty and not len(cells.table):
         return cells
     kept = tidy(cells)
-    if empty := len(cells.table) - len(kept.table):  # whoever joins by position must know
+    # this matters if predictions are joined by position
+    if empty := len(cells.table) - len(kept.table):
         kept = replace(kept, notes=(*kept.notes, f"Skipped {count(empty, 'empty row')}."))
     return without_margins(kept)
 
@@ -128,7 +129,7 @@ def _typed(cells: Cells, inputs: list[Input], manifest: Manifest, options: ReadO
 
 
 def _picture_names(cells: Cells, usual: str, files: list[Member]) -> pd.DataFrame:
-    """The column that names the rows' pictures, if any does. It need not have its `usual` name."""
+    """The column that names the rows' pictures, if any. Its name need not be `usual`."""
     names = text_columns(_only(cells, [usual]))
     if names.columns.empty and (usual or files):
         top = text_columns(replace(cells, table=cells.table.slice(0, ROWS_TO_LOOK_AT)))
@@ -137,7 +138,9 @@ def _picture_names(cells: Cells, usual: str, files: list[Member]) -> pd.DataFram
 
 
 def _unlearned(table: pd.DataFrame, manifest: Manifest) -> Iterator[str]:
-    """A category that is spelled in a new way would otherwise change predictions unnoticed."""
+    """Notes on rare or unseen categories, since a new spelling would silently
+    change predictions.
+    """
     inputs = {column.name: column for column in manifest.inputs}
     for part in manifest.features:
         name, known = part.inputs[0], part.outputs[0].categories
@@ -151,7 +154,7 @@ def _unlearned(table: pd.DataFrame, manifest: Manifest) -> Iterator[str]:
 
 
 def _only(cells: Cells, names: list[str]) -> Cells:
-    """Those that the file has, whatever their letter case and spacing there."""
+    """The named columns that the file has, matched ignoring letter case and spacing."""
     found = match_columns(filter(None, names), cells.table.column_names)
     table = cells.table.select(list(found.values()))
     return replace(cells, table=table.rename_columns(list(found)))

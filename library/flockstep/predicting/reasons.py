@@ -1,4 +1,4 @@
-"""Why a release predicts what it does for each new row, in the project's own words."""
+"""Each new row's largest contributions to a release's prediction, in the project's vocabulary."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, replace
@@ -15,7 +15,7 @@ from flockstep.tables.schema import Task
 from flockstep.vocabulary.contributions import contribution_text, readable_contributions
 from flockstep.vocabulary.terms import Vocabulary
 
-LITTLE_WORK = 2_000_000  # rows times splits that LightGBM explains before the kernel could load
+LITTLE_WORK = 2_000_000  # rows x splits below which LightGBM is done before numba could load
 CELLS_AT_ONCE = 4_000_000
 
 
@@ -36,7 +36,7 @@ def top_reasons(
     *,
     most: int,
 ) -> list[list[Why]]:
-    """A feature that doesn't move a row's prediction is no reason for it."""
+    """Each row's `most` largest contributions. Contributions of zero are left out."""
     wording = folder.manifest.wording
     vocabulary = Vocabulary.from_json(wording["vocabulary"])
     contributions = _contributions(folder, vocabulary, matrix, scores)
@@ -67,7 +67,7 @@ def top_reasons(
 def _contributions(
     folder: Folder, vocabulary: Vocabulary, matrix: Floats, scores: Floats
 ) -> Floats:
-    """(features, rows), each towards its row's own prediction."""
+    """Contributions, (features, rows). For classes, they are to each row's predicted class."""
     manifest, outputs = folder.manifest, scores.shape[1]
     task = {0: Task.NUMERIC, 2: Task.BINARY}.get(len(manifest.classes), Task.MULTICLASS)
     starts = np.cumsum([0, *(len(part.outputs) for part in manifest.features)])[:-1]

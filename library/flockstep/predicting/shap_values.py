@@ -18,8 +18,9 @@ class ShapValues:
     outputs: list[str]  # the target; or its positive class; or all of its classes
     base: list[list[float]]  # (rows, outputs)
     values: list[list[list[float]]]  # (rows, features, outputs)
-    data: list[list[float | None]]  # (rows, features): the model's input, in its strongest column
-    texts: list[list[str]]  # (rows, features), as people know them
+    # (rows, features): the encoded value of each feature's most important column
+    data: list[list[float | None]]
+    texts: list[list[str]]  # (rows, features): the values as pages show them
 
 
 def shap_values(

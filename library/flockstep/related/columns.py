@@ -25,7 +25,7 @@ class RelatedTable:
     name: str
     link: Link
     kinds: dict[str, Kind]  # of its columns, without the key and the time
-    load: Callable[[], pd.DataFrame]  # every row, the future's and the holdout's included
+    load: Callable[[], pd.DataFrame]  # every row, even those after a cutoff or of holdout keys
     formats: Formats = field(default_factory=dict)
 
     def check(self, aggregate: Aggregate) -> None:
@@ -44,7 +44,9 @@ class RelatedTable:
         if not self.link.is_dated and (
             aggregate.days is not None or aggregate.function in OF_TIMES
         ):
-            raise InputError(f"{name} is undated, so it has no first, no last and no `days`.")
+            raise InputError(
+                f"{name} is undated, so it has no first or last event, and `days` can't be used."
+            )
         for column in filter(None, (aggregate.column, aggregate.where and aggregate.where[0])):
             if column not in self.kinds:
                 others = f"Its columns are {some(list(self.kinds), 12)}." if self.kinds else ""
@@ -85,13 +87,13 @@ class RelatedColumns:
         return self._computed[name]
 
     def development_rows(self, names: Sequence[str]) -> pd.DataFrame:
-        """What one feature, or one request, reads."""
+        """The aggregates that one feature or request reads, on the development rows."""
         if len(names) > MAX_PER_FEATURE:
             raise InputError(f"At most {MAX_PER_FEATURE} aggregates can be read at once.")
         return self._on_development_rows(names, self.values)
 
     def many(self, names: Sequence[str]) -> pd.DataFrame:
-        """Any number of aggregates on the development rows. None of them is kept."""
+        """Any number of aggregates on the development rows, without caching them."""
         return self._on_development_rows(names, self._compute)
 
     def sensible(self) -> list[str]:
@@ -104,7 +106,7 @@ class RelatedColumns:
         return [aggregate.name for aggregate in found]
 
     def later_rows(self, names: Iterable[str]) -> "pd.Series[bool]":
-        """The development rows that see events which an earlier row of their key must not."""
+        """Which development rows have a later cutoff than another row of the same key."""
         later = np.zeros(len(self.development), bool)
         for link in {self.meaning(name)[1].link for name in self.among(names)}:
             if link.is_dated:

@@ -1,4 +1,4 @@
-"""What a table's keys and cutoffs allow. Plain functions over frames."""
+"""Keep a related table from leaking later events or holdout rows."""
 
 import numpy as np
 import pandas as pd
@@ -38,8 +38,8 @@ def open_events(
 ) -> pd.DataFrame:
     """The related rows that anyone may see.
 
-    Events come before every cutoff of a key that only development rows have. Undated rows need
-    only belong to a development row, which sees all of them.
+    An event is shown if its key has only development rows, and it is before all their cutoffs. An
+    undated row is shown if it belongs to any development row.
     """
     keys = table[link.key]
     if not link.is_dated:

@@ -1,4 +1,4 @@
-"""Summaries of groups that don't overlap, in a pass or two. `owners` gives each value's group."""
+"""Aggregates over disjoint groups. `owners` gives each value's group."""
 
 import numpy as np
 from numpy.typing import NDArray

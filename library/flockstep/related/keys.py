@@ -13,7 +13,7 @@ def keyed_like(link: Link, rows: pd.DataFrame, events: pd.DataFrame) -> pd.DataF
 
 
 def repeated_keys(name: str, link: Link, table: pd.DataFrame) -> str:
-    """Why this can't be a lookup table; empty if it can. A row that is merely doubled is fine."""
+    """Why this can't be a lookup table, or "" if it can. Exact duplicate rows are allowed."""
     keys = table[link.event_key]
     doubled = table[keys.notna() & keys.duplicated(keep=False)].drop_duplicates()
     clashing = doubled[link.event_key][doubled[link.event_key].duplicated()].unique()

@@ -1,4 +1,4 @@
-"""Saying how a related table joins the main one. Pages import this, so it needs no pandas."""
+"""How a related table joins the main one. Pages import this, so it avoids pandas."""
 
 from collections.abc import Mapping
 from dataclasses import dataclass
@@ -17,7 +17,7 @@ class Link:
     cutoff: str
     event_key: str  # in the related table
     event_time: str
-    whole_days: bool = False  # events have no time of day, so none on the cutoff's day is seen
+    whole_days: bool = False  # events have only dates, so those on the cutoff's day are excluded
     lookup: bool = False  # it has one row for each key
 
     @property
@@ -37,7 +37,8 @@ def table_name(typed: str) -> str:
 def complete_link(given: Mapping[str, Any], known: Link | None = None) -> Link:
     """The link that the options of `relate` describe. With no dates, it is a lookup.
 
-    What is left out is as in `known`, the table being replaced. Both keys may share a name.
+    Missing options are taken from `known`, the link of the table being replaced. The related
+    table's key defaults to the name of the main table's.
     """
     has_dates = bool(given.get("cutoff") or given.get("event_time"))
     undated, lookup = bool(given.get("undated")), bool(given.get("lookup"))

@@ -41,9 +41,9 @@ def read_related(
 ) -> tuple[RelatedTable, list[str], list[str]]:
     """The table, the real names of the columns that were left out, and notes for its owner.
 
-    `link` names columns as they were typed. `rows`, `splits`, `types` and `formats` are the main
-    table's. The file is read as the one that it is `replacing` was.
-    What was `excluded_before` need not be in the file any more.
+    `link` names columns as the user typed them. `rows`, `splits`, `types` and `formats` are the
+    main table's. If it is `replacing` a table, the file is read in that table's formats. Columns
+    that were `excluded_before` may be absent from the file.
     """
     read, link = _read(path, options, link, types, formats, target, replacing)
     events, notes = read.frame, list(read.notes)
@@ -63,7 +63,7 @@ def read_related(
 def check_against(
     table: RelatedTable, rows: pd.DataFrame, splits: pd.DataFrame, *, ordered: bool
 ) -> None:
-    """What must hold when a table is added, and again whenever the main one gets new rows."""
+    """Check a related table when it is added, and whenever the main table gets new rows."""
     link = table.link
     if link.is_dated:
         check_folds(link, rows, splits, ordered=ordered)
@@ -71,8 +71,8 @@ def check_against(
         why := repeated_keys(table.name, link, keyed_like(link, rows, table.load()))
     ):
         raise InputError(
-            f"{why} If several rows belong to each of the project's and all are known when a "
-            "prediction is made, use --undated. If they are events, give --cutoff and --event-time."
+            f"{why} If a key has several rows, and all are known when a prediction is made, use "
+            "--undated. If they are events, give --cutoff and --event-time."
         )
 
 
@@ -85,7 +85,7 @@ def _read(
     target: str,
     replacing: RelatedTable | None,
 ) -> tuple[Table, Link]:
-    """The rows, with their key of the main table's type; and the link, by real names."""
+    """The table, with its key in the main table's type, and the link with exact column names."""
     key = find_column(typed.key, types)
     cutoff = typed.cutoff and find_column(typed.cutoff, types)
     if target in (key, cutoff) or types[key] not in (KEYS_OF_EVENTS if cutoff else KEYS):

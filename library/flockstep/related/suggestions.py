@@ -12,13 +12,13 @@ from flockstep.tables.wording import spell
 MOST = 200
 WINDOWS = (30, 90, 365, 7)  # days
 FILTERS_PER_COLUMN = 5
-MIN_KEYS_PER_FILTER = 20  # a rarer value teaches nothing, and its name could point to one row
+MIN_KEYS_PER_FILTER = 20  # a rarer value is no use, and its name could identify a row
 
 
 def sensible_aggregates(
     name: str, link: Link, kinds: dict[str, Kind], shown: pd.DataFrame
 ) -> list[Aggregate]:
-    """The plainest come first. Values for `where` are taken from `shown`, which anyone may see."""
+    """The simplest come first. Values for `where` come from `shown`, which anyone may see."""
     return list(islice(_candidates(name, link, kinds, shown), MOST))
 
 

@@ -1,6 +1,6 @@
-"""Summaries of the slices `values[start:stop]`, which may overlap.
+"""Aggregates over the slices `values[start:stop]`, which may overlap.
 
-No slice is gone through by itself, so time and memory never grow with slices times values.
+Slices are never looped over, so time and memory don't grow with slices times values.
 """
 
 import numpy as np
@@ -9,9 +9,10 @@ from flockstep.related.groups import Floats, Positions
 
 
 def summarise(function: str, numbers: Floats, start: Positions, stop: Positions) -> Floats:
-    """The sum, mean, min, max or spread. Each slice is put together from runs of 1, 2, 4, ...
+    """The sum, mean, min, max or standard deviation, from blocks of length 1, 2, 4, ...
 
-    Unlike a difference of running totals, it owes not even a rounding error to other numbers.
+    Unlike a difference of cumulative sums, the result gets no rounding error from values outside
+    the slice.
     """
     if function == "spread":
         return _spread(numbers, start, stop)
@@ -28,7 +29,7 @@ def summarise(function: str, numbers: Floats, start: Positions, stop: Positions)
 
 
 def _spread(numbers: Floats, start: Positions, stop: Positions) -> Floats:
-    """Runs are joined by their means and their squared deviations, so nothing large cancels."""
+    """Blocks are merged by mean and sum of squared deviations, which is numerically stable."""
     mean, squares = np.zeros(len(start)), np.zeros(len(start))
     run_means, run_squares = numbers, np.zeros(len(numbers))
     lengths, width = stop - start, 1
@@ -58,8 +59,8 @@ def distinct(codes: Positions, start: Positions, stop: Positions) -> Positions:
 def commonest(codes: Positions, n_codes: int, start: Positions, stop: Positions) -> Positions:
     """The lowest of each slice's commonest codes; -1 for an empty slice.
 
-    A stretch is covered by two runs of slices whose length is a power of two. Runs hand their
-    best score down to their halves, until each is one slice.
+    As in a sparse table, each stretch is covered by two blocks of slices whose length is a power of
+    two. Each block passes its best score down to its halves, until blocks are single slices.
     """
     order, (codes, counts, first, end) = _stretches(codes, start, stop)
     scores, levels = counts * n_codes - codes, np.frexp(end - first)[1] - 1
@@ -77,7 +78,7 @@ def commonest(codes: Positions, n_codes: int, start: Positions, stop: Positions)
 def _stretches(
     codes: Positions, start: Positions, stop: Positions
 ) -> tuple[Positions, tuple[Positions, Positions, Positions, Positions]]:
-    """The slices that hold anything, in order; and where along them a code's count is constant.
+    """The non-empty slices in order, and the stretches of them where a code's count is constant.
 
     A stretch is a code, its count, the first slice that has that count and the first that doesn't.
     In this order each value enters once and leaves once.

@@ -1,4 +1,4 @@
-"""Values as a model gets them, and its raw scores as predictions."""
+"""Encode values as the model's inputs, and turn its raw scores into probabilities."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -20,7 +20,7 @@ ENOUGH_ROWS = 10
 def learn_codes(series: "pd.Series[Any]", copies: int = 1) -> tuple[Floats, "pd.Index[Any]"]:
     """Each value's code, and the categories that have one of their own, commonest first.
 
-    Those too rare to learn from share the next code. `series` holds each row `copies` times.
+    Categories too rare to learn from share the next code. `series` holds each row `copies` times.
     """
     codes, categories = pd.factorize(series)
     counts = np.bincount(codes + 1, minlength=len(categories) + 1)[1:]
@@ -43,12 +43,12 @@ def learn_outputs(frame: pd.DataFrame) -> list[Output]:
 
 
 def enough_to_learn(chosen: "NDArray[np.bool_] | pd.Series[bool]") -> bool:
-    """Whether these training rows can teach a model anything: ten, or a tenth of a small table."""
+    """Whether enough rows are chosen to learn from: ten, or a tenth of a small table."""
     return bool(chosen.sum() >= min(ENOUGH_ROWS, len(chosen) / 10))
 
 
 def encode(frame: pd.DataFrame, outputs: Sequence[Output]) -> Floats:
-    """(rows, outputs). A category that was never seen is coded as the rare ones are."""
+    """The encoded matrix, (rows, outputs). An unseen category gets the rare categories' code."""
     matrix = np.empty((len(frame), len(outputs)), order="F")
     for j, output in enumerate(outputs):
         values = frame[output.name]
@@ -65,7 +65,7 @@ def encode(frame: pd.DataFrame, outputs: Sequence[Output]) -> Floats:
 
 
 def as_text(series: "pd.Series[Any]") -> "pd.Series[str]":
-    """A whole number is spelled the same beside a missing value, which makes it a float."""
+    """The values as text. 1.0 is written "1", since a missing value turns integers into floats."""
     text = series.astype("str")
     return text.str.removesuffix(".0") if series.dtype.kind == "f" else text
 

@@ -75,9 +75,9 @@ class Release(TransformerMixin, BaseEstimator):  # type: ignore[misc]
     def feature_matrix(self, X: pd.DataFrame) -> pd.DataFrame:
         """The columns of `transform`, with categories by name, for a model of your own.
 
-        Each category column has the same pandas categories whatever the rows are. A value that
-        was rare or absent in training is "(other)". A feature that learned from labels knows
-        those of the rows that it was fitted on, so it looks too good on those rows.
+        Each category column has the same pandas categories whatever the rows are. A value that was
+        rare or absent in training is "(other)". A feature that learns from labels, such as a target
+        encoding, has seen those of its training rows, so it looks too good on those rows.
 
         Parameters
         ----------
@@ -178,7 +178,7 @@ class Release(TransformerMixin, BaseEstimator):  # type: ignore[misc]
 
 
 def _as_read(table: pd.DataFrame, inputs: list[Input], manifest: Manifest) -> pd.DataFrame:
-    """With the columns that a project makes of it: tidy names, and an index that has a name."""
+    """Read a DataFrame as a project would: tidy the names, and make a named index a column."""
     named = [name for name in table.index.names if name is not None and name not in table.columns]
     table = table.reset_index(named) if named else table
     names = [" ".join(normalize("NFC", str(name)).split()) for name in table.columns]

@@ -1,7 +1,7 @@
 """From new rows to raw scores: inputs, stand-ins, features, encoding, trees.
 
-Opening a folder runs none of its code. A `Runner` does that, so that the server can do it confined
-while everything else here is the same wherever a release predicts.
+Opening a folder runs none of its code. A `Runner` does that, so the server can use a sandbox while
+the rest of this module is the same everywhere.
 """
 
 import io
@@ -62,7 +62,7 @@ class Folder:
 
     @cached_property
     def parts(self) -> list[Part]:
-        """The manifest's features, with what an older one doesn't record worked out."""
+        """The manifest's features. Fields that an older manifest lacks are inferred."""
         parts = self.manifest.features
         if all(part.dependences is not None for part in parts):
             return parts
@@ -87,7 +87,7 @@ class Folder:
         return fill_answers(rows, unasked_in(table, manifest), manifest)
 
     def encoded(self, inputs: pd.DataFrame, part: Part, run: Runner) -> tuple[pd.DataFrame, Floats]:
-        """One feature's columns, and the same for the trees, with unknown values marked."""
+        """One feature's columns, and their encoding for the trees, with unknown values marked."""
         values = unknowns.computed(part, inputs, lambda rows: self.values(rows, part, run))
         return values, unknowns.feature_block(part, inputs, values)
 
@@ -158,7 +158,9 @@ class Folder:
         try:
             return self.root.joinpath(name).read_bytes()
         except (FileNotFoundError, NotADirectoryError, KeyError, zipfile.BadZipFile):
-            raise ReleaseError(f"“{self.root}” is not a whole release: it lacks {name}.") from None
+            raise ReleaseError(
+                f"“{self.root}” is not a complete release: it lacks {name}."
+            ) from None
 
 
 def transformed(feature: Feature, rows: pd.DataFrame) -> pd.DataFrame:

@@ -29,7 +29,7 @@ Column = pd.Series
 
 READY = {"integer": "int64", "number": "float64", "date": "datetime64[us]"}
 KINDS = {"integer": Kind.NUMBER, "number": Kind.NUMBER, "boolean": Kind.BOOLEAN, "date": Kind.DATE}
-# In any letter case, these are gaps among answers, numbers and dates.
+# In any letter case, these mean "missing" in a column of answers, numbers or dates.
 UNKNOWN_WORDS = (
     *("can't tell", "can’t tell", "cant tell", "cannot tell", "unsure", "not sure", "unresolved"),
     *("don't know", "don’t know", "unknown", "missing", "?"),
@@ -41,7 +41,7 @@ def read_inputs(
 ) -> Table:
     """`cells` has some of these inputs, by their names. No type is guessed.
 
-    "Can't tell" is kept as written among answers, apart from the gaps that a stand-in fills.
+    Among a crowd's answers, "can't tell" is kept as written, because a stand-in fills only blanks.
     """
     table = cells.table
     given = {column.name: column for column in inputs if column.name in table.column_names}
@@ -61,7 +61,7 @@ def read_inputs(
 
 
 def read_frame(frame: pd.DataFrame, inputs: list[Input], manifest: Manifest) -> Table:
-    """As `read_inputs`, for a frame. Columns that have their type already are passed over."""
+    """Like `read_inputs`, for a DataFrame. Columns that already have their type are skipped."""
     _check_names(frame, inputs)
     frame = frame.reset_index(drop=True)
     unread = [c for c in inputs if c.name in frame.columns and not _is_read(frame[c.name], c)]
@@ -82,7 +82,7 @@ def read_frame(frame: pd.DataFrame, inputs: list[Input], manifest: Manifest) -> 
 def conform(
     table: pd.DataFrame, inputs: list[Input], manifest: Manifest, what: str = "The rows"
 ) -> pd.DataFrame:
-    """These inputs, which have been read, in their order and with a fresh index."""
+    """The `inputs` columns of a parsed table, in order, in their types and with a fresh index."""
     names = [column.name for column in inputs]
     if missing := [n for n in names if n not in table.columns and n not in manifest.optional]:
         listed = ", ".join(f"“{name}”" for name in missing)
@@ -99,12 +99,12 @@ def conform(
 def add_aggregates(
     rows: pd.DataFrame, related: Mapping[str, pd.DataFrame], manifest: Manifest
 ) -> pd.DataFrame:
-    """Of dated events, each row sees only those before its cutoff, whatever else they hold."""
+    """Add the related tables' aggregates. A row sees only the events before its cutoff."""
     for table in manifest.related:
         if table.name not in related:
             raise ReleaseError(
-                f"This release also needs the related table “{table.name}”, with what it holds "
-                "for the new rows."
+                f"This release also needs the related table “{table.name}”, with the rows that "
+                "belong to the new data."
             )
         link = Link(**table.link)
         what = f"The “{table.name}” {'events' if link.is_dated else 'rows'}"
@@ -129,7 +129,7 @@ def add_aggregates(
 def in_fitted_types(
     rows: pd.DataFrame, inputs: list[Input], compute: Callable[[pd.DataFrame], pd.DataFrame]
 ) -> pd.DataFrame:
-    """Compute apart the rows with a gap or a fraction where the fitted rows had none.
+    """Compute separately the rows with a missing value or a fraction in an integer column.
 
     One such row would turn its column into floats, and so change every other row's `str(x)`.
     """
@@ -196,8 +196,8 @@ def _typed(values: "Column[Any]", column: Input) -> "Column[Any]":
     if column.type == "text":
         if column.padded and not column.digits and is_numeric_dtype(values) and values.count():
             raise ReleaseError(
-                f"The column “{column.name}” holds numbers, but it was codes with leading zeros, "
-                "which numbers lose. Save it and read it as text."
+                f"The column “{column.name}” holds numbers, but in training it held codes with "
+                "leading zeros, which numbers lose. Save it and read it as text."
             )
         return with_zeros(as_text(values), column)
     if column.type == "boolean":

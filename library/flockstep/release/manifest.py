@@ -32,7 +32,7 @@ class Input:
 
     name: str
     type: str  # integer, number, boolean, date, text or picture
-    had_gaps: bool = False  # some values were missing, so features know a nullable type
+    had_gaps: bool = False  # training had missing values, so features expect a nullable dtype
     padded: bool = False  # text such as 007, which reading as a number would spoil
     digits: int = 0  # how long all such codes were, if they were of one length
     options: list[str] = field(default_factory=list)  # if it holds answers to a choice question
@@ -40,7 +40,7 @@ class Input:
 
     @property
     def always_whole(self) -> bool:
-        """Whether its type shows that training had neither a gap nor a fraction."""
+        """Whether its type shows that training had no missing values and no fractions."""
         return self.type in ("integer", "boolean") and not self.had_gaps
 
 
@@ -50,24 +50,26 @@ class Output:
 
     name: str
     categories: list[str] | None = None  # in code order; None for numbers
-    # Whether training had enough gaps, and rare categories, to learn from. None if not recorded.
+    # Whether training had enough missing values, and rare categories, to learn from. None if not
+    # recorded.
     learned_gaps: bool | None = None
     learned_rare: bool | None = None
 
 
 @dataclass(frozen=True)
 class Dependence:
-    """The outputs of a feature's code that one of its inputs bears on."""
+    """The outputs of a feature that depend on one of its inputs."""
 
     input: str
     outputs: list[int]
-    learned_gaps: bool = False  # in the input
-    unseen: list[float] | None = None  # their values for a new category, if training lacked those
+    learned_gaps: bool = False  # training had enough missing values in this input
+    # their values for a new category, if training rows seldom had those values
+    unseen: list[float] | None = None
 
 
 @dataclass(frozen=True)
 class Part:
-    """A feature: an input as it stands, or code whose files are named by `file`."""
+    """A feature: an unchanged input column, or code whose files are named by `file`."""
 
     name: str
     inputs: list[str]
@@ -91,7 +93,7 @@ class OptionModel:
 class StandIn:
     """A model that answers a crowd question: trees on columns, or weights on an embedding.
 
-    With a `question`, it learned from nobody: the model named by `embedding` is asked those words.
+    With a `question`, it is zero-shot: the model named by `embedding` is asked that question.
     """
 
     column: str
@@ -106,7 +108,7 @@ class StandIn:
 
 @dataclass(frozen=True)
 class Related:
-    """A table of events that features aggregate. It comes with the new rows: none is stored."""
+    """A related table that features read. The release doesn't store it: it comes with new rows."""
 
     name: str
     link: dict[str, Any]  # the fields of flockstep.events.Link
@@ -129,12 +131,13 @@ class Manifest:
     related: list[Related]
     id_column: str
     time_column: str
-    missing_words: list[str]  # for the kits of 0.2.0 and before, which can't open it without
+    missing_words: list[str]  # unused, but kits up to 0.2.0 need it to open the release
     versions: dict[str, str]
     data_hash: str
     wording: dict[str, Any]  # how reasons are written
     picture_column: str = ""  # it names each row's picture, whether or not the model looks at it
-    embeddings: dict[str, str] = field(default_factory=dict)  # by picture column, features' model
+    # the embedding model for each picture column
+    embeddings: dict[str, str] = field(default_factory=dict)
     keeps_earlier_rows: bool = False  # in a file, for the features that look back
     format: int = 1
 

@@ -17,7 +17,8 @@ def add_embeddings(rows: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:
                 f"This release embeds “{column}”, which needs {error.name}. Install its "
                 "requirements.txt."
             ) from error
-        except (ModelUnavailable, OSError, AttributeError) as error:  # the last, for a number
+        # AttributeError: a cell holds a number, not a picture
+        except (ModelUnavailable, OSError, AttributeError) as error:
             raise ReleaseError(f"“{column}” can't be embedded. {error}") from error
         embedded = pd.Series(cells, pictures.index, dtype="str").reindex(rows.index)
         rows = rows.assign(**{embedding_name(column): embedded})

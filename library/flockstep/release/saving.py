@@ -17,7 +17,7 @@ TEXTS = ("report.html", "README.txt", "requirements.txt")
 
 @dataclass(frozen=True)
 class Packed:
-    """A release's ZIP that is on no disk yet. A pickle of its estimator holds all of it."""
+    """A release's ZIP, in memory. Pickling its estimator includes the whole ZIP."""
 
     content: bytes = field(repr=False)
 
@@ -26,7 +26,7 @@ class Packed:
 
 
 def prepare_folder(out: Path) -> None:
-    """Make it, unless a release would overwrite somebody's own files there."""
+    """Create the folder. Refuse if a release would overwrite files that aren't a release's."""
     if out.is_file():
         raise InputError(f"“{out}” is a file. Give a folder.")
     out.mkdir(parents=True, exist_ok=True)
@@ -45,7 +45,7 @@ def write_folder(source: Traversable, out: Path) -> None:
             with Path(scratch, str(number)).open("wb") as file:
                 file.write(source.joinpath(name).read_bytes())
                 file.flush()
-                os.fsync(file.fileno())  # some file systems report a full disk no sooner
+                os.fsync(file.fileno())  # some file systems report a full disk only now
         for name in written:
             (out / name).parent.mkdir(exist_ok=True)
         for number, name in enumerate(written):
@@ -55,7 +55,7 @@ def write_folder(source: Traversable, out: Path) -> None:
 
 
 def _release_files(folder: Traversable) -> list[str]:
-    """Those that are the release's own, of whatever else people keep beside them."""
+    """The names of the release's own files, ignoring any others in the folder."""
     names = [
         name
         for name in (entry.name for entry in folder.iterdir())

@@ -23,7 +23,7 @@ PROTOCOL = 5
 
 
 def freeze(feature: Feature, source: str) -> bytes:
-    sys.modules.pop(MODULE_NAME, None)  # or what it defines would be saved by name alone
+    sys.modules.pop(MODULE_NAME, None)  # otherwise cloudpickle saves its definitions by reference
     names = {code: name for name, code in _code_by_name(source).items()}
 
     class Pickler(cloudpickle.Pickler):  # type: ignore[misc]
@@ -45,7 +45,8 @@ def thaw(state: bytes, source: str) -> Feature:
                 return codes[name]
             if name[0] != MAGIC_NUMBER:
                 raise FeatureError(
-                    "It holds code that was generated as it ran.",
+                    "The feature holds code that was generated at run time, by another version "
+                    "of Python.",
                     "Use the version of Python that release.json names.",
                 )
             return marshal.loads(name[1])
@@ -55,7 +56,7 @@ def thaw(state: bytes, source: str) -> Feature:
 
 
 def _code_by_name(source: str) -> dict[str, CodeType]:
-    """Such as "12 <lambda> 2", for the second lambda that starts on line 12."""
+    """The file's code objects, by names such as "12 <lambda> 2" (line 12's second lambda)."""
     found, seen = {}, Counter[str]()
 
     def visit(outer: CodeType) -> None:

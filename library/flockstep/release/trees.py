@@ -1,10 +1,11 @@
-"""Raw scores of LightGBM's trees, from their text, with numpy alone.
+"""Compute raw scores from a LightGBM model's text, with NumPy alone.
 
-LightGBM sends every value down one side of a split, and reads a gap as 0 if training saw none.
-An unknown value goes down both sides instead, each weighted by the training rows that took it.
+LightGBM sends every value down one side of a split, and treats NaN as 0 if training had none. Here
+an unknown value goes down both sides instead, weighted by the number of training rows on each.
 
-Trees are worked from their leaves up, all the splits of one depth at once. A row whose values are
-all known needs only its leaf's number, one byte, which makes this quicker than LightGBM's own walk.
+Trees are evaluated from the leaves up, all the splits of one depth at once. A row with no unknown
+values needs only its leaf's number, one byte, which makes this faster than LightGBM's own
+traversal.
 """
 
 import re
@@ -22,7 +23,7 @@ from flockstep.release.encoding import Floats
 Flags = NDArray[np.bool_]
 Ints = NDArray[np.int64]
 
-UNKNOWN = np.inf  # its mark in a matrix, where NaN is a gap of the kind that the model learned from
+UNKNOWN = np.inf  # marks an unknown value; NaN is a missing value that the model learned from
 TREES_AT_ONCE = 16
 ROWS_AT_ONCE = 4096  # so that the nodes of these trees fit in the processor's cache
 
@@ -53,7 +54,7 @@ class Fields:
 
 
 class Questions:
-    """What the splits ask. Many ask the same, so each question is put to the rows once."""
+    """The splits' distinct conditions. Many splits share one, so each is evaluated only once."""
 
     def __init__(self, fields: Fields) -> None:
         column, rule = fields.numbers("split_feature"), fields.numbers("decision_type")
@@ -80,7 +81,7 @@ class Questions:
             self.runs.append((key // 3, key % 3, slice(start, end), about))
 
     def go_left(self, matrix: Floats) -> Flags:
-        """(questions, rows). It means nothing where the value is unknown."""
+        """Whether each row goes left, (questions, rows). Meaningless where the value is unknown."""
         left = np.empty((self.count, len(matrix)), bool)
         for column, kind, run, about in self.runs:
             values = matrix[:, column]
@@ -178,7 +179,7 @@ class Trees:
         return scores
 
     def bounds(self, matrix: Floats) -> tuple[Floats, Floats]:
-        """No values in place of the unknown ones could give raw scores outside these two."""
+        """Lower and upper bounds on the raw scores, whatever the unknown values are."""
         low = self._leaning(matrix, lambda _, gap: gap < 0)
         return low, self._leaning(matrix, lambda _, gap: gap > 0)
 
@@ -204,7 +205,9 @@ class Trees:
         return sums.T
 
     def _leaning(self, matrix: Floats, lean: Callable[[Ints, Floats], Any]) -> Floats:
-        """`lean` gives an unknown value's share that goes left, from how much higher left is."""
+        """Score with unknown values. `lean(splits, left - right)` is the weight of
+        the left child.
+        """
 
         def score(block: Floats) -> Floats:
             go_left, unknown = self.questions.go_left(block), block.T == UNKNOWN
@@ -228,23 +231,23 @@ class Trees:
 
 
 def has_unknown(matrix: Floats) -> Flags:
-    """For each row."""
+    """Whether each row has an unknown value."""
     return np.asarray((matrix == UNKNOWN).any(axis=1))
 
 
 def starts(sizes: Ints) -> Ints:
-    """Where each of these stretches starts when they are laid end to end, and then their end."""
+    """The offsets of consecutive blocks of these sizes, followed by the total."""
     return np.concatenate([np.zeros(1, np.int64), np.cumsum(sizes)])
 
 
 def _as_flags(sets: list[bytes]) -> Flags:
-    """(sets, codes). The last code is in no set, and stands for all later ones and for a gap."""
+    """Membership, (sets, codes). The last code is in no set, and stands for later ones and NaN."""
     width = max(map(len, sets)) + 1
     packed = np.frombuffer(b"".join(bits.ljust(width, b"\0") for bits in sets), np.uint8)
     return np.unpackbits(packed.reshape(len(sets), width), axis=1, bitorder="little").view(bool)
 
 
 def _add_in_order(total: Floats, values: Floats) -> None:
-    """numpy would add up one row's values in another order than many's, and round differently."""
+    """Add tree by tree. NumPy's `sum` would round differently for one row than for many."""
     for of_tree in values:
         total += of_tree

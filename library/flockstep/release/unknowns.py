@@ -1,7 +1,7 @@
-"""Which of a new row's values the model knows nothing about.
+"""Find the values in new rows that the model can't interpret.
 
-A gap, or a category without a code of its own, means something to a model that learned from
-enough of them. Otherwise it is unknown, and so is whatever a feature's code makes of it.
+A missing value or a rare category means something to a model only if training had enough of them.
+Otherwise the value is *unknown*, and so is any feature output that depends on it.
 """
 
 import re
@@ -19,7 +19,7 @@ from flockstep.release.trees import NAN_IS_MISSING, UNKNOWN, Flags
 def computed(
     part: Part, rows: pd.DataFrame, compute: Callable[[pd.DataFrame], pd.DataFrame]
 ) -> pd.DataFrame:
-    """A feature's columns. Its code is spared the rows in which they are all unknown."""
+    """A feature's columns. Its code isn't run on rows in which all of them would be unknown."""
     wanted = np.flatnonzero(~_from_gaps(part, rows).all(axis=1))
     if len(wanted) == len(rows):
         return compute(rows)
@@ -29,7 +29,7 @@ def computed(
 
 
 def feature_block(part: Part, rows: pd.DataFrame, values: pd.DataFrame) -> Floats:
-    """`marked`, for the `values` that a feature gave for these `rows` of its inputs."""
+    """Encode the `values` that a feature gave for these input `rows`, marking unknown ones."""
     block = encode(values, part.outputs)
     unknown = _from_gaps(part, rows)
     for on in part.dependences or ():
@@ -40,7 +40,7 @@ def feature_block(part: Part, rows: pd.DataFrame, values: pd.DataFrame) -> Float
 
 
 def marked(block: Floats, outputs: Sequence[Output]) -> Floats:
-    """Mark the unknown among encoded values, in place."""
+    """Mark the unknown values in an encoded block, in place."""
     for values, output in zip(block.T, outputs, strict=True):
         if not output.learned_gaps:
             values[np.isnan(values)] = UNKNOWN
@@ -55,7 +55,7 @@ def matching(block: Floats, values: Sequence[float]) -> Flags:
 
 
 def outputs_from_trees(outputs: Sequence[Output], text: str) -> list[Output]:
-    """For a folder that doesn't say what its model learned from, what the trees show of it."""
+    """Infer `learned_gaps` and `learned_rare` from the trees, for an older release."""
     columns, rules = (
         map(int, " ".join(re.findall(f"\n{key}=(.*)", text)).split())
         for key in ("split_feature", "decision_type")
@@ -73,7 +73,7 @@ def outputs_from_trees(outputs: Sequence[Output], text: str) -> list[Output]:
 
 
 def dependences_from_types(part: Part, inputs: Sequence[Input]) -> list[Dependence]:
-    """For a folder that doesn't list them, those that are certain."""
+    """The dependences that are certain, for an older release that doesn't list them."""
     if part.file is None or part.looks_back or min(len(part.inputs), len(part.outputs)) > 1:
         return []
     every = list(range(len(part.outputs)))
@@ -81,7 +81,7 @@ def dependences_from_types(part: Part, inputs: Sequence[Input]) -> list[Dependen
 
 
 def _from_gaps(part: Part, rows: pd.DataFrame) -> Flags:
-    """(rows, outputs)."""
+    """Which outputs are unknown because an input is missing, of shape (rows, outputs)."""
     unknown = np.zeros((len(rows), len(part.outputs)), bool)
     for on in part.dependences or ():
         if not on.learned_gaps:

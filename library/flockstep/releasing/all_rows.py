@@ -1,7 +1,8 @@
 """Once the holdout has been scored, fit the features and the model again on every labelled row.
 
-What is fitted here knows the holdout. Nothing learned from it may be shown to those from whom the
-holdout is sealed, not even whether a feature failed: its code could choose when to.
+Everything fitted here has seen the holdout. So nothing about it may be shown to members who can't
+see the holdout, not even whether a feature failed: its code could fail on purpose, to signal
+holdout values.
 """
 
 from dataclasses import replace
@@ -30,7 +31,7 @@ FEATURES_SHARE = 0.3  # of the work
 def on_all_rows(
     material: Material, model: Model, opened: Opened | None, progress: Progress = unreported
 ) -> Model:
-    """Without a holdout, `model` has already seen them all."""
+    """Refit on every labelled row. Without a holdout, `model` has already seen them all."""
     if material.holdout is None or opened is None:
         return model
     problem = _joined(material.problem, material.holdout)
@@ -61,8 +62,8 @@ def on_all_rows(
 def _joined(development: Problem, holdout: Problem) -> Problem:
     """The development rows and then the holdout's, with the folds to cross-fit on.
 
-    In time order only the holdout needs a fold: earlier rows already learn from all of their past.
-    Otherwise the holdout's groups are dealt among the folds.
+    In time order, only the holdout needs a fold, since earlier rows' values already come from all
+    of their past. Otherwise the holdout's groups are spread over the folds.
     """
     count, n_folds = len(development.y), len(development.folds)
     sealed = count + np.arange(len(holdout.y))

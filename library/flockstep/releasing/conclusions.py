@@ -26,7 +26,11 @@ class Scores:
 
 
 def summary(validated: Scores, sealed: Scores | None, metric: Metric, *, needs_people: bool) -> str:
-    """Nobody labels the holdout, so it can't judge a release whose new rows people will label."""
+    """The scores in a sentence or two.
+
+    The crowd never answers questions on the holdout. So if new rows will have people's answers
+    (`needs_people`), the cross-validated score is given too.
+    """
 
     def sentence(scores: Scores, where: str) -> str:
         subject = f"{where}, this release"
@@ -64,19 +68,19 @@ def holdout_warnings(failed: Sequence[str], opening: int) -> Iterator[str]:
     for name in failed:
         yield (
             f"“{name}” failed on the holdout, where it was scored as unknown, and may fail on new "
-            "rows. Its error is withheld, since it could quote sealed rows."
+            "rows. Its error is withheld, since it could quote holdout rows."
         )
     if opening >= MANY_OPENINGS:
         yield (
             f"The holdout has been opened {opening} times. If its scores have guided choices, "
-            "they are now too hopeful."
+            "they are now too optimistic."
         )
 
 
 def no_better_than_a_guess(
     score: Estimate, guess: float, metric: Metric, *, where: str
 ) -> Iterator[str]:
-    """`guess` is the score of the best answer that is the same for every row."""
+    """A warning unless the score clearly beats `guess`, that of the best constant prediction."""
     ahead = (score.value - guess) * (1 if metric.higher_is_better else -1)
     if ahead <= Z_95 * score.error + ROUNDING:
         how = "no better" if ahead <= ROUNDING else "not clearly better"

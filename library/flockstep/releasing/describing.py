@@ -1,4 +1,4 @@
-"""Write down what a release needs of new rows, and what it was made from."""
+"""Build a release's manifest: what it needs of new rows, and what it was made from."""
 
 import hashlib
 import platform
@@ -60,7 +60,7 @@ def build_manifest(
     stand_ins: Sequence[StandIn] = (),
     related: Sequence[Related] = (),
 ) -> Manifest:
-    """`table` has `columns_read`, and what links `related`, in the rows of `model.problem`."""
+    """`table` has `columns_read` and the keys and cutoffs of `related`, for `model.problem`."""
     embedded = {stand_in.reads[0].name for stand_in in stand_ins if stand_in.embedding}
     read = {name for fitted in model.features for name in fitted.part.inputs}.difference(table)
     for_features = [name for name in about.picture_columns if embedding_name(name) in read]
@@ -148,7 +148,7 @@ def describe_input(values: "pd.Series[Any]", *, is_picture: bool = False) -> Inp
 
 
 def data_hash(table: pd.DataFrame, problem: Problem) -> str:
-    """Of the rows and labels that a release learns from."""
+    """A hash of the rows and labels that a release is trained on."""
     digest = hashlib.sha256(repr(list(table.columns)).encode())
     digest.update(pd.util.hash_pandas_object(table).to_numpy().astype("<u8").tobytes())
     digest.update(problem.y.astype("<f8").tobytes())

@@ -1,4 +1,4 @@
-"""A model that was fitted on all of its rows, made ready to have its effects measured."""
+"""Wrap a release's final model as a `Fitted`, so that its effects can be computed."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -17,7 +17,7 @@ FEWEST_ROWS = 128
 
 @dataclass(frozen=True, eq=False)
 class Sampled(Fitted):
-    """One forest answers for every row, and only the sample has scores."""
+    """One model predicts every row, and only the sampled rows have scores."""
 
     most_rows: int = FEWEST_ROWS
 
@@ -31,7 +31,7 @@ class Sampled(Fitted):
 
 
 def sampled(model: Model) -> Sampled:
-    """The larger the forest, the fewer the rows."""
+    """The larger the model, the fewer rows are sampled, to bound the time for SHAP."""
     from flockstep.model.forest.explainer import explainer_for
 
     problem, final = model.problem, model.final

@@ -25,7 +25,7 @@ from flockstep.tables.problem import Problem
 
 @dataclass(frozen=True)
 class Accepted:
-    """A feature to release: a column as it stands if it has no `source`."""
+    """A feature to release. Without a `source`, it is an unchanged column."""
 
     id: int
     name: str
@@ -37,13 +37,13 @@ class Accepted:
 class FittedFeature:
     feature: Accepted
     part: Part
-    frozen: Frozen | None  # None for a column as it stands
+    frozen: Frozen | None  # None for an unchanged column
     training: Floats  # what the model learns from, encoded
     shown: list[str]  # its outputs as the project's vocabulary knows them
     runner: Runner
 
     def encoded(self, table: pd.DataFrame) -> Floats:
-        """For other rows, or other answers, with unknown values marked. Raises `FeatureError`."""
+        """Encode other rows, with unknown values marked. Raises `FeatureError`."""
         values = rows = table[self.part.inputs]
         if frozen := self.frozen:
             values = computed(
@@ -57,14 +57,14 @@ class FittedFeature:
 @dataclass(frozen=True)
 class Model:
     features: Sequence[FittedFeature]
-    reference: Reference | Tuned  # the same features on the folds, for the quick or strong model
+    reference: Reference | Tuned  # the cross-validation of the quick or strong model
     final: FoldModel
     problem: Problem  # the rows that the features and `final` were fitted on
-    not_refitted: Sequence[str] = ()  # but for these features, which saw development rows alone
+    not_refitted: Sequence[str] = ()  # features that were fitted on development rows only
 
 
 def embeddings_read(sources: Mapping[str, Sequence[str]], pictures: Sequence[str]) -> list[str]:
-    """The columns of `pictures` to embed for features, given as each one's source and inputs.
+    """The picture columns that need embedding. `sources` maps feature code to its inputs.
 
     A feature may also read a picture only to see whether there is one, which needs no model.
     """
@@ -91,7 +91,7 @@ def fit_feature(
     except FeatureError as error:
         raise InputError(
             f"“{feature.name}” can't be released. {error.message} "
-            "Mend it or retire it, and try again."
+            "Fix it or retire it, and try again."
         ) from None
     if frozen.reads_labels:
         # The model must not learn from values that have seen their own rows' labels.
@@ -107,7 +107,7 @@ def fit_feature(
         )
 
     dependences = []
-    if not looks_back:  # or one row's missing value would affect other rows
+    if not looks_back:  # with lags, a missing value would affect other rows too
         dependences = find_dependences(table[frozen.inputs], encode(fitted, outputs), encoded)
     part = Part(feature.name, frozen.inputs, outputs, feature.id, looks_back, dependences)
     return FittedFeature(feature, part, frozen, encode(values, outputs), shown, runner)
@@ -144,7 +144,7 @@ def _in_order(values: pd.DataFrame, outputs: Sequence[Output]) -> pd.DataFrame:
 
 
 def _looks_back(frozen: Frozen, inputs: pd.DataFrame, values: pd.DataFrame, runner: Runner) -> bool:
-    """Whether values change when half of the rows are taken away."""
+    """Whether the feature reads other rows: do its values change when half are removed?"""
     some = np.flatnonzero(np.random.default_rng(0).random(len(inputs)) < 0.5)
     apart = run_frozen(frozen.state, frozen.source, inputs.iloc[some], runner=runner)
     together = values.iloc[some].reset_index(drop=True)

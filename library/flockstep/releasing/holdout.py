@@ -1,7 +1,7 @@
-"""Open the holdout. Only scores are shown of it.
+"""Score a release on the holdout. Nothing but the scores is shown.
 
-Its rows go to features that are already frozen, in child processes whose state and printing are
-thrown away. Its labels go to no feature at all.
+Holdout rows go only to features that are already fitted, in child processes whose state and printed
+output are discarded. No feature gets the holdout's labels.
 """
 
 from dataclasses import dataclass

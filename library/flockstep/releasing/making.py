@@ -1,6 +1,5 @@
 """The steps of a release. Everything is fitted and frozen before the holdout is opened."""
 
-import re
 from collections.abc import Callable, Iterator, Sequence
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -82,7 +81,8 @@ def fit_models(
 ) -> tuple[Model, Model]:
     """The release's model and the baseline's, fitted alike on the development rows.
 
-    They may be the same. `reference` and `cross_validate_baseline` give the quick model's fits.
+    They are one model if the release has only the baseline's features. `reference` and
+    `cross_validate_baseline` give the quick model's cross-validation for each.
     """
     problem, released = material.problem, {fitted.feature.id: fitted for fitted in features}
 
@@ -115,9 +115,9 @@ def assess(
 ) -> Assessment:
     """Score the model against the baseline's, opening the holdout for the `opening`th time.
 
-    `out_of_fold` are its scores with the crowd's answers that new rows will have, and
-    `like_holdout` with those that the holdout has. Nobody labels the holdout, so it can't judge
-    a release that `needs_people`.
+    `out_of_fold` are the model's scores with the crowd answers that new rows will have, and
+    `like_holdout` its scores with those that the holdout has. The crowd never answers on the
+    holdout, so a release that `needs_people` is judged by cross-validation.
     """
     holdout = material.holdout
     problem = scored_folds(material.problem, out_of_fold, baseline.reference.scores)
@@ -144,29 +144,24 @@ def assess(
 
 def _conditions_of_use(model: Model) -> Iterator[str]:
     for fitted in model.features:
-        name, source = fitted.feature.name, fitted.feature.source
+        name = fitted.feature.name
         if fitted.part.looks_back:
             yield (
                 f"“{name}” reads earlier rows. The release has those that it was fitted on: send "
                 "all the rows since then together with the ones to predict."
             )
-        if re.search(r"(?<![\w.])hash\(", source):
-            yield (
-                f"“{name}” calls hash(), which differs from one Python process to the next. "
-                "Start Python with PYTHONHASHSEED=0 before using load_release."
-            )
 
 
 def refit_warnings(shipped: Model) -> list[str]:
-    """They reveal something of the holdout, so they go only to those who may have the folder."""
+    """These warnings depend on the holdout, so show them only to those who may download."""
     return [
-        f"“{name}” could not be fitted on all the rows, and is as fitted on the development rows."
+        f"“{name}” could not be fitted on all the rows, and keeps its fit on the development rows."
         for name in shipped.not_refitted
     ]
 
 
 def with_summary(manifest: Manifest, found: Assessment, metric: Metric, shipped: Model) -> Manifest:
-    """The folder then says how well it predicts, wherever it goes."""
+    """Add the scores to the manifest, so that they travel with the release."""
     score = estimate_text((found.sealed or found.validated).score)
     sentences = " ".join([f"{metric.label} {score}.", found.summary, *refit_warnings(shipped)])
     return replace(manifest, wording=manifest.wording | {"summary": sentences})

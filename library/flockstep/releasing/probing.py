@@ -1,4 +1,4 @@
-"""Find out what a feature's code would make of values that training never showed it."""
+"""Find how a feature's outputs depend on its inputs, and what an unseen category gives."""
 
 from collections.abc import Callable
 
@@ -45,7 +45,7 @@ def _moved_by(inputs: pd.DataFrame, n_outputs: int, encoded: Encoder) -> dict[st
     copies = [sample, *(sample.assign(**{name: others[name]}) for name in inputs.columns)]
     try:
         blocks = encoded(pd.concat(copies, ignore_index=True)).reshape(-1, len(sample), n_outputs)
-    except FeatureError:  # it can't take the inputs apart
+    except FeatureError:  # it fails on rows with swapped values
         return every
     same = np.isclose(blocks[1:], blocks[0], rtol=1e-9, atol=1e-12, equal_nan=True).all(axis=1)
     return {
@@ -54,7 +54,7 @@ def _moved_by(inputs: pd.DataFrame, n_outputs: int, encoded: Encoder) -> dict[st
 
 
 def _for_made_up(inputs: pd.DataFrame, texts: list[str], encoded: Encoder) -> dict[str, Floats]:
-    """The outputs for a new category in each of the `texts`: all 0 if they are one-hot, say."""
+    """The outputs for an unseen category in each of the `texts` columns (all 0, if one-hot)."""
     if not texts:
         return {}
     rows = [inputs[:1].assign(**{name: MADE_UP}) for name in texts]

@@ -36,7 +36,7 @@ def testing(problem: Problem, rows: NDArray[np.intp]) -> Problem:
 
 
 def scored_folds(problem: Problem, *scores: Floats) -> Problem:
-    """With just the folds that all have scores for. The strong model may skip some."""
+    """The problem with only the folds that all `scores` cover. The strong model may skip some."""
     scored = ~np.isnan(sum(scores, np.zeros(1))[:, 0])
     return replace(problem, folds=tuple(f for f in problem.folds if scored[f.test].all()))
 
@@ -51,7 +51,7 @@ def scores_of(problem: Problem, metric: str, scores: Floats, baseline: Floats) -
 
 
 def best_guess(problem: Problem, metric: Metric) -> float:
-    """The best score that one answer for all of the tested rows can get."""
+    """The best score that a constant prediction can get on the tested rows."""
     y = problem.y[problem.tested]
     guesses = [prior(problem, y)]
     if problem.task is Task.NUMERIC:

@@ -16,7 +16,7 @@ SAMPLE_ROWS = 3000  # enough to recognise a feature by
 
 @dataclass(frozen=True)
 class Shape:
-    """What a feature's values show about it."""
+    """What was recognised from a feature's values. With `as_inputs`, its inputs are shown."""
 
     as_inputs: bool
     one_hot: bool
@@ -24,7 +24,7 @@ class Shape:
 
 
 def shape_of(inputs: pd.DataFrame | None, output: pd.DataFrame) -> Shape:
-    """From the same rows of both. Give no `inputs` if any is a text or a picture."""
+    """`inputs` and `output` have the same rows. Pass None if an input is a text or a picture."""
     as_inputs = inputs is not None and recognition.shows_as_inputs(inputs, output)
     one_hot = recognition.is_one_hot(output)
     names = [str(name) for name in output.columns]
@@ -47,7 +47,7 @@ def term_of(
     unit: str = "",
     display: tuple[str, Notation] | None = None,
 ) -> Term:
-    """A column as it stands has no `shape`. The rest is what people have said of the feature."""
+    """An unchanged column has no `shape`. The keyword arguments are the owner's wording."""
     if shape and (unit or not shape.as_inputs):
         outputs = tuple(replace(output, unit=unit) for output in shape.outputs)
         return Term(feature, label or name, outputs, one_hot=shape.one_hot, display=display)
@@ -57,7 +57,7 @@ def term_of(
 
 
 def told_apart(terms: Sequence[Term], code_names: Mapping[int, str]) -> tuple[Term, ...]:
-    """Where terms share a name, those that are code get their feature's name beside it."""
+    """Where terms share a name, add the feature's own name to those that are written in code."""
     uses = Counter(term.name for term in terms)
     return tuple(
         replace(term, name=f"{term.name} ({own})")
@@ -68,7 +68,7 @@ def told_apart(terms: Sequence[Term], code_names: Mapping[int, str]) -> tuple[Te
 
 
 def one_hot_concepts(blocks: Mapping[str, list[str]], features: Mapping[str, int]) -> list[Concept]:
-    """For `recognition.one_hot_blocks` of columns whose `features` are given by name."""
+    """A concept for each block of one-hot columns. `features` has each column's feature id."""
     return [
         Concept(stem, tuple(features[n] for n in names), tuple(n[len(stem) + 1 :] for n in names))
         for stem, names in blocks.items()

@@ -1,4 +1,4 @@
-"""Turn contributions to raw scores into contributions that people can read, and that add up."""
+"""Convert SHAP values from raw scores to the target's units or to probabilities."""
 
 import numpy as np
 
@@ -23,9 +23,9 @@ def of_predictions(task: Task, base: Floats, raw: Floats) -> tuple[Floats, Float
     """The base, (outputs, rows), and contributions, (outputs, features, rows), of predictions.
 
     `base` is (outputs,) or (outputs, rows), and with `raw` it adds up to the raw scores. For
-    classes the results are probabilities: each contribution is multiplied by the mean slope of
-    the link on the straight path from the base to the row's score, so their sum is exactly the
-    change in probability.
+    classes the results are probabilities: each contribution is multiplied by the mean gradient of
+    the sigmoid or softmax along the straight path from the base to the row's score. So they add up
+    exactly to the change in probability.
     """
     start = np.broadcast_to(base.reshape(len(raw), -1), (len(raw), raw.shape[2]))
     if task is Task.NUMERIC:
@@ -33,15 +33,15 @@ def of_predictions(task: Task, base: Floats, raw: Floats) -> tuple[Floats, Float
     step = raw.sum(axis=1)
     path = np.stack([predictions(task, (start + step * (t + 1) / 2).T) for t in NODES], axis=2)
     weighted = path * WEIGHTS / 2  # (rows, outputs, nodes)
-    slopes = -weighted @ path.transpose(0, 2, 1)
+    gradients = -weighted @ path.transpose(0, 2, 1)
     diagonal = np.arange(len(raw))
-    slopes[:, diagonal, diagonal] += weighted.sum(axis=2)
-    parts = (slopes @ raw.transpose(2, 0, 1)).transpose(1, 2, 0)
+    gradients[:, diagonal, diagonal] += weighted.sum(axis=2)
+    parts = (gradients @ raw.transpose(2, 0, 1)).transpose(1, 2, 0)
     return predictions(task, start.T).T, _within_certainty(parts)
 
 
 def _within_certainty(parts: Floats) -> Floats:
-    """Opposing contributions can each exceed 100 points. Both then lose the same excess."""
+    """If opposing contributions exceed 100 points, shrink both sides by the same amount."""
     up = parts.clip(0).sum(axis=1, keepdims=True)
     down = up - parts.sum(axis=1, keepdims=True)
     excess = np.minimum(np.maximum(up, down).clip(1) - 1, np.minimum(up, down))

@@ -1,4 +1,4 @@
-"""Write a column's values as the person knows them: "$83,000", "7 years", "missing"."""
+"""Format a column's values with their units and labels: "$83,000", "7 years", "missing"."""
 
 import math
 from collections.abc import Mapping
@@ -47,12 +47,13 @@ class Notation:
         return f"{self.name} ({self.unit})" if self.unit else self.name
 
     def amount(self, real: float, *, signed: bool = False, figures: int = 4) -> str:
-        """A number that is already in real units."""
+        """Format a number that is already in real units."""
         if math.isnan(real):
             return MISSING
         size = abs(real)
         digits = rounded(size, figures)
-        if 1000 <= size < 10_000 and (self.unit or signed):  # so it is no year
+        # with a unit or a sign, it can't be a year
+        if 1000 <= size < 10_000 and (self.unit or signed):
             digits = f"{size:,.0f}"
         elif self.prefix and 1 <= size < 1000 and "." in digits:
             digits = f"{size:.2f}"
@@ -69,7 +70,7 @@ class Notation:
         return next((TRUTHS[w] for word in words if (w := word.casefold()) in TRUTHS), None)
 
     def text(self, stored: Any) -> str:
-        """One value as the table holds it."""
+        """Format one stored value."""
         if pd.isna(stored):
             return MISSING
         if (label := self.labels.get(label_key(stored))) is not None:
@@ -91,7 +92,7 @@ class Notation:
     def axis(self, stored: "pd.Series[Any]") -> "pd.Series[Any]":
         """Floats in real units, dates, or else text. Missing values stay missing.
 
-        Values that say no and yes, however they are written, are two categories in that order.
+        Yes/no values, however they are written, become an ordered category: no, then yes.
         """
         if is_datetime64_any_dtype(stored):
             return stored
@@ -107,7 +108,7 @@ class Notation:
 
 
 def label_key(value: Any) -> str:
-    """One spelling for 1, 1.0, "01" and true, since a dictionary is typed apart from its table."""
+    """One key for 1, 1.0, "01" and true, since a dictionary may spell codes differently."""
     written = str(value).strip()
     if (truth := {"true": "1", "false": "0"}.get(written.casefold())) is not None:
         return truth

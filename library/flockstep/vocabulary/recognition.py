@@ -1,23 +1,23 @@
 """Recognise, from values alone, a feature that only re-expresses its inputs for the model."""
 
 from collections import defaultdict
-from itertools import takewhile
+from os.path import commonprefix
 from typing import Any
 
 import numpy as np
 import pandas as pd
 from pandas.api.types import is_bool_dtype, is_numeric_dtype
 
-KEPT_SHARE = 0.8  # of the differences between values; the rest may be clipped or pooled
-MAX_FALLS = 2  # a stand-in for "missing", such as 0 or 999, that was filled in
-MEETINGS = 5  # where chance gives this many, it gives none less than once in a hundred times
+KEPT_SHARE = 0.8  # the share of distinct values that must stay distinct
+MAX_FALLS = 2  # allows for imputed placeholders, such as 0 or 999
+MEETINGS = 5  # if chance predicts this many overlaps, seeing none has under 1% probability
 SEPARATORS = "_=:.- "
 
 
 def shows_as_inputs(inputs: pd.DataFrame, output: pd.DataFrame) -> bool:
     """Whether the feature encodes, scales or fills its inputs, and so is best read as them.
 
-    A reversed scale is no such feature: showing its input would turn its direction around.
+    A reversed scale doesn't count: showing its input would flip the direction of its effect.
     """
     first = inputs.iloc[:, 0]
     if inputs.shape[1] == 1 and first.dtype == "str":
@@ -37,7 +37,7 @@ def is_yes_no(values: "pd.Series[Any]") -> bool:
 
 
 def is_one_hot(frame: pd.DataFrame) -> bool:
-    """Yes-or-no columns of which no row has two."""
+    """Whether these are yes-or-no columns, with at most one set in any row."""
     if frame.shape[1] < 2 or not all(is_yes_no(values) for _, values in frame.items()):
         return False
     return bool(frame.to_numpy(float, na_value=0).sum(axis=1).max() == 1)
@@ -45,14 +45,13 @@ def is_one_hot(frame: pd.DataFrame) -> bool:
 
 def without_stem(names: list[str]) -> list[str]:
     """The values in the names of one-hot columns: colour_red and colour_rose give red and rose."""
-    agreed = takewhile(lambda letters: len(set(letters)) == 1, zip(*names, strict=False))
-    shared = "".join(letters[0] for letters in agreed)
+    shared = commonprefix(names)  # noqa: RUF071 (these are not paths)
     cut = max(shared.rfind(separator) for separator in SEPARATORS) + 1
     return [name[cut:] or name for name in names]
 
 
 def one_hot_blocks(frame: pd.DataFrame) -> dict[str, list[str]]:
-    """By stem, the columns of a table that arrived with a category already spread out."""
+    """The groups of one-hot columns in a table, by the prefix that their names share."""
     by_stem = defaultdict(list)
     for name in frame.columns:
         for cut in range(1, len(name) - 1):
@@ -71,7 +70,7 @@ def one_hot_blocks(frame: pd.DataFrame) -> dict[str, list[str]]:
 def _is_one_category(block: pd.DataFrame) -> bool:
     """Whether flags that never occur together are one category's one-hot columns.
 
-    Two rare flags may miss each other by chance. Two common ones count, even if a third value
+    Two rare flags may never overlap just by chance. Two common ones count, even if a third value
     has no column.
     """
     hot = block.to_numpy(float, na_value=0)
@@ -80,8 +79,10 @@ def _is_one_category(block: pd.DataFrame) -> bool:
 
 
 def _encodes(category: "pd.Series[Any]", output: pd.DataFrame) -> bool:
-    """A cabin's deck and a ticket's length are new features, since they lump most values
-    together."""
+    """Whether the output is an encoding of the category.
+
+    A cabin's deck or a ticket's length is not, since it merges most of the values.
+    """
     first = output.iloc[:, 0]
     if output.shape[1] == 1 and not _is_number(first):
         return _repeats(category, first)
@@ -96,7 +97,7 @@ def _encodes(category: "pd.Series[Any]", output: pd.DataFrame) -> bool:
 
 
 def _repeats(column: "pd.Series[Any]", result: "pd.Series[Any]") -> bool:
-    """The same values, though gaps may have been filled."""
+    """Whether the result equals the column, apart from missing values."""
     both = (column.notna() & result.notna()).to_numpy()
     same = column[both].to_numpy(object) == result[both].to_numpy(object)
     return bool(both.any() and same.all())

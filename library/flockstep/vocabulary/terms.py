@@ -30,7 +30,7 @@ class Term:
     notations: tuple[Notation, ...]  # one for each of `columns`, or for each output
     columns: tuple[str, ...] = ()
     one_hot: bool = False  # the outputs are one category, and each notation names a value
-    display: tuple[str, Notation] | None = None  # a column whose text stands in for the value
+    display: tuple[str, Notation] | None = None  # a column to show in place of the value
 
     @property
     def notation(self) -> Notation:
@@ -81,7 +81,7 @@ class Concept:
 
 @dataclass(frozen=True)
 class Reason:
-    """A line of an explanation: a feature, or a concept that opens into `parts`."""
+    """A line of an explanation: a feature, or a concept with its features in `parts`."""
 
     name: str
     value: str
@@ -127,7 +127,7 @@ class Vocabulary:
 
     @cached_property
     def lines(self) -> tuple[Line, ...]:
-        """Every feature once: inside its concept, or alone."""
+        """The lines of an explanation: each concept, then each feature that is in no concept."""
         grouped = [
             Line(concept.name, tuple(self._positions[f] for f in concept.features), concept)
             for concept in self.concepts

@@ -151,7 +151,7 @@ def test_the_command_starts_without_django(kept, tmp_path):
         ("release.json", None, "lacks release.json"),
         ("model.txt", lambda data: data[:2000], "cut short"),
         ("features/*.pickle", lambda data: data[:99], "Centred"),
-        ("features/*.py", None, "not a whole release"),
+        ("features/*.py", None, "not a complete release"),
     ],
 )
 def test_a_damaged_or_newer_folder_gets_one_message(kept, file, damage, said):

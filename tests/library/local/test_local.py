@@ -143,7 +143,7 @@ def test_events_go_from_relate_to_predictions():
         (lambda p: Local(HOUSES[:0], "price"), "no rows"),
         (lambda p: Local(HOUSES, "price", task="ranking"), "one of"),
         (lambda p: Local(HOUSES, "price", groups="district"), "no option “groups”"),
-        (lambda p: p.submit(len), "is no feature"),
+        (lambda p: p.submit(len), "is not a feature"),
         (lambda p: p.source(99), "no feature 99"),
         (lambda p: p.decide("age", "accept", "Why not"), "no feature “age”"),
         (lambda p: p.rows("orders: count"), "no related table"),
