@@ -30,16 +30,16 @@ class ModelLabelled(models.TextChoices):
 
 class FeatureQuerySet(models.QuerySet["Feature"]):
     def accepted(self) -> "FeatureQuerySet":
-        """The accepted set, in the order in which the model takes it."""
+        """The accepted set, in the model's column order."""
         return self.filter(status=Status.ACCEPTED).select_related("column").order_by("pk")
 
     def pooled(self) -> "FeatureQuerySet":
-        """The declined features that may yet be accepted together."""
+        """The declined features that the second look may still accept as a group."""
         declined = self.filter(status=Status.DECLINED, latest=True, reviewed=False)
         return declined.filter(pooled=True, partial=False)
 
     def listed(self) -> "FeatureQuerySet":
-        """All but the old versions that no longer matter."""
+        """Each feature's latest version, and any older version that is still accepted."""
         return self.filter(models.Q(latest=True) | models.Q(status=Status.ACCEPTED))
 
 
@@ -52,13 +52,13 @@ class Feature(models.Model):
     origin = models.CharField(max_length=20, choices=Origin)
     author = models.ForeignKey(User, on_delete=models.SET_NULL, null=True)
     credit = models.TextField(blank=True)  # the author's name, or the study's; empty: baseline
-    by_scout = models.BooleanField(default=False)  # a person may call themselves Scout too
+    by_scout = models.BooleanField(default=False)  # a flag, since a person could be named Scout too
     model_labelled = models.CharField(max_length=10, choices=ModelLabelled, blank=True)
-    story_url = models.TextField(blank=True)  # the page that tells where it came from
+    story_url = models.TextField(blank=True)  # a page about its origin, such as its crowd question
     baseline = models.BooleanField(default=False)
     created_at = models.DateTimeField(auto_now_add=True)
 
-    # It is either a column as it stands, or source whose output is stored.
+    # A feature is either an unchanged column, or source code whose output is stored.
     column = models.ForeignKey(Column, on_delete=models.CASCADE, null=True, related_name="features")
     source = models.TextField(blank=True)
     inputs = models.JSONField(default=list)
@@ -77,16 +77,18 @@ class Feature(models.Model):
     message = models.TextField(blank=True)
     next_step = models.TextField(blank=True)
     line = models.PositiveIntegerField(null=True)  # of the source, where a check failed
-    gain = models.FloatField(null=True)  # when it was judged
+    gain = models.FloatField(null=True)  # as measured for its verdict
     gain_error = models.FloatField(null=True)
-    companions = models.PositiveIntegerField(default=0)  # other features that share in that gain
-    judged_against = models.PositiveIntegerField(null=True)  # the project's revision then
-    pooled = models.BooleanField(default=False)  # declined, but tested again with others
+    # How many others were tested with it and share that gain.
+    companions = models.PositiveIntegerField(default=0)
+    # `Project.revision` at the time of its verdict.
+    judged_against = models.PositiveIntegerField(null=True)
+    pooled = models.BooleanField(default=False)  # declined, but kept for the second look
     partial = models.BooleanField(default=False)  # more answers are due, so its verdict may change
     flags = models.JSONField(default=list)  # such as "leak" and "duplicate"
     twin = models.ForeignKey("self", on_delete=models.SET_NULL, null=True, related_name="+")
 
-    # What a reviewer is asked about an accepted feature; empty when nothing is.
+    # Why an accepted feature is in the review queue. Both are empty if it is not.
     leak_concern = models.TextField(blank=True)
     pruning_reason = models.TextField(blank=True)
     reviewed = models.BooleanField(default=False)  # a person's decision, which no job overrides
@@ -103,18 +105,18 @@ class Feature(models.Model):
         return reverse("feature", args=[self.project.slug, self.pk])
 
     def judging(self) -> models.QuerySet[Job]:
-        """The job that judges it, in the form that can be waited for."""
+        """The job that judges this feature, as a queryset to pass to `finish`."""
         return Job.objects.filter(pk=self.job_id) if self.job_id else Job.objects.none()
 
     @property
     def contributor(self) -> str:
-        """Tells apart Scout, a study and a person, even if they have the same name."""
+        """A key that distinguishes Scout, a study and a person, even if they have the same name."""
         kind = "scout" if self.by_scout else "study" if self.origin == Origin.CROWD else "person"
         return f"{kind}:{self.credit}"
 
     @property
     def contributor_name(self) -> str:
-        """A study is one contributor, whoever answered its questions."""
+        """The credited name, without the "model-labelled" mark that `marked_credit` adds."""
         return self.credit
 
     @property
@@ -131,7 +133,7 @@ class Feature(models.Model):
 
     @property
     def values_key(self) -> tuple[str, ...]:
-        """Changes whenever the feature's values do, since a file's name is written only once."""
+        """A cache key that changes with the values, since stored files are never rewritten."""
         if self.column is not None:
             return self.column.values_key
         return tuple(self.values_files)
@@ -150,8 +152,8 @@ class Suggestion(models.Model):
     source = models.TextField()
     inputs = models.JSONField()
     readable = models.BooleanField()
-    focus = models.TextField(blank=True)  # the rows that it was found for; empty: all of them
-    focus_columns = models.JSONField(default=list)  # those that picked the rows
+    focus = models.TextField(blank=True)  # describes the rows searched; empty for all rows
+    focus_columns = models.JSONField(default=list)  # the columns that selected those rows
     data_version = models.PositiveIntegerField()
 
     class Meta:
@@ -162,7 +164,7 @@ class Suggestion(models.Model):
 
 
 class ErrorBudget(models.Model):
-    """How often luck may yet pass a verdict for a member, or for a contributor with no account."""
+    """An author's correction for multiple testing. See "The error budget" in docs/verdicts.md."""
 
     project = models.ForeignKey(Project, on_delete=models.CASCADE, related_name="+")
     author = models.ForeignKey(User, on_delete=models.CASCADE, null=True, related_name="+")
@@ -174,7 +176,7 @@ class ErrorBudget(models.Model):
 
 
 class Event(models.Model):
-    """A line of the project's log. Without an actor, Flockstep did it."""
+    """An entry in the project's log. If `actor` is null, Flockstep acted automatically."""
 
     project = models.ForeignKey(Project, on_delete=models.CASCADE, related_name="events")
     feature = models.ForeignKey(Feature, on_delete=models.CASCADE, null=True, related_name="events")

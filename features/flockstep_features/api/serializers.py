@@ -64,7 +64,9 @@ class FullFeatureSerializer(FeatureSerializer):
 
 
 class SearchSerializer(Plain):
-    q = serializers.CharField(default="", help_text="Words of a name, a column or an author.")
+    q = serializers.CharField(
+        default="", help_text="Words to find in the name, description, columns or author."
+    )
     status = serializers.ChoiceField(Status.choices, default="")
 
 
@@ -73,8 +75,12 @@ class SourceSerializer(Plain):
 
 
 class SubmissionSerializer(SourceSerializer):
-    name = serializers.CharField(default="", allow_blank=True, help_text="If the source has none.")
-    previous = serializers.IntegerField(required=False, help_text="Makes a new version of it.")
+    name = serializers.CharField(
+        default="", allow_blank=True, help_text="Used if the source gives no name."
+    )
+    previous = serializers.IntegerField(
+        required=False, help_text="The id of the feature that this is a new version of."
+    )
     forked_from = serializers.IntegerField(required=False)
 
 
@@ -91,7 +97,9 @@ class FileSerializer(Plain):
 class DecisionSerializer(Plain):
     decision = serializers.ChoiceField(Decision.choices)
     reason = serializers.CharField()
-    replaces = serializers.IntegerField(required=False, help_text="A feature to retire with it.")
+    replaces = serializers.IntegerField(
+        required=False, help_text="The id of an accepted feature to retire in this one's favour."
+    )
 
 
 class RetirementsSerializer(Plain):
@@ -112,7 +120,7 @@ class CommentSerializer(serializers.ModelSerializer[Comment]):
 
 
 class EventSerializer(serializers.ModelSerializer[Event]):
-    actor = serializers.CharField(allow_null=True, help_text="Null where Flockstep did it.")
+    actor = serializers.CharField(allow_null=True, help_text="Null for an automatic action.")
 
     class Meta:
         model = Event

@@ -1,4 +1,4 @@
-"""Finding features, and finding what nobody has tried."""
+"""Search a project's features, and find the columns and questions that nobody has built on."""
 
 from collections import defaultdict
 from dataclasses import dataclass
@@ -51,7 +51,7 @@ def column_uses(project: Project) -> list[ColumnUse]:
 
 
 def doubted_columns(project: Project) -> set[str]:
-    """Those that a suspected leak reads, and nothing else."""
+    """The columns that are the only input of a feature that is flagged as a leak."""
     features = project.features.listed().exclude(flags=[]).values_list("inputs", "flags")
     return {inputs[0] for inputs, flags in features if "leak" in flags and len(inputs) == 1}
 
@@ -63,9 +63,9 @@ def retired_suspects(project: Project) -> set[str]:
 
 
 def promising(uses: list[ColumnUse]) -> list[ColumnUse]:
-    """Columns that nobody has written a feature on; those outside the model come first.
+    """Columns related to the target that no code feature reads, those outside the model first.
 
-    A text is promising whatever its strength, which measures only its length.
+    A text column is always included, since its strength measures only the text's length.
     """
     untried = [
         use
@@ -80,7 +80,10 @@ def promising(uses: list[ColumnUse]) -> list[ColumnUse]:
 
 
 def codable_questions(project: Project) -> list[Feature]:
-    """Useful crowd questions that nobody has written as code, if there is more than pictures."""
+    """Accepted crowd questions that nobody has rewritten as code.
+
+    The list is empty if pictures are the only input, since code can't read those.
+    """
     material = project.columns.filter(use=Use.INPUT, file="").exclude(kind=Kind.IMAGE)
     if not material.exists():
         return []

@@ -11,7 +11,7 @@ HEADER = ["id", "name", "status", "author", "gain", "flags", "message", "decisio
 
 
 class Command(FlockstepCommand):
-    help = "Print the features that wait for a reviewer as CSV, with the decisions that are open."
+    help = "Print the features that wait for a reviewer as CSV, with the possible decisions."
 
     def add_arguments(self, parser: ArgumentParser) -> None:
         parser.add_argument("project")
