@@ -124,3 +124,34 @@ def test_dry_runs_spend_their_authors_budget_alone_and_a_find_earns_it_back(
     assert left(contributor) == after_one
     judged(project, AREA, author=contributor)
     assert left(contributor) == 1
+
+
+def test_what_a_reviewer_declines_no_later_test_accepts(
+    make_project, switches, reviewer, contributor, client_of
+):
+    project, local = (
+        make_project(switches, baseline=("age",)),
+        Local(switches, "price", baseline="age"),
+    )
+    a, b = (feature_source(column, name=column.upper()) for column in "ab")
+    first, client = judged(project, a), client_of(reviewer)
+    assert "Decline for good" in client.get(first.get_absolute_url()).text
+    client.post(f"{first.get_absolute_url()}decision/", {"decision": "decline", "reason": "Unfair"})
+    assert "Decline for good" not in client.get(first.get_absolute_url()).text
+    second = judged(project, b)
+    finish(project.jobs.filter(kind="second-look"))
+    assert statuses(project) == [("declined",)] * 2
+
+    local.submit(a)
+    local.decide("A", "decline", "Unfair")
+    local.submit(b)
+    assert list(local.features().query("status == 'accepted'")["name"]) == ["age"]
+
+    # With its partner accepted it would pass alone, so sending it again asks a reviewer.
+    decide(feature=second, decision=Decision.ACCEPT, reason="Wanted", reviewer=reviewer)
+    local.decide("B", "accept", "Wanted")
+    reversed_a = feature_source("a", "lambda a: 1 - a", "Not A")
+    again = judged(project, reversed_a, author=contributor)
+    assert (again.status, again.flags) == ("held", [])
+    assert "repeats “A”, which a reviewer" in again.message
+    assert local.submit(reversed_a).message == again.message

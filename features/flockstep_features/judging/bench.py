@@ -1,4 +1,4 @@
-"""What this process keeps of a project from one verdict to the next."""
+"""A project's `Judge` and prepared features, cached in this process between verdicts."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
@@ -63,7 +63,7 @@ class Bench:
         ]
 
     def scores(self, features: Sequence[Feature]) -> Floats:
-        """The stored fit's, so that one fit serves every process."""
+        """Out-of-fold scores from the stored fit, so that each process needn't fit again."""
         if (scores := stored_scores(self.project, features)) is not None:
             return scores
         return reference_of(self.project, features, design_of(self.project, features)).scores
@@ -93,5 +93,5 @@ class _Table(Mapping[str, "pd.Series[Any]"]):
 
 @lru_cache(maxsize=4)
 def _bench(project: Project, splits_file: str, version: int) -> Bench:
-    """The last two are in the key because they change with the labels and the rows."""
+    """`splits_file` and `version` are only cache keys: they change with the labels and rows."""
     return Bench(project)

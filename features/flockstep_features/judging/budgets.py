@@ -10,7 +10,7 @@ from flockstep_features.models import ErrorBudget, Feature, Status
 
 
 def budget_of(feature: Feature) -> Budget:
-    """Its author's. One that was never stored is worked out from the author's verdicts so far."""
+    """Its author's budget. If none is stored, it is computed from their verdicts so far."""
     if stored := ErrorBudget.objects.filter(**_owner(feature)).first():
         return Budget(**stored.state)
     tested = Q(status__in=[Status.ACCEPTED, Status.RETIRED]) | Q(
@@ -22,7 +22,7 @@ def budget_of(feature: Feature) -> Budget:
 
 
 def save_budget(feature: Feature, budget: Budget) -> None:
-    """Call it under the project's lock, having seen that `budget_of` hasn't changed meanwhile."""
+    """Call it under the project's lock, after checking that `budget_of` hasn't changed."""
     ErrorBudget.objects.update_or_create(**_owner(feature), defaults={"state": asdict(budget)})
 
 

@@ -23,7 +23,7 @@ def check_source(
     columns: Iterable[Column] | None = None,
     allowed: Collection[str] = (),
 ) -> Checked:
-    """`columns` stand in for the saved ones. Those named in `allowed` can be read in any case."""
+    """`columns` replace the saved ones. Those in `allowed` are readable even if unavailable."""
     columns = list(project.columns.all() if columns is None else columns)
     readable = {column for column in columns if column.is_readable or column.name in allowed}
     return check_feature(
@@ -40,7 +40,7 @@ def check_source(
 
 
 def stored_output(project: Project, values: FeatureValues) -> dict[str, Any]:
-    """Save the values, and give the fields of a feature that stand for them."""
+    """Save the values, and return the `Feature` fields that describe them."""
     return {
         "values_files": save_values(project, values),
         "profile": output_profile(project, values),
@@ -48,7 +48,7 @@ def stored_output(project: Project, values: FeatureValues) -> dict[str, Any]:
 
 
 def declared_fields(checked: Checked, given_name: str) -> dict[str, Any]:
-    """What the file says of itself, and what it printed."""
+    """The `Feature` fields that the file declares, and what it printed."""
     return {
         "name": name_of(checked, given_name),
         "description": checked.description,

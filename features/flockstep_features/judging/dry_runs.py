@@ -55,7 +55,7 @@ def run_dry(run: Run, *, source: str) -> dict[str, Any]:
 def _charged(
     project: Project, batch: Sequence[tuple[Feature, FeatureValues]]
 ) -> list[verdicts.Verdict]:
-    """Tries that overlap take turns, so that each pays."""
+    """Judge, and charge the budget. If another try has changed it meanwhile, judge again."""
     while batch:
         first = batch[0][0]
         budget = budget_of(first)

@@ -22,7 +22,7 @@ from flockstep_platform.models import Column, Project
 
 
 def warm_up() -> None:
-    """Pay for the fork server and for LightGBM's import before anyone waits for a verdict."""
+    """Start the fork server and import LightGBM, before anyone waits for a verdict."""
     sandbox.warm_up()
     import_module("flockstep.model.quick")
 
@@ -43,7 +43,8 @@ def judge_feature(
 ) -> None:
     """The job that follows a submission, or new values in a column that the feature reads.
 
-    `others` are the rest of its batch. `confirm` reopens an acceptance on partial answers.
+    `others` are the rest of its batch. `confirm` judges again a question that was accepted on
+    partial answers.
     """
     project = run.job.project
     assert project is not None
@@ -74,7 +75,7 @@ def judge_feature(
                 revision = Project.objects.get(pk=project.pk).revision
                 if found[0].judged_against != revision or budget_of(first) != budget:
                     continue
-                # New values, such as more of a crowd's answers, are no new try by their author.
+                # New values, such as more of a crowd's answers, cost their author no budget.
                 is_try = first.status == Status.PENDING or spent.left > budget.left
                 save_budget(first, spent if is_try and not confirm else budget)
             for entry in entries:
@@ -124,7 +125,7 @@ def _is_settled(feature: Feature, confirm: bool) -> bool:
 def _record(
     feature: Feature, computed: dict[str, Any], verdict: Verdict | None, confirm: bool
 ) -> None:
-    """Write the outcome against the feature as it is now: a reviewer may have been quicker."""
+    """Save the outcome, unless a reviewer has decided on the feature in the meantime."""
     was_partial = feature.partial
     feature.refresh_from_db()
     if was_partial and not feature.partial:
@@ -145,7 +146,7 @@ def _record(
         link_to_previous(feature, is_valid=verdict.status != Status.INVALID)
     if feature.status == verdict.status == Status.ACCEPTED:
         verdict = replace(verdict, flags=feature.flags)
-    elif feature.status == Status.ACCEPTED:  # the proposals were proved with it in the model
+    elif feature.status == Status.ACCEPTED:  # the proposed prunings assumed that it stays
         propose_prunings(project=feature.project, reasons={})
     vars(feature).update(vars(replace(verdict, status=Status(feature.status))))
     action = "found a fault in" if verdict.status == Status.INVALID else ""

@@ -1,12 +1,11 @@
-"""The table's columns that give the target away."""
+"""The table's columns that look like leaks of the target."""
 
 from flockstep_platform.models import Project
 
 
 def leaky_columns(project: Project) -> frozenset[str]:
     """Whether or not they were judged as features. The first call makes a pass over the table."""
-    from flockstep_features.judging.verdicts import (
-        table_leaks,  # pages import this module at start-up
-    )
+    # Imported here because it is slow, and pages import this module at start-up.
+    from flockstep_features.judging.verdicts import table_leaks
 
     return frozenset(table_leaks(project))

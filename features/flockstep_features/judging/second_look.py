@@ -14,7 +14,7 @@ from flockstep_platform.models import Job, Project
 
 
 def look_again(run: Run) -> dict[str, Any] | None:
-    """Any change starts this job again, so it stops at an acceptance, or if it is overtaken."""
+    """It stops at the first acceptance, since any change of features starts the job again."""
     project = run.job.project
     assert project is not None
     pool, seen = _present(project)
@@ -38,7 +38,7 @@ def look_again(run: Run) -> dict[str, Any] | None:
 
 
 def _present(project: Project) -> tuple[list[Feature], str]:
-    """The pool, and a key that changes with it and with the accepted set."""
+    """The declined features to test, and a key that changes with them and the accepted set."""
     pooled = Feature.objects.filter(project=project).pooled().select_related("column")
     pool = list(pooled.order_by("-pk")[:LARGEST_BATCH])[::-1]
     state = fit_key(project, load_accepted(project)[1]), [(f.pk, f.values_key) for f in pool]

@@ -7,8 +7,9 @@ from functools import partial
 from flockstep.checks.run import Checked
 from flockstep.model.values import FeatureValues
 from flockstep.verdicts import judge as library
+from flockstep.verdicts.accepted import Member
 from flockstep.verdicts.budget import Budget
-from flockstep_features.judging.bench import bench_of
+from flockstep_features.judging.bench import Bench, bench_of
 from flockstep_features.models import Feature, Origin, Status
 from flockstep_features.stored.catalogue import doubted_columns, retired_suspects
 from flockstep_features.stored.fits import store_fit
@@ -48,10 +49,10 @@ def judge(
     dry_run: bool = False,
     confirm: bool = False,
 ) -> tuple[list[Verdict], Budget]:
-    """Judge a batch against the accepted set, less its own features, and spend the budget.
+    """Judge a batch against the other accepted features, and return what is left of the budget.
 
-    A dry run's features are unsaved, with ids below zero. To `confirm` an accepted feature, only
-    older ones count against it, or a later copy would oust its original.
+    A dry run's features are unsaved, with ids below zero. To `confirm` an accepted feature, it is
+    compared with older ones only, or a later copy would get its original declined.
     """
     revision, accepted = load_accepted(project)
     features = [feature for feature, _ in batch]
@@ -61,6 +62,7 @@ def judge(
         [bench.member(feature, values) for feature, values in batch],
         bench.accepted(others),
         budget=budget,
+        refused=_refused(bench, features),
         doubted=doubted_columns(project),
         retired=retired_suspects(project),
         dry_run=dry_run,
@@ -74,17 +76,13 @@ def judge(
 def reconsider(*, project: Project, pool: Sequence[Feature]) -> dict[Feature, Verdict]:
     """Those of these declined features that are to be accepted after all."""
     revision, accepted = load_accepted(project)
-    authors = {feature.contributor for feature in pool}
-    is_study = len(authors) == 1 and pool[0].origin == Origin.CROWD
-    found = sum(is_study and f.contributor in authors and not f.reviewed for f in accepted)
     accepted, bench = _rivals(pool, accepted), bench_of(project)
     ruling = bench.judge.reconsider(
         [bench.member(feature, load_values(project, feature)) for feature in pool],
         bench.accepted(accepted),
-        refused=[bench.member(f, load_values(project, f)) for f in _refused(project, pool)],
+        refused=_refused(bench, pool),
         doubted=doubted_columns(project),
         retired=retired_suspects(project),
-        found=found,
         scores=partial(bench.scores, accepted),
     )
     _keep_fit(project, ruling, [*accepted, *pool])
@@ -95,13 +93,13 @@ def reconsider(*, project: Project, pool: Sequence[Feature]) -> dict[Feature, Ve
 
 
 def table_leaks(project: Project) -> dict[str, str]:
-    """Why each uploaded column that looks like a leak does so, by its name."""
+    """For each uploaded column that looks like a leak: its name, and the reason."""
     uploaded = project.columns.filter(file="").defer("profile")
     return bench_of(project).leaks(tuple(column.name for column in uploaded if column.is_readable))
 
 
 def flag_baseline(project: Project) -> dict[int, str]:
-    """The same for the baseline's features, by their ids."""
+    """For each baseline feature that looks like a leak: its id, and the reason."""
     leaks = table_leaks(project)
     suspects = project.features.filter(baseline=True, column__name__in=leaks)
     return {id_: leaks[name] for id_, name in suspects.values_list("pk", "column__name")}
@@ -115,16 +113,24 @@ def leak_notes(project: Project) -> list[str]:
 
 
 def _rivals(batch: Sequence[Feature], accepted: Sequence[Feature]) -> list[Feature]:
-    """A black box must not crowd out a question that explains it."""
+    """The accepted features that a batch is compared with.
+
+    Crowd questions are compared with the readable ones only, so that a question is not declined
+    because a black box, such as a text model, has the same information.
+    """
     questions = all(feature.origin == Origin.CROWD for feature in batch)
     return [f for f in accepted if f not in batch and (f.readable or not questions)]
 
 
-def _refused(project: Project, pool: Sequence[Feature]) -> list[Feature]:
-    """What reviewers have turned down, of the features that share a column with the pool."""
-    read = {name for feature in pool for name in feature.inputs}
+def _refused(bench: Bench, batch: Sequence[Feature]) -> list[Member]:
+    """The features that reviewers declined or retired, and that share an input with the batch."""
+    project, read = bench.project, {name for feature in batch for name in feature.inputs}
     decided = project.features.filter(reviewed=True, status__in=[Status.DECLINED, Status.RETIRED])
-    return [f for f in decided.select_related("column") if f.has_values and read & set(f.inputs)]
+    return [
+        bench.member(feature, load_values(project, feature))
+        for feature in decided.select_related("column")
+        if feature.has_values and read & set(feature.inputs)
+    ]
 
 
 def _fields(verdict: library.Verdict, revision: int) -> Verdict:
@@ -143,7 +149,7 @@ def _fields(verdict: library.Verdict, revision: int) -> Verdict:
 
 
 def _keep_fit(project: Project, ruling: library.Ruling, features: Sequence[Feature]) -> None:
-    """The refit that accepted them is the leaderboard's next fit, if it has their order."""
+    """Store the accepting refit for the leaderboard, if its features are in order of id."""
     if ruling.fit:
         ids, reference = ruling.fit
         if list(ids) == sorted(ids):

@@ -43,6 +43,8 @@ def proposed_prunings(project: Project) -> FeatureQuerySet:
 
 
 def open_decisions(feature: Feature) -> list[Decision]:
+    if feature.status == Status.DECLINED and feature.reviewed:  # declining again changes nothing
+        return [Decision.ACCEPT]
     return list(map(Decision, decisions_on(feature.status, questioned=_is_questioned(feature))))
 
 
@@ -54,7 +56,7 @@ def decide(
     reviewer: User | None,
     replaces: Feature | None = None,
 ) -> None:
-    """`replaces` retires another feature in the same step: one that this says more readably."""
+    """`replaces` retires another feature in the same step: one that is less readable."""
     reason = _required(reason)
     with writing(feature.project_id):
         _require_open(feature, decision)
@@ -85,7 +87,7 @@ def decide(
 
 
 def retire_proposed(*, project: Project, features: list[int], reason: str, reviewer: User) -> int:
-    """Follow those of the proposed prunings that still stand, at one go. Returns how many."""
+    """Retire those of `features` that are still proposed for pruning. Returns how many."""
     reason = _required(reason)
     with writing(project.pk):
         proposed = proposed_prunings(project).values_list("pk", flat=True)
@@ -102,7 +104,7 @@ def retire_proposed(*, project: Project, features: list[int], reason: str, revie
 
 
 def set_availability(*, column: Column, available: bool, reason: str, reviewer: User) -> None:
-    """Say whether a column is known at prediction time. If it isn't, its readers are retired."""
+    """Say whether a column is known at prediction time. If not, retire what reads it."""
     reason = _required(reason)
     with writing(column.project_id):
         column.refresh_from_db()
@@ -150,12 +152,12 @@ def _retire(
     pass_on_place(feature, replacement)
     vars(feature).update(_decided("retired", reason, reviewer))
     set_status(feature, Status.RETIRED, reason=reason, actor=reviewer, action="retired")
-    if not was_proposed:  # the proposals were proved with this feature in the model
+    if not was_proposed:  # the proposed prunings assumed that this feature stays
         propose_prunings(project=feature.project, reasons={})
 
 
 def _hold_readers(leak: Column, reason: str, reviewer: User | None) -> None:
-    """An old version has no place in the review queue, so it is retired."""
+    """Send the features that read a leak back to review. Superseded versions are retired."""
     if readers := _accepted_readers(leak):
         propose_prunings(project=leak.project, reasons={})
     for reader in readers:
@@ -187,7 +189,7 @@ def _required(reason: str) -> str:
 
 
 def _decided(action: str, reason: str, reviewer: User | None) -> dict[str, object]:
-    """The fields of a feature that say that a person has had the last word."""
+    """The `Feature` fields that record a reviewer's decision, which no job overrides."""
     return {
         "reviewed": True,
         "message": f"{action.capitalize()} by {reviewer or 'an owner'}: {reason}",

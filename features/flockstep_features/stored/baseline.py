@@ -6,6 +6,7 @@ original's place, and a column that was pruned because others now cover it still
 
 from collections.abc import Sequence
 
+from flockstep.reviewing import baseline_heirs
 from flockstep_features.models import Feature, Status
 from flockstep_platform.models import Project
 
@@ -23,12 +24,9 @@ def load_baseline(project: Project, accepted: Sequence[Feature]) -> list[Feature
 
 def pass_on_place(original: Feature, replacement: Feature | None) -> None:
     """As `original` is retired, its replacement and any accepted duplicates take its place."""
-    if not original.baseline:
-        return
-    copies = original.project.features.filter(twin=original).accepted()
-    heirs = [copy.pk for copy in copies if "duplicate" in copy.flags]
-    if replacement is not None:
-        replacement.baseline = True
-    if heirs or replacement:
-        Feature.objects.filter(pk__in=heirs).update(baseline=True)
+    twins = original.project.features.filter(twin=original).accepted()
+    for heir in baseline_heirs(original, replacement, twins):
+        heir.baseline = True
+        heir.save(update_fields=["baseline"])
+        # With an heir in the baseline, `load_baseline` must not count the original too.
         original.flags = [flag for flag in original.flags if flag != "redundant"]

@@ -3,7 +3,7 @@
 from django.db.models import F, Q
 
 from flockstep_features.job_kinds import SECOND_LOOK
-from flockstep_features.models import Event, Feature, Origin, Status
+from flockstep_features.models import Event, Feature, Status
 from flockstep_features.signals import features_changed
 from flockstep_platform.db.locks import writing
 from flockstep_platform.models import Project, User
@@ -26,8 +26,7 @@ def announce(project: Project, *, accepted_set_changed: bool) -> None:
     if accepted_set_changed:
         Project.objects.filter(pk=project.pk).update(revision=F("revision") + 1)
         project.refresh_from_db(fields=["revision"])
-    pool = list(Feature.objects.filter(project=project).pooled().values_list("origin", flat=True))
-    if len(pool) > 1 or Origin.CROWD in pool:
+    if Feature.objects.filter(project=project).pooled().count() > 1:
         SECOND_LOOK.start("Testing the declined features together", project=project)
     features_changed.send(Feature, project=project)
 

@@ -17,6 +17,7 @@ from flockstep.reviewing import (
     NOT_A_REPLACEMENT,
     OUTCOMES,
     SETTLED_BY_ACCEPTING,
+    baseline_heirs,
     reads_a_leak,
     reads_a_suspect,
     require_open,
@@ -133,11 +134,10 @@ class Ledger:
             accepted = self.accepted()
             if not pool or (pool, accepted) == self._last_look:
                 return
-            decided = [e for e in self.entries.values() if e.reviewed]
             ruling = self.judge.reconsider(
                 [entry.member for entry in pool],
                 [entry.member for entry in accepted],
-                refused=[entry.member for entry in decided if entry.status != "accepted"],
+                refused=self._refused(),
                 doubted=self.doubted(),
                 retired=self._retired_suspects(),
             )
@@ -159,9 +159,12 @@ class Ledger:
                 raise InputError(NOT_A_REPLACEMENT)
             require_open("retire", replaces.name, replaces.status, questioned=False)
             self._apply(replaces, "retire", f"Replaced by “{entry.name}”: {reason}")
-            entry.baseline |= replaces.baseline
             entry.flags, entry.twin = [flag for flag in entry.flags if flag != "duplicate"], None
         self._apply(entry, decision, reason)
+        if leaving:
+            twins = [other for other in self.accepted() if other.twin == leaving.id]
+            for heir in baseline_heirs(leaving, entry if replaces else None, twins):
+                heir.baseline = True
         if not (leaving and concern):
             return
         for reader in [e for e in self.accepted() if leaving.name in e.inputs]:
@@ -181,9 +184,6 @@ class Ledger:
             entry.flags = [flag for flag in entry.flags if flag not in SETTLED_BY_ACCEPTING]
             if not entry.source:  # it is no longer suspected
                 entry.judged = entry.values, self.judge.column(entry.id, entry.name)
-        elif entry.baseline:  # its accepted copies take its place
-            for other in self.accepted():
-                other.baseline |= other.twin == entry.id and "duplicate" in other.flags
 
     def moved_to(self, data: Dataset) -> "Ledger":
         """A new ledger, with every feature computed on `data`. Verdicts and decisions stand."""
@@ -243,6 +243,7 @@ class Ledger:
                 [entry.member for entry in valid],
                 [entry.member for entry in self.accepted()],
                 budget=self._budgets.get(author, Budget()),
+                refused=self._refused(),
                 doubted=self.doubted(),
                 retired=self._retired_suspects(),
                 dry_run=dry_run,
@@ -285,6 +286,9 @@ class Ledger:
                 and (new.judged or is_invalid)
             ):
                 old.latest = False
+
+    def _refused(self) -> list[Member]:
+        return [e.member for e in self.entries.values() if e.reviewed and e.status != "accepted"]
 
     def _retired_suspects(self) -> set[str]:
         return {e.name for e in self.listed("retired") if "leak" in e.flags and not e.source}

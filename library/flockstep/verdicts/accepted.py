@@ -86,7 +86,7 @@ class AcceptedSet:
         self._leading = centred[:, np.argsort(-centred.std(axis=0))[:SCORE_SUMMARIES]].T
         # One standardised number a row for the model's score, and then for each column.
         self.summaries = np.array([*map(_standardised, self._leading)], np.float32)
-        if not members:  # scores then differ only by each fold's prior, which mirrors its labels
+        if not members:  # the scores are then each fold's mean target, which says nothing of a row
             self.summaries[:] = 0
         self.members: tuple[Member, ...] = ()
         self.columns: list[tuple[Member, Profile]] = []

@@ -15,8 +15,8 @@ class Candidate:
     member: Member
     fresh: tuple[Profile, ...]  # its columns that vary, and repeat no accepted one
     accepted: AcceptedSet
-    is_new_form: bool = False  # it only rearranges what the model has already
-    picked: bool = False  # from many dry runs
+    is_new_form: bool = False  # it reads only accepted columns, or reads labels
+    picked: bool = False  # its author chose it from many dry runs
 
     @cached_property
     def neighbours(self) -> list[Neighbour | None]:

@@ -1,4 +1,4 @@
-"""Columns that a tree model can't tell from one it already has."""
+"""Columns that are equivalent, for a tree model, to one that it already has."""
 
 import hashlib
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ class Likeness(Enum):
 
 @dataclass(frozen=True)
 class Fingerprint:
-    """Digests that survive any increasing function, or any renaming of categories."""
+    """Hashes that no increasing function, and no renaming of categories, changes."""
 
     levels: int  # distinct values, missing among them
     order: bytes | None  # None for categories

@@ -13,11 +13,13 @@ Step = Literal[
     "constant",
     "duplicate",
     "leak",
+    "refused",  # it passed, but repeats a feature that a reviewer declined or retired
     "alone",  # the test of one feature
-    "probe",  # it stood out in its batch
+    "probe",  # within its batch, the probe alone found it significant
     "group",  # the test of a batch's remaining features together
-    "passenger",  # that test passed, with no help from this one
-    "copy",  # left out of that test, as a blurred copy
+    "recent",  # in time order, it helps on the latest rows; the gain is of the last fold
+    "passenger",  # that test passed, but this feature made no clear contribution
+    "copy",  # left out of that test, as a near-duplicate of an accepted column
     "picked",  # left out of that test, as it was chosen from many dry runs
 ]
 
@@ -32,8 +34,8 @@ class Finding:
     twin: Member | None = None  # the feature that it repeats, wholly or mostly
     likeness: Likeness | None = None  # set if wholly
     strength: float = 0.0  # the R² that it reaches alone
-    leak_reason: str = ""
+    hold_reason: str = ""
     known_share: float = 1.0  # of rows that have a value
     short_of_budget: bool = False  # with a full error budget, it would have passed
-    pooled: bool = False  # it may yet be accepted with other declined features
-    second_look: bool = False  # it was in that pool
+    pooled: bool = False  # it will be tested again, with other declined features
+    second_look: bool = False  # this finding comes from that later test

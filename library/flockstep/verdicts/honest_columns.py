@@ -19,7 +19,7 @@ from flockstep.verdicts.strength import correlation
 
 MIN_PARTIAL = 0.2
 PARTIAL_Z = 3.5
-STRONG_PARTIAL = 0.4  # more than a second reading of the target would show
+STRONG_PARTIAL = 0.4  # more than a second, noisy measurement of the target would show
 MIN_ROWS = 30
 
 
@@ -40,11 +40,11 @@ def behaves_honestly(
     is_trusted: Callable[[Profile], bool],
 ) -> bool:
     partial = _partial_with_model(layout, binned, others.scores())
-    separate_cause = partial < 0  # where it is high, the others had less to add
-    same_story = partial > (STRONG_PARTIAL if leads_the_model else 0)
+    separate_cause = partial < 0  # for a given target, more of it means less of the other causes
+    shared_cause = partial > (STRONG_PARTIAL if leads_the_model else 0)
     columns = (profile for member in others.members for profile in member.profiles)
     related = (other for other in columns if _move_together(layout, binned, other.binned))
-    return separate_cause or same_story or any(map(is_trusted, related))
+    return separate_cause or shared_cause or any(map(is_trusted, related))
 
 
 def _partial_with_model(layout: Layout, binned: Binned, scores: Floats) -> float:

@@ -1,4 +1,4 @@
-"""The front door for verdicts. A server, a notebook and the benchmarks all come in here.
+"""`Judge` gives every verdict, for a server, for `Local` and for the benchmarks.
 
 The first step that decides ends it:
 
@@ -6,7 +6,8 @@ The first step that decides ends it:
 2. A likely leak is held (leaks.py).
 3. The rest are tested for gain, alone and then together (rule.py).
 
-What would be accepted is held after all if it brings in a column that is a likely leak.
+A feature that passes is still held if it reads a column that is a likely leak, or if it repeats a
+feature that a reviewer has declined or retired.
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -31,7 +32,13 @@ from flockstep.verdicts.layout import Layout
 from flockstep.verdicts.leaks import as_suspect
 from flockstep.verdicts.refit import Fits
 from flockstep.verdicts.rule import Hearing
-from flockstep.verdicts.screening import fresh_columns, input_leak, own_leak, reads_only_accepted
+from flockstep.verdicts.screening import (
+    fresh_columns,
+    input_leak,
+    own_leak,
+    reads_only_accepted,
+    repeats_a_refusal,
+)
 from flockstep.verdicts.table_leaks import leaks_among
 from flockstep.verdicts.thresholds import LARGEST_BATCH
 from flockstep.verdicts.wording import describe
@@ -75,7 +82,7 @@ class Judge:
 
     `table` has the development rows of every column but the target, in the problem's order.
     `numbers` names its numeric ones, and `exempt` those that can't be leaks, such as the time.
-    `related` picks those of some names that are related tables' columns, and gives their rows.
+    `related` is given column names, and returns the values of those from related tables.
     """
 
     def __init__(
@@ -105,7 +112,7 @@ class Judge:
         return Member(id_, name, profile(self.layout, values), tuple(inputs), origin, suspected)
 
     def column(self, id_: int, name: str, *, suspected: bool = False) -> Member:
-        """One of the table's columns, as it stands."""
+        """One of the table's columns, unchanged, as a feature."""
         values = FeatureValues((self.table[name].to_frame(),))
         return self.member(id_, name, values, inputs=[name], origin="column", suspected=suspected)
 
@@ -115,18 +122,18 @@ class Judge:
         accepted: Sequence[Member],
         *,
         budget: Budget = NEW_AUTHOR,
+        refused: Sequence[Member] = (),
         doubted: Collection[str] = (),
         retired: Collection[str] = (),
         dry_run: bool = False,
-        found: int = 0,
         scores: Callable[[], Floats] | None = None,
     ) -> Ruling:
         """Judge one author's batch. Of two that say the same, the earlier is preferred.
 
-        `doubted` names the columns that have been held before, and `retired` the flagged ones
-        that have left the model: no values can clear those. `scores` gives the accepted
-        set's out-of-fold scores, for a caller that keeps them; it is called only if needed.
-        If they are a study's questions, `found` counts its accepted ones.
+        `refused` are the features that a reviewer has declined or retired. `doubted` names the
+        columns that have been held before, and `retired` those that left the model while flagged
+        as leaks. `scores` gives the accepted set's out-of-fold scores, for a caller that stores
+        them; it is called only if needed.
         """
         findings: dict[int, Finding] = {}
         tested: list[Candidate] = []
@@ -137,17 +144,20 @@ class Judge:
                 continue
             is_new_form = reads_only_accepted(member, accepted) or fresh[0].column.reads_labels
             candidate = Candidate(member, fresh, self._fits.accepted(accepted, scores), is_new_form)
-            findings[member.id] = self._look_for_leaks(candidate, doubted, retired)
-            tested += [] if findings[member.id].status == "held" else [candidate]
+            screened = self._look_for_leaks(candidate, doubted, retired)
+            if not screened.hold_reason and (reason := repeats_a_refusal(member, refused)):
+                screened = replace(screened, step="refused", hold_reason=reason)
+            findings[member.id] = screened
+            tested += [] if screened.status == "held" else [candidate]
 
         batch = [c.member.digest for c in tested]
         left, picked = budget.left_for(batch), budget.picked(batch)
         tested = [replace(c, picked=c.member.digest in picked) for c in tested]
-        in_doubt = [c for c in tested if findings[c.member.id].leak_reason]
-        sound = [c for c in tested if not findings[c.member.id].leak_reason]
-        # Test each possible leak alone, or its gain would get the others accepted.
+        in_doubt = [c for c in tested if findings[c.member.id].hold_reason]
+        sound = [c for c in tested if not findings[c.member.id].hold_reason]
+        # Test alone each one that would be held, or its gain would get the others accepted.
         for group in [*([c] for c in in_doubt), sound]:
-            hearing = Hearing(self._fits, group, left, found)
+            hearing = Hearing(self._fits, group, left)
             for id_, finding in hearing.decide().items():
                 findings[id_] = _joined(findings[id_], finding)
 
@@ -166,26 +176,23 @@ class Judge:
         refused: Sequence[Member] = (),
         doubted: Collection[str] = (),
         retired: Collection[str] = (),
-        found: int = 0,
         scores: Callable[[], Floats] | None = None,
     ) -> Ruling:
         """Test `pooled` features together, oldest first. Only the acceptances are to be applied.
 
-        A reviewer has declined or retired those `refused`, so their duplicates stay out too.
+        Duplicates of the `refused` features are left out.
         """
         latest = declined[-LARGEST_BATCH:]
-        pool = [m for m in latest if not isinstance(fresh_columns(m, refused), Finding)]
-        pool = pool if len(pool) + found > 1 else []
-        ruling = self.judge(
-            pool, accepted, doubted=doubted, retired=retired, found=found, scores=scores
-        )
+        pool = [m for m in latest if not repeats_a_refusal(m, refused)]
+        pool = pool if len(pool) > 1 else []
+        ruling = self.judge(pool, accepted, doubted=doubted, retired=retired, scores=scores)
         findings = {member.id: Finding("declined", "group") for member in declined}
         for member, verdict in zip(pool, ruling.verdicts, strict=True):
             findings[member.id] = replace(verdict.finding, second_look=True)
         return replace(ruling, verdicts=tuple(map(Verdict.of, findings.values())))
 
     def leaks(self, names: Iterable[str] | None = None) -> dict[str, str]:
-        """Why each of these columns that looks like a leak does so, by its name."""
+        """For each of these columns that looks like a leak: its name, and the reason."""
         columns = list(self._columns(map(str, self.table) if names is None else names))
         return leaks_among(self.layout, self._identities, columns)
 
@@ -196,19 +203,19 @@ class Judge:
     def _look_for_leaks(
         self, candidate: Candidate, doubted: Collection[str], retired: Collection[str]
     ) -> Finding:
-        """If it isn't held, a `leak_reason` is what will hold it should it pass the tests."""
+        """A `hold_reason` without the status "held" holds it only if it passes the test of gain."""
         suspect = as_suspect(self.layout, self._identities, candidate.fresh)
         known = np.any([p.binned.codes < p.binned.n_bins for p in candidate.fresh], axis=0)
         found = Finding("held", "leak", strength=suspect.strength, known_share=float(known.mean()))
         if reason := own_leak(candidate, suspect):
-            return replace(found, leak_reason=reason)
+            return replace(found, hold_reason=reason)
         if gone := [name for name in candidate.member.inputs if name in retired]:
             reason = f"It reads “{gone[0]}”, which was flagged as a leak and then retired."
-            return replace(found, status="declined", leak_reason=reason)
+            return replace(found, status="declined", hold_reason=reason)
         seen = {name for member in candidate.accepted.members for name in member.inputs}
         inputs = self._columns(name for name in candidate.member.inputs if name not in seen)
         reason = input_leak(candidate, self._identities, inputs, doubted)
-        return replace(found, status="declined", leak_reason=reason)
+        return replace(found, status="declined", hold_reason=reason)
 
     @cached_property
     def _identities(self) -> Identities:
@@ -222,7 +229,7 @@ class Judge:
         )
 
     def _columns(self, names: Iterable[str]) -> Iterable[Member]:
-        """Those that could give the target away."""
+        """The named columns, except those that can't be leaks."""
         names = [name for name in names if name not in self._exempt]
         uploaded = set(self.table)
         yield from (self.column(0, name) for name in names if name in uploaded)
@@ -232,9 +239,10 @@ class Judge:
 
 
 def _joined(screened: Finding, tested: Finding) -> Finding:
+    """One finding from those of the leak checks and the test of gain."""
     found = replace(tested, strength=screened.strength, known_share=screened.known_share)
-    if not screened.leak_reason:
+    if not screened.hold_reason:
         return found
     if found.status == "accepted":
-        return replace(found, status="held", step="leak", leak_reason=screened.leak_reason)
+        return replace(found, status="held", step=screened.step, hold_reason=screened.hold_reason)
     return replace(found, pooled=False)

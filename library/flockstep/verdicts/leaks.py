@@ -45,8 +45,8 @@ class Provenance(Enum):
 
     NEW_COLUMNS = auto()  # it reads a column that the model doesn't use
     ACCEPTED_COLUMNS = auto()  # it only rearranges what the model already has
-    FLAGGED_COLUMNS = auto()  # the same, but a reviewer has yet to rule on some of that
-    PREDICTION = auto()  # people who saw the item, or a model that never saw the row's label
+    FLAGGED_COLUMNS = auto()  # the same, but one of those columns is a suspected leak
+    PREDICTION = auto()  # crowd answers, or a model that never saw the row's label
 
 
 @dataclass(frozen=True)
@@ -81,7 +81,7 @@ def completes_the_target(suspect: Suspect) -> str | None:
         if partner := suspect.identities.partner(profile.column):
             return (
                 f"Together with “{partner}” it gives the target exactly, "
-                "so it may be a leak: a part of the answer."
+                "so it may be a leak: a term of the formula that defines the target."
             )
     return None
 
@@ -93,7 +93,7 @@ def explains_nearly_all(suspect: Suspect) -> str | None:
 def separates_a_class(suspect: Suspect) -> str | None:
     if any(class_strength(suspect.layout, p.binned) >= NEAR_PERFECT for p in suspect.profiles):
         return (
-            "It tells one class from all the others almost exactly, so it may be a leak: "
+            "It separates one class from all the others almost exactly, so it may be a leak: "
             "a value that is filled in only after that outcome."
         )
     return None
@@ -183,7 +183,7 @@ def _rebuilds_the_target(suspect: Suspect) -> bool:
 
 
 def _is_inherited(suspicion: Suspicion, twin: Member) -> bool:
-    """Whether the accepted twin is as suspect in the same way, so that this brings nothing new."""
+    """Whether an accepted twin is as strong and fails the same check, so this adds no new leak."""
     ours = suspicion.suspect
     theirs = as_suspect(ours.layout, ours.identities, twin.profiles)
     as_strong = theirs.strength > ours.strength - LEAD_OVER_TWIN

@@ -41,7 +41,7 @@ class Novelty:
 
 
 def nearest(accepted: AcceptedSet, binned: Binned) -> Neighbour | None:
-    """Search by chi-square on a sample, which also sees curved and categorical relations."""
+    """The most related accepted column, by a chi-square test, so the relation needn't be linear."""
     if not accepted.columns:
         return None
     coarse = binned.coarsened(COARSE_BINS).codes[accepted.sample].astype(np.intp)
@@ -61,7 +61,7 @@ def nearest(accepted: AcceptedSet, binned: Binned) -> Neighbour | None:
     if excess[position] <= RELATED_Z * np.sqrt(2 * freedom[position]):
         return None
     known = accepted.columns[position][1]
-    # Values fitted anew for each stretch of time give the date away, and seem to repeat it.
+    # Values that are fitted again for each period reveal the date, but don't duplicate it.
     tells_the_date = known.column.reads_labels and accepted.layout.problem.ordered
     is_twin = not tells_the_date and _overlap(binned, known.binned) >= TWIN_OVERLAP
     return Neighbour(position, bool(is_twin))
@@ -82,8 +82,7 @@ def novelty(
         if neighbour is not None:
             known = accepted.columns[neighbour.position][1].binned
             if not neighbour.is_twin and not known.categorical:
-                # Fine bins would memorise what no model can learn, such as a family's size from its
-                # fare.
+                # Narrow bins would overfit, and subtract more than a model could learn from it.
                 known = known.coarsened(max(round(len(part) ** (1 / 3) / 2), 6))
             expected = _given(binned, known) @ table
             part -= np.take(expected.astype(np.float32), known.codes, axis=0)
@@ -91,7 +90,7 @@ def novelty(
         roughness.append(bends)
         variances.append(binned.counts @ table**2)
     curves = np.hstack(parts) if len(parts) > 1 else parts[0]
-    if accepted.layout.problem.ordered:  # or anything that drifts would stand in for the date
+    if accepted.layout.problem.ordered:  # or any column that drifts would pass, as a proxy for time
         for block in accepted.layout.blocks:
             curves[block] -= curves[block].mean(axis=0)
     curves = _without_trends(accepted, curves)
@@ -128,6 +127,7 @@ def _given(binned: Binned, known: Binned) -> Floats:
 
 
 def _overlap(binned: Binned, known: Binned) -> float:
+    """The adjusted R² with which the bins of `known` predict `binned`."""
     table, roughness = _curves(binned, CATEGORIES if binned.categorical else 1)
     table = table[:, roughness == 1]
     total = float((binned.counts @ table**2).sum())

@@ -16,7 +16,7 @@ from flockstep.stats.binning import bin_values
 from flockstep.verdicts.accepted import AcceptedSet, Profile, Singles
 from flockstep.verdicts.novelty import LEFTOVER, Neighbour, Novelty, novelty
 
-SHARES = {1: 0.45, 4: 0.3, np.inf: 0.1}  # by the roughest curve that is let in
+SHARES = {1: 0.45, 4: 0.3, np.inf: 0.1}  # by the highest frequency that the test includes
 INTERACTION_SHARE = 0.15
 
 
@@ -53,6 +53,7 @@ def _tests(accepted: AcceptedSet, new: Novelty, inflation: float) -> Iterator[tu
 
 
 def _chance(accepted: AcceptedSet, curves: Singles, inflation: float) -> float:
+    """The p-value of the score test of these curves."""
     from scipy.special import chdtrc  # creating a project imports this module too
 
     layout = accepted.layout

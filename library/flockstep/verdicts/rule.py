@@ -1,10 +1,11 @@
 """The test of gain, for one feature or a batch. Every gain comes from a refit.
 
 Features pass if the probe's p-value times the refit's is below the bar, and the gain is positive.
-In a batch, those that stand out in the probe are tested first. The rest are tested as one group,
-which is not chosen by its scores: only once it has passed are those dropped that play no part.
+In a batch, those that the probe alone finds significant are tested first. The rest are tested as
+one group, which is not chosen by its scores. Only if it passes are its useless members dropped.
 
-A batch of any size takes at most four fits, and a single feature one.
+A batch of any size takes at most four fits, and a single feature one. In time order, a batch from
+which nothing is accepted may take one more (recent.py).
 """
 
 from collections.abc import Callable, Sequence
@@ -16,6 +17,7 @@ from flockstep.verdicts.accepted import AcceptedSet
 from flockstep.verdicts.candidates import Candidate
 from flockstep.verdicts.findings import Finding, Step
 from flockstep.verdicts.probe import probe
+from flockstep.verdicts.recent import latest_gain, recent_chance
 from flockstep.verdicts.refit import Fits, Refit, reliance
 
 if TYPE_CHECKING:
@@ -28,32 +30,30 @@ EVEN_ODDS = 0.5  # a refit's p-value is below this for any positive gain
 
 
 class Hearing:
-    """The testing of one batch. `left` is the share of its author's error budget.
+    """The testing of one batch. `left` is the share of its author's error budget that is left."""
 
-    For a study's questions, `found` counts those that are accepted already. The more of its
-    hunches were right, the less evidence the others need.
-    """
-
-    def __init__(self, fits: Fits, batch: Group, left: float, found: int = 0) -> None:
-        self.fits, self.open, self.left, self.found = fits, list(batch), left, found
+    def __init__(self, fits: Fits, batch: Group, left: float) -> None:
+        self.fits, self.open, self.left = fits, list(batch), left
         self.findings: dict[int, Finding] = {}  # by the features' ids
         self.fit: tuple[tuple[int, ...], Reference] | None = None  # ids and fit of the new set
 
     def decide(self) -> dict[int, Finding]:
-        if len(self.open) > 1 or self.found:
+        batch = self.open
+        if len(self.open) > 1:
             self._accept_those_that_stand_out()
         if len(self.open) > 1:
             self._close([c for c in self.open if c.is_copy], Finding("declined", "copy"))
             self._close([c for c in self.open if c.picked], Finding("declined", "picked"))
         if self.open:
             self._test(self.open)
+        if self.fits.layout.problem.ordered and self.fit is None:
+            self._accept_a_recent_effect(batch)
         return self.findings
 
     def _accept_those_that_stand_out(self) -> None:
         level = _bar(self.open, self.left) / EVEN_ODDS
-        level = thresholds.STUDY_DISCOVERY_RATE if self.found else level
         for _ in range(PROBE_ROUNDS):
-            clear = _standing_out(self.open, level, self.found)
+            clear = _standing_out(self.open, level)
             if not clear or not _helps(clear, refit := self._refit(clear)):
                 return
             self._accept(clear, "probe", refit)
@@ -62,9 +62,9 @@ class Hearing:
         accepted, bar, chance = group[0].accepted, _bar(group, self.left), _probe(group)
         whole = self._refit(group, needed=bar / chance if bar < EVEN_ODDS * chance else None)
         step: Step = "alone" if len(group) == 1 else "group"
-        luck = chance * _tail(accepted, whole.gain.z)
-        if luck > bar or not whole.reference:
-            short = luck <= _bar(group, 1.0) and _helps(group, whole)
+        product = chance * _tail(accepted, whole.gain.z)
+        if product > bar or not whole.reference:
+            short = product <= _bar(group, 1.0) and _helps(group, whole)
             return self._close(group, Finding("declined", step, short_of_budget=short), whole)
         kept = _playing_a_part(group, whole.reference) if len(group) > 1 else group
         if kept and _helps(kept, refit := whole if len(kept) == len(group) else self._refit(kept)):
@@ -72,8 +72,24 @@ class Hearing:
             return self._close(self.open, Finding("declined", "passenger"))
         return self._close(group, Finding("declined", step), whole)
 
+    def _accept_a_recent_effect(self, batch: Group) -> None:
+        """At most one, since it takes a refit. The second look finds any others."""
+        chances = {at: recent_chance(c) for at, c in enumerate(batch) if not c.is_new_form}
+        if not chances:
+            return
+        at = min(chances, key=chances.__getitem__)
+        best, layout = [batch[at]], self.fits.layout
+        if chances[at] * len(batch) > _bar(best, self.left):
+            return
+        reference = self._refit(best).reference
+        assert reference is not None
+        before = batch[at].accepted.all_scores
+        gain = latest_gain(layout.problem, layout.yardstick, before=before, after=reference.scores)
+        if _helps(best, refit := Refit(gain, reference)):
+            self._accept(best, "recent", refit)
+
     def _refit(self, group: Group, needed: float | None = None) -> Refit:
-        """It stops early if the p-value that is `needed` is plainly out of reach."""
+        """It stops after two folds if they are far from the p-value that is `needed`."""
         from scipy.special import ndtri
 
         z = None if needed is None else -float(ndtri(needed))
@@ -111,9 +127,10 @@ def _bar(group: Group, left: float) -> float:
 
 
 def _helps(group: Group, refit: Refit) -> bool:
+    """Whether the gain is large enough to matter, whatever its p-value."""
     least = thresholds.NEW_FORM_GAIN if all(c.is_new_form for c in group) else 0.0
     matters = refit.gain.value > thresholds.MIN_GAIN * group[0].accepted.loss_left
-    return bool(refit.reference and refit.gain.z > least and matters)
+    return refit.gain.z > least and matters
 
 
 def _probe(group: Group) -> float:
@@ -131,8 +148,9 @@ def _probe(group: Group) -> float:
     return probe(group[0].accepted, profiles, neighbours) if plain else 1.0
 
 
-def _standing_out(batch: Group, level: float, found: int) -> Group:
-    cut = _cut([0.0] * found + [c.chance for c in batch], level)
+def _standing_out(batch: Group, level: float) -> Group:
+    """Those that the probe finds significant, at a false discovery rate of `level`."""
+    cut = _cut([c.chance for c in batch], level)
     return _in_turn([c for c in batch if c.chance <= cut], lambda c: c.chance <= cut)
 
 
@@ -143,9 +161,12 @@ def _playing_a_part(group: Group, reference: "Reference") -> Group:
     """
     accepted = group[0].accepted
     uses = reliance(accepted.layout, reference, len(group))
-    chances = [min(c.chance, _tail(accepted, use.z)) for c, use in zip(group, uses, strict=True)]
+    chances = [
+        min(c.chance, _tail(accepted, use.z) / (1 if c.is_new_form else thresholds.RELIANCE_SHARE))
+        for c, use in zip(group, uses, strict=True)
+    ]
     is_led = min(chances) <= thresholds.LEADING_PART
-    cut = thresholds.BAR if is_led else _cut(chances, thresholds.PASSENGERS)
+    cut = thresholds.BAR if is_led else _cut(chances, thresholds.GROUP_DISCOVERY_RATE)
     helping = [c for c, chance in zip(group, chances, strict=True) if chance <= cut]
     return _in_turn(helping, lambda c: not c.is_copy)
 

@@ -25,6 +25,17 @@ def fresh_columns(member: Member, known: Sequence[Member]) -> tuple[Profile, ...
     return fresh
 
 
+def repeats_a_refusal(member: Member, refused: Sequence[Member]) -> str:
+    """A sentence that names the refused feature that it duplicates; empty if there is none."""
+    repeated = fresh_columns(member, refused)
+    if isinstance(repeated, Finding) and repeated.twin:
+        return (
+            f"It helps the model, but it repeats “{repeated.twin.name}”, "
+            "which a reviewer has declined or retired."
+        )
+    return ""
+
+
 def reads_only_accepted(member: Member, accepted: Sequence[Member]) -> bool:
     """Whether each of its inputs is an accepted column."""
     columns = {name for m in accepted if m.origin != "code" for name in m.inputs}

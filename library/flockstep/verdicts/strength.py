@@ -1,4 +1,4 @@
-"""How much of the target a feature tells by itself: R², with classes counted as 0 and 1."""
+"""How much of the target a feature explains by itself: R², with classes counted as 0 and 1."""
 
 from collections.abc import Sequence
 
@@ -54,8 +54,8 @@ def joint_strength(layout: Layout, profiles: Sequence[Profile]) -> float:
 def class_strength(layout: Layout, binned: Binned) -> float:
     """The best R² for one class against all the others. Very small classes don't count.
 
-    A column is read by its bins, and by whether it is filled in: neither missing nor at its
-    commonest value. The second is the surer sign of a leak, so a smaller class will do for it.
+    It is measured twice: from the column's bins, and from whether it is filled in (neither missing
+    nor at its commonest value). The second is the surer sign of a leak, so it needs fewer rows.
     """
     if layout.problem.task is Task.NUMERIC:
         return 0.0

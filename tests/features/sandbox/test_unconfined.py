@@ -5,12 +5,15 @@ import time
 
 import pandas as pd
 import pytest
+from django.core.management import call_command
 
 from flockstep.checks import confined
 from flockstep.checks.limits import Limits
 from flockstep.errors import FeatureError, InputError
+from flockstep_features.job_kinds import CATCH_UP
 from flockstep_features.sandbox import plain
 from flockstep_features.sandbox.plain import with_plain_child
+from flockstep_features.submitting.submissions import submit_source
 from flockstep_platform import unconfined
 from flockstep_platform.jobs import unconfined_workers
 from flockstep_platform.jobs.queue import Lane, task_of
@@ -87,3 +90,17 @@ def test_pages_are_marked_while_any_worker_is_unconfined(project, contributor, c
     assert is_marked()  # by a web server that is not unconfined itself
     task_of(Lane.QUICK).huey.put(unconfined_workers.KEY, time.time() - 61)
     assert not is_marked()
+
+
+@pytest.mark.parametrize("command", ["leaderboard", "release"])
+def test_an_unconfined_command_leaves_other_peoples_code_waiting(
+    project, contributor, command, tmp_path, capsys
+):
+    source = f"open({str(tmp_path / 'ran')!r}, 'w')"
+    pending = submit_source(project=project, source=source, author=contributor, name="Theirs")
+    upgrade = CATCH_UP.start("Upgrading", project=project, recompute=True)
+    options = ["--quick", "--out", tmp_path / "release"] if command == "release" else []
+    call_command(command, project.slug, "--unconfined", *options)
+    assert not (tmp_path / "ran").exists()
+    assert project.jobs.filter(pk__in=[pending.job_id, upgrade.pk], status="queued").count() == 2
+    assert capsys.readouterr().err.count("Judging Theirs: left for a worker") == 1

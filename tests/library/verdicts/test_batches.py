@@ -97,16 +97,3 @@ def test_a_try_is_paid_for_once_and_its_submission_meets_the_same_bar():
     assert tried.left_for(["a"]) == 1 > tried.left_for(["b"]) > tried.left
     submitted = tried.after_submitting(["a"], found=False)
     assert submitted.left == tried.left > submitted.after_submitting(["a"], found=False).left
-
-
-def test_a_studys_accepted_questions_speak_for_a_marginal_one_but_not_for_noise(rng):
-    *weak, noise = rng.normal(size=(9, ROWS))
-    trials = trials_with(0.12 * np.sum(weak, axis=0), rng)
-    pool = [m for m in map(trials.member, weak) if trials.batch([m]).verdicts[0].pooled]
-
-    def passes(member, found):
-        return accepted(trials.judge.reconsider([member], trials.accepted, found=found))
-
-    assert not any(passes(member, 0) for member in pool)
-    assert any(passes(member, 5) for member in pool)
-    assert not passes(trials.member(noise), 5)

@@ -108,7 +108,7 @@ def test_a_hopeless_refit_stops_after_two_folds(monkeypatch):
     assert not trials.verdict(useful).finding.stopped_early
     started, real = [], quick.FoldFit
     monkeypatch.setattr(quick, "FoldFit", lambda *a, **k: started.append(1) or real(*a, **k))
-    assert "on the first folds" in trials.verdict(useless).message
+    assert "on two of the folds" in trials.verdict(useless).message
     assert len(started) == 2
 
 
@@ -136,9 +136,9 @@ def test_a_date_is_not_said_to_repeat_a_feature_that_is_fitted_on_each_past():
         (lambda t: t["town"] != "c", "categories of “town”"),
         (lambda t: pd.get_dummies(t["town"]), "categories of “town”"),
         (lambda t: t[["age", "town"]], "Same ordering as “age”"),
-        (lambda t: np.ones(ROWS), "tells no rows apart"),
-        (lambda t: np.full(ROWS, np.nan), "tells no rows apart"),
-        (lambda t: t.index.astype(str), "tells no rows apart"),
+        (lambda t: np.ones(ROWS), "can't learn from it"),
+        (lambda t: np.full(ROWS, np.nan), "can't learn from it"),
+        (lambda t: t.index.astype(str), "can't learn from it"),
         (lambda t: t["age"] + np.sin(t.index) / 10, "mostly repeats “age”"),
         (lambda t: np.where(t.index % 10, np.nan, t.index % 7), "Only 10% of rows have a value"),
     ],

@@ -14,6 +14,7 @@ from flockstep_explain.releases.writing import write_folder
 from flockstep_features import sandbox
 from flockstep_features.job_kinds import FLAG_BASELINE, JUDGE, SECOND_LOOK
 from flockstep_platform.jobs.runner import finish
+from flockstep_platform.jobs.unasked import safe_to_run
 from flockstep_platform.management.base import FlockstepCommand, find_project
 from flockstep_platform.models import Job, Project
 
@@ -73,7 +74,8 @@ class Command(FlockstepCommand):
         if code:
             sandbox.warm_up(*code)
         import_lightgbm_alone()
-        finish(project.jobs.filter(kind__in=[JUDGE.name, FLAG_BASELINE.name, SECOND_LOOK.name]))
+        waiting = project.jobs.filter(kind__in=[JUDGE.name, FLAG_BASELINE.name, SECOND_LOOK.name])
+        finish(safe_to_run(waiting, self.note))
         crowd = dict.fromkeys(released_crowd_columns(project), route) if route else {}
         job = start_release(project=project, user=None, crowd=crowd, **options)
         finish(Job.objects.filter(pk=job.pk))
