@@ -1,4 +1,4 @@
-"""A view with its options, and its stored answer. Asking for one that is missing starts its job."""
+"""A view with its options (a `Question`), and its stored result, which a job computes."""
 
 import hashlib
 from collections.abc import Sequence
@@ -14,7 +14,7 @@ from flockstep_explain.structure.models import Data, Result, View
 from flockstep_explain.structure.variables import Variable, variables_of
 from flockstep_explain.waiting import job_to_wait_for
 from flockstep_features.models import Feature
-from flockstep_platform.models import Job, Project, User
+from flockstep_platform.models import Column, Job, Project, User
 
 METHODS = ("spearman", "pearson")
 CLUSTER_COUNTS = range(2, 13)
@@ -54,7 +54,7 @@ class Question:
 
     @property
     def obstacle(self) -> str:
-        """Why there is nothing to compute, if so."""
+        """Why the view can't be computed. Empty if it can."""
         if self.view not in OVER_VARIABLES:
             accepted = Feature.objects.filter(project=self.project).accepted()
             return "" if accepted.exists() else "No feature is accepted yet."
@@ -67,7 +67,7 @@ class Question:
 
 @dataclass(frozen=True)
 class Answer:
-    data: Data | None  # with a job as well, it is from before the last change
+    data: Data | None  # out of date if there is also a `job`
     job: Job | None
 
 
@@ -77,7 +77,7 @@ def question_in(query: QueryDict, project: Project, view: View) -> Question:
 
 
 def whole_number(text: str) -> int:
-    """Empty is 0."""
+    """Parse a whole number. An empty text is 0."""
     if text and not (text.isdecimal() and len(text) < 18):
         raise InputError(f"{quote(text)} is not a whole number.")
     return int(text or 0)
@@ -97,7 +97,9 @@ def pose(
         raise InputError(f"Ask for {CLUSTER_COUNTS[0]} to {CLUSTER_COUNTS[-1]} clusters, not {k}.")
     offered = [v for v in variables_of(project) if v.yes_no or view != View.GROUPS]
     if strangers := sorted(set(keys) - {variable.key for variable in offered}):
-        raise InputError(f"{quote(strangers[0])} is no column or feature that this view can use.")
+        raise InputError(
+            f"{quote(strangers[0])} is not a column or feature that this view can use."
+        )
     wanted = set(keys) or _usual(view, offered)
     if len(wanted) > MAX_VARIABLES:
         raise InputError(f"Choose {MAX_VARIABLES} columns at most, not {len(wanted)}.")
@@ -107,7 +109,7 @@ def pose(
 
 
 def stored(question: Question) -> Result | None:
-    """None, too, if one of its features can no longer be shown, having lost its values."""
+    """The stored result. None if there is none, or if one of its features has lost its values."""
     result = Result.objects.filter(project=question.project, key=question.key).first()
     if result is None:
         return None
@@ -127,13 +129,17 @@ def ask(*, question: Question, user: User) -> Answer:
 
 
 def _usual(view: View, offered: list[Variable]) -> set[str]:
-    """Groups take all there is. The others take the model's columns, so that they can be saved."""
+    """The default variables: all for Mind the Gap, else the columns that the model reads.
+
+    If there are too many, added ones (such as a crowd's answers) come first, and then the table's
+    order decides. Choosing by the target would leak the labels into a saved feature.
+    """
     if view != View.GROUPS:
         columns = [variable for variable in offered if variable.is_column]
         choices = [variable for variable in columns if variable.in_model], columns
         offered = next((choice for choice in choices if len(choice) >= 2), offered)
-    by_strength = sorted(offered, key=lambda v: -v.source.profile.get("strength", 0))
-    return {variable.key for variable in by_strength[:MAX_VARIABLES]}
+    ranked = sorted(offered, key=lambda v: isinstance(v.source, Column) and not v.source.file)
+    return {variable.key for variable in ranked[:MAX_VARIABLES]}
 
 
 def _digest(*parts: object) -> str:

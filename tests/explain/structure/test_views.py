@@ -185,8 +185,8 @@ def test_bad_options_and_outsiders_are_refused(zoo, api_of, client_of, owner, ou
     for query, cause in [
         ("clusters/?k=99", "2 to 12 clusters"),
         ("clusters/?k=two", "not a whole number"),
-        (f"components/?use={target}", "no column or feature"),
-        (f"groups/?use={hidden}", "no column or feature"),
+        (f"components/?use={target}", "not a column or feature"),
+        (f"groups/?use={hidden}", "not a column or feature"),
         ("correlation/?method=tau", "spearman or pearson"),
         ("elimination/", "No feature is accepted"),
     ]:
@@ -196,3 +196,15 @@ def test_bad_options_and_outsiders_are_refused(zoo, api_of, client_of, owner, ou
     for view in View:
         assert api_of(outsider).get(f"{API}{view}/").status_code == 404
         assert client_of(outsider).get(reverse(url_name(view), args=["zoo"])).status_code == 404
+
+
+def test_a_wide_tables_default_columns_are_chosen_without_the_target(make_project, read):
+    """Screening by the target would build its labels into a component of pure noise."""
+    rng = np.random.default_rng(0)
+    table = pd.DataFrame(rng.normal(size=(120, 130)).round(2)).add_prefix("x")
+    table["y"] = table["x129"] + table["x128"]
+    project = make_project(table, name="Zoo", target="y", baseline=())
+    answers = pd.Series(rng.random(120) < 0.5)
+    stage_column(project, answers, kind=Kind.BOOLEAN, name="Is it tall?").save()
+    names = [variable["name"] for variable in read("components")["variables"]]
+    assert names == [*table.columns[:99], "Is it tall?"]
