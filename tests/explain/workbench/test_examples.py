@@ -123,6 +123,20 @@ def test_a_what_if_takes_any_rows_value_and_names_what_stays(
     assert "leaves “Area” unchanged" in what_if("width", "10")["sentence"]
 
 
+def test_a_what_if_updates_the_features_of_that_column_alone(make_project, workbench_of, accept):
+    project = make_project(houses(), baseline=("depth",))
+    accept(project, feature_source("width", "lambda width: -width", "Narrowness"))
+    accept(project, feature_source("width", "lambda width: 2 * width", "Double width"))
+    bench = workbench_of(project)
+    narrowness, width = (f"{bench.feature(name)}.0" for name in ("Narrowness", "Double width"))
+    for value in ("6", "15"):
+        one = bench.what_if(1, {width: value})
+        nearest = one["changes"][0].split(": ")[1].split()[0]
+        both = bench.what_if(1, {width: value, narrowness: f"-{nearest}"})
+        assert one["after"] == both["after"] != one["before"]
+        assert "unchanged" not in one["sentence"]
+
+
 def test_bad_input_gets_one_clear_message(project, workbench_of, outsider, api_of):
     bench = workbench_of(project)
     age, district = bench.column("age"), bench.column("district")

@@ -21,7 +21,7 @@ from flockstep_explain.workbench.reports.cases import (
     pictures_of,
     texts_of,
 )
-from flockstep_explain.workbench.reports.levers import Lever, levers_of, moves_for
+from flockstep_explain.workbench.reports.levers import Lever, Move, levers_of, moves_for
 
 SIMILAR = 6
 MAX_TEXT = 5000
@@ -63,7 +63,7 @@ class WhatIf:
     before: float
     after: float
     sentence: str
-    changes: list[str]  # as they were made: a number becomes the nearest that some row has
+    changes: list[str]  # as applied: a number becomes the nearest value in the table
 
 
 def explain_row(bench: Bench, number: int, output: int | None = None) -> RowExplanation:
@@ -111,33 +111,52 @@ def what_if(
     fitted, rows = bench.fitted, _rows_numbered(bench, number)
     output, moves = _output_for(bench, rows, output), moves_for(bench, rows, changes)
     now = fitted.predictions[rows[0]]
-    then = fitted.ice(rows, [(m.part.columns, m.donor) for m in moves])[:, 0, 0] if moves else now
+    followers, others = _dependent_features(bench, moves)
+    swaps = [(move.part.columns, move.donor) for move in moves]
+    swaps += [(tuple(fitted.design.groups[at]), donor) for at, donor in followers.items()]
+    then = fitted.ice(rows, swaps)[:, 0, 0] if moves else now
     before, after = (float(bench.scale * prediction[output]) for prediction in (now, then))
     outcome = bench.outcome(output)
     sentence = f"The {outcome} goes from {bench.write(before)} to {bench.write(after)}."
     if np.isclose(before, after, rtol=1e-9, atol=0):
         sentence = f"The {outcome} stays at {bench.write(before)}."
     if bench.classes:
-        sentence += f" The model answers {answer_text(bench, then)}."
-    moved = {bench.position_of(pk) for m in moves for pk in bench.moving_together(m.part.position)}
-    if others := _left_behind(bench, moved):
-        sentence += f" This leaves {some(others, 3)} unchanged, though made from the same column."
+        sentence += f" The model predicts {answer_text(bench, then)}."
+    if others:
+        sentence += (
+            f" This leaves {some(others, 3)} unchanged, though computed from a changed column."
+        )
     return WhatIf(before, after, sentence, [f"{m.part.name}: {m.label}" for m in moves])
 
 
-def _left_behind(bench: Bench, moved: set[int]) -> list[str]:
-    """No feature's code is run again, so those that read a changed column don't follow it."""
-    terms = bench.vocabulary.terms
-    changed = {column for position in moved for column in terms[position].columns}
-    return [
-        feature.name
-        for position, feature in enumerate(bench.features)
-        if position not in moved and changed.intersection(feature.inputs)
-    ]
+def _dependent_features(bench: Bench, moves: list[Move]) -> tuple[dict[int, Rows], list[str]]:
+    """Other features of the changed columns: donors by position, and the names of those left as is.
+
+    No feature's code is run. One that reads only a move's columns takes its value from the move's
+    donor row too, except in a project that is ordered by time, where it may be a lag.
+    """
+    terms, moved, donors = bench.vocabulary.terms, set[int](), []
+    for move in moves:
+        part = move.part
+        positions = list(map(bench.position_of, bench.moving_together(part.position)))
+        moved.update(positions)
+        columns = [column for at in positions for column in terms[at].columns]
+        donors.append((set(columns if part.category else columns[part.index :][:1]), move.donor))
+    followers, unchanged = {}, []
+    for position, feature in enumerate(bench.features):
+        read = [(names, donor) for names, donor in donors if names & {*feature.inputs}]
+        if position in moved or not read:
+            continue
+        changed, donor = read[0]
+        if changed.issuperset(feature.inputs) and not bench.problem.ordered:
+            followers[position] = donor
+        else:
+            unchanged.append(feature.name)
+    return followers, unchanged
 
 
 def _rows_numbered(bench: Bench, number: int) -> Rows:
-    """A holdout row is answered just as one that doesn't exist."""
+    """A holdout row gets a 404, exactly like a row that doesn't exist."""
     places = _tested_by_number(bench.fitted)
     if number not in places.index:
         raise Http404
