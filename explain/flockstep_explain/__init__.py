@@ -1,1 +1,1 @@
-"""What each feature is worth: the measures, the leaderboard, the workbench and releases."""
+"""Explaining a project's model: the leaderboard, the workbench and releases."""

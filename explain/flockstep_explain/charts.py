@@ -24,7 +24,7 @@ def hovering(notes: Sequence[Any]) -> Figure:
 
 
 def named_ticks(names: Sequence[str], width: int = NAME_WIDTH) -> Figure:
-    """Names may repeat or look like numbers, so they only label positions."""
+    """An axis of positions 0, 1, 2..., labelled with names that may repeat or look numeric."""
     return {
         "tickvals": list(range(len(names))),
         "ticktext": [shorten(name, width) for name in names],
@@ -41,7 +41,7 @@ def names_downwards(names: Sequence[str]) -> Figure:
 
 
 def bars_across(lengths: Sequence[float], **more: Any) -> Figure:
-    """A bar for each of the `names_downwards`."""
+    """Horizontal bars, for an axis made by `names_downwards`."""
     places = list(range(len(lengths)))
     return {"type": "bar", "orientation": "h", "x": list(lengths), "y": places} | more
 
@@ -61,6 +61,6 @@ def guide(x: Sequence[float], y: Sequence[float], name: str) -> Figure:
 
 
 def _brief(numbers: Sequence[float]) -> list[float]:
-    """With no more digits than a zoomed plot could show."""
+    """Round to the digits that a zoomed plot can show, to keep the page small."""
     span = float(np.ptp(numbers)) if len(numbers) else 0.0
     return np.round(numbers, 5 - int(np.log10(span))).tolist() if span else list(numbers)

@@ -9,19 +9,22 @@ from flockstep_platform.models import Project
 
 
 class Board(models.Model):
-    """The accepted set as a whole. A `revision` is the project's, when the part was computed."""
+    """The scores of the accepted set as a whole.
+
+    Each `revision` is the project's revision at the time when those fields were computed.
+    """
 
     project = models.OneToOneField(Project, on_delete=models.CASCADE, related_name="+")
     updated_at = models.DateTimeField(auto_now=True)  # of any score in the project
 
     revision = models.PositiveIntegerField(null=True)  # null: due for a refresh
     floors = models.JSONField(default=dict)
-    metrics = models.JSONField(default=dict)  # these three are by metric
+    metrics = models.JSONField(default=dict)  # this field and the next two are keyed by metric
     baseline_metrics = models.JSONField(default=dict)
     change = models.JSONField(default=dict)
     subsets = models.JSONField(default=dict)  # "scout" and "readable": {"key", "metrics"} of each
 
-    # These take many refits, and follow later.
+    # These fields take many refits, so a later job fills them in.
     refitted_revision = models.PositiveIntegerField(null=True)
     growth = models.JSONField(default=list)  # of {"key", "count", "name", "origin", "metrics"}
     credit = models.JSONField(default=dict)  # by contributor
@@ -32,7 +35,7 @@ class Board(models.Model):
 
 
 class Score(models.Model):
-    """One feature's measures: within the accepted set, or beside it."""
+    """One feature's measures, in the accepted set or as if it were added to that set."""
 
     feature = models.OneToOneField(Feature, on_delete=models.CASCADE, related_name="score")
     revision = models.PositiveIntegerField()
@@ -44,7 +47,7 @@ class Score(models.Model):
     twins = models.JSONField(default=list)  # of {"feature": its id, "similarity"}
     joint = models.JSONField(null=True)
     gain_refitted = models.BooleanField(default=False)  # else it is the quick estimate
-    was_needed = models.BooleanField(default=False)  # its gain has been beyond doubt
+    was_needed = models.BooleanField(default=False)  # its gain was once clearly above 0
 
     def __str__(self) -> str:
         return f"Scores of {self.feature}"

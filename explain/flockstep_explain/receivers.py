@@ -45,8 +45,11 @@ def keep_the_class_that_was_relied_on(project: Project, **_: Any) -> None:
     features = {f.pk: f for f in project.features.listed() if f.has_values}
     for pk in expectations_of(list(features.values()), project.task):
         raise InputError(
-            f"“{features[pk]}” is expected to raise or lower the chance of the positive class. "
-            "Clear that expectation in the workbench first."
+            f"“{features[pk]}” is expected to raise or lower the probability of the positive "
+            "class. Clear that expectation in the workbench first."
         )
     if Release.objects.filter(project=project).exists():
-        raise InputError("The positive class must stay: later releases are compared on it.")
+        raise InputError(
+            "The positive class must stay, because this project has a release, and later "
+            "releases are compared with it."
+        )

@@ -1,4 +1,4 @@
-"""Views whose results come from a job start it on the first visit, and wait for it."""
+"""A view whose results come from a job starts that job on the first visit, and waits for it."""
 
 from typing import Any
 
@@ -12,7 +12,8 @@ from flockstep_platform.models import Job, Project, User
 def job_to_wait_for(kind: JobKind, title: str, *, project: Project, user: User, **args: Any) -> Job:
     """The job with these arguments that is under way, or else a new one.
 
-    One that stopped short is shown to its starter, who can retry it. Others get their own.
+    A failed or cancelled job is shown only to the user who started it and can retry it. Other users
+    get a new job.
     """
     shown = Q(status__in=Job.UNFINISHED) | (Q(user=user) & ~Q(status=Job.Status.DONE))
     with writing(project.pk):

@@ -1,1 +1,1 @@
-"""How features relate: correlation, elimination, components, clusters and groups."""
+"""The workbench's Relations tab: correlation, elimination, components, clusters and groups."""

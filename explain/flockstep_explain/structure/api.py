@@ -20,12 +20,12 @@ METHOD = OpenApiParameter("method", enum=METHODS, default=METHODS[0])
 USE = OpenApiParameter("use", many=True, description="Keys of variables, such as c12 or f7.")
 K = OpenApiParameter("k", int, description="How many clusters, from 2 to 12. By default, chosen.")
 DOCUMENTATION = {
-    View.CORRELATION: ("How the accepted features and the target go together.", [METHOD]),
+    View.CORRELATION: ("Correlations among the accepted features and the target.", [METHOD]),
     View.IMPORTANCE: ("The model's split importance, beside the leaderboard's measures.", []),
-    View.ELIMINATION: ("Recursive feature elimination: the score against the size.", []),
+    View.ELIMINATION: ("Recursive feature elimination: the score for each number of features.", []),
     View.COMPONENTS: ("Principal components, with their loadings in words.", [USE]),
     View.CLUSTERS: ("K-means clusters, each with a profile.", [USE, K]),
-    View.GROUPS: ("Mind the Gap: AND/OR groups, and the clusters that they part.", [USE, K]),
+    View.GROUPS: ("Mind the Gap: AND/OR groups, and the clusters that they separate.", [USE, K]),
 }
 
 
@@ -35,7 +35,7 @@ class ActedOnSerializer(Plain):
 
 
 class SavingSerializer(Plain):
-    number = serializers.IntegerField(default=1, help_text="Of the component or group.")
+    number = serializers.IntegerField(default=1, help_text="The component's or group's number.")
 
 
 class PruningSerializer(Plain):
@@ -74,7 +74,9 @@ def endpoint(view: View) -> type[APIView]:
             responses={202: ActedOnSerializer},
         )
         def post(self, request: Request, slug: str) -> Response:
-            """Save what the same address shows as a feature, which then gets its verdict."""
+            """Save the component, group or clusters at this URL as a feature, which
+            then gets a verdict.
+            """
             question = question_in(request.query_params, project_for(request.user, slug), view)
             body = validated(SavingSerializer, request)
             feature = save_as_feature(question=question, author=member(request.user), **body)

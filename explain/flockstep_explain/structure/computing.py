@@ -1,4 +1,4 @@
-"""The job behind every view. It sees development rows only, and stores numbers without names."""
+"""The job that computes a view, on development rows only. Names are added when it is read."""
 
 from collections.abc import Callable
 from dataclasses import asdict
@@ -46,7 +46,7 @@ KEPT_RESULTS = 60
 
 
 def compute(run: Run, view: str, stamp: str, **options: Any) -> None:
-    """`stamp` only tells jobs apart: the work is done on the project as it is now."""
+    """`stamp` only tells jobs apart. The view is always computed from the current data."""
     work = _Work(run)
     question = pose(work.project, View(view), **options)
     if question.obstacle:
@@ -159,7 +159,7 @@ class _Work:
         }
 
     def groups(self, question: Question) -> Data:
-        """A crowd may have answered few rows of a large table, so the fullest rows are taken."""
+        """A crowd may have answered few rows, so the rows with the most answers are used."""
         shuffled = np.random.default_rng(0).permutation(len(self.problem.y))
         known = np.zeros(len(shuffled), int)
         for variable in question.variables:
@@ -175,7 +175,7 @@ class _Work:
         return np.column_stack([v.values(self.project, rows) for v in question.variables])
 
     def _standardised(self, question: Question) -> tuple[Floats, Floats, Data]:
-        """The values, the same standardised, and a map of some rows on two components."""
+        """The values, the standardised values, and a sample's projection on two components."""
         values = self._values(question, self.rows)
         standard = standard_of(values)
         points = standard.apply(values)

@@ -155,7 +155,7 @@ def groups(report: GapGroups) -> Figures:
 def _profile(
     variables: list[NamedVariable], columns: Grid, cells: Grid, title: str, *, reach: float
 ) -> Figure:
-    """A row for each of the variables that stand out most in some column."""
+    """A heat map of the variables with the largest absolute values, one variable a row."""
     sizes = [max(map(abs, row)) for row in zip(*columns, strict=True)]
     shown = sorted(sorted(range(len(sizes)), key=lambda j: -sizes[j])[:MAX_ROWS])
     z, texts = ([[column[j] for column in grid] for j in shown] for grid in (columns, cells))

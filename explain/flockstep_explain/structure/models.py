@@ -20,8 +20,8 @@ class Result(models.Model):
     """The latest numbers of one view with one set of options. Names are added when it is read."""
 
     project = models.ForeignKey(Project, on_delete=models.CASCADE, related_name="+")
-    key = models.CharField(max_length=64)  # of the view and its options
-    stamp = models.CharField(max_length=64)  # of those, and of the values that it was made from
+    key = models.CharField(max_length=64)  # a hash of the view and its options
+    stamp = models.CharField(max_length=64)  # a hash of `key` and the data's version
     data = models.JSONField()
 
     class Meta:

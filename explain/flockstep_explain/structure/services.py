@@ -1,4 +1,4 @@
-"""The actions that the views end in."""
+"""Actions on a view's results: proposing a pruning, and saving a feature."""
 
 from collections.abc import Sequence
 from typing import TypeVar
@@ -39,7 +39,7 @@ def propose_pruning(
             raise InputError("Some of those features are not in the accepted set. Look again.")
         proposal = f"Proposed by {member}: {reason}"
         new = [feature for feature in features if feature.pruning_reason != proposal]
-        # As a person's word, it outlasts the automatic proposals, which jobs replace.
+        # `reviewed` keeps jobs from replacing this proposal with their automatic ones.
         project.features.filter(pk__in=[f.pk for f in new]).update(
             pruning_reason=proposal, reviewed=True
         )

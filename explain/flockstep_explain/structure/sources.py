@@ -1,4 +1,4 @@
-"""Write a component, a clustering or a group as a feature file, with its numbers in plain sight."""
+"""Write a component, a clustering or a group as a feature file, with its numbers as literals."""
 
 import json
 from collections.abc import Mapping, Sequence
@@ -75,7 +75,7 @@ def _standardised(
 
 
 def _short(mean: float, spread: float) -> float:
-    """With as few digits as leave it within a ten-thousandth of a standard deviation."""
+    """The mean, with the fewest digits that keep it within 0.0001 standard deviations."""
     rounded = (float(f"{mean:.{figures}g}") for figures in range(1, 18))
     return next(short for short in rounded if abs(short - mean) <= spread / 10_000)
 

@@ -1,4 +1,4 @@
-"""What components, clusters and groups can be made of: columns, and accepted features' values."""
+"""The variables for components, clusters and groups: columns, and accepted features' values."""
 
 from dataclasses import dataclass, replace
 from functools import lru_cache
@@ -23,7 +23,7 @@ from flockstep_platform.projects.store import development_rows
 
 @dataclass(frozen=True)
 class Variable:
-    """Numbers, or yes and no as 1 and 0. A category of two values says yes to the second."""
+    """Numbers, or yes and no as 1 and 0. In a category of two `levels`, the second is 1."""
 
     key: str
     notation: Notation
@@ -95,5 +95,5 @@ def variables_of(project: Project) -> list[Variable]:
 
 @lru_cache(maxsize=1024)
 def _levels(column: Column, *files: str) -> tuple[str, ...]:
-    """`files` is here for the cache: it changes when the values do."""
+    """`files` is only a cache key: it changes when the values do."""
     return tuple(sorted(development_rows(column.project, [column]).iloc[:, 0].dropna().unique()))

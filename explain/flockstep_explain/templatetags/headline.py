@@ -1,4 +1,4 @@
-"""The leaderboard's headline, for the pages of lower layers."""
+"""The leaderboard's headline score, for pages whose packages can't import this one."""
 
 from django import template
 

@@ -1,1 +1,1 @@
-"""Explanations in people's own words: units, labels, display forms and concepts."""
+"""The names, units, value labels and concepts that explanations use."""

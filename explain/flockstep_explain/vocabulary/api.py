@@ -28,7 +28,9 @@ class DictionaryEntrySerializer(Plain):
     label = _optional("The readable name.")
     description = _optional()
     unit = _optional()
-    scale = serializers.FloatField(required=False, help_text="One stored unit, in `unit`.")
+    scale = serializers.FloatField(
+        required=False, help_text="A stored number times this is in `unit`."
+    )
     value_labels = serializers.DictField(child=serializers.CharField(), required=False)
 
 
@@ -43,8 +45,8 @@ class DictionaryImportSerializer(Plain):
 
 class WordingSerializer(Plain):
     label = _optional("Its name in explanations.")
-    unit = _optional("Of its own output. With one, it is never shown by its input.")
-    display = _optional("A column whose values stand in for the feature's.")
+    unit = _optional("The unit of its output. If set, its output is shown, and never its input.")
+    display = _optional("A column whose values are shown in place of the feature's.")
     concept = _optional()
 
 
@@ -68,7 +70,7 @@ class ReadabilitySerializer(Plain):
 
 
 class OpinionSerializer(Plain):
-    meaningful = serializers.BooleanField(allow_null=True, help_text="Null takes it back.")
+    meaningful = serializers.BooleanField(allow_null=True, help_text="Null withdraws your opinion.")
 
 
 class ConceptSerializer(Plain):
@@ -104,7 +106,7 @@ class DataDictionary(APIView):
 
     @extend_schema(request=DictionaryFileSerializer, responses=DictionaryImportSerializer)
     def post(self, request: Request, slug: str) -> Response:
-        """Import a dictionary. An empty cell leaves what is there. Owners only."""
+        """Import a dictionary. An empty cell keeps the current value. Owners only."""
         project = project_for(request.user, slug, Role.OWNER)
         body = validated(DictionaryFileSerializer, request)
         found = services.import_dictionary(project=project, **body)
@@ -167,7 +169,7 @@ class Concepts(APIView):
 
     @extend_schema(request=ConceptSerializer, responses=ConceptSerializer(many=True))
     def put(self, request: Request, slug: str) -> Response:
-        """Make exactly these features the concept; with none it is dissolved. Owners only."""
+        """Set a concept's features. An empty list deletes the concept. Owners only."""
         project = project_for(request.user, slug, Role.OWNER)
         body = validated(ConceptSerializer, request)
         services.set_concept(project=project, name=body["name"], feature_ids=body["features"])

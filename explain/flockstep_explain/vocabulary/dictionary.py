@@ -20,7 +20,7 @@ from flockstep.vocabulary.notation import label_key
 
 MAX_ROWS = 50_000
 MAX_LABELS_LENGTH = 200_000
-# Each field's headers, the most fitting first.
+# The headers that each field may have, in order of preference.
 HEADERS = {
     "column": ("column", "column name", "variable", "variable name", "field", "feature", "name"),
     "label": ("label", "readable name", "display name", "variable label", "title"),
@@ -39,7 +39,7 @@ _SPREADSHEET_GUARD = re.compile(r"^'(?=[=+\-@])")
 @dataclass(frozen=True)
 class Dictionary:
     entries: dict[str, dict[str, Any]]  # by column, the FIELDS that the file fills
-    unknown: list[str]  # names that are no column of the table
+    unknown: list[str]  # names that match no column of the table
 
 
 def read_dictionary(path: Path, columns: Sequence[str]) -> Dictionary:
@@ -76,7 +76,7 @@ def in_row_of(name: str) -> Iterator[None]:
 
 
 def parse_value_labels(text: str) -> dict[str, str]:
-    """From "1 = poor; 2 = fair". Lines, bars or commas may part them, and a colon may join."""
+    """Parse "1 = poor; 2 = fair". Newlines, `|` or `,` may replace `;`, and `:` may replace `=`."""
     if not text.strip():
         return {}
     if len(text) > MAX_LABELS_LENGTH:

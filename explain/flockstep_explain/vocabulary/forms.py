@@ -29,8 +29,8 @@ class EntryForm(forms.Form):
     label = _text("Readable name")
     description = _text("Description", most=MAX_DESCRIPTION_LENGTH, rows=2)
     unit = _text("Unit", "Such as $, %, years or mg/dL.", MAX_UNIT_LENGTH)
-    scale = _text("Scale", "What one stored unit is worth: 1000 if the table counts thousands.")
-    value_labels = _text("Value labels", "One a line, such as “1 = poor”.", most=None, rows=3)
+    scale = _text("Scale", "Multiplies the stored numbers: 1000 if the table counts in thousands.")
+    value_labels = _text("Value labels", "One on each line, such as “1 = poor”.", most=None, rows=3)
 
     def __init__(self, data: Any, column: Column) -> None:
         entry = entry_of(column)
@@ -64,7 +64,7 @@ class WordingForm(forms.Form):
     display = forms.ChoiceField(
         label="Show it as",
         required=False,
-        help_text="Another column can stand in for its values: a place name for coordinates.",
+        help_text="Show another column's values instead, such as a place name for coordinates.",
     )
     concept = _text("Concept", "Features of one concept add up to one line of an explanation.")
 

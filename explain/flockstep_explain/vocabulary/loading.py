@@ -1,4 +1,4 @@
-"""Build a project's vocabulary, and show its development rows through it."""
+"""Load a project's vocabulary, and format its development rows with it."""
 
 from collections import defaultdict
 from collections.abc import Sequence
@@ -30,7 +30,10 @@ UNREAD = pd.DataFrame()
 
 
 class Shown:
-    """Features, which must have values, as people know them. Methods take a feature's position."""
+    """Features' values as pages show them. Methods take a feature's position in `features`.
+
+    Every feature must have stored values.
+    """
 
     def __init__(self, project: Project, features: Sequence[Feature]) -> None:
         self.project, self.features = project, features
@@ -45,7 +48,7 @@ class Shown:
         return self.vocabulary.terms[position].axis(*self._sources(position, rows), part)
 
     def stored(self, position: int, rows: Rows) -> list["pd.Series[Any]"]:
-        """The values that the feature is shown by, one series for each of its notations."""
+        """The unformatted values that are shown for the feature, one series for each notation."""
         return self.vocabulary.terms[position].stored(*self._sources(position, rows))
 
     def _sources(self, position: int, rows: Rows) -> tuple[Table, pd.DataFrame]:
@@ -102,7 +105,7 @@ def notation_of(column: Column) -> Notation:
 
 
 def entry_of(column: Column) -> Entry:
-    """Its line in the dictionary, which may be blank and unsaved."""
+    """The column's entry in the data dictionary, which may be blank and unsaved."""
     if not hasattr(column, "entry"):
         column.entry = Entry(column_id=column.pk)
     return column.entry
@@ -110,7 +113,7 @@ def entry_of(column: Column) -> Entry:
 
 @lru_cache(maxsize=8192)
 def _is_flag(column: Column, *files: str) -> bool:
-    """`files` is here for the cache: it changes when the values do."""
+    """`files` is only a cache key: it changes when the values do."""
     rows = load_problem(column.project).rows
     values = load_column(column.project, column)
     return all(recognition.is_yes_no(values.iloc[some]) for some in (rows[:100], rows))
@@ -187,7 +190,7 @@ def _shape(
 def spread_categories(
     project: Project, features: Sequence[Feature], columns: dict[str, Column]
 ) -> list[Concept]:
-    """The categories that these features hold between them, as one-hot columns of the table."""
+    """The categories that arrived in the table as one-hot columns, among these features."""
     plain = {f.inputs[0]: f.pk for f in features if f.column_id is not None}
     notations = {columns[name]: notation_of(columns[name]) for name in plain}
     flags = [c for c, n in notations.items() if n.yes_no and not c.file]

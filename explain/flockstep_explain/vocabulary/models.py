@@ -1,4 +1,4 @@
-"""What owners and members have said about reading a project's columns and features."""
+"""The data dictionary, how each feature is shown, and members' opinions of features."""
 
 from django.db import models
 

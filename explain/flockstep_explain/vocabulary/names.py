@@ -1,4 +1,4 @@
-"""What the vocabulary calls features, found without reading any of their values."""
+"""Features' readable names, found without loading their values."""
 
 from collections.abc import Sequence
 

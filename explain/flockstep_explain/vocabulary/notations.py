@@ -1,4 +1,4 @@
-"""How some columns are written, at the cost of one query: a participant's every answer asks."""
+"""Some columns' notations, in a single query, since each participant's answer needs them."""
 
 from functools import lru_cache
 

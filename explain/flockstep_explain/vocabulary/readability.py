@@ -29,7 +29,7 @@ class Readability:
     term: Term
     description: str
     concept: str
-    sample_texts: Callable[[], list[str]]  # asked for only by the page that shows this feature
+    sample_texts: Callable[[], list[str]]  # lazy: only the features on the page need it
     named: bool
     in_real_units: bool  # or it needs none
     meaningful: int  # members who find it so
@@ -42,7 +42,7 @@ class Readability:
 
     @property
     def checks(self) -> list[tuple[str, bool, str]]:
-        """Each with what it is called when it holds, and when it doesn't."""
+        """Each check's label if it passes, whether it passes, and its label if it fails."""
         return [
             ("Readable name", self.named, "Name reads as code"),
             ("Described", bool(self.description), "No description"),
@@ -62,7 +62,7 @@ def shown_feature(project: Project, feature_id: int) -> Feature:
 
 
 def is_readable_name(name: str) -> bool:
-    """Whether it has a real word, and is not joined up as programs' names are."""
+    """Whether the name has a real word, and isn't an identifier like lot_area or lotArea."""
     if re.search(r"_|[a-z]{2}[A-Z]|[a-z]\.[a-z]", name):
         return False
     words = [word for word in re.findall(r"[^\W\d]+", name.lower()) if word not in PLACEHOLDERS]

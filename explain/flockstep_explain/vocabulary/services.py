@@ -1,4 +1,4 @@
-"""Changes to how a project reads. None of them touches a value, a score or the revision."""
+"""Changes to a project's vocabulary. None of them alters a value, a score or the revision."""
 
 import math
 from collections.abc import Sequence
@@ -27,7 +27,7 @@ MAX_VALUE_LABELS = 5000
 
 
 def import_dictionary(*, project: Project, file: "UploadedFile[bytes]") -> Dictionary:
-    """All of the file is applied, or none. An empty cell leaves what is there."""
+    """All of the file is applied, or none. An empty cell keeps the current value."""
     check_bytes("The dictionary", file.size or 0, MAX_FILE_BYTES)
     columns = columns_by_name(project)
     with on_disk(file) as path:
@@ -83,7 +83,9 @@ def word_feature(
         if display is not None:
             choices = {column.name: column for column in display_columns(feature.project)}
             if display and display not in choices:
-                raise InputError(f"{quote(display)} is no column that features may read and show.")
+                raise InputError(
+                    f"{quote(display)} is not a column that features may read and show."
+                )
             changes["display"] = choices.get(display)
         old = wordings_of(feature.project, [feature])[feature.pk]
         kept = {name: getattr(old, name) for name in ("label", "unit", "concept", "display")}
@@ -96,7 +98,7 @@ def display_columns(project: Project) -> list[Column]:
 
 
 def set_concept(*, project: Project, name: str, feature_ids: Sequence[int]) -> None:
-    """Make exactly these features the concept. With none, it is dissolved."""
+    """Set a concept's features. An empty list deletes the concept."""
     name = _line("name", name)
     with writing(project.pk):
         Wording.objects.filter(feature__project=project, concept=name).update(concept="")
@@ -104,7 +106,7 @@ def set_concept(*, project: Project, name: str, feature_ids: Sequence[int]) -> N
 
 
 def add_to_concept(*, project: Project, name: str, feature_ids: Sequence[int]) -> str:
-    """Make the concept, or add to the one of that name, which it returns. No other loses any."""
+    """Create a concept or add to it, and return its name. No feature leaves another concept."""
     with writing(project.pk):
         features = list(project.features.accepted())
         now = {pk: wording.concept for pk, wording in wordings_of(project, features).items()}
@@ -131,7 +133,7 @@ def _put_in_concept(project: Project, name: str, feature_ids: Sequence[int]) -> 
 
 
 def give_opinion(*, feature: Feature, member: User, meaningful: bool | None) -> None:
-    """None takes the member's opinion back."""
+    """None withdraws the member's opinion."""
     with writing(feature.project_id):
         Opinion.objects.filter(feature=feature, member=member).delete()
         if meaningful is not None:

@@ -1,1 +1,1 @@
-"""The live model under a lens: how each feature acts, and the examples that it gets wrong."""
+"""Inspecting the current model: each feature's effect, and the rows that it gets wrong."""

@@ -38,7 +38,7 @@ PREPARING = OpenApiResponse(JobSerializer, "The model is being prepared. Ask aga
 def endpoint(
     name: str, report: type | None, method: str = "GET", **schema: Any
 ) -> Callable[[View], View]:
-    """`report` is the dataclass that it answers with; None stands for CSV."""
+    """Declare a workbench endpoint. `report` is the dataclass of its response, or None for CSV."""
     answer: dict[Any, Any] = {(200, "text/csv"): OpenApiTypes.STR}
     if report is not None:
         answer = {200: DataclassSerializer(dataclass=report)}

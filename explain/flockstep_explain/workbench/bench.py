@@ -1,4 +1,4 @@
-"""A project's stored model, seen through its vocabulary: what every report starts from."""
+"""A project's fitted model together with its vocabulary. Every workbench report starts here."""
 
 import math
 from collections.abc import Sequence
@@ -35,16 +35,17 @@ KEPT_MODELS = 3  # in each web process
 
 @dataclass(frozen=True)
 class Part:
-    """What a plot moves: a feature, or one of its columns if they mean different things.
+    """What a dependence plot varies: a whole feature, or one of its several columns.
 
-    A column of a category that arrived one-hot has two parts: itself, and the whole `category`.
+    If the table came with a category already one-hot encoded, each of its columns has two parts:
+    the column itself, and the whole `category`.
     """
 
     position: int  # of the feature, in the accepted set
     index: int
     name: str
     notation: Notation
-    columns: tuple[int, ...]  # of the design
+    columns: tuple[int, ...]  # positions in the design matrix
     category: Concept | None = None
 
 
@@ -63,7 +64,7 @@ def open_bench(project: Project) -> "Bench | None":
 
 @lru_cache(maxsize=KEPT_MODELS)
 def _load(project: Project, features: tuple[Feature, ...], key: str) -> Fitted:
-    """A missing fit raises, so that its absence is not remembered."""
+    """Raises if the fit is missing, so that `lru_cache` doesn't remember its absence."""
     models, scores = stored_models(project, features), stored_scores(project, features)
     if models is None or scores is None:
         raise FileNotFoundError(key)
@@ -71,7 +72,7 @@ def _load(project: Project, features: tuple[Feature, ...], key: str) -> Fitted:
 
 
 class Bench(Shown):
-    """It lasts one request, since the vocabulary can change while the model stays."""
+    """Made anew for each request, since the vocabulary can change while the model doesn't."""
 
     def __init__(
         self,
@@ -101,14 +102,14 @@ class Bench(Shown):
         return 1 if self.task is Task.BINARY else output
 
     def outcome(self, output: int) -> str:
-        """What an output predicts, to follow "the"."""
+        """What an output predicts, as a phrase such as "predicted price"."""
         target = self.vocabulary.target.name
         if not self.classes:
             return f"predicted {target}"
-        return f"chance that {target} is “{self.classes[self.class_of(output)]}”"
+        return f"probability that {target} is “{self.classes[self.class_of(output)]}”"
 
     def write(self, prediction: float) -> str:
-        """A number is rounded to about a thousandth of the target's spread."""
+        """A prediction as text. A number is rounded to about 0.1% of the target's spread."""
         return prediction_text(self.vocabulary, round(float(prediction), self._digits))
 
     @cached_property
@@ -117,20 +118,20 @@ class Bench(Shown):
         return 3 - math.floor(math.log10(spread)) if spread and not self.classes else 12
 
     def size(self, change: float) -> str:
-        """Of a change in a prediction, without its sign."""
+        """The absolute size of a change in a prediction, as text."""
         return contribution_text(self.vocabulary, abs(float(change))).removeprefix("+")
 
     def numbers(self, rows: Rows) -> list[int]:
-        """People know a row by its number in the table, from 1."""
+        """The numbers that pages show for these rows: their positions in the table, from 1."""
         return [int(row) + 1 for row in self.problem.rows[rows]]
 
     def readable(self, rows: Rows, raw: Floats) -> tuple[Floats, Floats]:
-        """From (outputs, groups, rows) of SHAP values: base and contributions, in real units."""
+        """The base and contributions in real units, from SHAP values (outputs, groups, rows)."""
         base, parts = self.fitted.contributions(rows, raw)
         return self.scale * base, self.scale * parts
 
     def contributions(self, rows: Rows) -> Floats:
-        """(outputs, features, rows)."""
+        """Contributions in real units, of shape (outputs, features, rows)."""
         return self.readable(rows, self.fitted.by_feature(self.fitted.shap(rows)))[1]
 
     @cached_property
@@ -149,7 +150,7 @@ class Bench(Shown):
 
     @cached_property
     def _categories(self) -> dict[int, Part]:
-        """By the position of each feature that is one of a category's one-hot columns."""
+        """For each feature that is a one-hot column, by position: its whole category."""
         found = {}
         for category in spread_categories(self.project, self.features, self.columns):
             positions = list(map(self.position_of, category.features))
@@ -159,7 +160,7 @@ class Bench(Shown):
         return found
 
     def whole(self, part: Part) -> Part:
-        """What must move with the part, lest a row be in two categories at once."""
+        """The part's whole category if it is a one-hot column, so that no row is in two."""
         return self._categories.get(part.position, part)
 
     def moving_together(self, position: int) -> list[int]:
@@ -170,17 +171,18 @@ class Bench(Shown):
         )
 
     def weight(self, part: Part) -> float:
+        """The part's importance: the sum of its columns' mean absolute SHAP values."""
         return float(self.fitted.column_weights[list(part.columns)].sum())
 
     def own_part(self, position: int) -> Part:
-        """The strongest that is the feature's alone."""
+        """The feature's most important part, not counting a one-hot category that it is in."""
         return max((p for p in self.parts(position) if p.category is None), key=self.weight)
 
     def leading_part(self, position: int) -> Part:
         return self.whole(self.own_part(position))
 
     def values(self, part: Part, rows: Rows) -> "pd.Series[Any]":
-        """As people know them: numbers in real units, dates or text."""
+        """The part's values as pages show them: numbers in real units, dates or text."""
         if part.category is None:
             return self.axis(part.position, rows, part.index)
         flags = [self.stored(self.position_of(pk), rows)[0] for pk in part.category.features]
@@ -192,7 +194,7 @@ class Bench(Shown):
         return list(self.values(part, rows).fillna(MISSING))
 
     def line_texts(self, line: Line, rows: Rows) -> list[str]:
-        """A concept that somebody named has no value of its own."""
+        """The values of a feature or one-hot category, as text. Empty for other concepts."""
         if line.concept is None:
             return self.texts(line.positions[0], rows)
         if not line.concept.values:
@@ -202,5 +204,5 @@ class Bench(Shown):
         )
 
     def grid(self, part: Part, most: int = POINTS) -> Grid:
-        """Its donors count among the sample's rows."""
+        """The part's grid. Its `donors` are positions within `fitted.sample`."""
         return build_grid(self.values(part, self.fitted.sample), part.notation.point, most)

@@ -1,4 +1,4 @@
-"""The direction that a feature is expected to act in."""
+"""Whether people expect the prediction to rise or fall as a feature increases."""
 
 import ast
 from collections import defaultdict
@@ -26,7 +26,7 @@ def expectations_of(features: Sequence[Feature], task: str) -> dict[int, Trends]
 
 @lru_cache(maxsize=1024)
 def _declared_trend(source: str) -> str:
-    """The last `options={"expect": ...}` that is written out. The source is read, never run."""
+    """The last literal `options={"expect": ...}` in the source, which is parsed but not run."""
     declared = [
         (value.lineno, str(value.value))
         for node in (ast.walk(ast.parse(source)) if "expect" in source else ())

@@ -5,7 +5,7 @@ from flockstep_platform.models import Project, User
 
 
 class Snapshot(models.Model):
-    """The slow findings about the stored fit, at one revision of the accepted set."""
+    """Results that are too slow for a request, stored for one revision of the accepted set."""
 
     project = models.OneToOneField(Project, on_delete=models.CASCADE, related_name="+")
     revision = models.PositiveIntegerField()
@@ -22,10 +22,10 @@ class Trend(models.TextChoices):
 
 
 class Expectation(models.Model):
-    """The way that somebody expects a prediction to move as a feature grows."""
+    """The direction in which a member expects the prediction to move as a feature increases."""
 
     feature = models.ForeignKey(Feature, on_delete=models.CASCADE, related_name="+")
-    trend = models.CharField(max_length=10, choices=Trend, blank=True)  # empty: none after all
+    trend = models.CharField(max_length=10, choices=Trend, blank=True)  # empty: cleared
     output = models.PositiveIntegerField(default=0)  # the class, if the target has several
     author = models.ForeignKey(User, on_delete=models.SET_NULL, null=True, related_name="+")
 

@@ -1,4 +1,4 @@
-"""What the views take. Pages and the API read it alike."""
+"""The workbench's query parameters, which pages and the API share."""
 
 from typing import Any
 
@@ -16,7 +16,7 @@ class OutputParameters(Plain):
     output = serializers.IntegerField(
         min_value=0,
         required=False,
-        help_text="For several classes: one's place among them, from 0.",
+        help_text="For a multiclass target: the class's number, from 0.",
     )
 
 
@@ -24,7 +24,7 @@ class PartParameters(OutputParameters):
     part = serializers.IntegerField(
         min_value=0,
         required=False,
-        help_text="One of the feature's columns; by default its strongest.",
+        help_text="The number of one of the feature's columns. By default, its most important.",
     )
 
 
@@ -49,19 +49,24 @@ class SelectionParameters(OutputParameters):
         help_text="`column:test:value`, all of which must hold. The column is a column's id, or "
         "`truth`, `predicted` (class numbers), `prediction` or `error`. The test is eq, ne, "
         "ge, le, gt, lt, has or missing. The value is as the table stores it, or its label. "
-        "`prediction@2` is the chance of class 2, whatever `output` is.",
+        "`prediction@2` is the probability of class 2, whatever `output` is.",
     )
     lasso = serializers.CharField(
         required=False,
-        help_text="An outline in the units of `plotted`: x,y,x,y and so on. With `@2` at its end, "
-        "it was drawn with `output=2`.",
+        help_text=(
+            "A polygon in the units of `plotted`: x,y,x,y and so on. End it with `@2` if it was "
+            "drawn with `output=2`."
+        ),
     )
 
 
 class WhatIfSerializer(OutputParameters):
     changes = serializers.DictField(
         child=serializers.CharField(),
-        help_text="By a lever's key (`feature id.part`): a value as the explanation shows it.",
+        help_text=(
+            "New values, written as the explanation shows them. Each key is `feature id.part`, "
+            "as listed in the explanation's `levers`."
+        ),
     )
 
 

@@ -1,4 +1,4 @@
-"""Write the source of a feature that is another one with its scale turned around."""
+"""Write the source of a feature that reverses another feature's scale."""
 
 import ast
 import json
@@ -20,7 +20,7 @@ FAR_OUT = 3  # interquartile ranges beyond a quartile
 
 
 def reversed_source(feature: Feature, term: Term, values: "pd.Series[Any]", trend: str) -> str:
-    """What is turned around is `values`, which the feature is shown by: a column or its own."""
+    """`values` are reversed. They are what pages show for the feature: a column, or its output."""
     is_single = len(term.notations) == 1 and values.notna().any()
     turned = _turned(values.dropna(), term.notation) if is_single else None
     if turned is None:
@@ -41,14 +41,14 @@ def reversed_source(feature: Feature, term: Term, values: "pd.Series[Any]", tren
         f"    input={input_},\n"
         f"    transformer={steps},\n"
         f"    name={_literal(f'{term.name} ({how})')},\n"
-        f"    description={_literal(f'{term.name}, with its scale turned around.')},\n"
+        f"    description={_literal(f'{term.name}, with its scale reversed.')},\n"
         + (f'    options={{"expect": "{trend}"}},\n' if trend else "")
         + ")\n"
     )
 
 
 def usual_ends(numbers: Floats) -> tuple[float, float]:
-    """The lowest and highest value, but for those far from the rest, such as 999 for "unknown"."""
+    """The minimum and maximum, ignoring outliers such as 999 for "unknown"."""
     distinct = np.unique(numbers[np.isfinite(numbers)])
     if len(distinct) > 2:
         quarter = -(-(len(distinct) - 1) // 4)
@@ -59,7 +59,7 @@ def usual_ends(numbers: Floats) -> tuple[float, float]:
 
 
 def _turned(known: "pd.Series[Any]", notation: Notation) -> tuple[str, str] | None:
-    """The formula and a name for what it does, unless the values have no order."""
+    """The formula that reverses the values, and a name for it. None if they have no order."""
     if is_datetime64_any_dtype(known):
         last = date_text(usual_ends(places_of(known))[1])
         span = f'pd.Timestamp("{last}") - values.dt.tz_localize(None)'

@@ -1,4 +1,4 @@
-"""Having Scout search on some rows, such as those of a weak slice."""
+"""Ask Scout to search for features on selected rows, such as a weak slice."""
 
 import numpy as np
 
@@ -10,7 +10,10 @@ from flockstep_platform.models import Job, User
 
 
 def is_by_columns(bench: Bench, selection: Selection) -> bool:
-    """Among rows that were picked by their labels or errors, a feature's gain means nothing."""
+    """Whether the selection filters on input columns alone.
+
+    On rows that were picked by their labels or errors, a feature's gain would be biased.
+    """
     keys = {written.partition(":")[0] for written in selection.where}
     return bool(keys) and not selection.lasso and keys <= filterable(bench).keys()
 
@@ -19,7 +22,8 @@ def search_within(*, bench: Bench, selection: Selection, user: User) -> Job:
     selected = select(bench, selection)
     if not is_by_columns(bench, selection):
         raise InputError(
-            "Scout searches rows that are chosen by their columns, and by nothing else."
+            "Scout searches rows that are chosen by their columns. Remove the lasso, and any "
+            "filter on the target, the prediction or the error."
         )
     if not selected.mask.any():
         raise InputError("No row meets these conditions.")

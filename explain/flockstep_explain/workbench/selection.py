@@ -1,4 +1,4 @@
-"""Choosing rows: by conditions on columns or on the model's answers, and by a lasso.
+"""Select rows by conditions on columns or on the model's predictions, and by a lasso.
 
 A condition is written `column:test:value`. Its column is a column's id or a name in `MODEL_FIELDS`.
 A lasso and `prediction` are about the plotted class, unless they end in `@` and a class's number,
@@ -46,7 +46,8 @@ LANE_WIDTH = 0.7
 class Selection:
     where: Sequence[str] = ()
     lasso: str = ""  # corners in the plot of predictions: x,y,x,y...
-    output: int | None = None  # the class whose chance is plotted; by default each row's own
+    # the class whose probability is plotted; by default, each row's true class
+    output: int | None = None
 
     @property
     def query(self) -> str:
@@ -55,7 +56,7 @@ class Selection:
 
     @property
     def pinned(self) -> "Selection":
-        """The same rows, whichever class is plotted."""
+        """The selection with `@` suffixes, so that its rows don't depend on the plotted class."""
         pin = f"@{OWN if self.output is None else self.output}"
         where = [re.sub("^prediction:", f"prediction{pin}:", written) for written in self.where]
         is_loose = self.lasso and "@" not in self.lasso
@@ -64,8 +65,8 @@ class Selection:
 
 @dataclass(frozen=True)
 class Selected:
-    mask: Mask  # over the development rows; an untested row may be in it
-    clauses: list[tuple[str, Selection]]  # each in words, and the selection without it
+    mask: Mask  # over the development rows, even those with no prediction
+    clauses: list[tuple[str, Selection]]  # each condition in words, and the selection without it
 
 
 def select(bench: Bench, selection: Selection) -> Selected:
@@ -127,7 +128,7 @@ def model_notations(bench: Bench, output: int | None) -> dict[str, Notation]:
         }
     labels = {str(code): label for code, label in enumerate(bench.classes)}
     own = output is None and bench.task is Task.MULTICLASS
-    chance = "chance of the true class" if own else bench.outcome(output or 0)
+    chance = "probability of the true class" if own else bench.outcome(output or 0)
     return {
         "truth": Notation(f"true {target.name}", labels=labels),
         "predicted": Notation(f"predicted {target.name}", labels=labels),
@@ -138,9 +139,9 @@ def model_notations(bench: Bench, output: int | None) -> dict[str, Notation]:
 
 @kept_with_the_fit
 def plane_of(fitted: Fitted, output: int | None) -> Plane:
-    """Where each row is drawn: the prediction across, and the truth up.
+    """Each row's point in the plot: x is the prediction, and y is the true value.
 
-    Each class has a lane, over which its rows are scattered.
+    For classes, y is the class's number plus random jitter.
     """
     y = fitted.problem.y
     own = output is None and fitted.problem.task is Task.MULTICLASS
@@ -151,7 +152,10 @@ def plane_of(fitted: Fitted, output: int | None) -> Plane:
 
 
 def _field(bench: Bench, key: str, output: int | None) -> tuple["pd.Series[Any]", Notation]:
-    """A column's values are every row's: they only tell what kind of thing it holds."""
+    """A field's values and notation.
+
+    For a column of the table, the values include holdout rows, so use them only for their dtype.
+    """
     key, output = _unpinned(bench, key, output) if key.startswith("prediction@") else (key, output)
     if notation := model_notations(bench, output).get(key):
         fitted, chances = bench.fitted, plane_of(bench.fitted, output).x
@@ -166,12 +170,12 @@ def _field(bench: Bench, key: str, output: int | None) -> tuple["pd.Series[Any]"
 def _holds(
     project: Project, column: Column, file: str, condition: Condition, labels: Labels
 ) -> Mask:
-    """`file` is here for the cache: it changes when the values do."""
+    """`file` is only a cache key: it changes when the values do."""
     return condition.holds(load_column(project, column).iloc[load_problem(project).rows], labels)
 
 
 def _unpinned(bench: Bench, text: str, plotted: int | None) -> tuple[str, int | None]:
-    """The text without its `@`, and the output that it is about."""
+    """The text without its `@` suffix, and the output that it refers to."""
     text, is_pinned, pin = text.partition("@")
     outputs: dict[str, int | None] = {str(k): k for k in range(bench.fitted.scores.shape[1])}
     outputs[OWN] = None

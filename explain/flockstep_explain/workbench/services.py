@@ -28,7 +28,7 @@ def keep_workbench_current(*, project: Project, revision: int) -> None:
 
 
 def may_expect(user: User, feature: Feature) -> bool:
-    """Code has an author who knows what it means. A column is everybody's."""
+    """Any member may set a column's expectation. For code, only its author or a reviewer."""
     role = role_in(user, feature.project)
     is_reviewer = role is not None and role.covers(Role.REVIEWER)
     return feature.origin != Origin.CODE or feature.author_id == user.pk or is_reviewer
@@ -40,7 +40,7 @@ def set_expectation(*, feature: Feature, trend: str, output: int, user: User) ->
     with writing(feature.project_id):
         values = {"trend": trend, "author": user}
         Expectation.objects.update_or_create(feature=feature, output=output, defaults=values)
-        reason = f"The prediction should go {trend} as it grows." if trend else "None."
+        reason = f"The prediction should go {trend} as it increases." if trend else "None."
         if feature.project.task == Task.MULTICLASS:
             reason = f"For {quote(feature.project.classes[output])}: {reason}"
         log(feature, "set the expected direction of", reason=reason, actor=user)

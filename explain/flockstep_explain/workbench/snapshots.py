@@ -1,4 +1,4 @@
-"""The job that searches the accepted set's fit, and stores its findings for the workbench."""
+"""The job that finds the model's interactions and weak slices, and stores them."""
 
 from dataclasses import asdict
 
@@ -27,7 +27,7 @@ def search_slices(project: Project, fitted: Fitted) -> list[WeakSlice]:
 
 
 def take_snapshot(run: Run, *, revision: int) -> None:
-    """`revision` is the one that was asked for. The snapshot is of the latest."""
+    """`revision` only tells jobs apart. The snapshot is always of the latest revision."""
     project = run.job.project
     assert project is not None
     revision, features = load_accepted(project)
@@ -36,7 +36,7 @@ def take_snapshot(run: Run, *, revision: int) -> None:
         return
     run.progress(0.1, FITTING)
     reference = reference_of(project, features, design_of(project, features))
-    if as_new.exists():  # at most the stored fit was missing
+    if as_new.exists():  # the snapshot is current, and the fit has now been stored too
         return
     fitted = fitted_of(reference)
 

@@ -25,7 +25,7 @@ def test_directions_and_interactions_are_those_of_the_truth(make_project, workbe
     pair = bench.json(f"effects/{bench.feature('width')}/with/{bench.feature('depth')}/")
     assert np.ptp(pair["means"][-1]) > 1.5 * np.ptp(pair["means"][0])
     page = bench.page()
-    assert "falls with age" in page and "a good next feature" in page
+    assert "falls with age" in page and "a better way to combine" in page
 
 
 def test_one_fit_serves_the_leaderboard_and_a_workbench_that_follows_it(
@@ -43,7 +43,7 @@ def test_effects_that_add_up_suggest_no_pair(make_project, workbench_of):
     table = houses(2000)[["width", "age", "noise"]]
     table["price"] = 10 * table["width"] - 2 * table["age"] + 20 * table.pop("noise")
     page = workbench_of(make_project(table)).page()
-    assert "nearly add up" in page and "a good next feature" not in page
+    assert "nearly additive" in page and "a better way to combine" not in page
 
 
 def test_five_missing_values_that_carry_the_signal_get_a_band(make_project, workbench_of):
@@ -91,7 +91,7 @@ def test_every_kind_of_column_and_feature_is_drawn(make_project, workbench_of, a
         "up"
     ] * 3
     assert bench.effect("Plot", part=1)["part"] == 1
-    assert "years moves closely with age" in bench.effect("age")["doubt"]
+    assert "years is strongly correlated with age" in bench.effect("age")["doubt"]
     for feature in project.features.accepted():
         assert "Together with" in bench.page(f"effects/{feature.pk}/", centred="on")
     row = bench.json("effects/")["rows"][0]

@@ -63,7 +63,7 @@ class Command(FlockstepCommand):
         )
 
     def _current_standings(self, project: Project, jobs: QuerySet[Job]) -> Standings:
-        """Verdicts may still arrive while it scores, so it asks again until nothing is stale."""
+        """Score until nothing is stale. New verdicts may arrive meanwhile, so this loops."""
         while True:
             idle = not jobs.filter(status__in=Job.UNFINISHED).exists()
             if idle and not (standings := load_standings(project)).stale:
@@ -77,7 +77,7 @@ class Command(FlockstepCommand):
                 _require_done(rescoring)
 
     def _settle(self, project: Project, *, in_full: bool) -> None:
-        """Someone who uses only the commands has no worker to do this later."""
+        """Run the refits now: without a server, there is no worker to run them later."""
         job = SETTLE.start("Refitting for exact gains", project=project, in_full=in_full)
         self._finish(project.jobs.filter(pk=job.pk))
 

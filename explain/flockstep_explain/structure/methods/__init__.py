@@ -1,1 +1,1 @@
-"""The arithmetic of each view, with no Django."""
+"""Each view's computation, with no Django."""

@@ -25,7 +25,7 @@ class Clustering:
 
 
 def k_means(points: Floats, k: int, progress: Callable[[float, str], None]) -> Clustering:
-    """With `k` 0, the number of clusters that has the best silhouette."""
+    """If `k` is 0, the number of clusters with the best silhouette score is chosen."""
     distinct = len(np.unique(points.round(6), axis=0))
     if distinct < max(k, 2):
         raise InputError(

@@ -9,13 +9,13 @@ from flockstep.model.design import Floats
 
 @dataclass(frozen=True)
 class Standard:
-    """Each variable's mean and standard deviation; its unit stands in for a deviation of 0."""
+    """Each variable's mean and standard deviation. A constant gets `unit_of` in place of 0."""
 
     means: Floats
     spreads: Floats
 
     def apply(self, values: Floats) -> Floats:
-        """A missing value counts as the mean. Halves can be subtracted without overflow."""
+        """A missing value counts as the mean. Both sides are halved first, to avoid overflow."""
         return np.nan_to_num((values / 2 - self.means / 2) / self.spreads * 2)
 
 
@@ -27,7 +27,7 @@ class Components:
 
 
 def known_means(values: Floats) -> Floats:
-    """Of each column's known values; NaN if it has none."""
+    """Each column's mean, ignoring NaN. It is NaN if the column has no values."""
     counts = np.count_nonzero(~np.isnan(values), axis=0)
     unit = unit_of(values)
     means: Floats = np.nansum(values / unit, axis=0) / np.where(counts, counts, np.nan) * unit
@@ -41,12 +41,12 @@ def standard_of(values: Floats) -> Standard:
 
 
 def unit_of(values: Floats) -> Floats:
-    """A power of two near each column's largest size, in which no square overflows."""
+    """A power of two near each column's largest magnitude. Dividing by it avoids overflow."""
     return np.asarray(np.ldexp(0.5, np.frexp(np.fmax.reduce(np.abs(values), initial=0))[1]))
 
 
 def principal_components(standardised: Floats) -> Components:
-    """Signs are chosen so that each component rises with the variable that it weighs most."""
+    """Signs are chosen so that each component's largest weight is positive."""
     covariance = standardised.T @ standardised / len(standardised)
     variances, vectors = np.linalg.eigh(covariance)
     variances, weights = variances[::-1].clip(0), vectors.T[::-1]

@@ -1,4 +1,4 @@
-"""How strongly each pair of variables goes together, whether they hold numbers or categories."""
+"""The association between each pair of variables, whether numeric or categorical."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -24,9 +24,9 @@ def is_category(values: "pd.Series[Any]") -> bool:
 def associations(variables: Sequence["pd.Series[Any]"], *, ranks: bool) -> Floats:
     """A symmetric matrix, with NaN where a variable doesn't vary.
 
-    Two numbers get Pearson's r (of their ranks, if asked) on the rows that have both. With a
-    category there is no sign: the correlation ratio against a number and Cramér's V against a
-    category, each less what chance gives.
+    Two numbers get Pearson's r (of their ranks, if `ranks`) on the rows that have both. A category
+    gets the correlation ratio with a number, and Cramér's V with a category. Those two have no
+    sign, and are corrected for chance.
     """
     codes = {i: _codes(values) for i, values in enumerate(variables) if is_category(values)}
     numeric = [i for i in range(len(variables)) if i not in codes]
@@ -44,7 +44,7 @@ def associations(variables: Sequence["pd.Series[Any]"], *, ranks: bool) -> Float
 
 
 def correlation_ratio(levels: Codes, numbers: Floats) -> float:
-    """The root of the adjusted R² of predicting the number by its category's mean."""
+    """The square root of the adjusted R² of predicting the number by its category's mean."""
     known = ~np.isnan(numbers)
     levels, numbers = levels[known], numbers[known]
     counts = np.bincount(levels)
@@ -69,7 +69,7 @@ def cramers_v(first: Codes, second: Codes) -> float:
 
 
 def alike_together(matrix: Floats) -> list[int]:
-    """An order of the variables in which those that go together form blocks."""
+    """Order the variables by hierarchical clustering, so that correlated ones form blocks."""
     from scipy.cluster.hierarchy import leaves_list, linkage
 
     if len(matrix) < 3:
@@ -79,7 +79,7 @@ def alike_together(matrix: Floats) -> list[int]:
 
 
 def _numbers(values: "pd.Series[Any]") -> Floats:
-    """A column that holds one value or nothing, such as a tick, varies in whether it is there."""
+    """The values as floats. If there is only one value, such as a tick, blanks become another."""
     numbers = np.asarray(as_numbers(values))
     known = ~np.isnan(numbers)
     if not known.any() or np.ptp(numbers[known]) > 0:
@@ -88,7 +88,7 @@ def _numbers(values: "pd.Series[Any]") -> Floats:
 
 
 def _codes(values: "pd.Series[Any]") -> Codes:
-    """From 0, with no gaps. Missing is a level, and the rarest levels share one."""
+    """Category codes, commonest first. Missing is a level, and the rarest levels share a code."""
     codes = pd.factorize(values, use_na_sentinel=False)[0]
     places = np.argsort(np.argsort(-np.bincount(codes), kind="stable"))
     return np.asarray(np.minimum(places, MAX_LEVELS - 1)[codes], np.intp)

@@ -1,7 +1,7 @@
 """Recursive feature elimination: fit, drop the features that the splits use least, fit again.
 
-Each fold eliminates by its own training rows, so a size's score owes nothing to the labels that it
-is scored on. One more run, on all rows, names the features of each size.
+Each fold eliminates using only its own training rows, so the selection can't bias its test score.
+One more run, on all rows, gives the list of features for each size.
 """
 
 from collections.abc import Callable, Sequence
@@ -36,7 +36,7 @@ class Step:
 
 @dataclass(frozen=True)
 class Elimination:
-    order: list[int]  # the last to go comes first, so a step keeps `order[:size]`
+    order: list[int]  # the last to be dropped comes first, so a step keeps `order[:size]`
     steps: list[Step]  # the largest first
 
 

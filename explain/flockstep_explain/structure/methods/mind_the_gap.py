@@ -1,7 +1,7 @@
 """Mind the Gap, after Kim, Shah and Doshi-Velez (2015): a few AND/OR groups that split the rows.
 
-Answers are 1 (yes), 0 (no) or UNKNOWN, so AND is their minimum and OR their maximum. A group has
-a rate of yes in each cluster, and its gap is the widest step between those rates in order.
+Answers are 1 (yes), 0 (no) or 0.5 (UNKNOWN), so AND is their minimum and OR their maximum. A group
+has a rate of yes in each cluster. Its gap is the largest step between those rates, once sorted.
 """
 
 from collections.abc import Callable
@@ -49,12 +49,12 @@ class Gaps:
 
 
 def mind_the_gap(answers: Floats, k: int, progress: Callable[[float, str], None]) -> Gaps:
-    """`answers` is (rows, variables). With `k` 0, the evidence chooses the number of clusters."""
+    """`answers` is (rows, variables). If `k` is 0, the marginal likelihood chooses it."""
     labels = _first_clusters(answers, k, progress)
     progress(0.9, "Joining features into groups")
     groups = find_groups(answers, labels)
     for _ in range(ROUNDS if groups else 0):
-        # Variables that show no gap, alone or in a group, have no more say.
+        # Cluster again, on only the groups and the variables that show a gap.
         telling = _gaps(_rates(answers, labels)) >= MIN_GAP
         joined = [group.answers(answers) for group in groups if len(group.members) > 1]
         better = _by_size(_mixture(np.column_stack([answers[:, telling], *joined]), labels))
@@ -65,7 +65,7 @@ def mind_the_gap(answers: Floats, k: int, progress: Callable[[float, str], None]
 
 
 def find_groups(answers: Floats, labels: Labels) -> list[Group]:
-    """The best group that singles out each cluster, and any more that are needed to part two."""
+    """The best group that singles out each cluster, plus any needed to tell two clusters apart."""
     if labels.max() == 0:
         return []
     grown = [_grow(answers, labels, j, join) for j in range(answers.shape[1]) for join in JOINS]
@@ -86,7 +86,7 @@ def _n_told_apart(groups: list[Group]) -> int:
 
 
 def _grow(answers: Floats, labels: Labels, seed: int, join: str) -> Group:
-    """Add the variable that widens the gap most, for as long as that is worth a word."""
+    """Grow a group from `seed` greedily, while a variable widens the gap by `WORD_COST`."""
     members, joined = [seed], answers[:, [seed]]
     rates = _rates(joined, labels)
     while len(members) < MAX_MEMBERS:
@@ -105,7 +105,7 @@ def _grow(answers: Floats, labels: Labels, seed: int, join: str) -> Group:
 
 
 def _rates(answers: Floats, labels: Labels) -> Floats:
-    """(clusters, variables); NaN where too few answers are known."""
+    """Rates of yes, of shape (clusters, variables). NaN where too few answers are known."""
     member = np.eye(labels.max() + 1)[labels].T
     known = member @ (answers != UNKNOWN)
     rates: Floats = member @ (answers == 1) / np.where(known >= MIN_KNOWN, known, np.nan)
@@ -131,14 +131,15 @@ def _first_clusters(answers: Floats, k: int, progress: Callable[[float, str], No
 
 
 def _evidence(answers: Floats, labels: Labels) -> float:
-    """The log probability of the answers and labels, with rates and shares integrated out."""
+    """The log marginal likelihood of the answers and the cluster labels."""
     return _log_rates(answers, labels) + _log_shares(np.bincount(labels))
 
 
 def _grouping_evidence(answers: Floats, labels: Labels) -> float:
-    """What is added by letting a cluster decide only whether a group holds, and not how.
+    """The gain in log marginal likelihood when a cluster determines only whether a group holds, and
+    not which of the group's members do.
 
-    Without it, a cluster that has one of a, b or c would fall apart into three.
+    Without this term, a cluster whose rows each have one of a, b or c would be split in three.
     """
     added, taken = 0.0, set[int]()
     for group in find_groups(answers, labels):
@@ -163,13 +164,13 @@ def _log_rates(answers: Floats, labels: Labels) -> float:
 
 
 def _log_shares(counts: Labels) -> float:
-    """Of a sequence with these counts, when all shares are equally likely beforehand."""
+    """The log probability of a sequence with these counts, under a uniform Dirichlet prior."""
     kinds = len(counts)
     return float(gammaln(kinds) + gammaln(counts + 1).sum() - gammaln(counts.sum() + kinds))
 
 
 def _spread_start(answers: Floats, size: int, rng: np.random.Generator) -> Labels:
-    """Gather the rows around a few that are far apart, as k-means++ does."""
+    """Initial labels: each row's nearest of a few distant rows, chosen as in k-means++."""
     distances = [np.abs(answers - answers[rng.integers(len(answers))]).sum(axis=1)]
     while len(distances) < size:
         odds = np.min(distances, axis=0) ** 2 + 1e-9
@@ -180,7 +181,7 @@ def _spread_start(answers: Floats, size: int, rng: np.random.Generator) -> Label
 
 
 def _mixture(answers: Floats, labels: Labels) -> Labels:
-    """Fit a mixture of independent yes/no answers by EM, starting from these labels."""
+    """Fit a Bernoulli mixture by EM, starting from these labels."""
     said = np.stack([answers == 1, answers == 0]).astype(float)  # (yes and no, rows, variables)
     belonging, before = np.eye(labels.max() + 1)[labels].T, -np.inf
     for _ in range(100):

@@ -1,4 +1,4 @@
-"""The model's own importance: the training loss that its splits on each feature removed."""
+"""LightGBM's split importance: the training loss that the splits on each feature removed."""
 
 import numpy as np
 

@@ -1,4 +1,4 @@
-"""Each view's stored numbers, in people's words. The API returns these and the pages draw them."""
+"""Each view's stored result, with names and sentences added, for the API and the pages."""
 
 from collections.abc import Callable
 

@@ -15,7 +15,7 @@ from flockstep_explain.structure.reports.parts import (
 )
 from flockstep_explain.structure.variables import Variable
 
-TELLING = 0.3  # a cluster's distance from the mean in standard deviations
+TELLING = 0.3  # a variable is mentioned if it is this many standard deviations from the mean
 SEPARATIONS = ((0.5, "stand well apart"), (0.25, "overlap a little"), (-1, "overlap a lot"))
 
 

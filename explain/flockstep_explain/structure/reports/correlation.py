@@ -1,4 +1,4 @@
-"""Which accepted features go together, and with the target."""
+"""Correlations among the accepted features, and with the target."""
 
 from dataclasses import dataclass
 from itertools import combinations
@@ -27,7 +27,7 @@ class Correlated:
 
 @dataclass(frozen=True)
 class CorrelatedPair:
-    first: Correlated  # the one that goes more closely with the target
+    first: Correlated  # the one that is more correlated with the target
     second: Correlated
     value: float
     near_copy: bool
@@ -40,7 +40,7 @@ class Correlation(Report):
     method: str
     variables: list[Correlated]
     matrix: list[list[float | None]]
-    drawn: list[int]  # the variables that a chart has room for, with alike ones together
+    drawn: list[int]  # the variables that fit in a chart, with correlated ones together
     pairs: list[CorrelatedPair]  # the closest
 
 
@@ -62,12 +62,12 @@ def correlation(question: Question, data: Data) -> Correlation:
 
     best = max(variables[1:], key=strength)
     closeness = number(best.with_target or 0, 2)
-    summary = f"{quote(best.name)} goes most closely with the target ({closeness}). "
+    summary = f"{quote(best.name)} is most correlated with the target ({closeness}). "
     if pairs:
         names = f"{quote(pairs[0].first.name)} and {quote(pairs[0].second.name)}"
         summary += f"The closest pair is {names} ({number(pairs[0].value, 2)})."
     else:
-        summary += "No two features go closely together."
+        summary += "No two features are strongly correlated."
     return Correlation(
         summary, data["rows"], question.method, variables, matrix, data["drawn"], pairs
     )
@@ -78,7 +78,7 @@ def strength(variable: Correlated) -> float:
 
 
 def _pair(value: float, a: Correlated, b: Correlated) -> CorrelatedPair:
-    """A category can decide its partner and still say more, so only numbers are near copies."""
+    """Only numbers can be near copies: a category may determine its partner and hold more."""
     first, second = sorted((a, b), key=strength, reverse=True)
     near_copy = abs(value) >= NEAR_COPY and not (a.category or b.category)
     return CorrelatedPair(first, second, value, near_copy)

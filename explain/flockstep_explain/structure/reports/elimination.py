@@ -69,10 +69,12 @@ def elimination(question: Question, data: Data) -> Elimination:
 
 
 def smallest_that_will_do(steps: list[EliminationStep]) -> EliminationStep:
-    """It is measured against the best size, which beats the whole set if much of that is noise.
+    """The smallest size that keeps nearly all of the best size's gain.
 
-    The best of many owes something to luck, so it counts for one standard error less. On a small
-    table, a loss of one standard error can't be told from none.
+    The best size beats the whole set if many features are noise.
+
+    The maximum of many estimates is biased upwards, so one standard error is taken off it. The
+    threshold is `ENOUGH`, lowered by up to one standard error, but not below `NEARLY_ENOUGH`.
     """
     best = max(step.share.value - step.share.error for step in steps)
     return next(

@@ -48,7 +48,7 @@ def groups(question: Question, data: Data) -> GapGroups:
             )
         )
     if not found:
-        summary = "No group shows a gap: these answers don't part the rows into clusters."
+        summary = "No group shows a gap: these answers don't divide the rows into clusters."
         return GapGroups(summary, data["rows"], variables, [], [])
     formulas, sides = [g.formula for g in found], [group["high"] for group in data["groups"]]
     words = [_singled_out(c, formulas, sides) for c in range(len(data["sizes"]))]
@@ -58,7 +58,7 @@ def groups(question: Question, data: Data) -> GapGroups:
 
 
 def _singled_out(cluster: int, formulas: list[str], sides: list[list[bool]]) -> str:
-    """The fewest groups, taken greedily, that leave no other cluster on this one's side."""
+    """Describe a cluster by a few groups, chosen greedily, that tell it from all the others."""
     rivals = set(range(len(sides[0]))) - {cluster}
     yes: list[str] = []
     no: list[str] = []

@@ -24,7 +24,7 @@ class SplitImportance(NamedFeature):
     """The leaderboard's four measures are null until the feature is scored."""
 
     split: float  # its share of the training loss that the model's splits removed
-    splits: float  # how many splits use it, in the mean fold
+    splits: float  # the number of splits on it, averaged over the folds
     permutation: float | None = None
     gain: float | None = None
     shap: float | None = None

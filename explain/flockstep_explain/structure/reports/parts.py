@@ -53,7 +53,7 @@ class RowCluster:
 
 
 def vocabulary_of(question: Question, data: Data) -> Vocabulary:
-    """With a term for each feature that the result is about, in its order."""
+    """The vocabulary of the features in a stored result, in the result's order."""
     ids = data.get("features", [])
     features = question.project.features.select_related("column").in_bulk(ids)
     return load_vocabulary(question.project, [features[pk] for pk in ids])
@@ -77,12 +77,13 @@ def in_words(variables: Sequence[Variable], strengths: Sequence[float], floor: f
     ranked = sorted(zip(variables, strengths, strict=True), key=lambda pair: -abs(pair[1]))
     least = max(floor, abs(ranked[0][1]) / 2)
     telling = [(variable, size > 0) for variable, size in ranked[:MAX_WORDS] if abs(size) >= least]
-    telling.sort(key=lambda pair: not pair[1])  # so that a "not" can't be read as going on
+    # negatives last, so that a "not" can't seem to cover the rest
+    telling.sort(key=lambda pair: not pair[1])
     return get_text_list([variable.phrase(up=up) for variable, up in telling], "and")
 
 
 def _target_text(vocabulary: Vocabulary, target: list[float]) -> str:
-    """From a cluster's mean target, or its share of each class."""
+    """Describe a cluster's target, given its mean or the share of each class."""
     name = vocabulary.target.name
     if not vocabulary.classes:
         return f"{name}: {vocabulary.target.amount(target[0] * vocabulary.scale)} on average"

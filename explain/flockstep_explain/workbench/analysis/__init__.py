@@ -1,1 +1,1 @@
-"""The arithmetic behind the views: plain functions, with no Django."""
+"""The workbench's computations: plain functions, with no Django."""

@@ -1,7 +1,7 @@
-"""The column that moves most closely with a feature.
+"""Find the column that is most correlated with a feature.
 
-A dependence plot changes one feature and holds the rest. Where another follows it closely, that
-makes up rows unlike any that the model has seen.
+A dependence plot varies one feature and holds the others fixed. If another column is strongly
+correlated with that feature, the plot extrapolates to rows unlike any that the model has seen.
 """
 
 from collections.abc import Sequence
@@ -21,11 +21,12 @@ COMMON_CATEGORIES = 3
 def closest_companion(
     fitted: Fitted, grid: Grid, columns: Sequence[int]
 ) -> tuple[int, float] | None:
-    """The other column and its correlation ratio with the grid's points, if that is close."""
+    """The column with the highest correlation ratio to the grid, and the ratio, if it is high."""
     ranks, column_of = _standard_ranks(fitted)
     points = np.unique(grid.point_of_row, return_inverse=True)[1]
     counts, n_rows = np.bincount(points), len(points)
-    if n_rows < 2 * len(counts):  # neighbours share a point, or any column would seem to follow
+    # With so few rows for each point, any column would seem correlated: merge the points in fours.
+    if n_rows < 2 * len(counts):
         points = points // 4
         counts = np.bincount(points)
     sums = (points == np.arange(len(counts))[:, None]) @ ranks
@@ -40,7 +41,10 @@ def closest_companion(
 
 @kept_with_the_fit
 def _standard_ranks(fitted: Fitted) -> tuple[Floats, NDArray[np.intp]]:
-    """The sample's ranks, with a yes-or-no column for each common category, and their sources."""
+    """The sample's standardised ranks, and the design column that each comes from.
+
+    A categorical column is replaced by indicators of its commonest categories.
+    """
     parts: list[Floats] = []
     column_of: list[int] = []
     for j, column in enumerate(fitted.design.columns):

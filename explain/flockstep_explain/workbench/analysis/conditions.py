@@ -1,4 +1,4 @@
-"""Tests on a column's values, such as "age is at least 30"."""
+"""Conditions on a column's values, such as "age is at least 30"."""
 
 import math
 import operator
@@ -37,7 +37,7 @@ class Condition:
     value: str = ""  # in the units in which the column is stored, or a value label
 
     def holds(self, values: "pd.Series[Any]", labels: Labels = ()) -> Mask:
-        """A missing value passes no test but "missing"."""
+        """The rows that meet the condition. A missing value passes only the test "missing"."""
         if self.test == "missing":
             return values.isna().to_numpy()
         if self._is_about_words(values, labels):
@@ -60,14 +60,14 @@ class Condition:
         return f"{notation.name} {TESTS[self.test]} {value}".rstrip()
 
     def wanted(self, values: "pd.Series[Any]", labels: Labels) -> Any:
-        """The value, as the kind of thing that `values` holds."""
+        """The condition's value, converted to the type of `values`."""
         if _holds_text(values):
             raise InputError("That column holds text. Choose “is”, “is not” or “contains”.")
         if self.test == "has":
-            raise InputError("Only a column of text can contain something.")
+            raise InputError("Only a column of text can be filtered with “contains”.")
         if is_datetime64_any_dtype(values):
             return read_date(self.value).tz_localize(values.dt.tz)
-        if self._is_a_label(labels):  # several values may share it
+        if self._is_a_label(labels):  # several numbers may share one label
             numbers = map(read_number, self._keys(labels))
             return min(numbers) if self.test in ("ge", "lt") else max(numbers)
         if not is_bool_dtype(values):
@@ -82,7 +82,7 @@ class Condition:
         return self.test in ("eq", "ne") and (_holds_text(values) or self._is_a_label(labels))
 
     def _is_a_label(self, labels: Labels) -> bool:
-        """A stored value is never taken for another one's label."""
+        """Whether the value is a label. If it is also a stored value, it counts as that."""
         return label_key(self.value) not in dict(labels) and bool(self._keys(labels))
 
     def _keys(self, labels: Labels) -> list[str]:
@@ -90,7 +90,7 @@ class Condition:
         return [key for key, label in labels if fits(label.casefold(), self.value.casefold())]
 
     def _reads_so(self, values: "pd.Series[Any]", labels: Labels) -> "pd.Series[bool]":
-        """By the stored text or by its label. Letter case counts only if some value has it so."""
+        """The rows whose text or label matches. Case is ignored unless some value matches it."""
         passed = pd.Series(False, values.index)
         if _holds_text(values) and self.test == "has":
             passed = values.str.contains(self.value, case=False, regex=False, na=False)

@@ -21,7 +21,7 @@ class CalibrationBin:
 
 @dataclass(frozen=True)
 class ClassCurves:
-    """The four lists run together, from the highest threshold down."""
+    """The first four lists have one entry for each threshold, from the highest down."""
 
     thresholds: list[float]
     recall: list[float]
@@ -36,7 +36,7 @@ class ClassCurves:
 def class_curves(is_positive: Mask, chances: Floats) -> ClassCurves:
     order = np.argsort(-chances, kind="stable")
     chances, is_positive = chances[order], is_positive[order]
-    ends = np.append(np.flatnonzero(np.diff(chances)), len(chances) - 1)  # of each run of ties
+    ends = np.append(np.flatnonzero(np.diff(chances)), len(chances) - 1)  # the last row of each tie
     found = np.cumsum(is_positive)[ends]
     recall, precision = found / max(found[-1], 1), found / (ends + 1)
     false_alarms = (ends + 1 - found) / max(len(chances) - found[-1], 1)

@@ -1,4 +1,4 @@
-"""Which way a prediction moves along a feature, and a sentence that says so."""
+"""The direction of a partial dependence curve, and a sentence that describes it."""
 
 from collections.abc import Callable
 from enum import StrEnum
@@ -8,23 +8,26 @@ import numpy as np
 from flockstep.model.design import Floats
 from flockstep_explain.workbench.analysis.grids import Grid, Scale
 
-FLAT = 0.02  # of the predictions' standard deviation
-STEADY = 0.7  # the curve's correlation with the rows' ranks, or its net over its total movement
+FLAT = 0.02  # a curve is flat if its range is under this share of the predictions' deviation
+# A curve has a direction if either reaches this: its correlation with the feature's ranks, or its
+# net change as a share of its total change.
+STEADY = 0.7
 
 
 class Direction(StrEnum):
     UP = "up"
     DOWN = "down"
-    MIXED = "mixed"  # it turns, the values have no order, or only a missing one counts
+    MIXED = "mixed"  # not monotonic, unordered values, or only a missing value matters
     FLAT = "flat"
 
 
 def direction_of(grid: Grid, curve: Floats, spread: float) -> Direction:
-    """`curve` is the mean prediction at each point; `spread` the predictions' deviation."""
+    """`curve` is the partial dependence, and `spread` the predictions' standard deviation."""
     known = len(grid.places)
     if np.ptp(curve) <= FLAT * spread:
         return Direction.FLAT
-    if known == 1 and grid.scale is Scale.BOOLEAN:  # beside "yes" alone, a blank stands for no
+    # If the only known value is "yes", a blank means no.
+    if known == 1 and grid.scale is Scale.BOOLEAN:
         return Direction.UP if (curve[0] > curve[1]) == bool(grid.places[0]) else Direction.DOWN
     curve, counts = curve[:known], grid.counts[:known]
     if np.ptp(curve) <= FLAT * spread:
@@ -48,7 +51,7 @@ def direction_sentence(
     outcome: str,
     write: Callable[[float], str],
 ) -> str:
-    """`outcome` is such as "predicted price", and `write` spells a prediction."""
+    """`outcome` is a phrase such as "predicted price", and `write` formats a prediction."""
     known, direction = len(grid.places), direction_of(grid, curve, spread)
     name = f"“{name}”" if name.endswith("?") else name  # a crowd's question
     word = {Scale.NUMBER: "at", Scale.DATE: "on"}.get(grid.scale, "for")

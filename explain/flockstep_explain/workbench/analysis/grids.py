@@ -1,7 +1,7 @@
-"""The points at which a feature is tried. Each is the value of a real row, its *donor*.
+"""The grid of values on which a feature's partial dependence is computed.
 
-So a point can be labelled as people know it while the model gets the donor's encoded columns,
-whether those are scaled, filled in or one-hot.
+Each grid point is the value of a real row, its *donor*. So the point can be labelled in the
+column's own units, while the model gets the donor's encoded values (scaled, imputed or one-hot).
 """
 
 from collections.abc import Callable
@@ -20,7 +20,7 @@ from flockstep.vocabulary.notation import MISSING
 
 POINTS = 30
 MAX_CATEGORIES = 15
-TRIMMED_FROM = 100  # distinct values; of so many, the outer 1% would only stretch the axis
+TRIMMED_FROM = 100  # with this many distinct values, 1% is trimmed from each end of the axis
 
 
 class Scale(StrEnum):
@@ -32,13 +32,15 @@ class Scale(StrEnum):
 
 @dataclass(frozen=True)
 class Grid:
-    """The known points come first. If any row lacks a value, one more stands for that."""
+    """The non-missing points come first. If any row's value is missing, a last point is for it."""
 
     scale: Scale
     labels: list[str]
-    places: Floats  # of the known points: real units, seconds, 0 for no and 1 for yes, or ranks
+    # The x of each non-missing point: real units, seconds for dates, 0 and 1 for no and yes, or a
+    # category's rank by frequency.
+    places: Floats
     donors: NDArray[np.intp]
-    point_of_row: NDArray[np.intp]  # the nearest; -1 for a category too rare to have one
+    point_of_row: NDArray[np.intp]  # each row's nearest point; -1 for a rare category
     place_of_row: Floats  # NaN if missing or too rare
 
     @property
@@ -51,7 +53,7 @@ class Grid:
 
 
 def build_grid(values: "pd.Series[Any]", write: Callable[[float], str], most: int = POINTS) -> Grid:
-    """`values` are as `Notation.axis` gives them, and `write` spells a number."""
+    """`values` come from `Notation.axis`, and `write` formats a number."""
     missing = values.isna().to_numpy()
     if is_datetime64_any_dtype(values) or is_numeric_dtype(values):
         scale = Scale.NUMBER if is_numeric_dtype(values) else Scale.DATE
@@ -80,7 +82,7 @@ def build_grid(values: "pd.Series[Any]", write: Callable[[float], str], most: in
 
 
 def places_of(values: "pd.Series[Any]") -> Floats:
-    """Numbers as they are, and dates in seconds by the clock of their own zone."""
+    """Numbers as they are, and dates as seconds since 1970 in their local time."""
     local = values.dt.tz_localize(None) if is_datetime64_any_dtype(values) else values
     return np.asarray(as_numbers(local))
 
@@ -90,7 +92,7 @@ def date_text(seconds: float) -> str:
 
 
 def _spread(known: Floats, most: int) -> Floats:
-    """Quantiles that weigh rows and distinct values equally, so that no tie takes them all."""
+    """Quantiles that weight rows and distinct values equally, so no one value takes them all."""
     distinct, counts = np.unique(known, return_counts=True)
     if len(distinct) <= most:
         return distinct

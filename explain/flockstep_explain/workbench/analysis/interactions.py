@@ -1,8 +1,8 @@
-"""The pairs of features whose effects don't simply add up.
+"""Find the pairs of features that interact: their effects are not additive.
 
-Swap in another row's value of A, of B, and of both. If the model is a sum of a part without A
-and a part without B, then d = change(both) - change(A) - change(B) is 0. The mean of d² / 4 is the
-variance that they make only together (Liu and Owen's superset importance).
+Replace a row's value of A, of B, and of both with other rows' values, and note the changes in the
+raw score. If A and B don't interact, d = change(both) - change(A) - change(B) is 0. The mean of d²
+/ 4 is the variance due to their interaction (Liu and Owen's superset importance).
 """
 
 from itertools import combinations
@@ -19,7 +19,7 @@ MAX_PAIRS = 8
 
 
 def strongest_interactions(fitted: Fitted) -> list[tuple[int, int, float]]:
-    """Among the leading features: two positions, and their share of the raw scores' variance."""
+    """The strongest pairs of important features: their positions, and share of the variance."""
     groups = fitted.design.groups
     weights = np.abs(fitted.by_feature(fitted.sample_shap)).mean(axis=(0, 2))
     leading = np.argsort(-weights, kind="stable")[:CANDIDATES].tolist()

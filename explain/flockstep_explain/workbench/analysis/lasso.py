@@ -1,4 +1,4 @@
-"""Which of many points lie inside an outline."""
+"""Find which points lie inside a polygon."""
 
 import numpy as np
 
@@ -7,7 +7,7 @@ from flockstep_explain.workbench.analysis.conditions import Mask
 
 
 class Plane:
-    """Points sorted by height, so that an edge is tested only against those beside it."""
+    """Points sorted by y, so that an edge is tested only against the points in its y range."""
 
     def __init__(self, x: Floats, y: Floats) -> None:
         self.x, self.y = x, y

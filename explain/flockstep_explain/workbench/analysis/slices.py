@@ -19,10 +19,10 @@ from flockstep_explain.workbench.analysis.conditions import Condition, Mask
 
 LEAST_ROWS = 10
 LEAST_SHARE = 0.01
-LEAST_RATIO = 1.2  # against all rows, and for a pair also against each of its halves
+LEAST_RATIO = 1.2  # least loss ratio: to all rows, and for a pair to each of its two slices
 MOST_SHARE = 0.6
 MAX_SLICES = 5
-SHARES = (0.1, 0.25, 0.75, 0.9)  # at which numbers and dates are cut
+SHARES = (0.1, 0.25, 0.75, 0.9)  # the quantiles at which numbers and dates are cut
 PAIRED = 25
 COMMON_VALUES = 12
 MAX_OVERLAP = 0.6  # of the smaller of two slices
@@ -36,9 +36,10 @@ class WeakSlice:
 
 
 def weak_slices(table: pd.DataFrame, losses: Floats, units: NDArray[np.intp]) -> list[WeakSlice]:
-    """Slices whose loss is higher than the luckiest of so many tries would show, surest first.
+    """Slices with significantly high loss, allowing for the number tried. Highest z first.
 
-    `table` holds numbers, dates, booleans and categories, with a loss and a unit for each row.
+    `table` holds numbers, dates, booleans and categories. `losses` and `units` have an entry for
+    each row, and standard errors are clustered by unit.
     """
     if not losses.any():
         return []
@@ -58,7 +59,7 @@ def weak_slices(table: pd.DataFrame, losses: Floats, units: NDArray[np.intp]) ->
         if not least <= (size := np.count_nonzero(mask)) <= MOST_SHARE * len(mask):
             return None
         inside, error = mean_with_error(relative[mask], units[mask])
-        # A few rows can agree by luck, so their error is at least that of random rows.
+        # A few rows may be alike by chance, so the standard error is at least that of random rows.
         error = max(error, spread / math.sqrt(size), 1e-12)
         return WeakSlice(conditions, inside, (inside - 1) / error)
 

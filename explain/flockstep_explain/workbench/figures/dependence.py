@@ -1,4 +1,4 @@
-"""One feature's curves and contributions, and two features' map."""
+"""One feature's dependence curves and SHAP values, and the heat map of two features."""
 
 from collections.abc import Callable
 
@@ -70,7 +70,7 @@ class _Across:
 
 
 def curves(bench: Bench, report: Dependence, *, centred: bool) -> Figure:
-    """The mean and single rows' curves, above the number of rows at each value."""
+    """The partial dependence and ICE curves, above a histogram of the feature."""
     across = _Across(bench, report)
     x = [across.place(point.place) for point in report.points]
     known = sum(point.place is not None for point in report.points)
@@ -143,7 +143,7 @@ def contribution_dots(bench: Bench, report: Dependence) -> Figure:
 
 
 def pair_map(bench: Bench, pair: PairDependence) -> Figure:
-    """A dot marks each cell that real rows lie in."""
+    """A heat map of two features' partial dependence. Dots mark the cells with real rows."""
     notes = [
         [
             f"{label}, {other}: {bench.write(mean)}\n{count(rows, 'sampled row')}"

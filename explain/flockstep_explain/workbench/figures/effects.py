@@ -76,7 +76,7 @@ def interaction_bars(bench: Bench, overview: EffectsOverview) -> Figure:
 
 
 def _lifts(places: Floats) -> list[float]:
-    """Dots that would overlap stack up on both sides of their lane."""
+    """Vertical offsets for a beeswarm: dots that would overlap are stacked above and below."""
     stacked: dict[int, int] = {}
     steps = []
     for cell in np.round(places * SWARM_BINS).astype(int).tolist():

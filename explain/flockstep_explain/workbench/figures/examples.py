@@ -85,7 +85,7 @@ def comparison_bars(bench: Bench, report: Examples) -> Figure:
 
 
 def waterfall(bench: Bench, report: RowExplanation) -> Figure:
-    """From the starting point down to this row, the largest step first."""
+    """The contributions that lead from the base to this row's prediction, largest first."""
     moving = [line for line in report.contributions if line.amount] or report.contributions
     lines, rest = moving[:STEPS], moving[STEPS:]
     names = [
@@ -117,7 +117,7 @@ def waterfall(bench: Bench, report: RowExplanation) -> Figure:
     end |= {"line": {"color": INK, "width": 1}, "yaxis": "y2"}
     layout = {
         "height": 110 + 38 * len(names),
-        "xaxis": amount_axis(bench, "Chance" if bench.classes else "Prediction")
+        "xaxis": amount_axis(bench, "Probability" if bench.classes else "Prediction")
         | {"range": [float(path.min()) - room, float(path.max()) + room], "zeroline": False},
         "yaxis": names_downwards(names) | {"ticktext": names},
         "yaxis2": names_downwards([text.removesuffix(" points") for text in texts])

@@ -10,11 +10,11 @@ from flockstep_explain.workbench.bench import Bench
 
 
 def amount_axis(bench: Bench, title: str, *, change: bool = False) -> Figure:
-    """For predictions or, with `change`, for differences between them."""
+    """An axis for predictions or, with `change`, for differences between predictions."""
     title, target = shorten(title[:1].upper() + title[1:], 48), bench.vocabulary.target
     if bench.classes:
         return {"title": {"text": title}, "tickformat": "+~%" if change else "~%"}
-    if change and target.unit:  # Plotly would write a minus sign after a currency's
+    if change and target.unit:  # as a tick prefix, Plotly would write $−5
         return titled(f"{title} ({target.unit})")
     return {"title": {"text": title}, "tickprefix": target.prefix, "ticksuffix": target.suffix}
 

@@ -25,14 +25,16 @@ def class_figures(bench: Bench, report: ClassQuality) -> dict[str, Figure]:
     """Clicking a curve moves the threshold there."""
     curves, rate = report.curves, report.curves.base_rate
     path = f"{reverse('quality', args=[bench.project.slug])}?output={report.output}&threshold="
-    notes = [f"From a chance of {chance_text(threshold)}" for threshold in curves.thresholds]
+    notes = [f"Threshold {chance_text(threshold)}" for threshold in curves.thresholds]
     links = [f"{path}{threshold:.3g}" for threshold in curves.thresholds]
     more = CURVE | {"mode": "lines", "customdata": links}
     roc = dots([0, *curves.false_alarms], [0, *curves.recall], ["", *notes], **more)
     roc["customdata"] = [f"{path}1", *links]
     precision = dots(curves.recall, curves.precision, notes, **more)
     bins = curves.calibration
-    said = [f"Said {chance_text(b.predicted)}, was {chance_text(b.observed)}" for b in bins]
+    said = [
+        f"Predicted {chance_text(b.predicted)}, observed {chance_text(b.observed)}" for b in bins
+    ]
     calibration = dots(
         [part.predicted for part in bins],
         [part.observed for part in bins],
@@ -45,7 +47,7 @@ def class_figures(bench: Bench, report: ClassQuality) -> dict[str, Figure]:
             precision, guide([0, 1], [rate] * 2, "Guessing"), "Recall", "Precision"
         ),
         "calibration": _square(
-            calibration, guide([0, 1], [0, 1], "Exact"), "Predicted chance", "Share that really is"
+            calibration, guide([0, 1], [0, 1], "Exact"), "Predicted probability", "Observed share"
         ),
     }
 
@@ -63,7 +65,7 @@ def residual_figures(bench: Bench, report: Residuals) -> dict[str, Figure]:
     )
     style = {"name": "Mean error", "line": {"color": ORANGE, "width": 3}}
     mean = line(report.band_predictions, report.band_errors, **style)
-    error = amount_axis(bench, "Prediction less truth", change=True)
+    error = amount_axis(bench, "Predicted − true", change=True)
     bars = {"type": "bar", "x": report.bar_errors, "y": report.bar_rows}
     return {
         "residuals": {

@@ -1,1 +1,1 @@
-"""Pages and API endpoints."""
+"""The workbench's pages."""

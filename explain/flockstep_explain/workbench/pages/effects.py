@@ -1,4 +1,4 @@
-"""The pages on how features act."""
+"""The pages on features' effects."""
 
 from urllib.parse import urlencode
 
@@ -88,7 +88,7 @@ def expect(request: HttpRequest, bench: Bench, feature_id: int) -> HttpResponse:
 
 @bench_page("effects")
 def reverse_scale(request: HttpRequest, bench: Bench, feature_id: int) -> HttpResponse:
-    """The editor, with the feature turned around."""
+    """Open the editor with a draft that reverses the feature's scale."""
     position = bench.position_of(feature_id)
     feature, term = bench.features[position], bench.vocabulary.terms[position]
     values = bench.stored(position, np.arange(len(bench.problem.y)))[0]

@@ -17,7 +17,7 @@ from flockstep_platform.api.serializers import JobSerializer
 from flockstep_platform.models import Job, Project
 from flockstep_platform.web.pages import is_htmx, render_project
 
-NO_FEATURES = "There is no model to look into until a feature is accepted."
+NO_FEATURES = "There is no model to inspect until a feature is accepted."
 View = Callable[..., HttpResponseBase]
 
 

@@ -1,1 +1,1 @@
-"""What each view says, as plain data. The API returns it and the pages draw it."""
+"""Each view's content, as dataclasses. The API returns them and the pages draw them."""

@@ -1,4 +1,4 @@
-"""Rows as cards, and a small varied set of them."""
+"""Rows as pages summarise them, and a varied choice of the worst, typical and best rows."""
 
 from dataclasses import dataclass
 
@@ -37,7 +37,7 @@ class VariedCases:
 
 
 def varied_cases(bench: Bench, best_first: Rows) -> VariedCases:
-    """From each end and the middle, rows that the model answers for different reasons."""
+    """A few of the worst, middle and best rows, chosen for their different contributions."""
     size = min(POOL, max(len(best_first) // 10, EACH))
     worst, rest = best_first[::-1][:size], best_first[:-size]
     if bench.classes and bench.fitted.errors[worst].any():
@@ -85,7 +85,7 @@ def truth_text(bench: Bench, row: int) -> str:
 
 
 def answer_text(bench: Bench, prediction: Floats) -> str:
-    """From one row's outputs: a number, or the likeliest class with its chance."""
+    """One row's prediction as text: a number, or the likeliest class and its probability."""
     if not bench.classes:
         return bench.write(prediction[0] * bench.scale)
     chances = np.array([1 - prediction[0], prediction[0]]) if len(prediction) == 1 else prediction
@@ -93,7 +93,7 @@ def answer_text(bench: Bench, prediction: Floats) -> str:
 
 
 def pictures_of(bench: Bench, rows: Rows) -> list[dict[str, str]]:
-    """For each row, addresses by column name."""
+    """For each row, its pictures' URLs by column name."""
     slug, columns = bench.project.slug, bench.columns
     return [
         {name: reverse("picture", args=[slug, columns[name].pk, int(row)]) for name in cells}
@@ -114,7 +114,7 @@ def _cells(bench: Bench, rows: Rows, kind: Kind) -> list[dict[str, str]]:
 
 
 def _far_apart(points: Floats) -> list[int]:
-    """The first point, and then each time the one farthest from all that were taken."""
+    """Farthest-point sampling: the first point, then each time the farthest from those taken."""
     taken: list[int] = []
     nearest = np.full(len(points), np.inf)
     for _ in range(min(EACH, len(points))):

@@ -1,4 +1,4 @@
-"""How one feature acts, alone and together with another."""
+"""Partial dependence on one feature, and on a pair of features."""
 
 from dataclasses import dataclass
 from itertools import chain
@@ -121,7 +121,7 @@ def dependence(
 
 
 def likeliest_partner(bench: Bench, feature_id: int) -> int | None:
-    """The feature that it interacts with most, or else the strongest other one."""
+    """The id of the feature that interacts most with this one, or else of the most important."""
     position = bench.position_of(feature_id)
     pairs = [pair[:2] for pair in bench.snapshot.interactions if position in pair[:2]]
     weights = [-bench.fitted.column_weights[group].sum() for group in bench.fitted.design.groups]
@@ -143,7 +143,8 @@ def pair_dependence(
     moves = [(first.columns, donors[0]), (second.columns, donors[1])]
     curves = bench.fitted.ice(sample[:PAIR_ROWS], moves)[output]
     means = bench.scale * curves.mean(axis=1).reshape(len(up.labels), -1)
-    counts = np.zeros((len(up.labels) + 1, len(across.labels) + 1), int)  # the last takes -1
+    # Rare categories have the point -1, so they land in the extra row and column.
+    counts = np.zeros((len(up.labels) + 1, len(across.labels) + 1), int)
     np.add.at(counts, (up.point_of_row, across.point_of_row), 1)
 
     spans = np.ptp(means, axis=1)
@@ -174,8 +175,8 @@ def _doubt(bench: Bench, part: Part, grid: Grid) -> str:
     position = next(i for i, group in enumerate(bench.fitted.design.groups) if column in group)
     name = next(other.name for other in bench.parts(position) if column in other.columns)
     return (
-        f"{name} moves closely with {part.name} (correlation {closeness:.2f}). This plot changes "
-        "one and holds the other, so it asks the model about rows unlike any that it has seen, "
+        f"{name} is strongly correlated with {part.name} ({closeness:.2f}). This plot varies one "
+        "and holds the other fixed, so it asks the model about rows unlike any that it has seen, "
         "and the two may share one effect. Read it together with the contributions below."
     )
 
@@ -191,7 +192,7 @@ def _distribution(grid: Grid) -> list[RowCount]:
 
 
 def _contributions(bench: Bench, part: Part, grid: Grid, output: int) -> list[RowContribution]:
-    """Of the rows whose value is on the plot. Rare values come first, so that none is lost."""
+    """Contributions of sampled rows within the plot's range. Rare values are kept first."""
     missing = (grid.point_of_row == len(grid.places)) & grid.has_missing
     span = grid.places[[0, -1]] if len(grid.places) else np.zeros(2)
     on_plot = np.flatnonzero(

@@ -1,4 +1,4 @@
-"""How all the features act: their contributions, directions and interactions."""
+"""The overview of all features: their contributions, directions and interactions."""
 
 from dataclasses import dataclass
 
@@ -35,11 +35,11 @@ class FeatureEffect:
 
 @dataclass(frozen=True)
 class Swarm:
-    """A feature or a concept. The lists run with the overview's rows."""
+    """One line of the beeswarm: a feature or a concept. Its lists follow the overview's `rows`."""
 
     name: str
     feature: int | None
-    importance: float  # the mean size of its contributions
+    importance: float  # its mean absolute contribution
     contributions: list[float]
     values: list[str]
     ranks: list[float | None]  # of the values, from 0 to 1, where they have an order
@@ -65,7 +65,7 @@ class EffectsOverview:
 
 @dataclass(frozen=True)
 class Sweep:
-    """A part, moved along its grid in each of a sample of rows."""
+    """A part's ICE curves: each sampled row's prediction at each point of the grid."""
 
     part: Part
     grid: Grid
@@ -88,7 +88,7 @@ def sweep(bench: Bench, part: Part, most_rows: int = CURVE_ROWS) -> Sweep:
 
 
 def effect_of(bench: Bench, swept: Sweep, output: int, trends: Trends) -> FeatureEffect:
-    """The direction in words. An expectation counts only for the class that it is about."""
+    """The direction of an effect, and whether it contradicts the expectation for that class."""
     spread = bench.fitted.predictions[bench.fitted.sample, output].std() * abs(bench.scale)
     curve = swept.curves[output].mean(axis=1)
     direction = direction_of(swept.grid, curve, float(spread))
@@ -109,13 +109,13 @@ def effect_of(bench: Bench, swept: Sweep, output: int, trends: Trends) -> Featur
 
 
 def can_be_expected(bench: Bench, swept: Sweep) -> bool:
-    """Up and down mean something only for one column whose values have an order."""
+    """A direction can be expected only of a single column whose values have an order."""
     is_single = len(bench.vocabulary.terms[swept.part.position].notations) == 1
     return is_single and swept.grid.scale is not Scale.CATEGORY
 
 
 def ranks_of(grid: Grid) -> list[float | None]:
-    """For each row of the sample, how high its value is, from 0 to 1."""
+    """Each sampled row's rank by value, from 0 to 1. None if it is missing or unordered."""
     known = len(grid.places)
     if grid.scale is Scale.BOOLEAN:
         return [None if np.isnan(place) else place for place in grid.place_of_row.tolist()]
@@ -160,7 +160,10 @@ def effects_overview(bench: Bench, output: int | None = None) -> EffectsOverview
 
 
 def _directions(bench: Bench, contributions: Floats, output: int) -> list[FeatureEffect]:
-    """Of the leading features and those with an expectation. One-hot columns lead as one."""
+    """The effects of the most important features, and of those with an expectation.
+
+    The one-hot columns of a category are ranked as one feature.
+    """
     expectations = expectations_of(bench.features, bench.task)
     places = {feature.pk: position for position, feature in enumerate(bench.features)}
     groups = [[places[pk] for pk in bench.moving_together(at)] for at in places.values()]
@@ -180,7 +183,7 @@ def _directions(bench: Bench, contributions: Floats, output: int) -> list[Featur
 
 
 def interactions_of(bench: Bench) -> list[Interaction]:
-    """Two columns of one category never change apart, so they have none."""
+    """The stored interactions, except those between one-hot columns of the same category."""
     terms = bench.vocabulary.terms
     return [
         Interaction([terms[a].feature, terms[b].feature], [terms[a].name, terms[b].name], share)

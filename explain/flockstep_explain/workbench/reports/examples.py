@@ -30,11 +30,11 @@ BEYOND_CHANCE = 3  # standard errors
 
 @dataclass(frozen=True)
 class PlottedRows:
-    """The lists run together. A lasso is drawn in the units of `x` and `y`."""
+    """Each list has an entry for each plotted row. A lasso is in the units of `x` and `y`."""
 
     rows: list[int]
     x: list[float]  # the prediction
-    y: list[float]  # the truth; a class's rows are scattered around its number
+    y: list[float]  # the true value; for classes, the class's number plus jitter
     errors: list[float]
     selected: list[bool]
 
@@ -50,7 +50,7 @@ class Confusion:
 
 @dataclass(frozen=True)
 class ImportanceComparison:
-    """Mean sizes of contributions, averaged over the classes if there are several."""
+    """Mean absolute contributions, averaged over the classes if there are several."""
 
     name: str
     feature: int | None
@@ -79,7 +79,7 @@ class Examples:
     comparison_sentence: str
     cases: VariedCases | None
     weak_slices: list[NamedSlice]
-    crowd_rows: list[int]  # a sample of the selection, counted from 0 as a study's rounds take it
+    crowd_rows: list[int]  # a sample of the selection for a crowd round, as positions from 0
 
 
 def examples(bench: Bench, selection: Selection) -> Examples:
@@ -122,7 +122,7 @@ def performance(bench: Bench, error: float) -> str:
 
 
 def named_slices(bench: Bench) -> list[NamedSlice]:
-    """The stored weak slices, but for any on a column that has since been withdrawn."""
+    """The stored weak slices, except those on a column that is no longer available."""
     keys = {column.name: key for key, column in filterable(bench).items()}
     named = []
     for found in bench.snapshot.slices:
@@ -172,7 +172,7 @@ def _overall_error(fitted: Fitted) -> float:
 
 @kept_with_the_fit
 def _always_drawn(fitted: Fitted) -> Rows:
-    """A fair sample, with the worst rows and some of each class however rare."""
+    """A random sample, plus the worst rows and a few rows of each class, however rare."""
     rows, truth = fitted.shuffled, fitted.problem.y[fitted.shuffled]
     of_classes = [rows[truth == c][:DRAWN_OF_A_CLASS] for c in range(fitted.problem.n_classes)]
     return np.concatenate([rows[:DRAWN_ROWS], fitted.best_first[-DRAWN_OF_A_CLASS:], *of_classes])
@@ -192,7 +192,7 @@ def _confusion(bench: Bench) -> Confusion:
 
 
 def _sizes(bench: Bench, contributions: Floats) -> Floats:
-    """(lines, rows)."""
+    """Absolute contributions, averaged over outputs, of shape (features or concepts, rows)."""
     return np.asarray(np.abs(bench.vocabulary.fold(contributions.swapaxes(0, 1))).mean(axis=1))
 
 
@@ -215,10 +215,10 @@ def _compare(bench: Bench, rows: Rows) -> tuple[list[ImportanceComparison], str]
     gaps = np.abs(selected - overall)
     clear = [i for i in leading if gaps[i] > max(by_chance[i], 0.1 * overall[i])]
     remarks = [
-        f"“{lines[i].name}” counts for {'more' if selected[i] > overall[i] else 'less'} here: "
+        f"“{lines[i].name}” matters {'more' if selected[i] > overall[i] else 'less'} here: "
         f"{bench.size(selected[i])}, against {bench.size(overall[i])} overall."
         for i in sorted(clear, key=lambda i: -gaps[i])[:2]
-    ] or ["The features count about as much as in all rows."]
+    ] or ["The features matter about as much as in all rows."]
     pushes = bench.vocabulary.fold(contributions[0]).mean(axis=1)
     if len(contributions) == 1 and pushes.any():
         most = int(np.abs(pushes).argmax())

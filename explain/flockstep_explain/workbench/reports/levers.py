@@ -1,4 +1,4 @@
-"""What a what-if can change, and the real rows from which it takes the new values."""
+"""The values that a what-if can change, and the real rows that supply the new values."""
 
 from collections import defaultdict
 from collections.abc import Mapping
@@ -23,7 +23,7 @@ LEVERS = 12
 
 @dataclass(frozen=True)
 class Lever:
-    """Something to change in a what-if."""
+    """A value that a what-if can change. Send `key` with the new value."""
 
     key: str
     name: str
@@ -35,12 +35,12 @@ class Lever:
 @dataclass(frozen=True)
 class Move:
     part: Part
-    donor: Rows  # the one row whose values it takes
+    donor: Rows  # one row of the table that has the new value
     label: str
 
 
 def levers_of(bench: Bench, rows: Rows) -> list[Lever]:
-    """For the leading features. A category that arrived one-hot has one lever."""
+    """Levers for the most important features. A one-hot category has a single lever."""
     wholes: dict[tuple[int, ...], Part] = {}
     for whole in map(bench.whole, _parts_by_key(bench).values()):
         wholes.setdefault(whole.columns, whole)
@@ -58,7 +58,7 @@ def levers_of(bench: Bench, rows: Rows) -> list[Lever]:
 
 
 def moves_for(bench: Bench, rows: Rows, changes: Mapping[str, str]) -> list[Move]:
-    """Changes to the one-hot columns of a category make one move, to a value that fits them all."""
+    """Find a donor row for each change. The one-hot columns of a category share one donor."""
     parts = _parts_by_key(bench)
     if unknown := [key for key in changes if key not in parts]:
         raise InputError(f"No accepted feature has the key {some(unknown)}.")
@@ -88,17 +88,18 @@ def _parts_by_key(bench: Bench) -> dict[str, Part]:
 
 
 def _own_label(part: Part, values: "pd.Series[Any]", grid: Grid) -> str:
-    """Of the first of `values`, which is the row's own."""
+    """The label of the first of `values`, which belongs to the row being explained."""
     own = build_grid(values[:1], part.notation.point)
     return grid.labels[-1] if own.has_missing else own.labels[0]
 
 
 def _donors(part: Part, values: "pd.Series[Any]", typed: str) -> tuple[Mask, str]:
-    """Which of `values` are the typed one, or the nearest number or date, and how that reads."""
+    """A mask of the `values` that match the typed one (or the nearest to it), and its label."""
     notation = part.notation
     grid = build_grid(values[:SAMPLE_ROWS], notation.point)
     is_date, ordered = grid.scale is Scale.DATE, grid.scale in (Scale.NUMBER, Scale.DATE)
-    if ordered and typed == _own_label(part, values, grid):  # rounded, it may be nearer another's
+    # The label is rounded, so another row's value could be nearer to it than the row's own.
+    if ordered and typed == _own_label(part, values, grid):
         return np.arange(len(values)) == 0, typed
     if not ordered and (shown := _as_shown(part, values, typed)) is not None:
         return (values == shown).to_numpy(bool), shown
@@ -121,7 +122,7 @@ def _donors(part: Part, values: "pd.Series[Any]", typed: str) -> tuple[Mask, str
 
 
 def _as_shown(part: Part, values: "pd.Series[Any]", typed: str) -> str | None:
-    """The category that was typed: as it reads, in another letter case, or by its stored code."""
+    """The category that the text means, matched by label, in any letter case, or by its code."""
     seen = values.dropna().unique().tolist()
     spellings = [typed, part.notation.labels.get(label_key(typed), typed)]
     if isinstance(values.dtype, pd.CategoricalDtype) and typed.casefold() in TRUTHS:

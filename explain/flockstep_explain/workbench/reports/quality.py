@@ -37,12 +37,12 @@ class ClassQuality:
 
 @dataclass(frozen=True)
 class Residuals:
-    """An error is the prediction less the truth. The first three lists are of a sample."""
+    """An error is the prediction minus the true value. The first three lists are of a sample."""
 
     rows: list[int]
     predictions: list[float]
     errors: list[float]
-    band_predictions: list[float]  # means over all rows, in tenths by prediction
+    band_predictions: list[float]  # means over all rows, by decile of the prediction
     band_errors: list[float]
     bar_errors: list[float]  # a histogram of the middle 99%
     bar_rows: list[int]
@@ -65,7 +65,7 @@ def quality(bench: Bench, output: int | None = None, threshold: float = 0.5) -> 
 
 @kept_with_the_fit
 def _curves(fitted: Fitted, output: int, code: int) -> tuple[ClassCurves, Floats, Floats]:
-    """With the sorted chances of the class's own rows, and of the others."""
+    """The curves, and the sorted probabilities of the rows in the class and of the other rows."""
     chances = fitted.predictions[fitted.shuffled, output]
     is_own = fitted.problem.y[fitted.shuffled] == code
     return class_curves(is_own, chances), np.sort(chances[is_own]), np.sort(chances[~is_own])
@@ -86,24 +86,24 @@ def _class_quality(bench: Bench, output: int, threshold: float) -> ClassQuality:
             ("True negatives", cleared, "ne", "lt"),
         )
     ]
-    at_threshold = f"No row reaches a chance of {100 * threshold:.3g}%."
+    at_threshold = f"No row reaches a probability of {100 * threshold:.3g}%."
     if found + alarms:
         at_threshold = (
-            f"Answering “{label}” from a chance of {100 * threshold:.3g}% flags "
+            f"Predicting “{label}” from a probability of {100 * threshold:.3g}% flags "
             f"{count(found + alarms, 'row')}. It finds {found / max(len(own), 1):.0%} of the real "
             f"ones (recall), and is right {found / (found + alarms):.0%} of the time (precision)."
         )
     ranking = (
-        f"Of a row that is “{label}” and one that isn't, the model ranks the right one higher "
-        f"{curves.auc:.1%} of the time (AUC). Its average precision is "
+        f"Given one row that is “{label}” and one that isn't, the model ranks the right one "
+        f"higher {curves.auc:.1%} of the time (AUC). Its average precision is "
         f"{chance_text(curves.average_precision)}, where guessing gives "
         f"{chance_text(curves.base_rate)}."
     )
     if not (len(own) and len(others)):
-        ranking = f"The tested rows are all alike in being “{label}” or not, so nothing is ranked."
+        ranking = f"Either all or none of the tested rows are “{label}”, so nothing is ranked."
     worst = max(curves.calibration, key=lambda part: abs(part.predicted - part.observed))
     calibration = (
-        f"The widest gap is where the model says about {chance_text(worst.predicted)}: "
+        f"The widest gap is where the model predicts about {chance_text(worst.predicted)}: "
         f"{chance_text(worst.observed)} of those {count(worst.rows, 'row')} are “{label}”."
     )
     return ClassQuality(output, label, curves, ranking, calibration, threshold, at_threshold, cells)
@@ -111,7 +111,9 @@ def _class_quality(bench: Bench, output: int, threshold: float) -> ClassQuality:
 
 @kept_with_the_fit
 def _summary(fitted: Fitted) -> tuple[Floats, Floats, Floats, Floats, Floats]:
-    """The bands' predictions and errors, the bars' middles and rows, and two sizes of error."""
+    """Each decile's mean prediction and mean error, the histogram's centres and counts, and the
+    median and 90th percentile of the absolute error.
+    """
     rows = fitted.shuffled[np.argsort(fitted.answers[fitted.shuffled], kind="stable")]
     bands, errors = np.array_split(rows, np.clip(len(rows) // 10, 1, BANDS)), fitted.errors[rows]
     low, high = np.quantile(errors, [0.005, 0.995])
