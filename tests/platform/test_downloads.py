@@ -9,6 +9,7 @@ import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from flockstep_platform.storage import files
 from flockstep_platform.web import downloads
 
 TEXT = st.text(",\"=+-@\t\r\n aé'", max_size=4)
@@ -41,6 +42,21 @@ def test_other_values_keep_their_meaning():
         f"-1.5,{-(2**60) - 1},True,2020-01-02 00:00:00,-2",
         ",,,,'-2+A1",
     ]
+
+
+@pytest.mark.parametrize("n_rows", [0, 3, 7])
+def test_a_stored_table_is_read_in_parts_and_sent_whole(n_rows, monkeypatch):
+    monkeypatch.setattr(files, "ROWS_TO_A_PART", 3)
+    table = pd.DataFrame({"n": range(n_rows), "text": pd.array(["=a"] * n_rows, "str")})
+    name = files.save_frame("uploads", table)
+    parts = files.load_in_parts(name)
+    first = next(parts)
+    sent = downloads.csv_response("table.csv", first, parts).getvalue().decode("utf-8-sig")
+    head, total = files.load_head(name, 2)
+    files.default_storage.delete(name)
+    assert (len(first), total) == (min(n_rows, 3), n_rows)
+    assert sent == downloaded(table)
+    pd.testing.assert_frame_equal(head, table.head(2))
 
 
 def test_a_long_table_is_sent_in_pieces_and_loses_no_digit(monkeypatch):

@@ -12,7 +12,7 @@ from flockstep_explain.leaderboard.standings import load_standings
 from flockstep_explain.releases.models import REPORT, Batch, Fit, Release
 from flockstep_features.api.data import PARQUET
 from flockstep_platform.models import Project
-from flockstep_platform.storage.files import load_frame
+from flockstep_platform.storage.files import load_in_parts
 from flockstep_platform.web.downloads import csv_response
 
 if TYPE_CHECKING:
@@ -34,8 +34,14 @@ def report_response(release: Release) -> HttpResponse:
 def predictions_response(batch: Batch, suffix: str) -> HttpResponseBase:
     if not batch.predictions_file:
         raise Http404
-    name = f"{batch.release.folder_name}-predictions"
-    return _table_response(load_frame(batch.predictions_file), name, suffix)
+    name = f"{batch.release.folder_name}-predictions.{suffix}"
+    if suffix == "csv":
+        parts = load_in_parts(batch.predictions_file)
+        return csv_response(name, next(parts), parts)
+    if suffix != "parquet":
+        raise Http404
+    file = default_storage.open(batch.predictions_file)
+    return FileResponse(file, as_attachment=True, filename=name, content_type=PARQUET)
 
 
 def export_response(project: Project, what: str, suffix: str) -> HttpResponseBase:

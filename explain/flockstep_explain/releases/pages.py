@@ -18,7 +18,7 @@ from flockstep_explain.releases.wording import holdout_sentence
 from flockstep_platform.access import member, project_for
 from flockstep_platform.models import Role
 from flockstep_platform.projects.creation_forms import ReadingForm
-from flockstep_platform.storage.files import load_frame
+from flockstep_platform.storage.files import load_head
 from flockstep_platform.web.pages import render_project
 
 SHOWN_PREDICTIONS = 50
@@ -149,8 +149,8 @@ def _first_predictions(sent: Batch) -> dict[str, object]:
 
     wording = sent.fit.runnable().manifest.wording
     target = Vocabulary.from_json(wording["vocabulary"]).target
-    table = load_frame(sent.predictions_file)
-    top, start = table.head(SHOWN_PREDICTIONS), list(table.columns).index("prediction")
+    top, total = load_head(sent.predictions_file, SHOWN_PREDICTIONS)
+    start = list(top.columns).index("prediction")
     chances, reasons = (
         top.iloc[:, start:].filter(regex=f"^{n}_") for n in ("probability", "reason")
     )
@@ -163,4 +163,4 @@ def _first_predictions(sent: Batch) -> dict[str, object]:
         }
         for row, value in enumerate(top["prediction"])
     ]
-    return {"rows": rows, "total": len(table)}
+    return {"rows": rows, "total": total}

@@ -13,6 +13,8 @@ from django.core.files.storage import default_storage
 if TYPE_CHECKING:
     import pandas as pd
 
+ROWS_TO_A_PART = 50_000
+
 
 def save_frame(folder: str, frame: "pd.DataFrame") -> str:
     """Store a frame as Parquet under a new name, and return that name."""
@@ -28,6 +30,28 @@ def load_frame(name: str) -> "pd.DataFrame":
     with default_storage.open(name) as file:
         frame: pd.DataFrame = ParquetFile(file).read().to_pandas()
     return frame
+
+
+def load_head(name: str, n_rows: int) -> tuple["pd.DataFrame", int]:
+    """A stored frame's first rows and its length, without loading the rest."""
+    from pyarrow.parquet import ParquetFile
+
+    with default_storage.open(name) as file:
+        stored = ParquetFile(file)
+        head = next(stored.iter_batches(n_rows), stored.schema_arrow.empty_table())
+        return head.to_pandas(), stored.metadata.num_rows
+
+
+def load_in_parts(name: str) -> "Iterator[pd.DataFrame]":
+    """A stored frame as consecutive smaller frames, of which there is at least one."""
+    from pyarrow.parquet import ParquetFile
+
+    with default_storage.open(name) as file:
+        stored = ParquetFile(file)
+        if not stored.metadata.num_rows:
+            yield stored.read().to_pandas()
+        for batch in stored.iter_batches(ROWS_TO_A_PART):
+            yield batch.to_pandas()
 
 
 def copy_to(path: Path, name: str) -> Path:

@@ -4,7 +4,8 @@ pyarrow's own writer would quote all text, and spell booleans and dates unlike p
 are built here, with pyarrow's string functions.
 """
 
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
+from itertools import chain
 from typing import TYPE_CHECKING, Any
 
 from django.http import StreamingHttpResponse
@@ -18,8 +19,11 @@ FORMULA_STARTS = ("=", "+", "-", "@", "\t", "\r")
 CELLS_TO_A_PIECE = 500_000
 
 
-def csv_response(filename: str, table: "pd.DataFrame") -> StreamingHttpResponse:
-    response = StreamingHttpResponse(_pieces(table), content_type="text/csv; charset=utf-8")
+def csv_response(
+    filename: str, table: "pd.DataFrame", more: "Iterable[pd.DataFrame]" = ()
+) -> StreamingHttpResponse:
+    """`more` gives further rows, for a table that is too large to load at once."""
+    response = StreamingHttpResponse(_pieces(table, more), content_type="text/csv; charset=utf-8")
     response["Content-Disposition"] = content_disposition_header(True, filename) or ""
     return response
 
@@ -29,14 +33,15 @@ def as_text(cell: object) -> object:
     return f"'{cell}" if isinstance(cell, str) and cell.startswith(FORMULA_STARTS) else cell
 
 
-def _pieces(table: "pd.DataFrame") -> Iterator[bytes]:
+def _pieces(table: "pd.DataFrame", more: "Iterable[pd.DataFrame]") -> Iterator[bytes]:
     import pandas as pd
 
     yield "\ufeff".encode()  # without this byte order mark, Excel misreads UTF-8
     yield _lines(pd.DataFrame([table.columns], dtype=object))
     step = 1 + CELLS_TO_A_PIECE // len(table.columns)
-    for start in range(0, len(table), step):
-        yield _lines(table.iloc[start : start + step])
+    for part in chain([table], more):
+        for start in range(0, len(part), step):
+            yield _lines(part.iloc[start : start + step])
 
 
 def _lines(table: "pd.DataFrame") -> bytes:

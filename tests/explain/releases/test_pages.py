@@ -103,7 +103,7 @@ def test_an_upload_is_predicted_for_its_sender_alone(
     api, file = api_of(owner), SimpleUploadedFile("new.csv", b"district,age\nmill,3\n")
     batch = api.post(address(release, "batches/"), {"file": file, "reasons": 1}).json()["id"]
     finish(project.jobs.filter(kind=PREDICT.name))
-    stored = api.get(address(release, f"batches/{batch}/predictions.parquet")).content
+    stored = api.get(address(release, f"batches/{batch}/predictions.parquet")).getvalue()
     assert list(pd.read_parquet(io.BytesIO(stored))) == ["prediction", "reason_1"]
 
     kept = Batch.objects.get(pk=batch).predictions_file
