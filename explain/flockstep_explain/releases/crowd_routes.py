@@ -31,7 +31,7 @@ def choose_route(
     reference: Reference,
     table: pd.DataFrame,
 ) -> CrowdChoice:
-    """Without a wish, a stand-in answers if it follows people well, and otherwise people do.
+    """`wish` is the reviewer's choice. By default a stand-in answers if it is good, else people.
 
     The options are compared out of fold, on the rows that people answered.
     """

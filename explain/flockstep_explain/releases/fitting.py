@@ -1,4 +1,4 @@
-"""A project's stored rows, features and fits, as the library's releasing takes them."""
+"""Load a project's rows, features and fits in the form that `flockstep.releasing` takes."""
 
 from collections.abc import Sequence
 

@@ -29,10 +29,10 @@ def describe_features(bench: Bench, strong: Model | None) -> list[ReleasedFeatur
     sizes = np.abs(bench.sample_contributions).mean(axis=2)
     leading = np.argsort(-sizes.max(axis=0), kind="stable")[:TRACED]
     for position, feature in enumerate(bench.features):
-        output = int(sizes[:, position].argmax())  # the class that it bears on most
+        output = int(sizes[:, position].argmax())  # the class that it affects most
         size = float(sizes[output, position])
         judged = feature.gain is not None and not feature.companions  # a group's gain isn't its own
-        effect = f"It is not among the {TRACED} weightiest. The workbench shows its effect."
+        effect = f"It is not among the {TRACED} most important. The workbench shows its effect."
         traced = position in leading or not feature.baseline
         if traced and strong:
             effect = _strong_effect(bench, strong, position, output)

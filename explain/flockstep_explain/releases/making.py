@@ -1,4 +1,4 @@
-"""The job that makes a release: the library's steps, with the crowd's routes and the report."""
+"""The job that makes a release: the library's steps, plus crowd questions and the report."""
 
 import uuid
 from collections.abc import Sequence
@@ -62,7 +62,7 @@ def make_release(
     rows: str = ALL,
     readable: bool = False,
 ) -> None:
-    """`crowd` has the route that the reviewer chose for some of the crowd's columns."""
+    """`crowd` says how new rows get the answers to some questions: see `findings.ROUTES`."""
     project = run.job.project
     assert project is not None
     revision, accepted = load_accepted(project)
@@ -214,7 +214,7 @@ def _choose(
     asked = [name for name in released_crowd_columns(project) if name in read]
     people, choices = crowd_columns(run, asked), []
     for done, column in enumerate(people):
-        run.progress(0.15 + 0.1 * done / len(people), "Weighing the crowd's features")
+        run.progress(0.15 + 0.1 * done / len(people), "Scoring the crowd's features")
         wish = wishes.get(column.name, "")
         choices.append(choose_route(project, column, wish, features, reference, table))
     if dropped := {choice.column for choice in choices if choice.route == DROP}:
@@ -243,4 +243,4 @@ def _split(project: Project) -> str:
         return f"in order of “{project.time_column}”, each trained on the past alone"
     if project.group_column:
         return f"with the rows of each “{project.group_column}” kept together"
-    return "dealt at random"
+    return "split at random"

@@ -1,4 +1,4 @@
-"""`flockstep predict`. It needs no database, so it is spared Django's start-up."""
+"""`flockstep predict`. It needs no database, so it doesn't start Django."""
 
 import csv
 import sys
@@ -101,7 +101,7 @@ def _predictions(options: Namespace) -> "pd.DataFrame":
 
 
 def _print_csv(frame: "pd.DataFrame") -> None:
-    """Arrow spells floats several times as fast as pandas, but would quote every text."""
+    """Arrow formats floats several times as fast as pandas, but would quote every text."""
     import pyarrow as pa
 
     columns = (pa.array(values).cast(pa.string()).to_pylist() for _, values in frame.items())

@@ -28,7 +28,7 @@ def splits_key(project: Project) -> str:
 
 
 def paired_scores(new: Release, old: Release, metric: str) -> tuple[Scores | None, Scores | None]:
-    """Cross-validated and on the holdout, with `old` as the baseline, if their rows are alike."""
+    """Cross-validated and on the holdout, with `old` as the baseline, if they had the same rows."""
     project = new.project
     if not new.splits_key == old.splits_key == splits_key(project):
         return None, None

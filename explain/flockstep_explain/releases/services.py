@@ -42,7 +42,7 @@ def start_release(
     rows: str = ALL,
     readable: bool = False,
 ) -> Job:
-    """`crowd` gives some of the crowd's columns a route. Asking twice makes one release."""
+    """`crowd` says how new rows get some questions' answers. Asking twice makes one release."""
     if not project.features.accepted().exists():
         raise InputError(NOTHING_ACCEPTED)
     if readable and not project.features.accepted().filter(readable=True).exists():

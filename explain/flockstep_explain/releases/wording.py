@@ -11,7 +11,7 @@ from flockstep_platform.models import Project
 
 NO_HOLDOUT = (
     "This project is too small to set a holdout aside, so its scores are cross-validated only. "
-    "They are a little hopeful, since the same rows chose the features."
+    "They are a little optimistic, since the same rows chose the features."
 )
 
 

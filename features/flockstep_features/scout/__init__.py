@@ -1,1 +1,1 @@
-"""Scout in a project: when it searches, what it may read, and what becomes of its suggestions."""
+"""Scout in a project: when it searches, what it may read, and how its suggestions are submitted."""

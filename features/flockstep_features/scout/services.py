@@ -32,7 +32,7 @@ def searches(project: Project) -> QuerySet[Job]:
 
 
 def search_to_show(project: Project) -> Job | None:
-    """One that is under way, or else the last."""
+    """The running search, or else the latest."""
     return searches(project).filter(status=Job.Status.RUNNING).last() or searches(project).last()
 
 
@@ -43,7 +43,7 @@ def start_search(
     seconds: float = USUAL_SECONDS,
     focus: Focus | None = None,
 ) -> Job:
-    """Asking twice makes one search. Members take turns; a command waits for nobody."""
+    """Asking twice starts one search. A member is refused during another; a command is not."""
     with writing(project.pk):
         args: dict[str, object] = {"data": data_key(project), "seconds": seconds}
         if focus is None:
@@ -80,7 +80,7 @@ def data_key(project: Project) -> str:
 
 
 def discard_outdated(project: Project) -> None:
-    """Call it inside the transaction of a change. A suggestion may quote its columns' values."""
+    """Call it in the transaction that hides a column, since a suggestion may quote its values."""
     if not (stored := list(project.suggestions.defer("source"))):
         return
     version = Project.objects.values_list("version", flat=True).get(pk=project.pk)

@@ -1,4 +1,4 @@
-"""Tables, and what is said about them, as the fields of a form."""
+"""Turn tables and their options into the fields of an upload."""
 
 import os
 import shutil
@@ -40,7 +40,7 @@ def file_of(data: Data) -> File:
 
 
 def marked(rows: Data) -> Data:
-    """With a number in each, no row to predict is skipped as empty or taken for a row of units."""
+    """Add a constant column, so that the reader skips no row as empty or as a row of units."""
     return rows.assign(**{ROW_MARK: 1}) if isinstance(rows, pd.DataFrame) else rows
 
 
@@ -62,14 +62,14 @@ def column_names(names: Names | None) -> list[str] | None:
 
 
 def reading_options(given: Mapping[str, str]) -> Mapping[str, str]:
-    """The server would pass over a misspelt option in silence."""
+    """Refuse a misspelt option, which the server would ignore."""
     if unknown := [name for name in given if name not in ReadOptions.__dataclass_fields__]:
         raise FlockstepError(f"There is no option {some(unknown)}.")
     return given
 
 
 def pass_on(notes: Iterable[str]) -> None:
-    """What the server noticed in a table becomes a warning at the caller's line."""
+    """Show each note as a warning at the caller's line."""
     for note in notes:
         warnings.warn(note, stacklevel=3)
 

@@ -9,7 +9,7 @@ from flockstep.tables.schema import ReadOptions, Use
 
 
 def with_rows(data: Dataset, rows: Data, options: ReadOptions) -> tuple[Dataset, list[str]]:
-    """With what was noticed. `data` stays as it is."""
+    """The grown data, and notes on the new rows. `data` is not changed."""
     with as_file(rows) as path:
         new = read_new_rows(
             path, options, types=data.kinds, formats=data.formats, target=data.target, convert=True

@@ -20,7 +20,7 @@ COLUMNS = ("name", "status", "author", *SCORES, "inputs", "readable", "flags", "
 
 
 class Board:
-    """Of one accepted set."""
+    """The fit and the scores of one accepted set."""
 
     def __init__(self, problem: Problem, accepted: Sequence[Entry]) -> None:
         self.problem, self.accepted = problem, list(accepted)

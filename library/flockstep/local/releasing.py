@@ -59,7 +59,7 @@ rows that they learned from.
 def make_release(
     ledger: Ledger, board: Board, number: int, note: str, *, quick: bool, rows: str, readable: bool
 ) -> tuple[bytes, list[str]]:
-    """Its ZIP, and the warnings that go with it."""
+    """The release as a ZIP, and the warnings that go with it."""
     check_rows(rows)
     data, whole = ledger.data, board
     if black_boxes := [entry.name for entry in whole.accepted if readable and not entry.readable]:

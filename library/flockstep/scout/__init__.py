@@ -1,7 +1,8 @@
 """Scout, the search that suggests features. Start reading at `search`.
 
-What there is to work with:   survey, names, units
-What it might suggest:        by_kind, words, aggregates, formulas, families, terms
-Which of those it does:       split, screening, trial
-The files that it writes:     suggestions
+The columns, with their names and units:   survey, names, units
+Candidate features:                        by_kind, words, aggregates, formulas, families, smooth
+Arithmetic on columns:                     terms
+Choosing among the candidates:             split, screening, trial
+Writing the chosen ones as files:          suggestions
 """

@@ -22,5 +22,5 @@ def aggregate_ideas(survey: Survey) -> Iterator[Idea]:
             why += f", over the last {listed(days)} days" + ", and ever" * (whole in found)
         inputs = tuple(one.name for one in found)
         name = spaced((whole if len(found) > 1 else found[0]).name)
-        why += ". The table itself doesn't hold this."
+        why += ". The main table has no such column."
         yield Idea(name, why, inputs, None, tuple(survey.columns[name] for name in inputs))

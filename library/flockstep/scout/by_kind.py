@@ -8,6 +8,8 @@ import pandas as pd
 
 from flockstep import eng
 from flockstep.embedding import embedded_column
+from flockstep.model.design import encode
+from flockstep.model.values import FeatureValues
 from flockstep.scout.names import listed, spaced, words_of
 from flockstep.scout.suggestions import Idea
 from flockstep.scout.survey import OF_EACH_KIND, Survey
@@ -17,12 +19,14 @@ from flockstep.scout.words import word_models
 from flockstep.tables.schema import Kind, Task
 
 MANY_LEVELS = 12
-FORECAST_CYCLES = 3  # in time order, a month that was seen once only stands for a date
+FORECAST_CYCLES = 3  # in time order, a month that occurs only once would just identify a date
 DAY = 86_400
+PREFIX_LENGTHS = (1, 2, 3)
+MAX_PREFIXES = 60
 
 
 def obvious_ideas(survey: Survey, task: Task, *, ordered: bool) -> Iterator[Idea]:
-    """Those that a person can read come first, so that a black box must add to them."""
+    """Readable ones come first, so that a black box is kept only if it adds to them."""
     for name in survey.of_kind(Kind.DATE)[:OF_EACH_KIND]:
         yield from _date_parts(survey, name, cycles=FORECAST_CYCLES if ordered else 1)
     yield from (term.idea for term in spans(survey))
@@ -37,12 +41,12 @@ def obvious_ideas(survey: Survey, task: Task, *, ordered: bool) -> Iterator[Idea
     yield from word_models(survey, many_levels(survey))
     for name in survey.of_kind(Kind.IMAGE):
         label = survey.names.of(embedded_column(name) or name)
-        why = f"What the look of {label} foretells of {target}, by a model on its embedding."
+        why = f"A prediction of {target} from the picture in {label}, by a model on its embedding."
         yield Idea(f"picture model of {label}", why, (name,), eng.PictureModel())
 
 
 def sizes(survey: Survey) -> Iterator[Idea]:
-    """How common a category is and how long a text: cheap to screen, and seldom of use."""
+    """A category's frequency and a text's length. They seldom help, so they are screened first."""
     for name in many_levels(survey)[: 2 * OF_EACH_KIND]:
         label = survey.names.of(name)
         why = f"The share of rows with the same {label}, as rare ones can differ from common ones."
@@ -54,10 +58,34 @@ def sizes(survey: Survey) -> Iterator[Idea]:
         yield Term(f"length of {label}", why, code, (name,), lengths).idea
 
 
+def prefixes(survey: Survey) -> Iterator[Idea]:
+    """The first characters of codes such as "C85" or "SW1A 1AA", which often name a group."""
+    codes = [name for name in survey.of_kind(Kind.CATEGORY) if _are_codes(survey, name)]
+    for name in codes[:OF_EACH_KIND]:
+        label, fewer = survey.names.of(name), 1
+        for length in PREFIX_LENGTHS:
+            values = survey.table[name].str[:length]
+            if fewer < (levels := values.nunique()) <= min(survey.levels[name] / 2, MAX_PREFIXES):
+                start = f"first {length} characters" if length > 1 else "first character"
+                why = f"The {start} of {label}, as codes that start alike often belong together."
+                code = f"rows[{survey.spell(name)}].str[:{length}]"
+                columns = tuple(encode(FeatureValues((values.to_frame(),))))
+                yield Idea(f"{start} of {label}", why, (name,), code, columns)
+            fewer = levels
+
+
+def _are_codes(survey: Survey, name: str) -> bool:
+    """Whether it has many values, most of which hold a digit."""
+    values = survey.table[name]
+    if values.dtype != "str" or survey.levels[name] <= MANY_LEVELS:
+        return False
+    return bool(values.dropna().str.contains(r"\d").mean() > 0.5)
+
+
 def usual_target(survey: Survey, task: Task, keys: tuple[str, ...]) -> Idea:
     target, by = spaced(survey.names.target), listed([survey.names.of(key) for key in keys])
     usual = f"mean {target}" if task is Task.NUMERIC else f"mix of {target}"
-    why = f"The {usual} among other rows with the same {by}: one order for many values."
+    why = f"The {usual} among other rows with the same {by} (target encoding)."
     return Idea(f"usual {target} by {by}", why, keys, eng.UsualTarget())
 
 
@@ -93,7 +121,7 @@ def spans(survey: Survey) -> list[Term]:
 
 
 def _date_parts(survey: Survey, name: str, cycles: int) -> Iterator[Idea]:
-    """Only the parts that come round again within the table."""
+    """Only the parts that repeat within the table's dates."""
     dates = survey.table[name].dropna()
     days = (dates.max() - dates.min()) / pd.Timedelta(days=1)
     periods = {"month": 300, "day of the year": 500, "weekday": 10, "hour": 1}
@@ -101,7 +129,7 @@ def _date_parts(survey: Survey, name: str, cycles: int) -> Iterator[Idea]:
     parts = [part for part, one in values.fit_transform(dates).items() if one.nunique() > 1]
     if parts:
         label = survey.names.of(name)
-        why = f"Where {label} falls in the calendar, for patterns that come round again."
+        why = f"Where {label} falls in the calendar, for patterns that repeat."
         named = listed([str(part) for part in parts if part != "day of the year"] or ["day"])
         yield Idea(f"{named} of {label}", why, (name,), eng.DateParts(list(map(str, parts))))
 
@@ -128,7 +156,7 @@ def _way(survey: Survey, start: tuple[str, str], end: tuple[str, str]) -> Term:
     ends = [listed([survey.names.of(name) for name in place]) for place in (start, end)]
     return Term(
         name="km from {} to {}".format(*ends),
-        why="The distance between the two places, as the crow flies.",
+        why="The straight-line distance between the two places.",
         code=f'Distance().transform(rows[[{", ".join(map(survey.spell, inputs))}]])["km"]',
         inputs=inputs,
         values=distance.transform(survey.table[list(inputs)])["km"].to_numpy(),

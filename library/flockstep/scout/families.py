@@ -20,10 +20,10 @@ Family = tuple[str, ...]
 
 MIN_MEMBERS = 3
 MAX_MEMBERS = 100
-MAX_FAMILIES = 12  # of each sort
+MAX_FAMILIES = 12  # of amounts, and of questions
 FEW_ANSWERS = 5
 SIDES = (("length", "width", "height", "depth", "thickness"), ("x", "y", "z"))
-# For each method of a table: its word, and why it may matter.
+# For each DataFrame method: its name in plain words, and why it may matter.
 _EXTREMES = {
     "max": ("highest", "one high value can count for more than the rest"),
     "min": ("lowest", "one low value can count for more than the rest"),
@@ -33,17 +33,10 @@ _EXTREMES = {
 
 def family_sums(survey: Survey) -> list[Term]:
     why = "The total of {}, as it can count for more than any one of them."
+    sums = {one: survey.table[list(one)].sum(axis=1, min_count=1) for one in _amounts(survey)}
     return [
-        _across(
-            survey,
-            family,
-            "sum of {}",
-            why,
-            "sum(axis=1, min_count=1)",
-            values.sum(axis=1, min_count=1),
-        )
-        for family in _amounts(survey)
-        for values in [survey.table[list(family)]]
+        _across(survey, family, "sum of {}", why, "sum(axis=1, min_count=1)", values)
+        for family, values in sums.items()
     ]
 
 
@@ -71,16 +64,16 @@ def volumes(survey: Survey) -> Iterator[Term]:
 
 
 def family_ideas(survey: Survey) -> Iterator[Idea]:
-    """All but the sums."""
+    """Every summary of a family but its sum: highest, lowest, spread, counts and trend."""
     for family in filter(_is_series, _amounts(survey)):
         values = survey.table[list(family)]
         for method, (word, reason) in _EXTREMES.items():
             why = f"The {word} of {{}}, as {reason}."
             found = getattr(values, method)(axis=1)
             yield _across(survey, family, f"{word} of {{}}", why, f"{method}(axis=1)", found).idea
-        name, why = "how many of {} are above 0", "How often there is any, across {}."
+        name, why = "how many of {} are above 0", "The number of values above 0 among {}."
         yield _across(survey, family, name, why, "gt(0).sum(axis=1)", values.gt(0).sum(axis=1)).idea
-        why = f"The rise from one to the next of {_label(survey, family)}, which shows a direction."
+        why = f"The average rise from one to the next of {_label(survey, family)}."
         yield Idea(f"trend of {_label(survey, family)}", why, family, eng.Trend())
     for family, answers in _questions(survey):
         for answer in answers:
@@ -126,7 +119,7 @@ def _label(survey: Survey, family: Family) -> str:
 
 
 def _shared(lists: list[list[str]]) -> list[str]:
-    """The words that all begin with."""
+    """The words with which every list begins."""
     shared = []
     for words in zip(*lists, strict=False):
         if len(set(words)) > 1:
@@ -136,7 +129,7 @@ def _shared(lists: list[list[str]]) -> list[str]:
 
 
 def _amounts(survey: Survey) -> list[Family]:
-    """Families of one unit and of like sizes."""
+    """Families of numbers with one unit and of similar size."""
     by_unit = defaultdict(list)
     for name, term in survey.numbers.items():
         if term.measure.role is Role.AMOUNT:

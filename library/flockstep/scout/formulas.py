@@ -1,4 +1,4 @@
-"""Every sensible way to join two numbers, or a number and a category."""
+"""Candidate formulas of two numbers, or of a number and a category."""
 
 from collections.abc import Iterator, Sequence
 from itertools import combinations
@@ -25,18 +25,19 @@ ROWS_PER_GROUP = 5
 
 
 def amounts(survey: Survey) -> list[Term]:
-    """The most important."""
+    """The most important of the numbers that measure something, unlike codes and years."""
     terms = (term for name, term in survey.numbers.items() if survey.levels[name] >= MIN_LEVELS)
     return [term for term in terms if term.measure.role is Role.AMOUNT][:MAX_NUMBERS]
 
 
 def joined(a: Term, b: Term) -> Iterator[Term]:
+    """The ratio, product, sum and difference of two terms, where their units allow."""
     is_amount = a.measure.role is b.measure.role is Role.AMOUNT
     if not is_amount or a.parts + b.parts > MAX_PARTS:
         return
     a, b = (a, b) if a.measure.size >= b.measure.size else (b, a)
     if not set(a.inputs).isdisjoint(b.inputs):
-        # Only a share of a family's total is more than a roundabout way to say something else.
+        # With a column in common, only a member's share of its family's total says anything new.
         if a.parts + b.parts == 2 and set(b.inputs) < set(a.inputs) and can_divide(a.measure):
             yield ratio(b, a)
         return
@@ -63,7 +64,7 @@ def years_between(survey: Survey) -> Iterator[Term]:
 
 
 def group_ideas(survey: Survey, numbers: Sequence[Term], task: Task) -> Iterator[Idea]:
-    """A number less its group's mean, that mean, and the mean target of two categories."""
+    """A number minus its group's mean, that mean, and the mean target of two categories."""
     keys = _keys(survey)
     for key in keys:
         codes, label = (groups := Groups()).learn(survey.table[[key]]), survey.names.of(key)
@@ -76,8 +77,8 @@ def group_ideas(survey: Survey, numbers: Sequence[Term], task: Task) -> Iterator
             column = Column((term.values - means,), categorical=False)
             name = f"{term.name} against its {label}'s"
             yield Idea(name, why, inputs, eng.AgainstGroup(), (column,))
-            if survey.levels[key] > MANY_LEVELS:  # trees find their own order for a few
-                why = f"The mean {term.name} of the rows with the same {label}, as their setting."
+            if survey.levels[key] > MANY_LEVELS:  # trees can split a few categories directly
+                why = f"The mean {term.name} of the rows with the same {label}."
                 column = Column((means,), categorical=False)
                 yield Idea(f"mean {term.name} by {label}", why, inputs, mean, (column,))
     if task is not Task.MULTICLASS:

@@ -10,7 +10,7 @@ _WORD = re.compile(r"[A-Z]+(?![a-z])|[A-Z]?[^\W\d_A-Z]+|\d+")
 
 @dataclass(frozen=True)
 class Names:
-    """From the vocabulary. A column that it lacks goes by its own name."""
+    """Names and units from the project's vocabulary. Any other column keeps its own name."""
 
     target: str = "target"
     columns: Mapping[str, str] = field(default_factory=dict)

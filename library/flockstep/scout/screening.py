@@ -1,4 +1,4 @@
-"""Rank candidates by how well they explain residuals. A `Screen` sees only the choosing rows."""
+"""Rank candidates by how well they explain residuals, on the choosing rows alone (see `split`)."""
 
 import heapq
 from collections.abc import Iterable, Sequence
@@ -21,14 +21,14 @@ EDGE_SAMPLE = 500
 ERROR_CLIP = 3.0
 MAX_OUTPUTS = 6
 SHORTLIST = 40
-MIN_SCORE = 14  # noise scores 0, give or take 5.5
+MIN_SCORE = 14  # pure noise scores 0, with a standard deviation of 5.5
 ALIKE = 0.95  # a rank correlation
 MIN_EXACT_ROWS = 50
 EXACT_SAMPLE = 2_000
 
 
 class Screen:
-    """The held-out errors of a model of some columns."""
+    """Scores candidates against the out-of-fold residuals of a model of some columns."""
 
     def __init__(self, split: Split, columns: Sequence[Column]) -> None:
         self.problem, self.columns = split.choosing, columns
@@ -86,7 +86,7 @@ class Screen:
 
 
 def rebuilds_target(problem: Problem, idea: Idea) -> bool:
-    """Whether a formula puts the rows in just the order of a numeric target."""
+    """Whether a formula ranks the rows exactly as a numeric target does."""
     if problem.task is not Task.NUMERIC or idea.term is None:
         return False
     known = np.flatnonzero(~np.isnan(idea.term.values))
@@ -98,7 +98,7 @@ def rebuilds_target(problem: Problem, idea: Idea) -> bool:
 
 
 def _bins(values: Floats) -> NDArray[np.intp]:
-    """Quantiles, from 1; 0 for missing. For so few edges, comparing is faster than searching."""
+    """Quantile bins from 1; 0 for missing. For so few edges, comparing beats searching."""
     sample = np.sort(values[:: len(values) // EDGE_SAMPLE + 1])
     sample = sample[: np.searchsorted(sample, np.nan)]
     edges = sample[np.arange(1, BINS) * len(sample) // BINS] if len(sample) else sample

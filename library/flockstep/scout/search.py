@@ -1,10 +1,10 @@
 """Suggest features.
 
-1. Each feature that a column's kind calls for is tried, and kept unless it shows no promise.
-2. Formulas and aggregates are screened by the thousand, on some of the rows.
-3. The best few are tried on the other rows, and kept if their gain holds there.
-4. If any did, 2 and 3 are repeated, and what was kept can be a part of further formulas.
-5. A smooth model of the columns is kept if it adds much to all that.
+1. The standard features for each kind of column are tried, and kept if they seem to help.
+2. Thousands of formulas and aggregates get a quick score on some of the rows.
+3. The best few are added to the model, and kept if they lower its loss on the other rows.
+4. If any was kept, 2 and 3 are repeated, and it can be a part of further formulas.
+5. A smooth model of the columns is kept if it then still saves much loss.
 """
 
 import time
@@ -41,10 +41,10 @@ Progress = Callable[[float, str], None]
 MAX_SUGGESTIONS = 15
 MAX_COLUMNS = 100  # of the accepted set, in the search's own models
 UNUSED_COLUMNS = 10
-AT_ONCE = 40  # aggregates, on all development rows
+AT_ONCE = 40  # aggregates to compute at a time, to bound memory
 ROUNDS = 3
 FINALISTS = 6
-MISSES = 3  # in a row, end a round
+MISSES = 3  # so many failed trials in a row end a round
 LEAK = (
     "It gives the target exactly, so one of its columns was probably computed from the answer. "
     "Check that each is known when a prediction is made."
@@ -114,7 +114,7 @@ def _survey(
 
 
 class _Done(Exception):
-    """The time is up, or there are suggestions enough."""
+    """The time is up, or there are enough suggestions."""
 
 
 class _Search:
@@ -144,16 +144,16 @@ class _Search:
         return [*self.leaks, *filter(self._is_sound, self.kept)]
 
     def _weigh_columns(self) -> list[Idea]:
-        """Rank the table's columns, and give the best of those that aren't accepted as they are."""
+        """Rank the columns by importance, and return the best that the model doesn't use yet."""
         survey, trial = self.survey, self.trial
         own = {name: one for name, one in survey.columns.items() if name in survey.kinds}
         unused = [name for name, column in own.items() if _fingerprint(column) not in self.present]
         columns = [*trial.columns, *(own[name] for name in unused)]
         gains = gains_in(fitted(trial.problem, columns) if unused else trial.model)
-        owed: dict[int, float] = {}
+        totals: dict[int, float] = {}  # equal columns share their importance
         for column, gain in zip(columns, gains, strict=True):
-            owed[_fingerprint(column)] = owed.get(_fingerprint(column), 0) + gain
-        survey.importance = {name: owed[_fingerprint(column)] for name, column in own.items()}
+            totals[_fingerprint(column)] = totals.get(_fingerprint(column), 0) + gain
+        survey.importance = {name: totals[_fingerprint(column)] for name, column in own.items()}
         if len(trial.columns) > MAX_COLUMNS:
             best = np.sort(np.argsort(-gains[: len(trial.columns)], kind="stable")[:MAX_COLUMNS])
             self.trial = Trial(self.split, [columns[at] for at in best])
@@ -186,6 +186,7 @@ class _Search:
         others = chain(
             aggregates,
             by_kind.sizes(survey),
+            by_kind.prefixes(survey),
             family_ideas(survey),
             formulas.group_ideas(survey, numbers, self.task),
         )
@@ -209,7 +210,7 @@ class _Search:
             operands, others, built = [*operands, *fresh], chain(left.values()), []
 
     def _try_a_smooth_model(self) -> None:
-        """It comes last, so that it crowds out nothing that a person can read."""
+        """It is a black box, so it comes last, where it can displace no readable feature."""
         if self.leaks or not self.split.wanted.all():
             return
         present = set(map(_fingerprint, self.trial.columns))
@@ -253,11 +254,12 @@ class _Search:
         return list(filter(self._is_sound, ideas))
 
     def _is_sound(self, idea: Idea) -> bool:
-        """Whether it is more than a part of a leak, or a leak with something added."""
+        """False if it reads all of a leaking formula's columns, or nothing but some of them."""
         own = set(idea.inputs)
         return not any(own <= set(leak.inputs) or own >= set(leak.inputs) for leak in self.leaks)
 
     def _valued(self, idea: Idea) -> Idea:
+        """The idea with its values, which are cross-fitted if it has to learn them."""
         if idea.columns or not isinstance(idea.recipe, Learner):
             return idea
         inputs = self.survey.table[list(idea.inputs)]
@@ -265,7 +267,7 @@ class _Search:
         return words.with_penalty(idea, self.split.choosing)
 
     def _operands(self, idea: Idea) -> list[Term]:
-        """What of an idea that was kept can be a part of a further formula."""
+        """The terms that a kept idea offers to further formulas."""
         if idea.recipe is None:
             numeric = (name for name in idea.inputs if not self.survey.columns[name].categorical)
             return list(map(self.survey.term, numeric))

@@ -14,7 +14,7 @@ MIN_INPUTS = 2
 
 
 def smooth_models(survey: Survey, task: Task, used: Collection[str]) -> Iterator[Idea]:
-    """Only of columns that are `used` as they are, so that it brings in nothing unseen."""
+    """It reads only columns that the model has `used` already, so it can hide no new one."""
     names = [name for name in survey.of_kind(*PLAIN) if name in used]
     place = next((pair for pair in places(survey) if set(pair) <= set(names)), ())
     useful = [name for name in names if survey.importance[name] > 0]
@@ -22,7 +22,7 @@ def smooth_models(survey: Survey, task: Task, used: Collection[str]) -> Iterator
     if task is Task.MULTICLASS or len(inputs) < MIN_INPUTS:
         return
     target = spaced(survey.names.target)
-    why = f"What the columns foretell of {target} by smooth curves, which trees follow in steps."
+    why = f"A prediction of {target} from smooth curves, which trees can only approximate."
     if place:
-        why += " It adds how far the nearest places lie above those curves."
+        why += " It is corrected by its errors at the nearest places."
     yield Idea(f"smooth model of {target}", why, inputs, eng.SmoothModel(bool(place)))

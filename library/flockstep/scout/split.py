@@ -1,4 +1,4 @@
-"""The rows that choose among candidates, and the others that confirm the choice.
+"""Split the rows: candidates are selected on the choosing rows, and validated on the confirming.
 
 The confirming rows are the project's last folds, so no group or period is on both sides, and in
 time order they are the later ones.
@@ -27,7 +27,7 @@ MIN_ROWS = 20  # on each side
 
 @dataclass(frozen=True)
 class Split:
-    """The search's rows: first those that choose, then those that confirm."""
+    """The search's rows: first the choosing rows, and then the confirming ones."""
 
     rows: Positions  # among the development rows
     wanted: NDArray[np.bool_]  # those on which a gain counts
@@ -41,7 +41,7 @@ class Split:
         return not self.choosing.folds or any(self.wanted[s.tested].sum() < MIN_ROWS for s in sides)
 
     def cross_fitted(self, learner: Learner, inputs: pd.DataFrame) -> tuple[Column, ...]:
-        """No value comes from its own unit's labels, or from a confirming row's."""
+        """No value comes from the labels of its own group or period, or of a confirming row."""
         parts = []
         for fold in (*self.choosing.folds, *self.confirming.folds):
             fitted = copy.copy(learner).fit(inputs.iloc[fold.train], self.confirming.y[fold.train])

@@ -23,7 +23,7 @@ _STRING = re.compile(r"""("(?:[^"\\]|\\.)*"|'(?:[^'\\]|\\.)*')""")
 
 @dataclass(frozen=True)
 class Suggestion:
-    """An ordinary feature file, and what it says of itself."""
+    """An ordinary feature file, with its name, description and inputs."""
 
     name: str
     why: str
@@ -34,18 +34,20 @@ class Suggestion:
 
 @dataclass(frozen=True)
 class Idea:
+    """A candidate feature."""
+
     name: str
     why: str
     inputs: tuple[str, ...]
     # An expression in `rows`, an unfitted transformer, or None for the inputs as they are.
     recipe: str | Learner | None
-    # Its values on the search's rows, if they are at hand. Else they come from fitting `recipe`.
+    # Its values on the search's rows, if already known. Otherwise they come from fitting `recipe`.
     columns: tuple[Column, ...] = ()
     term: "Term | None" = None  # the same, if it can be a part of a formula
 
 
 def written(ideas: Iterable[Idea], spell: Callable[[str], str]) -> list[Suggestion]:
-    """Each under a name of its own. `spell` gives the Python that names an input."""
+    """A file for each, with a unique name. `spell` gives the Python that names an input."""
     found, seen = [], Counter[str]()
     for idea in ideas:
         name = shorten(capitalised(idea.name), MAX_NAME)

@@ -16,7 +16,7 @@ from flockstep.scout.terms import Term
 from flockstep.tables.schema import Kind
 
 PLAIN = (Kind.NUMBER, Kind.BOOLEAN, Kind.CATEGORY, Kind.DATE)
-OF_EACH_KIND = 4  # columns get the features that their kind calls for
+OF_EACH_KIND = 4  # so many columns of each kind get its standard features
 
 
 @dataclass
@@ -29,7 +29,7 @@ class Survey:
 
     @cached_property
     def columns(self) -> dict[str, Column]:
-        """As a model gets them."""
+        """The columns and aggregates, encoded for a model."""
         plain = [*(name for name, kind in self.kinds.items() if kind in PLAIN), *self.aggregates]
         return dict(zip(plain, encode(FeatureValues((self.table[plain],))), strict=True))
 

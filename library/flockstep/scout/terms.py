@@ -1,4 +1,4 @@
-"""A number for each row, with its name and the code that computes it, and arithmetic on those."""
+"""Terms, and arithmetic on them. A term is a numeric column with its name and its pandas code."""
 
 from dataclasses import dataclass
 from functools import cached_property
@@ -9,7 +9,7 @@ from flockstep.model.design import Column, Floats
 from flockstep.scout.suggestions import Idea
 from flockstep.scout.units import Measure, measure_of
 
-MAY_OVERFLOW = 1e15  # whole numbers wrap around a little above this
+MAY_OVERFLOW = 1e15  # a product of integers above this is computed in floats
 
 
 @dataclass(frozen=True, eq=False)
@@ -34,7 +34,7 @@ class Term:
 
 
 def ratio(a: Term, b: Term) -> Term:
-    why = "How much {} there is for each unit of {}, which trees can only find in many steps."
+    why = "How much {} there is for each unit of {}, which trees need many splits to find."
     values = a.values / np.where(b.values == 0, np.nan, b.values)
     unit = f"{a.measure.unit or a.name} per {b.measure.unit or b.name}"
     return _joined(a, b, "{} per {}", why, "{} / {}.replace(0, np.nan)", values, unit)
@@ -50,12 +50,12 @@ def product(a: Term, b: Term) -> Term:
 
 
 def total(a: Term, b: Term) -> Term:
-    why = "It is {} and {} together that count, however they are divided."
+    why = "The total of {} and {} matters, however it is divided between them."
     return _joined(a, b, "{} plus {}", why, "{} + {}", a.values + b.values, a.measure.unit)
 
 
 def difference(a: Term, b: Term, unit: str = "") -> Term:
-    why = "It is the gap between {} and {} that counts, as well as their levels."
+    why = "The gap between {} and {} matters, as well as each by itself."
     values = a.values - b.values
     return _joined(a, b, "{} minus {}", why, "{} - {}", values, unit or a.measure.unit)
 

@@ -13,25 +13,25 @@ from flockstep.stats.estimates import Estimate
 from flockstep.stats.losses import Yardstick, mean_with_error
 from flockstep.tables.problem import Problem
 
-CLOSE_BAR = 1.0  # in standard errors, like all bars
-# By which the whole model must beat a constant. Where there is nothing to learn, a formula can
-# seem to help just by making the model a little less wrong.
+CLOSE_BAR = 1.0  # a near miss. Every bar is a threshold on the gain, in standard errors
+# The whole model must also beat a constant by this much. If the target is pure noise, a formula
+# can seem to help just by making the model overfit a little less.
 OVERALL_BAR = 3.0
-MIN_GAIN = 0.002  # of the loss that is left: less is not worth a person's reading
+MIN_GAIN = 0.002  # of the loss that is left: a smaller gain is not worth reviewing
 
 
 @dataclass(frozen=True)
 class Bar:
-    errors: float
+    errors: float  # standard errors
     gain: float = MIN_GAIN
     needs_a_model: bool = True  # one that clears OVERALL_BAR
 
 
-# An obvious idea was not picked from many, so the verdict alone is a fair test of it. This bar
-# only keeps the hopeless ones out of the batch.
+# A standard feature is not selected from many, so its verdict is a fair test of it. This low bar
+# only keeps useless ones out of the batch.
 OBVIOUS = Bar(1.5, needs_a_model=False)
 SEARCHED = Bar(2.0)
-# Nor was the smooth model. But it makes a model harder to explain, so it must gain much.
+# Nor is the smooth model, but it makes a model harder to explain, so it must gain much.
 SMOOTH = Bar(1.5, gain=0.02)
 
 
@@ -49,7 +49,7 @@ def fitted(problem: Problem, columns: Sequence[Column]) -> Reference:
 
 
 def split_gains(problem: Problem, columns: Sequence[Column]) -> Floats:
-    """How much the trees of the problem's last fold owe to each column."""
+    """Each column's LightGBM split gain, in a fit on the problem's last fold."""
     return gains_in(fitted(replace(problem, folds=problem.folds[-1:]), columns))
 
 
@@ -78,7 +78,7 @@ class Trial:
         passes = gain.value > least and self._clears(gain, bar.errors)
         if bar.needs_a_model:
             passes &= self._clears(overall, OVERALL_BAR)
-        else:  # with no model yet, the verdict has more rows to go by, and nothing to lose
+        else:  # an empty model has nothing to lose, so leave it to the verdict, which has more rows
             passes |= not self.columns
         if passes:
             self.model, self.columns = model, [*self.columns, *added]

@@ -1,7 +1,7 @@
 """What a number measures, going by the vocabulary, its name and its values.
 
 It decides which formulas make sense. Only amounts are multiplied or divided, and only those of
-one unit are added or subtracted. Years are subtracted from years, and labels take no arithmetic.
+one unit are added or subtracted. Years are subtracted from years, and codes get no arithmetic.
 """
 
 from dataclasses import dataclass
@@ -68,7 +68,7 @@ def measure_of(name: str, values: Floats, unit: str = "") -> Measure:
 
 
 def can_be_added(a: Measure, b: Measure) -> bool:
-    """Without a unit to go by, their names must show that they are of a kind, as x and y are."""
+    """With no known unit, their names must share a word, or be letters such as x and y."""
     if not (a.role is b.role is Role.AMOUNT and a.unit == b.unit):
         return False
     is_symbol = all(len(word) == 1 for word in a.words | b.words)
@@ -92,7 +92,7 @@ def is_code(name: str) -> bool:
 
 
 def _unit_in(words: tuple[str, ...]) -> str:
-    """The last that is named, on each side of a "per": `day_charge` is money."""
+    """The last unit in the name, or on each side of its "per": `day_charge` is money."""
     if "per" in words:
         at = words.index("per")
         return f"{_unit_in(words[:at])} per {_unit_in(words[at + 1 :]) or words[-1]}"

@@ -13,7 +13,7 @@ from flockstep.scout.survey import OF_EACH_KIND, Survey
 from flockstep.tables.problem import Problem
 from flockstep.tables.schema import Kind, Task
 
-FEW_LETTERS = 300_000  # in all: with more, words alone do nearly as well, and much sooner
+FEW_LETTERS = 300_000  # in all. Above this, character n-grams are slow and add little
 MAX_WORDY = 3
 MIN_PHRASES = 50
 LEAST_PENALTY = 0.2
@@ -27,7 +27,7 @@ def word_models(survey: Survey, categories: Sequence[str]) -> Iterator[Idea]:
     wordy = tuple(name for name in categories if _are_phrases(survey.table[name]))
     for inputs in filter(None, [*texts, wordy[:MAX_WORDY]]):
         label = listed([survey.names.of(name) for name in inputs])
-        why = f"What the words in {label} foretell of {spaced(survey.names.target)}."
+        why = f"A prediction of {spaced(survey.names.target)} from the words in {label}."
         letters = sum(_distinct(survey.table[name]).str.len().sum() for name in inputs)
         yield Idea(f"word model of {label}", why, inputs, WordModel(bool(letters < FEW_LETTERS)))
 
@@ -48,7 +48,7 @@ def with_penalty(idea: Idea, choosing: Problem) -> Idea:
 
 
 def with_telling_words(idea: Idea, survey: Survey, problem: Problem) -> Idea:
-    """A word model's description shows what it goes by."""
+    """A word model's description lists the words that move its prediction most."""
     if not isinstance(idea.recipe, WordModel):
         return idea
     some = slice(None, None, len(problem.y) // TELLING_ROWS + 1)
@@ -71,7 +71,7 @@ def with_telling_words(idea: Idea, survey: Survey, problem: Problem) -> Idea:
 
 
 def _are_phrases(values: pd.Series) -> bool:
-    """Words help where many values share them."""
+    """Whether there are many values of several words each, which are then likely to share words."""
     distinct = _distinct(values).iloc[:500]
     words = distinct.str.count(r"[^\s_]+")
     return bool(len(distinct) >= MIN_PHRASES and words.mean() >= 2)

@@ -125,12 +125,14 @@ def test_it_learns_from_the_holdout_and_tells_members_nothing_of_it(
     assert statuses(contributor, shared) == statuses(reviewer, whole) == {200, 202}
     assert statuses(contributor, whole) == {200, 202}
 
-    def files(user, release):
+    def downloaded(user, release):
         content = api_of(user).get(address(release, "folder.zip")).getvalue()
-        root = Packed(content).open().root
-        return [file.read_bytes() for file in (root / "model.txt", *(root / "features").iterdir())]
+        fetched = flockstep.load_release(Packed(content))
+        return fetched.summary, fetched.transform(sealed).iloc[:, 2].max(), *fetched.predict(sealed)
 
-    assert files(contributor, whole) == files(contributor, shared) != files(reviewer, whole)
+    of_the_development_rows = downloaded(contributor, shared)
+    assert downloaded(contributor, whole) == of_the_development_rows != downloaded(reviewer, whole)
+    assert of_the_development_rows[1] == 800  # its counter has seen none of the holdout
     theirs, of_shared = (by_api(api_of(contributor), one, sealed[:5]) for one in (whole, shared))
     assert theirs == of_shared != by_api(api_of(reviewer), whole, sealed[:5])
     finish(project.jobs.filter(kind=PREDICT.name))
@@ -144,7 +146,7 @@ def test_it_learns_from_the_holdout_and_tells_members_nothing_of_it(
     waiting = send(reviewer, whole).json()["id"]
     project.memberships.filter(user=reviewer).update(role=Role.CONTRIBUTOR)
     finish(project.jobs.filter(kind=PREDICT.name))
-    assert files(reviewer, whole) == files(contributor, shared)
+    assert downloaded(reviewer, whole) == of_the_development_rows
     assert done.predictions_file and not whole.batches.get(pk=waiting).predictions_file
     for url in (done.get_absolute_url(), f"{done.get_absolute_url()}predictions.csv"):
         assert client_of(reviewer).get(url).status_code == 403

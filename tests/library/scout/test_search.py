@@ -53,6 +53,20 @@ def test_a_planted_ratio_is_found_in_the_vocabularys_words_and_only_once(task, o
     assert search(table, problem, accepted=accepted) == []
 
 
+def test_a_codes_prefix_and_a_title_within_a_name_are_found():
+    rng = np.random.default_rng(0)
+    deck, title = rng.integers(6, size=ROWS), rng.integers(3, size=ROWS)
+    table = amounts(rng, "fare").assign(
+        cabin=[f"{'ABCDEF'[d]}{rng.integers(150)}" for d in deck],
+        name=[f"N{rng.integers(999)}, {['Mr', 'Mrs', 'Dr'][t]}. F{i}" for i, t in enumerate(title)],
+    )
+    y = target_from(deck % 2 + (title == 2), Task.NUMERIC, rng)
+    found = {one.name: one for one in search(table, problem_of(y, Task.NUMERIC))}
+    assert "Higher with: dr" in found["Word model of name"].why
+    values = load_feature(found["First character of cabin"].source).fit_transform(table)
+    assert sorted(set(np.ravel(values))) == list("ABCDEF")
+
+
 def test_each_kind_of_column_gets_its_feature():
     rng = np.random.default_rng(0)
     start = pd.Timestamp("2024-01-01") + pd.to_timedelta(rng.integers(200, size=ROWS), unit="D")
