@@ -39,6 +39,10 @@ class Visitor:
             raise RuntimeError(f"{method} {path}: {answer.status_code} {answer.text[:300]}")
         return answer
 
+    def job(self, path: str, **body: Any) -> None:
+        """Start a job, and wait for it."""
+        self.wait_for(self.api("POST", path, **body).json())
+
     def wait_for(self, job: dict[str, Any]) -> dict[str, Any]:
         start = time.perf_counter()
         while job["status"] in ("queued", "running"):
