@@ -1,7 +1,7 @@
-"""The baseline: the features that a project started with, which every gain is measured from.
+"""The baseline: the features that a project started with. Improvement is measured against them.
 
-A contribution must not get credit for standing in for one of them. So a replacement takes the
-original's place, and a column that was pruned because others now cover it still counts.
+A contributor must not get credit for merely replacing a baseline feature. So a replacement joins
+the baseline, and a column that was pruned as redundant still counts as part of it.
 """
 
 from collections.abc import Sequence
@@ -12,7 +12,7 @@ from flockstep_platform.models import Project
 
 
 def load_baseline(project: Project, accepted: Sequence[Feature]) -> list[Feature]:
-    """In the order in which the model takes them."""
+    """The baseline's features, in the model's column order."""
     retired = project.features.filter(baseline=True, status=Status.RETIRED)
     pruned = [
         feature
@@ -23,7 +23,7 @@ def load_baseline(project: Project, accepted: Sequence[Feature]) -> list[Feature
 
 
 def pass_on_place(original: Feature, replacement: Feature | None) -> None:
-    """As `original` is retired, its replacement and any accepted duplicates take its place."""
+    """When a baseline feature is retired, add its replacement and duplicates to the baseline."""
     twins = original.project.features.filter(twin=original).accepted()
     for heir in baseline_heirs(original, replacement, twins):
         heir.baseline = True
