@@ -23,7 +23,7 @@ from sklearn.inspection import permutation_importance
 from threadpoolctl import threadpool_limits
 
 from benchmarks.timing import print_table, seconds
-from benchmarks.wide_tables import as_matrix, parse_arguments, wide_table
+from benchmarks.wide_tables import COLUMNS, as_matrix, parse_arguments, wide_table
 from flockstep.measures.bins import bin_categories, bin_numbers
 from flockstep.measures.information import mutual_information
 from flockstep.model.forest.explainer import explainer_for
@@ -36,8 +36,8 @@ REPEATS = 5
 LARGE = 300_000
 
 
-def fit(matrix, y, categories):
-    model = lgb.LGBMClassifier(n_estimators=100, max_depth=6, n_jobs=1, verbose=-1)
+def fit(matrix, y, categories, max_depth=6, **size):
+    model = lgb.LGBMClassifier(n_estimators=100, max_depth=max_depth, **size, n_jobs=1, verbose=-1)
     return model.fit(matrix, y, categorical_feature=categories)
 
 
@@ -74,7 +74,7 @@ def woodelf_shap(model, matrix):
         return np.asarray(WoodelfExplainer(model.booster_).shap_values(frame))
 
 
-def race(n_rows, measure, peer, ours, theirs, *, same=True):
+def race(matrix, measure, peer, ours, theirs, *, same=True):
     start = time.perf_counter()
     expected = theirs()
     their_time = time.perf_counter() - start
@@ -82,27 +82,23 @@ def race(n_rows, measure, peer, ours, theirs, *, same=True):
     our_time = seconds(ours)
     gap = f"{np.abs(result - expected).max():.0e}" if same else "another estimator"
     times = f"{their_time:.2f} s", f"{our_time:.3f} s", f"{their_time / our_time:.0f}x"
-    return f"{n_rows:,}", measure, peer, *times, gap
+    return f"{len(matrix):,}", matrix.shape[1], measure, peer, *times, gap
 
 
-def woodelf_race(n_rows, matrix, y):
+def woodelf_race(matrix, y):
     if find_spec("woodelf"):
         numeric = fit(matrix, y, [])
         woodelf_shap(numeric, matrix[:10])
         yield race(
-            *(n_rows, "SHAP", "woodelf-explainer"),
+            *(matrix, "SHAP", "woodelf-explainer"),
             lambda: our_shap(numeric, matrix),
             lambda: woodelf_shap(numeric, matrix),
         )
 
 
-def largest_trees_race(n_rows, matrix, y, categories):
-    """Trees as large as a release's can be."""
-    size = {"num_leaves": MOST_LEAVES, "max_depth": DEPTH, "min_child_samples": 2}
-    model = lgb.LGBMClassifier(n_estimators=100, n_jobs=1, verbose=-1, **size)
-    model.fit(matrix, y, categorical_feature=categories)
+def shap_race(matrix, measure, model):
     return race(
-        *(n_rows, f"SHAP, {MOST_LEAVES} leaves", "shap.TreeExplainer"),
+        *(matrix, measure, "shap.TreeExplainer"),
         lambda: our_shap(model, matrix),
         lambda: shap.TreeExplainer(model).shap_values(matrix),
     )
@@ -110,30 +106,29 @@ def largest_trees_race(n_rows, matrix, y, categories):
 
 def all_races(sizes, data):
     for n_rows in sizes:
-        yield from races(n_rows, data)
+        for n_columns in (0, COLUMNS):  # the table's own columns, and then widened
+            yield from races(*as_matrix(wide_table(n_rows, data, n_columns)))
     if max(sizes) < LARGE:
-        yield from woodelf_race(LARGE, *as_matrix(wide_table(LARGE, data))[:2])
+        yield from woodelf_race(*as_matrix(wide_table(LARGE, data))[:2])
 
 
-def races(n_rows, data):
-    matrix, y, categories = as_matrix(wide_table(n_rows, data))
+def races(matrix, y, categories):
     model = fit(matrix, y, categories)
-    yield race(
-        *(n_rows, "SHAP", "shap.TreeExplainer"),
-        lambda: our_shap(model, matrix),
-        lambda: shap.TreeExplainer(model).shap_values(matrix),
+    yield shap_race(matrix, "SHAP", model)
+    largest = fit(
+        matrix, y, categories, num_leaves=MOST_LEAVES, max_depth=DEPTH, min_child_samples=2
     )
-    yield largest_trees_race(n_rows, matrix, y, categories)
-    yield from woodelf_race(n_rows, matrix, y)
+    yield shap_race(matrix, f"SHAP, {MOST_LEAVES} leaves", largest)
+    yield from woodelf_race(matrix, y)
     yield race(
-        *(n_rows, "Permutation", "scikit-learn"),
-        lambda: our_permutation(model, matrix, y, sklearn_permutations(n_rows, REPEATS, seed=0)),
+        *(matrix, "Permutation", "scikit-learn"),
+        lambda: our_permutation(model, matrix, y, sklearn_permutations(len(y), REPEATS, seed=0)),
         lambda: permutation_importance(
             model, matrix, y, scoring="neg_log_loss", n_repeats=REPEATS, random_state=0
         )["importances_mean"],
     )
     yield race(
-        *(n_rows, "MI", "scikit-learn"),
+        *(matrix, "MI", "scikit-learn"),
         lambda: our_mi(matrix, y, categories),
         lambda: mutual_info_classif(matrix, y, discrete_features=categories),
         same=False,
@@ -145,7 +140,7 @@ def main():
     warnings.simplefilter("ignore")
     with threadpool_limits(1):
         print_table(
-            ["Rows", "Measure", "Peer", "Peer's time", "Ours", "Ratio", "Largest difference"],
+            ["Rows", "Columns", "Measure", "Peer", "Peer's time", "Ours", "Ratio", "Largest gap"],
             all_races(arguments.rows, arguments.data),
         )
 

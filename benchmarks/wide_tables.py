@@ -15,7 +15,7 @@ def parse_arguments(parser: ArgumentParser, rows: tuple[int, ...] = (3_000, 30_0
     return parser.parse_args()
 
 
-def wide_table(n_rows: int, data: Path | None) -> pd.DataFrame:
+def wide_table(n_rows: int, data: Path | None, n_columns: int = COLUMNS) -> pd.DataFrame:
     """Adult if `data` is given, else a simulated table. Weak signals and noise fill it out."""
     rng = np.random.default_rng(0)
     if data:
@@ -30,7 +30,7 @@ def wide_table(n_rows: int, data: Path | None) -> pd.DataFrame:
         for i, level in enumerate(levels):
             table[f"category {i}"] = "level " + pd.Series(level).astype(str)
         table["target"] = (rng.logistic(size=n_rows) < logit).astype(int)
-    for i in range(COLUMNS + 1 - table.shape[1]):
+    for i in range(n_columns + 1 - table.shape[1]):
         signal = 0.2 * table["target"] if i % 3 == 0 else 0
         table[f"extra {i}"] = (rng.normal(size=n_rows) + signal).round(4)
     return table

@@ -144,3 +144,14 @@ def test_kernels_run_where_no_cache_folder_can_be_written(tmp_path):
     environment = os.environ | places | {"TMPDIR": str(tmp_path)}
     printed = subprocess.check_output([sys.executable, tmp_path / "double.py"], env=environment)
     assert printed.count(b"Compiling") == 1 and printed.strip().endswith(b"42 1.0")
+
+
+def test_rows_that_share_a_pattern_get_their_own_values_in_every_batch(monkeypatch):
+    monkeypatch.setattr("flockstep.model.forest.tree_shap.MAX_ROWS", 256)
+    matrix, signal = random_table(np.random.default_rng(0), 700, 5)
+    booster = train(matrix, signal, num_leaves=4)  # so that most rows repeat a pattern
+    ours = KernelExplainer(booster.model_to_string())
+    expected = library_shap(booster, matrix)
+    for count in (0, 1, 256, 700):
+        found = ours.shap_values(matrix[:count])
+        np.testing.assert_allclose(found, expected[..., :count], atol=1e-9, rtol=0)

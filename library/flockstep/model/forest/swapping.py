@@ -87,19 +87,27 @@ def _add_changes(
                 group = run_group[first + run]
                 if group == n_groups:
                     continue
+                for row in range(size):
+                    barred[run, row] &= ~twice[row]  # now those that only this run rules out
                 n_affected = np.uint64(0)
                 for row in range(size):
                     affected[n_affected] = row
-                    n_affected += np.uint64(barred[run, row] & ~twice[row] != 0)
+                    n_affected += np.uint64(barred[run, row] != 0)
                 first_slot, end_slot = run_start[first + run], run_start[first + run + 1]
-                column, table = slot_column[first_slot], slot_start[first_slot]
-                for at in affected[:n_affected]:
-                    others = ~once[at] | (barred[run, at] & ~twice[at])
-                    before = value[at]
+                table = slot_start[first_slot]
+                new_codes = swapped[slot_column[first_slot], start : start + size]
+                totals = changes[group, output, start : start + size]
+                for place in range(n_affected):
+                    at = affected[place]
+                    others, before = ~once[at] | barred[run, at], value[at]
+                    if end_slot == first_slot + 1:  # the usual case, in a loop of its own for speed
+                        for repeat in range(n_repeats):
+                            leaf = others & reach[table + new_codes[at, repeat]]
+                            totals[at, repeat] += leaf_value[leaves + trailing_zeros(leaf)] - before
+                        continue
                     for repeat in range(n_repeats):
-                        leaf = others & reach[table + swapped[column, offset + at, repeat]]
-                        for slot in range(first_slot + 1, end_slot):
+                        leaf = others
+                        for slot in range(first_slot, end_slot):
                             code = swapped[slot_column[slot], offset + at, repeat]
                             leaf &= reach[slot_start[slot] + code]
-                        after = leaf_value[leaves + trailing_zeros(leaf)]
-                        changes[group, output, offset + at, repeat] += after - before
+                        totals[at, repeat] += leaf_value[leaves + trailing_zeros(leaf)] - before

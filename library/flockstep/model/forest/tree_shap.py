@@ -17,6 +17,8 @@ With U the expected value under a node and P the weight that arrives at it, the 
 
 to column j's integrand. A column's integrand is a polynomial in t of degree below d, the most
 different columns on any of the tree's paths, so ceil(d / 2) Gauss-Legendre points are exact.
+
+Rows with the same surprises get the same values, so one example of each pattern is computed.
 """
 
 from dataclasses import dataclass
@@ -27,6 +29,7 @@ import numpy as np
 from flockstep.compute.compiling import kernel
 from flockstep.model.forest.arrays import MAX_LEAVES, Floats, Forest, Ints, Masks
 from flockstep.model.forest.codes import Codes
+from flockstep.model.forest.patterns import MAX_ROWS, find_patterns
 
 BLOCK = 128  # rows are the innermost loop, in blocks of a fixed size that the compiler vectorises
 
@@ -66,30 +69,34 @@ def prepare(forest: Forest) -> Quadrature:
 
 def shap_values(forest: Forest, quadrature: Quadrature, codes: Codes) -> Floats:
     """(columns, rows) of codes -> (outputs, columns, rows) of contributions to the raw score."""
-    values = np.empty((forest.n_outputs, *codes.shape))
-    _shap_values(
-        forest.first_split,
-        forest.first_leaf,
-        forest.first_slot,
-        forest.children,
-        forest.slot,
-        forest.leaves_under,
-        forest.leaf_value,
-        forest.slot_column,
-        forest.slot_start,
-        forest.reach,
-        quadrature.n_points,
-        quadrature.left_share,
-        quadrature.pull,
-        quadrature.credit,
-        codes,
-        values,
-        _blocks(len(values) * len(codes)).reshape(*values.shape[:2], BLOCK),
-        _blocks(MAX_LEAVES).view(np.uint64),
-        _blocks(MAX_LEAVES),
-        _blocks(MAX_LEAVES),
-        np.arange(MAX_LEAVES),
-    )
+    values = np.zeros((forest.n_outputs, *codes.shape))
+    n_blocks = min(codes.shape[1], MAX_ROWS) // BLOCK + 1
+    phi = _blocks(MAX_LEAVES * n_blocks).reshape(MAX_LEAVES, -1)
+    for start in range(0, codes.shape[1], MAX_ROWS):
+        _add_shap_values(
+            forest.first_split,
+            forest.first_leaf,
+            forest.first_slot,
+            forest.children,
+            forest.slot,
+            forest.leaves_under,
+            forest.leaf_value,
+            forest.slot_column,
+            forest.slot_start.astype(np.uint64),
+            forest.reach,
+            quadrature.n_points,
+            quadrature.left_share,
+            quadrature.pull,
+            quadrature.credit,
+            np.ascontiguousarray(codes[:, start : start + MAX_ROWS]),
+            start,
+            values,
+            phi,
+            _blocks(MAX_LEAVES).view(np.uint64),
+            _blocks(MAX_LEAVES),
+            _blocks(MAX_LEAVES),
+            np.arange(MAX_LEAVES),
+        )
     return values
 
 
@@ -111,7 +118,7 @@ def _blocks(count: int) -> Floats:
 
 
 @kernel
-def _shap_values(
+def _add_shap_values(
     first_split: Ints,
     first_leaf: Ints,
     first_slot: Ints,
@@ -120,13 +127,14 @@ def _shap_values(
     leaves_under: Masks,
     leaf_value: Floats,
     slot_column: Ints,
-    slot_start: Ints,
+    slot_start: Masks,
     reach: Masks,
     n_points: Ints,
     left_share: Floats,
     pull: Floats,
     credit: Floats,
     codes: Codes,
+    offset: int,
     values: Floats,
     phi: Floats,
     reachable: Masks,
@@ -134,25 +142,28 @@ def _shap_values(
     at: Floats,
     nodes: Ints,
 ) -> None:
-    """The arrays after `values` are scratch. `at[node]` holds P going down, and U coming up."""
-    n_outputs, n_columns, n_rows = values.shape
-    block = np.zeros((n_columns, BLOCK), np.uint16)
+    """Add to `values`, from row `offset` on. The arrays after `values` are scratch.
+
+    `phi` is (the tree's slots, patterns). `at[node]` holds P going down, and U coming up.
+    """
+    n_rows = codes.shape[1]
+    pattern, example = np.empty(n_rows, np.uint16), np.zeros(n_rows + BLOCK, np.uint16)
     # Were `node` a plain counter, LLVM would test for overlap once over all nodes, find some,
     # and run the row loops unvectorised. Read from `nodes`, it is tested node by node.
-    for start in range(0, n_rows, BLOCK):
-        size = min(BLOCK, n_rows - start)
-        for column in range(n_columns):
-            for row in range(size):
-                block[column, row] = codes[column, start + row]
-        phi.fill(0.0)
-        for tree in range(len(first_split) - 1):
-            first, output = first_split[tree], tree % n_outputs
-            n_splits = first_split[tree + 1] - first
-            for k in range(first_slot[tree + 1] - first_slot[tree]):
-                column = slot_column[first_slot[tree] + k]
-                table = np.uint64(slot_start[first_slot[tree] + k])
+    for tree in range(len(first_split) - 1):
+        first, output = first_split[tree], tree % len(values)
+        n_splits = first_split[tree + 1] - first
+        columns = slot_column[first_slot[tree] : first_slot[tree + 1]]
+        tables = slot_start[first_slot[tree] : first_slot[tree + 1] + 1]
+        n_patterns = find_patterns(columns, tables, reach, codes, pattern, example)
+        for block in range((n_patterns + BLOCK - 1) // BLOCK):
+            start = block * BLOCK
+            for k in range(len(columns)):
+                column, table = columns[k], tables[k]
                 for row in range(BLOCK):
-                    reachable[k, row] = reach[table + block[column, row]]
+                    reachable[k, row] = reach[table + codes[column, example[start + row]]]
+                for row in range(BLOCK):
+                    phi[k, start + row] = 0.0
             for node in range(n_splits):
                 k, r = slot[first + node] - first_slot[tree], left_share[first + node]
                 on_left, on_right = leaves_under[first + node, 0], leaves_under[first + node, 1]
@@ -177,16 +188,16 @@ def _shap_values(
                     node = nodes[step]
                     left, right = children[first + node, 0], children[first + node, 1]
                     r, t_by_f = left_share[first + node], pull[point, first + node]
-                    column, scale = slot_column[slot[first + node]], credit[point, first + node]
+                    k, scale = slot[first + node] - first_slot[tree], credit[point, first + node]
                     left_leaf = leaf_value[leaves + max(left, n_splits)]
                     right_leaf = leaf_value[leaves + max(right, n_splits)]
                     for row in range(BLOCK):
                         u_left = at[left, row] if left < n_splits else left_leaf
                         u_right = at[right, row] if right < n_splits else right_leaf
                         s, gap = surprise[node, row], u_left - u_right
-                        phi[output, column, row] += s * scale * at[node, row] * gap
+                        phi[k, start + row] += s * scale * at[node, row] * gap
                         at[node, row] = u_right + (r + s * t_by_f) * gap
-        for output in range(n_outputs):
-            for column in range(n_columns):
-                for row in range(size):
-                    values[output, column, start + row] = phi[output, column, row]
+        for k in range(len(columns)):
+            totals = values[output, columns[k], offset : offset + n_rows]
+            for row in range(n_rows):
+                totals[row] += phi[k, pattern[row]]
