@@ -9,6 +9,9 @@ Two steps estimate that:
    boosted model learns that part from them, and it is undone, since a refit could recover it.
 
 The gain is the loss of the result less the loss of f, row by row. Neither step sees a label.
+
+Looking for what the other features say about j takes a pass over all of them, so on a wide table
+it is done only for the leading features. The rest matter little, and get the plain average.
 """
 
 from collections.abc import Sequence
@@ -19,7 +22,7 @@ from flockstep.measures.booster import CrossFitter
 from flockstep.measures.importance import Neighbours, RowEffects
 from flockstep.measures.results import Twin
 from flockstep.model.design import Floats
-from flockstep.model.forest.arrays import columns_used
+from flockstep.model.forest.arrays import split_gains
 from flockstep.model.quick import Reference
 from flockstep.stats.binning import Binned
 from flockstep.stats.losses import independent_units, model_target, row_losses
@@ -27,6 +30,7 @@ from flockstep.tables.problem import out_of_fold
 
 PREDICTABLE = 0.3  # the R² of a feature on the others from which look-alikes are used
 NEGLIGIBLE = 1e-5  # of the variance of the model's scores
+LEADING = 100  # the features, by the training loss that their splits saved
 
 
 class DropOne:
@@ -36,16 +40,19 @@ class DropOne:
         self.y = model_target(reference.problem)
         self.fitter = CrossFitter(bins, independent_units(reference.problem))
         self.spread = float(np.nanvar(reference.scores, axis=0).mean())
-        self.used = {j for model in reference.models for j in columns_used(model.text)}
+        by_column = np.sum([split_gains(model.text) for model in reference.models], axis=0)
+        saved = np.array([by_column[columns].sum() for columns in reference.design.groups])
+        self.used = set(np.flatnonzero(saved).tolist())
+        self.leading = self.used & set(np.argsort(-saved, kind="stable")[:LEADING].tolist())
 
     def look_alikes(self, feature: int, twins: Sequence[Twin]) -> Neighbours | None:
         problem, design = self.reference.problem, self.reference.design
-        if self.used.isdisjoint(design.groups[feature]):
+        if feature not in self.used:
             return None
         if twins:
             columns = design.groups[twins[0].feature]
             return _neighbours([out_of_fold(problem, design.columns[j].versions) for j in columns])
-        if len(columns := design.groups[feature]) > 1:
+        if len(columns := design.groups[feature]) > 1 or feature not in self.leading:
             return None
         value = self._standardised(self.bins[columns[0]])
         predicted = self.fitter.predict(value, without=columns, negligible=1e-3)
@@ -56,16 +63,16 @@ class DropOne:
         """For each explained row, how much worse it is predicted without the feature."""
         task, rows = self.reference.problem.task, effects.rows
         scores = self.reference.scores[rows]
-        without = scores.copy()
-        for output, score_change in enumerate(effects.score_change[feature]):
+        without = scores + effects.score_change[feature].T
+        for output in range(scores.shape[1]) if feature in self.leading else ():
             target = np.full(len(self.y), np.nan)
-            target[rows] = score_change
+            target[rows] = effects.score_change[feature, output]
             recovered = self.fitter.predict(
                 target,
                 without=self.reference.design.groups[feature],
                 negligible=NEGLIGIBLE * self.spread,
             )
-            without[:, output] += score_change - recovered[rows]
+            without[:, output] -= recovered[rows]
         added = row_losses(task, self.y[rows], without) - row_losses(task, self.y[rows], scores)
         return np.asarray(added / self.prior_loss - effects.sampling_bias[feature])
 

@@ -12,6 +12,7 @@ from flockstep.tables.schema import Task
 OBJECTIVES = {Task.NUMERIC: "regression", Task.BINARY: "binary", Task.MULTICLASS: "multiclass"}
 MANY_CLASSES = 5
 FEW_CATEGORIES = 8
+WIDE = 100  # columns, beyond which histograms are quicker to build column by column
 LEAST_WEIGHT = 0.25
 STILL_LEARNING = 1.1  # the loss at about half of the usual rounds, over that at their end
 FURTHER_PACE, MOST_FURTHER = 4, 2
@@ -42,7 +43,12 @@ def recipe(problem: Problem) -> tuple[object, ...]:
 
 
 def booster_settings(problem: Problem, design: Design) -> dict[str, Any]:
-    return _for_table(problem) | {"feature_contri": list(map(_split_weight, design.columns))}
+    is_wide = len(design.columns) > WIDE
+    return _for_table(problem) | {
+        "feature_contri": list(map(_split_weight, design.columns)),
+        "force_row_wise": not is_wide,
+        "force_col_wise": is_wide,
+    }
 
 
 def _split_weight(column: Column) -> float:
@@ -75,7 +81,6 @@ def _for_table(problem: Problem) -> dict[str, Any]:
         "boost_from_average": False,
         "feature_pre_filter": False,
         "metric": "none",
-        "force_row_wise": True,
         "deterministic": True,
         "num_threads": 1,
         "seed": 0,

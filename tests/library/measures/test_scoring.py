@@ -187,3 +187,17 @@ def test_a_sample_of_a_huge_table_gives_the_same_answer(rng, monkeypatch):
 def test_credit_is_the_shapley_value_in_simple_games(worth, expected):
     credit = share_credit(4, lambda team: np.array([10.0 - worth(team)]))
     np.testing.assert_allclose(np.ravel(credit), expected)
+
+
+def test_on_a_wide_table_the_leading_gains_are_kept_and_noise_stays_under_the_floor(
+    rng, monkeypatch
+):
+    a, own, *noise = rng.normal(size=(10, N))
+    features = {"a": a, "proxy": a + 0.5 * own} | {f"noise {i}": x for i, x in enumerate(noise)}
+    problem = problem_of(target_from(2 * a + own, Task.NUMERIC, rng), Task.NUMERIC)
+    in_full, _ = measure(problem, **features)
+    monkeypatch.setattr("flockstep.measures.gain.LEADING", 2)
+    found, floors = measure(problem, **features)
+    for name in ("a", "proxy"):
+        assert found.pop(name).gain == in_full[name].gain
+    assert not any(measures.gain.clears(floors.gain) for measures in found.values())

@@ -6,7 +6,6 @@ to the leaves that a row with this value could reach, whatever its other columns
 leaf is the one bit that is left in the AND of its slots' masks.
 """
 
-import re
 from dataclasses import dataclass
 
 import numpy as np
@@ -118,9 +117,12 @@ def read_forest(text: str) -> Forest:
     )
 
 
-def columns_used(text: str) -> set[int]:
-    """The columns that a model, in LightGBM's text format, splits on."""
-    return set(map(int, " ".join(re.findall(r"\nsplit_feature=(.*)", text)).split()))
+def split_gains(text: str) -> Floats:
+    """For each column, the training loss that a model's splits on it saved: 0 if it has none."""
+    fields = Fields(text)
+    n_columns = int(fields.numbers("max_feature_idx")[0]) + 1
+    gains = np.maximum(fields.numbers("split_gain", float), np.finfo(float).tiny)
+    return np.bincount(fields.numbers("split_feature"), gains, n_columns).astype(np.float64)
 
 
 @kernel
