@@ -7,6 +7,7 @@ price per square foot beside the area.
 from collections.abc import Mapping
 
 import numpy as np
+from numpy.typing import NDArray
 
 from flockstep.model.design import Column, Floats
 from flockstep.tables.problem import Problem
@@ -23,37 +24,68 @@ class Identities:
     def __init__(self, problem: Problem, columns: Mapping[str, Floats]) -> None:
         self.names = list(columns)
         self.rows = np.random.default_rng(0).permutation(len(problem.y))[:SAMPLE_ROWS]
-        self.y = problem.y[self.rows]
-        self.others = np.array([columns[name][self.rows] for name in self.names])
+        y, table = problem.y[self.rows], np.array([columns[name][self.rows] for name in self.names])
+        table = table.reshape(len(self.names), len(y))
+        with np.errstate(all="ignore"):  # a logarithm that doesn't exist counts as missing
+            self.sums, self.products = (
+                _Regressions(y, table),
+                _Regressions(np.log(y), np.log(table)),
+            )
 
     def partner(self, column: Column) -> str | None:
         """The table column that completes the target with this one, if there is one."""
         if column.categorical or not self.names:
             return None
-        triple = (self.y, column.versions[-1][self.rows], self.others)
-        with np.errstate(all="ignore"):  # a logarithm or a ratio that doesn't exist matches nothing
-            exact = _completes(*triple) | _completes(*map(np.log, triple))
+        ours = column.versions[-1][self.rows]
+        with np.errstate(all="ignore"):
+            exact = self.sums.are_exact(ours) | self.products.are_exact(np.log(ours))
         return self.names[exact.argmax()] if exact.any() else None
 
 
-def _completes(y: Floats, ours: Floats, others: Floats) -> np.ndarray:
-    usable = np.isfinite(y) & np.isfinite(ours) & np.isfinite(others)
-    n_rows = usable.sum(axis=1)
+class _Regressions:
+    """Linear regressions of y on two columns: a given one, and each of the table's in turn.
 
-    def unit_length(values: Floats) -> Floats:
-        means = np.where(usable, values, 0).sum(axis=1) / n_rows
-        centred: Floats = np.where(usable, values - means[:, None], 0)
-        centred /= np.linalg.norm(centred, axis=1, keepdims=True)
-        return centred
+    Each uses the rows where all three are known. Their sums come from three matrix products.
+    """
 
-    y, ours, others = unit_length(y), unit_length(ours), unit_length(others)
-    a, b, between = (y * ours).sum(axis=1), (y * others).sum(axis=1), (ours * others).sum(axis=1)
-    left = np.abs(1 - (a**2 + b**2 - 2 * a * b * between) / (1 - between**2))
-    left_alone = 1 - np.maximum(a**2, b**2)
-    exact: np.ndarray = (
-        (n_rows >= max(MIN_ROWS, len(usable[0]) // 10))
-        & (between**2 < 1 - 1e-6)  # not the column itself
-        & (left < UNEXPLAINED)
-        & (left_alone > np.maximum(BOTH_NEEDED * left, UNEXPLAINED))
-    )
-    return exact
+    def __init__(self, y: Floats, table: Floats) -> None:
+        self.y, centred = _centred(y), _centred(table)
+        self.known = np.isfinite(centred).astype(np.float64)
+        self.values = np.where(self.known, centred, 0)
+        self.squares = self.values**2
+
+    def are_exact(self, column: Floats) -> NDArray[np.bool_]:
+        ours = _centred(column)
+        usable = np.isfinite(self.y) & np.isfinite(ours)
+        least_rows = max(MIN_ROWS, len(usable) // 10)
+        if usable.sum() < least_rows:
+            return np.zeros(len(self.known), bool)
+        y, x = np.where(usable, self.y, 0), np.where(usable, ours, 0)
+        terms = np.stack([usable, y, x, y * y, x * x, x * y])  # z is the table's column
+        n, sum_y, sum_x, sum_yy, sum_xx, sum_xy = terms @ self.known.T
+        (sum_z, sum_yz, sum_xz), sum_zz = terms[:3] @ self.values.T, self.squares @ terms[0]
+
+        def spread(total: Floats, squares: Floats) -> Floats:
+            """NaN for a column that is constant but for rounding, which then matches nothing."""
+            about_mean = squares - total**2 / n
+            return np.sqrt(np.where(about_mean > 1e-9 * squares, about_mean, np.nan))
+
+        of_y, of_x, of_z = spread(sum_y, sum_yy), spread(sum_x, sum_xx), spread(sum_z, sum_zz)
+        a = (sum_xy - sum_x * sum_y / n) / (of_x * of_y)  # the three correlations
+        b = (sum_yz - sum_y * sum_z / n) / (of_y * of_z)
+        between = (sum_xz - sum_x * sum_z / n) / (of_x * of_z)
+        left = np.abs(1 - (a**2 + b**2 - 2 * a * b * between) / (1 - between**2))  # 1 - R²
+        left_alone = 1 - np.maximum(a**2, b**2)
+        exact: NDArray[np.bool_] = (
+            (n >= least_rows)
+            & (between**2 < 1 - 1e-6)  # not the column itself
+            & (left < UNEXPLAINED)
+            & (left_alone > np.maximum(BOTH_NEEDED * left, UNEXPLAINED))
+        )
+        return exact
+
+
+def _centred(values: Floats) -> Floats:
+    """Less the first finite value, so that a large offset costs the sums no precision."""
+    first = np.isfinite(values).argmax(axis=-1, keepdims=True)
+    return values - np.take_along_axis(values, first, axis=-1)
