@@ -25,7 +25,7 @@ CONTROLS = {
     "group": Control("Group"),
     "time": Control("Time"),
     "date-order": Control("Date order", {"day-first": "Day first", "month-first": "Month first"}),
-    "decimal": Control("Decimal mark", {".": "Point", ",": "Comma"}),
+    "decimal": Control("Decimal separator", {".": "Point", ",": "Comma"}),
     "encoding": Control("Encoding"),
     "sheet": Control("Sheet"),
     "header-row": Control("Header row"),

@@ -40,7 +40,7 @@ def add_read_options(parser: ArgumentParser) -> None:
     group.add_argument(
         "--date-order", choices=DATE_ORDERS, default="", help="how to read 01/02/2024"
     )
-    group.add_argument("--decimal", choices=DECIMAL_MARKS, default="", help="the decimal mark")
+    group.add_argument("--decimal", choices=DECIMAL_MARKS, default="", help="the decimal separator")
     group.add_argument("--encoding", default="", help="the text encoding, such as windows-1252")
     group.add_argument("--sheet", default="", help="the workbook's sheet to read")
     group.add_argument(

@@ -29,7 +29,7 @@ def sent(content=AMBIGUOUS):
         ("Use --task numeric.", "Use “The target holds: Numbers”.", "Use `task=numeric`."),
         (
             "With --decimal . or --decimal ,",
-            "With “Decimal mark: Point” or “Decimal mark: Comma”",
+            "With “Decimal separator: Point” or “Decimal separator: Comma”",
             "With `decimal=.` or `decimal=,`",
         ),
         ("Use --event-time. Go", "Use “Time of an event”. Go", "Use `event_time`. Go"),

@@ -63,7 +63,7 @@ class ReadingForm(forms.Form):
         ],
     )
     decimal = forms.ChoiceField(
-        label="Decimal mark",
+        label="Decimal separator",
         required=False,
         choices=[("", "Detect automatically"), (".", "Point: 1.5"), (",", "Comma: 1,5")],
     )

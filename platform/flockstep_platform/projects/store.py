@@ -47,7 +47,7 @@ def column_types(project: Project) -> dict[str, Kind]:
 
 
 def column_formats(project: Project) -> dict[str, Format]:
-    """Each uploaded column's format (decimal mark, date order, unit) in the first file."""
+    """Each uploaded column's format (decimal separator, date order, unit) in the first file."""
     names = project.columns.filter(file="").values_list("name", flat=True)
     return formats_from_json(project.formats, names)
 
