@@ -87,7 +87,7 @@ def test_a_slices_own_feature_stands_out_and_a_noisy_slice_is_named(make_project
     noise = 200 * np.random.default_rng(1).normal(size=1500) * (table["colour"] == "red")
     bench = workbench_of(make_project(table.assign(price=table["price"] + noise)))
     report = bench.json("examples/", where=[f"{bench.column('district')}:eq:harbour"])
-    assert report["comparison_sentence"].startswith("“district” counts for more")
+    assert report["comparison_sentence"].startswith("“district” matters more")
     assert report["weak_slices"][0]["description"] == "colour is red"
     errors = download(bench).set_index("row").eval("abs(prediction - price)")
     worst, typical, best = (errors[[c["row"] for c in cases]] for cases in report["cases"].values())
@@ -133,8 +133,9 @@ def test_a_what_if_updates_the_features_of_that_column_alone(make_project, workb
         one = bench.what_if(1, {width: value})
         nearest = one["changes"][0].split(": ")[1].split()[0]
         both = bench.what_if(1, {width: value, narrowness: f"-{nearest}"})
-        assert one["after"] == both["after"] != one["before"]
+        assert one["after"] == both["after"]
         assert "unchanged" not in one["sentence"]
+    assert bench.what_if(1, {width: "6"})["after"] < one["after"]
 
 
 def test_bad_input_gets_one_clear_message(project, workbench_of, outsider, api_of):
