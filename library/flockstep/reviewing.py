@@ -1,4 +1,4 @@
-"""What a reviewer can decide about a feature, and what comes of it."""
+"""The decisions that a reviewer can make about a feature, and their outcomes."""
 
 from collections.abc import Iterable
 from typing import Protocol, TypeVar
@@ -42,7 +42,7 @@ def baseline_heirs(retired: F, replacement: F | None, accepted_twins: Iterable[F
 
 
 def reads_a_leak(column: str, reason: str) -> str:
-    """Why a feature leaves the model along with a column."""
+    """The reason given to a feature that is retired along with a leaky column."""
     return f"It reads “{column}”, which was retired as a leak: {reason}"
 
 

@@ -81,7 +81,7 @@ def prepare(path: Path, setup: Setup, progress: Progress = unheeded) -> Prepared
     free = [name for name in frame.columns if name not in uses and name not in (chosen or ())]
     if ids := [name for name in free if is_id(name, frame[name], kinds[name])]:
         uses |= dict.fromkeys(ids, Use.ID)
-        notes.append(f"Treated as ids, and left out of the baseline: {some(ids)}.")
+        notes.append(f"Taken for ids, and left out of the baseline: {some(ids)}.")
     inputs = frame[[name for name in frame.columns if uses.get(name) not in BESIDE_THE_INPUTS]]
     splits, fold_notes = make_splits(
         target, frame[by] if by else None, ordered=Use.TIME in named, inputs=inputs
