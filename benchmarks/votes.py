@@ -9,16 +9,15 @@ import sys
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
 
 from benchmarks.peers.crowd_kit import dawid_skene
 from benchmarks.timing import print_table, seconds
-from flockstep_crowd.methods.votes.aggregation import aggregate, aggregate_columns
+from flockstep_crowd.methods.votes.aggregation import aggregate
 from flockstep_crowd.methods.votes.stopping import MAX_VOTES, needs_vote
-from flockstep_crowd.methods.votes.votes import Vote
 
 COMMAND = [sys.executable, "-P", "-m", "flockstep_platform", "aggregate"]
 PEER = [sys.executable, "-m", "benchmarks.peers.crowd_kit"]
@@ -26,8 +25,14 @@ FIXED = 5
 ORDERS = 5
 
 
+class Vote(NamedTuple):
+    item: Any
+    person: Any
+    answer: Any
+
+
 def ours(votes: pd.DataFrame) -> dict[Any, Any]:
-    return aggregate_columns(votes["item"], votes["worker"], votes["vote"]).answers
+    return aggregate(votes["item"], votes["worker"], votes["vote"]).answers
 
 
 def accuracy(votes: pd.DataFrame, answers: Any) -> float:
@@ -63,7 +68,8 @@ def replay(votes: pd.DataFrame) -> pd.DataFrame:
                 row, next_vote = waiting[item].pop(0)
                 own.append(next_vote)
                 rows.append(row)
-        reliability = aggregate([vote for own in given.values() for vote in own]).reliability
+        cast = [vote for own in given.values() for vote in own]
+        reliability = aggregate(*zip(*cast, strict=True)).reliability
     return votes.loc[rows]
 
 

@@ -26,6 +26,8 @@ TEXTS_AT_ONCE = 16
 MOST_TOKENS = 512
 # In training, one caption in tens of thousands fitted a picture. A question's fits far more often.
 CAPTION_LOG_ODDS = 7
+FEWEST_FOR_A_BIAS = 20
+LARGEST_BIAS = 5
 MOST_REMEMBERED = 20_000
 _seen: dict[tuple[str, bytes], NDArray[np.float32]] = {}  # by model and digest of the picture
 
@@ -94,6 +96,34 @@ def ask_pictures(
         log_odds[done] = vector @ claim + model.logit_bias.item() + CAPTION_LOG_ODDS
     yes = 1 / (1 + np.exp(-whole(log_odds, name).astype(np.float64)))
     return pd.DataFrame({"yes": yes, "no": 1 - yes})
+
+
+def picture_bias(chances: "pd.Series[float]") -> float:
+    """What to add to the log-odds of one question's pictures, so that 0.5 separates yes from no.
+
+    A caption model ranks pictures well, but its scores have another level for each wording. So the
+    threshold is put where it splits the log-odds into the two tightest groups (Otsu's method). If
+    that is at a probability under 0.7% or over 99.3%, all pictures have the same answer anyway.
+    """
+    scores = np.sort(_log_odds(chances.dropna().to_numpy()))
+    if len(scores) < FEWEST_FOR_A_BIAS or scores[0] == scores[-1]:
+        return 0.0
+    below = np.arange(1, len(scores))
+    between_groups = np.cumsum(scores - scores.mean())[:-1] ** 2 / (below * (len(scores) - below))
+    last = between_groups.argmax()
+    threshold = float(scores[last : last + 2].mean())
+    return -threshold if abs(threshold) < LARGEST_BIAS else 0.0
+
+
+def with_bias(chances: "pd.Series[float]", bias: float) -> "pd.Series[float]":
+    """The probabilities of yes, with `bias` added to their log-odds."""
+    raised = chances * float(np.exp(bias))
+    return raised / (raised + (1 - chances)) if bias else chances
+
+
+def _log_odds(chances: NDArray[np.float64]) -> NDArray[np.float64]:
+    bounded = chances.clip(1e-12, 1 - 1e-12)
+    return np.asarray(np.log(bounded / (1 - bounded)))
 
 
 def _run(step: Callable[[Any], NDArray[np.float32]], given: Any) -> NDArray[np.float32]:

@@ -3,11 +3,11 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from flockstep_crowd.labelling.counting import count_votes
-from flockstep_crowd.methods.votes.votes import Vote
-from flockstep_crowd.models import Slot, Study
+from flockstep_crowd.models import Question, Study
 from flockstep_crowd.studies.basis import CHANGES, UNKNOWN
 from tests.crowd.cast import fruit, ok
 from tests.crowd.test_labelling import always
@@ -50,11 +50,13 @@ def test_an_item_never_gets_an_answer_that_nobody_gave(seed):
     """The third person is mostly wrong, and the only one to label the last items."""
     draw, words = np.random.default_rng(seed), ["no", "yes"]
     truth = draw.integers(2, size=100)
-    votes = [Vote(i, person, words[truth[i]]) for i in range(60) for person in (1, 2)]
-    votes += [Vote(i, 3, words[truth[i] ^ (draw.random() < 0.8)]) for i in range(100)]
-    count = count_votes([Slot(pk=i) for i in range(100)], votes)
-    assert [slot.answer for slot in count.slots[:60]] == [words[t] for t in truth[:60]]
-    assert all(slot.answer in ("", count.by_slot[slot.pk][0].answer) for slot in count.slots[60:])
+    votes = [(i, person, words[truth[i]]) for i in range(60) for person in (1, 2)]
+    votes += [(i, 3, words[truth[i] ^ (draw.random() < 0.8)]) for i in range(100)]
+    slots = pd.DataFrame({"id": range(100), "gold": "", "chances": "{}"})
+    labels = pd.DataFrame(votes, columns=["slot", "person", "answer"])
+    answers = count_votes(Question(), slots, labels).by_people["answer"].tolist()
+    assert answers[:60] == [words[t] for t in truth[:60]]
+    assert all(answers[i] in ("", said) for i, _, said in votes[-40:])
 
 
 def test_every_change_marks_the_results_as_out_of_date(

@@ -1,10 +1,10 @@
 """Answers are held back when the unlabelled items would tell about the target, and only then."""
 
 import numpy as np
+import pandas as pd
 import pytest
 
 from flockstep_crowd.labelling.gaps import usable_slots
-from flockstep_crowd.models import Slot
 from tests.crowd.cast import ROUND, fruit, rows_of
 
 
@@ -20,8 +20,10 @@ def test_excluding_two_of_seven_people_costs_only_the_items_that_nobody_else_lab
         for order, row in enumerate(draw.permutation(245).tolist()):
             free = [person for person in range(7) if row not in compared[person]]
             voters = draw.choice(free, 1 + seed % 2, replace=False)
-            slots.append(Slot(row=row, order=order, votes=int((voters >= 2).sum())))
-        assert len(usable_slots(record, slots)) == 245
+            slots.append({"row": row, "order": order, "votes": (voters >= 2).sum()})
+        assert usable_slots(
+            record, pd.DataFrame(slots).assign(gold="", model_answer="", skips=0)
+        ).all()
 
 
 @pytest.fixture

@@ -1,6 +1,9 @@
 import pandas as pd
+import pytest
 
-from tests.crowd.cast import fruit
+from flockstep_crowd.models import Question
+from flockstep_crowd.studies.lifecycle import set_status
+from tests.crowd.cast import fruit, rows_of
 from tests.features.data_versions.shop import append
 
 
@@ -22,3 +25,43 @@ def test_a_study_keeps_its_answers_and_goes_on_when_rows_are_added(
     study.join().label()
     run_jobs()
     assert study.column().tolist() == (table["shape"] == "round").tolist()
+
+
+def queue_of(question):
+    offered = question.slots.filter(order__lt=question.study.sample_size)
+    return list(offered.order_by("order").values_list("row", flat=True))
+
+
+@pytest.mark.parametrize("status", ["open", "paused"])
+def test_a_full_study_takes_its_share_of_new_rows_once(start, crowd_jobs, tmp_path, status):
+    table = fruit(120)
+    study = start(table[:60], max_items=30, max_votes=1, machine_votes=False)
+    study.ask()
+    study.do("patch", "settings/", max_items=20)
+    crowd_jobs()
+    before = queue_of(Question.objects.get())
+    set_status(study=study.record, status=status)
+    assert append(study.project, table[60:], tmp_path) == ""
+    for _ in range(2):
+        set_status(study=study.record, status="open")
+    study.ask("Is it ripe?")
+
+    first, second = map(queue_of, Question.objects.all())
+    assert first == second and first[:20] == before
+    assert 3 <= len(first[20:]) <= 17 and min(first[20:]) >= 60  # about half of 20
+    assert study.get()["progress"]["items"] == 2 * len(first)
+    assert {row for task in study.join().label() for row in rows_of(task)} == set(first)
+
+    study.do("patch", "settings/", max_items=10)
+    assert queue_of(Question.objects.first()) == before[:10]
+
+
+def test_a_full_study_takes_rows_that_leave_the_holdout(start, make_project, tmp_path):
+    table = fruit(1300).assign(day=pd.date_range("2020-01-01", periods=1300))
+    project = make_project(table[:1000], target="kind", time="day", baseline=())
+    study = start(project=project, columns=["shape", "weight"], max_items=100)
+    study.ask()
+    assert max(queue_of(Question.objects.get())) < 800
+    assert append(project, table[1000:], tmp_path) == ""
+    added = queue_of(Question.objects.get())[100:]
+    assert len(added) >= 10 and 800 <= min(added) < 1000 and max(added) < 1040

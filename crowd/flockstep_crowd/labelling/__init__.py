@@ -1,1 +1,1 @@
-"""Step 4: the questions are answered for each item, and become features."""
+"""Labelling: people answer each question for each item, and the answers become features."""

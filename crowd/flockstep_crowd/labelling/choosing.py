@@ -11,17 +11,21 @@ from flockstep_crowd.models import ALL_ANSWERS, Label, Participant, Slot
 from flockstep_platform.db.prepared import Prepared
 from flockstep_platform.db.row_writes import save_fields
 
-BATCH = 6  # slots are leased this many at a time: as one grid, or as a task each
+BATCH = 6  # slots are reserved this many at a time: as one grid, or as a task each
 RUN = 4 * BATCH  # items of one question in a row
 
 
 def next_slots(participant: Participant, most: int) -> list[Slot]:
-    """Locked, and of one question. A run starts with a gold item, if one is new to them."""
+    """Lock and return slots of one question.
+
+    A person gets a run of items for the same question. It starts with a gold item, if there is one
+    that they haven't had.
+    """
     who, now = (participant.pk, _barred(participant)), timezone.now()
     head = next(iter(_first_in_study(participant.study_id, now, *who)), None)
     if head is None:
         return []
-    # A run may go on among doubtful items, but never ahead of a pilot or an uncovered item.
+    # A run may go on through doubtful items, unless a pilot item or an unlabelled one is waiting.
     last_tier = head.tier if head.tier < Slot.DOUBTFUL else max(head.tier, Slot.UNLIKELY - 1)
     slots = []
     if participant.run_question_id and participant.run_length < RUN:
@@ -36,12 +40,12 @@ def next_slots(participant: Participant, most: int) -> list[Slot]:
 
 
 def may_get_more(participant: Participant) -> bool:
-    """Whether something that they could label is only in someone else's hands for now."""
+    """Whether any item is left for them, counting those that others hold for now."""
     return bool(_any_wanted(participant.study_id, participant.pk, _barred(participant)))
 
 
 def _barred(participant: Participant) -> str:
-    """Rows as " 3 17 ", since a prepared query can't take a list."""
+    """The rows that they must not label, as " 3 17 ": a prepared query can't take a list."""
     rows = compared_rows(participant).union(participant.study.hidden_rows)
     return f" {' '.join(map(str, rows))} "
 
@@ -80,6 +84,6 @@ def _wanted(participant: int, barred: str) -> QuerySet[Slot]:
 def _untried(participant: int, barred: str) -> QuerySet[Slot]:
     tried = Label.objects.filter(slot=OuterRef("pk"), participant=participant)
     row = Concat(Value(" "), "row", Value(" "), output_field=TextField())
-    # PostgreSQL takes `= 0` to pass few rows, and would sort them all instead of using the index.
+    # With `= 0`, PostgreSQL's planner expects few rows, and sorts instead of using the index.
     slots = Slot.objects.alias(is_barred=Least(StrIndex(barred, row), 1)).exclude(is_barred=1)
     return slots.filter(~Exists(tried))

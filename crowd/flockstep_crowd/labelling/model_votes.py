@@ -1,37 +1,38 @@
 """The stand-in's votes on a question's items, renewed by a tally as labels arrive.
 
-No model is loaded here: `results/reading.py` has stored what it reads.
+No pretrained model is loaded here: `results/reading.py` has stored their outputs.
 """
 
 import hashlib
 import math
-from collections.abc import Sequence
-from dataclasses import asdict
+from dataclasses import asdict, replace
 from functools import cached_property
 
 import numpy as np
 import pandas as pd
 
+from flockstep.zero_shot import with_bias
+from flockstep_crowd.labelling.counting import Count, positions_of
 from flockstep_crowd.methods.language.vectors import Vectors
-from flockstep_crowd.methods.stand_ins.voter import cast_ballot
+from flockstep_crowd.methods.stand_ins.voter import Ballot, cast_ballot
 from flockstep_crowd.methods.votes.with_model import FIRST_ITEMS
-from flockstep_crowd.models import Answer, Question, Slot, Study
+from flockstep_crowd.models import Answer, Question, Study
 from flockstep_crowd.studies.columns import main_column, shown_columns
 from flockstep_platform.projects.store import load_column
 from flockstep_platform.storage.files import load_frame
 
-# Each fit can reopen items, and each time that they are done the feature gets another verdict.
+# Fits are spaced out, since each can put items back in the queue and so cause another verdict.
 GROWTH_BETWEEN_FITS = 1.12
 
 
 class Items:
-    """What the stand-ins of a study learn from: its items' vectors, or the columns people see."""
+    """What the stand-ins of a study learn from: its items' embeddings, or the columns shown."""
 
     def __init__(self, study: Study) -> None:
         self.study, self.columns = study, shown_columns(study)
         self.embedded = main_column(self.columns) is not None
         self.version = (study.vectors, study.project.table_file, [c.pk for c in self.columns])
-        self.wanted = False  # whether a stand-in has lacked vectors that a job could make
+        self.wanted = False  # set when embeddings are missing, so that the tally asks for them
 
     @cached_property
     def _table(self) -> pd.DataFrame:
@@ -39,8 +40,8 @@ class Items:
             return pd.DataFrame({c.name: load_column(self.study.project, c) for c in self.columns})
         return stored_vectors(self.study)
 
-    def at(self, rows: list[int]) -> Vectors | pd.DataFrame | None:
-        if not pd.Index(rows).isin(self._table.index).all():
+    def at(self, rows: "pd.Index[int]") -> Vectors | pd.DataFrame | None:
+        if not rows.isin(self._table.index).all():
             self.wanted |= self.embedded and "problem" not in self.study.vectors
             return None
         found = self._table.loc[rows]
@@ -48,69 +49,74 @@ class Items:
 
 
 def stored_vectors(study: Study) -> pd.DataFrame:
-    """By row of the table."""
+    """The items' embeddings, indexed by row of the table."""
     file = study.vectors.get("file")
     return load_frame(file).set_index("row") if file else pd.DataFrame()
 
 
 def stored_reading(question: Question) -> pd.DataFrame:
-    """A reader's chance for each answer, by row of the table."""
+    """A reader's probability for each answer, indexed by row of the table."""
     file = question.reading.get("file")
     return load_frame(file).set_index("row") if file else pd.DataFrame({"yes": []})
 
 
 def read_answers(question: Question) -> "pd.Series[str]":
     """Yes or no, for the rows that the reader answered."""
-    yes = stored_reading(question)["yes"].dropna() > 0.5
+    chances = stored_reading(question)["yes"].dropna()
+    yes = with_bias(chances, question.reading.get("bias", 0.0)) > 0.5
     return yes.map({True: Answer.YES.value, False: Answer.NO.value}).astype("str")
 
 
-def renew_votes(question: Question, slots: Sequence[Slot], items: Items, left_out: object) -> None:
-    """It writes to `question.record` and to `slots`, whose answers must be people's alone.
+def renew_votes(count: Count, items: Items, left_out: object) -> Count:
+    """The count with the stand-in's new votes, if a fit is due. It also sets `question.record`.
 
-    `left_out` must change when someone is excluded or erased, so that their labels are unlearned.
+    `left_out` must change when someone is excluded or erased, so that the stand-in is fitted again
+    without their labels.
     """
+    question, slots = count.question, count.by_people
     voting = question.study.machine_votes and not question.model_only
     basis = _digest(_stage_of(slots), question.reading, items.version, left_out, voting)
     if question.record.get("basis") == basis:
-        return
+        return count
     question.record = {"basis": basis}
-    for slot in slots:
-        slot.model_chances, slot.model_answer = {}, ""
+    chances, slots = (
+        np.full(count.chances.shape, np.nan),
+        slots.assign(chances="{}", model_answer=""),
+    )
     if question.model_only:
-        said = read_answers(question)
-        for slot, answer in zip(
-            slots, said.reindex([s.row for s in slots]).fillna(""), strict=True
-        ):
-            slot.model_answer = answer
+        slots["model_answer"] = read_answers(question).reindex(slots["row"], fill_value="").array
     elif voting:
-        _vote(question, slots, items)
+        ballot = _ballot(question, slots, items)
+        question.record |= asdict(ballot.record)
+        if ballot.chances is not None and ballot.sure is not None:
+            chances = ballot.chances.round(3)
+            lines = pd.DataFrame(chances, columns=question.answers).to_json(
+                orient="records", lines=True
+            )
+            slots["chances"] = lines.splitlines()
+            likeliest = pd.Index(question.answers)[ballot.chances.argmax(axis=1)]
+            slots["model_answer"] = likeliest.where(ballot.sure, "")
+    return replace(count, by_people=slots, chances=chances)
 
 
-def _stage_of(slots: Sequence[Slot]) -> object:
+def _stage_of(slots: pd.DataFrame) -> object:
     """It changes when the labelled items have grown enough, or the owner has changed the items."""
-    labelled = max(sum(bool(slot.answer) for slot in slots), 1)
+    labelled = max(int((slots["answer"] != "").sum()), 1)
     steps = math.floor(math.log(labelled / FIRST_ITEMS, GROWTH_BETWEEN_FITS))
-    return steps, len(slots), [(slot.row, slot.gold) for slot in slots if slot.gold]
+    gold = slots[slots["gold"] != ""]
+    return steps, len(slots), list(zip(gold["row"].tolist(), gold["gold"].tolist(), strict=True))
 
 
 def _digest(*values: object) -> str:
     return hashlib.sha256(repr(values).encode()).hexdigest()[:16]
 
 
-def _vote(question: Question, slots: Sequence[Slot], items: Items) -> None:
-    rows, choices = [slot.row for slot in slots], question.answers
-    given = np.array([choices.index(s.answer) if s.answer else -1 for s in slots], np.intp)
+def _ballot(question: Question, slots: pd.DataFrame, items: Items) -> Ballot:
+    rows, given = pd.Index(slots["row"]), positions_of(slots["answer"], question)
     reading = stored_reading(question).reindex(rows).to_numpy(np.float64)
-    ballot = cast_ballot(
+    return cast_ballot(
         items.at(rows) if (given >= 0).sum() >= FIRST_ITEMS else None,
         None if np.isnan(reading).all() else reading,
         given,
-        vital=[choice != Answer.UNSURE for choice in choices],
+        vital=[answer != Answer.UNSURE for answer in question.answers],
     )
-    question.record |= asdict(ballot.record)
-    if ballot.chances is None or ballot.sure is None:
-        return
-    for slot, chances, sure in zip(slots, ballot.chances, ballot.sure, strict=True):
-        slot.model_chances = dict(zip(choices, chances.round(3).tolist(), strict=True))
-        slot.model_answer = choices[chances.argmax()] if sure else ""

@@ -1,14 +1,13 @@
 """A question's aggregated answers become a column, and the column a feature."""
 
-from collections.abc import Sequence
-
+import numpy as np
 import pandas as pd
 
-from flockstep_crowd.labelling.gaps import usable_slots
+from flockstep_crowd.labelling.counting import Count, positions_of
 from flockstep_crowd.labelling.model_votes import read_answers
 from flockstep_crowd.methods.stand_ins.by_answer import likeliest
 from flockstep_crowd.methods.votes.with_model import is_audited
-from flockstep_crowd.models import Question, Slot, Study
+from flockstep_crowd.models import Question, Study
 from flockstep_features.models import Feature, ModelLabelled, Origin
 from flockstep_features.submitting.submissions import submit_column
 from flockstep_platform.jobs.run import Run
@@ -16,56 +15,67 @@ from flockstep_platform.projects.store import load_column, stage_column
 from flockstep_platform.storage.files import load_frame
 
 MODELLED = "model-labelled"
-# Each new set of values gets a new verdict, and many looks would let noise through.
+SOURCES = pd.Index(["people", "simulated", "gold", MODELLED, ""])
+# Each new set of values gets a new verdict, and repeated tests would accept more noise.
 GROWTH_BETWEEN_INTERIM_VERDICTS = 2
 FEWEST_INTERIM_ANSWERS = 30
 
 
-def answers_by_row(question: Question, slots: Sequence[Slot]) -> pd.DataFrame:
+def answers_by_row(count: Count) -> pd.DataFrame:
     """For every row of the table, the `answer`, its `value` in the column, and its `source`.
 
-    `slots` are those of a `Count`.
     The stand-in answers only where people have not: a tie or "can't tell" stays unknown.
     """
-    study = question.study
-    rows = pd.RangeIndex(study.project.n_rows)
+    question, slots, study = count.question, count.table, count.question.study
     guesses = pd.Series(dtype="str")
     if question.model_only:
         guesses = read_answers(question)
     elif question.use_stand_in and question.stand_in_file:
         guesses = likeliest(load_frame(question.stand_in_file))
-    answer = guesses.reindex(rows)  # the table may have grown
-    source = pd.Series("", rows).mask(answer.notna(), MODELLED)
-    known = {slot.row: (slot.model_answer, MODELLED) for slot in slots if slot.model_answer}
-    for slot in usable_slots(study, slots):
-        if slot.is_answered:
-            known[slot.row] = (slot.answer, source_of(study, slot))
-    at = list(known)
-    answer.iloc[at] = pd.Index([said for said, _ in known.values()], dtype="str")
-    source.iloc[at] = pd.Index([who for _, who in known.values()], dtype="str")
-    return pd.DataFrame({"answer": answer, "value": question.column_of(answer), "source": source})
+    sure = slots[slots["model_answer"] != ""]
+    given = slots[slots["is_answered"] & ~count.held_back(study)]
+
+    # Positions among the answers and the sources. Each line overrides those before it.
+    answer, source = np.full((2, study.project.n_rows), -1)
+    for rows, said, who in (
+        (guesses.index, guesses, SOURCES.get_loc(MODELLED)),
+        (sure["row"], sure["model_answer"], SOURCES.get_loc(MODELLED)),
+        (given["row"], given["answer"], SOURCES.get_indexer(sources_of(study, given))),
+    ):
+        at = np.asarray(rows, np.intp)
+        answer[at], source[at] = positions_of(said, question), who
+    answers = pd.Series([*question.answers, None], dtype="str")
+    values = question.column_of(answers)
+    return pd.DataFrame(
+        {"answer": answers.array[answer], "value": values.array[answer], "source": SOURCES[source]}
+    )
 
 
-def typical_rows(slots: Sequence[Slot]) -> list[int]:
-    """A random sample: the audited rows, and all before the first that the stand-in has kept."""
-    passed = (slot.order for slot in slots if slot.model_chances and not slot.is_answered)
-    first = min(passed, default=len(slots))
-    return [slot.row for slot in slots if slot.order < first or is_audited(slot.order)]
+def typical_rows(count: Count) -> "pd.Series[int]":
+    """The rows that people labelled whatever the stand-in thought, and so a random sample.
+
+    They are the audited rows, and all before the first that has only the stand-in's vote.
+    """
+    slots = count.table
+    passed = slots["order"][~np.isnan(count.chances[:, 0]) & ~slots["is_answered"]]
+    first = passed.min() if len(passed) else np.inf
+    return slots["row"][(slots["order"] < first) | is_audited(slots["order"])]
 
 
-def source_of(study: Study, slot: Slot) -> str:
-    if slot.modelled:
-        return MODELLED
-    return "gold" if slot.gold else "simulated" if study.simulated else "people"
+def sources_of(study: Study, slots: pd.DataFrame) -> "pd.Index[str]":
+    """Who gave each answer, for rows of a `Count`'s table."""
+    crowd = SOURCES.get_loc("simulated" if study.simulated else "people")
+    others = SOURCES.get_indexer(pd.Index([MODELLED, "gold"]))
+    return SOURCES[np.select([slots["modelled"], slots["gold"] != ""], others.tolist(), crowd)]
 
 
-def publish(run: Run, question: Question, slots: Sequence[Slot], *, interim: bool) -> None:
-    study, project = question.study, question.study.project
-    answers = answers_by_row(question, slots)
-    values, labels = answers["value"], sum(slot.votes for slot in slots)
-    complete = all(slot.tier == Slot.SETTLED for slot in slots)
+def publish(run: Run, count: Count, *, settled: bool, interim: bool) -> None:
+    """Store the answers as a column and submit it, if due. `settled`: no item needs more."""
+    question, study, project = count.question, count.question.study, count.question.study.project
+    answers = answers_by_row(count)
+    values, labels = answers["value"], len(count.votes)
     spent = study.budget and study.spent >= study.budget
-    partial = not (complete or spent or study.status == Study.Status.FINISHED)
+    partial = not (settled or spent or study.status == Study.Status.FINISHED)
     if question.column is None:
         if question.status != Question.Status.ASKED or not values.count():
             return

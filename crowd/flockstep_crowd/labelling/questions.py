@@ -9,9 +9,11 @@ from flockstep.errors import InputError
 from flockstep_crowd.board.edits import keep
 from flockstep_crowd.labelling.options import clean_options
 from flockstep_crowd.locks import changing
+from flockstep_crowd.methods.stand_ins.readers import check_language
 from flockstep_crowd.models import Question, Slot, Stage, Study
 from flockstep_crowd.studies.items import shuffled_rows
 from flockstep_crowd.studies.readers import reader_for
+from flockstep_crowd.studies.sample import draw_sample
 from flockstep_crowd.studies.slots import open_slots, request_tally, requeue, start_tally
 from flockstep_crowd.studies.stages import check_unfinished, set_stage
 from flockstep_platform.db.row_writes import analyse_table
@@ -50,7 +52,7 @@ def ask_questions(
         raise InputError("Tick at least one question to ask.")
     rows = shuffled_rows(study)
     with changing(study):
-        asked = []
+        asked, sample = [], draw_sample(study, rows)
         for text, cluster_id, options in (NewQuestion(*new) for new in questions):
             if cluster_id is not None:
                 round = study.rounds.filter(clusters=cluster_id).first()
@@ -59,7 +61,7 @@ def ask_questions(
             question.options, question.model_only = clean_options(options), model_only
             _check_askable(question)
             question.save()
-            open_slots(question, rows)
+            open_slots(question, sample)
             asked.append(question)
         if start_labelling and not model_only:
             set_stage(study=study, stage=Stage.LABEL)
@@ -74,9 +76,9 @@ def reword(
     options: Sequence[str] | None = None,
     model_only: bool | None = None,
 ) -> Question:
-    """Ask a new version afresh: by default with the old one's options, of whoever answered it.
+    """Ask a new version from scratch. By default it has the old one's options and `model_only`.
 
-    That one keeps its answers and its feature.
+    The old version keeps its answers and its feature.
     """
     rows = shuffled_rows(question.study)
     with changing(question.study):
@@ -98,7 +100,7 @@ def reword(
         _stop(question, Question.Status.REWORDED)
         _check_askable(new)
         new.save()
-        open_slots(new, rows)
+        open_slots(new, draw_sample(new.study, rows))
         if new.reading:
             start_tally(new.study)
     analyse_table(Slot)
@@ -123,12 +125,12 @@ def _set_dropped(question: Question, dropped: bool) -> None:
             _check_askable(question)
             question.status = Question.Status.ASKED
             question.save(update_fields=["status"])
-            open_slots(question, rows)
+            open_slots(question, draw_sample(question.study, rows))
         request_tally(question.study)
 
 
 def set_gold(*, question: Question, row: int, answer: str) -> None:
-    """Fix an item's answer, to test people against. An empty answer makes it ordinary again."""
+    """Set an item's true answer, to check people against. An empty answer removes it."""
     if answer and answer not in question.answers:
         raise InputError(f"The answer must be one of: {', '.join(question.answers)}.")
     with changing(question.study):
@@ -168,11 +170,13 @@ def _check_askable(question: Question) -> None:
     check_unfinished(question.study)
     if question.model_only and question.options:
         raise InputError("Without people, a model answers only yes/no questions.")
-    if question.model_only and not reader_for(question.study):
-        raise InputError(
-            "No model can answer this study's questions from their words. That takes a study of "
-            "pictures, or of one column of text, and a model that has not been turned off."
-        )
+    if question.model_only:
+        if not (reader := reader_for(question.study)):
+            raise InputError(
+                "No model can answer this study's questions without people. That needs a study of "
+                "pictures, or of one column of text, and a model that has not been turned off."
+            )
+        check_language(reader, question.text)
     others = question.study.questions.filter(status=Question.Status.ASKED).exclude(pk=question.pk)
     texts = [other.text.casefold() for other in others]
     if question.text.casefold() in texts:

@@ -1,29 +1,27 @@
-"""The job that weighs people and stand-ins, counts votes, requeues items and publishes columns."""
+"""The tally job: count a study's votes, rate its people, reorder the queue and update features."""
 
 from collections import Counter, defaultdict
+from collections.abc import Iterable
 from operator import attrgetter
-from typing import TypeVar
 
-from flockstep_crowd.labelling.counting import Count, count_votes
+import pandas as pd
+
+from flockstep_crowd.labelling.counting import Count, count_study
 from flockstep_crowd.labelling.model_votes import Items, renew_votes
 from flockstep_crowd.labelling.publishing import publish
-from flockstep_crowd.methods.votes.conduct import TimedAnswer, flag_people
-from flockstep_crowd.methods.votes.votes import Vote
-from flockstep_crowd.models import Label, Participant, Question, Slot, Study
+from flockstep_crowd.labelling.tiers import tiers_of
+from flockstep_crowd.methods.votes.conduct import flag_people
+from flockstep_crowd.models import Participant, Question, Slot, Study
 from flockstep_crowd.studies.basis import changes_since_analysis
 from flockstep_crowd.studies.lifecycle import request_analysis
 from flockstep_crowd.studies.readers import request_reading
-from flockstep_crowd.studies.slots import lock_slots, tier_of
+from flockstep_crowd.studies.slots import lock_slots_by_id
 from flockstep_features.models import Status
-from flockstep_platform.db.row_writes import save_each
+from flockstep_platform.db.row_writes import save_each, update_rows
 from flockstep_platform.jobs.run import Run
 
-BATCH = 200  # records to a transaction, which the answers that touch them wait for
+BATCH = 2000  # rows written in one transaction, which participants' answers may have to wait for
 ASSESSED = ["reliability", "gold_right", "gold_seen", "flags"]
-FOUND = ["answer", "confidence", "model_chances", "model_answer"]
-TALLIED = [*FOUND, "tier", "votes"]
-
-Record = TypeVar("Record")
 
 
 def tally_study(run: Run, *, study_id: int) -> None:
@@ -32,39 +30,21 @@ def tally_study(run: Run, *, study_id: int) -> None:
         return
     interim = study.full_tallies_done == study.full_tallies_asked
     questions = list(study.questions.select_related("column"))
-    # Slots are read before labels: one that is answered meanwhile then shows as changed.
-    slots = {question.pk: list(question.slots.order_by("order")) for question in questions}
-    labels = Label.objects.filter(participant__study=study).given().order_by("pk")
-    fields = ("slot__question", "slot", "participant", "answer", "seconds")
-    given = [TimedAnswer(*label) for label in labels.values_list(*fields)]
-    people = {person.pk: person for person in study.participants.filter(preview=False)}
+    counts, labels, people = count_study(study, questions)
+    _assess_people(run, people, labels, counts)
 
-    votes: defaultdict[int, list[Vote]] = defaultdict(list)
-    for label in given:
-        if label.person in people and not people[label.person].excluded:
-            votes[label.question].append(Vote(label.item, label.person, label.answer))
-    gold = {slot.pk: slot.gold for own in slots.values() for slot in own if slot.gold}
-    stored = {slot.pk: attrgetter(*TALLIED)(slot) for own in slots.values() for slot in own}
-    counts = {pk: count_votes(own, votes[pk]) for pk, own in slots.items()}
-    before = {pk: attrgetter(*ASSESSED)(person) for pk, person in people.items()}
-    _assess_people(people, given, counts, gold)
-    changed = [p for pk, p in people.items() if attrgetter(*ASSESSED)(p) != before[pk]]
-    for some in _batches(changed):
-        with run.fenced():
-            save_each(some, *ASSESSED)
-
-    items = Items(study)
+    items, reliability = Items(study), {pk: person.reliability for pk, person in people.items()}
     erased = study.joined - sum(person.number <= study.joined for person in people.values())
     left_out = (erased, sorted(pk for pk, person in people.items() if person.excluded))
-    for done, question in enumerate(questions):
-        run.progress(done / len(questions), "Aggregating")
-        count = counts[question.pk]
-        renew_votes(question, count.slots, items, left_out)
-        count.add_model_answers()
+    for done, count in enumerate(counts):
+        question = count.question
+        run.progress(done / len(questions), "Counting the answers")
+        count = renew_votes(count, items, left_out)
         question.summary = count.summary(study)
         question.unlikely = _is_unlikely(question)
-        _update_slots(run, question, count, stored, people)
-        publish(run, question, count.slots, interim=interim)
+        slots = count.by_people.assign(tier=tiers_of(count, reliability))
+        _save_changes(run, question, count.stored, slots)
+        publish(run, count, settled=bool((slots["tier"] == Slot.SETTLED).all()), interim=interim)
     with run.fenced():
         if items.wanted:
             request_reading(study)
@@ -73,7 +53,7 @@ def tally_study(run: Run, *, study_id: int) -> None:
 
 
 def _is_unlikely(question: Question) -> bool:
-    """A verdict that accepts it knows better, since it sees the other features too."""
+    """An accepted question never is: its verdict took the other features into account too."""
     if not question.study.stop_early or question.model_only:
         return False
     accepted = question.feature is not None and question.feature.status == Status.ACCEPTED
@@ -81,7 +61,7 @@ def _is_unlikely(question: Question) -> bool:
 
 
 def _renew_results(run: Run, study_id: int) -> None:
-    """A finished study's results follow its answers. An open one's would be forever renewed."""
+    """Analyse the study again if its answers changed, unless people are still answering."""
     study = Study.objects.filter(pk=study_id, status=Study.Status.FINISHED).first()
     if study is None or (study.analysis_job and study.analysis_job.is_unfinished):
         return
@@ -91,55 +71,54 @@ def _renew_results(run: Run, study_id: int) -> None:
 
 
 def _assess_people(
-    people: dict[int, Participant],
-    given: list[TimedAnswer],
-    counts: dict[int, Count],
-    gold: dict[int, str],
+    run: Run, people: dict[int, Participant], labels: pd.DataFrame, counts: Iterable[Count]
 ) -> None:
     """Reliability is averaged over a person's labels. Excluded people keep their last one."""
     right: defaultdict[int, float] = defaultdict(float)
     total = Counter[int]()
-    for count in counts.values():
-        for person, cast in Counter(vote.person for vote in count.votes).items():
-            right[person] += cast * count.consensus.reliability[person]
+    for count in counts:
+        for person, cast in Counter(count.votes["person"].tolist()).items():
+            right[person] += cast * count.reliability[person]
             total[person] += cast
-    tests = [label for label in given if label.item in gold]
-    seen = Counter(label.person for label in tests)
-    passed = Counter(label.person for label in tests if label.answer == gold[label.item])
+    tests = labels[labels["gold"] != ""]
+    seen = Counter(tests["person"].tolist())
+    passed = Counter(tests["person"][tests["answer"] == tests["gold"]].tolist())
     flags: defaultdict[int, list[dict[str, str]]] = defaultdict(list)
-    for flag in flag_people(given):
+    for flag in flag_people(labels):
         flags[flag.person].append({"kind": flag.kind, "reason": flag.reason})
-    for pk, person in people.items():
-        person.reliability = round(right[pk] / total[pk], 2) if total[pk] else person.reliability
-        person.gold_seen, person.gold_right = seen[pk], passed[pk]
-        person.flags = flags[pk]
 
-
-def _update_slots(
-    run: Run,
-    question: Question,
-    count: Count,
-    stored: dict[int, tuple[object, ...]],
-    people: dict[int, Participant],
-) -> None:
     changed = []
-    for slot in count.slots:
-        cast = count.by_slot[slot.pk]
-        weights = [people[vote.person].reliability for vote in cast]
-        slot.tier = tier_of(question.study, question, slot, [v.answer for v in cast], weights)
-        if attrgetter(*TALLIED)(slot) != stored[slot.pk]:
-            changed.append(slot)
-
-    for some in _batches(changed):
+    for pk, person in people.items():
+        before = attrgetter(*ASSESSED)(person)
+        person.reliability = round(right[pk] / total[pk], 2) if total[pk] else person.reliability
+        person.gold_seen, person.gold_right, person.flags = seen[pk], passed[pk], flags[pk]
+        if attrgetter(*ASSESSED)(person) != before:
+            changed.append(person)
+    for start in range(0, len(changed), BATCH):
         with run.fenced():
-            lock_slots(Slot.objects.filter(pk__in=[slot.pk for slot in some]))
-            save_each(some, *FOUND)
+            save_each(changed[start : start + BATCH], *ASSESSED)
+
+
+def _save_changes(run: Run, question: Question, stored: pd.DataFrame, slots: pd.DataFrame) -> None:
+    """Write the slots that differ from those stored, and then the question."""
+    new_vote = (slots["chances"] != stored["chances"]) | (
+        slots["model_answer"] != stored["model_answer"]
+    )
+    moved = (slots["tier"] != stored["tier"]) | (slots["votes"] != stored["votes"])
+    changed = slots.index[new_vote | moved]
+
+    def rows(which: "pd.Index[int]", *names: str) -> list[tuple[object, ...]]:
+        return list(zip(*(slots[name].take(which).tolist() for name in names), strict=True))
+
+    for start in range(0, len(changed), BATCH):
+        some = changed[start : start + BATCH]
+        votes = rows(some[new_vote.take(some)], "chances", "model_answer", "id")
+        places = rows(some[moved.take(some)], "tier", "votes", "changes", "id")
+        with run.fenced():
+            lock_slots_by_id(slots["id"].take(some).tolist())
+            update_rows(Slot, ["model_chances", "model_answer"], votes)
             # A slot keeps its place in the queue if it, or its question, has changed meanwhile.
             if Question.objects.filter(pk=question.pk, status=question.status).exists():
-                save_each(some, "tier", "votes", matching=["changes"])
+                update_rows(Slot, ["tier", "votes"], places, matching=["changes"])
     with run.fenced():
         save_each([question], "summary", "record", "unlikely")
-
-
-def _batches(records: list[Record]) -> list[list[Record]]:
-    return [records[start : start + BATCH] for start in range(0, len(records), BATCH)]

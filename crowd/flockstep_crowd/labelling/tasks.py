@@ -17,7 +17,7 @@ from flockstep_platform.db.row_writes import insert_copies, save_each, save_fiel
 def new_labelling_tasks(
     participant: Participant, *, until: datetime | None, most: int, grid: bool
 ) -> list[Task]:
-    """Up to `most` slots of one question, leased `until` then. A preview leases nothing."""
+    """Up to `most` slots of one question, reserved until `until` (None in a preview)."""
     slots = next_slots(participant, most)
     if not slots:
         return []
@@ -84,6 +84,6 @@ def _write(
 
 @Prepared
 def _labels(task_id: int) -> QuerySet[Label]:
-    """Their slots are locked, in the order of `lock_slots`."""
+    """It also locks their slots, in the same order as `lock_slots`."""
     labels = Label.objects.filter(task=task_id).select_related("slot").order_by("slot")
     return labels.select_for_update(no_key=True, of=["slot"])

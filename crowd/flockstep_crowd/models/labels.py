@@ -29,7 +29,7 @@ ALL_ANSWERS = [*Answer.values, *OPTION_ANSWERS]
 
 
 class Question(models.Model):
-    """One version of a question. Its text and options never change: answers are to these words."""
+    """One version of a question. Its text and options never change, once it is asked."""
 
     class Status(models.TextChoices):
         ASKED = "asked"
@@ -50,7 +50,7 @@ class Question(models.Model):
 
     summary = models.JSONField(default=dict)  # of the last tally
     column = models.ForeignKey(Column, on_delete=models.SET_NULL, null=True, related_name="+")
-    published_labels = models.PositiveIntegerField(default=0)  # those behind the column's values
+    published_labels = models.PositiveIntegerField(default=0)  # labels when the column was saved
 
     stand_in = models.JSONField(default=dict)  # its quality, from the last analysis
     stand_in_file = models.CharField(max_length=200, blank=True)  # empty unless it is good enough
@@ -58,10 +58,10 @@ class Question(models.Model):
 
     model_only = models.BooleanField(default=False)  # a model answers it, and nobody is asked
     # A reader's answers: its `model`, the `file` of chances, whether a release could ask it too
-    # (`portable`), and any `problem` that stopped it.
+    # (`portable`), the `bias` to add to their log-odds, and any `problem` that stopped it.
     reading = models.JSONField(default=dict)
-    record = models.JSONField(default=dict)  # of the stand-in as a voter, from the last tally
-    unlikely = models.BooleanField(default=False)  # to help, so its items wait for the others'
+    record = models.JSONField(default=dict)  # how well the stand-in votes, from the last tally
+    unlikely = models.BooleanField(default=False)  # unlikely to help, so it is labelled last
 
     class Meta:
         ordering = ["pk"]
@@ -74,7 +74,7 @@ class Question(models.Model):
 
     @property
     def is_model_labelled(self) -> bool:
-        """Wholly or in part, as of the last tally."""
+        """Whether a model gave any of its answers, as of the last tally."""
         in_use = self.use_stand_in and self.stand_in_file
         return bool(self.model_only or in_use or self.summary.get("model_labelled"))
 
@@ -84,7 +84,7 @@ class Question(models.Model):
 
     @property
     def answers(self) -> list[str]:
-        """All that can be given, as they are stored. "Can't tell" is the last."""
+        """The possible answers, as they are stored. "Can't tell" is the last."""
         return [*self.values, Answer.UNSURE.value]
 
     @property
@@ -96,7 +96,7 @@ class Question(models.Model):
 
     @property
     def labels(self) -> dict[str, str]:
-        """Each answer as members read it."""
+        """Each answer's text on the pages."""
         if self.options:
             return {**self.values, Answer.UNSURE.value: str(Answer.UNSURE.label)}
         return {answer.value: str(answer.label) for answer in Answer}
@@ -115,11 +115,11 @@ class Question(models.Model):
 
 
 class Slot(models.Model):
-    """One question about one item, and its place in the queue: by tier, then by order."""
+    """One question about one item. Slots are handed out by `tier`, and then by `order`."""
 
     PILOT = 0
-    UNCOVERED = 1
-    DOUBTFUL = 2  # and upwards, as doubt falls
+    UNCOVERED = 1  # nobody has answered yet
+    DOUBTFUL = 2  # up to 12: the clearer an item's answer, the higher its tier
     UNLIKELY = 50
     SETTLED = 99
 
@@ -131,20 +131,14 @@ class Slot(models.Model):
     order = models.PositiveIntegerField()  # random, and the same for every question
     tier = models.PositiveSmallIntegerField()
     leased_until = models.DateTimeField(null=True)
-    changes = models.PositiveIntegerField(default=0)  # lets a tally see that it is out of date
+    changes = models.PositiveIntegerField(default=0)  # so that a tally can detect a newer write
     votes = models.PositiveSmallIntegerField(default=0)  # the labels that count
     skips = models.SmallIntegerField(default=0)
     gold = models.CharField(max_length=10, blank=True)
 
-    # From the last tally, so older than `votes`: to show them, use `count_labels`.
-    # Empty: nobody has answered, or the labels leave it unresolved.
-    answer = models.CharField(max_length=10, blank=True)
-    confidence = models.FloatField(null=True)
-    # The stand-in's vote: its chance for each answer, and its answer if it is sure enough alone.
+    # The stand-in's vote: each answer's probability, and the answer if it may answer alone.
     model_chances = models.JSONField(default=dict)
     model_answer = models.CharField(max_length=100, blank=True)
-
-    modelled = False  # set by a count, where `answer` is the stand-in's
 
     class Meta:
         constraints = [models.UniqueConstraint(fields=["question", "row"], name="one_slot")]
@@ -156,10 +150,6 @@ class Slot(models.Model):
 
     def __str__(self) -> str:
         return f"Row {self.row}"
-
-    @property
-    def is_answered(self) -> bool:
-        return bool(self.votes or self.gold)
 
 
 class LabelQuerySet(models.QuerySet["Label"]):

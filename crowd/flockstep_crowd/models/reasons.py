@@ -35,7 +35,7 @@ class ReasonFile(models.Model):
 
 
 class ImportedReason(models.Model):
-    """It has no pair of items, so it feeds the board and is no part of the study's results."""
+    """It has no pair of items, so it appears on the board but not in the study's results."""
 
     file = models.ForeignKey(ReasonFile, on_delete=models.CASCADE, related_name="reasons")
     text = models.TextField()
@@ -51,12 +51,12 @@ class Cluster(models.Model):
     """Phrases that say one thing. Its title is its most central phrase."""
 
     round = models.ForeignKey(Round, on_delete=models.CASCADE, related_name="clusters")
-    kept = models.BooleanField(default=False)  # edited or in use, so sorting leaves it standing
+    kept = models.BooleanField(default=False)  # edited or in use, so grouping again keeps it
     discarded = models.BooleanField(default=False)
     correction = models.TextField(blank=True)  # the question as the owner typed it
     options = models.JSONField(default=list)  # of the correction, if it is a choice question
     ticked = models.BooleanField(null=True)  # whether to ask it; None until the owner says
-    worth = models.JSONField(default=dict)  # of its `question`, by a model's answers
+    worth = models.JSONField(default=dict)  # its question's likely worth, estimated by a reader
     # A language model's wording: its `text`, the `model`, and the ids of the `phrases` sent.
     suggestion = models.JSONField(default=dict)
 
@@ -91,10 +91,10 @@ class Phrase(models.Model):
 
 
 class PhraseVector(models.Model):
-    """A phrase's embedding, which goes when the phrase does."""
+    """A phrase's embedding, which is deleted with the phrase."""
 
     phrase = models.OneToOneField(Phrase, on_delete=models.CASCADE, primary_key=True)
-    key = models.CharField(max_length=32)  # stands for the model and the words that it read
+    key = models.CharField(max_length=32)  # a hash of the model's name and the embedded text
     vector = models.BinaryField()
 
     def __str__(self) -> str:

@@ -32,7 +32,7 @@ class Stage(models.TextChoices):
 
 
 class Study(models.Model):
-    """One crowd effort, behind one link."""
+    """A crowd's work on one project. Participants join it by one link."""
 
     class Status(models.TextChoices):
         OPEN = "open"
@@ -72,7 +72,7 @@ class Study(models.Model):
         "items to label",
         default=2000,
         validators=_between(1, MAX_ITEMS),
-        help_text="At most. They are drawn at random.",
+        help_text="They are drawn at random. Rows that the project gains later add their share.",
     )
     max_votes = models.PositiveSmallIntegerField(
         "answers per item",
@@ -143,13 +143,15 @@ class Study(models.Model):
         help_text="Empty: the return address above, with the code for no work.",
     )
 
+    extra_items = models.PositiveIntegerField(default=0)  # beyond `max_items`, for rows added later
+    sampled_splits = models.CharField(max_length=200, blank=True)  # `splits_file` at the last draw
     hidden_rows = models.JSONField(default=list)  # reported items that the owner has withdrawn
 
     # Counters, so that handing out a task never counts answers.
     joined = models.PositiveIntegerField(default=0)
     spent = models.PositiveIntegerField(default=0)  # answers of every kind
-    # A full tally publishes every change; an interim one, only where the labels have doubled.
-    untallied = models.PositiveIntegerField(default=0)  # labels since a full one was asked for
+    # A full tally updates every feature. An interim one updates those whose labels have doubled.
+    untallied = models.PositiveIntegerField(default=0)  # labels since the last full tally
     spent_at_tally = models.PositiveIntegerField(default=0)
     full_tallies_asked = models.PositiveIntegerField(default=0)
     full_tallies_done = models.PositiveIntegerField(default=0)
@@ -157,7 +159,7 @@ class Study(models.Model):
     report = models.JSONField(default=dict)  # of the last analysis
     text_model = models.TextField(default=text_model_name)  # the one that it was made with
     embeddings = models.JSONField(default=dict)  # stored files, by model and column
-    # What stand-ins learn from as labels arrive: a `file`, or the `problem` that prevented one.
+    # The embeddings that voting stand-ins learn from: a `file`, or the `problem` that prevented it.
     vectors = models.JSONField(default=dict)
     analysis_job = models.ForeignKey(Job, on_delete=models.SET_NULL, null=True, related_name="+")
 
@@ -175,6 +177,10 @@ class Study(models.Model):
         return reverse("join", args=[self.key])
 
     @property
+    def sample_size(self) -> int:
+        return self.max_items + self.extra_items
+
+    @property
     def credit(self) -> str:
         return f"Simulated crowd: {self.name}" if self.simulated else self.name
 
@@ -189,12 +195,12 @@ class Study(models.Model):
 
     @property
     def codes(self) -> dict[str, str]:
-        """What sends people back to their panel."""
+        """The completion codes and return addresses for a paid panel."""
         names = ("completion_code", "completion_url", "no_work_code", "no_work_url")
         return {name: getattr(self, name) for name in names}
 
     def leased_tasks(self) -> "models.QuerySet[Task]":
-        """Those in the hands of people who may still be there."""
+        """The tasks that are still reserved for the people who took them."""
         return self.tasks.filter(leased_until__gt=timezone.now())
 
     def current_round(self) -> "Round":
@@ -202,11 +208,11 @@ class Study(models.Model):
 
 
 class Round(models.Model):
-    """One pass of comparing and naming. Labelling is never confined to a round's rows."""
+    """One pass of comparing items and writing questions. Its `rows` don't limit labelling."""
 
     study = models.ForeignKey(Study, on_delete=models.CASCADE, related_name="rounds")
     number = models.PositiveSmallIntegerField()
-    focus = models.TextField(blank=True)  # what its rows are; empty: all development rows
+    focus = models.TextField(blank=True)  # describes `rows`; empty for all development rows
     rows = models.JSONField(default=list)
     pairs_drawn = models.PositiveIntegerField(default=0)
     edits = models.PositiveIntegerField(default=0)  # rises with every change to its board
@@ -236,7 +242,7 @@ class Participant(models.Model):
     answered_at = models.DateTimeField(null=True)
     answers = models.PositiveIntegerField(default=0)
 
-    # Their latest visit. A panel pays for each one apart.
+    # Their latest visit. A panel pays for each visit separately.
     parameters = models.JSONField(default=dict)  # the rest of a panel's entry link
     joined_at = models.DateTimeField(auto_now_add=True)  # also when they consented
     finished_at = models.DateTimeField(null=True)
@@ -244,7 +250,7 @@ class Participant(models.Model):
     codes = models.JSONField(default=dict)  # the study's, when they finished
     earlier_answers = models.PositiveIntegerField(default=0)  # given before this visit
 
-    # People stay with one question for a run of items, since switching invites slips.
+    # People stay with one question for a run of items, since switching causes mistakes.
     run_question = models.ForeignKey(
         "crowd.Question", on_delete=models.SET_NULL, null=True, related_name="+"
     )
@@ -273,7 +279,7 @@ class Participant(models.Model):
 
 
 class Visit(models.Model):
-    """How a participant's visit stood when their panel sent them again, for another study."""
+    """An earlier visit of a participant whom their paid panel has sent here again."""
 
     participant = models.ForeignKey(
         Participant, on_delete=models.CASCADE, related_name="earlier_visits"

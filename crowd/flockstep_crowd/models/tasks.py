@@ -6,7 +6,7 @@ from flockstep_crowd.models.studies import Participant, Round, Study
 
 
 class Task(models.Model):
-    """One screen of work, fixed as it is handed out, so that a refresh shows the same."""
+    """One screen of work, stored when it is handed out, so that a reload shows it again."""
 
     class Kind(models.TextChoices):
         COMPARE = "compare"
@@ -20,13 +20,13 @@ class Task(models.Model):
         ANSWERED = "answered"
         SKIPPED = "skipped"
 
-    key = models.UUIDField(default=uuid.uuid4, unique=True)  # all that a participant is told
+    key = models.UUIDField(default=uuid.uuid4, unique=True)  # the id that a participant sees
     study = models.ForeignKey(Study, on_delete=models.CASCADE, related_name="tasks")
     participant = models.ForeignKey(Participant, on_delete=models.CASCADE, related_name="tasks")
     kind = models.CharField(max_length=20, choices=Kind)
     status = models.CharField(max_length=20, choices=Status, default=Status.OPEN)
     size = models.PositiveSmallIntegerField(default=1)  # the answers that it asks for
-    leased_until = models.DateTimeField(null=True)  # while it may claim a part of the budget
+    leased_until = models.DateTimeField(null=True)  # until then, its share of the budget is held
     closed_at = models.DateTimeField(null=True)
 
     round = models.ForeignKey(Round, on_delete=models.CASCADE, null=True, related_name="tasks")

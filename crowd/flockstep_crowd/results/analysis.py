@@ -12,7 +12,7 @@ from flockstep.errors import InputError
 from flockstep.model.design import Floats
 from flockstep.tables.problem import Problem
 from flockstep_crowd.job_kinds import TALLY
-from flockstep_crowd.labelling.counting import count_labels
+from flockstep_crowd.labelling.counting import Count, count_study
 from flockstep_crowd.labelling.publishing import MODELLED, answers_by_row, typical_rows
 from flockstep_crowd.methods.stand_ins.by_answer import learn_answers
 from flockstep_crowd.methods.worth.comparison import Guess, compare_sources
@@ -20,6 +20,7 @@ from flockstep_crowd.methods.worth.weak_spots import weak_regions, worst_errors
 from flockstep_crowd.models import Question, Reason, Study
 from flockstep_crowd.results.inputs import Inputs, read_inputs, table_columns
 from flockstep_crowd.studies.basis import features_digest, read_basis
+from flockstep_crowd.studies.columns import main_column, shown_columns
 from flockstep_crowd.studies.slots import request_tally
 from flockstep_platform.jobs.run import Run
 from flockstep_platform.jobs.runner import finish
@@ -36,12 +37,13 @@ def analyse_study(run: Run, *, study_id: int) -> None:
     study = Study.objects.select_related("project").filter(pk=study_id).first()
     if study is None:
         return
-    basis = read_basis(study)  # first, so that whatever changes from here on shows as a change
+    basis = read_basis(study)  # read first, so that any later change marks the report as outdated
     study.refresh_from_db(fields=["untallied"])
     if study.untallied:
         request_tally(study)
     _await_tallies(run, study_id)
-    if not study.report:  # embedding may take minutes, and the crowd's own results need none
+    # Embedding may take minutes, so the crowd's own results, which need none, are shown first.
+    if not study.report and main_column(shown_columns(study)):
         _report(run, study, basis, None, note="Machine features follow when the analysis ends.")
     try:
         inputs = read_inputs(run, study)
@@ -50,8 +52,9 @@ def analyse_study(run: Run, *, study_id: int) -> None:
         _report(run, study, basis, None, note=note)
         return
     run.progress(0.7, "Training the stand-ins")
-    for question in _answered(study).filter(model_only=False):
-        _train(run, question, inputs)
+    counts, *_ = count_study(study, list(_answered(study).filter(model_only=False)))
+    for count in counts:
+        _train(run, count, inputs)
     if _answered(study).filter(use_stand_in=True).exists():
         request_tally(study)
         _await_tallies(run, study_id)
@@ -104,12 +107,11 @@ def _await_tallies(run: Run, study_id: int) -> None:
     finish(Job.objects.filter(pk__in=list(waiting)))
 
 
-def _train(run: Run, question: Question, inputs: Inputs) -> None:
+def _train(run: Run, count: Count, inputs: Inputs) -> None:
     """It learns from people's answers alone: not from the target, nor from its own guesses."""
-    slots = count_labels(question).slots
-    answers = answers_by_row(question, slots)
+    question, answers = count.question, answers_by_row(count)
     given = answers["answer"].mask(answers["source"] == MODELLED).iloc[inputs.rows]
-    typical = np.isin(inputs.rows, typical_rows(slots))
+    typical = np.isin(inputs.rows, typical_rows(count))
     stand_in = learn_answers(inputs.items, given, list(question.values), typical=typical)
     file = ""
     if stand_in.quality.usable:
@@ -117,7 +119,7 @@ def _train(run: Run, question: Question, inputs: Inputs) -> None:
         file = save_frame(f"{question.study.project.folder}/stand-ins", chances)
     quality = asdict(stand_in.quality)
     unasked = answers["source"].isin(["", MODELLED])
-    unasked.iloc[[slot.row for slot in slots if slot.model_answer]] = False
+    unasked &= ~unasked.index.isin(count.table["row"][count.table["model_answer"] != ""])
     quality["unlabelled"] = int(unasked.iloc[inputs.rows].sum())
     with run.fenced():
         Question.objects.filter(pk=question.pk).update(stand_in=quality, stand_in_file=file)

@@ -1,4 +1,4 @@
-"""Stand-ins that travel with a release.
+"""Stand-ins that are included in a release.
 
 They are trained and judged as a study's are, on the answered development rows alone. They read a
 text whole, since a study's topics are learned from all the items, the holdout's too.
@@ -41,8 +41,8 @@ def describe_columns(run: Run, names: Collection[str]) -> Iterator[CrowdColumn]:
     questions = Question.objects.filter(study__project=run.job.project, column__name__in=names)
     for question in questions.select_related("study__project", "column"):
         assert question.column is not None
-        slots = count_labels(question).slots
-        given = answers_by_row(question, slots)
+        count = count_labels(question)
+        given = answers_by_row(count)
         said = given["answer"].mask(given["source"] == MODELLED)
         by_people = question.column_of(said)
         column = CrowdColumn(question.column.name, by_people, "", options=question.options)
@@ -52,13 +52,13 @@ def describe_columns(run: Run, names: Collection[str]) -> Iterator[CrowdColumn]:
         try:
             _answered(question, said)
             items = items_of(question.study)
-            yield _with_stand_in(column, question, said, items, typical_rows(slots))
+            yield _with_stand_in(column, question, said, items, typical_rows(count))
         except InputError as error:
             yield replace(column, remark=str(error))
 
 
 def _with_reader(column: CrowdColumn, question: Question) -> CrowdColumn:
-    """The release asks the same model the same words."""
+    """The release asks the same model the same question, with the same bias."""
     model, item = question.reading.get("model", ""), main_column(shown_columns(question.study))
     if item is None or not question.reading.get("portable"):
         return replace(column, remark=f"Its answers came from {model}, which a release can't ask.")
@@ -66,7 +66,13 @@ def _with_reader(column: CrowdColumn, question: Question) -> CrowdColumn:
         column,
         remark=f"{model} answers from the question's words alone, as it did in training. Its "
         "answers are model-labelled, and nobody has checked them.",
-        stand_in=StandIn(column.name, [Output(item.name)], embedding=model, question=question.text),
+        stand_in=StandIn(
+            column.name,
+            [Output(item.name)],
+            embedding=model,
+            question=question.text,
+            bias=question.reading.get("bias", 0.0),
+        ),
         by_stand_in=question.column_of(read_answers(question).reindex(column.by_people.index)),
         trusted=True,
     )
@@ -85,7 +91,7 @@ def _with_stand_in(
     question: Question,
     said: "pd.Series[str]",
     items: pd.DataFrame,
-    typical: list[int],
+    typical: "pd.Series[int]",
 ) -> CrowdColumn:
     known = _answered(question, said[items.index])
     seen, embedded = items.loc[known.index], main_column(shown_columns(question.study))

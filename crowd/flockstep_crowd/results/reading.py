@@ -1,17 +1,19 @@
-"""The job that loads models for a study's stand-ins, and stores what they make of its items.
+"""The job that loads models for a study's stand-ins, and stores their outputs for its items.
 
-A model that can't be loaded fails nothing: the problem is kept for the pages, and people answer.
+If a model can't be loaded, the job still succeeds: the pages show why, and people do the labelling.
 """
 
 import math
 from collections.abc import Sequence
 from typing import Any
 
+import numpy as np
 import pandas as pd
 from django.core.files.storage import default_storage
 
 from flockstep.errors import InputError
 from flockstep.tables.schema import Kind
+from flockstep.zero_shot import picture_bias
 from flockstep_crowd.labelling.model_votes import stored_reading, stored_vectors
 from flockstep_crowd.methods.endpoint.reader import EndpointReader
 from flockstep_crowd.methods.stand_ins.readers import Interrupted, LocalReader, Reader
@@ -26,12 +28,14 @@ from flockstep_crowd.studies.slots import is_offered, start_tally
 from flockstep_platform.jobs.run import Run
 from flockstep_platform.models import Project
 from flockstep_platform.projects.images import image_file
-from flockstep_platform.projects.store import load_column
+from flockstep_platform.projects.store import load_column, load_problem
 from flockstep_platform.storage.files import save_frame
+
+CALLS_BETWEEN_SAVES = 100
 
 
 def read_items(run: Run, *, study_id: int) -> None:
-    """First come the questions that wait for nothing else, then what all the others share."""
+    """Model-only questions come first, then the embeddings, and then the other questions."""
     study = Study.objects.select_related("project").filter(pk=study_id).first()
     if study is None:
         return
@@ -43,55 +47,78 @@ def read_items(run: Run, *, study_id: int) -> None:
     if with_people.exists() and main_column(shown_columns(study)):
         _store_vectors(run, study)
     for question in with_people.all():
-        if with_people.filter(pk=question.pk).exists():  # reading the last one took minutes
+        if with_people.filter(pk=question.pk).exists():  # it may have been dropped meanwhile
             _read(run, question)
 
 
-def ask_reader(run: Run, study: Study, reader: Reader, text: str, rows: list[int]) -> pd.DataFrame:
-    """Its chance for each answer, by row of the table."""
+def ask_reader(
+    run: Run, study: Study, reader: Reader, text: str, rows: list[int], part: int = 0, of: int = 1
+) -> pd.DataFrame:
+    """Its probability for each answer, by row of the table. `part` and `of` scale the progress."""
     main = main_column(shown_columns(study))
     assert main is not None
     values = load_column(study.project, main).iloc[rows].tolist()
     items = _Pictures(study.project, values) if main.kind == Kind.IMAGE else values
-    run.progress(0, f"Loading {reader.name}")
-    found = reader.chances(text, items, lambda done: run.progress(done, f"Answering “{text}”"))
-    return found.set_axis(rows)
+    if not part:
+        run.progress(0, f"Loading {reader.name}")
+
+    def report(done: float) -> None:
+        run.progress((part + done) / of, f"Answering “{text}”")
+
+    return reader.chances(text, items, report).set_axis(rows)
 
 
 def _read(run: Run, question: Question) -> None:
-    """Only the rows that this reader has not been asked about."""
+    """Only the rows that this reader has not been asked about.
+
+    An endpoint's calls may cost money, so its answers are saved in parts, in case the job stops.
+    """
     study, reader = question.study, reader_of(question)
     if reader is None or question.options:
         return
     same = question.reading.get("model") == reader.name
-    before = stored_reading(question) if same else pd.DataFrame()
+    known = stored_reading(question) if same else pd.DataFrame()
+    remote = isinstance(reader, EndpointReader)
     try:
-        wanted = _rows_to_send if isinstance(reader, EndpointReader) else _rows_to_read
-        rows = wanted(question).difference(before.index, sort=False).tolist()
-        if not rows:
+        wanted = _rows_to_send(question) if remote else _rows_to_read(question)
+        rows = wanted.difference(known.index, sort=False).to_numpy()
+        if not len(rows):
             return
-        new, problem = _as_far_as_it_gets(run, question, reader, rows)
-        chances = pd.concat([before, new]) if len(before) else new
-        file = save_frame(f"{study.project.folder}/stand-ins", chances.reset_index(names="row"))
-        reading = {"model": reader.name, "file": file, "portable": isinstance(reader, LocalReader)}
-        reading |= {"problem": problem} if problem else {}
+        parts = np.array_split(rows, math.ceil(len(rows) / CALLS_BETWEEN_SAVES) if remote else 1)
+        for number, part in enumerate(parts):
+            try:
+                new = ask_reader(
+                    run, study, reader, question.text, part.tolist(), number, len(parts)
+                )
+            except Interrupted as stop:
+                if len(done := stop.chances):
+                    _store(run, question, reader, known, done.set_axis(part[: len(done)]))
+                raise
+            known = _store(run, question, reader, known, new)
     except InputError as error:
-        reading = question.reading | {"problem": str(error)}
+        question.reading |= {"problem": str(error)}
     with run.fenced():
-        Question.objects.filter(pk=question.pk).update(reading=reading)
+        Question.objects.filter(pk=question.pk).update(reading=question.reading)
         start_tally(study)
 
 
-def _as_far_as_it_gets(
-    run: Run, question: Question, reader: Reader, rows: list[int]
-) -> tuple[pd.DataFrame, str]:
-    """Its chances, and what stopped it early, if anything did."""
-    try:
-        return ask_reader(run, question.study, reader, question.text, rows), ""
-    except Interrupted as stop:
-        if stop.chances.empty:
-            raise
-        return stop.chances.set_axis(rows[: len(stop.chances)]), str(stop)
+def _store(
+    run: Run, question: Question, reader: Reader, known: pd.DataFrame, new: pd.DataFrame
+) -> pd.DataFrame:
+    """Save the new probabilities with the known ones, and return them all."""
+    project, chances = question.study.project, pd.concat([known, new]) if len(known) else new
+    file = save_frame(f"{project.folder}/stand-ins", chances.reset_index(names="row"))
+    reading = {"model": reader.name, "file": file, "portable": isinstance(reader, LocalReader)}
+    if isinstance(reader, LocalReader) and reader.pictures:
+        # Once it is set, it stays, so that added rows don't change the answers for the others.
+        earlier = question.reading.get("bias") if len(known) else None
+        reading["bias"] = earlier or picture_bias(
+            chances["yes"].reindex(load_problem(project).rows)
+        )
+    question.reading = reading
+    with run.fenced():
+        Question.objects.filter(pk=question.pk).update(reading=reading)
+    return chances
 
 
 def _rows_to_send(question: Question) -> "pd.Index[int]":
@@ -108,7 +135,7 @@ def _rows_to_read(question: Question) -> "pd.Index[int]":
     study = question.study
     if not question.model_only:
         return pd.Index(
-            question.slots.filter(order__lt=study.max_items).values_list("row", flat=True)
+            question.slots.filter(order__lt=study.sample_size).values_list("row", flat=True)
         )
     main = main_column(shown_columns(study))
     assert main is not None

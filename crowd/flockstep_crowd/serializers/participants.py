@@ -62,6 +62,7 @@ class DeskSerializer(Plain):
     tasks = ScreenSerializer(many=True, help_text="Answer the first; the others are loaded ahead.")
     answered = serializers.IntegerField()
     quota = serializers.IntegerField(allow_null=True)
+    language = serializers.CharField(help_text="The study's. A page in another one should reload.")
     may_leave = serializers.BooleanField()
     completion = CompletionSerializer(allow_null=True)
     correct = serializers.BooleanField(allow_null=True, help_text="Of the guess just sent.")

@@ -1,1 +1,1 @@
-"""Setting up a study, steering it and watching it."""
+"""Setting up a study, changing it and following its progress."""

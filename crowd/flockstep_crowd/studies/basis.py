@@ -1,4 +1,4 @@
-"""Whether an analysis still holds: it keeps a digest of each thing that it was made from."""
+"""Detect that an analysis is out of date, from stored hashes of each of its inputs."""
 
 import hashlib
 
@@ -9,7 +9,7 @@ CHANGES = {
     "answers": "Answers have come in, or have been taken back, excluded or erased.",
     "gold": "The gold answers have changed.",
     "questions": "Questions have been asked, reworded or dropped.",
-    "stand-ins": "A stand-in has been put to use or set aside.",
+    "stand-ins": "A stand-in has been switched on or off.",
     "data": "The project's data or its usable columns have changed.",
 }
 FEATURES_CHANGED = "The crowd's features have new values."
@@ -32,7 +32,7 @@ def read_basis(study: Study) -> dict[str, str]:
 
 
 def features_digest(study: Study) -> str:
-    """Apart from the rest, since an analysis itself brings the features up to date."""
+    """Taken later than the other hashes, since an analysis first updates the features."""
     asked = study.questions.filter(status=Question.Status.ASKED)
     return _digest(list(asked.values_list("column__file", "column__use")))
 

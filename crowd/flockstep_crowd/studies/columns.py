@@ -31,7 +31,7 @@ def _candidates(project_id: int) -> QuerySet[Column]:
 
 
 def _check_for_leaks(project: Project) -> None:
-    """It takes a pass over the table, so what it finds is stored."""
+    """This reads the whole table, so the results are stored."""
     columns, leaky = list(_candidates(project.pk)), leaky_columns(project)
     ColumnCheck.objects.bulk_create(
         [ColumnCheck(column=c, version=project.version, leaky=c.name in leaky) for c in columns],
@@ -65,7 +65,7 @@ def default_columns(project: Project) -> list[str]:
 
 
 def _is_prose(column: Column) -> bool:
-    """A review is an item in itself. A name or an address is only one of a row's details."""
+    """Long text, such as a review, is shown alone. A name or an address is shown in its row."""
     from flockstep_platform.projects.store import load_column
 
     if column.kind != Kind.TEXT:
@@ -90,7 +90,7 @@ def check_columns(project: Project, names: list[str]) -> None:
 def shown_columns(study: Study) -> list[Column]:
     """A column drops out as soon as it is marked as unavailable or suspected of leaking.
 
-    Every answer comes through here, so it goes by the stored checks wherever there are any.
+    This runs for every answer, so it uses the stored leak checks where they exist.
     """
     chosen = _named(tuple(study.columns))(study.project_id) if study.columns else []
     if all(hasattr(column, "crowd_check") for column in chosen):

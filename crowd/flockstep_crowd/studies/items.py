@@ -37,7 +37,7 @@ class Item:
 
 
 def shuffled_rows(study: Study) -> "NDArray[np.intp]":
-    """The rows that can be shown, in an order that owes nothing to the target or the file."""
+    """The rows that can be shown, in a random order that is independent of the target."""
     main = main_column(shown_columns(study))
     return _shuffled_rows(study.project, study.project.splits_file, main)
 
@@ -55,7 +55,7 @@ def _shuffled_rows(project: Project, version: str, main: Column | None) -> "NDAr
 def item_shower(
     project: Project, columns: list[Column]
 ) -> Callable[[int, Callable[[], str]], Item]:
-    """A function of a row and its picture's address. It looks the vocabulary up once, if at all."""
+    """Return a function that makes an `Item` from a row's number and its picture's address."""
     main = main_column(columns)
     details = [column for column in columns if column != main]
     notations = cache(lambda: notations_of(project, (column.name for column in details)))
@@ -74,7 +74,7 @@ def item_shower(
     return show
 
 
-@lru_cache(maxsize=20_000)  # a task is sent again with every answer until its turn comes
+@lru_cache(maxsize=20_000)  # preloaded tasks are sent again after every answer
 def _value(project: Project, version: str, column: Column, row: int) -> Any:
     from flockstep_platform.projects.store import load_column
 
@@ -121,7 +121,7 @@ def _cell(column: Column, notation: "Notation", value: Any) -> Cell:
 
 @lru_cache(maxsize=1024)
 def _is_code(*names: str) -> bool:
-    """A postcode is no amount, and takes no thousands separator."""
+    """Whether the column holds codes, such as postcodes, which get no thousands separator."""
     from flockstep.scout.units import is_code
 
     return any(map(is_code, names))

@@ -1,4 +1,4 @@
-"""Creating a study, changing its settings, and moving it along."""
+"""Creating a study, changing its settings, and pausing, finishing or resuming it."""
 
 from collections.abc import Sequence
 from typing import TYPE_CHECKING, Any
@@ -12,6 +12,7 @@ from flockstep_crowd.studies.endpoint import check_endpoint_offered
 from flockstep_crowd.studies.items import shuffled_rows
 from flockstep_crowd.studies.panels import check_return_addresses
 from flockstep_crowd.studies.readers import request_estimates
+from flockstep_crowd.studies.sample import draw_sample
 from flockstep_crowd.studies.slots import open_slots, request_tally
 from flockstep_platform.db.locks import writing
 from flockstep_platform.models import Job, Project, User
@@ -55,6 +56,8 @@ def change_study(*, study: Study, **settings: Any) -> None:
     switched_on = settings.get("use_endpoint") and not before.use_endpoint
     if switched_on:
         check_endpoint_offered()
+    if settings.get("max_items", before.max_items) != before.max_items:
+        settings["extra_items"] = 0  # the new number is the whole sample's
     for name, value in settings.items():
         setattr(study, name, value)
     check_return_addresses(study)
@@ -84,15 +87,17 @@ def set_status(*, study: Study, status: str) -> None:
 
 
 def take_new_rows(*, study: Study) -> None:
-    """Queue the rows that the table has gained, or the holdout has left, up to `max_items`."""
+    """Queue a share of the rows that the table has gained, or that have left the holdout."""
     rows = shuffled_rows(study)
     with changing(study):
         _fill_queue(study, rows)
 
 
 def _fill_queue(study: Study, rows: "Rows") -> None:
-    for question in study.questions.filter(status=Question.Status.ASKED):
-        open_slots(question, rows)
+    if asked := study.questions.filter(status=Question.Status.ASKED):
+        sample = draw_sample(study, rows)
+        for question in asked:
+            open_slots(question, sample)
 
 
 def delete_study(*, study: Study) -> None:

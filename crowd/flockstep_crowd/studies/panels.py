@@ -1,4 +1,4 @@
-"""Paid panels, such as Prolific: an id comes in with the link, and a code goes back."""
+"""Paid panels, such as Prolific: the link brings a person's id, and finishing gives a code."""
 
 import re
 from collections.abc import Mapping
@@ -61,7 +61,7 @@ def other_parameters(study: Study, parameters: Mapping[str, str]) -> dict[str, s
 
 
 def completion_for(participant: Participant) -> Completion | None:
-    """From the codes as they were at the finish: later ones are for later work."""
+    """Use the codes stored when they finished, as the study's may have changed."""
     codes = participant.codes
     if not participant.outcome or not participant.study.uses_panel:
         return None

@@ -13,7 +13,7 @@ from flockstep_crowd.studies.columns import shown_columns
 RECENT = timedelta(minutes=5)
 LABELS_PER_ITEM = 2.6  # to settle one, on average
 LABELS_BESIDE_A_MODEL = 1.5  # for one that the stand-in can't settle alone
-LABELS_PER_DOUBT = 1.5  # more, for one that has some already
+LABELS_PER_DOUBT = 1.5  # further labels for an item that has some but is not settled
 
 
 @dataclass(frozen=True)
@@ -94,8 +94,8 @@ def with_totals(studies: QuerySet[Study]) -> QuerySet[Study]:
 
 def question_progress(study: Study) -> list[QuestionProgress]:
     settled = Q(tier=Slot.SETTLED)
-    slots = study.slots.filter(order__lt=study.max_items).values("question")
-    counted = slots.annotate(
+    slots = study.slots.filter(order__lt=study.sample_size).exclude(row__in=study.hidden_rows)
+    counted = slots.values("question").annotate(
         items=Count("pk"),
         covered=Count("pk", Q(votes__gt=0) | settled),
         settled=Count("pk", settled),
@@ -117,6 +117,8 @@ def _minutes_for(study: Study, labels: int) -> int | None:
     if study.budget:
         labels = min(labels, max(study.budget - study.spent, 0))
     if not labels or (recent["labels"] or 0) < 10 or study.status != Study.Status.OPEN:
+        return None
+    if not study.leased_tasks().exists():  # nobody is answering
         return None
     minutes = (now - recent["since"]) / timedelta(minutes=1)
     return max(1, round(float(labels * minutes / recent["labels"])))
@@ -155,14 +157,14 @@ def advise(study: Study, progress: Progress) -> Advice:
         )
     if progress.covered and not study.leased_tasks().exists():
         return Advice(
-            "label",
+            "finish",
             "Nobody is answering just now. No one is asked about an item twice, or about one that "
             "they compared, so the rest may need new people. Share the link, or finish.",
         )
     return Advice(
         "label",
-        "People are answering the questions. Drop any that fail their pilot. Features appear as "
-        "answers come in, so you can finish at any time.",
+        "People are answering the questions. Any that looks unclear or useless gets a warning "
+        "below. Features appear as answers come in, so you can finish at any time.",
     )
 
 

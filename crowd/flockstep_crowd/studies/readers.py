@@ -1,4 +1,4 @@
-"""Which model answers a study's questions from their words, and asking it to."""
+"""Choose a study's reader (its zero-shot model), and start the jobs that run it."""
 
 from functools import partial
 
@@ -21,7 +21,7 @@ def reader_for(study: Study) -> Reader | None:
 
 
 def reader_of(question: Question) -> Reader | None:
-    """The endpoint reads only what people check. A model that answers alone reads the holdout."""
+    """Never the endpoint for a model-only question: that would send it the holdout."""
     study = question.study
     endpoint = None if question.model_only else endpoint_for(study)
     if endpoint and main_column(shown_columns(study)):

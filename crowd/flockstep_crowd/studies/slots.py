@@ -1,10 +1,9 @@
-"""The queue of items to label: a pilot, then every item once, then wherever doubt is greatest.
+"""The queue of items to label: a pilot, then every item once, then the least certain items.
 
 An item's place depends on chance, its own answers and the stand-in's vote, never on its target.
 """
 
 from collections.abc import Sequence
-from typing import TYPE_CHECKING
 
 from django.db import connection
 from django.db.models import F, QuerySet
@@ -19,23 +18,21 @@ from flockstep_platform.db.locks import writing
 from flockstep_platform.db.prepared import Prepared
 from flockstep_platform.db.row_writes import insert_copies, save_fields
 
-if TYPE_CHECKING:
-    from flockstep.stats.sampling import Rows
-
 DOUBT_STEPS = 10
-HARDLY_KNOWN = 0.7  # below this chance, an item with only the stand-in's vote counts as uncovered
-MOST_SKIPS = 3  # or an item that nobody can answer would be put to everyone in turn
+HARDLY_KNOWN = 0.7  # if the stand-in is less sure than this, its item is queued as unlabelled
+MOST_SKIPS = 3  # without a limit, an item that nobody can answer would go to everyone
 FEWEST_BETWEEN_TALLIES = 30
 GROWTH_BETWEEN_TALLIES = 0.15
 
 
-def open_slots(question: Question, rows: "Rows") -> None:
-    """Add the slots that the question lacks. `rows` are the study's, shuffled."""
+def open_slots(question: Question, rows: Sequence[int]) -> None:
+    """Add the slots that the question lacks. `rows` come from `draw_sample`."""
     study = question.study
-    present = set(question.slots.values_list("row", flat=True))
-    lacking = (row for row in rows.tolist() if row not in present)
+    present = dict(question.slots.values_list("row", "order"))
+    lacking = (row for row in rows if row not in present)
+    free = sorted(set(range(study.sample_size)).difference(present.values()))
     slot, places = Slot(study=study, question=question), []
-    for order, row in zip(range(len(present), study.max_items), lacking, strict=False):
+    for order, row in zip(free, lacking, strict=False):
         slot.row, slot.order = row, order
         places.append((row, order, tier_of(study, question, slot, [], [])))
     insert_copies(slot, ["row", "order", "tier"], places)
@@ -45,7 +42,7 @@ def open_slots(question: Question, rows: "Rows") -> None:
 
 def is_offered(study: Study, slot: Slot) -> bool:
     """Whether it is in the sample, and has been neither given up nor withdrawn."""
-    in_sample = slot.order < study.max_items
+    in_sample = slot.order < study.sample_size
     return in_sample and slot.skips < MOST_SKIPS and slot.row not in study.hidden_rows
 
 
@@ -56,6 +53,7 @@ def tier_of(
     answers: Sequence[str],
     reliabilities: Sequence[float | None],
 ) -> int:
+    """One slot's place in the queue. `labelling/tiers.py` applies this rule to all at once."""
     asked = question.status == Question.Status.ASKED and not question.model_only
     if not asked or slot.gold or not is_offered(study, slot):
         return Slot.SETTLED
@@ -85,20 +83,25 @@ def _tier_by_people(
         return Slot.PILOT
     if not answers:
         return Slot.UNCOVERED
-    unchecked = len(answers) == 1 < study.max_votes  # even the most reliable person slips
+    unchecked = len(answers) == 1 < study.max_votes  # even the most reliable person makes mistakes
     if not unchecked and not needs_vote(answers, reliabilities, max_votes=study.max_votes):
         return Slot.SETTLED
     return Slot.DOUBTFUL + int((1 - doubt(answers, reliabilities)) * DOUBT_STEPS)
 
 
 def lock_slots(slots: QuerySet[Slot]) -> None:
-    """Before changing several. Everyone locks them in this order, so nobody deadlocks."""
+    """Call it before changing several slots. Locking them in one order prevents deadlocks."""
     if connection.features.has_select_for_update:
         list(slots.select_for_update(no_key=True, of=["self"]).order_by("pk").values("pk"))
 
 
+def lock_slots_by_id(ids: Sequence[int]) -> None:
+    if connection.features.has_select_for_update:  # even building the query is slow for many ids
+        lock_slots(Slot.objects.filter(pk__in=ids))
+
+
 def requeue(study: Study, question: Question, slot: Slot) -> None:
-    """Save a slot where its answers now place it, in the transaction that read it."""
+    """Recompute a slot's tier from its labels and save it, in the transaction that read it."""
     given = [(label.answer, label.participant.reliability) for label in _counted(slot.pk)]
     tier = tier_of(study, question, slot, [a for a, _ in given], [r for _, r in given])
     slot.tier, slot.votes, slot.changes = tier, len(given), slot.changes + 1
@@ -116,7 +119,7 @@ def tally_if_due(study: Study) -> None:
     since = min(study.untallied, study.spent - study.spent_at_tally)
     if since >= max(FEWEST_BETWEEN_TALLIES, GROWTH_BETWEEN_TALLIES * study.spent):
         unclaimed = Study.objects.filter(pk=study.pk, spent_at_tally=study.spent_at_tally)
-        if unclaimed.update(spent_at_tally=F("spent")):  # of the answers under way, only one
+        if unclaimed.update(spent_at_tally=F("spent")):  # only one concurrent request succeeds
             start_tally(study)
 
 
@@ -134,5 +137,5 @@ def request_tally(study: Study) -> None:
 
 
 def start_tally(study: Study) -> None:
-    """Unless a full one was asked for, it publishes only where that is due."""
+    """Unless a full tally was requested, it updates only the features whose labels doubled."""
     TALLY.start(f"Counting the answers of {study}", project=study.project, study_id=study.pk)

@@ -6,7 +6,7 @@ from flockstep_crowd.models import Question, Stage, Study
 
 
 def check_unfinished(study: Study) -> None:
-    """Before setting new work, which nobody could do in a finished study. Needs `changing`."""
+    """Refuse new work in a finished study. Call it inside `changing`."""
     study.refresh_from_db(fields=["status"])
     if study.status == Study.Status.FINISHED:
         advice = "" if study.simulated else " Reopen it first."

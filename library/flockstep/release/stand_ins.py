@@ -15,7 +15,7 @@ from flockstep.release.inputs import conform, says_unknown
 from flockstep.release.manifest import Manifest, OptionModel, StandIn
 from flockstep.release.trees import Trees, has_unknown
 from flockstep.release.unknowns import marked, outputs_from_trees
-from flockstep.zero_shot import ask_pictures, ask_texts
+from flockstep.zero_shot import ask_pictures, ask_texts, with_bias
 
 
 def unasked_in(table: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:
@@ -67,7 +67,9 @@ def _answers_from_words(
     ask = ask_pictures if pictures else ask_texts
     with _embedding(stand_in.reads[0].name):
         chances = ask(stand_in.question, list(items), stand_in.embedding)["yes"]
-    return pd.Series(chances.to_numpy() > 0.5, items.index, dtype="boolean")
+    return pd.Series(
+        with_bias(chances, stand_in.bias).to_numpy() > 0.5, items.index, dtype="boolean"
+    )
 
 
 @contextmanager

@@ -29,10 +29,22 @@ def save_fields(record: Model, *names: str, add: Mapping[str, int] | None = None
 
 def save_each(records: Sequence[Model], *names: str, matching: Sequence[str] = ()) -> None:
     """Like `bulk_update(records, names)`, but skip rows whose `matching` fields have changed."""
-    if not records:
-        return
-    database, table = connections["default"], records[0]._meta.db_table
-    fields = _fields(records[0], [*names, *matching, "id"])
+    if records:
+        fields = _fields(records[0], [*names, *matching, "id"])
+        rows = [_stored(record, fields, connections["default"]) for record in records]
+        update_rows(type(records[0]), names, rows, matching=matching)
+
+
+def update_rows(
+    model: type[Model],
+    names: Sequence[str],
+    rows: Sequence[Sequence[Any]],
+    *,
+    matching: Sequence[str] = (),
+) -> None:
+    """`save_each` without records. A row has the stored values of `names`, `matching` and `id`."""
+    database, table = connections["default"], model._meta.db_table
+    fields = _fields(model, [*names, *matching, "id"])
     pairs = []
     for number, field in enumerate(fields, 1):
         value = f"new.column{number}"
@@ -40,7 +52,6 @@ def save_each(records: Sequence[Model], *names: str, matching: Sequence[str] = (
             value = f"CAST({value} AS {field.cast_db_type(database)})"
         pairs.append(f'"{field.column}" = {value}')
     changes, conditions = ", ".join(pairs[: len(names)]), " AND ".join(pairs[len(names) :])
-    rows = [_stored(record, fields, database) for record in records]
     _send(f'UPDATE "{table}" SET {changes} FROM (VALUES {{}}) AS new WHERE {conditions}', rows)
 
 
@@ -61,7 +72,7 @@ def analyse_table(model: type[Model]) -> None:
         database.cursor().execute(f'ANALYZE (SKIP_LOCKED) "{model._meta.db_table}"')
 
 
-def _fields(record: Model, names: Sequence[str]) -> list[Any]:
+def _fields(record: Model | type[Model], names: Sequence[str]) -> list[Any]:
     return [record._meta.get_field(name) for name in names]
 
 
@@ -69,7 +80,7 @@ def _stored(record: Model, fields: Sequence[Any], database: Any) -> list[Any]:
     return [field.get_db_prep_save(getattr(record, field.attname), database) for field in fields]
 
 
-def _send(sql: str, rows: list[list[Any]]) -> None:
+def _send(sql: str, rows: Sequence[Sequence[Any]]) -> None:
     """Send many rows in each statement.
 
     `executemany` would wait for the GIL after every row, while holding the database's locks.

@@ -1,16 +1,22 @@
+from collections import namedtuple
+
 import numpy as np
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from flockstep.errors import InputError
-from flockstep_crowd.methods.votes.aggregation import aggregate
+from flockstep_crowd.methods.votes import aggregation
 from flockstep_crowd.methods.votes.stopping import doubt, needs_vote
-from flockstep_crowd.methods.votes.votes import Vote
 
+Vote = namedtuple("Vote", "item person answer")
 any_votes = st.lists(
     st.builds(Vote, st.integers(0, 8), st.integers(0, 4), st.sampled_from("abc")), min_size=1
 )
+
+
+def aggregate(votes, **options):
+    return aggregation.aggregate(*([vote[n] for vote in votes] for n in range(3)), **options)
 
 
 def simulate(accuracies, *, per_item, shares=(0.5, 0.5), n_items=300):

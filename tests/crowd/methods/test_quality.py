@@ -2,18 +2,19 @@
 
 from statistics import median
 
+import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from flockstep_crowd.methods.votes.agreement import Agreement, agreement
-from flockstep_crowd.methods.votes.conduct import TimedAnswer, _median_without, flag_people
+from flockstep_crowd.methods.votes.conduct import _median_of_others, flag_people
 from flockstep_crowd.methods.votes.pilot import assess_pilot
-from flockstep_crowd.methods.votes.votes import Vote
 
 
 def votes_of(items):
-    return [Vote(i, p, answer) for i, given in enumerate(items) for p, answer in enumerate(given)]
+    return np.array([[given.count(a) for a in "?abyn"] for given in items], int).reshape(-1, 5)
 
 
 def test_alpha_matches_a_coincidence_matrix_worked_out_on_paper():
@@ -43,15 +44,16 @@ def test_no_variation_and_no_overlap_divide_by_nothing():
     ],
 )
 def test_a_pilot_proposes_what_to_do(items, outcome):
-    assert assess_pilot(votes_of(items), unsure="?").outcome == outcome
+    assert assess_pilot(votes_of(items), unsure=0).outcome == outcome
 
 
 def session(person, answers, seconds=3.0, question="q"):
-    return [TimedAnswer(question, i, person, answer, seconds) for i, answer in enumerate(answers)]
+    return [(question, person, answer, seconds) for answer in answers]
 
 
 def flagged(answers):
-    return {(flag.person, flag.kind) for flag in flag_people(answers)}
+    labels = pd.DataFrame(answers, columns=["question", "person", "answer", "seconds"])
+    return {(flag.person, flag.kind) for flag in flag_people(labels)}
 
 
 def test_speeders_and_one_button_answers_are_flagged():
@@ -68,4 +70,4 @@ def test_a_rare_trait_an_easy_question_and_a_short_visit_are_not_flagged():
 
 @given(st.lists(st.integers(0, 5), min_size=2, max_size=9))
 def test_a_persons_pace_is_set_against_the_median_of_the_others(paces):
-    assert _median_without(sorted(paces), paces[0]) == median(paces[1:])
+    assert _median_of_others(pd.Series(paces))[0] == median(paces[1:])

@@ -25,14 +25,14 @@ class Command(FlockstepCommand):
 
     def handle(self, *args: Any, **options: Any) -> None:
         from flockstep.tables.reading import read_table
-        from flockstep_crowd.methods.votes.aggregation import aggregate_columns
+        from flockstep_crowd.methods.votes.aggregation import aggregate
         from flockstep_crowd.methods.votes.vote_table import read_votes
 
         table = read_table(options["votes"], ReadOptions.among(options), as_text=True)
         votes = read_votes(table, options["item"], options["worker"], options["vote"])
         for note in votes.notes:
             self.note(note)
-        consensus = aggregate_columns(votes.items, votes.people, votes.answers)
+        consensus = aggregate(votes.items, votes.people, votes.answers)
         writer = csv.writer(self.stdout, lineterminator="\n")
         writer.writerow(["item", "answer", "confidence"])
         writer.writerows(

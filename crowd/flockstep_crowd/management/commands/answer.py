@@ -15,7 +15,7 @@ SECONDS_BETWEEN_NOTES = 10
 class Command(FlockstepCommand):
     help = (
         "Have a model answer a yes/no question about each text or picture, with no labels. Prints "
-        "the table with a chance column (of yes; empty where there is no item)."
+        "the table with a chance column: the probability of yes, or empty where there is no item."
     )
     uses_database = False
 
@@ -36,8 +36,9 @@ class Command(FlockstepCommand):
         from flockstep.tables.archives import find_table, is_archive, open_archive
         from flockstep.tables.image_names import images_among
         from flockstep.tables.reading import find_column, read_table
+        from flockstep.zero_shot import picture_bias, with_bias
         from flockstep_crowd.labelling.questions import clean_question
-        from flockstep_crowd.methods.stand_ins.readers import local_reader
+        from flockstep_crowd.methods.stand_ins.readers import check_language, local_reader
 
         data, column = options["data"], options["column"]
         question = clean_question(options["question"])
@@ -60,11 +61,13 @@ class Command(FlockstepCommand):
         reader = local_reader(pictures=pictures)
         if reader is None:
             raise InputError("The model for such items is turned off: its variable says “none”.")
+        check_language(reader, question)
         table["chance"] = float("nan")
         if len(items):
             self.note(f"Asking {reader.name} about {len(items):,} items. They are model-labelled.")
-            chances = reader.chances(question, items.tolist(), self._reporter())
-            table.loc[cells.index, "chance"] = chances["yes"].round(6).to_numpy()
+            yes = reader.chances(question, items.tolist(), self._reporter())["yes"]
+            yes = with_bias(yes, picture_bias(yes)) if pictures else yes
+            table.loc[cells.index, "chance"] = yes.round(6).to_numpy()
         self.stdout.write(table.to_csv(index=False, lineterminator="\n"))
 
     def _reporter(self) -> Callable[[float], None]:

@@ -26,13 +26,13 @@ YES, NO = "yes", "no"
 
 @dataclass(frozen=True)
 class Learned:
-    """With too few answers, it has only its quality. Frames have a column for each model."""
+    """With too few answers, only `quality` is set. Frames have a column for each model."""
 
     quality: Quality
     models: dict[str, Model] = field(default_factory=dict)
     chances: pd.DataFrame = field(default_factory=pd.DataFrame)
-    held_out: pd.DataFrame = field(default_factory=pd.DataFrame)  # no fit saw the item's answer
-    judged: Rows | None = None  # the positions of the items behind its quality
+    held_out: pd.DataFrame = field(default_factory=pd.DataFrame)  # out-of-fold probabilities
+    judged: Rows | None = None  # the positions of the items that `quality` was measured on
 
 
 def learn_answers(
@@ -44,7 +44,7 @@ def learn_answers(
 ) -> Learned:
     """`given` has people's answer for each item. One that is not among `answers` is unknown.
 
-    An option that was seldom chosen gets no model, and counts as a coin's toss in the quality.
+    An option that was seldom chosen gets no model, and counts as an AUC of 0.5 in the quality.
     """
     known = given.isin(answers)
     counts = given[known].value_counts()

@@ -17,10 +17,12 @@ if TYPE_CHECKING:
 ENTAILMENT_VARIABLE = "FLOCKSTEP_ENTAILMENT_MODEL"
 CAPTION_VARIABLE = "FLOCKSTEP_CAPTION_MODEL"
 NO_MODEL = "none"
+DEFAULT_ENTAILMENT_MODEL = "cross-encoder/nli-deberta-v3-small"
+DEFAULT_CAPTION_MODEL = "google/siglip-base-patch16-224"
 
 
 class Interrupted(InputError):
-    """A reader had to stop. `chances` are for the first items, which need not be read again."""
+    """A reader stopped early. `chances` has its results for the items before that."""
 
     def __init__(self, problem: str, chances: "pd.DataFrame") -> None:
         super().__init__(problem)
@@ -59,10 +61,18 @@ class LocalReader:
             return ask(question, items, self.name, progress)
 
 
+def check_language(reader: Reader, question: str) -> None:
+    """Call it before a reader answers without people. The default ones know only English."""
+    from flockstep_crowd.methods.language.scripts import is_foreign
+
+    if reader.name in (DEFAULT_ENTAILMENT_MODEL, DEFAULT_CAPTION_MODEL) and is_foreign(question):
+        raise InputError(f"{reader.name} reads only English. Write the question in English.")
+
+
 def local_reader(*, pictures: bool) -> LocalReader | None:
     """None where whoever runs Flockstep has turned the model off."""
     if pictures:
-        name = os.environ.get(CAPTION_VARIABLE) or "google/siglip-base-patch16-224"
+        name = os.environ.get(CAPTION_VARIABLE) or DEFAULT_CAPTION_MODEL
     else:
-        name = os.environ.get(ENTAILMENT_VARIABLE) or "cross-encoder/nli-deberta-v3-small"
+        name = os.environ.get(ENTAILMENT_VARIABLE) or DEFAULT_ENTAILMENT_MODEL
     return None if name == NO_MODEL else LocalReader(name, pictures)

@@ -13,7 +13,7 @@ _PENALTIES = np.logspace(-1, 2.5, 8)  # in units of the inputs' total variance
 
 @dataclass(frozen=True)
 class Ridge:
-    """Scores are distances from the mean output."""
+    """Its scores are predictions minus the mean output."""
 
     centre: NDArray[np.float64]  # (dimensions,)
     weights: NDArray[np.float64]  # (dimensions, outputs)
@@ -33,6 +33,6 @@ def fit_ridge(inputs: Vectors, outputs: Vectors) -> Ridge:
     # With a scorer, `cv_results_` holds the left-out predictions rather than their errors.
     model = RidgeCV(penalties, scoring="neg_mean_squared_error", store_cv_results=True).fit(x, y)
     left_out = model.cv_results_[..., penalties.searchsorted(model.alpha_)].reshape(y.shape)
-    # Leaving a row out moves the mean away from it. That shift would give its output away.
+    # Leaving a row out shifts the mean away from its output. Undo that, or it would leak.
     others_mean = -y / (len(y) - 1)
     return Ridge(centre, np.atleast_2d(model.coef_).T, left_out - others_mean)

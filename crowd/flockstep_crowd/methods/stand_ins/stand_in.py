@@ -47,8 +47,8 @@ class Trained:
     quality: Quality
     model: Model | None = None
     probabilities: Floats | None = None  # of yes, for every item
-    held_out: Floats | None = None  # the same, but none comes from a fit that saw its answer
-    judged: Rows | None = None  # the items behind its quality
+    held_out: Floats | None = None  # the same, but out of fold for the labelled items
+    judged: Rows | None = None  # the items that `quality` was measured on
 
 
 def train_stand_in(
@@ -126,14 +126,14 @@ def quality_of(auc: float, low: float, high: float, labelled: int) -> Quality:
 
 
 def vectors_of(items: Passages | Vectors) -> Vectors:
-    """Nothing here reads an answer, so it may use every item and stay outside the folds."""
+    """The inputs of the model. They are unsupervised, so they are made once from all items."""
     if isinstance(items, Passages):
         return np.hstack([_standardised(_topic_matches(items)), _standardised(items.whole) / 2])
     return items
 
 
 def _topic_matches(passages: Passages) -> Vectors:
-    """For each of the topics that clauses fall into, how close a text's closest clause comes."""
+    """(texts, topics): the highest cosine between a text's clauses and each k-means centre."""
     clauses = centred(passages.clauses)
     step = len(clauses) // _MOST_CLAUSES + 1
     sample = distinct(clauses[::step])[0]

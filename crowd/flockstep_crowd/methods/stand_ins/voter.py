@@ -1,8 +1,8 @@
 """The stand-in as a voter: how likely people are to give each answer, for every item.
 
-Two steps, both learned from people's answers alone. A model of the items gives scores, where no
-labelled item's score comes from a fit that saw its answer. Then a logistic regression turns those
-scores, and a reader's, into chances. A source that foretells nothing gets no weight there.
+Two steps, both learned from people's answers alone. A model of the items gives out-of-fold scores.
+Then a logistic regression calibrates those scores, and a reader's, into probabilities. A source
+that predicts nothing gets no weight there.
 """
 
 from dataclasses import dataclass
@@ -13,6 +13,7 @@ from numpy.typing import NDArray
 from sklearn.linear_model import LogisticRegression
 from sklearn.model_selection import KFold
 
+from flockstep.compute.threads import parallel_map
 from flockstep.release.encoding import Floats, encode, learn_outputs
 from flockstep_crowd.methods.language.vectors import Vectors
 from flockstep_crowd.methods.stand_ins.learners import fit_trees
@@ -21,20 +22,21 @@ from flockstep_crowd.methods.votes.with_model import FIRST_ITEMS
 
 Codes = NDArray[np.intp]
 
-RISK = 0.12  # that a person would disagree, at which it may answer alone
-SHARE_MISSED = 0.4  # of a rival answer's usual chance, or a rare one could be lost whole
+RISK = 0.12  # it answers alone only if a person is at most this likely to disagree
+SHARE_MISSED = 0.4  # and each other answer is under this share of its base rate
 FEWEST_OF_TWO = 5  # items with each of the two commonest answers
 FEWEST_CHECKS = 10
-LEAST_AGREEMENT = 0.88  # with people, who slip too
+LEAST_AGREEMENT = 0.88  # with people, who make mistakes too
 
 _FOLDS = 5
+_MANY_LABELS = 2000  # above this, half of the labelled items are plenty, so two folds are used
 _CLEARLY = 2  # standard errors
 _SMALLEST = 1e-4
 
 
 @dataclass(frozen=True)
 class Record:
-    """How it fared against people, on items that it had not learned from."""
+    """How well it agreed with people, on items that it had not learned from."""
 
     votes: bool
     reason: str
@@ -45,7 +47,7 @@ class Record:
 @dataclass(frozen=True)
 class Ballot:
     record: Record
-    chances: Floats | None = None  # (items, answers); None unless it has earned a vote
+    chances: Floats | None = None  # (items, answers); None unless it is good enough to vote
     sure: NDArray[np.bool_] | None = None  # where it may answer alone
 
 
@@ -66,17 +68,17 @@ def cast_ballot(
     sources = [] if items is None else [_scores(items, known, np.eye(k)[y][:, counts > 0])]
     sources += [] if reading is None else [_reader_scores(reading)]
     if not sources:
-        return Ballot(Record(False, "The stand-in has nothing to read yet."))
+        return Ballot(Record(False, "The items are not embedded yet, so the stand-in has no vote."))
     chances = _calibrated(np.hstack(sources), known, y, k)
     shares = counts / len(y)
     if reading is not None and (unread := np.isnan(reading).all(axis=1)).any():
-        # An item that the reader didn't answer must not borrow its confidence.
+        # Items that the reader didn't answer get probabilities from a fit without the reader.
         chances[unread] = shares if items is None else _calibrated(sources[0], known, y, k)[unread]
 
     saved = np.log(chances[known, y] / shares[y])
     if saved.mean() <= _CLEARLY * saved.std() / np.sqrt(len(y)):
         return Ballot(
-            Record(False, "The stand-in can't foretell people's answers yet, so it has no vote.")
+            Record(False, "The stand-in can't predict people's answers yet, so it has no vote.")
         )
     likeliest = chances.argmax(axis=1)
     rivals = np.where(np.arange(k) == likeliest[:, None], 0, chances)
@@ -88,13 +90,13 @@ def cast_ballot(
         f"Where the stand-in is sure, it gave people's answer for {agreed:,} of {checked:,} items "
         "that it had not learned from."
         if alone
-        else "The stand-in votes beside people, but its record doesn't yet let it answer alone."
+        else "The stand-in votes beside people, but is not yet accurate enough to answer alone."
     )
     return Ballot(Record(True, reason, checked, agreed), chances, sure & alone)
 
 
 def _scores(items: Vectors | pd.DataFrame, known: Codes, outputs: Floats) -> Floats:
-    """A column for each answer. The first of two would only mirror the second."""
+    """Out-of-fold scores, with a column for each answer. Two answers need only one."""
     outputs = outputs[:, 1:] if outputs.shape[1] == 2 else outputs
     if not isinstance(items, pd.DataFrame):
         ridge = fit_ridge(items[known], outputs)
@@ -103,13 +105,17 @@ def _scores(items: Vectors | pd.DataFrame, known: Codes, outputs: Floats) -> Flo
         return _scaled(scores)
     reads = learn_outputs(items.iloc[known])
     inputs, scores = encode(items, reads), np.zeros((len(items), outputs.shape[1]))
-    held_out = np.zeros(outputs.shape)
-    for train, test in _folds(len(known)):
-        for answer, said in enumerate(outputs.T):
-            chances = fit_trees(inputs[known[train]], said[train] > 0, reads).chances(inputs)
-            scores[:, answer] += chances / _FOLDS
-            held_out[test, answer] = chances[known[test]]
-    scores[known] = held_out
+    unknown = np.setdiff1d(np.arange(len(items)), known)
+    folds = _folds(len(known))
+
+    def predict(fold: tuple[Codes, Codes]) -> Floats:
+        train, wanted = fold[0], inputs[np.concatenate([known[fold[1]], unknown])]
+        models = (fit_trees(inputs[known[train]], said[train] > 0, reads) for said in outputs.T)
+        return np.column_stack([model.chances(wanted) for model in models])
+
+    for (_, test), chances in zip(folds, parallel_map(predict, folds), strict=True):
+        scores[known[test]] = chances[: len(test)]
+        scores[unknown] += chances[len(test) :] / len(folds)
     return _scaled(scores)
 
 
@@ -118,7 +124,7 @@ def _reader_scores(reading: Floats) -> Floats:
 
 
 def _scaled(scores: Floats) -> Floats:
-    """To mean 0 and deviation 1. What is missing becomes the mean."""
+    """Standardise each column, and fill missing values with 0."""
     frame = pd.DataFrame(scores)
     return ((frame - frame.mean()) / frame.std().clip(lower=1e-9)).fillna(0).to_numpy()
 
@@ -140,4 +146,5 @@ def _calibrated(scores: Floats, known: Codes, y: Codes, k: int) -> Floats:
 
 
 def _folds(n: int) -> list[tuple[Codes, Codes]]:
-    return list(KFold(_FOLDS, shuffle=True, random_state=0).split(np.arange(n)))
+    folds = _FOLDS if n <= _MANY_LABELS else 2
+    return list(KFold(folds, shuffle=True, random_state=0).split(np.arange(n)))

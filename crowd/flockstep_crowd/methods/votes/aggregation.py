@@ -9,7 +9,6 @@ import pandas as pd
 
 from flockstep.errors import InputError
 from flockstep_crowd.methods.votes.vote_model import Codes, VoteModel
-from flockstep_crowd.methods.votes.votes import Vote
 
 MAX_VOTES_TIMES_ANSWERS = 50_000_000
 
@@ -23,16 +22,10 @@ class Consensus:
     reliability: dict[Any, float]  # by person: their chance of being right, averaged over truths
 
 
-def aggregate(votes: Sequence[Vote], *, gold: Mapping[Any, Any] | None = None) -> Consensus:
-    """Aggregate one question's votes. `gold` gives the items whose answer is known."""
-    items, people, answers = zip(*votes, strict=True) if votes else ((), (), ())
-    return aggregate_columns(items, people, answers, gold=gold)
-
-
-def aggregate_columns(
+def aggregate(
     items: Column, people: Column, answers: Column, *, gold: Mapping[Any, Any] | None = None
 ) -> Consensus:
-    """The same for votes that are held as three columns."""
+    """Aggregate one question's votes, given as three columns. `gold` has the known answers."""
     if len(items) == 0:
         return Consensus({}, {}, {})
     item_names, item = _encode(items)

@@ -1,26 +1,19 @@
 """Flag people who may not be reading. A flag is for the owner to look at; it excludes nobody."""
 
-import math
-from bisect import bisect_left
-from collections import Counter, defaultdict
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass
-from statistics import median
-from typing import Any, Literal, NamedTuple
+from typing import Any, Literal
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+from scipy.special import rel_entr
 
 _FEWEST_ANSWERS = 10
-_UNREADABLE_SECONDS = 0.35  # about the time that it takes to react, with none left to look
+_UNREADABLE_SECONDS = 0.35  # about a person's reaction time, which leaves none to look
 _SPEEDING = 1 / 3  # of the time that others take
-_ONE_BUTTON = 0.95
+_ONE_BUTTON = 0.95  # the share of a person's answers that are the same
 _UNLIKELY = 1e-3
-
-
-class TimedAnswer(NamedTuple):
-    question: Any
-    item: Any
-    person: Any
-    answer: Any
-    seconds: float | None  # None where one answer cannot be timed, as in a grid
 
 
 @dataclass(frozen=True)
@@ -30,74 +23,71 @@ class Flag:
     reason: str
 
 
-def flag_people(answers: Sequence[TimedAnswer]) -> list[Flag]:
-    """Each person is compared with the others who answered the same questions."""
-    return [*_speeders(answers), *_one_button(answers)]
+def flag_people(labels: pd.DataFrame) -> list[Flag]:
+    """Each person is compared with the others who answered the same questions.
+
+    `labels` has the columns `question`, `person`, `answer` and `seconds` (NaN if not timed).
+    """
+    return [*_speeders(labels), *_one_button(labels)] if len(labels) else []
 
 
-def _speeders(answers: Sequence[TimedAnswer]) -> Iterator[Flag]:
-    times: defaultdict[Any, defaultdict[Any, list[float]]] = defaultdict(lambda: defaultdict(list))
-    for answer in answers:
-        if answer.seconds is not None:
-            times[answer.person][answer.question].append(answer.seconds)
-    # One pace per person and question, or a speeder's many answers would set the norm.
-    paces: defaultdict[Any, list[float]] = defaultdict(list)
-    for by_question in times.values():
-        for question, seconds in by_question.items():
-            paces[question].append(median(seconds))
-    for ranked in paces.values():
-        ranked.sort()
+def _speeders(labels: pd.DataFrame) -> Iterator[Flag]:
+    timed = labels[labels["seconds"].notna()]
+    if len(timed) < _FEWEST_ANSWERS:
+        return
+    # Each person counts once for a question, or a speeder's many answers would set the norm.
+    paces = timed.groupby(["question", "person"])["seconds"].agg(["median", "size"])
+    others = paces["median"].groupby("question").transform(_median_of_others)
+    persons = others.index.get_level_values("person")
+    for_each_label = pd.Series(others.to_numpy(), persons).repeat(paces["size"])
+    people = timed.groupby("person")["seconds"].agg(["median", "size"])
+    people["usual"] = for_each_label.groupby("person").median()
 
-    for person, by_question in times.items():
-        own: list[float] = []
-        usual: list[float] = []
-        for question, seconds in by_question.items():
-            own += seconds
-            if len(paces[question]) > 1:
-                usual += [_median_without(paces[question], median(seconds))] * len(seconds)
-        if len(own) < _FEWEST_ANSWERS:
+    for person, own, answers, usual in people.itertuples():
+        if answers < _FEWEST_ANSWERS:
             continue
-        took = f"Takes {median(own):.1f} s an answer"
-        if usual and median(own) < _SPEEDING * median(usual):
-            yield Flag(person, "speeder", f"{took}, where others take {median(usual):.1f} s.")
-        elif median(own) < _UNREADABLE_SECONDS:
+        took = f"Takes {own:.1f} s an answer"
+        if own < _SPEEDING * usual:
+            yield Flag(person, "speeder", f"{took}, where others take {usual:.1f} s.")
+        elif own < _UNREADABLE_SECONDS:
             yield Flag(person, "speeder", f"{took}, too little to look at an item.")
 
 
-def _median_without(ranked: list[float], own: float) -> float:
-    position = bisect_left(ranked, own)
-    middle = (len(ranked) - 2) // 2, (len(ranked) - 1) // 2
-    return sum(ranked[place + (place >= position)] for place in middle) / 2
+def _median_of_others(values: "pd.Series[float]") -> NDArray[np.float64]:
+    """For each value, the median of all the others. NaN if there are none."""
+    if len(values) == 1:
+        return np.full(1, np.nan)
+    ranked = np.sort(values)
+    own = ranked.searchsorted(values)
+    low, high = (len(ranked) - 2) // 2, (len(ranked) - 1) // 2
+    return np.asarray((ranked[low + (low >= own)] + ranked[high + (high >= own)]) / 2)
 
 
-def _one_button(answers: Sequence[TimedAnswer]) -> Iterator[Flag]:
-    """Always saying no is right for a rare trait, so the habit must be unlikely for others."""
-    given: defaultdict[Any, defaultdict[Any, Counter[Any]]] = defaultdict(
-        lambda: defaultdict(Counter)
-    )
-    everyone: defaultdict[Any, Counter[Any]] = defaultdict(Counter)
-    for answer in answers:
-        given[answer.person][answer.question][answer.answer] += 1
-        everyone[answer.question][answer.answer] += 1
+def _one_button(labels: pd.DataFrame) -> Iterator[Flag]:
+    """Always saying no is right for a rare trait, so only flag what others would hardly do."""
+    person, people = labels["person"].factorize()
+    question, questions = labels["question"].factorize()
+    answer, answers = labels["answer"].factorize()
+    counts = np.zeros((len(people), len(questions), len(answers)), np.intp)
+    np.add.at(counts, (person, question, answer), 1)
+    everyone = counts.sum(axis=0)
 
-    for person, by_question in given.items():
-        own = sum(by_question.values(), Counter[Any]())
-        button, presses = own.most_common(1)[0]
-        share = presses / own.total()
-        if own.total() < _FEWEST_ANSWERS or share < _ONE_BUTTON:
+    for who, own in zip(people.tolist(), counts, strict=True):
+        by_answer = own.sum(axis=0)
+        button, presses, total = by_answer.argmax(), by_answer.max(), by_answer.sum()
+        if total < _FEWEST_ANSWERS or presses / total < _ONE_BUTTON:
             continue
-        compared, expected = 0, 0.0
-        for question, tally in by_question.items():
-            others = everyone[question] - tally
-            if others.total() >= _FEWEST_ANSWERS:
-                compared += tally.total()
-                expected += tally.total() * (others[button] + 1) / (others.total() + 2)
-        if compared and _chance_of_habit(share, expected / compared, compared) < _UNLIKELY:
+        others = everyone - own
+        compared = own.sum(axis=1) * (others.sum(axis=1) >= _FEWEST_ANSWERS)
+        if not compared.any():
+            continue
+        usual = np.average((others[:, button] + 1) / (others.sum(axis=1) + 2), weights=compared)
+        if _chance_of_habit(presses / total, usual, compared.sum()) < _UNLIKELY:
             yield Flag(
-                person,
+                who,
                 "one-button",
-                f"Gave the same answer {presses} times out of {own.total()}; others give it "
-                f"{expected / compared:.0%} of the time.",
+                f"Gave the same answer {presses} times out of {total}; others give it "
+                f"{usual:.0%} of the time.",
             )
 
 
@@ -105,5 +95,4 @@ def _chance_of_habit(share: float, usual: float, count: int) -> float:
     """Chernoff's bound on giving an answer this often, for someone who is like the others."""
     if share <= usual:
         return 1.0
-    divergence = sum(p * math.log(p / q) for p, q in ((share, usual), (1 - share, 1 - usual)) if p)
-    return math.exp(-count * divergence)
+    return float(np.exp(-count * (rel_entr(share, usual) + rel_entr(1 - share, 1 - usual))))

@@ -6,8 +6,8 @@ from collections.abc import Sequence
 from typing import Any
 
 MAX_VOTES = 7
-ORDINARY = 0.8  # the reliability of someone of whom nothing is known
-SETTLED = 1.3  # the lead that settles an item, in ordinary votes
+ORDINARY = 0.8  # the reliability assumed for a new person
+SETTLED = 1.3  # the lead that settles an item, counted in new people's votes
 
 
 def needs_vote(
@@ -16,7 +16,7 @@ def needs_vote(
     *,
     max_votes: int = MAX_VOTES,
 ) -> bool:
-    """Ask until one answer leads by two ordinary votes, or by one from a proven person.
+    """Ask until one answer leads by two ordinary votes, or by one from a very reliable person.
 
     A tie in the count is always asked again, whoever voted.
     """
@@ -29,12 +29,15 @@ def doubt(answers: Sequence[Any], reliabilities: Sequence[float | None] | None =
     return 1 / (1 + _lead(answers, reliabilities))
 
 
+def weight_of(reliability: float | None) -> float:
+    """How many ordinary votes this person's vote is worth."""
+    return 1.0 if reliability is None else _log_odds(reliability) / _log_odds(ORDINARY)
+
+
 def _lead(answers: Sequence[Any], reliabilities: Sequence[float | None] | None) -> float:
     support: defaultdict[Any, float] = defaultdict(float)
     for answer, reliability in zip(answers, reliabilities or [None] * len(answers), strict=True):
-        support[answer] += (
-            1 if reliability is None else _log_odds(reliability) / _log_odds(ORDINARY)
-        )
+        support[answer] += weight_of(reliability)
     first, second, *_ = sorted([*support.values(), 0.0, 0.0], reverse=True)
     return first - second
 

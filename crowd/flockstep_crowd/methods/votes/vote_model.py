@@ -3,11 +3,12 @@
     log P(truth = k) = log share[k] + sum over the item's votes of log P(vote | k, person)
 
 Two models give P(vote | k, person). The simple one has one accuracy for each person. Dawid and
-Skene's has a confusion matrix, which also learns a leaning towards one answer; but with few
-votes on an item it takes a mistake that two people share for the truth. The two are mixed.
+Skene's has a confusion matrix, which also learns a bias towards one answer. But with few
+votes on an item, it treats a mistake that two people share as the truth. So the two are mixed.
 
-Votes by one person for one answer form a cell, and are weighed once. Arrays have the possible
-truth on their first axis, and items, cells or people on their second.
+All of one person's votes for one answer have the same weight, so they are handled together, as a
+*cell*. Arrays have the possible true answers on their first axis, and items, cells or people on
+their second.
 """
 
 from typing import Any
@@ -90,7 +91,7 @@ class VoteModel:
                 break
 
     def _believe(self, truth: Floats) -> None:
-        """Take these probabilities, and count how often each cell's votes met each truth."""
+        """Store these probabilities, and each cell's expected count of every true answer."""
         truth[:, self.gold_items] = self.gold_truth
         self.truth = truth
         others = [np.bincount(self.cell, row.take(self.item)) for row in truth[1:] * self.checked]
@@ -102,7 +103,7 @@ class VoteModel:
         return np.stack([np.zeros(len(self.n_votes)), *sums])
 
     def _own_vote(self) -> Floats:
-        """What an average vote adds to its cell: taken out, so no vote sets its own weight."""
+        """One vote's share of its cell's counts. It is subtracted, as in leave-one-out."""
         return np.asarray(self.cell_truth / np.maximum(self.cell_record, 1))
 
     def _accuracy(self, right: NDArray[Any], seen: NDArray[Any]) -> Floats:
@@ -125,18 +126,18 @@ class VoteModel:
         return (self.cell_truth - own + _CONFUSION_PRIOR * simple) / (seen + _CONFUSION_PRIOR)
 
     def _confusion_weight(self, share: Floats) -> Floats:
-        """By person. It grows with the votes on an item, and as a person shuns some answer."""
+        """By person. It is higher with more votes an item, or if they rarely give some answer."""
         given = _sum_by(self.person, self.said * np.bincount(self.cell) * 1.0) + 2 * share
         typical = (given / given.sum(axis=0) / share).min(axis=0)
         return np.asarray(1 - typical * _EVEN_MIX / (self.n_votes.mean() - 1 + _EVEN_MIX))
 
     def _unresolved(self, leaders: NDArray[np.bool_]) -> NDArray[np.bool_]:
-        """Only people's records break a tie in the count: never the shares, nor the order."""
+        """Items that stay tied. Only people's accuracy breaks a tie, never base rates or order."""
         tied = leaders.sum(axis=0) > 1
         tied[self.gold_items] = False
         if not tied.any():
             return np.asarray(tied)
-        # Records on tied items rest on how the shares lean, so they are left out of this.
+        # Accuracy on tied items depends on the base rates, so those votes are left out of it.
         on_tied = tied[self.item]
         items, cells = self.item[on_tied], self.cell[on_tied]
         people, said = self.person[cells], self.said[:, cells]

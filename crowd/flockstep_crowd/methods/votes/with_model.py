@@ -7,25 +7,30 @@ from typing import Any
 from flockstep_crowd.methods.votes.stopping import ORDINARY
 
 FIRST_ITEMS = 30  # that people label before a model may vote
-AUDIT_EVERY = 10
-SURE = 0.94
+AUDIT_EVERY = 10  # people label every tenth item, to check the model
+SURE = 0.94  # the probability at which an answer is settled
 MOST_RELIABLE = 0.9  # so that one person never settles an item without the model's support
 LEAST_CHANCE = 0.01  # so that two people can always outvote it
 
 
-def is_audited(place: int) -> bool:
-    """Whether people label the item at this place of a random order, however sure the model is."""
-    return place < FIRST_ITEMS or place % AUDIT_EVERY == 0
+def is_audited(order: Any) -> Any:
+    """Whether people label the item however sure the model is. `order` is a number or an array."""
+    return (order < FIRST_ITEMS) | (order % AUDIT_EVERY == 0)
+
+
+def odds_of(reliability: float | None) -> float:
+    """The factor by which this person's vote multiplies the odds of their answer."""
+    right = min(max(ORDINARY if reliability is None else reliability, 0.5), MOST_RELIABLE)
+    return right / (1 - right)
 
 
 def joint_answer(
     chances: Mapping[Any, float], answers: Sequence[Any], reliabilities: Sequence[float | None]
 ) -> tuple[Any, float]:
-    """The likeliest answer and its probability, with the model's chances as the prior."""
+    """The likeliest answer and its probability, with the model's probabilities as the prior."""
     weights = {answer: max(chances.get(answer, 0), LEAST_CHANCE) for answer in (*chances, *answers)}
     for answer, reliability in zip(answers, reliabilities, strict=True):
-        right = min(max(ORDINARY if reliability is None else reliability, 0.5), MOST_RELIABLE)
-        weights[answer] *= right / (1 - right)
+        weights[answer] *= odds_of(reliability)
     likeliest = max(weights, key=weights.__getitem__)
     return likeliest, weights[likeliest] / sum(weights.values())
 
