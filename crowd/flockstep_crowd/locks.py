@@ -1,4 +1,4 @@
-"""Participants work side by side, and wait only while their study's owner changes it.
+"""Participants answer concurrently, and wait only while the owner changes their study.
 
 Locks are taken in this order: project, study, participant, turn, slots by id, the study's row.
 So nothing that a participant does may start a job, or call `writing`, before it has committed.
@@ -20,6 +20,6 @@ def working(participant: Participant, *, in_turn: bool = False) -> AbstractConte
 
 @contextmanager
 def changing(study: Study) -> Iterator[None]:
-    """`writing`, with the study's participants held still too."""
+    """Like `writing`, but the study's participants wait too."""
     with writing(study.project_id), locking(f"study {study.pk}"):
         yield

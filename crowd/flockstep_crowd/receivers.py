@@ -30,7 +30,7 @@ def keep_the_class_that_people_were_asked_for(project: Project, **kwargs: Any) -
 
 @receiver(table_changed)
 def check_the_shown_columns_again(project: Project, **kwargs: Any) -> None:
-    """New rows can expose a leak that the old ones were too few to show."""
+    """With more rows, the leak checks may find what they missed before."""
     if project.studies.exists():
         showable_columns(project)
 

@@ -62,7 +62,7 @@ class HasJoined(BasePermission):
 
 
 class TranslatedView(APIView):
-    """It takes a study's language once that is known. The thread's next request must not."""
+    """It switches to the study's language, and switches back after the request."""
 
     def dispatch(self, request: HttpRequest, *args: Any, **kwargs: Any) -> HttpResponseBase:
         try:
@@ -136,7 +136,7 @@ class TaskAnswer(ParticipantView):
 
     @extend_schema(responses={200: DeskSerializer})
     def delete(self, request: Request, key: UUID) -> HttpResponse:
-        """Undo the answer to a labelling task, which becomes the first in hand again."""
+        """Undo the answer to a labelling task, which becomes the current task again."""
         undo(participant=self.participant, key=key)
         return self.desk()
 

@@ -37,7 +37,9 @@ class StudyReportSerializer(Plain):
     rows = serializers.IntegerField()
     pairs = serializers.IntegerField()
     results = SourceResultSerializer(many=True)
-    lift = IntervalSerializer(allow_null=True, help_text="The hybrid minus machine features alone.")
+    lift = IntervalSerializer(
+        allow_null=True, help_text="Both together, minus machine features alone."
+    )
     machine = serializers.CharField()
     coverage = serializers.FloatField(help_text="The share of the crowd's cells that are known.")
     model_labelled = serializers.BooleanField(help_text="Whether a stand-in gave some of them.")
@@ -51,7 +53,7 @@ class StudyResultsSerializer(Plain):
     job = JobSerializer(allow_null=True)
     report = StudyReportSerializer(allow_null=True)
     outdated = serializers.ListField(
-        child=serializers.CharField(), help_text="What has changed since. Empty: the report holds."
+        child=serializers.CharField(), help_text="What has changed since. Empty if nothing has."
     )
 
 

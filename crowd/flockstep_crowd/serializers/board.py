@@ -34,7 +34,7 @@ class DirectionSerializer(Plain):
         "or `lower`. Empty while none stands out."
     )
     mentions = serializers.IntegerField(help_text="Of that trait, on items of a known class.")
-    agreeing = serializers.IntegerField(help_text="Those on the class that has most.")
+    agreeing = serializers.IntegerField(help_text="Mentions on the class that has the most.")
     guesses = serializers.IntegerField(help_text="One for each reason behind the cluster.")
     right = serializers.IntegerField()
 
@@ -67,7 +67,7 @@ class ClusterSerializer(Plain):
     proposal = serializers.CharField(
         help_text="Among yes/no questions: the owner's, else the crowd's favourite, else the draft."
     )
-    offered = ChoiceSerializer(help_text="The same among both kinds. The board's page shows it.")
+    offered = ChoiceSerializer(help_text="The same, with choice questions too. The page shows it.")
     ticked = serializers.BooleanField(allow_null=True, help_text="Null until the owner says.")
 
 

@@ -1,4 +1,4 @@
-"""Calls to the endpoint. A failure is told in our own words, as the server's may quote the key."""
+"""Calls to the endpoint. Its error messages are never passed on, as they may quote the key."""
 
 from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager

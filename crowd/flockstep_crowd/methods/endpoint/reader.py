@@ -42,7 +42,7 @@ class EndpointReader:
     def chances(
         self, question: str, items: Sequence[Any], progress: Callable[[float], None]
     ) -> "pd.DataFrame":
-        """1 for its answer and 0 for the others. Its record against people sets their worth."""
+        """1 for its answer and 0 for the others. `voter.py` calibrates them against people."""
         said: list[str | None] = []
         failures = 0
         prompt = Prompt(ORDERS, [(_message(q, item), a) for item, q, a in EXAMPLES], most_tokens=5)

@@ -30,7 +30,7 @@ def togetherness(points: Vectors, around_mean: Vectors) -> Vectors:
 
 
 def _damped(points: Vectors) -> Vectors:
-    """Half-way to whitening: each principal direction's spread becomes its square root."""
+    """Partial whitening: each principal component's standard deviation becomes its square root."""
     if len(points) <= points.shape[1]:
         variances, directions = np.linalg.eigh(points @ points.T)
         return unit(directions * np.maximum(variances, 0) ** 0.25)
@@ -77,7 +77,7 @@ def _distances(points: Vectors) -> NDArray[np.float64]:
 
 
 def _settled(points: Vectors, labels: Labels) -> Labels:
-    """Give HDBSCAN's noise to the nearest centres, then let every phrase move, twice."""
+    """Assign HDBSCAN's noise points to the nearest centres, then take two k-means steps."""
     labels = np.where(labels < 0, centre_cosines(points, labels).argmax(axis=1), labels)
     for _ in range(2):
         labels = np.unique(centre_cosines(points, labels).argmax(axis=1), return_inverse=True)[1]

@@ -26,11 +26,11 @@ from flockstep_crowd.methods.language.vectors import (
 UNASSIGNED = -1
 
 _TOGETHER = 0.42  # the share of the vote that puts phrases in one cluster
-_FEWEST = 20  # distinct phrases; with fewer, there is no density to speak of
+_FEWEST = 20  # distinct phrases; fewer are too few for HDBSCAN to estimate a density
 _MOST = 2500  # beyond this a sample is clustered, and the rest join the nearest cluster
 _MOST_MISFITS = 0.08
 
-# Cosines between vectors from `embed_phrases`, which mean much the same for every model.
+# Cosines between vectors from `embed_phrases`, whose scale is about the same for every model.
 _SAME = 0.82
 _PARAPHRASE = 0.7
 _RELATED = 0.4

@@ -10,7 +10,7 @@ from flockstep.embedding import text_vectors
 from flockstep.embedding_models import TEXT_VARIABLE, advising, text_model_name
 from flockstep_crowd.methods.language.vectors import unit
 
-# Phrases with nothing in common, whose mean is what a model puts into every vector.
+# Unrelated phrases. Their mean embedding is the offset that a model adds to every vector.
 _ANYTHING = (
     "a broken ladder, quarterly profits, very salty, she missed the train, near the river, "
     "orange curtains, is it legal, three apples, an old song, too loud, made of wool, "
@@ -37,7 +37,7 @@ def embed_phrases(
 ) -> NDArray[np.float32]:
     """Vectors whose cosine is near 0 for unrelated phrases, whatever the model.
 
-    As they come, such phrases have a cosine of 0.1 under one model and 0.8 under another.
+    Without this, such phrases have a cosine of 0.1 under one model and 0.8 under another.
     """
     vectors = embed_texts(phrases, progress, model=model)
     return unit(vectors - _background(model or text_model_name())) if len(vectors) else vectors

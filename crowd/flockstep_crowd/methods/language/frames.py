@@ -1,6 +1,6 @@
-"""Turn a trait into a yes/no question, where its grammar is plain.
+"""Turn a trait into a yes/no question, where its grammar is simple enough to parse.
 
-Each function gives nothing for words that it can't account for, so no frame is ever forced.
+Each function handles one sentence pattern, and returns an empty string if the words don't fit it.
 """
 
 import re
@@ -57,7 +57,7 @@ def question_about(trait: str, noun: str) -> str:
 
 
 def _clause(found: Words, noun: str) -> str:
-    """From "the edges are sharp" or "complains about the wait"."""
+    """A question from "the edges are sharp" or "complains about the wait"."""
     at = next((n for n, word in enumerate(found) if word in words.AUXILIARIES | words.VERBS), None)
     if at is None:
         at = next((n for n in range(len(found)) if _is_other_verb(found, n, noun)), None)
@@ -98,7 +98,7 @@ def _identity(found: Words) -> str:
 
 
 def _is_other_verb(found: Words, at: int, noun: str) -> bool:
-    """ "Pulls a cart" opens with a verb, and "the cook burned it" has one. Nouns look alike."""
+    """Whether this word is a verb that no list has, as in "pulls a cart" or "he burned it"."""
     word, after = found[at], "".join(found[at + 1 : at + 2])
     has_object = after in grammar.ARTICLES | grammar.PRONOUNS or grammar.is_number(after)
     if at == 0:
@@ -116,7 +116,7 @@ def _subject(found: Words) -> str:
 
 
 def _description(found: Words) -> str:
-    """From "blurry", "on a flower", "walking away" or "a reddish colour"."""
+    """A question from "blurry", "on a flower", "walking away" or "a reddish colour"."""
     if words.singular(found[-1]) in ("colour", "color", "coloured", "colored"):
         colours = [word for word in found[:-1] if word not in ("a", "an", "in")]
         if set(colours) & words.COLOURS and (said := _state(colours)):
@@ -130,7 +130,7 @@ def _description(found: Words) -> str:
 
 
 def _presence(found: Words, noun: str) -> str:
-    """From "thin waist" or "snow on the roof"."""
+    """A question from "thin waist" or "snow on the roof"."""
     things = _things(found)
     if not things or _LIMIT.search(" ".join(found[1:])):
         return ""
@@ -141,7 +141,7 @@ def _presence(found: Words, noun: str) -> str:
 
 
 def _part_and_state(found: Words) -> str:
-    """From "mouth open" or "age over 30"."""
+    """A question from "mouth open" or "age over 30"."""
     for at in range(1, len(found)):
         part, state = _things(found[:at], article="the"), _state(found[at:])
         if part and state:
@@ -155,7 +155,7 @@ def _part_and_state_as_object(found: Words) -> str:
 
 
 def _state(found: Words) -> str:
-    """What can follow "Is it": adjectives, a doing or a place, and any places after them."""
+    """What can follow "Is it": adjectives, an -ing verb or a place, and any further places."""
     if _LIMIT.match(text := " ".join(found)) or (found and all(map(grammar.is_number, found))):
         return text
     lead, places = _before_places(found)
@@ -184,7 +184,7 @@ def _are_adjectives(found: Words) -> bool:
 
 
 def _listed(found: Words) -> str:
-    """ "red white blue" needs its commas."""
+    """Join the words. "red white blue" becomes "red, white and blue"."""
     colours = [word.rstrip(",") for word in found if word not in grammar.JOINERS]
     if len(colours) > 1 and set(colours) <= words.COLOURS - {"light", "dark"} and "or" not in found:
         return f"{', '.join(colours[:-1])} and {colours[-1]}"
@@ -247,7 +247,7 @@ def _can_describe(word: str) -> bool:
 
 
 def _places(found: Words) -> str:
-    """From "on top of hill", "on top of the hill"."""
+    """Add articles: "on top of hill" becomes "on top of the hill"."""
     if not found:
         return ""
     preposition, rest = found[0], found[1:]

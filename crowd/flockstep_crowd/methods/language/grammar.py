@@ -46,7 +46,7 @@ _NOUNS_IN_ING = listed(
 
 @lru_cache(maxsize=50_000)
 def _lemmas(word: str) -> dict[str, tuple[str, ...]]:
-    """By part of speech. The last part of "two-legged" decides."""
+    """The word's lemmas, by part of speech. The last part of "two-legged" decides."""
     from lemminflect import getAllLemmas
 
     return dict(getAllLemmas(word.lower().rpartition("-")[2].removesuffix("'s")))
@@ -124,7 +124,7 @@ def with_article(phrase: str) -> str:
 
 
 def verb_of(word: str) -> str:
-    """Its plain form, or nothing if it is no verb."""
+    """Its infinitive, or an empty string if it is not a verb."""
     return _lemmas(word).get("VERB", ("",))[0]
 
 
@@ -145,7 +145,7 @@ def is_doing(word: str) -> bool:
 
 
 def plain_adjective(word: str) -> str:
-    """From "thinner", "thin". Other words stay as they are."""
+    """Turn "thinner" into "thin". Other words stay as they are."""
     kinds = _lemmas(word)
     compares = word.endswith("er") and "ADJ" in kinds and "-" not in word
     if word == "worse":

@@ -108,7 +108,7 @@ def split_reason(
     distinct: dict[str, Remark] = {}
     for remark in remarks:
         first = distinct.setdefault(remark.text.casefold(), remark)
-        if first.about_chosen != remark.about_chosen:  # said of both, it tells neither apart
+        if first.about_chosen != remark.about_chosen:  # it was said of both items
             distinct[remark.text.casefold()] = Remark(first.text, None)
     return list(distinct.values())
 

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 
 from flockstep_crowd.methods.language import scripts, words
 
-_SAME_WORDS = 0.75  # the share of their telling words that two questions have in common
+_SAME_WORDS = 0.75  # the share of their content words that two questions have in common
 
 
 def question_warnings(

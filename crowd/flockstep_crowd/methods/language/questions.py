@@ -1,7 +1,7 @@
 """Draft a cluster's yes/no question.
 
 A cluster holds "has flowers" and "no flowers" alike, so the draft asks the positive. It comes from
-the commonest trait whose grammar is plain. If there is none, it quotes a phrase.
+the commonest trait that can be parsed. If there is none, it quotes a phrase.
 """
 
 from collections import Counter
@@ -13,7 +13,7 @@ from flockstep_crowd.methods.language import grammar, scripts
 from flockstep_crowd.methods.language.frames import question_about
 from flockstep_crowd.methods.language.traits import Trait, gist, trait_of
 
-_TRIED = 8  # traits; a rarer one would not speak for the cluster
+_TRIED = 8  # traits; a rarer one would not represent the cluster
 _LONGEST_QUOTE = 140
 _ENGLISH = 0.7  # the share of words that the lexicon must know
 
@@ -63,7 +63,7 @@ def _by_support(traits: Sequence[Trait], thing: Collection[str]) -> list[int]:
         shared = sum(used[word] - said[own] for word in own) / max(len(own), 1)
         if len(own) == 1 and own not in denied and grammar.is_noun(*own):
             shared = 0  # "long tail" and "red tail" don't ask whether there is a tail
-        # A word that the lexicon lacks may be a slip of the finger.
+        # A word that the lexicon lacks may be a typo.
         spelling = 1 if grammar.share_known([traits[n].text]) == 1 else 0.4
         return (said[own] + 0.3 * shared) * spelling if own else 0
 

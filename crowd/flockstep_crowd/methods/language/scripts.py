@@ -1,4 +1,4 @@
-"""What can be told of a text's language without a model."""
+"""Simple rules for recognising and splitting text that is not English."""
 
 import re
 
@@ -7,7 +7,7 @@ from flockstep_crowd.methods.language import words
 _THAI, _HAN_AND_KANA = "\u0e00-\u0eff", "\u3040-\u30ff\u3400-\u9fff"  # Lao goes with Thai
 UNSPACED = f"[{_THAI}{_HAN_AND_KANA}]"  # scripts that put no space between words
 
-# There, a space parts clauses. Thai also has one on each side of its mark of repetition.
+# In those, a space separates clauses. Thai also has one on each side of its mark of repetition.
 CLAUSE_BREAK = re.compile(
     rf"(?<={UNSPACED})(?<!ๆ) (?!ๆ)(?={UNSPACED})|因为|因為|但是|而且|并且|所以|เพราะว่า|[¿¡،؛؟।]"
     r"|\b(?:porque|pero|parce que|mais(?= il| elle)|weil|aber|perché|omdat|maar)\b",
@@ -31,7 +31,7 @@ _FOREIGN = words.listed(
 
 
 def is_foreign(text: str) -> bool:
-    """Whether the rules for English would do it harm. A lone Spanish noun passes for English."""
+    """Whether it seems not to be English. A lone Spanish noun is taken for English."""
     found = words.words_of(text)
     foreign = sum(word in _FOREIGN or bool(_OTHER_ALPHABET.search(word)) for word in found)
     return foreign > sum(word in _ENGLISH for word in found)

@@ -67,7 +67,7 @@ def without_subject(phrase: str) -> tuple[str, str]:
 
 
 def is_about_chosen(mark: str, chosen: int | None) -> bool | None:
-    """`chosen` is 0 for the first item and 1 for the second. Without it, sides tell nothing."""
+    """`chosen` is 0 for the first item and 1 for the second. It is None if that is unknown."""
     if mark in (FIRST, SECOND):
         return None if chosen is None else MARKS.index(mark) == chosen
     return mark == CHOSEN

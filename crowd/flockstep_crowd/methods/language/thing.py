@@ -1,6 +1,6 @@
 """Find the word for the item itself, such as "car" in a study of cars.
 
-"Big car" and "red car" share nothing else, but an embedding would put them together.
+It is left out of the embeddings, or "big car" and "red car" would fall in one cluster.
 """
 
 import re
@@ -12,7 +12,7 @@ from flockstep_crowd.methods.language.vectors import Vectors
 
 _COMMON = 0.06  # the share of phrases that have the word
 _KINDS = 6  # different things that are said of it, at the least
-_AS_A_PART = 0.2  # how often it may be had, counted or sat on
+_AS_A_PART = 0.2  # the most that may be uses as a part: "has a door", "two doors", "on a door"
 _NOUNS = 30
 _SYNONYM = 0.75  # a cosine
 # Much is said of these too, but they are a part of an item, a quality, or what lies around it.
@@ -44,7 +44,7 @@ def find_thing(phrases: Sequence[str], embed: Callable[[list[str]], Vectors]) ->
 
 
 def without_thing(phrase: str, thing: Collection[str]) -> str:
-    """From "the car is red" or "red car", "red". A phrase that says no more stays whole."""
+    """Turn "the car is red" or "red car" into "red". A phrase that says no more stays whole."""
     if not thing:
         return phrase
     mention = (

@@ -1,4 +1,4 @@
-"""Small steps on embeddings, one vector a row."""
+"""Small operations on arrays of embeddings, with one vector in each row."""
 
 from typing import Any
 
@@ -21,7 +21,7 @@ def group_sums(vectors: Vectors, groups: NDArray[np.intp]) -> NDArray[np.float32
 
 
 def centred(vectors: Vectors) -> NDArray[np.float32]:
-    """Take away what all rows share (the study's topic), so that what differs decides."""
+    """Subtract the mean (the study's general topic), and scale rows to length 1 again."""
     return unit(vectors - vectors.mean(axis=0))
 
 

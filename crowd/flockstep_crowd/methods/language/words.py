@@ -129,7 +129,7 @@ def telling_words(text: str) -> list[str]:
 
 
 def topic(text: str) -> set[str]:
-    """Rough stems of the telling words."""
+    """Rough stems of the text's content words."""
     return {re.sub(r"(?<=\w{3})(?:ed|ing|e)$", "", singular(w)) for w in telling_words(text)}
 
 

@@ -48,7 +48,7 @@ class Result:
     source: Source
     label: str
     single: Interval | None  # at predicting one item; people were never asked to
-    pairwise: Interval | None  # the share of pairs put the right way round
+    pairwise: Interval | None  # the share of pairs that it orders correctly
 
 
 @dataclass(frozen=True)
@@ -59,7 +59,7 @@ class Comparison:
     results: tuple[Result, ...]
     lift: Interval | None  # the hybrid minus machine features alone, paired row by row
     summary: str
-    predictions: Floats  # of the fullest model, out of fold: (rows, classes), or (rows,) numbers
+    predictions: Floats  # out of fold, with all features: (rows, classes), or (rows,) numbers
 
 
 def compare_sources(
@@ -109,7 +109,7 @@ def compare_sources(
 
 
 def _row_credit(problem: Problem, predicted: Floats) -> tuple[Floats, Floats]:
-    """Per tested row, what was earned and what could be: the score is the ratio of their sums."""
+    """Each tested row's numerator and denominator. The score is the ratio of their sums."""
     y, predicted = problem.y[problem.tested], predicted[problem.tested]
     if problem.task is Task.NUMERIC:
         spread = (y - y.mean()) ** 2
@@ -135,7 +135,7 @@ def _lift(problem: Problem, predicted: dict[Source, Floats]) -> Interval:
 def _pairwise_score(
     problem: Problem, predicted: Floats, base_rates: Floats, pairs: NDArray[np.intp]
 ) -> Interval | None:
-    """Like a participant, the model is told the two classes and picks the likelier way round.
+    """Like a participant, the model is told the two classes and picks the likelier assignment.
 
     Two items may come from different folds, so each fold's base rate is taken out first: it is
     lowest for the class that the fold's own test rows hold most of.
@@ -150,7 +150,7 @@ def _pairwise_score(
     else:
         lift = predicted / base_rates
         margin = lift[first, a] * lift[second, b] - lift[first, b] * lift[second, a]
-    if not margin.any():  # it says the same of every item, so it must toss a coin
+    if not margin.any():  # a constant prediction can only guess
         return Interval(0.5, 0.5, 0.5)
     return share_estimate((np.sign(margin) + 1) / 2, independent_units(problem)[pairs])
 

@@ -1,7 +1,7 @@
 """How much of the target a question's answers explain, judged from a few of them.
 
 The share explained is R² for a numeric or binary target, and Pillai's trace for more classes.
-Times the number of items, it follows a noncentral chi-squared law.
+Times the number of items, it has a noncentral chi-squared distribution.
 """
 
 from dataclasses import dataclass
@@ -14,7 +14,7 @@ from scipy.stats import chi2, ncx2
 
 FEWEST_ITEMS = 50
 WORTH_ASKING = 0.05  # the least share of the target that is worth people's time
-WRONGLY_DROPPED = 0.1  # how often, at one look, a question of just that worth seems unlikely
+WRONGLY_DROPPED = 0.1  # how often one test calls a question of exactly that worth unlikely
 BY_CHANCE = 0.05
 
 
@@ -22,8 +22,8 @@ BY_CHANCE = 0.05
 class Promise:
     items: int
     explained: float  # less what chance alone would explain
-    unlikely: bool  # to be worth asking
-    clear: bool  # more than chance
+    unlikely: bool  # it is unlikely to explain WORTH_ASKING
+    clear: bool  # it explains significantly more than chance would
 
 
 def assess_promise(answers: "pd.Series[Any]", y: NDArray[Any], *, numeric: bool) -> Promise:

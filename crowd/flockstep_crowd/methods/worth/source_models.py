@@ -1,8 +1,8 @@
 """Out-of-fold predictions from machine features, crowd features, and both.
 
 All three come from one kind of model, so that they differ by their features alone. Columns get
-the project's reference model. Embeddings get a linear one: trees make poor use of them, which
-would flatter the crowd.
+the quick model. Embeddings get a linear one: trees make poor use of them, which would overstate
+what the crowd adds.
 """
 
 from typing import Literal
@@ -27,7 +27,7 @@ Source = Literal["majority", "guesses", "machine", "crowd", "hybrid"]
 def predict_by_source(
     problem: Problem, machine: pd.DataFrame | Vectors | None, crowd: pd.DataFrame | None
 ) -> dict[Source, Floats]:
-    """Probabilities (rows, classes) or numbers (rows,), from the barest model to the fullest."""
+    """Probabilities (rows, classes) or numbers (rows,), from the fewest features to the most."""
     features: dict[Source, list[FeatureValues]] = {}
     if isinstance(machine, pd.DataFrame):
         if machine.size:
@@ -56,7 +56,7 @@ def _indicators(answers: pd.DataFrame) -> pd.DataFrame:
 
 
 def _embedding_scores(problem: Problem, vectors: Vectors) -> FeatureValues:
-    """A few scores, so that many dimensions don't drown the answers. None saw its own label."""
+    """Reduce embeddings to cross-fitted scores, or their many columns would swamp the answers."""
     y = model_target(problem)
     outputs = np.eye(problem.n_classes)[y] if problem.task is Task.MULTICLASS else y[:, None] * 1.0
     frames = []

@@ -55,9 +55,9 @@ def worst_errors(problem: Problem, predictions: Floats, *, count: int) -> NDArra
 
 
 def weak_regions(problem: Problem, predictions: Floats, columns: pd.DataFrame) -> list[Region]:
-    """Grow a shallow tree on the errors, and return the leaves that are clearly the worse.
+    """Grow a shallow tree on the errors, and return the leaves whose error is clearly higher.
 
-    The tree is grown here, not by scikit-learn, so that every split can be said in words:
+    The tree is grown here, not by scikit-learn, so that every split can be put in words:
     round thresholds, one category, or "is unknown".
     """
     tested = problem.tested
