@@ -2,6 +2,7 @@
 import { say } from "./crowd-words.js";
 
 const LONG_CELL = 40; // characters, beyond which a value gets a line of its own
+const TALL_PHONE = 600; // pixels
 const SIDES = ["A", "B"];
 const TILE_ANSWERS = { no: "yes", yes: "unsure", unsure: "no" }; // what a tap turns each into
 
@@ -91,6 +92,10 @@ function offerOptions(screen, options) {
   screen.style.setProperty("--rows", Math.ceil(answers.children.length / 2));
 }
 
+// Whether a narrow screen puts one of a pair above the other. Pictures go side by side on a phone
+// that is too short to show the reason's field as well.
+const isStacked = (item) => Boolean(item.text || (item.picture && Math.max(innerWidth, innerHeight) >= TALL_PHONE));
+
 const ITEMS = {
   compare: side,
   grid: tile,
@@ -106,7 +111,7 @@ export function buildScreen(task) {
   screen.querySelector("[data-phrases]")?.append(...task.phrases.map((text) => make("li", { dir: "auto" }, text)));
   screen.querySelector("[data-options]")?.append(...task.options.map(option));
   if (name === "label" && task.options.length) offerOptions(screen, task.options);
-  screen.classList.toggle("texts", Boolean(task.items[0]?.text));
+  screen.classList.toggle("stacked", name === "compare" && isStacked(task.items[0]));
   return screen;
 }
 
