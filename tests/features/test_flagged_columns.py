@@ -8,6 +8,7 @@ from flockstep_features.review.decisions import (
     retire_proposed,
     review_queue,
 )
+from flockstep_features.scout.services import search_if_due, searches
 from flockstep_features.stored.changes import propose_prunings
 from tests.support.features import judged
 from tests.support.rides import FARE, rides
@@ -24,6 +25,15 @@ def built(make_project, run_jobs):
         "accepted",
     )
     return project, distance, fare
+
+
+def test_scout_searches_again_once_a_leak_is_retired(built, reviewer, settings):
+    project, distance, _ = built
+    settings.SCOUT_UNASKED = True
+    search_if_due(project)
+    searches(project).update(status="done")
+    decide(feature=distance, decision="retire", reason="Measured afterwards", reviewer=reviewer)
+    assert [job.status for job in searches(project)] == ["done", "queued"]
 
 
 def test_readers_are_held_when_their_column_is_retired_as_a_leak(built, reviewer):

@@ -15,6 +15,7 @@ from flockstep_explain.releases.findings import ROUTES
 from flockstep_explain.releases.job_kinds import MAKE
 from flockstep_explain.releases.models import Batch, Release
 from flockstep_explain.releases.wording import holdout_sentence
+from flockstep_features.models import Status
 from flockstep_platform.access import member, project_for
 from flockstep_platform.models import Role
 from flockstep_platform.projects.creation_forms import ReadingForm
@@ -42,6 +43,7 @@ def releases(request: HttpRequest, slug: str) -> HttpResponse:
         ),
         "standings": standings,
         "questioned": accepted.exclude(leak_concern="").count(),
+        "pending": project.features.filter(status=Status.PENDING).count(),
         "unchanged": bool(made) and made[0].revision == project.revision,
         "crowd": services.released_crowd_columns(project),
         "routes": ROUTES,

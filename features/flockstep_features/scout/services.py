@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 
 from django.conf import settings
-from django.db.models import QuerySet
+from django.db.models import Q, QuerySet
 
 from flockstep.errors import InputError
 from flockstep.tables.schema import Use
@@ -73,9 +73,13 @@ def search_if_due(project: Project) -> None:
 
 
 def data_key(project: Project) -> str:
-    """Changes with the data's version, and with which columns are available."""
+    """Changes with the data's version, and when a column is withheld or retired as a leak.
+
+    A leak leaves little for other features to add, so a search beside it is worth repeating.
+    """
     version = Project.objects.values_list("version", flat=True).get(pk=project.pk)
-    withheld = project.columns.filter(use=Use.UNAVAILABLE).values_list("pk", flat=True)
+    is_out = Q(use=Use.UNAVAILABLE) | Q(name__in=retired_suspects(project))
+    withheld = project.columns.filter(is_out).values_list("pk", flat=True)
     return f"version {version} without {list(withheld)}"
 
 
