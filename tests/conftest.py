@@ -1,11 +1,14 @@
 """The cast and the stage that all tests share."""
 
+import gc
 import itertools
 import os
+import signal
 import uuid
 from unittest import mock
 
 import pytest
+from django.db import connection
 from django.test import Client
 from hypothesis import HealthCheck, settings
 from rest_framework.test import APIClient
@@ -14,8 +17,9 @@ from flockstep.tables.schema import Setup
 from flockstep_platform.accounts.tokens import create_token
 from flockstep_platform.jobs.runner import finish
 from flockstep_platform.models import Job, Membership, Project, Role, User
-from tests.support.homes import migrated
+from tests.support.homes import copy_new_database, migrated
 from tests.support.server import ON_POSTGRES, serve
+from tests.support.shortcuts import one_thread, small_pictures  # noqa: F401
 from tests.support.tables import houses
 
 SLOW_FOLDERS = {"browser": 0, "journeys": 1, "operations": 2, "kit": 3}
@@ -45,12 +49,27 @@ def pytest_collection_modifyitems(items):
 
 def pytest_configure(config):
     config.addinivalue_line("markers", "database: uses the database, whichever it is")
+    # If the tests run in the background, they and their children would ignore Ctrl-C.
+    signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_collection_finish():
+    gc.freeze()  # no later collection need walk what the imports have made
+
+
+def pytest_sessionfinish():
+    gc.freeze()
 
 
 @pytest.fixture(scope="session")
-def django_db_keepdb():
-    """PostgreSQL is thrown away whole, and won't drop a database while the queue is connected."""
-    return ON_POSTGRES
+def django_db_keepdb(django_db_modify_db_settings):
+    """The database goes with its home or its server, so Django needn't drop it.
+
+    On SQLite it starts as a new home's, since running the migrations takes seconds.
+    """
+    if not ON_POSTGRES:
+        copy_new_database(connection.settings_dict["TEST"]["NAME"])
+    return True
 
 
 def _person(name):

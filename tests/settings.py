@@ -8,9 +8,15 @@ import gc
 import os
 import shutil
 import tempfile
+from pathlib import Path
 
 from tests.support import server
 
+MEMORY = Path("/dev/shm")
+
+# Every stored file and every commit waits until the disk has it, unless the disk is memory.
+if MEMORY.is_dir() and shutil.disk_usage(MEMORY).free > 2 * 1024**3:
+    tempfile.tempdir = os.environ.setdefault("TMPDIR", str(MEMORY))
 gc.set_threshold(200_000)  # as commands do: or it keeps walking all that the libraries have made
 server.forget_deployment()
 os.environ["FLOCKSTEP_HOME"] = tempfile.mkdtemp(prefix="flockstep-test-")

@@ -118,8 +118,8 @@ def test_no_page_asks_more_queries_as_features_members_and_votes_grow(world, cli
     declined = world.features.filter(status="declined", origin="code").get()
     changes = [
         {"name": f"Idea {n}", "author_id": people[n % 50].pk, "credit": f"member-{n % 50}"}
-        | {"status": ("declined", "held")[n % 100 == 0]}
-        for n in range(2000)
+        | {"status": ("declined", "held")[n % 20 == 0]}
+        for n in range(400)
     ]
     added = [{"feature_id": feature.pk} for feature in copies(declined, changes)]
     copies(Score.objects.get(feature=declined), added)

@@ -76,8 +76,6 @@ def test_a_stopped_command_leaves_nothing_for_a_worker_to_finish(tmp_path):
             env=environment(home, HOLD_IN=function, **starting_with(HOLD, tmp_path)),
             stdout=subprocess.PIPE,
             text=True,
-            # If the tests run in the background, they and their children ignore Ctrl-C.
-            preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
         ) as process:
             assert process.stdout.readline() == "Held\n"
             process.send_signal(number)

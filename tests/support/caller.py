@@ -15,14 +15,15 @@ class Unanswered(Exception):
 
 
 def eventually(reached, *, pause=0.05):
-    deadline = time.monotonic() + PATIENCE
-    while time.monotonic() < deadline:
+    """It asks less often as the wait grows, to leave the processor to what it waits for."""
+    start = time.monotonic()
+    while (waited := time.monotonic() - start) < PATIENCE:
         try:
             if result := reached():
                 return result
         except Unanswered:
             pass
-        time.sleep(pause)
+        time.sleep(max(pause, waited / 20))
     raise TimeoutError(f"Nothing happened in {PATIENCE} s.")
 
 

@@ -68,7 +68,8 @@ def real_server(model_folder, log):
     """`transformers serve`, which listens once its model is loaded. It gives its address."""
     with socket.create_server(("127.0.0.1", 0)) as free:
         port = free.getsockname()[1]
-    command = [sys.executable, "-m", "transformers.cli.transformers", "serve", model_folder]
+    start = "import gc; gc.disable(); from transformers.cli.transformers import app; app()"
+    command = [sys.executable, "-c", start, "serve", model_folder]
     command += ["--host", "127.0.0.1", "--port", str(port), "--device", "cpu", "--dtype", "float32"]
     with log.open("w") as out:
         offline = os.environ | {"HF_HUB_OFFLINE": "1"}

@@ -15,8 +15,12 @@ def migrated(home):
     """An empty home, for a test that isn't about the first start."""
     if not ON_POSTGRES:
         home.mkdir(mode=0o700, exist_ok=True)
-        shutil.copy(_first_home() / DATABASE, home)
+        copy_new_database(home / DATABASE)
     return home
+
+
+def copy_new_database(path):
+    shutil.copy(_first_home() / DATABASE, path)
 
 
 @cache

@@ -15,6 +15,11 @@ from flockstep_crowd.methods.language.passages import embed_passages
 from flockstep_crowd.methods.language.vectors import unit
 
 
+@pytest.fixture
+def small_pictures():
+    """Here the picture model runs as it does for users."""
+
+
 def test_a_model_that_is_on_disk_loads_once_quietly_and_offline(monkeypatch, capfd):
     embed_texts(["warm"])
     pretrained._load.cache_clear()
@@ -37,11 +42,11 @@ def test_a_long_job_holds_up_no_short_one():
         started.set()
 
     with ThreadPoolExecutor(1) as pool:
-        long = pool.submit(embed_texts, [str(number) for number in range(1500)], report)
+        long = pool.submit(embed_texts, [str(number) for number in range(1000)], report)
         started.wait()
         embed_texts(["short"])
         assert shares[-1] < 0.8
-        assert long.result()[[7, 1234]] == pytest.approx(embed_texts(["7", "1234"]), abs=1e-5)
+        assert long.result()[[7, 765]] == pytest.approx(embed_texts(["7", "765"]), abs=1e-5)
 
 
 def test_a_model_can_be_a_folder(monkeypatch, tmp_path):

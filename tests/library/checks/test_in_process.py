@@ -2,7 +2,6 @@
 
 import os
 import random
-import signal
 import sys
 import threading
 import time
@@ -76,9 +75,7 @@ def test_the_process_is_left_as_it_was(tmp_path):
     assert not check(reading, runner=HERE).values.reads_labels  # the tripwire was reset
 
 
-def test_ctrl_c_reaches_a_fit_with_labels_and_then_the_caller(request):
-    inherited = signal.signal(signal.SIGINT, signal.default_int_handler)  # it may be ignored
-    request.addfinalizer(lambda: signal.signal(signal.SIGINT, inherited))
+def test_ctrl_c_reaches_a_fit_with_labels_and_then_the_caller():
     stop = "y.sum(); signal.raise_signal(signal.SIGINT); assert False"
     interrupted = "import signal" + MEANS.replace('print("fitting")', stop)
     before = state()

@@ -35,7 +35,7 @@ class Site:
         return Client.create(self.url, self.tokens["olga"], rows, **options)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def site(tmp_path_factory):
     folder = tmp_path_factory.mktemp("site")
     houses(1_000).to_csv(data := folder / "houses.csv", index=False)

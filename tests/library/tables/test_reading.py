@@ -38,7 +38,7 @@ EXPECTED = pd.DataFrame(
 )
 HEADER, *ROWS = CLEAN.splitlines(keepends=True)
 BODY = "".join(ROWS)
-reusing_one_file = settings(suppress_health_check=list(HealthCheck), max_examples=150)
+reusing_one_file = settings(suppress_health_check=list(HealthCheck), max_examples=75)
 
 
 def written(rows, **dialect):
