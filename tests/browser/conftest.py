@@ -18,7 +18,7 @@ CUT_BY_A_TEST = [
 expect.set_options(timeout=PATIENCE)
 
 
-@pytest.fixture(scope="session")
+@pytest.fixture(scope="package")
 def server(tmp_path_factory):
     with serve(migrated(tmp_path_factory.mktemp("served") / "home")) as running:
         yield running
@@ -28,21 +28,19 @@ def server(tmp_path_factory):
 def browser():
     """It ends with the package, since Django refuses the database beside Playwright's loop."""
     with sync_playwright() as playwright:
-        yield playwright.chromium.launch(executable_path=find_chromium(playwright))
-
-
-@pytest.fixture(scope="session")
-def _ada(server, tmp_path_factory):
-    return Owner(server, tmp_path_factory.mktemp("tables"))
+        # With no graphics card, Chromium would imitate one.
+        yield playwright.chromium.launch(
+            executable_path=find_chromium(playwright), args=["--disable-gpu"]
+        )
 
 
 @pytest.fixture(scope="package")
-def ada(_ada, browser):
+def ada(server, browser, tmp_path_factory):
     """The server's first account, who sets the stage through the API."""
-    if not _ada.session:
-        with browser.new_page() as page:
-            _ada.sign_up(page)
-    return _ada
+    owner = Owner(server, tmp_path_factory.mktemp("tables"))
+    with browser.new_page() as page:
+        owner.sign_up(page)
+    return owner
 
 
 @pytest.fixture(scope="package")

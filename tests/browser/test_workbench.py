@@ -48,7 +48,7 @@ def test_from_a_lasso_to_the_crowd_and_from_a_dot_to_a_what_if(ada, page):
     page.get_by_role("link", name="Quality").click()
     assert not faults_of(page)
     page.get_by_role("slider").press("ArrowLeft")
-    page.get_by_text("from a chance of 49%").wait_for()
+    page.get_by_text("from a probability of 49%").wait_for()
 
 
 def test_on_a_dark_phone_keys_read_the_charts_and_a_member_prunes(ada, page):
@@ -104,7 +104,7 @@ def test_changing_the_class_keeps_a_what_if_and_a_threshold(ada, page):
     page.goto("/p/classes/workbench/quality/")
     settle(page)
     page.get_by_role("slider").press("ArrowLeft")
-    page.get_by_text("a chance of 49%").wait_for()
+    page.get_by_text("a probability of 49%").wait_for()
     page.get_by_label("Class", exact=True).select_option(label="mid")
     expect(page.get_by_label("Threshold for “mid”")).to_have_value("0.49")
 
