@@ -34,7 +34,7 @@ BENCHMARKS = {
     "releases": ["releases"],
     "crowd-methods": ["clustering DATA", "votes DATA", "stand_in DATA"],
     "crowd": ["crowd_hour DATA", "review_replay DATA"],
-    "model-votes": ["label_savings DATA"],
+    "model-votes": ["label_savings DATA", "readers DATA"],
     "deployment": ["load", "faults", "faults --postgresql"],
 }
 

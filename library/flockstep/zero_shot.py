@@ -27,7 +27,7 @@ MOST_TOKENS = 512
 # In training, one caption in tens of thousands fitted a picture. A question's fits far more often.
 CAPTION_LOG_ODDS = 7
 FEWEST_FOR_A_BIAS = 20
-LARGEST_BIAS = 5
+CLEARLY = 0.9
 MOST_REMEMBERED = 20_000
 _seen: dict[tuple[str, bytes], NDArray[np.float32]] = {}  # by model and digest of the picture
 
@@ -102,17 +102,18 @@ def picture_bias(chances: "pd.Series[float]") -> float:
     """What to add to the log-odds of one question's pictures, so that 0.5 separates yes from no.
 
     A caption model ranks pictures well, but its scores have another level for each wording. So the
-    threshold is put where it splits the log-odds into the two tightest groups (Otsu's method). If
-    that is at a probability under 0.7% or over 99.3%, all pictures have the same answer anyway.
+    threshold is put where it splits the log-odds into the two tightest groups (Otsu's method).
+    Pictures are not split if nearly all are clearly no, or clearly yes.
     """
     scores = np.sort(_log_odds(chances.dropna().to_numpy()))
     if len(scores) < FEWEST_FOR_A_BIAS or scores[0] == scores[-1]:
         return 0.0
+    if chances.quantile(0.98) < 1 - CLEARLY or chances.quantile(0.02) > CLEARLY:
+        return 0.0
     below = np.arange(1, len(scores))
     between_groups = np.cumsum(scores - scores.mean())[:-1] ** 2 / (below * (len(scores) - below))
     last = between_groups.argmax()
-    threshold = float(scores[last : last + 2].mean())
-    return -threshold if abs(threshold) < LARGEST_BIAS else 0.0
+    return -float(scores[last : last + 2].mean())
 
 
 def with_bias(chances: "pd.Series[float]", bias: float) -> "pd.Series[float]":

@@ -9,10 +9,14 @@ from django.core.management import call_command
 from PIL import Image
 
 from flockstep.errors import InputError
+from flockstep.release.stand_ins import _answers_from_words
+from flockstep.zero_shot import picture_bias, with_bias
 from flockstep_crowd.models import Question
+from flockstep_crowd.results.for_releases import describe_columns
+from flockstep_platform.jobs.run import Run
 from flockstep_platform.jobs.runner import finish
 from flockstep_platform.models import Job
-from tests.crowd.cast import refusal
+from tests.crowd.cast import picture_zip, refusal
 
 SWEET = "Is it sweet?"
 
@@ -91,7 +95,7 @@ def test_a_missing_reader_costs_labels_and_nothing_else(
     run_crowd_jobs()
     assert "FLOCKSTEP_ENTAILMENT_MODEL" in study.get(path)["question"]["reader_problem"]
     page = client_of(owner).get(study.page).text
-    assert "it will take more labels" in page and "can't learn from the items" in page
+    assert "it will take more labels" in page and "learn from the items" in page
 
     for _ in range(2):
         study.join().label(lambda task: ["yes" if "sweet" in task["items"][0]["text"] else "no"])
@@ -99,6 +103,16 @@ def test_a_missing_reader_costs_labels_and_nothing_else(
     answers = study.export("answers")
     assert set(answers["source"]) == {"people"} and answers["labels"].tolist() == [2] * 35
     assert ((answers["answer"] == "yes") == (answers["row"] % 2 == 0)).all()
+
+
+def test_the_default_model_is_asked_only_in_english(start_notes, monkeypatch):
+    study, asked = start_notes(), [{"text": "¿Es muy dulce?"}]
+    monkeypatch.delenv("FLOCKSTEP_ENTAILMENT_MODEL")
+    assert "only English" in refusal(
+        study.send("post", "questions/", questions=asked, model_only=True)
+    )
+    monkeypatch.setenv("FLOCKSTEP_ENTAILMENT_MODEL", "a-multilingual-model")
+    study.do("post", "questions/", questions=asked, model_only=True)
 
 
 def test_table_rows_have_no_reader(start, word_spotter):
@@ -115,7 +129,7 @@ def test_the_board_ranks_questions_by_likely_worth(start_notes, word_spotter, cl
     first, second = study.board()["clusters"]
     assert first["proposal"] == SWEET and first["worth"]["explained"] > 0.3
     assert not second["worth"]["clear"]
-    assert "model-labelled" in client_of(owner).get(study.page + "board/").text
+    assert "A model answered" in client_of(owner).get(study.page + "board/").text
 
 
 def test_the_command_keeps_the_table_and_refuses_bad_input(tmp_path, word_spotter):
@@ -141,3 +155,44 @@ def test_the_command_answers_for_pictures(tmp_path, monkeypatch):
     path.unlink()
     found = answer(tmp_path, "photo", "Is it blue?").set_index("photo")["chance"]
     assert found["blue.png"] > found["red.png"]
+
+
+@pytest.mark.parametrize("level", [-3, 0, 3])
+@pytest.mark.parametrize("share", [0.1, 0.5, 0.9])
+def test_the_bias_finds_the_threshold_whatever_the_wordings_level(level, share):
+    rng = np.random.default_rng(0)
+    truth = rng.random(300) < share
+    yes = pd.Series(1 / (1 + np.exp(-rng.normal(level + 3 * truth - 1.5, 0.5))))
+    assert ((with_bias(yes, picture_bias(yes)) > 0.5) == truth).mean() > 0.98
+
+
+@pytest.mark.parametrize(
+    "chances", [[], [0.1, 0.2], [0.3] * 30, np.linspace(0, 0.001, 30), np.linspace(0.999, 1, 30)]
+)
+def test_few_pictures_or_those_that_all_have_one_answer_get_no_bias(chances):
+    assert picture_bias(pd.Series(chances, dtype=float)) == 0
+
+
+def test_a_study_its_release_and_the_command_use_the_bias(
+    start, make_project, tmp_path, monkeypatch
+):
+    """The model gives light pictures 0.2 and dark ones 0.01: both under a half."""
+
+    def ask_pictures(question, pictures, name, progress=None):
+        red = [Image.open(io.BytesIO(one)).getpixel((0, 0))[0] for one in pictures]
+        yes = pd.Series(np.where(np.array(red) > 110, 0.2, 0.01))
+        return pd.DataFrame({"yes": yes, "no": 1 - yes})
+
+    monkeypatch.setenv("FLOCKSTEP_CAPTION_MODEL", "light-meter")
+    for module in ("zero_shot", "release.stand_ins"):
+        monkeypatch.setattr(f"flockstep.{module}.ask_pictures", ask_pictures)
+    path = picture_zip(tmp_path, 30)
+    study = start(project=make_project(path, target="label", baseline=()))
+    study.do("post", "questions/", questions=[{"text": "Is it light?"}], model_only=True)
+    run_crowd_jobs()
+    assert study.column("Is it light?").sum() == 15
+    assert (answer(path, "photo", "Is it light?")["chance"] > 0.5).sum() == 15
+
+    [column] = describe_columns(Run(Job(project=study.project)), ["Is it light?"])
+    Image.new("RGB", (8, 8), "white").save(new := io.BytesIO(), "JPEG")
+    assert _answers_from_words(column.stand_in, pd.Series([new.getvalue()]), pictures=True).all()

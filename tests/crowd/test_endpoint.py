@@ -20,6 +20,7 @@ from flockstep_crowd.methods.endpoint.wording import word_question
 from flockstep_crowd.methods.stand_ins.readers import Interrupted
 from flockstep_crowd.methods.stand_ins.voter import cast_ballot
 from flockstep_crowd.models import Cluster, Phrase, Question, Study
+from flockstep_platform.jobs.run import Run, Superseded
 from flockstep_platform.jobs.runner import finish
 from flockstep_platform.models import Job
 from flockstep_platform.projects.store import load_problem
@@ -319,3 +320,20 @@ def test_a_real_server_with_a_small_model(tmp_path):
             question = word_question(chat, ["slow service", "we waited an hour"], "text")
     assert chances.sum(axis=1).tolist() == [1, 1] and len(calls) == 3
     assert question.endswith("?")
+
+
+def test_a_cancelled_job_keeps_the_answers_that_were_paid_for(model, start_notes, monkeypatch):
+    monkeypatch.setattr("flockstep_crowd.results.reading.CALLS_BETWEEN_SAVES", 4)
+    study = start_notes(use_endpoint=True, max_items=12)
+    study.ask(SWEET)
+    progress = Run.progress
+
+    def cancelled_after_six_calls(run, *how_far):
+        if len(model.calls) == 6:
+            run.own_row().update(status="cancelled")
+            raise Superseded
+        progress(run, *how_far)
+
+    monkeypatch.setattr(Run, "progress", cancelled_after_six_calls)
+    run_jobs()
+    assert len(stored_reading(Question.objects.get())) == 4
