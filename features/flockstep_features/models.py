@@ -115,11 +115,6 @@ class Feature(models.Model):
         return f"{kind}:{self.credit}"
 
     @property
-    def contributor_name(self) -> str:
-        """The credited name, without the "model-labelled" mark that `marked_credit` adds."""
-        return self.credit
-
-    @property
     def marked_credit(self) -> str:
         """The credit as people read it, such as "Birds (partly model-labelled)"."""
         mark = self.get_model_labelled_display()

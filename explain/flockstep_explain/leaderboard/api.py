@@ -46,6 +46,9 @@ class FeatureScoresSerializer(Plain):
     origin = serializers.CharField()
     author = serializers.CharField(help_text="A person or a study; empty for the baseline.")
     by_scout = serializers.BooleanField()
+    provisional = serializers.BooleanField(
+        help_text="True while the verdict rests on a crowd's partial answers."
+    )
     readable = serializers.BooleanField(help_text="False for a black box, such as a word model.")
     permutation = _value("Loss added by shuffling it, as a share of the loss with no features.")
     permutation_error = _error()

@@ -51,7 +51,7 @@ def list_contributors(project: Project) -> list[Contributor]:
     total = sum(earned.values()) or 1
     contributors = [
         Contributor(
-            name=own[0].contributor_name,
+            name=own[0].credit,
             is_study=own[0].origin == Origin.CROWD,
             is_scout=own[0].by_scout,
             submitted=len(own),

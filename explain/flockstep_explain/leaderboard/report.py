@@ -29,7 +29,11 @@ def report(standings: Standings, entries: Iterable[Entry]) -> dict[str, Any]:
 def report_entry(entry: Entry) -> dict[str, Any]:
     feature = entry.feature
     row: dict[str, Any] = {"id": feature.pk, "name": feature.name, "status": feature.status}
-    row |= {"origin": feature.origin, "author": feature.credit}
+    row |= {
+        "origin": feature.origin,
+        "author": feature.marked_credit,
+        "provisional": feature.provisional,
+    }
     row |= {"by_scout": feature.by_scout, "readable": feature.readable}
     for name in (*MEASURES, "joint"):
         row |= with_error(name, getattr(entry.measures, name, None))

@@ -71,7 +71,9 @@ class Standings:
 
         def matches(entry: Entry) -> bool:
             feature = entry.feature
-            text = " ".join([feature.name, feature.description, feature.credit, *entry.flags])
+            text = " ".join(
+                [feature.name, feature.description, feature.marked_credit, *entry.flags]
+            )
             text += f" {known_as.get(feature.pk, '')}"
             wanted = status in ("", feature.status) and origin in ("", feature.origin)
             return wanted and all(word in text.casefold() for word in words)

@@ -54,7 +54,10 @@ def rescore_declined(run: Run) -> None:
         return  # a refresh is on its way, and will start this again
     declined = ranked_features(refresh.project).filter(status=Status.DECLINED)
     stale = [f.pk for f in declined.reverse() if not is_current(f, refresh.revision)]
-    waiting = Job.objects.filter(kind__in=kinds_in(Lane.SPARE), status=Job.Status.QUEUED)
+    spare = Job.objects.filter(kind__in=kinds_in(Lane.SPARE))
+    # A project runs one spare job at a time, so giving way to a busy one would not help it.
+    busy = spare.filter(status=Job.Status.RUNNING).exclude(project=refresh.project)
+    waiting = spare.filter(status=Job.Status.QUEUED).exclude(project__in=busy.values("project"))
     with suppress(Outdated):
         for done, pk in enumerate(stale):
             feature = declined.filter(pk=pk).first()  # another job may have scored it since
