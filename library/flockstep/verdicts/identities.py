@@ -45,7 +45,8 @@ class Identities:
 class _Regressions:
     """Linear regressions of y on two columns: a given one, and each of the table's in turn.
 
-    Each uses the rows where all three are known. Their sums come from three matrix products.
+    Each uses the rows where all three are known. The sums are dot products rather than matrix
+    products, whose threads would wait for each other thousands of times on a busy machine.
     """
 
     def __init__(self, y: Floats, table: Floats) -> None:
@@ -62,8 +63,9 @@ class _Regressions:
             return np.zeros(len(self.known), bool)
         y, x = np.where(usable, self.y, 0), np.where(usable, ours, 0)
         terms = np.stack([usable, y, x, y * y, x * x, x * y])  # z is the table's column
-        n, sum_y, sum_x, sum_yy, sum_xx, sum_xy = terms @ self.known.T
-        (sum_z, sum_yz, sum_xz), sum_zz = terms[:3] @ self.values.T, self.squares @ terms[0]
+        n, sum_y, sum_x, sum_yy, sum_xx, sum_xy = np.vecdot(self.known[:, None], terms).T
+        sum_z, sum_yz, sum_xz = np.vecdot(self.values[:, None], terms[:3]).T
+        sum_zz = np.vecdot(self.squares, terms[0])
 
         def spread(total: Floats, squares: Floats) -> Floats:
             """NaN for a column that is constant but for rounding, which then matches nothing."""
