@@ -8,13 +8,18 @@ from pathlib import Path
 import django
 
 from benchmarks.timing import print_table
-from benchmarks.verdicts import accuracy, formulas, memory, streams
+from benchmarks.verdicts import accuracy, drift, formulas, memory, mixtures, prunings, streams
 from benchmarks.verdicts.tables import public
 from flockstep.tables.schema import Task
 from tests.support.made_up import Table, made_up
 
 TRUTH_ROWS = 60_000
-PARTS = ("speed", "false-accepts", "formulas", "found", "following", "memory")
+SIMULATIONS = {  # the parts that make their own tables
+    "mixtures": (mixtures.HEADER, mixtures.mixtures),
+    "prunings": (prunings.HEADER, prunings.prunings),
+    "drift": (drift.HEADER, drift.drift),
+}
+PARTS = ("speed", "false-accepts", "formulas", "found", "following", *SIMULATIONS, "memory")
 
 
 def main() -> None:
@@ -25,7 +30,7 @@ def main() -> None:
         "--rows", type=int, nargs="+", help="default: 3,000 for accuracy, else 30,000"
     )
     parser.add_argument(
-        "--trials", type=int, default=500, help="of useless features, formulas or streams"
+        "--trials", type=int, default=500, help="of useless features, formulas, streams or tables"
     )
     parser.add_argument("--seed", type=int, default=0, help="draws the rows and the candidates")
     options = parser.parse_args()
@@ -37,6 +42,11 @@ def main() -> None:
         return _speed(sizes, seed)
     if part == "memory":
         return print_table(["Rows", "Peak memory"], memory.peak_memory(sizes))
+    if part in SIMULATIONS:
+        header, simulate = SIMULATIONS[part]
+        return print_table(
+            header, (row for n in sizes for row in simulate(n, options.trials, seed))
+        )
     tables = _tables(options.data_folder)
     if part == "found":
         worth = [f"Worth {share:.1%} or more" for share in accuracy.USEFUL]
@@ -71,8 +81,7 @@ def _speed(sizes: list[int], seed: int) -> None:
         tables = (
             made_up(task, rows, seed=seed, width=speed.WIDTH) for rows in sizes for task in Task
         )
-        header = ["Table", "Five-fold refit", "Accepted, median", "Declined, mean"]
-        print_table(header, map(speed.time_to_verdict, tables))
+        print_table(["Table", *speed.HEADER], map(speed.time_to_verdict, tables))
 
 
 if __name__ == "__main__":

@@ -1,6 +1,6 @@
-"""Is it wise to follow the verdicts? Rows that no verdict saw compare that with two blind rules."""
+"""The loss on fresh rows from following the verdicts, beside accepting all features or none."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from dataclasses import replace
 
 import numpy as np
@@ -12,17 +12,27 @@ from flockstep.verdicts.budget import Budget
 from tests.support.made_up import Table
 from tests.support.verdicts import Trials, noise, noisy_copy, problem_of
 
-HEADER = ("Streams", "Accepting none", "Accepting all", "Following", "Real", "Useless")
+HEADER = (
+    "Streams",
+    "Accepting none",
+    "Accepting all",
+    "Following, mean",
+    "Following, median",
+    "Real",
+    "Useless",
+)
 FRESH_ROWS = 5000
 REAL, USELESS = 8, 8
 
 
 def following(tables: Sequence[Table], rows: int, each: int, seed: int) -> Iterator[list[str]]:
-    """Losses are given as the excess over the better of the two blind rules, stream by stream."""
+    """Losses are given as the excess over the better of all and none, stream by stream."""
 
     def row(name: str, results: list[list[float]]) -> list[str]:
         *losses, real, useless = np.mean(results, axis=0)
-        shares = [f"{real:.0%}", f"{useless:.1%}"]
+        losses.append(np.median([result[2] for result in results]))
+        n_useless = USELESS * len(results)
+        shares = [f"{real:.0%}", f"{round(useless * n_useless)} of {n_useless}"]
         return [name, str(len(results)), *(f"{loss:+.2%}" for loss in losses), *shares]
 
     everything = []
@@ -47,6 +57,21 @@ def _stream(table: Table, rows: int, rng: np.random.Generator) -> list[float]:
     for number in range(USELESS):
         offered[f"useless {number}"] = (noise, noisy_copy)[number % 2](trials, table, rng)
 
+    taken = submit_in_turn(trials, offered, rng)
+
+    def loss(chosen: Sequence[str]) -> float:
+        frames = [columns[baseline], *(pd.DataFrame(offered[name]) for name in chosen)]
+        return fresh_loss(table, pd.concat(frames, axis=1), trials.problem, rows)
+
+    losses = np.array([loss([]), loss(list(offered)), loss(taken)])
+    n_real = len(set(taken) & set(real))
+    return [*(losses / losses[:2].min() - 1), n_real / len(real), (len(taken) - n_real) / USELESS]
+
+
+def submit_in_turn(
+    trials: Trials, offered: Mapping[str, object], rng: np.random.Generator
+) -> list[str]:
+    """The names accepted when one author submits these in random order, with the second look."""
     budget, pool = Budget(), list[Member]()
     for name in rng.permutation(list(offered)).tolist():
         ruling = trials.batch([member := trials.member(offered[name], name)], budget=budget)
@@ -56,15 +81,7 @@ def _stream(table: Table, rows: int, rng: np.random.Generator) -> list[float]:
     while found := _second_look(trials, pool):
         trials.accepted += found
         pool = [member for member in pool if member.name not in {m.name for m in found}]
-
-    def loss(chosen: Sequence[str]) -> float:
-        frames = [columns[baseline], *(pd.DataFrame(offered[name]) for name in chosen)]
-        return fresh_loss(table, pd.concat(frames, axis=1), trials.problem, rows)
-
-    taken = [name for name in offered if name in {member.name for member in trials.accepted}]
-    losses = np.array([loss([]), loss(list(offered)), loss(taken)])
-    n_real = len(set(taken) & set(real))
-    return [*(losses / losses[:2].min() - 1), n_real / len(real), (len(taken) - n_real) / USELESS]
+    return [name for name in offered if name in {member.name for member in trials.accepted}]
 
 
 def _second_look(trials: Trials, pool: Sequence[Member]) -> list[Member]:

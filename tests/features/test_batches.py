@@ -155,3 +155,15 @@ def test_what_a_reviewer_declines_no_later_test_accepts(
     assert (again.status, again.flags) == ("held", [])
     assert "repeats “A”, which a reviewer" in again.message
     assert local.submit(reversed_a).message == again.message
+
+
+def test_a_black_box_is_not_declined_or_pruned_for_repeating_a_question(make_project, switches):
+    switches["price"] += 2 * switches["idle"]
+    project = make_project(switches, baseline=("age",))
+    column = stage_column(project, switches["idle"] > 0, kind=Kind.BOOLEAN, name="Is it idle?")
+    column.save()
+    finish(submit_column(column=column, origin=Origin.CROWD, credit="Study").judging())
+    judged(project, feature_source("idle", "lambda idle: idle, readable=False", "Model"))
+    call_command("leaderboard", project.slug, stdout=io.StringIO())
+    assert statuses(project) == [("accepted",)] * 2
+    assert not project.features.exclude(pruning_reason="").exists()

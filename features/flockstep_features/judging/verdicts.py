@@ -10,7 +10,8 @@ from flockstep.verdicts import judge as library
 from flockstep.verdicts.accepted import Member
 from flockstep.verdicts.budget import Budget
 from flockstep_features.judging.bench import Bench, bench_of
-from flockstep_features.models import Feature, Origin, Status
+from flockstep_features.judging.rivals import rivals
+from flockstep_features.models import Feature, Status
 from flockstep_features.stored.catalogue import doubted_columns, retired_suspects
 from flockstep_features.stored.fits import store_fit
 from flockstep_features.stored.values import load_accepted, load_values
@@ -56,7 +57,7 @@ def judge(
     """
     revision, accepted = load_accepted(project)
     features = [feature for feature, _ in batch]
-    others = [f for f in _rivals(features, accepted) if not confirm or f.pk < features[0].pk]
+    others = [f for f in rivals(features, accepted) if not confirm or f.pk < features[0].pk]
     bench = bench_of(project)
     ruling = bench.judge.judge(
         [bench.member(feature, values) for feature, values in batch],
@@ -76,7 +77,7 @@ def judge(
 def reconsider(*, project: Project, pool: Sequence[Feature]) -> dict[Feature, Verdict]:
     """Those of these declined features that are to be accepted after all."""
     revision, accepted = load_accepted(project)
-    accepted, bench = _rivals(pool, accepted), bench_of(project)
+    accepted, bench = rivals(pool, accepted), bench_of(project)
     ruling = bench.judge.reconsider(
         [bench.member(feature, load_values(project, feature)) for feature in pool],
         bench.accepted(accepted),
@@ -110,16 +111,6 @@ def leak_notes(project: Project) -> list[str]:
     notes = [f"“{name}”: {reason}" for name, reason in table_leaks(project).items()]
     advice = "Exclude any column that is not known at the time a prediction is made."
     return [*notes, advice] if notes else []
-
-
-def _rivals(batch: Sequence[Feature], accepted: Sequence[Feature]) -> list[Feature]:
-    """The accepted features that a batch is compared with.
-
-    Crowd questions are compared with the readable ones only, so that a question is not declined
-    because a black box, such as a text model, has the same information.
-    """
-    questions = all(feature.origin == Origin.CROWD for feature in batch)
-    return [f for f in accepted if f not in batch and (f.readable or not questions)]
 
 
 def _refused(bench: Bench, batch: Sequence[Feature]) -> list[Member]:

@@ -60,11 +60,13 @@ class Hearing:
 
     def _test(self, group: Group) -> None:
         accepted, bar, chance = group[0].accepted, _bar(group, self.left), _probe(group)
-        whole = self._refit(group, needed=bar / chance if bar < EVEN_ODDS * chance else None)
+        # Stop only if it would fail on a full budget too, so that the message can say which.
+        full_bar = _bar(group, 1.0)
+        whole = self._refit(group, full_bar / chance if full_bar < EVEN_ODDS * chance else None)
         step: Step = "alone" if len(group) == 1 else "group"
         product = chance * _tail(accepted, whole.gain.z)
         if product > bar or not whole.reference:
-            short = product <= _bar(group, 1.0) and _helps(group, whole)
+            short = bar < product <= full_bar and _helps(group, whole)
             return self._close(group, Finding("declined", step, short_of_budget=short), whole)
         kept = _playing_a_part(group, whole.reference) if len(group) > 1 else group
         if kept and _helps(kept, refit := whole if len(kept) == len(group) else self._refit(kept)):

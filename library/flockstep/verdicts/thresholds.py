@@ -4,7 +4,7 @@
 BAR = 0.004
 COPY_SHARE = 0.1  # of BAR, for a near-copy: it can lower the variance and add no information
 LUCKIEST_BATCH = 25  # a batch's bar grows as sqrt(size), up to this many features
-GROUP_DISCOVERY_RATE = 0.05  # the false discovery rate among the members of a group that passes
+GROUP_DISCOVERY_RATE = 0.1  # the false discovery rate among the members of a group that passes
 # Trees rely on noise that happens to match the labels. So, for a feature with new inputs, the
 # p-value of its permutation importance is divided by this.
 RELIANCE_SHARE = 0.2
@@ -25,7 +25,7 @@ BLURRED_COPY_BY_FORMULA = 0.98  # a ratio often resembles one of its terms
 
 # A feature is proposed for pruning only if its gain is below both of these.
 HARMLESS = 1.0  # standard errors
-NEGLIGIBLE = 0.005  # of the loss that is left, at the top of the gain's 95% interval
+NEGLIGIBLE = 0.01  # of the loss that is left, at the top of the gain's 95% interval
 
 # An author's budget.
 TRIES_TO_HALVE = 5  # failed ones

@@ -50,8 +50,8 @@ def test_a_strong_feature_carries_no_noise_and_no_copy_and_the_batch_takes_few_f
     strong, blur, *noise = rng.normal(size=(42, ROWS))
     trials = trials_with(strong, rng)
     trials.judge.scores(trials.accepted)
-    fits, real = [], quick.fit_design
-    monkeypatch.setattr(quick, "fit_design", lambda *a: fits.append(1) or real(*a))
+    fits, real = [], quick._CrossValidation
+    monkeypatch.setattr(quick, "_CrossValidation", lambda *a: fits.append(1) or real(*a))
     ruling = trials.batch([*noise, strong, strong + blur / 10, -strong])
     assert accepted(ruling) == [40]
     assert ruling.verdicts[41].twin == ruling.verdicts[42].twin is not None

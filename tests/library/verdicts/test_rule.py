@@ -9,6 +9,7 @@ from flockstep.model import quick
 from flockstep.model.values import FeatureValues
 from flockstep.stats.estimates import Estimate
 from flockstep.tables.schema import Task
+from flockstep.verdicts import refit
 from flockstep.verdicts.refit import scores_of
 from flockstep.verdicts.wording import gain_text
 from tests.support.made_up import made_up
@@ -90,7 +91,8 @@ def test_the_refit_finds_what_only_the_trees_can_use():
     )
 
 
-def test_accepted_and_declined_features_show_the_gain_of_a_refit(numeric):
+def test_accepted_and_declined_features_show_the_gain_of_a_refit(numeric, monkeypatch):
+    monkeypatch.setattr(refit, "ROWS_TO_STOP_EARLY", ROWS + 1)
     table, trials = numeric
     before = scores_of(trials.problem, trials.accepted)
     for values, status in (table["size"], "accepted"), (np.sin(table.index**2), "declined"):
@@ -103,8 +105,8 @@ def test_accepted_and_declined_features_show_the_gain_of_a_refit(numeric):
 
 
 def test_a_hopeless_refit_stops_after_two_folds(monkeypatch):
-    x, useful, useless, noise = np.random.default_rng(0).normal(size=(4, 3000))
-    trials = Trials(pd.DataFrame({"x": x}), problem_of(x + useful / 3 + noise, Task.NUMERIC))
+    x, useful, useless, noise = np.random.default_rng(0).normal(size=(4, ROWS))
+    trials = Trials(pd.DataFrame({"x": x}), problem_of(x + useful / 2 + noise, Task.NUMERIC))
     assert not trials.verdict(useful).finding.stopped_early
     started, real = [], quick.FoldFit
     monkeypatch.setattr(quick, "FoldFit", lambda *a, **k: started.append(1) or real(*a, **k))

@@ -2,19 +2,21 @@
 
 from flockstep.measures.results import Floors
 from flockstep.stats.estimates import Estimate
+from flockstep.verdicts.pruning import adds_nothing
+from flockstep.verdicts.thresholds import HARMLESS
 from flockstep.verdicts.wording import gain_text
 from flockstep_explain.leaderboard.jobs.fitting import Fitting
-from flockstep_features.models import Feature, Origin
+from flockstep_features.judging.rivals import rivals
+from flockstep_features.models import Feature
 from flockstep_features.review.decisions import proposed_prunings
 from flockstep_features.stored.changes import propose_prunings
 from flockstep_platform.models import Project
 
 MAX_TRIALS = 10
-HARMLESS = 1.0  # standard errors that the model may lose
 
 
 def propose_redundant(fitting: Fitting, accepted: list[Feature]) -> None:
-    """Each proposal is proved by a refit without it and without all the earlier ones.
+    """Each proposal is checked by a refit without it and without all the earlier ones.
 
     So a reviewer can follow all of them, and of two twins one always stays.
     """
@@ -29,15 +31,17 @@ def propose_redundant(fitting: Fitting, accepted: list[Feature]) -> None:
         if twins and not staying:
             continue
         fitting.step(0.9, f"Checking whether “{feature}” is redundant")
-        if _explains_a_black_box(fitting, feature, list(reasons)):
+        if _adds_to_its_rivals(fitting, feature, list(reasons)):
             continue
-        rest = fitting.without(feature.pk, *reasons)
-        gain = fitting.yardstick.compare(before=fitting.fit(rest), after=fitting.scores)
+        without = fitting.fit(fitting.without(feature.pk, *reasons))
+        gain = fitting.yardstick.compare(before=without, after=fitting.scores)
         if not _had_a_use(feature):
             if (alone := fitting.gain_of(feature)).high < 0 and gain.z <= HARMLESS:
                 saved = gain_text(Estimate(-alone.value, alone.error))
                 reasons[feature.pk] = f"It does harm. Refitted without it, the model gains {saved}."
-        elif gain.z <= HARMLESS:
+        elif adds_nothing(
+            fitting.problem, fitting.yardstick, without=without, scores=fitting.scores
+        ):
             cause = f"“{staying[0]}” says the same" if staying else "Other features now cover it"
             effect = f"loses only {gain_text(gain)}" if gain.value > 0 else "does no worse"
             reasons[feature.pk] = f"{cause}. Refitted without it, the model {effect}."
@@ -53,14 +57,15 @@ def withdraw_doubtful(project: Project) -> None:
     propose_prunings(project=project, reasons=reasons)
 
 
-def _explains_a_black_box(fitting: Fitting, feature: Feature, proposed: list[int]) -> bool:
-    """A crowd question stays while it adds to the features that people can read."""
-    if feature.origin != Origin.CROWD or all(other.readable for other in fitting.accepted):
+def _adds_to_its_rivals(fitting: Fitting, feature: Feature, proposed: list[int]) -> bool:
+    """A crowd question is not pruned because a black box covers it, nor the other way round."""
+    others = fitting.without(feature.pk, *proposed)
+    if (rest := rivals([feature], others)) == others:
         return False
-    readable = [other for other in fitting.without(*proposed) if other.readable]
-    rest = [other for other in readable if other != feature]
-    gain = fitting.yardstick.compare(before=fitting.fit(rest), after=fitting.fit(readable))
-    return gain.z > HARMLESS
+    scores = fitting.fit([f for f in fitting.accepted if f == feature or f in rest])
+    return not adds_nothing(
+        fitting.problem, fitting.yardstick, without=fitting.fit(rest), scores=scores
+    )
 
 
 def _is_suspect(feature: Feature, floors: Floors) -> bool:
