@@ -19,7 +19,7 @@ class Bar:
     low: float
     high: float
     floor: float
-    clear: bool  # of the noise floor
+    clear: bool  # it is above both zero and the noise floor
     cut: bool  # it runs off the scale
     estimated: bool
 

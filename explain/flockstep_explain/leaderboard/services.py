@@ -27,7 +27,7 @@ def choose_metric(*, project: Project, metric: str) -> None:
     known = [choice.key for choice in METRICS[Task(project.task)]]
     if metric not in known:
         raise InputError(
-            f"“{metric}” is no metric for this target. Choose from {', '.join(known)}."
+            f"“{metric}” is not a metric for this target. Choose from {', '.join(known)}."
         )
     project.metric = metric
     project.save(update_fields=["metric"])

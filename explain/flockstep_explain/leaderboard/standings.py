@@ -102,7 +102,7 @@ def is_current(feature: Feature, revision: int) -> bool:
 
 
 def is_in_doubt(feature: Feature) -> bool:
-    """Whether a scored contribution seems to have lost its use, and no refit has checked that."""
+    """Whether a contributed feature's estimated gain is within noise, with no refit to check."""
     score = feature.score
     return not (feature.baseline or score.gain_refitted) and score.measures.gain.low <= 0
 
@@ -125,7 +125,7 @@ def load_standings(project: Project) -> Standings:
 
 
 def scoring_job(project: Project) -> Job | None:
-    """The job to tell of: one that is under way, or the last of its kind if that stopped short."""
+    """The job to show: one that is under way, or else the last, if it failed or was cancelled."""
     for kind in (SCORE, REFIT, SPARE_RESCORE):
         jobs = Job.objects.filter(project=project, kind=kind.name).order_by("-pk")
         job = jobs.filter(status__in=Job.UNFINISHED).last() or jobs.first()

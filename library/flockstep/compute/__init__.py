@@ -1,1 +1,1 @@
-"""Using the machine well: threads, their priority, and compiled kernels."""
+"""Threads, their priority, and numba's compiled kernels."""

@@ -1,4 +1,4 @@
-"""How kernels are compiled: free of the GIL, and once per machine rather than once per run."""
+"""Compile numba kernels that release the GIL, and cache them on disk."""
 
 import tempfile
 from collections.abc import Callable, Iterator
@@ -15,7 +15,7 @@ Result = TypeVar("Result")
 # Fused multiply-adds only: the other fast-math flags would lose track of NaN.
 OPTIONS = {"nogil": True, "fastmath": {"contract"}, "error_model": "numpy"}
 
-# The place of a mask's lowest bit. It can be called only inside a kernel.
+# The index of an integer's lowest set bit. It can be called only inside a kernel.
 trailing_zeros = cast(Callable[[Any], int], numbers.trailing_zeros)
 
 

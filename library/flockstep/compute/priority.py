@@ -1,4 +1,4 @@
-"""On a small machine a fit takes every core, so a worker gives way to the server and its votes."""
+"""Lower a worker's priority, so that its fits don't slow the web server on a small machine."""
 
 import ctypes
 import os
@@ -7,8 +7,11 @@ import struct
 import sys
 
 WORKER_NICENESS = 5
-COMPUTING_NICENESS = 12  # much lower, or SCHED_IDLE, and a busy machine would never finish a fit
-SLICE = 4_000_000  # nanoseconds: just over the usual. The thread that it displaces may hold the GIL
+# With a much lower priority, or SCHED_IDLE, a busy machine would never finish a fit.
+COMPUTING_NICENESS = 12
+# The time slice in nanoseconds. It is only just over the default, because a thread that is kept
+# waiting may hold the GIL.
+SLICE = 4_000_000
 _SCHED_SETATTR = {"x86_64": 314, "aarch64": 274}  # Python has no wrapper for this system call
 
 
@@ -22,8 +25,8 @@ def lower_process() -> None:
 def lower_thread() -> None:
     """For a thread that only computes. It does nothing outside a lowered process on Linux.
 
-    Since Linux 6.12, a thread that wakes takes the core at once from one with a longer slice.
-    Otherwise a vote would wait for the next clock tick each time that it touched the database.
+    Since Linux 6.12, a waking thread at once preempts one that has a longer time slice. Without
+    that, a request would wait for the next clock tick each time that it queried the database.
     """
     if sys.platform == "linux" and os.nice(0) > 0 and platform.machine() in _SCHED_SETATTR:
         niceness = max(os.nice(0), COMPUTING_NICENESS)

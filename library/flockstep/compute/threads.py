@@ -27,14 +27,14 @@ def parallel_map(work: Callable[[Item], Result], items: Iterable[Item]) -> list[
 
 
 def take_turns(tasks: Iterable[Iterator[None]]) -> None:
-    """Run generators to their ends, a step at a time, so that five keep four cores busy."""
+    """Run generators round-robin on all cores, so that five folds keep four cores busy."""
     waiting = deque(tasks)
 
     def work(_: int) -> None:
         while True:
             try:
                 task = waiting.popleft()
-            except IndexError:  # each one that is left has a thread
+            except IndexError:  # every remaining task is on another thread
                 return
             with suppress(StopIteration):
                 next(task)

@@ -1,1 +1,1 @@
-"""What each feature is worth, as plain functions over arrays. Start at `scoring.py`."""
+"""Measures of each feature's importance, as functions over arrays. Start at `scoring.py`."""

@@ -1,7 +1,7 @@
 """A very small gradient booster over binned columns, for when hundreds of fits are needed.
 
-LightGBM takes longer to set up and to predict than this takes in all, and this stops at once
-when there is nothing to learn, which is the usual case.
+A whole fit is faster than LightGBM's set-up and prediction. It also stops at once when there is
+nothing to learn, which is the usual case.
 """
 
 from collections.abc import Sequence
@@ -185,7 +185,7 @@ def _split(sums: Floats, size: int, ordered: bool, variance: float, goes_right: 
             if saved > best:
                 best, last_left = saved, code
     if not ordered:
-        return best - 0.75 * choices * variance  # less the part due to overfitting
+        return best - 0.75 * choices * variance  # minus the part due to overfitting
     for code in range(size):
         goes_right[code] = code > last_left
     return best

@@ -1,8 +1,9 @@
 """Divide the gain over the baseline among contributors, regardless of who submitted first.
 
-Each gets the mean of what they would add as the first to arrive and as the last. For two, that
-is the Shapley value. With more, the means may not sum to the whole. The difference comes from
-overlap and synergy, so it is shared in proportion to how far each one's two figures lie apart.
+Each contributor gets the mean of two gains: if their features were added first, and if they were
+added last. For two contributors, that is the Shapley value. With more, the means may not sum to the
+total. The remainder comes from overlap and synergy, so it is divided in proportion to the
+difference between each contributor's two gains.
 """
 
 from collections.abc import Callable

@@ -8,7 +8,7 @@ Two steps estimate that:
 2. The other features may still predict part of the change in f that this caused. A small
    boosted model learns that part from them, and it is undone, since a refit could recover it.
 
-The gain is the loss of the result less the loss of f, row by row. Neither step sees a label.
+The gain is the loss of the result minus the loss of f, row by row. Neither step sees a label.
 
 Looking for what the other features say about j takes a pass over all of them, so on a wide table
 it is done only for the leading features. The rest matter little, and get the plain average.

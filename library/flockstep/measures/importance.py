@@ -139,7 +139,7 @@ class _Block:
 
         Returns the mean increase in loss, the mean change in raw score, and the sampling bias:
         the extra loss that comes from averaging only R donors' scores rather than very many.
-        Averaging R draws divides the loss due to their variance by R, so the mean loss less the
+        Averaging R draws divides the loss due to their variance by R, so the mean loss minus the
         loss of the mean score is R - 1 times that bias.
         """
         changes = self.explainer.score_changes(self.matrix, groups, pool, donors)

@@ -1,4 +1,4 @@
-"""Mutual information with the target, less what chance alone would give.
+"""Mutual information (MI) with the target, corrected for chance.
 
 For a table of counts c with fixed row and column totals, MI is sum(c log c) / n plus a constant.
 If the labels were shuffled, each c would be hypergeometric. So the corrected MI is
@@ -51,8 +51,8 @@ def mutual_information(x: Binned, y: Binned, units: NDArray[np.intp]) -> Estimat
 def information_about(x: Binned, target: Binned, problem: Problem) -> Estimate:
     """The MI of a column with the target, for rows that may come in groups or periods.
 
-    A column with one value in each of them has only as many chances to match the labels as there
-    are groups. So the MI that it gets when the groups swap their values is subtracted.
+    If a column is constant within each group, its effective sample size is the number of groups. So
+    the mean MI that it gets when the groups' values are permuted is subtracted.
     """
     estimate = mutual_information(x, target, independent_units(problem))
     by_unit = np.zeros(problem.units.max() + 1, np.uint16)
@@ -85,8 +85,8 @@ def as_one_column(bins: list[Binned]) -> Binned | None:
 def joint_information(problem: Problem, columns: Sequence[Column], bins: list[Binned]) -> Estimate:
     """The MI of columns that have too many combinations to count.
 
-    A summary of them can only lose information, so take the better of two: a coarse grid, which
-    sees any pattern in a few columns, and a cross-fitted prediction, which copes with many.
+    Any summary of the columns gives a lower bound, so take the better of two: a coarse grid, which
+    finds any pattern in a few columns, and a cross-fitted prediction, which handles many.
     """
     summaries = [_prediction(problem, bins)]
     if len(columns) <= MAX_GRID_COLUMNS:

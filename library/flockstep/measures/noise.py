@@ -1,4 +1,4 @@
-"""The noise floor: what columns of random numbers score when a model is offered them."""
+"""The noise floor: what columns of random numbers score when they are added to the model."""
 
 from dataclasses import replace
 

@@ -22,13 +22,13 @@ def remark(
         together = f"{max(measures.joint.value, 0):.1%}"
         return f"{likeness} {names}{more}. Shuffled together, they score {together}."
     if refitted and measures.does_harm(floors):
-        return "A model does better without it: it learns noise from it."
+        return "A model does better without it, because the model learns noise from it."
     if (used or needed) and not related:
         return "Says little alone, but helps beside the others, perhaps through an interaction."
     if used and not needed:
         if refitted:
-            return "A model leans on it, but others could make up for it."
-        return "A model leans on it. Only a refit can tell whether others could make up for it."
+            return "The model relies on it, but others could make up for it."
+        return "The model relies on it. Only a refit can tell whether others could make up for it."
     if used or needed:
         return ""
     if related:

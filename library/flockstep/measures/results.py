@@ -9,7 +9,7 @@ LABELS = {"permutation": "Permutation", "gain": "Gain", "shap": "SHAP", "mi": "M
 QUESTIONS = {
     "permutation": "How much it is relied on",
     "gain": "What only it can add",
-    "shap": "Its pull on predictions",
+    "shap": "How far it moves predictions",
     "mi": "What it says on its own",
 }
 MEASURES = tuple(LABELS)

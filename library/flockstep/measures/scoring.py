@@ -1,4 +1,4 @@
-"""All the measures: of the accepted set, and of one more feature beside it."""
+"""Compute all the measures, for the accepted set or for one candidate added to it."""
 
 from collections.abc import Callable, Sequence
 from concurrent.futures import ThreadPoolExecutor

@@ -1,4 +1,4 @@
-"""Find features that say nearly the same thing."""
+"""Find twins: features that carry nearly the same information."""
 
 from collections.abc import Sequence
 
@@ -21,7 +21,7 @@ MAX_LEVELS = 512
 def find_twins(features: Sequence[Sequence[Binned]], first: int = 0) -> list[tuple[Twin, ...]]:
     """The twins of each feature from `first` on, closest first.
 
-    Every column of either has a twin in the other.
+    Two features are twins if each column of either one has a twin in the other.
     """
     starts = np.cumsum([0, *map(len, features)])[:-1]
     if not len(starts):
@@ -37,7 +37,7 @@ def find_twins(features: Sequence[Sequence[Binned]], first: int = 0) -> list[tup
 
 
 def twin_groups(twins: Sequence[Sequence[Twin]]) -> list[list[int]]:
-    """Twins of twins belong together."""
+    """The connected groups of twins."""
     groups: list[set[int]] = []
     for index, own in enumerate(twins):
         if own:
@@ -74,7 +74,7 @@ def _similarities(columns: list[Binned], first: int) -> Floats:
         needed = TWIN**2 * np.maximum(own[:i], own[i])
         alike = np.minimum(own[:i], own[i]) > needed
         others = np.flatnonzero(alike & ~(ordered[:i] & ordered[i]))
-        # Uncorrected MI is never the smaller, and takes a fraction of the time.
+        # Uncorrected MI is an upper bound, and much faster, so it screens the pairs first.
         at_most = entropy[i] + entropy[others] - _joint_entropies(sample, i, others, counts)
         for j in others[at_most >= needed[others]]:
             shared = mutual_information(coarse[i], coarse[j], units).value / max(own[i], own[j])

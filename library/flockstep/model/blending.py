@@ -1,4 +1,4 @@
-"""Weigh several models by their held-out loss, and write their weighted sum as one forest."""
+"""Weight several models by their held-out loss, and merge them into one LightGBM model."""
 
 import re
 from collections.abc import Sequence

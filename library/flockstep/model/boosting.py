@@ -1,4 +1,4 @@
-"""One LightGBM booster while it grows, and the trees that it leaves."""
+"""Train a LightGBM booster in steps, and keep the resulting trees."""
 
 import threading
 from collections.abc import Iterator
@@ -67,11 +67,11 @@ class Boosting:
             rows.set_init_score(np.repeat(self.base, len(train)))
         rows.set_weight(weights)
         self.booster = lgb.Booster(settings, rows)
-        # After each round, how many the booster holds: one that finds no split leaves no tree.
+        # The booster's length after each round. A round that finds no split adds no tree.
         self._kept = [0]
 
     def grow(self, rounds: int) -> Iterator[None]:
-        """Boost up to `rounds` in all, with pauses after which any thread may carry on."""
+        """Boost up to `rounds` in total. It yields between steps, and any thread may resume it."""
         for step in range(rounds + 1 - len(self._kept)):
             if step % ROUNDS_PER_TURN == 0:
                 yield
@@ -94,7 +94,7 @@ class Boosting:
 
 
 class FoldFit:
-    """One fold's booster, with the raw scores of its test rows wherever it has stopped."""
+    """One fold's booster, with its test rows' raw scores at each checkpoint."""
 
     def __init__(self, boosting: Boosting, task: Task, matrix: Floats, y: NDArray[Any]) -> None:
         self.boosting, self.task, self.test_matrix, self.test_y = boosting, task, matrix, y

@@ -91,9 +91,9 @@ class _CrossValidation:
         return Reference(self.problem, self.design, tuple(models), scores)
 
     def boost(self, folds: Sequence[int]) -> tuple[int, Floats]:
-        """Boost these folds in step, and find the one number of rounds that suits them together.
+        """Boost these folds together, and choose one number of rounds by their total test loss.
 
-        That keeps a small or noisy table from being fitted into a loss worse than no model's.
+        This early stopping keeps a small or noisy table from being overfitted.
         """
         problem, fits, losses = self.problem, parallel_map(self._fit, folds), list[float]()
 

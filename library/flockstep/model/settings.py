@@ -14,7 +14,8 @@ MANY_CLASSES = 5
 FEW_CATEGORIES = 8
 WIDE = 100  # columns, beyond which histograms are quicker to build column by column
 LEAST_WEIGHT = 0.25
-STILL_LEARNING = 1.1  # the loss at about half of the usual rounds, over that at their end
+# Boost further if the loss at about half the usual rounds is this many times the final loss.
+STILL_LEARNING = 1.1
 FURTHER_PACE, MOST_FURTHER = 4, 2
 
 
@@ -28,8 +29,8 @@ def checkpoints(problem: Problem) -> tuple[int, ...]:
 def further_rounds(stops: Sequence[int], losses: Sequence[float]) -> int:
     """How many rounds to add to the usual ones, from the held-out loss at each of their `stops`.
 
-    The number rises from 0 without a jump. If it jumped, a useless feature that tipped the model
-    over the step would be credited with all that the further rounds save.
+    The number rises continuously from 0. With a sudden step, a useless feature that happened to
+    trigger the extra rounds would be credited with all the loss that they save.
     """
     floor = losses[0] / 100  # a model that is nearly perfect has little left to learn
     fall = (losses[-3] + floor) / (losses[-1] + floor) if floor else 0
@@ -37,7 +38,7 @@ def further_rounds(stops: Sequence[int], losses: Sequence[float]) -> int:
 
 
 def recipe(problem: Problem) -> tuple[object, ...]:
-    """All that decides a fit, but for the columns and the folds."""
+    """All the settings that determine a fit, apart from the columns and the folds."""
     further = STILL_LEARNING, FURTHER_PACE, MOST_FURTHER
     return _for_table(problem), checkpoints(problem), further, FEW_CATEGORIES, LEAST_WEIGHT
 
@@ -52,7 +53,7 @@ def booster_settings(problem: Problem, design: Design) -> dict[str, Any]:
 
 
 def _split_weight(column: Column) -> float:
-    """Many categories can be split in so many ways that one always looks good. Discount it."""
+    """Penalise splits on a column of many categories: one of them always looks good by chance."""
     if not column.categorical:
         return 1.0
     n_categories = 1 + np.nanmax(column.versions[0], initial=0)

@@ -1,4 +1,4 @@
-"""Spare a short command the second that LightGBM spends importing scikit-learn."""
+"""Save a short command the second that LightGBM spends importing scikit-learn."""
 
 import importlib
 import sys

@@ -1,8 +1,8 @@
 """The strong model, which releases ship: a blend of LightGBM variants, chosen on the folds.
 
-`tune` boosts every variant on some of the folds, and takes each one's rounds and its weight from
-their held-out loss. `Tuned.refit` then fits those with any weight on all rows. A weighted sum of
-forests is a forest, so SHAP values stay exact.
+`tune` trains every variant on some of the folds, and chooses each one's rounds and weight by
+held-out loss. `Tuned.refit` then trains the variants with a non-zero weight on all rows. A weighted
+sum of tree ensembles is itself a tree ensemble, so SHAP values stay exact.
 """
 
 from collections.abc import Callable, Iterator, Sequence
@@ -24,7 +24,7 @@ from flockstep.stats.losses import independent_units, model_target, row_losses
 from flockstep.tables.problem import Problem
 from flockstep.tables.schema import Task
 
-Progress = Callable[[float], None]  # is told the share done, and may raise to stop the work
+Progress = Callable[[float], None]  # called with the fraction done; may raise to cancel
 Rows = NDArray[np.intp]
 
 PARTS = 5
@@ -39,11 +39,11 @@ ROUNDS_PER_REPORT = 25
 
 
 def unreported(share: float) -> None:
-    """The `Progress` of a caller who doesn't follow it."""
+    """A `Progress` that does nothing."""
 
 
 class _Trial:
-    """One variant on the searched folds, with its held-out scores at each stop."""
+    """One variant, trained on the tuning folds, with its held-out scores at each checkpoint."""
 
     def __init__(self, variant: Variant, fits: Sequence[FoldFit]) -> None:
         self.variant, self.fits = variant, fits
@@ -86,8 +86,9 @@ class Tuned:
     folds: list[int]  # those that were searched
     trials: list[_Trial]
     choice: Choice
-    # The held-out rows are dealt into parts, and each is scored with a choice made on the others.
-    # Scoring them with `choice`, which was selected on them, would be optimistic.
+    # The held-out rows are split into parts, and each part is scored with the rounds and weights
+    # chosen on the other parts. Scoring with `choice`, which was selected on these rows, would be
+    # optimistic.
     part: Rows
     choices_without: list[Choice]
     trusted: tuple[float, float]  # see `_trusted_range`
@@ -220,16 +221,17 @@ def _contenders(
 
 
 def _scores(boosting: Boosting, rounds: int, matrix: Floats) -> Floats:
-    """After the first `rounds`. LightGBM itself would read an unknown value as a huge one."""
+    """Raw scores after `rounds`. LightGBM would treat an unknown value (inf) as a number."""
     if has_unknown(matrix).any():
         return boosting.model(rounds).raw_scores(matrix)
     return boosting.base + boosting.added(matrix, since=0, until=rounds)
 
 
 def _trusted_range(problem: Problem, design: Design) -> tuple[float, float]:
-    """How far out a numeric target's extremes are real, and should not be clipped as data errors.
+    """The range of a numeric target's extremes that are real, and so must not be clipped.
 
-    They are if the quick model, without having seen them, gives most of them extreme predictions.
+    Extremes count as real, and not as data errors, if the quick model gives most of them extreme
+    out-of-fold predictions.
     """
     beyond = np.sign(problem.y - model_target(problem))[problem.tested]
     low, high = np.inf, -np.inf

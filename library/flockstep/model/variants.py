@@ -1,6 +1,6 @@
-"""The kinds of LightGBM that the strong model blends, and how much work a table allows them.
+"""The LightGBM variants that the strong model blends, and their training budget.
 
-Work is counted from the table's shape and never by the clock, so that it can be repeated exactly.
+The budget depends on the table's shape and never on the clock, so results are reproducible.
 """
 
 from dataclasses import dataclass
@@ -24,7 +24,7 @@ USUAL_SIZE = 500_000  # about 10,000 rows by 30 columns
 FOLDS_SIZE = 200_000  # as many folds are searched as fit in this
 HELD_OUT_ROWS = 1_000  # or as many as hold out this many rows, if they fit in LARGE_SIZE
 LARGE_SIZE, HUGE_SIZE = 3_000_000, 10_000_000
-REPEATS_WORK = 100_000_000  # of size times rounds: refits are repeated until they come to this
+REPEATS_WORK = 100_000_000  # a budget of size x rounds, for refits with different seeds
 MOST_REPEATS = 4
 REPEATS_TREES = 2_000
 HALF_LIFE = 0.125  # of a row's weight, as a share of the rows
@@ -36,7 +36,7 @@ class Variant:
     favours_recent: bool = False
 
     def row_weights(self, n_rows: int) -> Floats | None:
-        """For rows in time order. They average 1."""
+        """Exponentially decaying weights for rows in time order, with a mean of 1."""
         if not self.favours_recent:
             return None
         weights = 0.5 ** (np.linspace(1, 0, n_rows) / HALF_LIFE)
@@ -54,7 +54,7 @@ class Variant:
 class Plan:
     variants: list[Variant]  # they all bin values alike
     rounds: int  # at most
-    folds: list[int]  # to search on: the last ones, which in time order know the most
+    folds: list[int]  # to tune on: the last ones, which in time order have the most training rows
 
 
 def plan(problem: Problem, design: Design) -> Plan:

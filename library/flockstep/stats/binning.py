@@ -39,7 +39,7 @@ class Binned:
         return np.bincount(self.codes, values, self.n_bins + 1) / np.maximum(self.counts, 1)
 
     def coarsened(self, n_bins: int) -> "Binned":
-        """Neighbouring bins joined, or all but the commonest categories."""
+        """With fewer bins: neighbouring bins are merged, or the rarest categories."""
         if self.n_bins <= n_bins:
             return self
         fine = np.arange(self.n_bins)
@@ -69,7 +69,7 @@ def bin_values(values: Floats, *, categorical: bool, limit: int = MAX_BINS) -> B
 
 
 def _rank_bins(values: Floats, limit: int) -> NDArray[np.intp]:
-    """Edges by both row counts and distinct values, so one common value can't use up the bins."""
+    """Quantiles that weight rows and distinct values equally, so no value takes many bins."""
     distinct, positions, counts = np.unique(values, return_inverse=True, return_counts=True)
     if len(distinct) <= limit:
         return positions

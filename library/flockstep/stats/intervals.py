@@ -30,7 +30,7 @@ def share_estimate(hits: NDArray[np.float64], *groupings: NDArray[np.intp]) -> I
     total = own + sum(max(_covariance(residuals, groups), 0.0) for groups in groupings)
     if own:
         worth = len(hits) * own / total
-    else:  # all right or all wrong: nothing shows how alike a group's observations are
+    else:  # With no variance, the correlation within groups is unknown, so count each group once.
         worth = min(len(hits), *(len(np.unique(groups)) // groups.ndim for groups in groupings))
     return wilson(share, worth)
 
@@ -59,7 +59,7 @@ def ratio_estimate(
 
 
 def auc_interval(auc: float, yes: int, no: int) -> Interval:
-    """Every true AUC that could have given this one, by Hanley and McNeil's variance.
+    """The interval of true AUCs that are consistent with this one (Hanley and McNeil).
 
     Unlike auc ± 2 errors, it stays wide when a small sample happens to be ranked perfectly.
     """

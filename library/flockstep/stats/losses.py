@@ -75,7 +75,7 @@ def row_losses(task: Task, y: NDArray[Any], scores: Floats) -> Floats:
 def independent_units(problem: Problem) -> NDArray[np.intp]:
     """Each row's unit: the cluster of rows (a group, say) that counts as one observation.
 
-    Errors in neighbouring periods are correlated, so periods are joined into longer stretches.
+    Residuals in neighbouring periods are correlated, so periods are joined into longer blocks.
     """
     if not problem.ordered:
         return problem.units

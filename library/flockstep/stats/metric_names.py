@@ -17,7 +17,12 @@ ACCURACY = Metric("accuracy", "Accuracy", "The share of rows put in the right cl
 BALANCED = Metric(
     "balanced_accuracy", "Balanced accuracy", "Accuracy, with each class counting equally."
 )
-LOG_LOSS = Metric("log_loss", "Log loss", "How surprised the model is by the truth.", False)
+LOG_LOSS = Metric(
+    "log_loss",
+    "Log loss",
+    "The mean negative log of the probability given to the true class.",
+    False,
+)
 
 # The first of each is the default.
 METRICS = {
@@ -39,7 +44,12 @@ METRICS = {
     ),
     Task.NUMERIC: (
         Metric("r2", "R²", "The share of the target's variance that the model explains."),
-        Metric("rmse", "RMSE", "The root of the mean squared error, in the target's units.", False),
-        Metric("mae", "MAE", "The mean size of an error, in the target's units.", False),
+        Metric(
+            "rmse",
+            "RMSE",
+            "The square root of the mean squared error, in the target's units.",
+            False,
+        ),
+        Metric("mae", "MAE", "The mean absolute error, in the target's units.", False),
     ),
 }

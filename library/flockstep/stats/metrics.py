@@ -1,8 +1,8 @@
 """The headline metrics, each with an interval and no resampling.
 
-A metric comes with each row's *influence*: values whose mean moves, to first order, as the
-metric does. The standard error of that mean is the metric's, and the influences of two models
-subtract to give a paired comparison.
+Each metric also returns each row's *influence* (its influence function): values whose mean changes,
+to first order, as the metric does. The standard error of that mean is the metric's. Subtracting two
+models' influences gives a paired comparison.
 """
 
 from collections.abc import Callable
@@ -50,7 +50,8 @@ def evaluate(
 def _base_rates(problem: Problem) -> Floats:
     """Each fold's base rate, as a raw score. It is subtracted before folds are ranked together.
 
-    It is lowest where the test rows hold most positives, so it would rank worse than chance.
+    A fold's training base rate is lowest where its test rows have the most positives. If it were
+    left in, a model with no features would get an AUC below 0.5.
     """
     return prior_scores(problem) if len(problem.folds) > 1 else np.zeros((len(problem.y), 1))
 

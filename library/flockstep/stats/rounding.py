@@ -35,14 +35,14 @@ def measure_text(name: str, estimate: Estimate) -> tuple[str, str]:
 
 
 def chance_text(chance: float) -> str:
-    """Such as "38%". A rare or nearly sure thing gets more digits: "0.21%" or "99.8%"."""
+    """A probability, such as "38%". Near 0 or 1 it gets more digits: "0.21%" or "99.8%"."""
     doubt = 100 * min(chance, 1 - chance)
     digits = 0 if doubt >= 2 or doubt < 0.0005 else 1 if doubt >= 0.3 else 2 if doubt >= 0.03 else 3
     return f"{number(100 * chance, digits)}%"
 
 
 def round_step(span: float, most: float) -> float:
-    """The least of 1, 2 or 5 times a power of ten that cuts `span` into at most so many steps."""
+    """The smallest round step (1, 2 or 5 times a power of ten) that spans in `most` steps."""
     power = 10.0 ** math.floor(math.log10(span / most))
     return next(power * factor for factor in (1, 2, 5, 10) if power * factor >= span / most)
 

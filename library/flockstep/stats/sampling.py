@@ -1,4 +1,4 @@
-"""Choose rows at random, and the same ones each time."""
+"""Sample rows with a fixed seed."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -7,7 +7,7 @@ Rows = NDArray[np.intp]  # positions among the development rows
 
 
 def sample_rows(n_rows: int, most: int) -> Rows:
-    """Ascending; all of them if there are few."""
+    """Up to `most` random positions, in ascending order."""
     if n_rows <= most:
         return np.arange(n_rows)
     return np.sort(np.random.default_rng(0).choice(n_rows, most, replace=False))

@@ -18,7 +18,7 @@ from flockstep_platform.jobs.run import Run
 from flockstep_platform.models import Project
 from flockstep_platform.projects.store import load_problem
 
-KEPT_CELLS = 10_000_000  # of the scores that one job remembers
+KEPT_CELLS = 10_000_000  # the most score values that one job caches
 
 
 class Outdated(Exception):

@@ -18,7 +18,7 @@ MAX_TRIALS = 10
 def propose_redundant(fitting: Fitting, accepted: list[Feature]) -> None:
     """Each proposal is checked by a refit without it and without all the earlier ones.
 
-    So a reviewer can follow all of them, and of two twins one always stays.
+    So a reviewer can safely accept them all, and one of two twins always stays.
     """
     by_id = {feature.pk: feature for feature in accepted}
     floors = Floors(**fitting.board.floors)
@@ -51,7 +51,7 @@ def propose_redundant(fitting: Fitting, accepted: list[Feature]) -> None:
 
 
 def withdraw_doubtful(project: Project) -> None:
-    """No proposal stands beside a clear gain. The refits that follow may make it again."""
+    """Withdraw proposals whose feature shows a clear gain. Later refits may renew them."""
     proposed = proposed_prunings(project).filter(score__isnull=False).select_related("score")
     reasons = {f.pk: f.pruning_reason for f in proposed if f.score.measures.gain.low <= 0}
     propose_prunings(project=project, reasons=reasons)
@@ -75,5 +75,5 @@ def _is_suspect(feature: Feature, floors: Floors) -> bool:
 
 
 def _had_a_use(feature: Feature) -> bool:
-    """A baseline column that never mattered wasn't made redundant, and is no one's to review."""
+    """A baseline column that never mattered wasn't made redundant, so it needs no review."""
     return bool(feature.score.twins) or feature.score.was_needed or not feature.baseline

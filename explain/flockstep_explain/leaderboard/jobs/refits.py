@@ -1,4 +1,4 @@
-"""What only real refits can tell: exact gains, how the score grew, and who is to thank.
+"""The results that need refits: exact gains, the score's progress, and credit.
 
 Each part is saved as it is done, and a change to the accepted set ends the job.
 """
@@ -70,7 +70,7 @@ def _trace_growth(fitting: Fitting) -> None:
     known[fit_key(fitting.project, fitting.accepted)] = fitting.board.metrics
     stride = 1
     while len(added) > stride * GROWTH_POINTS:
-        stride *= 2  # so that most points are those of the last time
+        stride *= 2  # doubling reuses most points of the previous chart
     growth = []
     for count in [*range(0, len(added), stride), len(added)]:
         features = sorted([*fitting.baseline, *added[:count]], key=lambda feature: feature.pk)
@@ -110,7 +110,7 @@ def _share_credit(fitting: Fitting, features: list[Feature]) -> None:
 
 
 def _refit_gains(fitting: Fitting, accepted: list[Feature]) -> None:
-    """Replace the quick estimates."""
+    """Replace estimated gains with exact ones."""
     chosen = worth_refitting([f.score.measures for f in accepted], [f.baseline for f in accepted])
     for done, feature in enumerate(accepted[i] for i in chosen):
         if feature.score.gain_refitted:

@@ -87,9 +87,10 @@ class _Refresh(Fitting):
         return Scorer(self.problem, [self.columns(feature) for feature in self.accepted])
 
     def score_accepted(self) -> None:
-        """Once begun this runs to its end, so a stream of acceptances can't starve the board."""
+        """This is never interrupted, so scores appear even if acceptances keep coming."""
         newest = [feature for feature in self.accepted if not feature.baseline][-1:]
-        # The set without its newest feature is mostly the last one, so that gain costs no refit.
+        # The set without its newest feature is usually the previous fit, so that gain needs no
+        # refit.
         earlier = self.known_scores(self.without(newest[0].pk)) if newest else None
         stages = count(1)
         measured = self.scorer.measure_accepted(
