@@ -10,7 +10,7 @@ import pyarrow as pa
 import pyarrow.compute as pc
 
 from flockstep.errors import InputError
-from flockstep.tables import numbers, units
+from flockstep.tables import dates, numbers, units
 from flockstep.tables.arrays import storable, to_series
 from flockstep.tables.chosen_types import read_as
 from flockstep.tables.layout import Cells, shown_as
@@ -102,7 +102,14 @@ def type_columns(
                 )
             if not column.settled:
                 how[column.option] = answer
-            column = column.per_row(column.readings.get(answer, column.texts))
+            choice, column = column, column.per_row(column.readings.get(answer, column.texts))
+            if column.dtype.kind == "M" and dates.has_short_years(choice.texts):
+                year = first[name].last_year if name in formats else dates.last_year_for(column)
+                if year != Format.last_year:
+                    column, how["last_year"] = dates.until(column, year), year
+                    notes[name].append(
+                        f"In {quote(name)}, two-digit years are read as {year - 99} to {year}."
+                    )
         unit = found[name].unit or ""
         if column.dtype.kind in "if":
             if name in formats:

@@ -3,13 +3,15 @@
 import re
 
 import numpy as np
+import pandas as pd
 import pyarrow as pa
 import pyarrow.compute as pc
 
 from flockstep.tables.numbers import all_match
-from flockstep.tables.schema import DATE_ORDERS
+from flockstep.tables.schema import DATE_ORDERS, Format
 
 DATE = pa.timestamp("us")
+NEAR = 20  # years
 
 _MONTH_NAMES = (
     *("january", "february", "march", "april", "may", "june", "july"),
@@ -88,6 +90,30 @@ def readings(texts: pa.Array) -> dict[str, pa.Array]:
         for order in DATE_ORDERS
         if (dates := _cast(_as_iso(days.dictionary, order)))
     }
+
+
+def has_short_years(texts: pa.Array) -> bool:
+    """Whether no text has a year of four digits. The first few usually settle it."""
+    long = (pc.match_substring_regex(part, r"^[^:]*\d{4}| \d{4}$") for part in (texts[:99], texts))
+    return not any(pc.any(found).as_py() for found in long)
+
+
+def last_year_for(dates: pd.Series) -> int:
+    """Where the century of two-digit years should end, from the dates that `readings` gave.
+
+    Birth dates from '40 to '99 would jump from 2068 back to 1969. So if the years run across that
+    point, the century ends in the middle of their longest gap instead.
+    """
+    years = np.unique(dates.dt.year.dropna())
+    gaps = np.diff(years)
+    if not len(gaps) or years[0] + 100 - years[-1] >= min(gaps.max(), NEAR):
+        return Format.last_year
+    return int(years[gaps.argmax()] + gaps.max() // 2)
+
+
+def until(dates: pd.Series, last_year: int) -> pd.Series:
+    """The dates, with those after `last_year` moved back by a century."""
+    return dates.mask(dates.dt.year > last_year, dates - pd.DateOffset(years=100))
 
 
 def _as_iso(days: pa.Array, order: str) -> pa.Array:

@@ -67,6 +67,7 @@ class Format:
 
     decimal: str = ""  # empty if the file didn't show it
     date_order: str = ""
+    last_year: int = 2068  # two-digit years mean the hundred years that end with this one
     unit: str | None = None  # empty for bare numbers
     below_one: float = 1.0  # for a column in %, the share of its values between -1 and 1
     verbatim: bool = False  # "NA" and "null" are kept as text, not read as missing

@@ -109,3 +109,19 @@ def test_a_new_id_that_repeats_is_noted():
     both, notes = pd.DataFrame({"id": [1, 2, 3, 3], "x": [5, 6, 7, 8]}), []
     assert unseen_rows(both, 2, ["id"], [], notes).tolist() == [0, 1]
     assert "repeats a new “id” in 1 row (such as its row 2)" in notes[0]
+
+
+@pytest.mark.parametrize(
+    ("years", "expected"),
+    [(range(40, 100), [1955, 2005]), (range(10, 56), [2055, 2005]), ([99, 0, 55], [2055, 2005])],
+)
+def test_two_digit_years_stay_in_the_first_files_century(later, years, expected):
+    first = [f"1/31/{year:02}" for year in years]
+    assert later(first, ["1/31/55", "1/31/05"]).dt.year.tolist() == expected
+
+
+def test_birth_dates_with_two_digit_years_keep_their_order(saved):
+    born = tabbed(f"1/31/{year % 100:02}" for year in range(1935, 2010))
+    table = read_upload(saved(born), OPTIONS, target="", convert=False, types={}).table
+    assert table.frame["x"].dt.year.tolist() == list(range(1935, 2010))
+    assert "two-digit years are read as 1923 to 2022" in " ".join(table.notes)
