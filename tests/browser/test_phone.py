@@ -10,6 +10,11 @@ from tests.browser.waiting import hurry, next_task
 from tests.crowd.cast import picture_zip
 from tests.support.browser import PHONE, scrolls_sideways
 
+UNCOVERED = """(part) => {
+  const { left, width, bottom } = part.getBoundingClientRect();
+  return part.contains(document.elementFromPoint(left + width / 2, bottom - 2));
+}"""
+
 
 class Screen:
     def __init__(self, page):
@@ -26,6 +31,15 @@ class Screen:
     def has_done(self, count):
         hurry(self.page.get_by_text(f"{count} done", exact=True))
 
+    def fits_at(self, width, height, *selectors):
+        """Each part is whole on the screen, with no scrolling and nothing over its lower edge."""
+        self.page.set_viewport_size({"width": width, "height": height})
+        self.page.evaluate("scrollTo(0, 0)")
+        for part in self.page.locator(f"#desk :is({', '.join(selectors)})").all():
+            assert part.evaluate(UNCOVERED), (width, height, part.evaluate("p => p.outerHTML"))
+        assert not scrolls_sideways(self.page)
+        self.page.set_viewport_size(PHONE["viewport"])
+
 
 def test_a_phone_loses_nothing_and_doubles_nothing(ada, page, open_page, tmp_path):
     ada.create("zoo", picture_zip(tmp_path, 40), target="animal")
@@ -36,6 +50,7 @@ def test_a_phone_loses_nothing_and_doubles_nothing(ada, page, open_page, tmp_pat
     owner_page.get_by_label("Comparisons per person").fill("2")
     owner_page.get_by_role("button", name="Start the study").click()
     link, dashboard = owner_page.get_by_label("Study link").input_value(), owner_page.url
+    api = "/api/projects/zoo/studies/" + dashboard.partition("/crowd/")[2]
 
     def saved(name, column):
         text = owner_page.request.get(f"{dashboard}exports/{name}.csv").text()
@@ -52,7 +67,14 @@ def test_a_phone_loses_nothing_and_doubles_nothing(ada, page, open_page, tmp_pat
     pictures = "images => images.map(image => image.src)"
     sides = page.locator(".pair img").evaluate_all(pictures)
     page.get_by_role("radio", name="B").tap()
+    phone.fits_at(667, 330, "img", "textarea", ".primary")
+
+    # With the keyboard up, both pictures stay in sight, in one row above the field.
+    tops = "images => new Set(images.map(image => image.getBoundingClientRect().top)).size"
+    assert page.locator(".pair img").evaluate_all(tops) == 2
     page.get_by_label("Why?").fill("<b>long</b> legs")
+    assert page.locator(".pair img").evaluate_all(tops) == 1
+    phone.fits_at(320, 520, "img", "textarea", ".primary")
     for move in (page.reload, lambda: (page.goto("about:blank"), page.go_back())):
         move()
         assert phone.ready("compare") == task
@@ -85,6 +107,7 @@ def test_a_phone_loses_nothing_and_doubles_nothing(ada, page, open_page, tmp_pat
     phone.ready("label")
     expect(page.get_by_role("heading")).to_have_text("Is it <i>blue</i>?")
     assert min(phone.button("Yes").bounding_box()[side] for side in ("width", "height")) >= 48
+    phone.fits_at(667, 330, "h1", "img", "[data-answer]")
     phone.button("Yes").dblclick()
     phone.has_done(3)
     assert saved("labels", "answer") == ["yes"]
@@ -125,7 +148,16 @@ def test_a_phone_loses_nothing_and_doubles_nothing(ada, page, open_page, tmp_pat
     desktop.button("Start").click()
     desktop.ready("grid")
     assert not axe_findings(page)
+    page.set_viewport_size({"width": 320, "height": 520})
+    last, send = page.locator("[data-position]").last.bounding_box(), desktop.button("Next")
+    assert send.bounding_box()["y"] >= last["y"] + last["height"]  # or it would be an unseen no
     for key in ("1", "3", "3", "Enter"):
         page.keyboard.press(key)
     desktop.has_done(6)
     assert sorted(saved("labels", "answer")[4:]) == ["no"] * 4 + ["unsure", "yes"]
+
+    # An open page follows a change of language, and loses no answer over it.
+    ada.call("PATCH", api + "settings/", language="de")
+    phone.ready("label")
+    phone.button("Yes").tap()
+    expect(phone.page.get_by_text("7 erledigt")).to_be_visible()

@@ -28,7 +28,7 @@ _RECORDERS = {
 
 
 def answer(*, participant: Participant, key: UUID, reply: Reply) -> bool | None:
-    """The first answer stands, so sending it again is harmless. Says if a guess was right."""
+    """Only the first answer is saved, so resending is harmless. Returns if a guess was right."""
     study = participant.study
     with working(participant):
         task = _own_task(participant, key)
@@ -58,7 +58,7 @@ def answer(*, participant: Participant, key: UUID, reply: Reply) -> bool | None:
 
 
 def undo(*, participant: Participant, key: UUID) -> None:
-    """Reopen a labelling task. A guess can't be taken back: its answer has been shown."""
+    """Reopen a labelling task. A guess can't be taken back: they have seen the right answer."""
     with working(participant):
         task = _own_task(participant, key)
         of_earlier_visit = task.closed_at and task.closed_at < participant.joined_at
@@ -88,7 +88,7 @@ def _tasks(participant_id: int, key: UUID) -> QuerySet[Task]:
 
 
 def _count(task: Task, answers: int) -> None:
-    """Call it late: everyone in the study waits for its row until this transaction ends."""
+    """Call it last, since it locks the study's row for everyone until the transaction ends."""
     participant, study = task.participant, task.participant.study
     participant.answered_at = timezone.now()
     save_fields(participant, "answered_at", add={"answers": answers})

@@ -1,4 +1,4 @@
-"""Keeping a study's answers within its budget. A task holds its part for as long as its lease."""
+"""Keep a study's answers within its budget. An open task reserves its answers while leased."""
 
 from django.db.models import QuerySet, Sum
 from django.utils import timezone
@@ -14,14 +14,14 @@ def has_budget(participant: Participant) -> bool:
 
 
 def unpromised(study: Study) -> int:
-    """The answers of the budget that are neither given nor held by a task."""
+    """How many of the budget's answers are neither given nor reserved by a task."""
     # In this order, an answer that arrives in between is counted twice rather than never.
     promised = study.leased_tasks().aggregate(answers=Sum("size"))["answers"] or 0
     return _unspent(study) - promised
 
 
 def is_covered(task: Task) -> bool:
-    """Whether the budget, if there is one, is holding room for this task's answers."""
+    """Whether the budget, if there is one, still has this task's answers reserved."""
     if not has_budget(task.participant):
         return True
     study = task.participant.study
@@ -32,7 +32,7 @@ def is_covered(task: Task) -> bool:
 def check_spending(participant: Participant, *, covered: bool) -> None:
     """Call it once an answer is counted, before the commit: the study's row is then locked.
 
-    An answer that was not covered may take only the room that nobody else holds.
+    An answer whose reservation has expired may use only what nobody else has reserved.
     """
     if has_budget(participant) and (_unspent if covered else unpromised)(participant.study) < 0:
         raise InputError(_("That answer wasn't needed: the study had no room left for it."))

@@ -1,4 +1,4 @@
-"""What a participant should do now. One link carries them from stage to stage."""
+"""Decide what a participant should do now. The same link serves every stage of a study."""
 
 from dataclasses import dataclass, field
 from datetime import timedelta
@@ -10,6 +10,7 @@ from django.utils.translation import gettext as _
 
 from flockstep.errors import InputError
 from flockstep_crowd.comparing.tasks import new_comparison
+from flockstep_crowd.job_kinds import TALLY
 from flockstep_crowd.labelling.choosing import BATCH, may_get_more
 from flockstep_crowd.labelling.tasks import clear_labels, new_labelling_tasks
 from flockstep_crowd.locks import working
@@ -20,10 +21,10 @@ from flockstep_crowd.studies.columns import noun_for, shown_columns
 from flockstep_crowd.studies.slots import lock_slots, request_tally
 from flockstep_platform.db.prepared import Prepared
 from flockstep_platform.db.row_writes import save_fields
-from flockstep_platform.models import Column
+from flockstep_platform.models import Column, Job
 
 IN_HAND = 3  # the task on the screen, and those loaded behind it
-LEASE = timedelta(minutes=3)
+LEASE = timedelta(minutes=3)  # how long a task's items and its share of the budget are reserved
 
 
 class State(StrEnum):
@@ -41,31 +42,32 @@ class Work:
 
 
 def work_for(*, participant: Participant) -> Work:
-    """The tasks in their hands, topped up. Asking again gives the same ones."""
+    """Their open tasks, with new ones added up to `IN_HAND`. Asking again gives the same ones."""
     study = participant.study
     if not participant.preview:
         if study.status == Study.Status.PAUSED and not participant.outcome:
             return Work(State.PAUSED, [])
         if participant.outcome or participant.excluded or study.status == Study.Status.FINISHED:
             return _done(participant)
-    if not (columns := shown_columns(study)):  # until the owner chooses others
+    if not (columns := shown_columns(study)):  # none can be shown, so the owner must choose others
         return Work(State.WAIT, [])
     round = None if study.stage == Stage.LABEL else study.current_round()
     tasks = _in_hand(participant)
     if len(tasks) < IN_HAND or not all(_is_wanted(t, round) and is_covered(t) for t in tasks):
-        # A round's draws and a budget are shared. Slots are not: each goes to whoever locks it.
+        # A round's pairs and a budget are shared counters, so people take turns at them.
+        # Items to label need no turns, since each is locked on its own.
         with working(participant, in_turn=bool(round or study.budget)):
             tasks = _top_up(participant, round)
     if tasks:
         return Work(State.WORKING, tasks[:IN_HAND], columns)
-    if _is_spent(participant) or (study.stage == Stage.LABEL and not may_get_more(participant)):
+    if _is_spent(participant) or (study.stage == Stage.LABEL and _has_labelled_all(participant)):
         return _done(participant)
     _tally_if_last_out(study)
     return Work(State.WAIT, [])
 
 
 def finish(*, participant: Participant) -> None:
-    """Record that they are through, before any code is shown."""
+    """Record that they have finished, before any completion code is shown."""
     with working(participant):
         participant.refresh_from_db(fields=["answers", "earlier_answers", "outcome", "codes"])
         if participant.outcome:
@@ -78,14 +80,30 @@ def finish(*, participant: Participant) -> None:
 
 
 def leave(*, participant: Participant) -> None:
-    """Let someone who is paid for their time go, rather than wait for more work."""
+    """Let a paid participant finish now, instead of waiting for more work."""
     if work_for(participant=participant).state is State.WORKING:
         raise InputError(_("There is more work for you now."))
     finish(participant=participant)
 
 
+def _has_labelled_all(participant: Participant) -> bool:
+    # In this order, a tally that ends between the two checks is not missed.
+    return not _may_reopen_items(participant) and not may_get_more(participant)
+
+
+def _may_reopen_items(participant: Participant) -> bool:
+    """Whether a voting stand-in has yet to learn the latest labels. It may then doubt some of its
+    own answers and ask for people's, so nobody should be sent away before that."""
+    study = participant.study
+    voting = study.questions.filter(status=Question.Status.ASKED, record__votes=True)
+    if participant.preview or not voting.exists():
+        return False
+    tallies = study.project.jobs.filter(kind=TALLY.name, args__study_id=study.pk)
+    return bool(study.untallied) or tallies.filter(status__in=Job.UNFINISHED).exists()
+
+
 def _done(participant: Participant) -> Work:
-    """Unpaid people are never closed out: the same link brings them into a later round."""
+    """Only paid people are recorded as finished. The others can still join a later round."""
     study = participant.study
     if study.uses_panel and not participant.outcome:
         finish(participant=participant)
@@ -133,7 +151,7 @@ def _top_up(participant: Participant, round: Round | None) -> list[Task]:
 
 
 def _renew(task: Task) -> bool:
-    """Hold a part of the budget for it again, unless others have taken the room meanwhile."""
+    """Reserve its share of the budget again, unless others have used that up meanwhile."""
     if unpromised(task.participant.study) < task.size:
         return False
     task.leased_until = timezone.now() + LEASE
@@ -152,7 +170,7 @@ def _withdraw(tasks: list[Task]) -> None:
 
 
 def _new_tasks(participant: Participant, round: Round | None, in_hand: list[Task]) -> list[Task]:
-    """The stage's own work comes first; anyone who has none labels what is left to label."""
+    """Comparing or naming tasks come first. Someone who has none left gets items to label."""
     study = participant.study
     until = None if participant.preview else timezone.now() + LEASE
     room = _room(participant, in_hand)
@@ -168,7 +186,7 @@ def _new_tasks(participant: Participant, round: Round | None, in_hand: list[Task
 
 
 def _room(participant: Participant, in_hand: list[Task]) -> int:
-    """How many answers more tasks may ask for, within the quota and the budget."""
+    """How many answers new tasks may ask for, within the person's quota and the budget."""
     study, room = participant.study, BATCH
     if study.quota:
         participant.refresh_from_db(fields=["answers"])

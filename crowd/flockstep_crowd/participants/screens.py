@@ -1,4 +1,4 @@
-"""All that a participant is sent. No row number, file name or class of an item is in it."""
+"""What a participant is sent. It never includes an item's row number, file name or class."""
 
 from collections.abc import Callable
 from dataclasses import dataclass, field
@@ -43,13 +43,16 @@ class Screen:
 
 @dataclass(frozen=True)
 class Desk:
+    """All that the participant's page shows at one moment."""
+
     state: State
     tasks: list[Screen]
     answered: int
     quota: int | None
+    language: str
     may_leave: bool
     completion: Completion | None
-    correct: bool | None  # the guess that was just sent
+    correct: bool | None  # whether the guess that was just sent was right
 
 
 def desk_of(participant: Participant, *, correct: bool | None = None) -> Desk:
@@ -61,6 +64,7 @@ def desk_of(participant: Participant, *, correct: bool | None = None) -> Desk:
         tasks=[_screen(study.project, work.columns, task, show) for task in work.tasks],
         answered=participant.answers_this_visit,
         quota=study.quota,
+        language=study.language,
         may_leave=study.uses_panel and work.state in (State.WAIT, State.PAUSED),
         completion=completion_for(participant),
         correct=correct,

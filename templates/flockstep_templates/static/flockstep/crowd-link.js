@@ -1,5 +1,5 @@
-// The participant's line to the server. Answers wait in an outbox that outlives the page, and
-// go one at a time, so that the next task never waits for the network.
+// The participant's requests to the server. Answers wait in an outbox that survives a reload, and
+// are sent one at a time in the background, so that the next task never waits for the network.
 import { say } from "./crowd-words.js";
 
 const RETRY_MS = 2000;
@@ -61,7 +61,7 @@ export class Link {
     this.busy = false;
   }
 
-  // Null when it is worth trying again: sending an answer twice saves it once.
+  // Returns null if the request should be tried again. An answer that is sent twice is saved once.
   async attempt({ method, path, body }) {
     try {
       const response = await fetch(this.api + path, {

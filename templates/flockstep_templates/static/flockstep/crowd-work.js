@@ -25,6 +25,7 @@ const link = new Link(holder.dataset.api, holder.dataset.token, {
     desk = received;
     const sent = request.path.slice(0, -1);
     if (request.method === "PUT" && !link.pending(sent)) memory.set(`draft:${sent}`, null);
+    if (desk.language !== document.documentElement.lang) return location.replace(location.href.split("#")[0]);
     if (desk.correct !== null) {
       toast(say(desk.correct ? "right" : "wrong"), desk.correct ? "good" : "");
     }
@@ -60,6 +61,7 @@ function show() {
   for (const task of queue) if (!screens.has(task.id)) screens.set(task.id, prepare(task));
   for (const id of screens.keys()) if (![...queue, ...answered].some((task) => task.id === id)) screens.delete(id);
   const [task] = queue;
+  if (task && task.kind !== "label") answered = []; // Undo would lead back into an earlier stage
   const unsent = link.outbox.some((request) => request.path);
   const state = unsent || desk.state === "working" ? "loading" : desk.state;
   const key = task?.id ?? `${state} ${desk.may_leave} ${Boolean(desk.completion)}`;
@@ -127,7 +129,8 @@ const saveDraft = (screen) => memory.set(`draft:${screen.dataset.task}`, replyOf
 
 function answer(reply) {
   const task = queue.shift();
-  answered = task.kind === "label" ? [...answered, task].slice(-UNDO_DEPTH) : [];
+  if (task.kind === "compare") $("toast").replaceChildren(); // it was about the guess before this one
+  if (task.kind === "label") answered = [...answered, task].slice(-UNDO_DEPTH);
   link.send("PUT", `${task.id}/`, { ...reply, seconds: Math.round(performance.now() - shown.at) / 1000 });
   show();
 }
@@ -194,6 +197,11 @@ holder.addEventListener("input", (event) => {
   else screen.elements.text.scrollIntoView({ block: "nearest", behavior: "smooth" });
 });
 
+// A phone's keyboard leaves room for one row of pictures above the field.
+holder.addEventListener("focusin", ({ target }) => {
+  if (!fine && target.matches("textarea") && !target.form.querySelector(".prose")) target.form.classList.remove("stacked");
+});
+
 $("report").addEventListener("submit", (event) => {
   const { position, note } = event.target.elements;
   if (event.submitter.value) answer({ report: Number(position.value), text: note.value });
@@ -216,7 +224,7 @@ document.addEventListener("keydown", (event) => {
   if (event.key === "Enter" && !event.shiftKey && !event.target.matches("button:not([data-position]), a")) {
     control = holder.querySelector("button.primary");
   } else if (!typing) {
-    // A keyboard for another script types no Y or 1, so there the key's place counts.
+    // A keyboard for another script types no Y or 1, so the key's position is used.
     const place = /^(?:Key|Digit)(.)$/.exec(event.code)?.[1];
     const typed = /^[a-z0-9]$/i.test(event.key) ? event.key : (place ?? event.key);
     const key = typed.length === 1 ? typed.toLowerCase() : typed;
