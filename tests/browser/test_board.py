@@ -37,6 +37,8 @@ def test_typed_questions_and_unticks_outlive_regrouping_and_reach_the_ballots(ad
     )
     expect(garden).to_contain_text("points to higher")
     garden.get_by_role("checkbox", name="Ask").uncheck()
+    ticked = page.locator("[name=cluster]:checked").count()
+    expect(page.locator("#workload")).to_contain_text(f"about {60 * ticked} answers, or")
     roof.get_by_label("Question for").fill("Is the roof crimson?")
     with page.expect_navigation():
         page.get_by_role("button", name="Group again").click()

@@ -27,6 +27,9 @@ def test_the_demo_resumes_after_a_failure_and_is_marked_as_simulated(
     demo = Job.objects.filter(kind="picture-demo")
     finish(demo)
     assert demo.get().status == "failed"
+    unfinished = Study.objects.get(simulated=True)
+    dashboard = client_of(admin).get(unfinished.get_absolute_url()).text
+    assert "still at work" in dashboard and unfinished.key not in dashboard
     control.retry(job=demo.get(), user=admin)
     finish(demo)
     finish(Job.objects.filter(kind="tally"))

@@ -94,7 +94,7 @@ def test_when_everyone_agrees_there_is_no_variation_and_dropping_is_proposed(
     crowd_jobs()
     page = client_of(owner).get(study.page).text
     assert "100% agreement, no variation" in page
-    assert "pilot suggests dropping" in page
+    assert "first answers suggest dropping" in page
 
     person = study.join()
     task = person.task()

@@ -17,7 +17,10 @@ class Candidate:
 
 
 def candidates_by_cluster(round: Round) -> dict[int, list[Candidate]]:
-    """The best first. Late wordings are on fewer ballots, so each is set against its chances."""
+    """Each cluster's wordings, best first.
+
+    A late wording is on fewer ballots, so they rank by votes over the votes expected by chance.
+    """
     ballots = round.tasks.filter(
         kind=Task.Kind.VOTE, choice__isnull=False, participant__excluded=False
     )

@@ -1,4 +1,4 @@
-"""Which class a cluster's trait points to, and how well its writers guessed."""
+"""Which class a cluster's trait (such as "hairy") is mostly said of, and who guessed right."""
 
 import math
 from collections import Counter
@@ -11,8 +11,8 @@ from flockstep_crowd.models import ImportedReason, Phrase, Reason
 from flockstep_crowd.studies.notations import class_names, target_values
 from flockstep_platform.models import Project
 
-HIGHER, LOWER = "higher", "lower"  # what stands for classes when the target is a number
-_CLEAR = 1.64  # standard errors above an even share
+HIGHER, LOWER = "higher", "lower"  # used as the classes when the target is a number
+_CLEAR = 1.64  # standard errors above an equal share: a one-sided test at 5%
 
 
 @dataclass(frozen=True)
@@ -20,7 +20,7 @@ class Direction:
     trait: str
     points_to: str  # empty while no class stands out
     mentions: int  # of the drafted trait, on an item whose class is known
-    agreeing: int  # those on the class that has most
+    agreeing: int  # the mentions that are about the most common class
     guesses: int  # one for each reason with a phrase in the cluster
     right: int
 
@@ -50,7 +50,7 @@ class Classes:
             trait = trait_of(phrase.text)
             if phrase.about_chosen is not None and wanted <= gist(trait, thing):
                 chosen, other = self._of(reason)
-                # What one item lacks, the other has: the writer gave it as a difference.
+                # Reasons give differences, so what one item lacks counts for the other.
                 on_chosen = phrase.about_chosen == (trait.denied == asked.denied)
                 holders[reason] = chosen if on_chosen else other
         counts = Counter(filter(None, holders.values()))

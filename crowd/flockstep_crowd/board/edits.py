@@ -1,4 +1,4 @@
-"""The owner's changes to a board. A cluster that was edited is kept by every later sorting."""
+"""The owner's changes to a board. Grouping again never changes a cluster that was edited."""
 
 from collections.abc import Iterable, Sequence
 from typing import Literal
@@ -48,9 +48,8 @@ def merge_clusters(*, round: Round, cluster_id: int, into: int) -> None:
         if cluster_id == into:
             raise InputError("Choose another cluster to merge this one into.")
         source, home = keep(round, [cluster_id, into])
-        source.phrases.update(
-            cluster=home, centrality=F("centrality") - 1
-        )  # the title stays home's
+        # The most central phrase is the title, so these rank below those already there.
+        source.phrases.update(cluster=home, centrality=F("centrality") - 1)
         source.wordings.update(cluster=home)
         source.questions.update(cluster=home)
         Task.objects.filter(cluster=source).update(cluster=home)
@@ -61,7 +60,7 @@ def merge_clusters(*, round: Round, cluster_id: int, into: int) -> None:
 
 
 def discard_cluster(*, round: Round, cluster_id: int, discarded: bool) -> None:
-    """It goes on collecting the phrases that belong to it, out of sight."""
+    """A discarded cluster is hidden, but new phrases that fit it still go into it."""
     with changing(round.study):
         [cluster] = keep(round, [cluster_id])
         cluster.discarded = discarded
@@ -82,7 +81,7 @@ def add_cluster(*, round: Round, text: str) -> Cluster:
 
 
 def keep(round: Round, cluster_ids: Iterable[int]) -> list[Cluster]:
-    """Shield these clusters from sorting, even from one that is running. Needs a transaction."""
+    """Protect these clusters from grouping, even from a job under way. Needs a transaction."""
     ids = list(cluster_ids)
     Round.objects.filter(pk=round.pk).update(edits=F("edits") + 1)
     round.clusters.filter(pk__in=ids).update(kept=True)

@@ -20,7 +20,7 @@ from flockstep_platform.web.uploads import on_disk
 def import_reasons(
     *, round: Round, file: "UploadedFile[bytes]", text: str = "", **reading: str
 ) -> ReasonFile:
-    """All of the file comes in, or none. Its phrases wait for the next grouping."""
+    """The whole file is imported, or none of it. Its phrases wait for the next grouping."""
     from flockstep_crowd.board.reason_files import MAX_BYTES, read_reasons  # slow to import
 
     project = round.study.project

@@ -1,4 +1,4 @@
-"""A round's phrases as vectors. Each is stored with its phrase, so it is computed only once."""
+"""The embeddings of a round's phrases. Each is stored, so that it is computed only once."""
 
 import hashlib
 from collections.abc import Callable, Sequence
@@ -14,7 +14,7 @@ _STORED = "<f2"
 
 
 class RoundVectors:
-    """What is stored for a round, and what one job adds to it."""
+    """A round's stored embeddings, and those that one job computes."""
 
     def __init__(self, round: Round) -> None:
         self.model = round.study.embedding_model

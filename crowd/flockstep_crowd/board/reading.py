@@ -1,4 +1,4 @@
-"""A round's board, as pages, the API and the naming stage read it."""
+"""Read a round's board: its clusters of phrases, and the question proposed for each."""
 
 import hashlib
 from collections import defaultdict
@@ -21,7 +21,7 @@ SAMPLE = 500  # phrases, the most central first, are enough to draft from
 
 @dataclass(frozen=True)
 class Pile:
-    """A cluster with all that is known of it."""
+    """A cluster, with its phrases, its proposed questions and their statistics."""
 
     id: int
     title: str
@@ -31,25 +31,25 @@ class Pile:
     draft: str
     drafted_from: Phrase
     choice: Choice | None  # if it is a topic with several values
-    suggestion: dict[str, Any] | None  # a language model's wording, while it has the phrases sent
+    suggestion: dict[str, Any] | None  # a language model's wording, if its source phrases remain
     direction: Direction
-    correction: str
+    correction: str  # the owner's own wording
     options: list[str]  # of the correction, if it is a choice question
     ticked: bool | None
-    tried: dict[str, Any]  # what a model's answers to its question explain; empty until then
+    tried: dict[str, Any]  # how much of the target a model's answers explain; empty if not tried
     candidates: list[Candidate]  # the crowd's favourite first
     asked: list[Question]
 
     @property
     def proposal(self) -> str:
-        """The leading question that is answered with yes or no."""
+        """The best yes/no question: the owner's, or else the crowd's favourite, or the draft."""
         if self.correction and not self.options:
             return self.correction
         return next((one.text for one in self.candidates if not one.options), self.draft)
 
     @property
     def offered(self) -> Choice:
-        """The leading question of either kind. One for yes or no has no options."""
+        """The question that the board shows, yes/no or choice. A yes/no one has no options."""
         if self.correction:
             return Choice(self.correction, tuple(self.options))
         if self.candidates and (favourite := self.candidates[0]).votes:
@@ -58,7 +58,7 @@ class Pile:
 
     @property
     def wording_digest(self) -> str:
-        """Stored in place of the words, which must go when their writer is erased."""
+        """A hash is stored instead of the words, which must go if their writer is erased."""
         return hashlib.sha256(self.proposal.encode()).hexdigest()[:16]
 
     @property
@@ -68,7 +68,7 @@ class Pile:
 
     @property
     def clear_worth(self) -> float:
-        """A model that finds nothing may just be weak, so only a clear find changes the order."""
+        """Zero unless significant, since a model that finds nothing may just be weak."""
         return float(self.tried["explained"]) if self.tried.get("clear") else 0.0
 
 
@@ -78,7 +78,7 @@ class Board:
     discarded_clusters: list[Pile]
     unsorted: list[Phrase]
     discarded_phrases: list[Phrase]
-    new_phrases: int  # those that came after the last sorting
+    new_phrases: int  # those that came after the last grouping
 
 
 def counted_phrases(round: Round) -> QuerySet[Phrase]:

@@ -13,7 +13,7 @@ from flockstep.vocabulary.notation import TRUTHS, label_key
 MAX_BYTES = 2_000_000
 MAX_REASONS = 20_000
 MAX_LENGTH = 2000
-# Each field's headers, the most fitting first.
+# Each field's headers, in order of preference.
 _HEADERS = {
     "reason": ("reason", "reasons", "why", "explanation", "phrase", "text"),
     "person": ("person", "participant", "writer", "worker", "worker id"),
@@ -44,9 +44,7 @@ def read_reasons(
     }
     columns = _reason_columns(text, names, found["reason"])
     if found["class"] and len(columns) > 1:
-        raise InputError(
-            "With a “class” column, name one column of reasons: the class is its item's."
-        )
+        raise InputError("With a “class” column, name only one column of reasons.")
     by_name = {_key(name): own for own, known in classes.items() for name in known}
     by_name |= {_key(own): own for own in classes}
     writers: dict[str, int] = {}

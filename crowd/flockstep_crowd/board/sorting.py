@@ -1,4 +1,4 @@
-"""The job that embeds a round's phrases and clusters them, around the owner's edits."""
+"""The job that embeds a round's phrases and clusters them, keeping the owner's edits."""
 
 import numpy as np
 from django.db.models import F
@@ -23,7 +23,7 @@ from flockstep_platform.jobs.run import Run
 
 
 def sort_phrases(run: Run, *, round_id: int) -> None:
-    """If the owner edits the board meanwhile, their edit stands and the sorting starts again."""
+    """If the owner edits the board meanwhile, the edit is kept and the grouping starts again."""
     rounds, store = Round.objects.filter(pk=round_id), None
     while round := rounds.first():
         store = store or RoundVectors(round)
@@ -64,7 +64,10 @@ def _sort_once(run: Run, round: Round, store: RoundVectors) -> bool:
 
 
 def _thing(round: Round, texts: list[str], store: RoundVectors) -> list[str]:
-    """What reasons about a text name most is its subject, such as the food, and that must stay."""
+    """Words for the item itself, such as "insect", which are removed before embedding.
+
+    None for texts: there the most common noun is a topic, such as the food, and must stay.
+    """
     if noun_for(shown_columns(round.study)) == "text":
         return []
     still_said = [word for word in round.thing if any(word in text.lower() for text in texts)]
@@ -74,11 +77,11 @@ def _thing(round: Round, texts: list[str], store: RoundVectors) -> list[str]:
 def _place(
     phrases: list[Phrase], vectors: Vectors, kept: set[int]
 ) -> tuple[NDArray[np.intp], NDArray[np.intp]]:
-    """For each phrase, the id of its kept cluster, and the number of its new one."""
+    """For each phrase: the id of the edited cluster that it joins, or its new cluster's label."""
     homes = np.array([p.cluster_id if p.cluster_id in kept else UNASSIGNED for p in phrases])
     settled = homes != UNASSIGNED
     free = ~settled & np.array([not phrase.pinned for phrase in phrases])
-    # Only newcomers and strays may join a kept cluster, or it would swallow its neighbours.
+    # Only phrases in no cluster may join an edited one, or it would absorb the clusters near it.
     loose = free & np.array([phrase.cluster_id is None for phrase in phrases])
     if loose.any() and settled.any():
         homes[loose] = assign_to_clusters(vectors[loose], vectors[settled], homes[settled])

@@ -1,4 +1,4 @@
-"""The job that has the endpoint word the board's questions. Only the owner can adopt a wording."""
+"""The job that asks a language model to word the board's questions, for the owner to pick from."""
 
 from functools import partial
 
@@ -16,7 +16,7 @@ LONGEST_PHRASE = 200
 
 
 def suggest_wordings(run: Run, *, round_id: int) -> None:
-    """A cluster is asked about once, whatever the reply, until it loses a phrase that was sent."""
+    """Each cluster is sent once, whatever the reply, and again if it loses a sent phrase."""
     round = Round.objects.select_related("study__project").filter(pk=round_id).first()
     if round is None or not (endpoint := endpoint_for(round.study)):
         return
@@ -43,7 +43,7 @@ def suggest_wordings(run: Run, *, round_id: int) -> None:
 
 
 def _examples(study: Study, pile: Pile) -> dict[int, str]:
-    """The most central phrases by id, each once, but for any that name the target or a class."""
+    """The most central distinct phrases, by id, except any that name the target or a class."""
     ids: dict[str, int] = {}
     for phrase in pile.phrases[: 10 * PHRASES_SENT]:
         ids.setdefault(phrase.text[:LONGEST_PHRASE], phrase.pk)

@@ -1,4 +1,4 @@
-"""The job that makes the picture demo. Each step looks at what exists, so it resumes anywhere."""
+"""The job that makes the picture demo. It skips finished steps, so it can resume after a stop."""
 
 import random
 import tempfile
@@ -62,7 +62,7 @@ def _paint_project(run: Run) -> Project:
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder, "paintings.zip")
         with zipfile.ZipFile(path, "w") as archive:
-            table = ["number,picture,painter"]
+            table = ["number,painting,painter"]
             for painted in map(scene, range(PICTURES)):
                 run.progress(0.2 * painted.number / PICTURES, "Painting")
                 name = f"painting-{painted.number}.jpg"
@@ -104,8 +104,10 @@ def _simulate(run: Run, study: Study) -> None:
 
 
 def _work(run: Run, study: Study, scenes: list[Scene], fraction: float, message: str) -> None:
-    """Everyone takes turns until nobody has a task left. Scripts are quick, so they wait for the
-    stand-ins to learn, and look once more in case the last tally has reopened an item."""
+    """Everyone takes turns until nobody has a task left.
+
+    Each turn waits for the stand-ins to learn, and a last one catches any items that they reopen.
+    """
     rng = random.Random(study.stage)
     idle_turns = 0
     while idle_turns < 2:

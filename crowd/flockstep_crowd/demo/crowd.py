@@ -77,7 +77,7 @@ def reply_to(task: Task, scenes: list[Scene], rng: random.Random, *, careless: b
 
 
 def _compare(first: Scene, second: Scene, rng: random.Random) -> Reply:
-    """Guess from two of the differences, with a hunch about the second painter's habits."""
+    """Guess from two of the differences, with a noisy sense of the second painter's habits."""
     differences = sorted(first.things ^ second.things)
     noticed = rng.sample(differences, min(2, len(differences)))
     if not noticed:

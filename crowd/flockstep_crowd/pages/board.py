@@ -8,6 +8,7 @@ from django.views.decorators.http import require_GET, require_POST
 
 from flockstep_crowd.board import edits
 from flockstep_crowd.board.reading import Board, Pile, read_board, warnings_about
+from flockstep_crowd.board.workload import workload_of
 from flockstep_crowd.job_kinds import ESTIMATE, SUGGEST
 from flockstep_crowd.models import Question, Study
 from flockstep_crowd.naming.tasks import start_naming
@@ -19,8 +20,6 @@ from flockstep_crowd.serializers.board import (
 )
 from flockstep_crowd.studies.lookup import form_values, own_round, render_study, study_for
 from flockstep_platform.web.pages import back
-
-SUGGESTED = 8
 
 
 @dataclass(frozen=True)
@@ -36,7 +35,7 @@ def board(request: HttpRequest, slug: str, study_id: int, number: int = 0) -> Ht
     study = study_for(request.user, slug, study_id)
     current = study.current_round()
     round = get_object_or_404(study.rounds, number=number) if number else current
-    board = read_board(round)
+    board, workload = read_board(round), workload_of(study)
     jobs = study.project.jobs.filter(args__round_id=round.pk).order_by("pk")
     context = {
         "round": round,
@@ -45,20 +44,22 @@ def board(request: HttpRequest, slug: str, study_id: int, number: int = 0) -> Ht
         "board": board,
         "estimating": jobs.filter(kind=ESTIMATE.name).last(),
         "suggesting": jobs.filter(kind=SUGGEST.name).last() if study.use_endpoint else None,
-        "cards": _cards(study, board),
+        "cards": _cards(study, board, workload.questions),
+        "workload": workload,
+        "has_map": any(phrase.x is not None for pile in board.clusters for phrase in pile.phrases),
         "n_reasons": round.reasons.count(),
         "reasons": round.reasons.select_related("participant__study").order_by("-pk")[:200],
     }
     return render_study(request, study, "board", context)
 
 
-def _cards(study: Study, board: Board) -> list[Card]:
-    """Until the owner says, the leading clusters are ticked, except for those with a warning."""
+def _cards(study: Study, board: Board, leading: int) -> list[Card]:
+    """The first `leading` clusters start out ticked, except for those with a warning."""
     taken = [question.text for question in study.questions.filter(status=Question.Status.ASKED)]
     cards = []
     for rank, pile in enumerate(board.clusters):
         warnings = [] if pile.asked else warnings_about(study, pile.offered.text, taken)
-        suggested = rank < SUGGESTED and not warnings
+        suggested = rank < leading and not warnings
         ticked = not pile.asked and (suggested if pile.ticked is None else pile.ticked)
         taken += [pile.offered.text] if ticked else []
         points = [(p.x, p.y) for p in pile.phrases if p.x is not None and p.y is not None]

@@ -23,7 +23,7 @@ ITEMS_PER_PAGE = 12
 
 @require_POST
 def ask(request: HttpRequest, slug: str, study_id: int) -> HttpResponse:
-    """The board sends `text-ID` and `options-ID` for each ticked cluster; the dashboard, no id."""
+    """The board sends `text-ID` and `options-ID` for each ticked cluster, the dashboard no ID."""
     study = own_study(request.user, slug, study_id)
     ticked = [pk for pk in request.POST.getlist("cluster") if pk.isdecimal() and len(pk) < 19]
     new = [
@@ -49,6 +49,8 @@ def question(request: HttpRequest, slug: str, study_id: int, question_id: int) -
     shown = request.GET.get("answer", "")
     if shown in question.answers:
         slots = [slot for slot in slots if slot.answer == shown]
+    elif shown == "model":
+        slots = [slot for slot in slots if slot.modelled]
     page = Paginator(slots, ITEMS_PER_PAGE).get_page(request.GET.get("page"))
     items = show_to_members(question.study, [slot.row for slot in page])
     labels = question.labels | {"tied": "Tied"}

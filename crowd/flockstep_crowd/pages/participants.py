@@ -78,7 +78,7 @@ def preview(request: HttpRequest, slug: str, study_id: int) -> HttpResponse:
 @login_not_required
 @require_GET
 def task_picture(request: HttpRequest, key: UUID, position: int) -> FileResponse:
-    """The task's random key is the permission, and it says nothing about the item."""
+    """Anyone with the task's random key may see it. The key says nothing about the item."""
     task = get_object_or_404(Task.objects.select_related("study__project"), key=key)
     if position >= len(task.rows):
         raise Http404

@@ -1,7 +1,8 @@
+from ipaddress import ip_address
 from typing import Any
+from urllib.parse import urlsplit
 
 import segno
-from django.conf import settings
 from django.contrib import messages
 from django.db.models import Count
 from django.http import FileResponse, HttpRequest, HttpResponse, HttpResponseBase
@@ -10,7 +11,7 @@ from django.views.decorators.http import require_GET, require_http_methods, requ
 
 from flockstep.errors import InputError
 from flockstep_crowd.job_kinds import READ, TALLY
-from flockstep_crowd.models import Study
+from flockstep_crowd.models import Question, Study
 from flockstep_crowd.pages.forms import StudyForm
 from flockstep_crowd.results import exports
 from flockstep_crowd.serializers.studies import StudyStageSerializer, StudyStatusSerializer
@@ -25,8 +26,6 @@ from flockstep_platform.access import member, project_for
 from flockstep_platform.models import Job, Role
 from flockstep_platform.web.forms import posted
 from flockstep_platform.web.pages import back, public_url, render_project
-
-LOOPBACK = ("localhost", "127.0.0.1", "[::1]")
 
 
 @require_GET
@@ -74,9 +73,8 @@ def dashboard(request: HttpRequest, slug: str, study_id: int) -> HttpResponse:
         "link": link,
         "panel_link": _panel_link(study, link),
         "qr": segno.make(link).svg_data_uri(scale=8, border=3, light="#fff"),
-        "only_here": not settings.PUBLIC_URL and request.get_host().startswith(LOOPBACK),
+        "reach": _reach(link),
         "has_reader": reader_for(study) is not None,
-        "reports": read_reports(study),
     }
     return render_study(request, study, "dashboard", context | _live(study))
 
@@ -89,14 +87,29 @@ def live(request: HttpRequest, slug: str, study_id: int) -> HttpResponse:
 
 def _live(study: Study) -> dict[str, Any]:
     progress = read_progress(study)
+    asked = [e.question for e in progress.questions if e.question.status == Question.Status.ASKED]
     tallies = study.project.jobs.filter(kind=TALLY.name, args__study_id=study.pk)
     readings = study.project.jobs.filter(kind=READ.name, args__study_id=study.pk).order_by("pk")
     return {
         "reading": readings.filter(status=Job.Status.RUNNING).first() or readings.last(),
         "progress": progress,
+        "model_labelled": sum(question.summary.get("model_labelled", 0) for question in asked),
+        "reports": read_reports(study),
         "advice": advise(study, progress),
         "tally": tallies.order_by("pk").last(),
     }
+
+
+def _reach(link: str) -> str:
+    """From where the link can be opened: this "computer", its "network", or "anywhere"."""
+    host = urlsplit(link).hostname or ""
+    try:
+        address = ip_address(host)
+    except ValueError:
+        return "computer" if host == "localhost" else "anywhere"
+    if address.is_loopback:
+        return "computer"
+    return "anywhere" if address.is_global else "network"
 
 
 def _panel_link(study: Study, link: str) -> str:

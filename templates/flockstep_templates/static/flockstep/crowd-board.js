@@ -1,4 +1,4 @@
-// The cluster board: ties the map to the list, and keeps the owner's typing across edits.
+// The cluster board: links the map to the list, and saves what the owner types and ticks.
 
 const board = document.getElementById("board");
 const mover = document.getElementById("move");
@@ -20,7 +20,7 @@ function showTicked() {
 }
 
 // What the owner types or ticks is saved as they leave the field. Until the server has it, it waits
-// in the tab's storage, which outlives a reload.
+// in the tab's storage, which survives a reload.
 const key = `flockstep:board:${board.dataset.round}`;
 const unsaved = new Map(Object.entries(JSON.parse(sessionStorage.getItem(key) ?? "{}")));
 const store = () => sessionStorage.setItem(key, JSON.stringify(Object.fromEntries(unsaved)));
@@ -66,7 +66,22 @@ for (const input of unsavedInputs()) input[propertyOf(input)] = unsaved.get(name
 for (const options of all("[name^=options-]")) options.parentElement.open ||= Boolean(options.value);
 save();
 
+// The labelling that the ticked questions will take. board/workload.py estimates it for one.
+function showWorkload() {
+  const note = document.getElementById("workload");
+  if (!note) return;
+  const { fewest, most, people, seconds } = note.dataset;
+  const count = all("[name=cluster]:checked").length;
+  const rough = (number) => Math.max(Math.round(number), 1).toLocaleString("en", { maximumSignificantDigits: 2 });
+  const range = (factor) => [...new Set([fewest, most].map((answers) => rough(answers * count * factor)))].join(" to ");
+  const time = people > 0 ? `, or ${range(seconds / 60 / people)} min ${people > 1 ? `each for ${people} people` : "for one person"}` : "";
+  note.textContent = count ? `${count} ticked: about ${range(1)} answers${time}.` : "No question is ticked.";
+}
+
+showWorkload();
+
 board.addEventListener("input", (event) => {
+  if (event.target.name === "cluster") showWorkload();
   if (event.target.matches("[form=ask]")) remember(event.target);
   if (event.target.name === "phrase_ids") showTicked();
 });
@@ -84,8 +99,8 @@ async function saveFirst(event) {
 
 document.querySelector("main").addEventListener("submit", saveFirst, { capture: true });
 
-// Enter would send the field's form, which is too much for a slip of the hand. On a phrase, it goes
-// to where the ticked ones are moved.
+// Enter in a question would start the labelling, which is too easy to do by accident. On a phrase,
+// it moves the focus to the list of places that the ticked phrases can go.
 let lastPhrase;
 board.addEventListener("keydown", (event) => {
   if (event.key !== "Enter" || !event.target.matches("input[form]")) return;
