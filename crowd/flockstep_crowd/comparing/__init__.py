@@ -1,1 +1,1 @@
-"""Step 1: which of two items is which, and why."""
+"""Step 1: people guess which of two items is which, and write why."""

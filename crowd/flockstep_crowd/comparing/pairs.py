@@ -1,4 +1,4 @@
-"""Drawing balanced pairs: every class, and every item within its class, takes its turn."""
+"""Drawing balanced pairs: all classes come up equally often, as do the items of a class."""
 
 from collections.abc import Sequence
 from typing import Any
@@ -12,7 +12,8 @@ Rows = NDArray[np.intp]
 def make_pools(y: NDArray[Any], rows: Rows, focus: Sequence[int], *, numeric: bool) -> list[Rows]:
     """Groups of rows whose targets differ: the classes, or a low and a high third.
 
-    `y` is indexed by row. A focus that holds only one class is set against all the others.
+    `y` is indexed by row. `focus` limits a round to some rows. If those all have one target
+    value, they are paired with the rows that have any other.
     """
     chosen = rows[np.isin(rows, focus)] if len(focus) else rows
     if len(np.unique(y[chosen])) == 1:
@@ -28,7 +29,7 @@ def make_pools(y: NDArray[Any], rows: Rows, focus: Sequence[int], *, numeric: bo
 
 
 def nth_pair(pools: Sequence[Rows], n: int) -> tuple[int, int]:
-    """Needs two pools or more. The caller shuffles the sides."""
+    """A round's nth pair of rows, from two pools or more. The caller shuffles the sides."""
     lap, first = divmod(n, len(pools))
     second = (first + 1 + lap % (len(pools) - 1)) % len(pools)
     return _nth_row(pools[first], 2 * lap), _nth_row(pools[second], 2 * lap + 1)

@@ -30,7 +30,7 @@ _IS = {
 
 
 def comparison_prompt(project: Project, task: Task, noun: str) -> tuple[str, str]:
-    """A heading and a hint, which are the same whichever way round the items stand."""
+    """A heading and a hint, which don't depend on the order of the two items."""
     target, names = class_names(project)
     if project.task == schema.Task.NUMERIC:
         return _(_HIGHER[noun]) % {"target": target}, _("Go with your best guess.")

@@ -21,7 +21,7 @@ if TYPE_CHECKING:
     from flockstep_crowd.comparing.pairs import Rows
 
 DRAWS = 30  # tries at a pair that is new to this person
-SKIPS = 10  # in a round; after that, skipping is no way to browse the items
+SKIPS = 10  # in a round. Further skips use up comparisons, so that nobody can browse the items
 
 
 def compared_rows(participant: Participant) -> set[int]:
@@ -67,6 +67,7 @@ def new_comparison(participant: Participant, round: Round) -> Task | None:
 
 @lru_cache(maxsize=64)
 def _pools(round: Round, *version: object) -> "list[Rows]":
+    """`version` is only part of the cache's key, so that a change to the data is noticed."""
     import numpy as np
 
     from flockstep_crowd.comparing.pairs import make_pools

@@ -1,4 +1,4 @@
-"""The owner's own wording for a cluster, and the draft that stands on the cluster's ballots."""
+"""Saving the owner's own wording of a cluster's question, which the code calls a correction."""
 
 from collections.abc import Sequence
 
@@ -19,7 +19,7 @@ def propose(
     ticked: bool | None,
     options: Sequence[str] = (),
 ) -> None:
-    """Keep what the owner typed or ticked. None changes nothing; no words undo a correction.
+    """Save what the owner typed or ticked. None changes nothing; an empty text removes theirs.
 
     `options` go with `question`, and make it a choice question.
     """
@@ -37,7 +37,7 @@ def propose(
 
 
 def put_correction_on_ballots(cluster: Cluster) -> None:
-    """It replaces the draft, unless that has votes: those were for its very words."""
+    """Offer it to voters in place of the draft. A draft that has votes is kept beside it."""
     candidates = candidates_by_cluster(cluster.round).get(cluster.pk, [])
     if (cluster.correction, cluster.options) in [(c.text, c.options) for c in candidates]:
         return

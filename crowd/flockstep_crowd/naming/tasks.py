@@ -23,7 +23,7 @@ EXAMPLES = 6
 
 
 def start_naming(*, round: Round) -> None:
-    """Put the leading clusters to the crowd. Each starts with the owner's words, or its drafts."""
+    """Have the crowd word the top clusters. Each starts with the owner's wording, or drafts."""
     study = round.study
     if round != study.current_round():
         raise InputError("The crowd can name only the clusters of the current round.")

@@ -1,1 +1,1 @@
-"""Participants: joining, panels, and the owner's say over them."""
+"""Participants: joining, coming back from a paid panel, and being excluded or erased."""

@@ -1,4 +1,4 @@
-"""Joining a study without an account. A signed token stands for the participant."""
+"""Joining a study without an account. A signed token identifies the participant."""
 
 from collections.abc import Mapping
 
@@ -18,7 +18,7 @@ from flockstep_platform.db.prepared import Prepared
 from flockstep_platform.web.limits import limit_by_address
 
 MAX_PARTICIPANTS = 10_000
-MOST_FROM_ONE_ADDRESS = 600  # in ten minutes: a lecture hall, but not a script that fills the study
+MOST_FROM_ONE_ADDRESS = 600  # in ten minutes: enough for a lecture hall, too few to fill a study
 _SALT = "flockstep.participant"
 
 

@@ -1,4 +1,4 @@
-"""The owner's say over a participant's answers. None of it bears on whether they are paid."""
+"""Excluding or erasing a participant. Neither changes whether they get a completion code."""
 
 from django.db.models import Count, F, Q, QuerySet
 

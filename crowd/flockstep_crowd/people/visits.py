@@ -15,12 +15,12 @@ PANEL_STUDY = "STUDY_ID"  # the part of an entry link that names the panel's own
 
 
 def visits_of(participant: Participant) -> list[Visit]:
-    """All of them, the latest last."""
+    """Every visit, oldest first."""
     return [*participant.earlier_visits.all(), _latest(participant)]
 
 
 def is_new_visit(participant: Participant, parameters: Mapping[str, str]) -> bool:
-    """Whether this entry link is from a study of the panel's that they have not come from yet."""
+    """Whether the link has a panel's `STUDY_ID` that this person has not arrived with before."""
     sender = _panel_study(other_parameters(participant.study, parameters))
     return bool(sender) and all(
         _panel_study(v.parameters) != sender for v in visits_of(participant)
@@ -28,7 +28,7 @@ def is_new_visit(participant: Participant, parameters: Mapping[str, str]) -> boo
 
 
 def start_visit(*, participant: Participant, parameters: Mapping[str, str]) -> None:
-    """Their quota and their code are to be earned afresh."""
+    """Their count of answers restarts from zero, and they must earn a new completion code."""
     with working(participant):
         participant.refresh_from_db()
         _latest(participant).save()
