@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from itertools import combinations
+from os.path import commonprefix
 
 import numpy as np
 import pandas as pd
@@ -21,7 +22,8 @@ from flockstep.tables.schema import Kind, Task
 MANY_LEVELS = 12
 FORECAST_CYCLES = 3  # in time order, a month that occurs only once would just identify a date
 DAY = 86_400
-PREFIX_LENGTHS = (1, 2, 3)
+CODE_LENGTH = 10  # characters, at most, on average
+PREFIX_LENGTH = 3  # characters, at most, after those that all codes share
 MAX_PREFIXES = 60
 
 
@@ -63,7 +65,8 @@ def prefixes(survey: Survey) -> Iterator[Idea]:
     codes = [name for name in survey.of_kind(Kind.CATEGORY) if _are_codes(survey, name)]
     for name in codes[:OF_EACH_KIND]:
         label, fewer = survey.names.of(name), 1
-        for length in PREFIX_LENGTHS:
+        shared = len(commonprefix(list(survey.table[name].dropna())))  # noqa: RUF071 (not paths)
+        for length in range(shared + 1, shared + 1 + PREFIX_LENGTH):
             values = survey.table[name].str[:length]
             if fewer < (levels := values.nunique()) <= min(survey.levels[name] / 2, MAX_PREFIXES):
                 start = f"first {length} characters" if length > 1 else "first character"
@@ -75,11 +78,12 @@ def prefixes(survey: Survey) -> Iterator[Idea]:
 
 
 def _are_codes(survey: Survey, name: str) -> bool:
-    """Whether it has many values, most of which hold a digit."""
+    """Whether it has many short values, most of which hold a digit."""
     values = survey.table[name]
     if values.dtype != "str" or survey.levels[name] <= MANY_LEVELS:
         return False
-    return bool(values.dropna().str.contains(r"\d").mean() > 0.5)
+    known = values.dropna().str
+    return bool(known.len().mean() <= CODE_LENGTH and known.contains(r"\d").mean() > 0.5)
 
 
 def usual_target(survey: Survey, task: Task, keys: tuple[str, ...]) -> Idea:
