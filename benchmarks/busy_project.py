@@ -10,6 +10,8 @@ import time
 
 import numpy as np
 import pandas as pd
+import pyarrow as pa
+from pyarrow.csv import write_csv
 
 from benchmarks.timing import print_table
 from benchmarks.wide_projects import temporary_site
@@ -108,7 +110,20 @@ def export(site, n_rows):
     from flockstep_platform.web.downloads import csv_response
 
     table = numbers(300_000, 28).assign(text=lambda t: "note " + t.index.astype(str))
-    yield "CSV of 300,000 rows by 30", cost(lambda: csv_response("t.csv", table).getvalue())
+    mixed = table.iloc[:, :10].assign(
+        **{f"yes{i}": table.iloc[:, i] > table.iloc[0, i] for i in range(7)},
+        **{f"kind{i}": pd.Categorical(np.where(table.index % (i + 2), "a", "b")) for i in range(7)},
+        **{f"day{i}": pd.to_datetime(table.index * (i + 1), unit="s") for i in range(6)},
+    )
+    for kind, one in (("numbers", table), ("mixed columns", mixed)):
+        yield (
+            f"CSV of 300,000 rows by 30 {kind}",
+            cost(lambda t: csv_response("t.csv", t).getvalue(), one),
+        )
+        yield (
+            "The same by pyarrow's writer",
+            cost(lambda t: write_csv(pa.table(t), pa.BufferOutputStream()), one),
+        )
 
 
 def tally(site, n_rows):
@@ -130,7 +145,12 @@ def tally(site, n_rows):
     for which in ("The first", "A later"):
         study.do("post", "tally/")
         yield f"{which} tally of {30 * n_rows:,} votes", cost(run, project, "tally")
-    yield "Their CSV", cost(lambda: api.get(f"{study.url}exports/labels.csv").getvalue())
+    for name in ("labels", "answers"):
+        path = f"{study.url}exports/{name}.csv"
+        yield f"Their {name}.csv", cost(lambda path: api.get(path).getvalue(), path)
+    study.do("post", "results/")
+    run(project, "tally")
+    yield "Their analysis", cost(run, project, "analyse-study")
 
 
 def main():

@@ -5,8 +5,9 @@ import random
 from django.db import connection, transaction
 from django.utils import timezone
 
-from flockstep_crowd.models import Participant, Phrase, Reason, Slot, Study, Task
+from flockstep_crowd.models import Label, Participant, Phrase, Reason, Slot, Study, Task
 from flockstep_crowd.studies.items import shuffled_rows
+from flockstep_platform.projects.store import load_column
 
 LOOKS = ["red", "small", "striped", "broken", "shiny", "round", "dark", "wooden", "tall", "wet"]
 PARTS = ["roof", "door", "garden", "window", "chimney", "fence", "porch", "wall", "garage", "path"]
@@ -82,3 +83,22 @@ def add_votes(key: str, votes: int) -> None:
         Study.objects.filter(pk=study.pk).update(spent=votes, spent_at_tally=votes)
         if connection.vendor == "postgresql":  # as autovacuum would have done along the way
             cursor.execute("ANALYZE")
+
+
+@transaction.atomic
+def add_learnable_votes(key: str, column: str) -> None:
+    """Two people say of a fifth of the items whether this column is above its median."""
+    study, chance = Study.objects.get(key=key), random.Random(0)
+    values = load_column(study.project, study.project.columns.get(name=column))
+    high = (values > values.median()).tolist()
+    slots = study.slots.filter(order__lt=study.max_items // 5)
+    for number in (1_000, 1_001):
+        person = Participant.objects.create(study=study, number=number)
+        task = person.tasks.create(study=study, kind="label", status="answered")
+        said = {
+            pk: high[row] != (chance.random() < 0.03) for pk, row in slots.values_list("pk", "row")
+        }
+        Label.objects.bulk_create(
+            Label(slot_id=pk, participant=person, task=task, answer="yes" if yes else "no")
+            for pk, yes in said.items()
+        )

@@ -8,7 +8,11 @@ import tempfile
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from functools import partial
+from itertools import chain
 from pathlib import Path
+
+import numpy as np
+import pandas as pd
 
 from benchmarks.timing import print_table, seconds
 from tests.support.deployment import Deployment
@@ -24,6 +28,7 @@ class Size:
 
 SIZES = {"small": Size(300, 120, 5), "large": Size(10_000, 6000, 10)}
 VOTES_EACH = 3
+TEXTS = 100
 Step = tuple[str, Callable[[], object]]
 
 
@@ -59,7 +64,8 @@ def steps(deployment: Deployment, size: Size) -> Iterator[Step]:
     yield "Participant: join and take items", lambda: study.join().take()
     votes = size.items * size.questions * VOTES_EACH
     deployment.call("benchmarks.filling.add_votes", study.key, votes)
-    yield "Job: tally", tally
+    yield "Job: first tally, where each stand-in is fitted and earns no vote", tally
+    yield "Job: a later tally", tally
     yield "Job: analysis", lambda: finish(study.call("POST", "results/"))
     question = study.call("GET", "questions/")[0]["question"]["id"]
     yield from page("dashboard", "")
@@ -69,10 +75,53 @@ def steps(deployment: Deployment, size: Size) -> Iterator[Step]:
     for name in ("answers", "labels"):
         yield f"API: export {name}", partial(owner.fetch, "GET", f"{study.path}exports/{name}.csv")
 
+    # A second study, whose answers follow from the columns, so that its stand-ins vote.
+    study = Study(deployment, *(question["text"] for question in asked), max_items=size.items)
+    deployment.call("benchmarks.filling.add_learnable_votes", study.key, "width")
+    yield "Model voter: first tally, with a fifth of the items labelled", tally
+    assert all(entry["question"]["record"]["votes"] for entry in study.call("GET", "questions/"))
+    yield "Model voter: a later tally", tally
+    person = study.join()
+    yield "Model voter: take items", person.take
+    yield "Model voter: answer one", person.label
+    yield (
+        "Model voter: export answers",
+        partial(owner.fetch, "GET", f"{study.path}exports/answers.csv"),
+    )
+
+
+def reader_steps(deployment: Deployment) -> Iterator[Step]:
+    """The real entailment model on short texts, as many at every size: its time is linear."""
+    owner, path = deployment.owner, deployment.folder / "notes.csv"
+    notes = [
+        f"House {n} has a {('large', 'small')[n % 2]} garden, and an old oak tree."
+        for n in range(TEXTS)
+    ]
+    pd.DataFrame({"note": notes, "sold": np.arange(TEXTS) % 3 == 0}).to_csv(path, index=False)
+    owner.wait_for(owner.start_import(path, name="Notes", target="sold"))
+    project = "/api/projects/notes/"
+    study = owner.call("POST", f"{project}studies/", name="Notes", columns=["note"])["id"]
+
+    def ask(text: str, **how: bool) -> None:
+        owner.call(
+            "POST", f"{project}studies/{study}/questions/", questions=[{"text": text}], **how
+        )
+        job = next(job for job in owner.get(f"{project}jobs/") if job["kind"] == "read-items")
+        assert owner.wait_for(job)["status"] == "done"
+        assert owner.get(f"{project}studies/{study}/questions/")[-1]["question"]["reader"]
+
+    yield (
+        f"Reader: {TEXTS} texts alone, loading the model",
+        partial(ask, "Is the garden large?", model_only=True),
+    )
+    yield "Reader: another question", partial(ask, "Is there a tree?", model_only=True)
+    yield "Reader: as a voter, embedding the texts too", partial(ask, "Is the garden small?")
+
 
 def measure(size: Size) -> dict[str, float]:
     with tempfile.TemporaryDirectory() as folder, Deployment(Path(folder)) as deployment:
-        return {name: seconds(step, repeats=1) for name, step in steps(deployment, size)}
+        every = chain(steps(deployment, size), reader_steps(deployment))
+        return {name: seconds(step, repeats=1) for name, step in every}
 
 
 def main() -> None:

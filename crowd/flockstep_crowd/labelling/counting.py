@@ -164,7 +164,7 @@ def count_votes(question: Question, slots: pd.DataFrame, labels: pd.DataFrame) -
 def positions_of(answers: "pd.Series[str]", question: Question) -> Counts:
     """Each answer's position among the question's, or -1."""
     codes, distinct = answers.factorize()
-    return np.asarray(pd.Index(question.answers).get_indexer(distinct)[codes])
+    return np.asarray(pd.Index(question.answers).get_indexer(pd.Index(distinct))[codes])
 
 
 def _parsed(chances: "pd.Series[str]", answers: list[str]) -> Floats:

@@ -71,7 +71,7 @@ def renew_votes(count: Count, items: Items, left_out: object) -> Count:
     """The count with the stand-in's new votes, if a fit is due. It also sets `question.record`.
 
     `left_out` must change when someone is excluded or erased, so that the stand-in is fitted again
-    without their labels.
+    without their labels. This runs on a thread of its own, so it must not query the database.
     """
     question, slots = count.question, count.by_people
     voting = question.study.machine_votes and not question.model_only

@@ -59,14 +59,14 @@ def typical_rows(count: Count) -> "pd.Series[int]":
     slots = count.table
     passed = slots["order"][~np.isnan(count.chances[:, 0]) & ~slots["is_answered"]]
     first = passed.min() if len(passed) else np.inf
-    return slots["row"][(slots["order"] < first) | is_audited(slots["order"])]
+    typical: pd.Series[bool] = (slots["order"] < first) | is_audited(slots["order"])
+    return slots["row"][typical]
 
 
 def sources_of(study: Study, slots: pd.DataFrame) -> "pd.Index[str]":
     """Who gave each answer, for rows of a `Count`'s table."""
-    crowd = SOURCES.get_loc("simulated" if study.simulated else "people")
-    others = SOURCES.get_indexer(pd.Index([MODELLED, "gold"]))
-    return SOURCES[np.select([slots["modelled"], slots["gold"] != ""], others.tolist(), crowd)]
+    names = pd.Index([MODELLED, "gold", "simulated" if study.simulated else "people"])
+    return names.take(np.where(slots["modelled"], 0, np.where(slots["gold"] != "", 1, 2)))
 
 
 def publish(run: Run, count: Count, *, settled: bool, interim: bool) -> None:

@@ -2,10 +2,15 @@
 
 from collections import Counter, defaultdict
 from collections.abc import Iterable
+from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from operator import attrgetter
 
+import numpy as np
 import pandas as pd
+from numpy.typing import NDArray
 
+from flockstep.stats.sampling import Rows
 from flockstep_crowd.labelling.counting import Count, count_study
 from flockstep_crowd.labelling.model_votes import Items, renew_votes
 from flockstep_crowd.labelling.publishing import publish
@@ -36,20 +41,27 @@ def tally_study(run: Run, *, study_id: int) -> None:
     items, reliability = Items(study), {pk: person.reliability for pk, person in people.items()}
     erased = study.joined - sum(person.number <= study.joined for person in people.values())
     left_out = (erased, sorted(pk for pk, person in people.items() if person.excluded))
-    for done, count in enumerate(counts):
-        question = count.question
-        run.progress(done / len(questions), "Counting the answers")
-        count = renew_votes(count, items, left_out)
-        question.summary = count.summary(study)
-        question.unlikely = _is_unlikely(question)
-        slots = count.by_people.assign(tier=tiers_of(count, reliability))
-        _save_changes(run, question, count.stored, slots)
-        publish(run, count, settled=bool((slots["tier"] == Slot.SETTLED).all()), interim=interim)
+    renew = partial(renew_votes, items=items, left_out=left_out)
+    with ThreadPoolExecutor(1) as pool:  # it fits the next stand-ins while this thread writes
+        for done, count in enumerate(pool.map(renew, counts)):
+            run.progress(done / len(questions), "Counting the answers")
+            _update_question(run, count, reliability, interim=interim)
     with run.fenced():
         if items.wanted:
             request_reading(study)
         Study.objects.filter(pk=study_id).update(full_tallies_done=study.full_tallies_asked)
     _renew_results(run, study_id)
+
+
+def _update_question(
+    run: Run, count: Count, reliability: dict[int, float | None], *, interim: bool
+) -> None:
+    question = count.question
+    question.summary = count.summary(question.study)
+    question.unlikely = _is_unlikely(question)
+    slots = count.by_people.assign(tier=tiers_of(count, reliability))
+    _save_changes(run, question, count.stored, slots)
+    publish(run, count, settled=bool((slots["tier"] == Slot.SETTLED).all()), interim=interim)
 
 
 def _is_unlikely(question: Question) -> bool:
@@ -101,19 +113,19 @@ def _assess_people(
 
 def _save_changes(run: Run, question: Question, stored: pd.DataFrame, slots: pd.DataFrame) -> None:
     """Write the slots that differ from those stored, and then the question."""
-    new_vote = (slots["chances"] != stored["chances"]) | (
-        slots["model_answer"] != stored["model_answer"]
-    )
-    moved = (slots["tier"] != stored["tier"]) | (slots["votes"] != stored["votes"])
-    changed = slots.index[new_vote | moved]
 
-    def rows(which: "pd.Index[int]", *names: str) -> list[tuple[object, ...]]:
+    def differ(*names: str) -> NDArray[np.bool_]:
+        return np.asarray((slots[list(names)] != stored[list(names)]).any(axis=1))
+
+    def rows(which: Rows, *names: str) -> list[tuple[object, ...]]:
         return list(zip(*(slots[name].take(which).tolist() for name in names), strict=True))
 
+    new_vote, moved = differ("chances", "model_answer"), differ("tier", "votes")
+    changed = np.flatnonzero(new_vote | moved)
     for start in range(0, len(changed), BATCH):
         some = changed[start : start + BATCH]
-        votes = rows(some[new_vote.take(some)], "chances", "model_answer", "id")
-        places = rows(some[moved.take(some)], "tier", "votes", "changes", "id")
+        votes = rows(some[new_vote[some]], "chances", "model_answer", "id")
+        places = rows(some[moved[some]], "tier", "votes", "changes", "id")
         with run.fenced():
             lock_slots_by_id(slots["id"].take(some).tolist())
             update_rows(Slot, ["model_chances", "model_answer"], votes)

@@ -1,8 +1,10 @@
+from typing import Any
+
 from django.core.validators import MaxValueValidator, MinValueValidator
 from django.db import migrations, models
 
 
-def note_the_present_splits(apps, schema_editor):
+def note_the_present_splits(apps: Any, schema_editor: Any) -> None:
     studies = apps.get_model("crowd", "Study").objects.using(schema_editor.connection.alias)
     for pk, splits in list(studies.values_list("pk", "project__splits_file")):
         studies.filter(pk=pk).update(sampled_splits=splits)

@@ -130,7 +130,7 @@ def _answers_to(count: "Count") -> "pd.DataFrame":
     )
     known = slots[slots["is_answered"] | slots["modelled"]].sort_values("row")
     known = known.rename(columns={"votes": "labels"})
-    by_row = answers_by_row(count).drop(index=known["row"])
+    by_row = answers_by_row(count).drop(index=pd.Index(known["row"]))
     unsealed = load_splits(study.project)["part"][by_row.index] != HOLDOUT
     others = by_row[unsealed & (by_row["source"] == MODELLED)].reset_index(names="row")
     table = pd.concat([known, others.assign(labels=0, held_back=False)], ignore_index=True)

@@ -1,9 +1,11 @@
+from typing import Any
+
 from django.db import migrations, models
 
 MARKS = {"wholly": " (model-labelled)", "partly": " (partly model-labelled)"}
 
 
-def move_marks_out_of_credit(apps, schema_editor):
+def move_marks_out_of_credit(apps: Any, schema_editor: Any) -> None:
     features = apps.get_model("features", "Feature").objects.using(schema_editor.connection.alias)
     for extent, mark in MARKS.items():
         marked = features.filter(origin="crowd", model_labelled="", credit__endswith=mark)

@@ -19,8 +19,8 @@ class _Joined(Aggregate):
     template = f"%(function)s(COALESCE(CAST(%(expressions)s AS text), 'nan'), '{SEPARATOR}')"
     output_field = TextField()
 
-    def as_sqlite(self, compiler: Any, connection: Any) -> Any:
-        return self.as_sql(compiler, connection, function="GROUP_CONCAT")
+    def as_sqlite(self, compiler: Any, connection: Any, **context: Any) -> Any:
+        return self.as_sql(compiler, connection, function="GROUP_CONCAT", **context)
 
 
 def read_frame(records: QuerySet[Any], **types: type) -> pd.DataFrame:
@@ -34,4 +34,5 @@ def read_frame(records: QuerySet[Any], **types: type) -> pd.DataFrame:
     for name, kind in types.items():
         text = pa.array([joined[f"all_{name}"]], pa.large_string())
         columns[name] = pc.split_pattern(text, SEPARATOR).flatten().cast(TYPES[kind])
-    return pa.table(columns).to_pandas(use_threads=False)
+    frame: pd.DataFrame = pa.table(columns).to_pandas(use_threads=False)
+    return frame

@@ -39,7 +39,7 @@ def _speeders(labels: pd.DataFrame) -> Iterator[Flag]:
     paces = timed.groupby(["question", "person"])["seconds"].agg(["median", "size"])
     others = paces["median"].groupby("question").transform(_median_of_others)
     persons = others.index.get_level_values("person")
-    for_each_label = pd.Series(others.to_numpy(), persons).repeat(paces["size"])
+    for_each_label = pd.Series(others.to_numpy(), persons).repeat(paces["size"].tolist())
     people = timed.groupby("person")["seconds"].agg(["median", "size"])
     people["usual"] = for_each_label.groupby("person").median()
 
