@@ -1,6 +1,6 @@
-"""Answer a yes/no question from its words alone, for studies and for releases' stand-ins.
+"""Answer a yes/no question with a zero-shot model, for studies and for releases.
 
-Each function gives a row for each item, and a column of chances for each answer.
+Each function returns a row for each item, and a column of probabilities for each answer.
 """
 
 import hashlib
@@ -21,10 +21,11 @@ Picture = bytes | Path
 Progress = Callable[[float], None]
 
 ANSWERS = {"entailment": "yes", "contradiction": "no", "neutral": "unsure"}
-NEUTRAL_WEIGHT = 0.05  # these models say "neutral" of much that people take as implied
+NEUTRAL_WEIGHT = 0.05  # these models answer "neutral" for much that people take as implied
 TEXTS_AT_ONCE = 16
 MOST_TOKENS = 512
-# In training, one caption in tens of thousands fitted a picture. A question's fits far more often.
+# Added to SigLIP's log-odds. In its training, one caption in tens of thousands matched a picture,
+# whereas a question's statement is true far more often.
 CAPTION_LOG_ODDS = 7
 FEWEST_FOR_A_BIAS = 20
 CLEARLY = 0.9
@@ -35,7 +36,7 @@ _seen: dict[tuple[str, bytes], NDArray[np.float32]] = {}  # by model and digest 
 def ask_texts(
     question: str, texts: Sequence[str], name: str, progress: Progress = lambda _: None
 ) -> pd.DataFrame:
-    """Whether each text implies the question's statement, denies it, or does neither."""
+    """Whether each text entails the question's statement, contradicts it, or does neither."""
     tokenizer, model, answers = load_model(_open_entailment_model, name)
     statement = statement_of(question)
 
@@ -66,7 +67,7 @@ def ask_pictures(
 ) -> pd.DataFrame:
     """Whether the question's statement fits each picture, as its caption.
 
-    Looking at a picture is the slow part, and is done once for all questions.
+    Embedding a picture is the slow part, so its vector is cached for other questions.
     """
     tokenizer, processor, model = load_model(_open_caption_model, name)
 
@@ -105,7 +106,7 @@ def picture_bias(chances: "pd.Series[float]") -> float:
     threshold is put where it splits the log-odds into the two tightest groups (Otsu's method).
     Pictures are not split if nearly all are clearly no, or clearly yes.
     """
-    scores = np.sort(_log_odds(chances.dropna().to_numpy()))
+    scores = np.sort(_log_odds(chances.dropna().to_numpy(np.float64)))
     if len(scores) < FEWEST_FOR_A_BIAS or scores[0] == scores[-1]:
         return 0.0
     if chances.quantile(0.98) < 1 - CLEARLY or chances.quantile(0.02) > CLEARLY:

@@ -30,7 +30,7 @@ def unasked_in(table: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:
 
 
 def fill_answers(table: pd.DataFrame, unasked: pd.DataFrame, manifest: Manifest) -> pd.DataFrame:
-    """Only where `unasked`. An item is embedded once, however many questions read it."""
+    """Fill in the `unasked` answers. An item is embedded once, however many questions read it."""
     pictures = {column.name for column in manifest.inputs if column.type == "picture"}
     wanted = unasked.any(axis=1)
 
@@ -86,16 +86,16 @@ def _embedding(column: str) -> Iterator[None]:
 
 
 def answers(stand_in: StandIn, inputs: pd.DataFrame) -> "pd.Series[Any]":
-    """`inputs` are the columns that it reads or, if it reads an embedding, unit vectors.
+    """A stand-in's answers. `inputs` are the columns that it reads, or unit-length embeddings.
 
-    It gives no answer where that could hang on an unknown value.
+    The answer is missing where it could depend on an unknown value.
     """
     models = stand_in.options or [OptionModel("", stand_in.trees, stand_in.weights, stand_in.bias)]
     found = [_scores(stand_in, model, inputs) + model.bias for model in models]
     values: pd.api.extensions.ExtensionArray
     if stand_in.options:
         values = pd.array([model.option for model in models], dtype="str")
-    else:  # the model gives the log-odds of yes, so no stands at 0
+    else:  # the model gives the log-odds of yes, so "no" scores 0
         values, found = pd.array([False, True], dtype="boolean"), [np.zeros_like(found[0]), *found]
     scores, low, high = np.stack(found, axis=-1)
     best = scores.argmax(axis=1)
@@ -105,7 +105,7 @@ def answers(stand_in: StandIn, inputs: pd.DataFrame) -> "pd.Series[Any]":
 
 
 def _scores(stand_in: StandIn, model: OptionModel, inputs: pd.DataFrame) -> Floats:
-    """(3, rows): each row's score, and the least and the most that unknown values could make it."""
+    """Shape (3, rows): each row's score, and its lower and upper bounds over unknown values."""
     if stand_in.embedding:
         if inputs.shape[1] != len(model.weights):
             raise ReleaseError(
