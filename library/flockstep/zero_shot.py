@@ -106,7 +106,7 @@ def picture_bias(chances: "pd.Series[float]") -> float:
     threshold is put where it splits the log-odds into the two tightest groups (Otsu's method).
     Pictures are not split if nearly all are clearly no, or clearly yes.
     """
-    scores = np.sort(_log_odds(chances.dropna().to_numpy(np.float64)))
+    scores = np.sort(_log_odds(np.asarray(chances.dropna(), np.float64)))
     if len(scores) < FEWEST_FOR_A_BIAS or scores[0] == scores[-1]:
         return 0.0
     if chances.quantile(0.98) < 1 - CLEARLY or chances.quantile(0.02) > CLEARLY:
