@@ -123,7 +123,7 @@ def with_bias(chances: "pd.Series[float]", bias: float) -> "pd.Series[float]":
     return raised / (raised + (1 - chances)) if bias else chances
 
 
-def _log_odds(chances: NDArray[np.float64]) -> NDArray[np.float64]:
+def _log_odds(chances: NDArray[Any]) -> NDArray[np.float64]:
     bounded = chances.clip(1e-12, 1 - 1e-12)
     return np.asarray(np.log(bounded / (1 - bounded)))
 
