@@ -41,7 +41,6 @@ def secret_key(home: Path) -> str:
 
 def migrate(home: Path) -> None:
     """Create the database or bring it up to date. Several machines may start at once."""
-    from django.core.management import call_command
     from django.db import DatabaseError, OperationalError, connections
     from filelock import FileLock
 
@@ -56,10 +55,18 @@ def migrate(home: Path) -> None:
                 f"The database can't be read ({error}). If it is damaged, restore a backup into "
                 "an empty FLOCKSTEP_HOME."
             ) from error
-        if not executor.loader.applied_migrations:
-            _create_tables(executor)
-        elif executor.migration_plan(executor.loader.graph.leaf_nodes()):
-            call_command("migrate", verbosity=0, interactive=False, skip_checks=True)
+        bring_up_to_date(executor)
+
+
+def bring_up_to_date(executor: "MigrationExecutor") -> None:
+    """Give the executor's database this version's tables."""
+    from django.core.management import call_command
+
+    if not executor.loader.applied_migrations:
+        _create_tables(executor)
+    elif executor.migration_plan(executor.loader.graph.leaf_nodes()):
+        alias = executor.connection.alias
+        call_command("migrate", database=alias, verbosity=0, interactive=False, skip_checks=True)
 
 
 def _create_tables(executor: "MigrationExecutor") -> None:

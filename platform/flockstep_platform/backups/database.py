@@ -11,12 +11,11 @@ from itertools import islice
 from pathlib import Path
 
 from django.apps import apps
-from django.core.management import call_command
 from django.core.management.color import no_style
 from django.db import connection, connections, transaction
 from django.db.models import Model
 
-from flockstep_platform.home import refuse_newer
+from flockstep_platform.home import bring_up_to_date, refuse_newer
 
 ARCHIVE = "archive"
 BATCH = 2000
@@ -40,8 +39,7 @@ def opened(path: Path) -> Iterator[None]:
     entry = {"ENGINE": "django.db.backends.sqlite3", "NAME": path}
     connections.settings[ARCHIVE] = connections.configure_settings({"default": entry})["default"]
     try:
-        refuse_newer(connections[ARCHIVE], "This backup")
-        call_command("migrate", database=ARCHIVE, verbosity=0, skip_checks=True)
+        bring_up_to_date(refuse_newer(connections[ARCHIVE], "This backup"))
         yield
     finally:
         connections[ARCHIVE].close()
