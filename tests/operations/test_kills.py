@@ -1,7 +1,6 @@
 """SIGKILL and Ctrl-C. `python -m benchmarks.faults` is the longer run."""
 
 import os
-import random
 import re
 import signal
 
@@ -13,14 +12,6 @@ from flockstep_crowd.methods.language.embedding import text_model_name
 from tests.support.caller import eventually
 from tests.support.deployment import Deployment
 from tests.support.drill import Drill
-
-KILLS = [
-    ("verdicts", "worker"),
-    ("voting", "server"),
-    ("imports", "worker"),
-    ("clustering", "worker"),
-]
-
 
 OWN_ADDRESS = re.compile(r"'(127\.0\.0\.1|0\.0\.0\.0)'")
 # Python imports this as it starts.
@@ -39,16 +30,19 @@ print("Watching", file=sys.stderr)
 
 @pytest.mark.database
 def test_kills_lose_and_double_nothing_and_no_process_calls_home(tmp_path):
-    moments = random.Random(0)
     (tmp_path / "sitecustomize.py").write_text(WATCH)
     path = os.pathsep.join(filter(None, [str(tmp_path), os.environ.get("PYTHONPATH")]))
     has_model = try_to_load_from_cache(text_model_name(), "config.json")
     with Deployment(tmp_path, FLOCKSTEP_LEASE_SECONDS="3", PYTHONPATH=path) as deployment:
         drill = Drill(deployment)
         with drill.people_voting(pause=0.5):
-            hits = [drill.kill_during(*kill, after=moments.uniform(0, 0.05)) for kill in KILLS]
+            drill.kill_during("voting", "server", after=0)
+            # The first clustering takes seconds to load its model, so the kill is sure to hit.
+            jobs = [drill.clustering(), drill.verdicts(), drill.imports()]
+            assert drill.restart("worker", during=jobs)
+        for job in jobs:
+            drill.see_through(job)
         assert drill.check() > 0
-        assert any(hits)
     for name in ("server", "worker") if has_model else ("server",):
         assert "Watching" in deployment.log(name)
         reached = re.findall("Reached for .*", deployment.log(name))

@@ -20,6 +20,10 @@ from tests.support.tables import feature_source
 TWIN = feature_source(["width", "depth"], "lambda t: t.prod(axis=1)")
 USE_IT = f"""
 import json
+from django.core.management import call_command
+
+call_command("leaderboard", "houses", "--json")
+
 from flockstep_platform.models import Project, User
 from tests.operations.routes import ask_for_every_page
 from tests.operations.world import our_models
@@ -52,12 +56,11 @@ def test_a_stored_home_opens_whole(stored, tmp_path):
     before = row_counts(tmp_path / "flockstep.sqlite3")
     if ON_POSTGRES:
         flockstep(tmp_path, "restore", stored).check_returncode()
-    board = flockstep(tmp_path, "leaderboard", "houses", "--json")
-    assert board.returncode == 0, board.stderr
-    features = {feature["name"]: feature for feature in json.loads(board.stdout)["features"]}
+    board, _, used = run_in(tmp_path, USE_IT).rstrip().rpartition("\n")
+    features = {feature["name"]: feature for feature in json.loads(board)["features"]}
     assert (features["Area"]["status"], features["Area"]["gain"] > 0) == ("accepted", True)
 
-    after, broken, status, flags = json.loads(run_in(tmp_path, USE_IT))
+    after, broken, status, flags = json.loads(used)
     assert [table for table, count in after.items() if count < before.get(table, 0)] == []
     assert broken == []
     assert (status, flags) == ("declined", ["duplicate"])  # so the stored values were read

@@ -115,13 +115,19 @@ class Drill:
     def kill_during(self, activity, victim, *, after):
         """Says whether the job was running at the time. The job must end well in any case."""
         job = getattr(self, activity)()
-        self.owner.wait_for(job, past=["queued"])
-        time.sleep(after)
-        was_running = self.owner.get(f"/api/jobs/{job['id']}/")["status"] == "running"
-        self.deployment.kill(victim)
-        self.deployment.start(victim)
+        was_running = self.restart(victim, during=[job], after=after)
         self.see_through(job)
         return was_running
+
+    def restart(self, victim, *, during, after=0):
+        """Kill it once all these jobs have begun. Says whether one of them was still running."""
+        for job in during:
+            self.owner.wait_for(job, past=["queued"])
+        time.sleep(after)
+        statuses = [self.owner.get(f"/api/jobs/{job['id']}/")["status"] for job in during]
+        self.deployment.kill(victim)
+        self.deployment.start(victim)
+        return "running" in statuses
 
     def see_through(self, job):
         """A job that several kills have hit gives up and says so. Then a retry must finish it."""
