@@ -46,11 +46,12 @@ def test_what_people_wrote_stays_text_in_a_spreadsheet(study):
 
 
 def test_a_member_is_never_served_a_holdout_picture(
-    start, make_project, tmp_path, client_of, contributor
+    start, make_project, tmp_path, client_of, contributor, monkeypatch
 ):
-    study = start(project=make_project(picture_zip(tmp_path, 1000), target="animal"))
+    monkeypatch.setattr("flockstep.tables.folds.HOLDOUT_FROM", 50)
+    study = start(project=make_project(picture_zip(tmp_path, 50), target="animal"))
     development = set(load_problem(study.project).rows.tolist())
-    rows = min(development), min(set(range(1000)) - development), 1000
+    rows = min(development), min(set(range(50)) - development), 50
     pictures = [client_of(contributor).get(f"{study.page}items/{row}/picture/") for row in rows]
     assert [picture.status_code for picture in pictures] == [200, 404, 404]
 

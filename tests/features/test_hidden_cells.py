@@ -12,7 +12,7 @@ def seen_by(user, project, client_of, api_of):
     addresses = [f"/p/{project.slug}/{page}" for page in pages]
     addresses += [f"/p/{project.slug}/data/{column.pk}/" for column in project.columns.all()]
     addresses += [feature.get_absolute_url() for feature in project.features.all()]
-    responses = [client_of(user).get(address) for address in addresses]
+    responses = list(map(client_of(user).get, addresses))
     addresses = [
         f"/api/projects/{project.slug}/{p}" for p in ("", "columns/", "versions/", "jobs/")
     ]

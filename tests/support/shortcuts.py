@@ -12,6 +12,8 @@ import pytest
 
 from flockstep.embedding import _open_image_model
 
+PICTURE_MODEL = "facebook/dinov2-small"
+
 
 @pytest.fixture(autouse=True)
 def one_thread():
@@ -30,5 +32,7 @@ def small_pictures():
 
 def _open_for_small_pictures(name, local_only):
     processor, model = _open_image_model(name, local_only)
+    if name != PICTURE_MODEL:  # other models may take only one size
+        return processor, model
     sizes = {"size": {"shortest_edge": 64}, "crop_size": {"height": 56, "width": 56}}
     return partial(processor, **sizes), model
