@@ -109,6 +109,8 @@ class ProjectMethods(ABC):
     def features(self) -> pd.DataFrame:
         """Every feature with its status and scores, by id, in the leaderboard's order.
 
+        Where `gain_refitted` is False, an accepted feature's `gain` is a quick estimate.
+
         Examples
         --------
         >>> project.features().set_index("name").loc["Area", "status"]
@@ -379,11 +381,11 @@ class ProjectMethods(ABC):
         return number
 
     @abstractmethod
-    def _try(self, source: str) -> Mapping[str, Any]:
+    def _try(self, source: str) -> dict[str, Any]:
         """The fields of a verdict, with the first rows."""
 
     @abstractmethod
-    def _submit(self, sources: list[str]) -> Sequence[Mapping[str, Any]]:
+    def _submit(self, sources: list[str]) -> list[dict[str, Any]]:
         """The fields of each verdict, with the feature's `source`."""
 
     @abstractmethod

@@ -159,15 +159,16 @@ class Client(ProjectMethods):
             self._api.get(f"{self._path}/features/"),
             columns=["id", "name", "status", "author", "gain", *LAST_COLUMNS],
         ).set_index("id")
-        scores = pd.DataFrame(
-            self._api.get(f"{self._path}/leaderboard/")["features"],
-            columns=["id", "gain", "mi", "permutation", "shap"],
-        ).set_index("id")
+        ranked = self._api.get(f"{self._path}/leaderboard/")["features"]
+        refitted = [one["id"] for one in ranked if one["gain_refitted"]]
+        scores = pd.DataFrame(ranked, columns=["id", "gain", "mi", "permutation", "shap"])
+        scores = scores.set_index("id")
         order = scores.index.intersection(listed.index).append(
             listed.index.difference(scores.index)
         )
         table = scores.astype(float).combine_first(listed).loc[order]
-        return table[["name", "status", "author", *scores.columns, *LAST_COLUMNS]]
+        table = table[["name", "status", "author", *scores.columns, *LAST_COLUMNS]]
+        return table.assign(gain_refitted=table.index.isin(refitted))
 
     def suggest(self, *, submit: bool = False, seconds: float = 60) -> pd.DataFrame:
         path = f"{self._path}/suggestions/"

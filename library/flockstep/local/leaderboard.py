@@ -17,6 +17,8 @@ from flockstep.tables.problem import Problem
 RANKED = ("accepted", "held", "declined")
 SCORES = ("gain", "mi", "permutation", "shap")
 COLUMNS = ("name", "status", "author", *SCORES, "inputs", "readable", "flags", "message")
+# Development rows x accepted features x outputs, up to which all the refits take a few seconds.
+SMALL_TABLE = 40_000
 
 
 class Board:
@@ -26,6 +28,7 @@ class Board:
         self.problem, self.accepted = problem, list(accepted)
         self._columns = [encode(entry.values) for entry in accepted]
         self._measures: dict[Entry, FeatureMeasures] = {}
+        self._estimated = set(accepted)  # those whose gain no refit has measured
 
     @cached_property
     def reference(self) -> Reference:
@@ -46,7 +49,9 @@ class Board:
             ),
             *(vars(entry) for entry in entries if entry not in ranked),
         ]
-        return as_frame(rows, COLUMNS).astype(dict.fromkeys(SCORES, float))
+        table = as_frame(rows, COLUMNS).astype(dict.fromkeys(SCORES, float))
+        refitted = [entry.id for entry in ranked if entry not in self._estimated]
+        return table.assign(gain_refitted=table.index.isin(refitted))
 
     @cached_property
     def _scorer(self) -> Scorer:
@@ -62,8 +67,14 @@ class Board:
 
     @cached_property
     def _of_accepted(self) -> list[FeatureMeasures]:
+        """As in `flockstep leaderboard`, a large table refits only for gains that are in doubt."""
+        outputs = self.reference.scores.shape[1]
+        is_small = len(self.problem.y) * len(self.accepted) * outputs <= SMALL_TABLE
         measured = list(self._scorer.measure_accepted(fit=lambda *_: self.reference).features)
         for i in worth_refitting(measured, [entry.baseline for entry in self.accepted]):
+            if not is_small and (self.accepted[i].baseline or measured[i].gain.low > 0):
+                continue
+            self._estimated.discard(self.accepted[i])
             others = build_design(len(self.problem.y), self._columns[:i] + self._columns[i + 1 :])
             without = fit_scores(self.problem, others)
             gain = self._scorer.yardstick.compare(before=without, after=self.reference.scores)

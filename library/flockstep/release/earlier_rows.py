@@ -27,7 +27,7 @@ class EarlierRows:
         """
         if not self.reach(times):
             return self.rows[:0]
-        return self.rows[self.times < times.min()]
+        return self.rows[: int((self.times < times.min()).sum())]
 
     def reach(self, times: "pd.Series[Any]") -> bool:
         """Whether these times start within one step of the last kept one, by the longest step."""

@@ -162,3 +162,12 @@ def test_a_project_with_no_features_has_an_empty_leaderboard():
     assert project.features().empty and project.review().empty
     project.submit(feature_source("noise"))
     assert list(project.features()["status"]) == ["declined"]
+
+
+def test_a_large_tables_leaderboard_refits_only_the_gains_in_doubt(monkeypatch):
+    monkeypatch.setattr("flockstep.local.leaderboard.SMALL_TABLE", 100)
+    project = Local(houses(200), "price", baseline=["age", "district"])
+    project.submit(AREA)
+    project.submit(Feature("noise", name="Noise"))
+    project.decide("Noise", "accept", "It is wanted.")
+    assert list(project.features().query("gain_refitted")["name"]) == ["Noise"]
