@@ -16,7 +16,6 @@ COMMANDS = {
     "values": "values table.csv length.py --target target --out values",
     "release --quick --rows development": "release bench --out quick --quick --rows development",
     "predict, every row, quick model": "predict quick table.csv",
-    "suggest": "suggest bench",
     "suggest --submit": "suggest bench --submit",
     "submit, a batch of 5": "submit bench batch0.py batch1.py batch2.py batch3.py batch4.py",
     "review": "review bench",

@@ -29,7 +29,8 @@ def in_a_notebook() -> Steps:
     yield "Local: submit a batch of 5", partial(project.submit, BATCH)
     yield "Local: features", project.features
     yield "Local: explanation", project.explanation
-    yield "Local: release", kept(project.release)
+    # The strong model takes as long here as by the command, which times it.
+    yield "Local: release, quick model", kept(partial(project.release, quick=True))
     model = made.pop()
     yield "Local: the estimator, every row", partial(model.predict, table)
     yield "Local: the estimator, a row", partial(model.predict, few[:1])
