@@ -11,6 +11,7 @@ import pytest
 from django.db import connection
 from django.test import Client
 from hypothesis import HealthCheck, settings
+from hypothesis.internal.conjecture import providers
 from rest_framework.test import APIClient
 
 from flockstep.tables.schema import Setup
@@ -29,6 +30,9 @@ settings.register_profile(
     "seeded", derandomize=True, deadline=None, suppress_health_check=[HealthCheck.too_slow]
 )
 settings.load_profile("seeded")
+# Hypothesis also draws the literals of whichever of our modules are loaded. Its examples would
+# then change with the order of the tests and with every edit, and no setting turns that off.
+mock.patch.object(providers, "_get_local_constants", providers.Constants).start()
 
 
 @pytest.hookimpl(wrapper=True)

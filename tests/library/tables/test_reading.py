@@ -333,7 +333,8 @@ def test_a_damaged_file_is_read_or_refused_and_never_crashes(saved, form, data):
 
 @reusing_one_file
 @given(
-    moments=st.lists(st.datetimes(datetime(1970, 1, 1), datetime(2068, 1, 1)), min_size=1),
+    # Two-digit years on both sides of '69 would be read as running across it.
+    moments=st.lists(st.datetimes(datetime(1985, 1, 1), datetime(2045, 1, 1)), min_size=1),
     spelling=st.sampled_from(
         ["%d/%m/%Y %H:%M:%S.%f", "%d.%m.%y %I:%M:%S.%f %p", "%b %d %y %H:%M:%S.%f", "%d %B %y"]
     ),
