@@ -11,7 +11,7 @@ from flockstep.tables.numbers import all_match
 from flockstep.tables.schema import DATE_ORDERS, Format
 
 DATE = pa.timestamp("us")
-NEAR = 20  # years
+SEVERAL = 3
 
 _MONTH_NAMES = (
     *("january", "february", "march", "april", "may", "june", "july"),
@@ -101,14 +101,16 @@ def has_short_years(texts: pa.Array) -> bool:
 def last_year_for(dates: pd.Series) -> int:
     """Where the century of two-digit years should end, from the dates that `readings` gave.
 
-    Birth dates from '40 to '99 would jump from 2068 back to 1969. So if the years run across that
-    point, the century ends in the middle of their longest gap instead.
+    Birth dates from '40 to '99 would jump from 2068 back to 1969. So if the decades on both sides
+    of that point have several years each, the century ends late in the longest gap instead, which
+    leaves room for later rows. One placeholder, such as 1/1/70, moves nothing.
     """
     years = np.unique(dates.dt.year.dropna())
-    gaps = np.diff(years)
-    if not len(gaps) or years[0] + 100 - years[-1] >= min(gaps.max(), NEAR):
-        return Format.last_year
-    return int(years[gaps.argmax()] + gaps.max() // 2)
+    gaps, end = np.diff(years), Format.last_year
+    either_side = np.sum(years <= end - 90), np.sum(years > end - 10)
+    if min(either_side) < SEVERAL or gaps.max() <= years[0] + 100 - years[-1]:
+        return end
+    return int(years[gaps.argmax()] + gaps.max() * 3 // 4)
 
 
 def until(dates: pd.Series, last_year: int) -> pd.Series:

@@ -113,7 +113,11 @@ def test_a_new_id_that_repeats_is_noted():
 
 @pytest.mark.parametrize(
     ("years", "expected"),
-    [(range(40, 100), [1955, 2005]), (range(10, 56), [2055, 2005]), ([99, 0, 55], [2055, 2005])],
+    [
+        (range(40, 100), [1955, 2005]),
+        (range(10, 56), [2055, 2005]),
+        ([70, *range(25, 69)], [2055, 2005]),
+    ],
 )
 def test_two_digit_years_stay_in_the_first_files_century(later, years, expected):
     first = [f"1/31/{year:02}" for year in years]
@@ -124,4 +128,4 @@ def test_birth_dates_with_two_digit_years_keep_their_order(saved):
     born = tabbed(f"1/31/{year % 100:02}" for year in range(1935, 2010))
     table = read_upload(saved(born), OPTIONS, target="", convert=False, types={}).table
     assert table.frame["x"].dt.year.tolist() == list(range(1935, 2010))
-    assert "two-digit years are read as 1923 to 2022" in " ".join(table.notes)
+    assert "two-digit years are read as 1929 to 2028" in " ".join(table.notes)
