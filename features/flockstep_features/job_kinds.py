@@ -11,7 +11,7 @@ JUDGE = JobKind(
     Lane.QUICK,
     coalesce=True,
     warm_up="flockstep_features.judging.jobs.warm_up",
-    runs_code=True,
+    admits_code=True,
 )
 SECOND_LOOK = JobKind(
     "second-look",
@@ -19,6 +19,7 @@ SECOND_LOOK = JobKind(
     Lane.SPARE,
     coalesce=True,
     upkeep=True,
+    admits_code=True,
 )
 DRY_RUN = JobKind("dry-run", "flockstep_features.judging.dry_runs.run_dry", Lane.QUICK)
 FLAG_BASELINE = JobKind(
@@ -47,7 +48,6 @@ CATCH_UP = JobKind(
     role=Role.OWNER,
     upkeep=True,
     upgrades=True,
-    runs_code=True,
 )
 TABLE_DEMO = JobKind(
     "table-demo", "flockstep_features.demo.diabetes.build", coalesce=True, upkeep=True

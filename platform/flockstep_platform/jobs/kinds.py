@@ -33,7 +33,7 @@ class JobKind:
     role: Role = Role.CONTRIBUTOR  # the lowest role that may start it and read its messages
     upkeep: bool = False  # a follow-up to a change: kept even if the command is stopped
     upgrades: bool = False  # a migration queues it, and commands on its project finish it first
-    runs_code: bool = False  # it may run features' code, and commands finish it unasked
+    admits_code: bool = False  # it may run or accept members' code: see `safe_to_run`
     undo: str = ""  # the dotted path of a function that cleans up if the job is withdrawn
 
     def __post_init__(self) -> None:

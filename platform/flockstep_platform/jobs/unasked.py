@@ -17,10 +17,10 @@ def safe_to_run(waiting: QuerySet[Job], note: Callable[[str], None]) -> QuerySet
     """
     if not is_unconfined():
         return waiting
-    with_code = [kind.name for kind in KINDS.values() if kind.runs_code]
+    with_code = [kind.name for kind in KINDS.values() if kind.admits_code]
     for job in waiting.filter(kind__in=with_code, status=Job.Status.QUEUED).order_by("pk"):
         note(
             f"{job.title}: left for a worker, or for a command without --unconfined, "
-            "because it may run other people's code."
+            "because it may run or accept other people's code."
         )
     return waiting.exclude(kind__in=with_code)

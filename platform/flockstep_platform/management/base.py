@@ -12,7 +12,6 @@ from flockstep_platform.command_line import printable
 from flockstep_platform.in_use import using_home
 from flockstep_platform.jobs.kinds import KINDS
 from flockstep_platform.jobs.runner import finish
-from flockstep_platform.jobs.unasked import safe_to_run
 from flockstep_platform.jobs.withdrawing import withdrawing_if_stopped
 from flockstep_platform.models import Project
 from flockstep_platform.unconfined import unconfined_if
@@ -60,11 +59,7 @@ def find_project(name: str) -> Project:
     """Return the named project, after finishing any upgrade jobs that are waiting for it."""
     project = project_named(name)
     jobs = project.jobs.filter(kind__in=[kind.name for kind in KINDS.values() if kind.upgrades])
-
-    def note(text: str) -> None:
-        print(printable(text), file=sys.stderr)
-
-    finish(safe_to_run(jobs, note), announce=note)
+    finish(jobs, announce=lambda text: print(printable(text), file=sys.stderr))
     project.refresh_from_db()
     return project
 

@@ -10,14 +10,16 @@ from django.core.management import call_command
 from flockstep.checks import confined
 from flockstep.checks.limits import Limits
 from flockstep.errors import FeatureError, InputError
-from flockstep_features.job_kinds import CATCH_UP
+from flockstep_features.job_kinds import CATCH_UP, JUDGE, SECOND_LOOK
 from flockstep_features.sandbox import plain
 from flockstep_features.sandbox.plain import with_plain_child
 from flockstep_features.submitting.submissions import submit_source
 from flockstep_platform import unconfined
 from flockstep_platform.jobs import unconfined_workers
 from flockstep_platform.jobs.queue import Lane, task_of
+from tests.support.features import judged
 from tests.support.server import environment
+from tests.support.tables import AREA
 
 
 def test_without_fork_landlock_or_seccomp_code_runs_only_when_asked(tmp_path):
@@ -99,8 +101,19 @@ def test_an_unconfined_command_leaves_other_peoples_code_waiting(
     source = f"open({str(tmp_path / 'ran')!r}, 'w')"
     pending = submit_source(project=project, source=source, author=contributor, name="Theirs")
     upgrade = CATCH_UP.start("Upgrading", project=project, recompute=True)
+    look = SECOND_LOOK.start("Looking again", project=project)
     options = ["--quick", "--out", tmp_path / "release"] if command == "release" else []
     call_command(command, project.slug, "--unconfined", *options)
     assert not (tmp_path / "ran").exists()
-    assert project.jobs.filter(pk__in=[pending.job_id, upgrade.pk], status="queued").count() == 2
+    status = dict(project.jobs.values_list("pk", "status"))
+    assert [status[pk] for pk in (pending.job_id, look.pk)] == ["queued", "queued"]
+    assert status[upgrade.pk] == "done"
     assert capsys.readouterr().err.count("Judging Theirs: left for a worker") == 1
+
+
+def test_retiring_a_feature_does_not_run_its_code(project):
+    feature = judged(project, AREA)
+    feature.job = JUDGE.start("Judging it again", project=project, feature_id=feature.pk)
+    feature.save()
+    call_command("decide", project.slug, feature.name, "retire", "--reason=Unsafe", "--unconfined")
+    assert feature.judging().get().status == "queued"

@@ -28,14 +28,15 @@ class Command(FlockstepCommand):
         def found(typed: str) -> Feature:
             return features.get(pk=find_feature(typed, names))
 
-        feature = found(options["feature"])
+        feature, decision = found(options["feature"]), Decision(options["decision"])
         decide(
             feature=feature,
-            decision=Decision(options["decision"]),
+            decision=decision,
             reason=options["reason"],
             reviewer=None,
             replaces=None if options["replaces"] is None else found(options["replaces"]),
         )
-        finish(feature.judging())  # its values are computed again if they may be out of date
+        if decision in (Decision.ACCEPT, Decision.RESTORE):
+            finish(feature.judging())  # computes its values again if they may be out of date
         feature.refresh_from_db()
         self.stdout.write(printable(f"“{feature.name}” is {feature.status}."))
