@@ -163,7 +163,9 @@ def test_a_black_box_is_not_declined_or_pruned_for_repeating_a_question(make_pro
     column = stage_column(project, switches["idle"] > 0, kind=Kind.BOOLEAN, name="Is it idle?")
     column.save()
     finish(submit_column(column=column, origin=Origin.CROWD, credit="Study").judging())
+    copy = feature_source(column.name, "lambda idle: idle, readable=False", "Copy")
+    assert judged(project, copy).flags == ["duplicate"]  # it needs the answers as much
     judged(project, feature_source("idle", "lambda idle: idle, readable=False", "Model"))
     call_command("leaderboard", project.slug, stdout=io.StringIO())
-    assert statuses(project) == [("accepted",)] * 2
+    assert statuses(project) == [("accepted",), ("declined",), ("accepted",)]
     assert not project.features.exclude(pruning_reason="").exists()
