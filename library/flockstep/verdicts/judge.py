@@ -7,7 +7,7 @@ The first step that decides ends it:
 3. The rest are tested for gain, alone and then together (rule.py).
 
 A feature that passes is still held if it reads a column that is a likely leak, or if it repeats a
-feature that a reviewer has declined or retired.
+column of a feature that a reviewer has declined or retired.
 """
 
 from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
@@ -145,7 +145,8 @@ class Judge:
             is_new_form = reads_only_accepted(member, accepted) or fresh[0].column.reads_labels
             candidate = Candidate(member, fresh, self._fits.accepted(accepted, scores), is_new_form)
             screened = self._look_for_leaks(candidate, doubted, retired)
-            if not screened.hold_reason and (reason := repeats_a_refusal(member, refused)):
+            reason = repeats_a_refusal(member, refused, accepted)
+            if reason and not screened.hold_reason:
                 screened = replace(screened, step="refused", hold_reason=reason)
             findings[member.id] = screened
             tested += [] if screened.status == "held" else [candidate]
@@ -180,10 +181,10 @@ class Judge:
     ) -> Ruling:
         """Test `pooled` features together, oldest first. Only the acceptances are to be applied.
 
-        Duplicates of the `refused` features are left out.
+        Those that repeat a column of a `refused` feature are left out.
         """
         latest = declined[-LARGEST_BATCH:]
-        pool = [m for m in latest if not repeats_a_refusal(m, refused)]
+        pool = [m for m in latest if not repeats_a_refusal(m, refused, accepted)]
         pool = pool if len(pool) > 1 else []
         ruling = self.judge(pool, accepted, doubted=doubted, retired=retired, scores=scores)
         findings = {member.id: Finding("declined", "group") for member in declined}

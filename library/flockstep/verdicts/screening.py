@@ -25,14 +25,15 @@ def fresh_columns(member: Member, known: Sequence[Member]) -> tuple[Profile, ...
     return fresh
 
 
-def repeats_a_refusal(member: Member, refused: Sequence[Member]) -> str:
-    """A sentence that names the refused feature that it duplicates; empty if there is none."""
-    repeated = fresh_columns(member, refused)
-    if isinstance(repeated, Finding) and repeated.twin:
-        return (
-            f"It helps the model, but it repeats “{repeated.twin.name}”, "
-            "which a reviewer has declined or retired."
-        )
+def repeats_a_refusal(member: Member, refused: Sequence[Member], accepted: Sequence[Member]) -> str:
+    """Why to hold it, if a column that it would add repeats a refused feature's; or else empty."""
+    for column in member.profiles:
+        original = _original(refused, column) if column.fingerprint.levels > 1 else None
+        if original and not _original(accepted, column):
+            return (
+                f"It helps the model, but it repeats “{original[0].name}”, "
+                "which a reviewer has declined or retired."
+            )
     return ""
 
 
