@@ -4,6 +4,7 @@ from importlib import import_module
 from types import SimpleNamespace
 
 import numpy as np
+import pandas as pd
 import pytest
 from django.apps import apps
 from django.db import connection
@@ -11,8 +12,10 @@ from django.db.migrations.loader import MigrationLoader
 
 from flockstep_crowd.labelling.gaps import HARMLESS_GAPS
 from flockstep_crowd.methods.votes.with_model import is_audited
-from flockstep_crowd.models import Question
+from flockstep_crowd.models import Question, Study
+from flockstep_platform.storage.files import save_frame
 from tests.crowd.cast import ROUND, fruit, ok, rows_of, truthful
+from tests.features.data_versions.shop import append
 
 ROWS = 200
 LUCKY = "Is it lucky?"
@@ -23,6 +26,10 @@ def honest(task):
     if task["prompt"] == LUCKY:
         return ["yes" if LUCK[row] else "no" for row in rows_of(task)]
     return truthful(task)
+
+
+def by_the_note(task):
+    return ["yes" if "round" in item["text"] else "no" for item in task["items"]]
 
 
 def label_until(done, people, crowd_jobs):
@@ -76,6 +83,33 @@ def test_the_stand_in_saves_labels_is_audited_and_marked_and_can_be_sent_away(
     assert study.column().count() == ROWS - len(modelled)
     assert Question.objects.get().feature.marked_credit == "Fruit"
     assert study.get()["progress"]["covered"] == ROWS - len(modelled)
+
+
+def test_votes_stay_while_new_rows_wait_for_embeddings_unless_someone_is_erased(
+    start, crowd_jobs, make_project, tmp_path
+):
+    table = fruit(150)
+    table["note"] = [f"Fruit {n} of today is {shape}" for n, shape in table["shape"].items()]
+    project = make_project(table[:120], target="kind", baseline=())
+    study = start(project=project, columns=["note"], max_votes=1)
+    study.ask()
+    vectors = pd.get_dummies(table["shape"][:120], dtype="float32").reset_index(names="row")
+    Study.objects.update(vectors={"file": save_frame(project.folder, vectors)})
+    person = study.join()
+    while person.label(by_the_note, most=12):
+        crowd_jobs()
+    before = study.column().tolist()
+    assert Question.objects.get().summary["model_labelled"] > 20
+
+    assert append(project, table[120:], tmp_path) == ""
+    study.do("post", "tally/")
+    crowd_jobs()
+    assert study.column()[:120].tolist() == before
+    assert study.get()["progress"]["settled"] == 120
+
+    study.do("delete", "people/1/")
+    crowd_jobs()
+    assert study.column().isna().all()
 
 
 def test_an_unlikely_question_waits_for_the_others_and_its_stand_in_never_answers(

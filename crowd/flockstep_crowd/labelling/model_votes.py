@@ -40,9 +40,15 @@ class Items:
             return pd.DataFrame({c.name: load_column(self.study.project, c) for c in self.columns})
         return stored_vectors(self.study)
 
+    def are_pending(self, rows: "pd.Index[int]") -> bool:
+        """Whether some of them have yet to be embedded."""
+        possible = self.embedded and "problem" not in self.study.vectors
+        pending = possible and not rows.isin(self._table.index).all()
+        self.wanted |= pending
+        return pending
+
     def at(self, rows: "pd.Index[int]") -> Vectors | pd.DataFrame | None:
-        if not rows.isin(self._table.index).all():
-            self.wanted |= self.embedded and "problem" not in self.study.vectors
+        if self.are_pending(rows) or not rows.isin(self._table.index).all():
             return None
         found = self._table.loc[rows]
         return found.to_numpy() if self.embedded else found
@@ -76,9 +82,14 @@ def renew_votes(count: Count, items: Items, left_out: object) -> Count:
     question, slots = count.question, count.by_people
     voting = question.study.machine_votes and not question.model_only
     basis = _digest(_stage_of(slots), question.reading, items.version, left_out, voting)
-    if question.record.get("basis") == basis:
+    record, without = question.record, _digest(left_out)
+    if record.get("basis") == basis:
+        record["left_out"] = without  # records from earlier versions lack it
         return count
-    question.record = {"basis": basis}
+    can_stand = voting and record.get("votes") and record.get("left_out") == without
+    if can_stand and items.are_pending(pd.Index(slots["row"])):
+        return count  # the other items keep their votes until the added ones are embedded
+    question.record = {"basis": basis, "left_out": without}
     chances, slots = (
         np.full(count.chances.shape, np.nan),
         slots.assign(chances="{}", model_answer=""),
