@@ -1,8 +1,11 @@
 """What a researcher with a few phones relies on."""
 
-import pytest
+from datetime import timedelta
 
-from flockstep_crowd.models import Question
+import pytest
+from django.utils import timezone
+
+from flockstep_crowd.models import Participant, Question, Slot
 from tests.crowd.cast import fruit
 
 IDEAS = ["red", "round", "heavy", "spotted", "shiny", "soft", "wet", "ripe", "striped"]
@@ -76,3 +79,32 @@ def test_a_report_reaches_an_owners_open_dashboard(start, client_of, request, wh
     person.answer(person.task(), report=0, text="It is upsetting")
     polled = client_of(request.getfixturevalue(who)).get(f"{study.page}live/").text
     assert ("It is upsetting" in polled) == (who == "owner")
+
+
+@pytest.mark.parametrize("worker", ["running", "stopped"])
+def test_someone_who_has_finished_does_not_wait_for_the_others(start, crowd_jobs, worker):
+    study = start(max_items=4, completion_code="THANKS")
+    study.ask()
+    Question.objects.update(record={"votes": True})
+    quick = study.join()
+    assert len(quick.label()) == 4
+    if worker == "running":
+        crowd_jobs()
+    else:
+        Participant.objects.update(answered_at=timezone.now() - timedelta(minutes=2))
+    Question.objects.update(record={"votes": True})
+    slow = study.join()
+    slow.label(most=1)
+    assert (quick.desk()["state"], slow.desk()["state"]) == ("done", "working")
+
+
+def test_someone_who_finishes_among_others_has_their_labels_counted(start, crowd_jobs):
+    study = start(max_items=4)
+    study.ask()
+    crowd_jobs()
+    Question.objects.update(record=Question.objects.get().record | {"votes": True})
+    quick, slow = study.join(), study.join()
+    slow.desk()
+    Slot.objects.update(leased_until=None)  # so that both can have the same items
+    assert len(quick.label()) == 4 and quick.desk()["state"] == "wait"
+    assert study.project.jobs.filter(kind="tally", status="queued").exists()

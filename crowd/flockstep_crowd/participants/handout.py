@@ -18,13 +18,14 @@ from flockstep_crowd.models import Participant, Question, Round, Slot, Stage, St
 from flockstep_crowd.naming.tasks import new_naming_task
 from flockstep_crowd.participants.budget import has_budget, is_covered, unpromised
 from flockstep_crowd.studies.columns import noun_for, shown_columns
-from flockstep_crowd.studies.slots import lock_slots, request_tally
+from flockstep_crowd.studies.slots import lock_slots, request_tally, start_tally
 from flockstep_platform.db.prepared import Prepared
 from flockstep_platform.db.row_writes import save_fields
 from flockstep_platform.models import Column, Job
 
 IN_HAND = 3  # the task on the screen, and those loaded behind it
 LEASE = timedelta(minutes=3)  # how long a task's items and its share of the budget are reserved
+LONGEST_WAIT = timedelta(minutes=1)  # from someone's last answer, for it to be counted
 
 
 class State(StrEnum):
@@ -87,19 +88,33 @@ def leave(*, participant: Participant) -> None:
 
 
 def _has_labelled_all(participant: Participant) -> bool:
+    """If only the count of their last labels is lacking, this starts it."""
     # In this order, a tally that ends between the two checks is not missed.
-    return not _may_reopen_items(participant) and not may_get_more(participant)
-
-
-def _may_reopen_items(participant: Participant) -> bool:
-    """Whether a voting stand-in has yet to learn the latest labels. It may then doubt some of its
-    own answers and ask for people's, so nobody should be sent away before that."""
-    study = participant.study
-    voting = study.questions.filter(status=Question.Status.ASKED, record__votes=True)
-    if participant.preview or not voting.exists():
+    uncounted = _awaits_tally(participant)
+    if may_get_more(participant):
         return False
-    tallies = study.project.jobs.filter(kind=TALLY.name, args__study_id=study.pk)
+    study = participant.study
+    if uncounted and not _tallies(study).filter(status__in=Job.UNFINISHED).exists():
+        start_tally(study)
+    return not uncounted
+
+
+def _awaits_tally(participant: Participant) -> bool:
+    """Whether a voting stand-in has yet to learn their latest labels. It may then doubt some of
+    its own answers and ask for people's, so they should not be sent away before that."""
+    study, last = participant.study, participant.answered_at
+    if participant.preview or last is None or timezone.now() - last > LONGEST_WAIT:
+        return False
+    if not study.questions.filter(status=Question.Status.ASKED, record__votes=True).exists():
+        return False
+    tallies = _tallies(study)
+    if tallies.filter(created_at__gte=last).exclude(status__in=Job.UNFINISHED).exists():
+        return False
     return bool(study.untallied) or tallies.filter(status__in=Job.UNFINISHED).exists()
+
+
+def _tallies(study: Study) -> QuerySet[Job]:
+    return study.project.jobs.filter(kind=TALLY.name, args__study_id=study.pk)
 
 
 def _done(participant: Participant) -> Work:
