@@ -111,10 +111,10 @@ def _store(
     reading = {"model": reader.name, "file": file, "portable": isinstance(reader, LocalReader)}
     if isinstance(reader, LocalReader) and reader.pictures:
         # Once it is set, it stays, so that added rows don't change the answers for the others.
-        earlier = question.reading.get("bias") if len(known) else None
-        reading["bias"] = earlier or picture_bias(
-            chances["yes"].reindex(load_problem(project).rows)
-        )
+        if len(known):
+            reading["bias"] = question.reading.get("bias", 0.0)
+        else:
+            reading["bias"] = picture_bias(chances["yes"].reindex(load_problem(project).rows))
     question.reading = reading
     with run.fenced():
         Question.objects.filter(pk=question.pk).update(reading=reading)

@@ -56,8 +56,11 @@ def change_study(*, study: Study, **settings: Any) -> None:
     switched_on = settings.get("use_endpoint") and not before.use_endpoint
     if switched_on:
         check_endpoint_offered()
-    if settings.get("max_items", before.max_items) != before.max_items:
-        settings["extra_items"] = 0  # the new number is the whole sample's
+    limit = settings.get("max_items", before.max_items)
+    if limit < before.max_items:  # it is the whole sample's size, so no waiting rows come on top
+        settings |= {"extra_items": 0, "sampled_splits": study.project.splits_file}
+    elif limit > before.max_items:  # a sample that is larger already keeps its size
+        settings["extra_items"] = max(before.sample_size - limit, 0)
     for name, value in settings.items():
         setattr(study, name, value)
     check_return_addresses(study)
@@ -126,14 +129,15 @@ def start_round(*, study: Study, rows: Sequence[int] = (), focus: str = "") -> R
     """
     if study.simulated:
         raise InputError("People can't join a simulated study. Start the round in another one.")
-    usable = set(shuffled_rows(study).tolist())
-    chosen = sorted(usable.intersection(rows))
+    usable = shuffled_rows(study)
+    chosen = sorted(set(usable.tolist()).intersection(rows))
     if rows and len(chosen) < 2:
         raise InputError("A round needs at least two development rows that have an item to show.")
     with changing(study):
         last = study.current_round()
         study.stage, study.status = Stage.COMPARE, Study.Status.OPEN
         study.save(update_fields=["stage", "status"])
+        _fill_queue(study, usable)  # the table may have gained rows while it was not open
         focus = (focus or "Chosen rows") if chosen else ""
         if (
             last.number > 1

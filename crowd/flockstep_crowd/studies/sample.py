@@ -2,9 +2,10 @@
 
 from typing import TYPE_CHECKING
 
-from django.db.models import F
+from django.db.models import Count, F
 
 from flockstep_crowd.models import Study
+from flockstep_crowd.studies.slots import start_tally
 
 if TYPE_CHECKING:
     from flockstep.stats.sampling import Rows
@@ -18,16 +19,24 @@ def draw_sample(study: Study, shuffled: "Rows") -> list[int]:
     have no answers for the newest rows.
     """
     study.refresh_from_db(fields=["extra_items", "sampled_splits"])
-    queue = study.slots.order_by("order").values_list("order", "row").distinct()
-    sample = dict.fromkeys(row for _, row in queue.filter(order__lt=study.sample_size))
+    sample = dict.fromkeys(_longest_queue(study))
     if study.sampled_splits != study.project.splits_file:
         if sample:
             before = len(sample)
             sample |= dict.fromkeys(_new_among(shuffled[: study.max_items], study.sampled_splits))
             _make_room(study, len(sample) - max(before, study.sample_size))
+            start_tally(study)  # one that is under way would settle the new slots as surplus
         study.sampled_splits = study.project.splits_file
         study.save(update_fields=["extra_items", "sampled_splits"])
     return list(sample | dict.fromkeys(shuffled.tolist()))
+
+
+def _longest_queue(study: Study) -> list[int]:
+    """One question's rows, since those asked in an earlier version may each have their own."""
+    slots = study.slots.filter(order__lt=study.sample_size)
+    lengths = slots.values("question").annotate(length=Count("pk"))
+    longest = lengths.order_by("-length", "question").values("question")[:1]
+    return list(slots.filter(question__in=longest).order_by("order").values_list("row", flat=True))
 
 
 def _new_among(rows: "Rows", earlier_splits: str) -> list[int]:

@@ -4,6 +4,7 @@ An item's place depends on chance, its own answers and the stand-in's vote, neve
 """
 
 from collections.abc import Sequence
+from itertools import chain
 
 from django.db import connection
 from django.db.models import F, QuerySet
@@ -29,8 +30,10 @@ def open_slots(question: Question, rows: Sequence[int]) -> None:
     """Add the slots that the question lacks. `rows` come from `draw_sample`."""
     study = question.study
     present = dict(question.slots.values_list("row", "order"))
-    lacking = (row for row in rows if row not in present)
     free = sorted(set(range(study.sample_size)).difference(present.values()))
+    # The rows of the free places come first, even if the question's other rows are its own.
+    first = min(free, default=0)
+    lacking = (row for row in chain(rows[first:], rows[:first]) if row not in present)
     slot, places = Slot(study=study, question=question), []
     for order, row in zip(free, lacking, strict=False):
         slot.row, slot.order = row, order
