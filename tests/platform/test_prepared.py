@@ -3,7 +3,7 @@ from django.test.utils import CaptureQueriesContext
 from django.utils import timezone
 
 from flockstep_platform.db.prepared import Prepared
-from flockstep_platform.db.row_writes import insert_copies, save_each, save_fields
+from flockstep_platform.db.row_writes import insert_copies, save_each, save_fields, update_rows
 from flockstep_platform.models import Job, Project
 
 
@@ -46,8 +46,9 @@ def test_saving_each_writes_every_records_own_values(project, owner):
     jobs = [Job.objects.create(project=project, title=title) for title in ("a", "b", "c")]
     for job, user in zip(jobs, [owner, None, owner], strict=True):
         job.user, job.args, job.title = user, {"was": job.title}, "Not saved"
-    jobs[2].claim = 1
-    save_each(jobs, "user", "args", matching=["claim"])
+    save_each(jobs[:2], "user", "args")
+    stale = [(owner.pk, 1, jobs[2].pk)]
+    update_rows(Job, ["user"], stale, matching=["claim"])
     saved = Job.objects.filter(pk__in=[job.pk for job in jobs]).order_by("pk")
     assert list(saved.values_list("title", "user", "args")) == [
         ("a", owner.pk, {"was": "a"}),

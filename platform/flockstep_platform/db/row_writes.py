@@ -27,12 +27,12 @@ def save_fields(record: Model, *names: str, add: Mapping[str, int] | None = None
         setattr(record, name, getattr(record, name) + amount)
 
 
-def save_each(records: Sequence[Model], *names: str, matching: Sequence[str] = ()) -> None:
-    """Like `bulk_update(records, names)`, but skip rows whose `matching` fields have changed."""
+def save_each(records: Sequence[Model], *names: str) -> None:
+    """Like `bulk_update(records, names)`."""
     if records:
-        fields = _fields(records[0], [*names, *matching, "id"])
+        fields = _fields(records[0], [*names, "id"])
         rows = [_stored(record, fields, connections["default"]) for record in records]
-        update_rows(type(records[0]), names, rows, matching=matching)
+        update_rows(type(records[0]), names, rows)
 
 
 def update_rows(
@@ -42,7 +42,10 @@ def update_rows(
     *,
     matching: Sequence[str] = (),
 ) -> None:
-    """`save_each` without records. A row has the stored values of `names`, `matching` and `id`."""
+    """`save_each` without records. A row has the stored values of `names`, `matching` and `id`.
+
+    It is skipped if its `matching` fields have changed.
+    """
     database, table = connections["default"], model._meta.db_table
     fields = _fields(model, [*names, *matching, "id"])
     pairs = []

@@ -81,11 +81,6 @@ SHRUGS = listed(
 _FRAMING = (EMPTY - listed("left right first second side")) | listed(
     "show contain mention include visible present true and or label target"
 )
-UNCOUNTABLE = listed(
-    "hair fur pollen water food service music grass sand dirt soil skin light snow fog texture "
-    "contrast detail noise humour humor sarcasm praise slang language money experience income "
-    "education people antennae children men women teeth feet sky paint lighting parking staff"
-)
 
 # Python's letters leave out the vowel and tone marks of Thai and the Indian scripts.
 _LETTERS = r"(?:[^\W\d_]|[\u0300-\u036f\u0900-\u0963\u0970-\u0eff])+"
