@@ -8,6 +8,7 @@ import pandas as pd
 from flockstep.release.manifest import Manifest
 
 EARLIER_ROWS = "earlier_rows.parquet"
+USUAL_STEPS = 0.99
 
 
 def columns_to_keep(manifest: Manifest) -> list[str]:
@@ -20,23 +21,26 @@ class EarlierRows:
     def __init__(self, rows: pd.DataFrame, time_column: str) -> None:
         self.rows, self.times = rows, rows[time_column]
 
-    def before(self, times: "pd.Series[Any]") -> pd.DataFrame:
-        """The kept rows from before the earliest of these times, in time order.
+    def among(self, times: "pd.Series[Any]") -> pd.DataFrame:
+        """The kept rows from before the latest of these times, except those at one of them."""
+        wanted: pd.Series[bool] = (self.times < times.max()) & ~self.times.isin(times)
+        return self.rows[wanted]
 
-        There are none if rows are missing in between, since "yesterday" would then be long ago.
+    def out_of_reach(self, times: "pd.Series[Any]") -> "pd.Series[bool]":
+        """Which times follow the kept ones after a pause, so that "yesterday" would be long ago.
+
+        None do if the last kept time is among them: the sender then has the rows on both sides.
         """
-        if not self.reach(times):
-            return self.rows[:0]
-        return self.rows[: int((self.times < times.min()).sum())]
-
-    def reach(self, times: "pd.Series[Any]") -> bool:
-        """Whether these times start within one step of the last kept one, by the longest step."""
-        return bool(times.count() and times.min() <= self._latest_next)
+        last = self.times.max()
+        follows_on = times[times >= last].min() <= last + self._usual_pause
+        return ~(times.le(last) | bool(follows_on))
 
     @property
     def end(self) -> str:
         return str(self.times.max()).removesuffix(" 00:00:00")
 
     @cached_property
-    def _latest_next(self) -> Any:
-        return self.times.max() + self.times.diff().max()
+    def _usual_pause(self) -> Any:
+        """A long step between kept times, such as a weekend, but not a rare closure."""
+        steps = self.times.drop_duplicates().diff()
+        return steps.quantile(USUAL_STEPS, interpolation="lower")

@@ -111,13 +111,14 @@ class Folder:
 
     def notes_on(self, inputs: pd.DataFrame) -> list[str]:
         """A note if these rows come too long after the kept ones for a lag to use those."""
-        if not self._earlier or self._earlier.reach(inputs[self.manifest.time_column]):
+        time = self.manifest.time_column
+        if not self._earlier or not self._earlier.out_of_reach(inputs[time]).any():
             return []
         names = some([part.name for part in self.parts if part.looks_back])
         return [
             f"The rows that this release keeps for {names} end at {self._earlier.end}, too long "
             "before these. The first of these are predicted with no earlier rows: for better "
-            "predictions, also send the rows in between."
+            "predictions, send the rows that precede yours with them, as far as the lags go."
         ]
 
     def raw_scores(self, matrix: Floats) -> Floats:
@@ -147,12 +148,23 @@ class Folder:
     def _in_time_order(
         self, rows: pd.DataFrame, times: "pd.Series[Any]", part: Part, run: Runner
     ) -> pd.DataFrame:
-        """The feature gets the kept earlier rows, and then these, sorted by time."""
-        order = times.sort_values(kind="stable").index
-        rows = rows.loc[order]
-        if self._earlier and len(earlier := self._earlier.before(times)):
-            rows = pd.concat([earlier[part.inputs], rows], ignore_index=True)
-        return run(part, rows).tail(len(order)).set_axis(order).sort_index()
+        """The feature gets these rows and the kept ones that they can reach, sorted by time."""
+
+        def computed(wanted: "pd.Series[Any]", earlier: EarlierRows | None) -> pd.DataFrame:
+            given, when = rows.loc[wanted.index], wanted
+            if earlier and len(kept := earlier.among(wanted)):
+                given = pd.concat([given, kept[part.inputs]])
+                when = pd.concat([when, earlier.times[kept.index]])
+            order = when.reset_index(drop=True).sort_values(kind="stable").index
+            values = run(part, given.iloc[order].reset_index(drop=True))
+            return values.iloc[order.argsort()[: len(wanted)]].set_axis(wanted.index)
+
+        if not self._earlier or not (late := self._earlier.out_of_reach(times)).any():
+            return computed(times, self._earlier)
+        if late.all():
+            return computed(times, None)
+        both = computed(times[~late], self._earlier), computed(times[late], None)
+        return pd.concat(both).sort_index()
 
     def _read(self, name: str) -> bytes:
         try:

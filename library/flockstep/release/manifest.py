@@ -10,7 +10,7 @@ from typing import Any, Self, TypeVar
 from flockstep.errors import ReleaseError
 from flockstep.tables.schema import Format
 
-FORMAT = 2  # the newest. A release that reads no choice question is still written as format 1
+FORMAT = 2  # the newest. A release that needs nothing of it is still written as format 1
 
 T = TypeVar(
     "T",

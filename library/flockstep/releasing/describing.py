@@ -83,8 +83,7 @@ def build_manifest(
         if name not in aggregates
     ]
     looked_back = {name for f in model.features if f.part.looks_back for name in f.part.inputs}
-    return Manifest(
-        format=2 if any(column.options for column in inputs) else 1,
+    manifest = Manifest(
         project=about.project,
         number=about.number,
         target=str(about.target.name),
@@ -110,6 +109,14 @@ def build_manifest(
             "outputs": [fitted.shown for fitted in model.features],
         },
     )
+    return replace(manifest, format=_oldest_format(manifest))
+
+
+def _oldest_format(manifest: Manifest) -> int:
+    """A kit that reads only format 1 ignores these fields, and would predict something else."""
+    inputs = [*manifest.inputs, *(column for table in manifest.related for column in table.inputs)]
+    read_anew = any(c.options or c.format.last_year != Format.last_year for c in inputs)
+    return 2 if read_anew or manifest.keeps_earlier_rows else 1
 
 
 def describe_related(

@@ -147,8 +147,8 @@ def _conditions_of_use(model: Model) -> Iterator[str]:
         name = fitted.feature.name
         if fitted.part.looks_back:
             yield (
-                f"“{name}” reads earlier rows. The release has those that it was fitted on: send "
-                "all the rows since then together with the ones to predict."
+                f"“{name}” reads earlier rows. The release has only those that it was fitted on: "
+                "send the rows that precede yours together with the ones to predict."
             )
 
 
