@@ -81,7 +81,7 @@ class Fit:
         """To go with its predictions."""
         note = (
             f"These come from release {self.release.number} as fitted without the holdout. "
-            "Reviewers and owners get its fit on all the rows, whose predictions differ a little."
+            "Reviewers and owners get its fit on all the rows, whose predictions can differ."
         )
         return [note] if self.is_development_fit else []
 

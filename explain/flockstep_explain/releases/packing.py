@@ -72,14 +72,20 @@ def manifest_of(
 def pack(fit: Fit, manifest: Manifest, model: Model, inputs: pd.DataFrame) -> bytes:
     release = fit.release
     static = files("flockstep_templates") / "static" / "flockstep"
-    context = {"project": release.project, "release": release, "found": release.findings}
+    of_this_fit = {"training_rows": len(model.problem.y), "rounds": model.final.rounds}
+    context = {
+        "project": release.project,
+        "release": release,
+        "found": release.findings | of_this_fit,
+        "knows_holdout": fit.knows_holdout,
+    }
     summary = manifest.wording["summary"]
     style = (static / "flockstep.css").read_text("utf-8")
     contents = release_files(manifest, model, inputs) | {
         REPORT: render_to_string("releases/report.html", context | {"style": style}),
         "README.txt": render_to_string(
             "releases/readme.txt",
-            context | {"wheel": WHEEL_NAME, "summary": summary, "knows_holdout": fit.knows_holdout},
+            context | {"wheel": WHEEL_NAME, "summary": summary},
         ),
     }
     return zipped(fit.folder_name, contents, release.created_at)

@@ -34,6 +34,7 @@ def releases(request: HttpRequest, slug: str) -> HttpResponse:
     standings = load_standings(project) if black_boxes else None
     context = {
         "releases": made,
+        "usable": services.usable_among(request.user, project, made),
         "job": project.jobs.filter(kind=MAKE.name).order_by("pk").last(),
         "holdout": holdout_sentence(project),
         "accepted": accepted.count(),
@@ -72,7 +73,8 @@ def make(request: HttpRequest, slug: str) -> HttpResponse:
 def release(request: HttpRequest, slug: str, number: int) -> HttpResponse:
     found = services.find_release(request.user, slug, number)
     fit, holdout = services.fit_for(request.user, found), holdout_sentence(found.project)
-    return _render(request, found, "release.html", fit=fit, holdout=holdout)
+    usable = services.usable_among(request.user, found.project, [found])
+    return _render(request, found, "release.html", fit=fit, usable=usable, holdout=holdout)
 
 
 @require_GET

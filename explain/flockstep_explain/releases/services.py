@@ -1,7 +1,7 @@
 """What people can do with releases."""
 
 import uuid
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import asdict
 from datetime import timedelta
 from typing import Any
@@ -125,13 +125,26 @@ def find_release(user: Visitor, slug: str, number: int) -> Release:
 
 
 def fit_for(user: Visitor, release: Release) -> Fit:
-    """Contributors get the fit that never saw the holdout, since a model can reveal its rows."""
-    return Fit(release, bool(release.development_file) and not may_use(user, Fit(release)))
+    return _fit_for(role_in(user, release.project), release)
 
 
 def may_use(user: Visitor, fit: Fit) -> bool:
     """Whether they may download it and predict with it, by the role that they have now."""
-    role = role_in(user, fit.release.project)
+    return _may_use(role_in(user, fit.release.project), fit)
+
+
+def usable_among(user: Visitor, project: Project, releases: Iterable[Release]) -> list[Release]:
+    """The releases that have a fit that they may use."""
+    role = role_in(user, project)
+    return [release for release in releases if _may_use(role, _fit_for(role, release))]
+
+
+def _fit_for(role: Role | None, release: Release) -> Fit:
+    """Contributors get the fit that never saw the holdout, since a model can reveal its rows."""
+    return Fit(release, bool(release.development_file) and not _may_use(role, Fit(release)))
+
+
+def _may_use(role: Role | None, fit: Fit) -> bool:
     return role is not None and (role.covers(Role.REVIEWER) or not fit.knows_holdout)
 
 

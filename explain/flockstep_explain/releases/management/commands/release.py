@@ -41,7 +41,7 @@ class Command(FlockstepCommand):
             "--rows",
             choices=ROWS,
             default=ALL,
-            help="what to fit it on (all; with development, every member of a server can use it)",
+            help="what to fit it on (all; contributors always get a fit without the holdout)",
         )
         parser.add_argument(
             "--number", type=int, help="write this earlier release, and leave the holdout shut"
