@@ -14,7 +14,6 @@ from flockstep.measures.scoring import Scorer
 from flockstep.tables.schema import Kind
 from flockstep_explain.leaderboard.contributors import list_contributors
 from flockstep_explain.leaderboard.standings import load_standings
-from flockstep_explain.management.commands import leaderboard as command
 from flockstep_features.models import Origin, Status
 from flockstep_features.review.decisions import Decision, decide
 from flockstep_features.submitting.submissions import submit_column
@@ -190,7 +189,7 @@ def test_with_no_worker_a_small_table_gets_the_gains_and_prunings_of_one(make_pr
 def test_a_large_table_is_refitted_only_on_request_or_for_a_contribution_in_doubt(
     make_project, monkeypatch
 ):
-    monkeypatch.setattr(command, "SMALL_TABLE", 0)
+    monkeypatch.setattr("flockstep.measures.refits.SMALL_TABLE", 0)
     table = houses(900).assign(area=lambda t: t["width"] * t["depth"])
     project = make_project(table.assign(large=table["area"] > 200), baseline=("age", "district"))
     assert {offer(project, name).status for name in ("large", "area")} == {Status.ACCEPTED}

@@ -4,6 +4,7 @@ from dataclasses import dataclass
 
 from django.db.models import Q
 
+from flockstep.measures.refits import gain_in_doubt
 from flockstep.measures.remarks import remark
 from flockstep.measures.results import MEASURES, FeatureMeasures, Floors
 from flockstep.stats.estimates import Estimate
@@ -102,9 +103,9 @@ def is_current(feature: Feature, revision: int) -> bool:
 
 
 def is_in_doubt(feature: Feature) -> bool:
-    """Whether a contributed feature's estimated gain is within noise, with no refit to check."""
+    """Whether its gain is in doubt, and no refit has checked it."""
     score = feature.score
-    return not (feature.baseline or score.gain_refitted) and score.measures.gain.low <= 0
+    return not score.gain_refitted and gain_in_doubt(score.measures, baseline=feature.baseline)
 
 
 def load_standings(project: Project) -> Standings:

@@ -7,7 +7,7 @@ from functools import cached_property
 import pandas as pd
 
 from flockstep.local.ledger import Entry
-from flockstep.measures.refits import worth_refitting
+from flockstep.measures.refits import gain_in_doubt, is_small, worth_refitting
 from flockstep.measures.results import FeatureMeasures
 from flockstep.measures.scoring import Scorer
 from flockstep.model.design import build_design, encode
@@ -17,8 +17,6 @@ from flockstep.tables.problem import Problem
 RANKED = ("accepted", "held", "declined")
 SCORES = ("gain", "mi", "permutation", "shap")
 COLUMNS = ("name", "status", "author", *SCORES, "inputs", "readable", "flags", "message")
-# Development rows x accepted features x outputs, up to which all the refits take a few seconds.
-SMALL_TABLE = 40_000
 
 
 class Board:
@@ -69,10 +67,10 @@ class Board:
     def _of_accepted(self) -> list[FeatureMeasures]:
         """As in `flockstep leaderboard`, a large table refits only for gains that are in doubt."""
         outputs = self.reference.scores.shape[1]
-        is_small = len(self.problem.y) * len(self.accepted) * outputs <= SMALL_TABLE
+        in_full = is_small(rows=len(self.problem.y), features=len(self.accepted), outputs=outputs)
         measured = list(self._scorer.measure_accepted(fit=lambda *_: self.reference).features)
         for i in worth_refitting(measured, [entry.baseline for entry in self.accepted]):
-            if not is_small and (self.accepted[i].baseline or measured[i].gain.low > 0):
+            if not (in_full or gain_in_doubt(measured[i], baseline=self.accepted[i].baseline)):
                 continue
             self._estimated.discard(self.accepted[i])
             others = build_design(len(self.problem.y), self._columns[:i] + self._columns[i + 1 :])

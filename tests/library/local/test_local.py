@@ -165,7 +165,7 @@ def test_a_project_with_no_features_has_an_empty_leaderboard():
 
 
 def test_a_large_tables_leaderboard_refits_only_the_gains_in_doubt(monkeypatch):
-    monkeypatch.setattr("flockstep.local.leaderboard.SMALL_TABLE", 100)
+    monkeypatch.setattr("flockstep.measures.refits.SMALL_TABLE", 100)
     project = Local(houses(200), "price", baseline=["age", "district"])
     project.submit(AREA)
     project.submit(Feature("noise", name="Noise"))

@@ -6,6 +6,7 @@ from typing import Any
 from django.db.models import QuerySet
 
 from flockstep.errors import InputError
+from flockstep.measures.refits import is_small
 from flockstep.measures.results import LABELS, MEASURES
 from flockstep.model.startup import import_lightgbm_alone
 from flockstep.stats.estimates import Estimate
@@ -24,8 +25,6 @@ from flockstep_platform.management.base import FlockstepCommand, find_project
 from flockstep_platform.models import Job, Project
 
 WAITED_FOR = [JUDGE.name, FLAG_BASELINE.name, SECOND_LOOK.name, SCORE.name, RESCORE.name]
-# Development rows x accepted features x outputs, up to which all the refits take a few seconds.
-SMALL_TABLE = 40_000
 
 
 class Command(FlockstepCommand):
@@ -98,10 +97,8 @@ def _require_done(job: Job) -> None:
 def _is_small(standings: Standings) -> bool:
     project = standings.project
     outputs = len(project.classes) if len(project.classes) > 2 else 1
-    return (
-        project.n_development * len(standings.select(status=Status.ACCEPTED)) * outputs
-        <= SMALL_TABLE
-    )
+    accepted = standings.select(status=Status.ACCEPTED)
+    return is_small(rows=project.n_development, features=len(accepted), outputs=outputs)
 
 
 def _table(standings: Standings, entries: list[Entry]) -> str:
