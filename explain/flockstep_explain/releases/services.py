@@ -22,6 +22,7 @@ from flockstep_explain.releases.models import Batch, Fit, Release
 from flockstep_features.models import Origin
 from flockstep_platform.access import Visitor, project_for, role_in
 from flockstep_platform.db.locks import writing
+from flockstep_platform.jobs.upgrades import require_upgraded
 from flockstep_platform.models import Job, Project, Role, User
 
 FOR_REVIEWERS = (
@@ -50,6 +51,7 @@ def start_release(
     if len(note) > MAX_NOTE_LENGTH:
         raise InputError(f"Keep the note to {MAX_NOTE_LENGTH} characters.")
     check_rows(rows)
+    require_upgraded(project)
     known = released_crowd_columns(project)
     for name, route in (crowd or {}).items():
         if name not in known:

@@ -10,8 +10,7 @@ from flockstep.errors import InputError
 from flockstep_platform import home
 from flockstep_platform.command_line import printable
 from flockstep_platform.in_use import using_home
-from flockstep_platform.jobs.kinds import KINDS
-from flockstep_platform.jobs.runner import finish
+from flockstep_platform.jobs.upgrades import finish_upgrades
 from flockstep_platform.jobs.withdrawing import withdrawing_if_stopped
 from flockstep_platform.models import Project
 from flockstep_platform.unconfined import unconfined_if
@@ -58,8 +57,7 @@ class FlockstepCommand(BaseCommand):
 def find_project(name: str) -> Project:
     """Return the named project, after finishing any upgrade jobs that are waiting for it."""
     project = project_named(name)
-    jobs = project.jobs.filter(kind__in=[kind.name for kind in KINDS.values() if kind.upgrades])
-    finish(jobs, announce=lambda text: print(printable(text), file=sys.stderr))
+    finish_upgrades(project, announce=lambda text: print(printable(text), file=sys.stderr))
     project.refresh_from_db()
     return project
 

@@ -10,6 +10,7 @@ from django.core.management import call_command
 from flockstep.checks import confined
 from flockstep.checks.limits import Limits
 from flockstep.errors import FeatureError, InputError
+from flockstep_explain.releases.services import start_release
 from flockstep_features.job_kinds import CATCH_UP, JUDGE, SECOND_LOOK
 from flockstep_features.sandbox import plain
 from flockstep_features.sandbox.plain import with_plain_child
@@ -117,3 +118,14 @@ def test_retiring_a_feature_does_not_run_its_code(project):
     feature.save()
     call_command("decide", project.slug, feature.name, "retire", "--reason=Unsafe", "--unconfined")
     assert feature.judging().get().status == "queued"
+
+
+def test_a_failed_upgrade_stops_releases_until_a_command_tries_it_again(project, owner):
+    upgrade = CATCH_UP.start("Upgrading", project=project, recompute=True)
+    project.jobs.filter(pk=upgrade.pk).update(status="failed")
+    with pytest.raises(InputError, match="upgrade stopped"):
+        start_release(project=project, user=owner)
+    call_command("versions", project.slug)
+    upgrade.refresh_from_db()
+    assert upgrade.status == "done"
+    assert start_release(project=project, user=owner).status == "queued"
