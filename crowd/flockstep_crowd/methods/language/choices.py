@@ -8,6 +8,7 @@ import re
 from collections import Counter
 from collections.abc import Collection, Sequence
 from dataclasses import dataclass
+from functools import lru_cache
 from itertools import takewhile
 
 from flockstep_crowd.methods.language import grammar, words
@@ -55,7 +56,7 @@ _FACING = re.compile(r"\b(?:fac|point|look|head|turn)(?:ing|es|s|ed)\b")
 
 def draft_choice(phrases: Sequence[str], *, thing: Collection[str] = ()) -> Choice | None:
     """`thing` has the words for the item itself."""
-    said = [found for phrase in phrases if (found := _value_in(phrase, thing))]
+    said = [found for phrase in phrases if (found := _value_in(phrase, tuple(thing)))]
     if not said:
         return None
     [((kind, part), _)] = Counter((kind, part) for kind, part, _ in said).most_common(1)
@@ -73,7 +74,8 @@ def draft_choice(phrases: Sequence[str], *, thing: Collection[str] = ()) -> Choi
     return Choice(text, (*(value.capitalize() for value in values), kind.other))
 
 
-def _value_in(phrase: str, thing: Collection[str]) -> tuple[_Kind, str, str] | None:
+@lru_cache(maxsize=50_000)
+def _value_in(phrase: str, thing: tuple[str, ...]) -> tuple[_Kind, str, str] | None:
     """The kind of value, the part that has it (nothing for the whole item), and the value."""
     trait = trait_of(phrase)
     found = [same_word(word) for word in re.findall(r"[^\W_]+", trait.text.casefold())]

@@ -52,6 +52,7 @@ def _lemmas(word: str) -> dict[str, tuple[str, ...]]:
     return dict(getAllLemmas(word.lower().rpartition("-")[2].removesuffix("'s")))
 
 
+@lru_cache(maxsize=50_000)
 def is_known(word: str) -> bool:
     plain = word.lower()
     listed_here = plain in CLOSED or plain in words.EMPTY or plain in words.ADJECTIVES

@@ -70,7 +70,12 @@ def same_word(word: str) -> str:
 
 def gist(trait: Trait, thing: Collection[str] = ()) -> frozenset[str]:
     """Equal for phrases that say the same. `thing` has the words for the item itself."""
-    text = scripts.without_denial(trait.text.casefold())
+    return _gist(trait.text, tuple(thing))
+
+
+@lru_cache(maxsize=50_000)
+def _gist(text: str, thing: tuple[str, ...]) -> frozenset[str]:
+    text = scripts.without_denial(text.casefold())
     found = (same_word(word) for word in re.split(r"[\s/,-]+", text))
     return frozenset(
         words.singular(word)
