@@ -36,12 +36,13 @@ def time_to_verdict(table: Table) -> list[str]:
     """
     home.migrate(settings.HOME)
     jobs.warm_up()
+    title = f"{table.name}, {len(table.y):,} rows"
     baseline = tuple(table.columns.columns.drop([*USEFUL, *SUBMITTED, *TRIED, WARM_UP]))
     with tempfile.TemporaryDirectory() as folder:
         path = Path(folder) / "table.csv"
         table.columns.assign(y=table.y).to_csv(path, index=False)
         setup = Setup("y", baseline=baseline, task=table.task)
-        project = create_project(name=table.name, path=path, setup=setup, owner=None)
+        project = create_project(name=title, path=path, setup=setup, owner=None)
     refits = [_refit(project)]
     _submit(project, WARM_UP)
     tried = statistics.mean(_try(project, name) for name in TRIED)
@@ -54,7 +55,7 @@ def time_to_verdict(table: Table) -> list[str]:
     accepted = statistics.median(took for status, took in outcomes if status == Status.ACCEPTED)
     declined = statistics.mean(took for status, took in outcomes if status == Status.DECLINED)
     return [
-        f"{table.name}, {len(table.y):,} rows",
+        title,
         f"{refit:.2f} s",
         *(f"{took:.2f} s ({took / refit:.2f} refits)" for took in (accepted, declined, tried)),
     ]
