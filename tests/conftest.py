@@ -14,6 +14,7 @@ from hypothesis import HealthCheck, settings
 from hypothesis.internal.conjecture import providers
 from rest_framework.test import APIClient
 
+from flockstep.compute.threads import core_count
 from flockstep.tables.schema import Setup
 from flockstep_platform.accounts.tokens import create_token
 from flockstep_platform.jobs.runner import finish
@@ -55,6 +56,11 @@ def pytest_configure(config):
     config.addinivalue_line("markers", "database: uses the database, whichever it is")
     # If the tests run in the background, they and their children would ignore Ctrl-C.
     signal.signal(signal.SIGINT, signal.default_int_handler)
+
+
+def pytest_xdist_auto_num_workers():
+    """One more than the cores, since tests often wait for a server or a browser."""
+    return core_count() + 1
 
 
 def pytest_collection_finish():
