@@ -156,7 +156,7 @@ def comparison(request: Request, slug: str, number: int, old: int) -> Response:
 @api_view(["GET"])
 def folder(request: Request, slug: str, number: int) -> HttpResponseBase:
     """The release's folder, for `flockstep.load_release` and `flockstep predict`."""
-    return downloads.folder_response(services.usable_fit(request.user, slug, number))
+    return downloads.folder_response(services.downloadable_fit(request.user, slug, number))
 
 
 @extend_schema(tags=TAGS, responses={(200, "text/html"): OpenApiTypes.STR})

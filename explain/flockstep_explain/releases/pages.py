@@ -130,7 +130,7 @@ def predictions(
 
 @require_GET
 def folder(request: HttpRequest, slug: str, number: int) -> HttpResponseBase:
-    return downloads.folder_response(services.usable_fit(request.user, slug, number))
+    return downloads.folder_response(services.downloadable_fit(request.user, slug, number))
 
 
 @require_GET

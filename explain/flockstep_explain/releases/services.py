@@ -15,7 +15,7 @@ from django.utils import timezone
 from flockstep.errors import InputError
 from flockstep.releasing.conclusions import ALL, NOTHING_ACCEPTED, NOTHING_READABLE, check_rows
 from flockstep.tables.limits import MAX_FILE_BYTES, check_bytes
-from flockstep.tables.schema import ReadOptions
+from flockstep.tables.schema import ReadOptions, Use
 from flockstep_explain.releases.findings import REASONS, ROUTES
 from flockstep_explain.releases.job_kinds import MAKE, PREDICT
 from flockstep_explain.releases.models import Batch, Fit, Release
@@ -153,6 +153,25 @@ def _may_use(role: Role | None, fit: Fit) -> bool:
 def usable_fit(user: Visitor, slug: str, number: int) -> Fit:
     if not may_use(user, fit := fit_for(user, find_release(user, slug, number))):
         raise PermissionDenied(FOR_REVIEWERS)
+    return fit
+
+
+def downloadable_fit(user: Visitor, slug: str, number: int) -> Fit:
+    """Contributors may not download rows of a column that has since become unavailable."""
+    from flockstep.release.earlier_rows import columns_to_keep
+
+    fit = usable_fit(user, slug, number)
+    project, role = fit.release.project, role_in(user, fit.release.project)
+    unavailable = project.columns.filter(use=Use.UNAVAILABLE)
+    if (role and role.covers(Role.REVIEWER)) or not unavailable.exists():
+        return fit
+    manifest = fit.runnable().manifest
+    kept = columns_to_keep(manifest) if manifest.keeps_earlier_rows else []
+    if column := unavailable.filter(name__in=kept).first():
+        raise PermissionDenied(
+            f"This release keeps the values of “{column}” for its lags, and that column is now "
+            "unavailable. So only a reviewer or an owner can download it."
+        )
     return fit
 
 

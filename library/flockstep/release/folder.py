@@ -152,8 +152,8 @@ class Folder:
 
         def computed(wanted: "pd.Series[Any]", earlier: EarlierRows | None) -> pd.DataFrame:
             given, when = rows.loc[wanted.index], wanted
-            if earlier and len(kept := earlier.among(wanted)):
-                given = pd.concat([given, kept[part.inputs]])
+            if earlier and len(kept := earlier.among(given, wanted)):
+                given = pd.concat([given, kept])
                 when = pd.concat([when, earlier.times[kept.index]])
             order = when.reset_index(drop=True).sort_values(kind="stable").index
             values = run(part, given.iloc[order].reset_index(drop=True))

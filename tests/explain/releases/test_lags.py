@@ -6,6 +6,7 @@ import zipfile
 import numpy as np
 import pandas as pd
 import pytest
+from django.urls import reverse
 
 from flockstep import Feature, Local
 from flockstep.release.earlier_rows import EARLIER_ROWS
@@ -51,6 +52,26 @@ def test_sending_the_last_kept_row_bridges_a_pause(model):
 
 
 @pytest.mark.filterwarnings("ignore::UserWarning")
+@pytest.mark.parametrize("keys", [{"shop": [*"abcd"]}, {"shop": [7, 8], "item": ["x", "y"]}])
+def test_a_back_dated_row_replaces_only_its_own_series(keys):
+    days = pd.date_range("2020-01-01", periods=100)
+    table = pd.MultiIndex.from_product([days, *keys.values()], names=["day", *keys]).to_frame(False)
+    table = table.assign(rain=RAIN.round(), price=np.roll(RAIN.round(), 4))
+    code = f"lambda rows: rows.groupby({list(keys)})['rain'].shift(1)"
+    project = Local(table[:300], "price", time="day", baseline=[])
+    project.submit(feature_source([*keys, "rain"], code, "Yesterday"))
+    project.decide("Yesterday", "accept", "It is known by then.")
+    model = project.release(quick=True)
+
+    for corrected in range(296, 300):  # one series' last kept row, then the next day's four
+        truth = table.copy()
+        truth.loc[corrected, "rain"] = 5.5
+        rows = [corrected, *range(300, 304)]
+        found = model.transform(truth.iloc[rows]).iloc[:, 0]
+        np.testing.assert_allclose(found, truth["rain"].shift(4)[rows])
+
+
+@pytest.mark.filterwarnings("ignore::UserWarning")
 def test_what_an_older_kit_would_misread_is_in_format_2(model):
     assert model.manifest.format == 2
     for years, expected in ((range(40, 100), 2), (range(70, 100), 1)):
@@ -63,7 +84,7 @@ def test_what_an_older_kit_would_misread_is_in_format_2(model):
 
 
 def test_a_contributors_fit_says_what_it_was_fitted_on_and_what_to_send(
-    make_project, accept, release_of, api_of, contributor, reviewer, monkeypatch
+    make_project, accept, release_of, api_of, contributor, reviewer, monkeypatch, client
 ):
     monkeypatch.setattr("flockstep.tables.folds.HOLDOUT_FROM", 100)
     project = make_project(TABLE[:300], time="day", baseline=())
@@ -90,7 +111,19 @@ def test_a_contributors_fit_says_what_it_was_fitted_on_and_what_to_send(
 
     kept = pd.read_parquet(io.BytesIO((theirs / EARLIER_ROWS).read_bytes()))
     assert kept.to_dict("list") == TABLE[["day", "rain"]][:240].to_dict("list")
-    before = downloaded(contributor)
-    for column in project.columns.filter(name__in=["day", "rain"]):
-        set_availability(column=column, available=False, reason="It is late.", reviewer=reviewer)
-    assert downloaded(contributor) == before  # as for any release: none is ever changed
+    before = downloaded(contributor), downloaded(reviewer)
+
+    def mark_rain(available):
+        rain = project.columns.get(name="rain")
+        set_availability(column=rain, available=available, reason="On time?", reviewer=reviewer)
+
+    mark_rain(False)
+    client.force_login(contributor)
+    for refused in (
+        api.get(address(release, "folder.zip")),
+        client.get(reverse("release-folder", args=[project.slug, release.number])),
+    ):
+        assert refused.status_code == 403 and "now unavailable" in refused.content.decode()
+    assert downloaded(reviewer) == before[1]
+    mark_rain(True)
+    assert downloaded(contributor) == before[0]
