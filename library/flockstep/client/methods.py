@@ -109,7 +109,8 @@ class ProjectMethods(ABC):
     def features(self) -> pd.DataFrame:
         """Every feature with its status and scores, by id, in the leaderboard's order.
 
-        Where `gain_refitted` is False, an accepted feature's `gain` is a quick estimate.
+        Where `gain_refitted` is False, an accepted feature's `gain` is a quick estimate. Scores
+        are `stale` until they have been measured against today's accepted features.
 
         Examples
         --------

@@ -160,7 +160,9 @@ class Client(ProjectMethods):
             columns=["id", "name", "status", "author", "gain", *LAST_COLUMNS],
         ).set_index("id")
         ranked = self._api.get(f"{self._path}/leaderboard/")["features"]
-        refitted = [one["id"] for one in ranked if one["gain_refitted"]]
+        marked = {
+            mark: [one["id"] for one in ranked if one[mark]] for mark in ("gain_refitted", "stale")
+        }
         scores = pd.DataFrame(ranked, columns=["id", "gain", "mi", "permutation", "shap"])
         scores = scores.set_index("id")
         order = scores.index.intersection(listed.index).append(
@@ -168,7 +170,7 @@ class Client(ProjectMethods):
         )
         table = scores.astype(float).combine_first(listed).loc[order]
         table = table[["name", "status", "author", *scores.columns, *LAST_COLUMNS]]
-        return table.assign(gain_refitted=table.index.isin(refitted))
+        return table.assign(**{mark: table.index.isin(ids) for mark, ids in marked.items()})
 
     def suggest(self, *, submit: bool = False, seconds: float = 60) -> pd.DataFrame:
         path = f"{self._path}/suggestions/"

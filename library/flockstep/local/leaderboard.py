@@ -7,7 +7,7 @@ from functools import cached_property
 import pandas as pd
 
 from flockstep.local.ledger import Entry
-from flockstep.measures.refits import gain_in_doubt, is_small, worth_refitting
+from flockstep.measures.refits import RECENT_DECLINES, gain_in_doubt, is_small, worth_refitting
 from flockstep.measures.results import FeatureMeasures
 from flockstep.measures.scoring import Scorer
 from flockstep.model.design import build_design, encode
@@ -32,9 +32,15 @@ class Board:
     def reference(self) -> Reference:
         return fit_design(self.problem, build_design(len(self.problem.y), self._columns))
 
-    def table(self, entries: Sequence[Entry]) -> pd.DataFrame:
-        """Accepted features first, then held, then declined, each best first; then the rest."""
-        ranked = {entry: self._measure(entry) for entry in entries if entry.status in RANKED}
+    def table(self, entries: Sequence[Entry], *, rescore: bool) -> pd.DataFrame:
+        """Accepted features first, then held, then declined, each best first; then the rest.
+
+        A declined feature takes a fit to measure. So unless `rescore` is set, the older ones are
+        marked stale, and have only their verdict's gain.
+        """
+        declined = [entry for entry in entries if entry.status == "declined"]
+        stale = set() if rescore else set(declined[:-RECENT_DECLINES]) - set(self._measures)
+        ranked = {e: self._measure(e) for e in entries if e.status in RANKED and e not in stale}
 
         def place(entry: Entry) -> tuple[int, float, str]:
             value = ranked[entry].permutation.value
@@ -49,7 +55,10 @@ class Board:
         ]
         table = as_frame(rows, COLUMNS).astype(dict.fromkeys(SCORES, float))
         refitted = [entry.id for entry in ranked if entry not in self._estimated]
-        return table.assign(gain_refitted=table.index.isin(refitted))
+        return table.assign(
+            gain_refitted=table.index.isin(refitted),
+            stale=table.index.isin([entry.id for entry in stale]),
+        )
 
     @cached_property
     def _scorer(self) -> Scorer:

@@ -123,8 +123,23 @@ class Local(ProjectMethods):
         found = [(name, kind.value, data.uses[name].value, "") for name, kind in data.kinds.items()]
         return pd.DataFrame(found, columns=["name", "kind", "use", "description"]).set_index("name")
 
-    def features(self) -> pd.DataFrame:
-        return self._board().table(self._ledger.listed())
+    def features(self, *, rescore: bool = False) -> pd.DataFrame:
+        """Every feature with its status and scores, by id, in the leaderboard's order.
+
+        Where `gain_refitted` is False, an accepted feature's `gain` is a quick estimate. All but
+        the ten newest declined features are `stale`, and have only the gain of their verdict.
+
+        Parameters
+        ----------
+        rescore : bool, default False
+            Measure the stale features too, which takes one fit each.
+
+        Examples
+        --------
+        >>> bool(project.features(rescore=True)["stale"].any())
+        False
+        """
+        return self._board().table(self._ledger.listed(), rescore=rescore)
 
     def suggest(self, *, submit: bool = False, seconds: float = 60) -> pd.DataFrame:
         return ask_scout(self._ledger, submit=submit, seconds=seconds)

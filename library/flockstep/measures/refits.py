@@ -5,6 +5,7 @@ from collections.abc import Sequence
 from flockstep.measures.results import FeatureMeasures
 
 EXACT_GAINS = 20
+RECENT_DECLINES = 10  # rescored at once after a change, at the cost of one fit each
 # Development rows x accepted features x outputs, up to which all the refits take a few seconds.
 SMALL_TABLE = 40_000
 

@@ -171,3 +171,17 @@ def test_a_large_tables_leaderboard_refits_only_the_gains_in_doubt(monkeypatch):
     project.submit(Feature("noise", name="Noise"))
     project.decide("Noise", "accept", "It is wanted.")
     assert list(project.features().query("gain_refitted")["name"]) == ["Noise"]
+
+
+def test_old_declines_are_marked_stale_and_rescored_only_on_request(monkeypatch):
+    monkeypatch.setattr("flockstep.local.leaderboard.RECENT_DECLINES", 2)
+    project = Local(houses(200), "price", baseline=["age", "district"])
+    verdicts = [project.submit(feature_source("age", f"lambda x: x + {n}", n)) for n in "1234"]
+    project.submit(AREA)
+
+    declined = project.features().query("status == 'declined'").sort_index()
+    assert list(declined["stale"]) == list(declined["shap"].isna()) == [True, True, False, False]
+    assert list(declined["gain"][:2]) == [verdict.gain for verdict in verdicts[:2]]
+    whole = project.features(rescore=True)
+    assert not whole["stale"].any() and whole["shap"].notna().all()
+    pd.testing.assert_frame_equal(project.features(), whole)

@@ -7,6 +7,7 @@ from functools import cached_property
 from itertools import count
 from typing import Any
 
+from flockstep.measures.refits import RECENT_DECLINES
 from flockstep.measures.results import FeatureMeasures
 from flockstep.measures.scoring import Scorer
 from flockstep.model.design import Design
@@ -28,7 +29,6 @@ from flockstep_platform.jobs.run import Run
 from flockstep_platform.models import Job
 
 BEYOND_DOUBT = 3  # standard errors
-RECENT_DECLINES = 10  # rescored at once after a change, at the cost of one fit each
 
 
 def refresh_scores(run: Run) -> None:
