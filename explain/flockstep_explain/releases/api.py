@@ -13,11 +13,12 @@ from rest_framework.views import APIView
 from rest_framework_dataclasses.serializers import DataclassSerializer
 
 from flockstep.errors import InputError
+from flockstep.predicting import REASONS
 from flockstep.releasing.conclusions import ALL, ROWS
 from flockstep.tables.schema import ReadOptions
 from flockstep_explain.releases import downloads, services
 from flockstep_explain.releases.comparing import Comparison, compare
-from flockstep_explain.releases.findings import REASONS, ROUTES, Findings
+from flockstep_explain.releases.findings import ROUTES, Findings
 from flockstep_explain.releases.models import Batch
 from flockstep_explain.releases.wording import release_json
 from flockstep_features.api.data import PARQUET

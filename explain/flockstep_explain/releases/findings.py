@@ -7,7 +7,6 @@ from flockstep.stats.estimates import Estimate
 
 PEOPLE, STAND_IN, DROP = "people", "stand-in", "drop"
 ROUTES = {PEOPLE: "People label them", STAND_IN: "The stand-in answers", DROP: "It is dropped"}
-REASONS = 3  # for each prediction, unless more or fewer are asked for
 
 
 @dataclass(frozen=True)

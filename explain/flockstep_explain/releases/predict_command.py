@@ -9,8 +9,8 @@ from typing import TYPE_CHECKING
 
 from flockstep.errors import InputError
 from flockstep.model.startup import import_lightgbm_alone
+from flockstep.predicting import REASONS
 from flockstep.tables.schema import ReadOptions
-from flockstep_explain.releases.findings import REASONS
 from flockstep_features import sandbox
 from flockstep_platform.command_line import add_read_options, existing_path, printable
 

@@ -13,10 +13,11 @@ from django.shortcuts import get_object_or_404
 from django.utils import timezone
 
 from flockstep.errors import InputError
+from flockstep.predicting import REASONS
 from flockstep.releasing.conclusions import ALL, NOTHING_ACCEPTED, NOTHING_READABLE, check_rows
 from flockstep.tables.limits import MAX_FILE_BYTES, check_bytes
 from flockstep.tables.schema import ReadOptions, Use
-from flockstep_explain.releases.findings import REASONS, ROUTES
+from flockstep_explain.releases.findings import ROUTES
 from flockstep_explain.releases.job_kinds import MAKE, PREDICT
 from flockstep_explain.releases.models import Batch, Fit, Release
 from flockstep_features.models import Origin

@@ -20,7 +20,7 @@ from importlib import import_module
 from types import ModuleType
 from typing import NoReturn
 
-from flockstep_features.sandbox import columns, wire
+from flockstep_features.sandbox import wire
 
 PR_SET_PDEATHSIG = 1
 SYS_PIDFD_OPEN = 434  # on x86-64 and arm64 alike
@@ -100,10 +100,12 @@ def _keep_only(descriptors: dict[int, int]) -> None:
 
 
 def _answer_requests(readable: list[str]) -> None:
+    from flockstep_features.sandbox import columns
     from flockstep_features.sandbox.confine import confine
 
     requests = os.fdopen(wire.CHANNEL, "rb", closefd=False)
     replies = os.fdopen(wire.CHANNEL, "wb", closefd=False)
+    gc.enable()
     sys.dont_write_bytecode = True
     limits = wire.read_request(requests)
     faulthandler.enable(wire.TRACE, all_threads=False)
@@ -120,11 +122,13 @@ def _answer_requests(readable: list[str]) -> None:
 
 def main() -> None:
     control, preload, *readable = sys.argv[1:]
+    gc.disable()  # imports make many objects and little garbage; children turn it on again
     try:
         import_module("flockstep_features.sandbox.confine")
     except RuntimeError:
         sys.exit("libseccomp is not installed. Install the package libseccomp2 or libseccomp.")
     warnings.simplefilter("ignore")
+    import_module("flockstep_features.sandbox.columns")
     import_module("flockstep_features.sandbox.proof")
     import_module("flockstep.checks.watch").READABLE[:] = readable
     import_module("flockstep.checks.limits")

@@ -195,3 +195,8 @@ def test_a_damaged_reply_is_refused_or_harmless(data):
     except (ValueError, IndexError):
         return
     assert len(frame.to_dict("records")) == 12
+
+
+def test_a_child_collects_garbage_although_its_server_does_not():
+    checked = stage.check('import gc\nprint(gc.isenabled())\nfeature = Feature("age", None)')
+    assert checked.printed.split()[0] == "True"
