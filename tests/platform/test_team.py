@@ -52,6 +52,14 @@ def test_only_a_demotion_revokes_the_links_to_higher_roles(project, reviewer, be
     assert set(project.invitations.values_list("role", flat=True)) == left
 
 
+@pytest.mark.parametrize("role", Role.values)
+def test_an_owner_changes_a_role_through_the_api(project, owner, reviewer, api_of, role):
+    member = project.memberships.get(user=reviewer)
+    response = api_of(owner).put(f"/api/projects/houses/members/{member.pk}/", {"role": role})
+    assert (response.status_code, response.json()["role"]) == (200, role)
+    assert role_in(reviewer, project) == role
+
+
 @pytest.mark.parametrize(
     ("action", "form", "page", "secret"),
     [

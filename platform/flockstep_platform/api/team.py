@@ -34,7 +34,7 @@ class OneMember(APIView):
         """Change a member's role. A demotion revokes invitations to higher roles. Owners only."""
         project = project_for(request.user, slug, Role.OWNER)
         membership = get_object_or_404(project.memberships, pk=member_id)
-        change_role(membership=membership, **validated(MemberSerializer, request))
+        change_role(membership=membership, role=Role(validated(MemberSerializer, request)["role"]))
         return Response(MemberSerializer(membership).data)
 
     @extend_schema(responses={204: None})
