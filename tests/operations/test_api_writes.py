@@ -3,8 +3,7 @@
 import pytest
 
 from flockstep_crowd.models import Study
-from flockstep_platform.jobs.runner import finish
-from flockstep_platform.models import Job, User
+from flockstep_platform.models import User
 
 API = "/api/projects/houses/"
 
@@ -35,11 +34,11 @@ def test_proposing_a_retirement(world, api):
     assert "Too costly to measure." in api.get(f"{API}review/").text
 
 
-def test_removing_a_related_table(api):
+def test_removing_a_related_table(api, run_jobs):
     assert len(api.get(f"{API}related-tables/").json()) == 1
     response = api.delete(f"{API}related-tables/?name=visits")
     assert response.status_code == 202
-    finish(Job.objects.filter(pk=response.json()["id"]))
+    run_jobs()
     assert api.get(f"{API}related-tables/").json() == []
 
 

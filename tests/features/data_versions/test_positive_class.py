@@ -7,7 +7,6 @@ from flockstep_crowd.models import Study
 from flockstep_explain.workbench.models import Expectation
 from flockstep_features.stored.values import load_values
 from flockstep_features.submitting.starters import starters
-from flockstep_platform.jobs.runner import finish
 from flockstep_platform.projects.store import load_problem
 from tests.support.features import judged
 from tests.support.tables import houses
@@ -40,10 +39,10 @@ def test_labels_and_what_learns_from_them_turn_around(
     assert (project.classes, project.version) == (["cheap", "dear"], 3)
 
 
-def test_the_api_changes_it_too(project, api_of, owner):
+def test_the_api_changes_it_too(project, api_of, owner, run_jobs):
     url = f"/api/projects/{project.slug}/positive-class/"
-    response = api_of(owner).put(url, {"label": "cheap"}, format="json")
-    finish(project.jobs.filter(pk=response.json()["id"]))
+    assert api_of(owner).put(url, {"label": "cheap"}, format="json").status_code == 202
+    run_jobs()
     project.refresh_from_db()
     assert project.classes == ["dear", "cheap"]
 
